@@ -1,0 +1,127 @@
+-- Every column is an integer or text, so that one set of queries can serve any database.
+-- Times are milliseconds since 1970, and JSON is text.
+
+CREATE TABLE teams (
+    id             INTEGER PRIMARY KEY,
+    name           TEXT    NOT NULL UNIQUE,
+    settings       TEXT    NOT NULL,
+    writes         INTEGER NOT NULL DEFAULT 0, -- incremented first, to serialise the team's writes
+    last_decision  INTEGER NOT NULL DEFAULT 0,
+    last_event     INTEGER NOT NULL DEFAULT 0,
+    open_decisions INTEGER NOT NULL DEFAULT 0,
+    created_at     INTEGER NOT NULL
+) STRICT;
+
+-- An index of the channels in teams.settings, which keeps each channel in one team.
+CREATE TABLE channels (
+    channel TEXT    PRIMARY KEY,
+    team_id INTEGER NOT NULL REFERENCES teams (id)
+) STRICT;
+
+CREATE TABLE tokens (
+    id         INTEGER PRIMARY KEY,
+    hash       TEXT    NOT NULL UNIQUE,
+    team_id    INTEGER REFERENCES teams (id), -- null for the operator
+    role       TEXT    NOT NULL,
+    name       TEXT    NOT NULL,
+    created_at INTEGER NOT NULL,
+    revoked_at INTEGER
+) STRICT;
+
+CREATE TABLE setup_codes (
+    hash       TEXT    PRIMARY KEY,
+    team_id    INTEGER NOT NULL REFERENCES teams (id),
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE decisions (
+    team_id      INTEGER NOT NULL REFERENCES teams (id),
+    number       INTEGER NOT NULL,
+    tag          TEXT    NOT NULL,
+    asked_by     INTEGER NOT NULL,
+    request_id   TEXT,
+    project      TEXT,
+    run          TEXT,
+    state        TEXT    NOT NULL,
+    round        INTEGER NOT NULL,
+    created_at   INTEGER NOT NULL,
+    deadline_at  INTEGER,
+    shown_at     INTEGER,
+    settled_at   INTEGER,
+    picked_up_at INTEGER,
+    cancelled_by TEXT,
+    resolution   TEXT,
+    request      TEXT    NOT NULL,
+    PRIMARY KEY (team_id, number)
+) STRICT;
+
+CREATE UNIQUE INDEX decisions_by_request ON decisions (team_id, request_id) WHERE request_id IS NOT NULL;
+CREATE INDEX decisions_by_state ON decisions (team_id, state, number);
+CREATE INDEX decisions_by_run ON decisions (team_id, run, number) WHERE run IS NOT NULL;
+CREATE INDEX decisions_by_project ON decisions (team_id, project, number) WHERE project IS NOT NULL;
+CREATE INDEX decisions_by_deadline ON decisions (deadline_at) WHERE deadline_at IS NOT NULL AND settled_at IS NULL;
+
+-- One row for each chat message that a decision has or should have.
+CREATE TABLE cards (
+    id        INTEGER PRIMARY KEY,
+    team_id   INTEGER NOT NULL,
+    number    INTEGER NOT NULL,
+    channel   TEXT    NOT NULL,
+    workspace TEXT,
+    part      TEXT    NOT NULL DEFAULT 'card', -- or `question` or `answer`: the whole text, in the thread
+    page      INTEGER NOT NULL DEFAULT 0,
+    thread    TEXT,
+    message   TEXT,                            -- null until it is known to be posted
+    wanted    INTEGER NOT NULL DEFAULT 1,
+    shown     INTEGER NOT NULL DEFAULT 0,
+    due_at    INTEGER,                         -- null while shown = wanted
+    tried_at  INTEGER,                         -- set before a post, and kept while its outcome is unknown
+    problem   TEXT,
+    FOREIGN KEY (team_id, number) REFERENCES decisions (team_id, number)
+) STRICT;
+
+CREATE INDEX cards_by_decision ON cards (team_id, number);
+CREATE INDEX cards_to_post ON cards (channel, due_at, id) WHERE due_at IS NOT NULL AND message IS NULL;
+CREATE INDEX cards_to_edit ON cards (channel, due_at, id) WHERE due_at IS NOT NULL AND message IS NOT NULL;
+
+CREATE TABLE events (
+    team_id INTEGER NOT NULL REFERENCES teams (id),
+    seq     INTEGER NOT NULL,
+    id      TEXT    NOT NULL,
+    kind    TEXT    NOT NULL,
+    number  INTEGER,
+    body    TEXT    NOT NULL,
+    PRIMARY KEY (team_id, seq)
+) STRICT;
+
+CREATE TABLE webhooks (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    team_id INTEGER NOT NULL REFERENCES teams (id),
+    url     TEXT    NOT NULL,
+    secret  TEXT    NOT NULL,
+    kinds   TEXT    NOT NULL, -- separated by spaces; empty for all
+    enabled INTEGER NOT NULL DEFAULT 1
+) STRICT;
+
+-- A row is removed once its event has been delivered.
+CREATE TABLE deliveries (
+    webhook_id INTEGER NOT NULL REFERENCES webhooks (id) ON DELETE CASCADE,
+    seq        INTEGER NOT NULL,
+    failures   INTEGER NOT NULL DEFAULT 0,
+    due_at     INTEGER, -- null once the retries have run out
+    PRIMARY KEY (webhook_id, seq)
+) STRICT;
+
+CREATE INDEX deliveries_due ON deliveries (webhook_id, due_at, seq) WHERE due_at IS NOT NULL;
+
+CREATE TABLE attempts (
+    id         INTEGER PRIMARY KEY,
+    webhook_id INTEGER NOT NULL REFERENCES webhooks (id) ON DELETE CASCADE,
+    seq        INTEGER NOT NULL,
+    made_at    INTEGER NOT NULL,
+    status     INTEGER,
+    error      TEXT,
+    retry_at   INTEGER
+) STRICT;
+
+CREATE INDEX attempts_by_webhook ON attempts (webhook_id, id);

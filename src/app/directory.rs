@@ -1,0 +1,87 @@
+//! Teams and tokens, which every request needs and which seldom change, kept in memory.
+//! A commit that changes either empties the cache before it is acknowledged.
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    sync::{Arc, RwLock},
+};
+
+use super::{App, Result};
+use crate::{
+    domain::{Channel, Refusal, Seat, Team, TeamId, Token},
+    store,
+};
+
+#[derive(Default)]
+pub struct Directory {
+    tokens: Cache<String, Token>,
+    by_id: Cache<TeamId, Team>,
+    by_name: Cache<String, Team>,
+    by_channel: Cache<Channel, Team>,
+}
+
+impl Directory {
+    pub fn forget(&self) {
+        self.tokens.clear();
+        self.by_id.clear();
+        self.by_name.clear();
+        self.by_channel.clear();
+    }
+}
+
+/// The entries, and how often they have been cleared.
+struct Cache<K, V>(RwLock<(HashMap<K, Arc<V>>, u64)>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(RwLock::default())
+    }
+}
+
+impl<K: Hash + Eq + Clone, V> Cache<K, V> {
+    fn clear(&self) {
+        let (entries, generation) = &mut *self.0.write().expect("not poisoned");
+        entries.clear();
+        *generation += 1;
+    }
+
+    async fn get<F>(&self, key: &K, load: impl FnOnce() -> F) -> Result<Option<Arc<V>>>
+    where
+        F: Future<Output = store::Result<Option<V>>>,
+    {
+        let before = match &*self.0.read().expect("not poisoned") {
+            (entries, _) if entries.contains_key(key) => return Ok(entries.get(key).cloned()),
+            (_, generation) => *generation,
+        };
+        let loaded = Box::pin(load()).await?.map(Arc::new);
+        let (entries, generation) = &mut *self.0.write().expect("not poisoned");
+        // What was read before a change must not be kept after it.
+        if let Some(value) = loaded.as_ref().filter(|_| *generation == before) {
+            entries.insert(key.clone(), value.clone());
+        }
+        Ok(loaded)
+    }
+}
+
+impl App {
+    pub(super) async fn live_token(&self, hash: &String) -> Result<Option<Arc<Token>>> {
+        self.signals.directory.tokens.get(hash, || self.store.live_token(hash)).await
+    }
+
+    pub(super) async fn team_by_id(&self, id: TeamId) -> Result<Arc<Team>> {
+        let team = self.signals.directory.by_id.get(&id, || async { self.store.team(id).await.map(Some) }).await?;
+        Ok(team.expect("loading a missing team is an error"))
+    }
+
+    pub(super) async fn team_by_name(&self, name: &str) -> Result<Arc<Team>> {
+        let team = self.signals.directory.by_name.get(&name.to_owned(), || self.store.team_named(name)).await?;
+        Ok(team.ok_or_else(|| Refusal::NotFound(format!("there is no team `{name}`")))?)
+    }
+
+    /// The team that has this channel, in this workspace.
+    pub async fn team_at(&self, seat: &Seat) -> Result<Option<Arc<Team>>> {
+        let team = self.signals.directory.by_channel.get(&seat.channel, || self.store.team_in(&seat.channel)).await?;
+        Ok(team.filter(|team| team.settings.seat(&seat.channel) == Some(seat)))
+    }
+}

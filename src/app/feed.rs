@@ -1,0 +1,48 @@
+//! The event log: appending to it, and following it.
+
+use serde_json::value::RawValue;
+
+use super::{
+    App, Result, random,
+    read::{page_size, view},
+};
+use crate::{
+    domain::{Caller, Refusal, Timestamp},
+    store::{self, Record, StoredEvent, Tx},
+    wire::{self, EventKind},
+};
+
+/// Appends an event. Its id and body never change afterwards.
+pub(super) async fn emit(tx: &mut Tx, kind: EventKind, record: &Record, now: Timestamp) -> Result<()> {
+    let team = tx.team(record.decision.team).await?;
+    let (id, seq) = (format!("evt_{}", random::text(24)), tx.next_event_seq(team.id).await?);
+    let event = wire::Event { id: &id, seq, kind, timestamp: now, data: view(&team.name, record) };
+    let body = serde_json::to_string(&event).map_err(store::Error::from)?;
+    let event = StoredEvent { seq, id, kind: kind.to_string(), decision: Some(record.decision.id), body };
+    Ok(tx.insert_event(team.id, event, now).await?)
+}
+
+impl App {
+    /// The events after `after`, as soon as there are any or the wait ends.
+    pub async fn events(&self, caller: &Caller, query: wire::EventQuery) -> Result<wire::EventPage> {
+        let (until, limit) = (self.end_of_wait(query.wait)?, page_size(query.limit)?);
+        if query.after < 0 {
+            return Err(Refusal::invalid("after", "must be 0, or the `next` of an earlier reply").into());
+        }
+        let mut appended = self.signals.events.subscribe(caller.team);
+        let events = loop {
+            let events = self.store.events(caller.team, query.after, limit).await?;
+            if !events.is_empty() || self.wait(until, appended.next()).await.is_none() {
+                break events;
+            }
+        };
+        let answers = events.iter().filter(|event| !query.peek && event.kind == EventKind::Resolved.as_str());
+        let receipts =
+            answers.filter_map(|event| event.decision).map(|id| self.read(caller, id, wire::ReadQuery::default()));
+        futures_util::future::try_join_all(receipts).await?;
+
+        let next = events.last().map_or(query.after, |event| event.seq);
+        let events: serde_json::Result<_> = events.into_iter().map(|event| RawValue::from_string(event.body)).collect();
+        Ok(wire::EventPage { events: events.map_err(store::Error::from)?, next })
+    }
+}

@@ -1,0 +1,130 @@
+//! The use cases: authorise, load, decide, commit, wake. Nothing else changes state.
+
+mod ask;
+mod cards;
+mod directory;
+mod feed;
+mod limiter;
+mod metrics;
+mod random;
+mod read;
+mod settle;
+mod signals;
+mod teams;
+mod tokens;
+mod webhooks;
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::future::BoxFuture;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+pub use cards::CardOutcome;
+pub use settle::Press;
+pub use signals::Wakers;
+pub use teams::DEFAULT_TEAM;
+pub use webhooks::{AddressPolicy, Reply as WebhookReply};
+
+pub use crate::store::{CardJob, InUse, Lane, Part, WebhookId, WebhookJob};
+use crate::{
+    clock::Clock,
+    config::{Config, Limits},
+    domain::{Refusal, Timestamp},
+    store::{self, Store, Tx},
+};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Store(#[from] store::Error),
+}
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    store: Store,
+    signals: Arc<signals::Signals>,
+    limits: Limits,
+    limiter: limiter::Limiter,
+    pub clock: Arc<dyn Clock>,
+    pub addresses: AddressPolicy,
+    pub metrics: metrics::Metrics,
+    /// Cancelled when the server begins to stop.
+    pub stopping: CancellationToken,
+    /// Work that a stopping server waits for.
+    pub tasks: TaskTracker,
+}
+
+impl std::ops::Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl App {
+    pub async fn open(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<(Self, Wakers)> {
+        let (signals, wakers) = signals::Signals::new();
+        let listener = signals.clone();
+        let shared = Shared {
+            store: Store::open(&config.database_path()?, move |change| listener.announce(change)).await?,
+            signals,
+            limits: config.limits,
+            limiter: limiter::Limiter::new(config.limits.requests_per_second),
+            clock,
+            addresses: AddressPolicy::new(config.webhooks.allow_private.clone()),
+            metrics: metrics::Metrics::new(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        };
+        Ok((Self(Arc::new(shared)), wakers))
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.store.ping().await?)
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+
+    /// One transaction, with the time at which it runs. `work` must refuse before it writes.
+    async fn write<T, F>(&self, work: F) -> Result<T>
+    where
+        F: for<'a> FnOnce(App, &'a mut Tx, Timestamp) -> BoxFuture<'a, Result<T>> + Send + 'static,
+        T: Send + 'static,
+    {
+        let app = self.clone();
+        self.store
+            .write(move |tx| {
+                let now = app.clock.now();
+                work(app, tx, now)
+            })
+            .await
+    }
+
+    /// Waits for `wake` until `until`, or until the server stops.
+    async fn wait<T>(&self, until: Timestamp, wake: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            value = wake => Some(value),
+            () = self.clock.sleep_until(until) => None,
+            () = self.stopping.cancelled() => None,
+        }
+    }
+
+    /// Returns false if the server began to stop first.
+    pub async fn sleep(&self, length: Duration) -> bool {
+        self.stopping.run_until_cancelled(self.clock.sleep_until(self.after(length))).await.is_some()
+    }
+
+    fn after(&self, length: Duration) -> Timestamp {
+        self.clock.now() + length
+    }
+}

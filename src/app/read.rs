@@ -1,0 +1,108 @@
+//! Reading decisions, which is also how a pipeline waits and resumes.
+
+use std::time::Duration;
+
+use super::{App, Result};
+use crate::{
+    domain::{Caller, DecisionId, Refusal, TeamId, Timestamp, limits},
+    store::{Filter, Record, Tx},
+    wire::{self, DeliveryState},
+};
+
+const PAGE: u32 = 100;
+const LARGEST_PAGE: u32 = 500;
+
+impl App {
+    /// The decision, as soon as it is settled or the wait ends.
+    pub async fn read(&self, caller: &Caller, id: DecisionId, query: wire::ReadQuery) -> Result<wire::Decision> {
+        let until = self.end_of_wait(query.wait)?;
+        let key = (caller.team, id);
+        // Subscribe, then read, then wait: an answer between any two of these is still seen.
+        let mut settled = self.signals.settled.subscribe(key);
+        let mut record = self.load(caller.team, id).await?;
+        if record.decision.is_open() && query.wait > 0 {
+            let is_pipeline = !query.peek && caller.is_pipeline_of(&record.decision);
+            // Thousands of polls may be parked, so none keeps its decision in memory.
+            drop(record);
+            let parked = is_pipeline.then(|| self.signals.parked.subscribe(key));
+            let woken = self.wait(until, settled.next()).await;
+            drop(parked);
+            record = match woken {
+                Some(record) => record,
+                None => self.load(caller.team, id).await?,
+            };
+        }
+        Ok(if query.peek { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await })
+    }
+
+    async fn load(&self, team: TeamId, id: DecisionId) -> Result<std::sync::Arc<Record>> {
+        Ok(Box::pin(self.store.record(team, id)).await?.ok_or_else(|| Refusal::no_decision(id))?.into())
+    }
+
+    /// The decision for its reader, noting that it was picked up if the reader is its pipeline.
+    pub(super) async fn hand_over(&self, caller: &Caller, record: &Record) -> wire::Decision {
+        let mut decision = view(&caller.team_name, record);
+        if record.decision.awaits_pickup() && caller.is_pipeline_of(&record.decision) {
+            let (team, id) = (caller.team, decision.id);
+            match Box::pin(self.write(move |_, tx, now| Box::pin(pick_up(tx, team, id, now)))).await {
+                Ok(at) => decision.picked_up_at = at,
+                // The answer matters more than the receipt.
+                Err(error) => tracing::warn!(%error, %id, "could not record that an answer was picked up"),
+            }
+        }
+        decision
+    }
+
+    pub async fn list(&self, caller: &Caller, query: wire::ListQuery) -> Result<wire::DecisionPage> {
+        let wire::ListQuery { state, run, project, after, limit } = query;
+        let limit = page_size(limit)?;
+        let mut records =
+            self.store.records(caller.team, &Filter { state, run, project, after, limit: limit + 1 }).await?;
+        let more = records.drain(records.len().min(limit as usize)..).count() > 0;
+        let next = records.last().filter(|_| more).map(|record| record.decision.id);
+        Ok(wire::DecisionPage {
+            decisions: records.iter().map(|record| view(&caller.team_name, record)).collect(),
+            next,
+        })
+    }
+
+    pub(super) fn end_of_wait(&self, seconds: u64) -> Result<Timestamp> {
+        if seconds > limits::WAIT_SECONDS {
+            let problem = format!("{seconds} is over the limit of {} seconds", limits::WAIT_SECONDS);
+            return Err(Refusal::invalid("wait", problem).into());
+        }
+        Ok(self.after(Duration::from_secs(seconds)))
+    }
+}
+
+pub(super) fn page_size(limit: Option<u32>) -> Result<u32> {
+    match limit.unwrap_or(PAGE) {
+        limit @ 1..=LARGEST_PAGE => Ok(limit),
+        _ => Err(Refusal::invalid("limit", format!("must be from 1 to {LARGEST_PAGE}")).into()),
+    }
+}
+
+/// Returns when the answer was first picked up.
+pub(super) async fn pick_up(tx: &mut Tx, team: TeamId, id: DecisionId, now: Timestamp) -> Result<Option<Timestamp>> {
+    let Some(mut record) = tx.record(team, id).await? else { return Ok(None) };
+    if record.decision.pick_up(now) {
+        tx.update_decision(&record.decision).await?;
+        tx.redraw(&record, now).await?;
+    }
+    Ok(record.decision.picked_up_at)
+}
+
+pub(super) fn view(team_name: &str, record: &Record) -> wire::Decision {
+    let mut delivery: Vec<wire::Delivery> = Vec::new();
+    for card in &record.cards {
+        let state = match (&card.message, &card.problem) {
+            (Some(_), _) => DeliveryState::Delivered,
+            (None, Some(_)) => DeliveryState::Failed,
+            (None, None) => DeliveryState::Pending,
+        };
+        if delivery.iter().all(|listed| listed.channel != card.seat.channel) {
+            delivery.push(wire::Delivery { channel: card.seat.channel.clone(), state, problem: card.problem.clone() });
+        }
+    }
+    wire::Decision::new(team_name, &record.decision, delivery)
+}

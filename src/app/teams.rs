@@ -1,0 +1,138 @@
+//! Creating teams, changing them, and connecting them to a channel with a set-up code.
+
+use std::{sync::Arc, time::Duration};
+
+use super::{App, Result, random};
+use crate::{
+    domain::{Caller, Owner, Principal, Refusal, Role, Seat, Settings, State, Team, Timestamp, check_name},
+    store::{Filter, Tx},
+    wire,
+};
+
+pub const DEFAULT_TEAM: &str = "default";
+const CODE_LIFETIME: Duration = Duration::from_secs(3_600);
+
+impl App {
+    pub async fn ensure_default_team(&self) -> Result<Team> {
+        self.write(|_, tx, now| {
+            Box::pin(async move {
+                match tx.team_named(DEFAULT_TEAM).await? {
+                    Some(team) => Ok(team),
+                    None => Ok(tx.insert_team(DEFAULT_TEAM, now).await?),
+                }
+            })
+        })
+        .await
+    }
+
+    pub async fn create_team(&self, caller: &Caller, name: String) -> Result<Team> {
+        if !caller.is_operator() {
+            return Err(Refusal::Forbidden("only the operator's admin.token can create a team".to_owned()).into());
+        }
+        check_name("name", &name)?;
+        self.write(move |_, tx, now| {
+            Box::pin(async move {
+                if tx.team_named(&name).await?.is_some() {
+                    return Err(Refusal::Conflict(format!("the team `{name}` exists already")).into());
+                }
+                Ok(tx.insert_team(&name, now).await?)
+            })
+        })
+        .await
+    }
+
+    /// The teams that the caller administers.
+    pub async fn list_teams(&self, caller: &Caller) -> Result<Vec<Team>> {
+        caller.require(Role::Admin)?;
+        let teams = self.store.teams().await?;
+        Ok(teams.into_iter().filter(|team| caller.is_operator() || team.id == caller.team).collect())
+    }
+
+    pub async fn administered_team(&self, caller: &Caller, name: &str) -> Result<Team> {
+        let team = self.list_teams(caller).await?.into_iter().find(|team| team.name == name);
+        Ok(team.ok_or_else(|| Refusal::NotFound(format!("there is no team `{name}` that this token administers")))?)
+    }
+
+    pub async fn change_team(&self, caller: &Caller, name: &str, change: wire::TeamChange) -> Result<Arc<Team>> {
+        let id = self.administered_team(caller, name).await?.id;
+        for workspace in change.channels.iter().flatten().filter_map(|seat| seat.workspace.as_deref()) {
+            check_name("workspace", workspace)?;
+        }
+        self.write(move |_, tx, now| {
+            Box::pin(async move {
+                let team = tx.team(id).await?;
+                let settings = Settings {
+                    channels: change.channels.unwrap_or_else(|| team.settings.channels.clone()),
+                    owners: change.owners.unwrap_or_else(|| team.settings.owners.clone()),
+                };
+                apply(tx, &team, settings.checked()?, now).await
+            })
+        })
+        .await
+    }
+
+    /// Only an admin of the team may be shown the result.
+    pub async fn issue_setup_code(&self, team: &Team) -> Result<wire::SetupCode> {
+        let (id, code, expires_at) = (team.id, random::code(), self.after(CODE_LIFETIME));
+        let hash = hash_code(&code);
+        self.write(move |_, tx, _| Box::pin(async move { Ok(tx.insert_code(id, &hash, expires_at).await?) })).await?;
+        Ok(wire::SetupCode { team: team.name.clone(), code, expires_at })
+    }
+
+    /// Makes the channel the team's home and the person an owner, and uses up the team's codes.
+    pub async fn redeem_setup_code(&self, code: &str, home: Seat, person: Principal) -> Result<Arc<Team>> {
+        let hash = hash_code(code);
+        self.write(move |_, tx, now| {
+            Box::pin(async move {
+                let Some(id) = tx.team_with_code(&hash, now).await? else {
+                    let owner = Owner::Named(person);
+                    let theirs = tx.team_in(&home.channel).await?.filter(|team| team.settings.owners.contains(&owner));
+                    let state =
+                        theirs.map(|team| format!(" This channel already belongs to your team `{}`.", team.name));
+                    let advice = "That code is wrong, used or expired. `yourcall team code NAME` prints a new one.";
+                    return Err(Refusal::NotFound(format!("{advice}{}", state.unwrap_or_default())).into());
+                };
+                let team = tx.team(id).await?;
+                let team = apply(tx, &team, team.settings.clone().adopt(home, person)?, now).await?;
+                tx.delete_codes(id).await?;
+                Ok(team)
+            })
+        })
+        .await
+    }
+}
+
+/// Forgives letter case, spaces, and whatever dashes a phone puts in.
+fn hash_code(code: &str) -> String {
+    random::hash(&code.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_uppercase())
+}
+
+/// Stores new settings, and brings the cards of open decisions in line with them.
+async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> Result<Arc<Team>> {
+    for seat in &settings.channels {
+        if tx.team_in(&seat.channel).await?.is_some_and(|holder| holder.id != old.id) {
+            return Err(Refusal::Conflict(format!("{} belongs to another team", seat.channel)).into());
+        }
+    }
+    let team = tx.save_settings(old.id, settings).await?;
+    for seat in old.settings.channels.iter().filter(|seat| !team.settings.channels.contains(seat)) {
+        tx.delete_unposted(team.id, seat).await?;
+    }
+    let mut filter = Filter { state: Some(State::Open), limit: 500, ..Filter::default() };
+    loop {
+        let records = tx.records(team.id, &filter).await?;
+        let Some(last) = records.last() else { return Ok(team) };
+        filter.after = Some(last.decision.id);
+        for record in &records {
+            let request = &record.decision.request;
+            for seat in team.settings.destinations(request) {
+                if record.cards.iter().all(|card| card.seat != *seat) {
+                    tx.insert_card(&record.decision, seat, None, now).await?;
+                }
+            }
+            if team.settings.asked(request) != old.settings.asked(request) {
+                tx.redraw(record, now).await?;
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The card of a decision, open or settled.
+
+use super::{Action, Block, Button, ButtonId, Card, Role, Span, markdown, plain};
+use crate::domain::{Choice, Decision, Owner, Request, Resolution, Source, State, Status, text};
+
+/// Phones clip longer labels, and the whole option is in the body.
+const BUTTON_LABEL: usize = 24;
+/// With more options than this, the buttons carry only their numbers.
+const LABELLED_BUTTONS: usize = 8;
+const NAME_IN_SMALL_PRINT: usize = 60;
+
+pub fn decision(decision: &Decision, asked: &[Owner]) -> Card {
+    if decision.is_open() { question(decision, asked) } else { outcome(decision) }
+}
+
+pub fn question(decision: &Decision, asked: &[Owner]) -> Card {
+    let request = &decision.request;
+    let (emoji, category) = request.category.heading();
+    let mut blocks =
+        vec![Block::new(Role::Title, [plain(format!("{emoji} {category} — ")), Span::Bold(request.question.clone())])];
+    blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, markdown::spans(context))));
+    blocks.extend(request.numbered().map(|(number, choice)| option(request, number, choice)));
+    blocks.extend(recommendation(request));
+    blocks.push(Block::new(Role::SmallPrint, [audience(asked), silence(decision)].concat()));
+    blocks.push(Block::new(Role::SmallPrint, [plain(origin(decision))]));
+
+    let star = request.star().map(|(number, _)| number);
+    let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+    let mut buttons: Vec<Button> = offered
+        .map(|(number, choice)| {
+            let mut label = format!("{}{number}", if star == Some(number) { "★ " } else { "" });
+            if request.options.len() <= LABELLED_BUTTONS {
+                label += &format!(". {}", text::shorten(&choice.label, BUTTON_LABEL));
+            }
+            Button { id: ButtonId::new(decision, Action::Pick(number)), label, primary: star == Some(number) }
+        })
+        .collect();
+    let primary = buttons.is_empty();
+    buttons.push(Button { id: ButtonId::new(decision, Action::Custom), label: "Custom…".to_owned(), primary });
+
+    let ping = asked.iter().filter_map(Owner::principal).cloned().collect();
+    Card { summary: format!("{}: {}", decision.id, request.question), ping, blocks, buttons }
+}
+
+fn option(request: &Request, number: usize, choice: &Choice) -> Block {
+    let star = if request.star().is_some_and(|(starred, _)| starred == number) { "★ " } else { "" };
+    let mut spans = vec![Span::Bold(format!("{number}. {star}{}", choice.label))];
+    // Where every option is available, saying so of each is noise.
+    let mixed = request.options.iter().any(|other| other.status != Status::Available);
+    spans.extend(match choice.status {
+        Status::Available => mixed.then(|| plain(" · ✓ available")),
+        Status::Unavailable => Some(plain(" · 🚫 not available")),
+        Status::NeedsCredentials => Some(plain(" · 🔑 needs credentials")),
+    });
+    spans.extend(choice.fallback.then(|| plain(" · fallback")));
+    spans.extend(choice.description.iter().map(|description| plain(format!("\n{description}"))));
+    spans.extend(choice.pros.iter().map(|pro| plain(format!("\n✅ {pro}"))));
+    spans.extend(choice.cons.iter().map(|con| plain(format!("\n⚠️ {con}"))));
+    for (index, file) in choice.files.iter().enumerate() {
+        spans.extend([plain(if index == 0 { "\n📁 " } else { ", " }), Span::Code(file.clone())]);
+    }
+    Block::new(Role::Body, spans)
+}
+
+fn recommendation(request: &Request) -> Vec<Block> {
+    let Some(advice) = &request.recommendation else { return Vec::new() };
+    let Some((number, choice)) = request.by_id(&advice.option) else { return Vec::new() };
+    let mut spans = vec![Span::Bold(format!("{} {number}. {}", request.advice_lead(), choice.label))];
+    spans.extend(advice.confidence.map(|confidence| plain(format!(" · {confidence} confidence"))));
+    spans.extend(advice.rationale.iter().map(|rationale| plain(format!("\n{rationale}"))));
+    for (name, detail) in advice.details() {
+        spans.extend([plain("\n"), Span::Italic(name.to_owned()), plain(format!(" {detail}"))]);
+    }
+    vec![Block::new(Role::Body, spans)]
+}
+
+fn audience(asked: &[Owner]) -> Vec<Span> {
+    if asked.is_empty() {
+        return vec![
+            plain("Nobody may answer in chat, because no owner is set. "),
+            Span::Code("yourcall inbox".to_owned()),
+            plain(" can."),
+        ];
+    }
+    [vec![plain("For ")], owners(asked), vec![plain(".")]].concat()
+}
+
+pub(super) fn owners(owners: &[Owner]) -> Vec<Span> {
+    let name =
+        |owner: &Owner| owner.principal().cloned().map_or_else(|| plain("anyone in this organisation"), Span::Mention);
+    owners.iter().flat_map(|owner| [plain(", "), name(owner)]).skip(1).collect()
+}
+
+fn silence(decision: &Decision) -> Vec<Span> {
+    let Some(deadline) = decision.deadline_at else { return vec![plain(" It waits until someone answers.")] };
+    let then = match decision.request.default_option() {
+        Some((number, _)) => format!(", option {number} is taken."),
+        None => ", it expires.".to_owned(),
+    };
+    vec![plain(" With no answer by "), Span::Time(deadline), plain(then)]
+}
+
+fn origin(decision: &Decision) -> String {
+    let named =
+        decision.request.origin().map(|(what, name)| format!(" · {what} {}", text::shorten(name, NAME_IN_SMALL_PRINT)));
+    decision.id.to_string() + &named.collect::<String>()
+}
+
+/// A settled card: what, who, and whether the pipeline has it.
+pub fn outcome(decision: &Decision) -> Card {
+    let (emoji, verdict) = match (&decision.resolution, decision.state) {
+        (Some(resolution), _) => ("✅", resolution.brief()),
+        (None, State::Expired) => ("⌛", "Expired with no answer".to_owned()),
+        (None, State::Superseded) => ("↪️", "Superseded by a newer question".to_owned()),
+        (None, _) => ("🚫", "Cancelled".to_owned()),
+    };
+    let question = &decision.request.question;
+    let mut blocks = vec![Block::new(Role::Title, [plain(format!("{emoji} {question}\n"))])];
+    let mut small_print = vec![plain(format!("{} · ", decision.id))];
+    match &decision.resolution {
+        Some(resolution) => {
+            match &resolution.custom {
+                Some(custom) => blocks.push(Block::new(
+                    Role::Body,
+                    [Span::Bold("Custom answer:".to_owned()), plain(format!(" {custom}"))],
+                )),
+                None => blocks[0].spans.push(Span::Bold(verdict.clone())),
+            }
+            blocks.extend(
+                resolution
+                    .note
+                    .iter()
+                    .map(|note| Block::new(Role::Body, [Span::Italic("Note:".to_owned()), plain(format!(" {note}"))])),
+            );
+            small_print.extend(settler(resolution));
+            small_print.push(plain(match decision.picked_up_at {
+                Some(_) => " · picked up by the pipeline",
+                None => " · waiting for the pipeline to collect it",
+            }));
+        }
+        None => {
+            blocks[0].spans.push(Span::Bold(verdict.clone()));
+            small_print
+                .extend(decision.cancelled_by.iter().flat_map(|by| [plain("withdrawn by "), author(by), plain(" · ")]));
+            small_print.extend(decision.settled_at.map(Span::Time));
+        }
+    }
+    blocks.push(Block::new(Role::SmallPrint, small_print));
+    Card { summary: format!("{}: {question} — {verdict}", decision.id), blocks, ..Card::default() }
+}
+
+/// Who or what settled it, and when. Nothing automatic is shown as a person's choice.
+pub(super) fn settler(resolution: &Resolution) -> Vec<Span> {
+    let how = match (resolution.source, &resolution.by) {
+        (Source::Person, Some(by)) => vec![plain("answered by "), author(by)],
+        (Source::Defaults, Some(by)) => vec![plain("taken as the default at the request of "), author(by)],
+        (Source::Deadline, _) => vec![plain("taken at the deadline, as nobody answered")],
+        _ => vec![plain("decided automatically")],
+    };
+    [how, vec![plain(", "), Span::Time(resolution.at)]].concat()
+}
+
+fn author(by: &str) -> Span {
+    match by.strip_prefix("token:") {
+        Some(name) => plain(format!("{} (terminal or API)", text::shorten(name, NAME_IN_SMALL_PRINT))),
+        None => by.parse().map_or_else(|_| plain(by), Span::Mention),
+    }
+}

@@ -1,0 +1,44 @@
+//! The headings and labels of a request's parts, which cards and the terminal share.
+
+use crate::domain::{Category, Recommendation, Request};
+
+impl Category {
+    /// Its emoji and its name.
+    pub fn heading(self) -> (&'static str, &'static str) {
+        match self {
+            Self::General => ("❓", "Decision"),
+            Self::ToolInstallation => ("🔧", "Tool installation"),
+            Self::Credentials => ("🔑", "Credentials"),
+            Self::Platform => ("🧭", "Platform"),
+            Self::Architecture => ("🏗️", "Architecture"),
+        }
+    }
+}
+
+impl Request {
+    /// What goes before the recommended option.
+    pub fn advice_lead(&self) -> &'static str {
+        if self.star().is_some() { "★ Recommended:" } else { "No firm recommendation. Leaning to" }
+    }
+
+    /// Where it comes from, as far as it says.
+    pub fn origin(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        given([("project", &self.project), ("run", &self.run), ("phase", &self.phase), ("asked by", &self.agent)])
+    }
+}
+
+impl Recommendation {
+    pub fn details(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        given([
+            ("Basis:", &self.basis),
+            ("Consequences:", &self.consequences),
+            ("What would change it:", &self.would_change),
+        ])
+    }
+}
+
+fn given<'a, const N: usize>(
+    parts: [(&'static str, &'a Option<String>); N],
+) -> impl Iterator<Item = (&'static str, &'a str)> {
+    parts.into_iter().filter_map(|(label, text)| Some((label, text.as_deref()?)))
+}

@@ -1,0 +1,89 @@
+//! Checks a Slack set-up, and names the remedy for each failure.
+
+use serde_json::Value;
+
+use super::{Slack, api::Workspace, send::Members};
+use crate::{
+    chat::Fault,
+    domain::{Owner, Platform, Seat},
+    wire::{Check, Team},
+};
+
+/// As in `deploy/slack-manifest.json`.
+const SCOPES: [&str; 7] =
+    ["channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read", "usergroups:read"];
+
+pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
+    let mut checks = Vec::new();
+    let mut signed_out = Vec::new();
+    for workspace in &slack.workspaces {
+        let title = workspace.title();
+        let signed_in = workspace.whoami().await.map(|it| format!("signed in to {}", it.team.unwrap_or(it.team_id)));
+        checks.push(check(format!("{title} bot token"), signed_in.clone()));
+        match signed_in {
+            Ok(_) => checks.push(Check::new(format!("{title} scopes"), scopes(workspace).await)),
+            Err(_) => signed_out.push(&workspace.name),
+        }
+        checks.push(match &workspace.secrets.app_token {
+            Some(token) => {
+                let opened = workspace.transport.socket_url(token).await;
+                check(format!("{title} app token"), opened.map(|_| "Socket Mode can connect".to_owned()))
+            }
+            None => Check::note(
+                format!("{title} over HTTP"),
+                "the app's request URLs must reach this server's /slack/events",
+            ),
+        });
+    }
+    for team in teams {
+        let seats = team.settings.channels.iter().filter(|seat| seat.channel.platform == Platform::Slack);
+        let seats: Vec<&Seat> = seats.filter(|seat| !signed_out.contains(&&seat.workspace)).collect();
+        for seat in &seats {
+            checks.push(check(format!("team {}, {}", team.name, seat.channel), membership(slack, seat).await));
+        }
+        let Some(workspace) = seats.first().and_then(|home| slack.workspace(home).ok()) else { continue };
+        let owners = team.settings.owners.iter().filter_map(Owner::principal);
+        for group in owners.filter(|owner| owner.is_group && owner.platform == Platform::Slack) {
+            let members = workspace.get::<Members>("usergroups.users.list", vec![("usergroup", Some(&group.id))]).await;
+            checks.push(check(
+                format!("team {}, {group}", team.name),
+                members.map(|it| format!("members: {}", it.users.len())),
+            ));
+        }
+    }
+    checks
+}
+
+fn check(subject: String, result: Result<String, Fault>) -> Check {
+    Check::new(subject, result.map_err(|fault| fault.problem().to_owned()))
+}
+
+/// Slack lists a token's scopes only in a header, which the library does not pass on.
+async fn scopes(workspace: &Workspace) -> Result<String, String> {
+    let transport = &workspace.transport;
+    let client =
+        reqwest::Client::builder().no_proxy().timeout(transport.timeout).build().map_err(|error| error.to_string())?;
+    let request =
+        client.post(format!("{}/auth.test", transport.base_url)).bearer_auth(workspace.secrets.bot_token.expose());
+    let reply = request.json(&serde_json::json!({})).send().await.map_err(|error| error.to_string())?;
+    let granted = reply.headers().get("x-oauth-scopes").and_then(|header| header.to_str().ok());
+    let granted: Vec<&str> = granted.ok_or("Slack did not list them")?.split(',').map(str::trim).collect();
+    let missing: Vec<&str> = SCOPES.into_iter().filter(|scope| !granted.contains(scope)).collect();
+    if missing.is_empty() {
+        return Ok("all granted".to_owned());
+    }
+    Err(format!("add {} under OAuth & Permissions, and reinstall the app", missing.join(", ")))
+}
+
+async fn membership(slack: &Slack, seat: &Seat) -> Result<String, Fault> {
+    let info: Value =
+        slack.workspace(seat)?.get("conversations.info", vec![("channel", Some(&seat.channel.id))]).await?;
+    let channel = &info["channel"];
+    if channel["is_archived"] == true {
+        return Err(super::faults::from_code("is_archived"));
+    }
+    if channel["is_member"] != true && channel["is_im"] != true {
+        return Err(super::faults::from_code("not_in_channel"));
+    }
+    Ok(format!("the bot is in #{}", channel["name"].as_str().unwrap_or(&seat.channel.id)))
+}

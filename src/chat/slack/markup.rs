@@ -1,0 +1,118 @@
+//! Spans as mrkdwn.
+
+use std::fmt::Write;
+
+use crate::{
+    card::Span,
+    domain::{Platform, Principal},
+};
+
+const MARKS: [char; 3] = ['*', '_', '~'];
+
+pub fn write(span: &Span, out: &mut String) {
+    match span {
+        Span::Text(text) => literal(text, out),
+        Span::Bold(text) => styled('*', text, out),
+        Span::Italic(text) => styled('_', text, out),
+        Span::Code(text) => styled('`', text, out),
+        Span::Listing(text) => {
+            out.push_str("```\n");
+            escape(&text.replace("```", "`\u{200b}`\u{200b}`"), out);
+            out.push_str("\n```");
+        }
+        Span::Link(address) => {
+            out.push('<');
+            escape(address, out);
+            out.push('>');
+        }
+        Span::Mention(principal) => mention(principal, out),
+        Span::Time(time) => {
+            let fallback = time.format("%Y-%m-%d %H:%M UTC");
+            write!(out, "<!date^{}^{{date_short_pretty}} at {{time}}|{fallback}>", time.timestamp()).expect("a string");
+        }
+    }
+}
+
+pub fn mention(principal: &Principal, out: &mut String) {
+    let id = &principal.id;
+    out.push_str(&match (principal.platform, principal.is_group) {
+        (Platform::Slack, false) => format!("<@{id}>"),
+        (Platform::Slack, true) => format!("<!subteam^{id}>"),
+        (Platform::Discord, false) => format!("Discord user {id}"),
+        (Platform::Discord, true) => format!("Discord role {id}"),
+    });
+}
+
+/// With these three escaped and `verbatim` set, text cannot mention anyone or carry a link.
+pub fn escape(text: &str, out: &mut String) {
+    for letter in text.chars() {
+        match letter {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            _ => out.push(letter),
+        }
+    }
+}
+
+/// mrkdwn has no escape for its marks, and would show `__init__.py` without them. A word that could
+/// open or close a style is set as code, where marks are kept.
+fn literal(text: &str, out: &mut String) {
+    let paired: Vec<char> = MARKS.into_iter().filter(|&mark| text.matches(mark).count() > 1).collect();
+    if paired.is_empty() || text.contains('`') {
+        return escape(text, out);
+    }
+    for piece in text.split_inclusive(char::is_whitespace) {
+        let word = piece.trim_end();
+        let mut parts = word.split(paired.as_slice());
+        let is_inside_a_word =
+            |part: &str| part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric);
+        if word.len() > 1 && word.contains(paired.as_slice()) && !parts.all(is_inside_a_word) {
+            styled('`', piece, out);
+        } else {
+            escape(piece, out);
+        }
+    }
+}
+
+/// A style holds only within a line, with no space inside its marks, and no mark of its own kind.
+fn styled(mark: char, text: &str, out: &mut String) {
+    if text.contains(mark) {
+        return literal(text, out);
+    }
+    for line in text.split_inclusive('\n') {
+        let (rest, core) = (line.trim_start(), line.trim());
+        out.push_str(&line[..line.len() - rest.len()]);
+        if !core.is_empty() {
+            out.push(mark);
+            if mark == '`' {
+                escape(core, out)
+            } else {
+                literal(core, out)
+            }
+            out.push(mark);
+        }
+        out.push_str(&rest[core.len()..]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drawn(span: Span) -> String {
+        let mut out = String::new();
+        write(&span, &mut out);
+        out
+    }
+
+    #[test]
+    fn marks_in_text_survive() {
+        assert_eq!(
+            drawn(Span::Text("keep __init__.py and max_open_files".into())),
+            "keep `__init__.py` and max_open_files"
+        );
+        assert_eq!(drawn(Span::Bold("rm *.tmp *.log".into())), "rm `*.tmp` `*.log`");
+        assert_eq!(drawn(Span::Bold(" a <b>\nc ".into())), " *a &lt;b&gt;*\n*c* ");
+    }
+}

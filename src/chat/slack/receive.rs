@@ -1,0 +1,221 @@
+//! What Slack sends, by either route: verify it, hand it on, and answer in Slack's terms.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+
+use super::{
+    Slack,
+    api::{Done, Workspace},
+    payload::Payload,
+    render,
+};
+use crate::{
+    app::App,
+    card::{Card, Form, notice},
+    chat::{self, Fault, Incoming, Origin, Reply},
+    domain::{Actor, Channel, Platform, Principal, Seat},
+};
+
+const PRIVATE_ATTEMPTS: u32 = 4;
+/// Leaves time to acknowledge within three seconds.
+const IDENTIFY_LIMIT: Duration = Duration::from_secs(2);
+
+#[derive(Debug, PartialEq)]
+pub enum HttpRefusal {
+    BadSignature,
+    Unreadable,
+}
+
+/// The person to reply to in private.
+struct Recipient {
+    slack: Arc<Slack>,
+    app: App,
+    workspace: usize,
+    payload: Payload,
+}
+
+impl Slack {
+    /// Takes a request to `/slack/events`, and returns the body of the acknowledgement.
+    pub async fn receive_http(
+        self: &Arc<Self>,
+        app: &App,
+        timestamp: &str,
+        signature: &str,
+        body: &str,
+    ) -> Result<Option<Value>, HttpRefusal> {
+        let signed = |workspace: &Workspace| {
+            workspace.verifier.as_ref().is_some_and(|it| it.verify(signature, body, timestamp).is_ok())
+        };
+        let senders: Vec<usize> = (0..self.workspaces.len()).filter(|&index| signed(&self.workspaces[index])).collect();
+        if senders.is_empty() {
+            return Err(HttpRefusal::BadSignature);
+        }
+        // Events are JSON, commands a form, and interactions a form with JSON in its `payload`.
+        let payload = if body.trim_start().starts_with('{') {
+            serde_json::from_str(body).ok()
+        } else {
+            match url::form_urlencoded::parse(body.as_bytes()).find(|(name, _)| name == "payload") {
+                Some((_, json)) => serde_json::from_str(&json).ok(),
+                None => serde_urlencoded::from_str(body).ok(),
+            }
+        };
+        let Some(payload) = payload else {
+            unreadable(app, "a request is neither JSON nor a form that we know");
+            return Err(HttpRefusal::Unreadable);
+        };
+        Ok(self.receive(app, &senders, payload).await)
+    }
+
+    /// `senders` are the workspaces that share the secret or the socket that the payload came with.
+    pub(super) async fn receive(self: &Arc<Self>, app: &App, senders: &[usize], payload: Payload) -> Option<Value> {
+        match payload.kind.as_deref() {
+            Some("url_verification") => return Some(json!({"challenge": payload.challenge})),
+            Some("view_closed" | "app_rate_limited") => return None,
+            _ => {}
+        }
+        let installed = self.installed(senders, &payload).await;
+        if payload.kind.as_deref() == Some("event_callback") {
+            self.on_event(app, installed?, &payload).await;
+            return None;
+        }
+        let workspace = installed.unwrap_or(senders[0]);
+        let recipient = Recipient { slack: self.clone(), app: app.clone(), workspace, payload };
+        let payload = &recipient.payload;
+        let Some(incoming) = payload.incoming() else {
+            unreadable(app, &format!("a payload of the type {:?} is not one that we handle", payload.kind));
+            return None;
+        };
+        let reply = match (installed, self.workspaces[workspace].origin(payload)) {
+            (None, _) => {
+                tracing::warn!(installation = ?payload.installation(), "a payload came from a workspace that is not configured");
+                Reply::Private(notice::unknown_workspace())
+            }
+            (_, None) => {
+                unreadable(app, "an interaction names no person or no channel");
+                Reply::Private(notice::unknown_button())
+            }
+            (_, Some(origin)) => chat::handle(app, self.as_ref(), origin, incoming.clone()).await,
+        };
+        recipient.answer(&incoming, reply)
+    }
+
+    async fn installed(&self, senders: &[usize], payload: &Payload) -> Option<usize> {
+        // While Slack's API is down, the signature or the socket alone has to do.
+        if let [only] = senders
+            && !self.workspaces[*only].identity.initialized()
+        {
+            return Some(*only);
+        }
+        let ids = payload.installation();
+        let mut in_organisation = None;
+        for &index in senders {
+            let Ok(Ok(identity)) = tokio::time::timeout(IDENTIFY_LIMIT, self.workspaces[index].identify()).await else {
+                continue;
+            };
+            if ids.contains(&identity.team_id.as_str()) {
+                return Some(index);
+            }
+            in_organisation = in_organisation.or(ids.iter().any(|id| identity.covers(id)).then_some(index));
+        }
+        in_organisation
+    }
+
+    async fn on_event(self: &Arc<Self>, app: &App, index: usize, payload: &Payload) {
+        if let Some((channel, message)) = payload.deletion() {
+            if let Err(error) = app.message_deleted(&self.workspaces[index].seat(channel), message).await {
+                tracing::error!(%error, "could not note a deleted message");
+            }
+        } else if matches!(payload.event["type"].as_str(), Some("tokens_revoked" | "app_uninstalled")) {
+            // The event does not name the token. If it was ours, this call reports it.
+            let slack = self.clone();
+            app.tasks.spawn(async move { slack.workspaces[index].whoami().await });
+        }
+    }
+}
+
+impl Workspace {
+    fn seat(&self, channel: &str) -> Seat {
+        Seat { channel: Channel { platform: Platform::Slack, id: channel.to_owned() }, workspace: self.name.clone() }
+    }
+
+    fn origin(&self, payload: &Payload) -> Option<Origin> {
+        let is_ours = |team: &str| match self.identity.get() {
+            Some(identity) => identity.covers(team),
+            None => payload.installation().contains(&team),
+        };
+        let id = Principal::person(Platform::Slack, payload.user()?);
+        let actor = Actor { id, groups: Vec::new(), is_guest: !payload.user_team().is_some_and(is_ours) };
+        Some(Origin { seat: self.seat(payload.channel()?), actor, message: payload.message().map(str::to_owned) })
+    }
+}
+
+pub(super) fn unreadable(app: &App, what: &str) {
+    app.metrics.unreadable_payloads.inc();
+    tracing::warn!("Slack: {what}");
+}
+
+impl Recipient {
+    /// Returns the acknowledgement's body. Calls to Slack go on in the background, so that none delays it.
+    fn answer(self, incoming: &Incoming, reply: Reply) -> Option<Value> {
+        let tasks = self.app.tasks.clone();
+        match (reply, incoming) {
+            // The modal stays open, so what the person typed is not lost.
+            (Reply::Private(card), Incoming::Submit { .. }) => {
+                return Some(json!({"response_action": "errors", "errors": {render::TEXT_INPUT: card.summary}}));
+            }
+            (Reply::Private(card), Incoming::Command { .. }) => return Some(ephemeral(&card)),
+            (Reply::Private(card), Incoming::Press { .. }) => tasks.spawn(async move { self.tell(&card).await }),
+            (Reply::Form(form), _) => tasks.spawn(async move { self.open(&form).await }),
+            (Reply::Stored(receipt), _) => tasks.spawn(async move {
+                if let Some(card) = receipt.await {
+                    Box::pin(self.tell(&card)).await;
+                }
+            }),
+        };
+        None
+    }
+
+    async fn open(&self, form: &Form) {
+        let view = render::modal(form, self.payload.channel().unwrap_or_default());
+        let body = json!({"trigger_id": self.payload.trigger_id, "view": view});
+        match self.slack.workspaces[self.workspace].post::<Done>("views.open", &body).await {
+            // The second means that this click was delivered twice, and its form is open.
+            Ok(_) | Err(Fault::Gone) => {}
+            Err(fault) => {
+                tracing::warn!("Slack: could not open a form: {}", fault.problem());
+                self.tell(&notice::form_not_opened()).await;
+            }
+        }
+    }
+
+    /// Replies through the `response_url`, which works even where the bot is not a member, or else the API.
+    async fn tell(&self, card: &Card) {
+        let workspace = &self.slack.workspaces[self.workspace];
+        let url = self.payload.response_url.as_deref().and_then(|url| url.parse().ok());
+        if let Some(url) = url.filter(|url| self.slack.may_contact(url)) {
+            let mut body = ephemeral(card);
+            body["replace_original"] = false.into();
+            if workspace.transport.respond(url, &body).await.is_ok() {
+                return;
+            }
+        }
+        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else { return };
+        let (mut body, _) = render::message(card, None);
+        (body["channel"], body["user"]) = (channel.into(), user.into());
+        for attempt in 1..=PRIVATE_ATTEMPTS {
+            let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else { return };
+            tracing::warn!(attempt, "Slack: could not reply in private: {}", fault.problem());
+            let wait = fault.asked_wait().unwrap_or(Duration::from_secs(attempt.into()));
+            if matches!(fault, Fault::Refused { .. }) || !self.app.sleep(wait).await {
+                return;
+            }
+        }
+    }
+}
+
+fn ephemeral(card: &Card) -> Value {
+    let (mut body, _) = render::message(card, None);
+    body["response_type"] = "ephemeral".into();
+    body
+}

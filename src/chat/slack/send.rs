@@ -1,0 +1,124 @@
+//! Slack's side of the `Chat` trait.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{Slack, api::Done, doctor, render};
+use crate::{
+    card::Card,
+    chat::{Chat, Fault, Place, Sent},
+    domain::{Principal, Seat, Timestamp},
+    wire::{Check, Team},
+};
+
+/// How far Slack's clock may be behind ours.
+const CLOCK_SKEW: Duration = Duration::from_secs(120);
+/// Listing a group is limited to about 20 calls a minute. When throttled, a list this recent is used.
+const GROUP_LIST_AGE: Duration = Duration::from_secs(60);
+
+#[derive(Deserialize)]
+struct Posted {
+    ts: String,
+}
+
+#[derive(Deserialize)]
+struct History {
+    messages: Vec<Value>,
+    #[serde(default)]
+    response_metadata: Value,
+}
+
+#[derive(Deserialize)]
+pub struct Members {
+    pub users: Vec<String>,
+}
+
+/// A `block_id` should change with each edit. The marker stays at its front.
+fn drawn(place: Place<'_>, card: &Card) -> (Value, bool) {
+    let (mut body, cut) = render::message(card, Some(&format!("{}:{:x}", place.marker, rand::random::<u16>())));
+    body["channel"] = place.seat.channel.id.as_str().into();
+    (body, cut)
+}
+
+#[async_trait]
+impl Chat for Slack {
+    async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
+        let (mut body, cut) = drawn(place, card);
+        body["unfurl_links"] = false.into();
+        body["unfurl_media"] = false.into();
+        if let Some(thread) = place.thread {
+            body["thread_ts"] = thread.into();
+        }
+        let posted: Posted = self.workspace(place.seat)?.post("chat.postMessage", &body).await?;
+        Ok(Sent { message: posted.ts, cut })
+    }
+
+    async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
+        let (mut body, cut) = drawn(place, card);
+        body["ts"] = message.into();
+        self.workspace(place.seat)?.post::<Done>("chat.update", &body).await?;
+        Ok(Sent { message: message.to_owned(), cut })
+    }
+
+    async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
+        let method = if place.thread.is_some() { "conversations.replies" } else { "conversations.history" };
+        let (oldest, prefix) = ((since - CLOCK_SKEW).timestamp().to_string(), format!("{}:", place.marker));
+        let is_ours = |message: &&Value| {
+            message["bot_id"].is_string()
+                && message["blocks"][0]["block_id"].as_str().is_some_and(|id| id.starts_with(&prefix))
+        };
+        let mut cursor: Option<String> = None;
+        loop {
+            let query = vec![
+                ("channel", Some(place.seat.channel.id.as_str())),
+                ("ts", place.thread),
+                ("oldest", Some(oldest.as_str())),
+                ("limit", Some("200")),
+                ("cursor", cursor.as_deref()),
+            ];
+            let page: History = self.workspace(place.seat)?.get(method, query).await?;
+            if let Some(message) = page.messages.iter().find(is_ours) {
+                return Ok(message["ts"].as_str().map(str::to_owned));
+            }
+            cursor = page.response_metadata["next_cursor"].as_str().filter(|next| !next.is_empty()).map(str::to_owned);
+            if cursor.is_none() {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn pages(&self, card: &Card) -> Vec<Card> {
+        render::pages(card)
+    }
+
+    async fn is_member(&self, seat: &Seat, person: &Principal, group: &Principal) -> Result<bool, Fault> {
+        let workspace = self.workspace(seat)?;
+        let listed = workspace.get::<Members>("usergroups.users.list", vec![("usergroup", Some(&group.id))]).await;
+        let mut groups = workspace.groups.lock().expect("not poisoned");
+        match listed {
+            Ok(members) => drop(groups.insert(group.id.clone(), (Instant::now(), members.users))),
+            Err(Fault::RetryLater { .. })
+                if groups.get(&group.id).is_some_and(|(at, _)| at.elapsed() < GROUP_LIST_AGE) => {}
+            Err(fault) => return Err(fault),
+        }
+        Ok(groups[&group.id].1.contains(&person.id))
+    }
+
+    fn outage(&self) -> Option<String> {
+        let signed_out = self.workspaces.iter().find_map(|workspace| {
+            let refused = workspace.token_problem.lock().expect("not poisoned").clone();
+            let problem =
+                refused.or_else(|| (!workspace.identity.initialized()).then(|| "not signed in yet".to_owned()));
+            Some(format!("{}: {}", workspace.title(), problem?))
+        });
+        signed_out.or_else(|| self.links.iter().find_map(|link| link.outage()))
+    }
+
+    async fn diagnose(&self, teams: &[Team]) -> Vec<Check> {
+        doctor::diagnose(self, teams).await
+    }
+}

@@ -1,0 +1,226 @@
+//! `team`, `token` and `webhook`.
+
+use std::str::FromStr;
+
+use clap::Subcommand;
+
+use super::{
+    Exit, Session,
+    output::{self, note, table},
+    patience::unthrottled,
+};
+use crate::{
+    client::Client,
+    domain::{Owner, Refusal, Role, Seat},
+    wire::{self, EventKind},
+};
+
+#[derive(Subcommand)]
+pub enum TeamCommand {
+    /// Create a team, and print its set-up code
+    Create { name: String },
+    /// Replace a team's channels, its owners, or both
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+    Set {
+        name: String,
+        /// A channel, such as slack:C123; repeat for each, the home channel first. `none` removes all
+        #[arg(long = "channel", value_name = "ID", group = "change")]
+        channels: Vec<String>,
+        /// A person (slack:U123), a user group (slack:S123) or `anyone`; repeat for each. `none` removes all
+        #[arg(long = "owner", value_name = "ID", group = "change")]
+        owners: Vec<String>,
+        /// The config file's name for the workspace of these channels, if it is not the main one
+        #[arg(long, value_name = "NAME", requires = "channels")]
+        workspace: Option<String>,
+    },
+    /// Print a new set-up code
+    Code { name: String },
+    /// List the teams, with their channels and owners
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum TokenCommand {
+    /// Create a token, and print it; it cannot be shown again
+    Create {
+        /// ask, answer or admin
+        #[arg(long)]
+        role: Role,
+        /// What it is for, or the person (slack:U123) in whose name it answers
+        #[arg(long, visible_alias = "for")]
+        name: Option<String>,
+    },
+    /// List the team's tokens
+    List,
+    /// Stop a token from working, at once
+    Revoke { id: i64 },
+}
+
+#[derive(Subcommand)]
+pub enum WebhookCommand {
+    /// Add an endpoint, and print its signing secret; it cannot be shown again
+    Add {
+        #[arg(value_name = "URL")]
+        endpoint: String,
+        /// Send only this event, such as decision.resolved; repeat for each
+        #[arg(long = "event", value_name = "TYPE")]
+        events: Vec<EventKind>,
+    },
+    /// List the team's endpoints
+    List,
+    /// Remove an endpoint
+    Remove { id: i64 },
+    /// Show an endpoint's latest attempts
+    Attempts { id: i64 },
+    /// Send every undelivered event again, and switch a disabled endpoint back on
+    Resend {
+        id: i64,
+        /// Send just this event, delivered or not
+        #[arg(long, value_name = "SEQ")]
+        event: Option<i64>,
+    },
+}
+
+pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    match command {
+        TeamCommand::Create { name } => {
+            let new = wire::NewTeam { name };
+            let team: wire::Team = unthrottled(async || client.post(&["teams"], &new).await).await?;
+            let next = format!("For its pipelines: yourcall token create --team {} --role ask", team.name);
+            session.print(&code(&client, &team.name).await?, |code| {
+                format!("Created the team {}.\n{}\n{next}", team.name, setup_advice(code))
+            })
+        }
+        TeamCommand::Set { name, channels, owners, workspace } => {
+            let seat = |channel| Seat { channel, workspace: workspace.clone() };
+            let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
+            let change = wire::TeamChange { channels, owners: list::<Owner>("--owner", &owners)? };
+            let team = unthrottled(async || client.patch(&["teams", &name], &change).await).await?;
+            session.print(&team, |team| teams(std::slice::from_ref(team)))
+        }
+        TeamCommand::Code { name } => session.print(&code(&client, &name).await?, setup_advice),
+        TeamCommand::List => session
+            .print(&unthrottled(async || client.get(&["teams"]).await).await?, |all: &wire::Teams| teams(&all.teams)),
+    }
+}
+
+async fn code(client: &Client, team: &str) -> anyhow::Result<wire::SetupCode> {
+    Ok(unthrottled(async || client.post(&["teams", team, "setup-codes"], &wire::Nothing {}).await).await?)
+}
+
+pub fn setup_advice(code: &wire::SetupCode) -> String {
+    let wire::SetupCode { team, code, expires_at } = code;
+    let until = output::time(*expires_at);
+    format!(
+        "To connect the team {team}, type this in its channel. It works once, until {until}:\n\n    /yourcall setup {code}\n"
+    )
+}
+
+/// None if the flag was not given.
+fn list<T: FromStr<Err = String>>(flag: &str, values: &[String]) -> Result<Option<Vec<T>>, Refusal> {
+    match values {
+        [] => Ok(None),
+        [only] if only.eq_ignore_ascii_case("none") => Ok(Some(Vec::new())),
+        _ => values
+            .iter()
+            .map(|value| value.parse().map_err(|problem| Refusal::invalid(flag, problem)))
+            .collect::<Result<_, _>>()
+            .map(Some),
+    }
+}
+
+fn listing<T>(heading: &[&str], items: &[T], row: impl Fn(&T) -> Vec<String>) -> String {
+    table(std::iter::once(heading.iter().map(|&cell| cell.to_owned()).collect()).chain(items.iter().map(row)))
+}
+
+fn joined(items: impl Iterator<Item = String>, if_empty: &str) -> String {
+    Some(items.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or_else(|| if_empty.to_owned())
+}
+
+fn teams(teams: &[wire::Team]) -> String {
+    let seat = |seat: &Seat| {
+        seat.workspace.as_ref().map_or(seat.channel.to_string(), |name| format!("{} ({name})", seat.channel))
+    };
+    listing(&["TEAM", "OWNERS", "CHANNELS"], teams, |team| {
+        let owners = joined(team.settings.owners.iter().map(ToString::to_string), "none");
+        vec![team.name.clone(), owners, joined(team.settings.channels.iter().map(seat), "none")]
+    })
+}
+
+pub async fn token(session: &Session, command: TokenCommand) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    match command {
+        TokenCommand::Create { role, name } => {
+            let new = wire::NewToken { role, name };
+            let token = unthrottled(async || client.post(&["tokens"], &new).await).await?;
+            session.print(&token, |token: &wire::Token| token.token.clone().unwrap_or_default())
+        }
+        TokenCommand::List => {
+            session.print(&unthrottled(async || client.get(&["tokens"]).await).await?, |all: &wire::Tokens| {
+                listing(&["ID", "ROLE", "NAME", "CREATED", "REVOKED"], &all.tokens, |token| {
+                    let role = format!("{}{}", token.role, if token.all_teams { " (all teams)" } else { "" });
+                    let revoked = token.revoked_at.map(output::time).unwrap_or_default();
+                    vec![token.id.0.to_string(), role, token.name.clone(), output::time(token.created_at), revoked]
+                })
+            })
+        }
+        TokenCommand::Revoke { id } => {
+            let token = unthrottled(async || client.delete(&["tokens", &id.to_string()]).await).await?;
+            session.print(&token, |token: &wire::Token| format!("Revoked token {id} ({}).", token.name))
+        }
+    }
+}
+
+pub async fn webhook(session: &Session, command: WebhookCommand) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    match command {
+        WebhookCommand::Add { endpoint, events } => {
+            let new = wire::NewWebhook { url: endpoint, events };
+            let webhook: wire::Webhook = unthrottled(async || client.post(&["webhooks"], &new).await).await?;
+            note(format_args!("Added webhook {}. Keep its signing secret, which is shown only now.", webhook.id));
+            session.print(&webhook, |webhook| webhook.secret.clone().unwrap_or_default())
+        }
+        WebhookCommand::List => {
+            session.print(&unthrottled(async || client.get(&["webhooks"]).await).await?, |all: &wire::Webhooks| {
+                listing(&["ID", "STATE", "EVENTS", "URL"], &all.webhooks, |webhook| {
+                    let state = if webhook.enabled { "enabled" } else { "disabled" };
+                    vec![
+                        webhook.id.to_string(),
+                        state.to_owned(),
+                        joined(webhook.events.iter().cloned(), "all"),
+                        webhook.url.clone(),
+                    ]
+                })
+            })
+        }
+        WebhookCommand::Remove { id } => {
+            let webhook = unthrottled(async || client.delete(&["webhooks", &id.to_string()]).await).await?;
+            session.print(&webhook, |_: &wire::Webhook| format!("Removed webhook {id}."))
+        }
+        WebhookCommand::Attempts { id } => {
+            let log = unthrottled(async || client.get(&["webhooks", &id.to_string(), "attempts"]).await).await?;
+            session.print(&log, |log: &wire::Attempts| {
+                listing(&["EVENT", "AT", "NEXT TRY", "RESULT"], &log.attempts, |attempt| {
+                    let result = attempt
+                        .error
+                        .clone()
+                        .unwrap_or_else(|| format!("delivered (HTTP {})", attempt.status.unwrap_or_default()));
+                    vec![
+                        attempt.event.to_string(),
+                        output::time(attempt.at),
+                        attempt.retry_at.map(output::time).unwrap_or_default(),
+                        result,
+                    ]
+                })
+            })
+        }
+        WebhookCommand::Resend { id, event } => {
+            let queued = unthrottled(async || {
+                client.post(&["webhooks", &id.to_string(), "resend"], &wire::Resend { event }).await
+            })
+            .await?;
+            session.print(&queued, |it: &wire::Queued| format!("Events queued: {}.", it.queued))
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! `ask` and `wait`, which hold a pipeline until its answer comes.
+
+use std::{io::Read, path::PathBuf, time::Duration};
+
+use anyhow::{Context, anyhow};
+
+use super::{
+    BadInput, Exit, Session,
+    output::{self, note},
+    patience::Patience,
+};
+use crate::{
+    client::{self, Client},
+    domain::{
+        Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Period, Principal, Recommendation,
+        Refusal, Request, Role, Scope, State, limits, text,
+    },
+    formats,
+    wire::{self, Decision, DeliveryState},
+};
+
+const LONG_POLL: Duration = Duration::from_secs(30);
+/// While a card is on its way, so that a problem with it is reported soon.
+const SHORT_POLL: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The question
+    #[arg(required_unless_present = "file", conflicts_with = "file")]
+    question: Option<String>,
+    /// Read the request from a JSON or YAML file, or `-` for standard input; flags override its fields
+    #[arg(short, long)]
+    file: Option<PathBuf>,
+    /// An option; repeat for each. With none, the answer is free text
+    #[arg(short, long = "option", value_name = "LABEL", allow_hyphen_values = true)]
+    options: Vec<String>,
+    /// Why it matters, in Markdown
+    #[arg(long, allow_hyphen_values = true)]
+    context: Option<String>,
+    /// The option that gets the ★
+    #[arg(long, value_name = "NUMBER-or-LABEL")]
+    recommend: Option<String>,
+    /// Why it is recommended
+    #[arg(long, requires = "recommend")]
+    rationale: Option<String>,
+    /// low, medium or high; low shows no ★
+    #[arg(long, requires = "recommend")]
+    confidence: Option<Confidence>,
+    /// general, architecture, platform, credentials or tool_installation
+    #[arg(long)]
+    category: Option<Category>,
+    /// `owner` keeps a deadline from taking the ★
+    #[arg(long)]
+    authority: Option<Authority>,
+    /// A name for what is being decided
+    #[arg(long)]
+    key: Option<String>,
+    /// How widely the key applies: run, project, team or none
+    #[arg(long)]
+    scope: Option<Scope>,
+    /// The project [env: YOURCALL_PROJECT]
+    #[arg(long)]
+    project: Option<String>,
+    /// This execution of the pipeline [env: YOURCALL_RUN]
+    #[arg(long)]
+    run: Option<String>,
+    /// The pipeline's phase
+    #[arg(long)]
+    phase: Option<String>,
+    /// The agent that asks
+    #[arg(long)]
+    agent: Option<String>,
+    /// Asking again with the same id returns the same decision
+    #[arg(long, value_name = "ID")]
+    request_id: Option<String>,
+    /// When silence settles it, such as 4h
+    #[arg(long, value_name = "DURATION")]
+    deadline: Option<Deadline>,
+    /// One of the team's channels, such as slack:C123
+    #[arg(long)]
+    channel: Option<Channel>,
+    /// Ask only this one of the team's owners; repeat for each
+    #[arg(long = "owner", value_name = "ID")]
+    owners: Vec<Principal>,
+    /// Print the request as it would be sent, without a server
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    limit: Limit,
+}
+
+#[derive(clap::Args)]
+pub struct WaitArgs {
+    id: DecisionId,
+    #[command(flatten)]
+    limit: Limit,
+}
+
+#[derive(clap::Args)]
+struct Limit {
+    /// Give up after this long, such as 10m, leaving the decision open (exit status 75)
+    #[arg(long, value_name = "DURATION")]
+    wait: Option<Period>,
+    /// Do not wait for the answer
+    #[arg(long, conflicts_with = "wait")]
+    no_wait: bool,
+}
+
+impl Limit {
+    /// The time allowed for an answer.
+    fn length(&self) -> Option<Duration> {
+        if self.no_wait { Some(Duration::ZERO) } else { self.wait.map(Period::duration) }
+    }
+
+    /// For the first request, which must get through even where no answer is waited for.
+    fn first_request(&self) -> Patience {
+        Patience::new(self.length().filter(|length| !length.is_zero()))
+    }
+}
+
+pub async fn ask(session: &Session, args: Args) -> anyhow::Result<Exit> {
+    let mut request = build(session, &args)?;
+    if args.dry_run {
+        out!("{}", serde_json::to_string_pretty(&serde_json::json!({"decisions": [request]}))?);
+        return Ok(Exit::Done);
+    }
+    // With an id, sending it again after a lost reply cannot ask twice.
+    request.request_id.get_or_insert_with(|| format!("cli-{:032x}", rand::random::<u128>()));
+    let (client, waiting) = (session.client(Role::Ask)?, Patience::new(args.limit.length()));
+    let decision = args.limit.first_request().persist(async || client.ask(&request).await).await?;
+    finish(session, &follow(&client, decision, waiting).await?)
+}
+
+pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
+    let (client, waiting) = (session.client(Role::Ask)?, Patience::new(args.limit.length()));
+    let decision =
+        args.limit.first_request().persist(async || client.read(args.id, wire::ReadQuery::default()).await).await?;
+    finish(session, &follow(&client, decision, waiting).await?)
+}
+
+fn build(session: &Session, args: &Args) -> anyhow::Result<Request> {
+    let file = match &args.file {
+        Some(path) => read_file(path).with_context(|| path.display().to_string()).map_err(BadInput)?,
+        None => Request::default(),
+    };
+    let mut request = Request {
+        question: args.question.clone().unwrap_or(file.question),
+        options: if args.options.is_empty() {
+            file.options
+        } else {
+            args.options.iter().map(|label| Choice::labelled(label)).collect()
+        },
+        owners: if args.owners.is_empty() { file.owners } else { args.owners.clone() },
+        context: args.context.clone().or(file.context),
+        category: args.category.unwrap_or(file.category),
+        authority: args.authority.unwrap_or(file.authority),
+        key: args.key.clone().or(file.key),
+        scope: args.scope.or(file.scope),
+        project: args.project.clone().or(file.project).or(session.var("YOURCALL_PROJECT")),
+        run: args.run.clone().or(file.run).or(session.var("YOURCALL_RUN")),
+        phase: args.phase.clone().or(file.phase),
+        agent: args.agent.clone().or(file.agent),
+        request_id: args.request_id.clone().or(file.request_id),
+        deadline: args.deadline.or(file.deadline),
+        channel: args.channel.clone().or(file.channel),
+        recommendation: file.recommendation.filter(|_| args.recommend.is_none()),
+        kind: file.kind,
+    }
+    .checked()?;
+    if let Some(named) = &args.recommend {
+        // A number is always a position here, even where the labels are numbers too.
+        let option = match named.parse().map(|number| request.by_number(number)) {
+            Ok(Some(choice)) => choice.id.clone(),
+            Ok(None) => return Err(Refusal::invalid("--recommend", format!("there is no option {named}")).into()),
+            Err(_) => named.clone(),
+        };
+        let (rationale, confidence) = (args.rationale.clone(), args.confidence);
+        request.recommendation = Some(Recommendation { option, rationale, confidence, ..Recommendation::default() });
+    }
+    Ok(request.checked()?)
+}
+
+fn read_file(path: &PathBuf) -> anyhow::Result<Request> {
+    let source: Box<dyn Read> =
+        if path.as_os_str() == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+    let mut bytes = Vec::new();
+    source.take(limits::BODY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    formats::read_request(&bytes)
+}
+
+/// Waits until the decision is settled or time is up, saying on standard error what it waits for.
+async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> anyhow::Result<Decision> {
+    let mut patience = patience.in_contact();
+    let (id, asked_at) = (decision.id, decision.created_at);
+    let mut said = Vec::new();
+    if decision.state == State::Open && patience.time_left() != Some(Duration::ZERO) {
+        note(format_args!("Waiting for {id}: {}", text::one_line(&decision.request.question)));
+    }
+    while decision.state == State::Open {
+        let news = output::delivery(&decision);
+        news.iter().filter(|line| !said.contains(*line)).for_each(|line| note(format_args!("{line}")));
+        said = news;
+        let delivered = decision.delivery.iter().all(|delivery| delivery.state == DeliveryState::Delivered);
+        let poll = if delivered { LONG_POLL } else { SHORT_POLL };
+        let wait = match patience.time_left() {
+            Some(Duration::ZERO) => break,
+            Some(left) => left.min(poll).as_secs_f64().ceil() as u64,
+            None => poll.as_secs(),
+        };
+        // The server's wait starts afresh after each retry, so the limit is kept here too.
+        let cutoff = patience.time_left().map_or(Duration::MAX, |left| left + SHORT_POLL * 2);
+        let read = patience.persist(async || client.read(id, wire::ReadQuery { wait, peek: false }).await);
+        match tokio::time::timeout(cutoff, read).await {
+            Ok(Ok(current)) if current.created_at == asked_at => decision = current,
+            Ok(Ok(_)) => return Err(anyhow!("{id} is now another decision; the server's database was replaced")),
+            Ok(Err(error)) if !client::Error::is_transient(&error) => return Err(error.into()),
+            _ => break,
+        }
+    }
+    Ok(decision)
+}
+
+/// Prints the answer, and nothing else, on standard output.
+fn finish(session: &Session, decision: &Decision) -> anyhow::Result<Exit> {
+    let id = decision.id;
+    session
+        .print(decision, |decision| decision.resolution.as_ref().map(|it| it.text().to_owned()).unwrap_or_default())?;
+    if decision.state == State::Open {
+        note(format_args!("{id} is still open. `yourcall wait {id}` goes on waiting."));
+        return Ok(Exit::StillOpen);
+    }
+    note(format_args!("{id}: {}", output::standing(decision)));
+    if let Some(text) = decision.resolution.as_ref().and_then(|resolution| resolution.note.as_ref()) {
+        note(format_args!("Note: {text}"));
+    }
+    Ok(if decision.resolution.is_some() { Exit::Done } else { Exit::Unanswered })
+}

@@ -1,0 +1,85 @@
+//! `answer`, `show`, `list` and `cancel`.
+
+use super::{Exit, Session, output, patience::unthrottled};
+use crate::{
+    client::Client,
+    domain::{Answer, DecisionId, Role, State, read_typed},
+    wire::{self, Decision},
+};
+
+#[derive(clap::Args)]
+pub struct AnswerArgs {
+    id: DecisionId,
+    /// An option's number or label, or your own words
+    #[arg(required_unless_present = "custom", conflicts_with = "custom")]
+    answer: Vec<String>,
+    /// Your own words, even if they look like an option
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    custom: Option<String>,
+    /// A note to go with the answer
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    /// open, resolved, expired or cancelled
+    #[arg(long)]
+    state: Option<State>,
+    /// Only this run's
+    #[arg(long)]
+    run: Option<String>,
+    /// Only this project's
+    #[arg(long)]
+    project: Option<String>,
+}
+
+pub async fn answer(session: &Session, args: AnswerArgs) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    let decision = unthrottled(async || client.peek(args.id).await).await?;
+    let mut answer = match args.custom {
+        Some(text) => Answer::Custom { text, note: None },
+        None => read_typed(&decision.request, &args.answer.join(" "))?,
+    };
+    if let (Answer::Option { note, .. } | Answer::Custom { note, .. }, Some(given)) = (&mut answer, args.note) {
+        *note = Some(note.take().map_or(given.clone(), |typed| format!("{typed}\n{given}")));
+    }
+    session.print(&unthrottled(async || client.answer(&decision, answer.clone()).await).await?, summary)
+}
+
+pub async fn show(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    session.print(&unthrottled(async || client.peek(id).await).await?, output::details)
+}
+
+pub async fn cancel(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
+    // The operator's token may cancel anything. A pipeline that can read only the other cancels its own.
+    let client = session.client(Role::Admin).or_else(|_| session.client(Role::Ask))?;
+    session.print(&unthrottled(async || client.cancel(id).await).await?, summary)
+}
+
+pub async fn list(session: &Session, args: ListArgs) -> anyhow::Result<Exit> {
+    let query = wire::ListQuery { state: args.state, run: args.run, project: args.project, ..Default::default() };
+    let page = wire::DecisionPage { decisions: all(&session.client(Role::Admin)?, query).await?, next: None };
+    if page.decisions.is_empty() {
+        output::note(format_args!("No decisions."));
+    }
+    session.print(&page, |page| output::log(&page.decisions))
+}
+
+/// Every page of a listing.
+pub async fn all(client: &Client, mut query: wire::ListQuery) -> anyhow::Result<Vec<Decision>> {
+    let mut decisions = Vec::new();
+    loop {
+        let page = unthrottled(async || client.list(&query).await).await?;
+        decisions.extend(page.decisions);
+        query.after = page.next;
+        if query.after.is_none() {
+            return Ok(decisions);
+        }
+    }
+}
+
+pub fn summary(decision: &Decision) -> String {
+    format!("{}: {}", decision.id, output::standing(decision))
+}

@@ -1,0 +1,158 @@
+//! `demo`: a sample pipeline that meets two forks, run against the real server.
+
+use std::sync::Arc;
+
+use super::{
+    Exit, Session, admin, decisions,
+    inbox::{Keyboard, submit},
+    output,
+    patience::Patience,
+    serve::log_to_stderr,
+    session::{local_token, local_url},
+};
+use crate::{
+    app::InUse,
+    client::Client,
+    clock::SystemClock,
+    domain::{Answer, Request, Resolution, Role, State},
+    formats,
+    server::Server,
+    wire::{self, Decision, ErrorCode},
+};
+
+const DATABASE: &str = include_str!("demo/database.yaml");
+const ROLLOUT: &str = include_str!("demo/rollout.yaml");
+
+/// The demo plays two parts: the pipeline, and the person at the terminal.
+struct Demo {
+    pipeline: Client,
+    person: Client,
+    keyboard: Keyboard,
+    run: String,
+}
+
+pub async fn run(session: &Session) -> anyhow::Result<Exit> {
+    let config = session.config()?;
+    log_to_stderr(tracing::Level::ERROR);
+    // Only chat over HTTP needs the configured port.
+    let mut own = config.clone();
+    if config.slack.workspaces().is_empty() {
+        own.listen = ([127, 0, 0, 1], 0).into();
+    }
+    let server = match Server::start(&own, Arc::new(SystemClock)).await {
+        Err(error) if error.is::<InUse>() => None,
+        started => Some(started?),
+    };
+    let url = match (&server, session.var("YOURCALL_URL")) {
+        (Some(server), _) => local_url(server.address()),
+        (None, Some(url)) => url.parse()?,
+        (None, None) => local_url(config.listen),
+    };
+    let how = if server.is_some() { "Started a server" } else { "Using the running server" };
+    out!("{how} on {}.", config.database_path()?.display());
+    if let Some(code) = server.as_ref().and_then(|server| server.setup_code.as_ref()) {
+        out!("{}", admin::setup_advice(code));
+    }
+
+    let client = |role: Role| Client::new(url.clone(), local_token(&config, role)?, None);
+    let run = format!("demo-{:06x}", rand::random::<u32>() >> 8);
+    let result = Demo { pipeline: client(Role::Ask)?, person: client(Role::Admin)?, keyboard: Keyboard::new(), run }
+        .play()
+        .await;
+    if let Some(server) = server {
+        server.stop().await;
+    }
+    result
+}
+
+impl Demo {
+    async fn play(mut self) -> anyhow::Result<Exit> {
+        out!("A sample pipeline will set up an orders service. It only prints its steps, and asks you at each fork.\n");
+        step("Read the brief: 40 orders a minute, and an audit trail")?;
+        let Some(database) = self.fork(DATABASE).await? else { return Ok(Exit::Unanswered) };
+        match database.option.as_deref() {
+            Some("postgresql") => ["Add a PostgreSQL container to compose.yaml", "Schedule a nightly pg_dump"]
+                .into_iter()
+                .try_for_each(step)?,
+            Some("sqlite") => {
+                ["Create orders.db beside the service", "Skip the database container"].into_iter().try_for_each(step)?
+            }
+            _ => step(&format!("Hand your instruction to the coding agent: “{}”", database.text()))?,
+        }
+
+        let Some(rollout) = self.fork(ROLLOUT).await? else { return Ok(Exit::Unanswered) };
+        match rollout.option.as_deref() {
+            Some("canary") => ["Send 5% of orders to the new service", "Watch errors for an hour, then send the rest"]
+                .into_iter()
+                .try_for_each(step)?,
+            Some("all") => step("Switch every order to the new service now")?,
+            Some("staging") => step("Deploy to staging, and leave production alone")?,
+            _ => step(&format!("Put your plan in the release notes: “{}”", rollout.text()))?,
+        }
+
+        let log = decisions::all(&self.person, wire::ListQuery { run: Some(self.run), ..Default::default() }).await?;
+        out!("\nDecision log\n{}", output::log(&log));
+        out!("\nNext: run `yourcall serve`, and ask from a script of your own:\n");
+        out!("    yourcall ask \"Ship today?\" -o Yes -o No --recommend 1\n");
+        out!("Answer with `yourcall inbox`, or connect Slack as docs/slack.md describes.");
+        Ok(Exit::Done)
+    }
+
+    /// Asks, and returns the answer from whichever comes first: the terminal or chat. None if it was withdrawn.
+    async fn fork(&mut self, yaml: &str) -> anyhow::Result<Option<Resolution>> {
+        let request = Request { run: Some(self.run.clone()), ..formats::read_request(yaml.as_bytes())? };
+        let asked = self.pipeline.ask(&request).await?;
+        out!("\n{}\n", output::question(&asked));
+        for delivery in &asked.delivery {
+            out!("You can also answer in {}.", delivery.channel);
+        }
+        let mut resumed = std::pin::pin!(resume(&self.pipeline, &asked));
+        let settled = tokio::select! {
+            biased;
+            typed = at_the_terminal(&self.person, &mut self.keyboard, &asked) => {
+                typed?;
+                resumed.await?
+            }
+            settled = &mut resumed => {
+                out!("");
+                settled?
+            }
+        };
+        out!("{}\n", decisions::summary(&settled));
+        if let Some(note) = settled.resolution.as_ref().and_then(|resolution| resolution.note.as_ref()) {
+            step(&format!("Pass on your note: “{note}”"))?;
+        }
+        Ok(settled.resolution)
+    }
+}
+
+fn step(what: &str) -> anyhow::Result<()> {
+    out!("  ▸ {what}");
+    Ok(())
+}
+
+async fn resume(pipeline: &Client, asked: &Decision) -> anyhow::Result<Decision> {
+    let mut patience = Patience::new(None);
+    loop {
+        let decision =
+            patience.persist(async || pipeline.read(asked.id, wire::ReadQuery { wait: 60, peek: false }).await).await?;
+        if decision.state != State::Open {
+            return Ok(decision);
+        }
+    }
+}
+
+async fn at_the_terminal(person: &Client, keyboard: &mut Keyboard, asked: &Decision) -> anyhow::Result<()> {
+    loop {
+        match keyboard.prompt("Your call (a number, your own words, or Enter for the ★):").await?.as_deref() {
+            None => out!("End of input, so the ★ is taken."),
+            Some("") => out!("The ★ is taken."),
+            Some(typed) if submit(person, asked, typed).await?.is_some() => return Ok(()),
+            Some(_) => continue,
+        }
+        return match person.answer(asked, Answer::Defaults).await {
+            Err(error) if !error.has_code(ErrorCode::AlreadySettled) => Err(error.into()),
+            _ => Ok(()),
+        };
+    }
+}

@@ -1,0 +1,40 @@
+//! `doctor`.
+
+use super::{Exit, Session, output::table, patience::unthrottled};
+use crate::{
+    domain::Role,
+    server,
+    wire::{self, Check, Verdict},
+};
+
+pub async fn run(session: &Session) -> anyhow::Result<Exit> {
+    let config = session.config();
+    let mut checks =
+        vec![Check::new("settings", config.as_ref().map(|_| "valid".to_owned()).map_err(ToString::to_string))];
+    match ask_server(session).await {
+        Ok((origin, found)) => {
+            checks.push(Check::new("server", Ok(format!("answers at {origin}"))));
+            checks.extend(found.checks);
+        }
+        Err(error) => {
+            checks.push(Check::new("server", Err(format!("{error:#}"))));
+            // The tokens can still be checked from here, though not the teams' channels.
+            if let Ok(config) = &config {
+                checks.extend(server::chats(config)?.0.diagnose(&[]).await);
+            }
+        }
+    }
+    let failed = checks.iter().any(|check| check.verdict == Verdict::Failed);
+    session.print(&wire::Checks { checks }, |all| {
+        let mark =
+            |verdict: Verdict| if verdict == Verdict::Failed { "FAILED".to_owned() } else { verdict.to_string() };
+        table(all.checks.iter().map(|check| vec![mark(check.verdict), check.subject.clone(), check.detail.clone()]))
+    })?;
+    Ok(if failed { Exit::Error } else { Exit::Done })
+}
+
+/// The running server checks the tokens that it really uses.
+async fn ask_server(session: &Session) -> anyhow::Result<(String, wire::Checks)> {
+    let client = session.client(Role::Admin)?;
+    Ok((client.origin(), unthrottled(async || client.get(&["doctor"]).await).await?))
+}

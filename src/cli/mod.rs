@@ -1,0 +1,126 @@
+//! The command line. Apart from `serve` and `demo`, every command is an ordinary client of the API.
+
+/// `println!` would panic on a closed pipe.
+macro_rules! out {
+    ($($argument:tt)*) => { $crate::cli::output::line(format_args!($($argument)*))? };
+}
+
+mod admin;
+mod ask;
+mod decisions;
+mod demo;
+mod doctor;
+mod inbox;
+mod output;
+mod patience;
+mod serve;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{
+    client,
+    domain::{DecisionId, Refusal, Role, text},
+};
+use session::Session;
+
+#[derive(Parser)]
+#[command(name = "yourcall", version, about = "Pipelines ask, your team answers in chat, and the pipeline continues.")]
+struct Cli {
+    #[command(flatten)]
+    globals: session::Globals,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a sample pipeline against a real server; needs no account
+    Demo,
+    /// Run the server
+    Serve(serve::Args),
+    /// Ask a question, wait for the answer, and print it
+    Ask(Box<ask::Args>),
+    /// Wait for a decision's answer, and print it
+    Wait(ask::WaitArgs),
+    /// Answer the open decisions one by one
+    Inbox,
+    /// Answer a decision
+    Answer(decisions::AnswerArgs),
+    /// Show a decision
+    Show { id: DecisionId },
+    /// List decisions, the oldest first
+    List(decisions::ListArgs),
+    /// Withdraw an open decision
+    Cancel { id: DecisionId },
+    /// Manage teams, their channels and their owners
+    #[command(subcommand)]
+    Team(admin::TeamCommand),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(admin::TokenCommand),
+    /// Manage webhook endpoints
+    #[command(subcommand)]
+    Webhook(admin::WebhookCommand),
+    /// Check the set-up, and name the remedy for each failure
+    Doctor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Exit {
+    Done = 0,
+    Error = 1,
+    BadInput = 2,
+    Unanswered = 4,
+    StillOpen = 75,
+}
+
+/// Marks an error as the user's to correct.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct BadInput(anyhow::Error);
+
+/// Runs the `yourcall` command with the process's arguments and environment.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    crate::server::install_crypto();
+    let mut runtime = match cli.command {
+        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let result = runtime.enable_all().build().map_err(anyhow::Error::from).and_then(|runtime| {
+        let result = runtime.block_on(run(cli));
+        runtime.shutdown_background();
+        result
+    });
+    ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)
+}
+
+async fn run(cli: Cli) -> anyhow::Result<Exit> {
+    let session = Session::new(cli.globals);
+    match cli.command {
+        Command::Demo => demo::run(&session).await,
+        Command::Serve(args) => serve::run(&session, args).await,
+        Command::Ask(args) => ask::ask(&session, *args).await,
+        Command::Wait(args) => ask::wait(&session, args).await,
+        Command::Inbox => inbox::run(&session.client(Role::Admin)?).await,
+        Command::Answer(args) => decisions::answer(&session, args).await,
+        Command::Show { id } => decisions::show(&session, id).await,
+        Command::List(args) => decisions::list(&session, args).await,
+        Command::Cancel { id } => decisions::cancel(&session, id).await,
+        Command::Team(command) => admin::team(&session, command).await,
+        Command::Token(command) => admin::token(&session, command).await,
+        Command::Webhook(command) => admin::webhook(&session, command).await,
+        Command::Doctor => doctor::run(&session).await,
+    }
+}
+
+fn report(error: &anyhow::Error) -> Exit {
+    if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
+        output::note(format_args!("yourcall: {}", text::mask(&text::clean(&format!("{error:#}")))));
+    }
+    let refused = matches!(error.downcast_ref(), Some(client::Error::Api { status: 400 | 404 | 413 | 422, code, .. }) if !code.is_empty());
+    if refused || error.is::<BadInput>() || error.is::<Refusal>() { Exit::BadInput } else { Exit::Error }
+}

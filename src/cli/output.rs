@@ -1,0 +1,137 @@
+//! Decisions as text for a terminal.
+
+use std::{
+    fmt::Arguments,
+    io::{self, Write},
+};
+
+use crate::{
+    domain::{Choice, Request, Source, State, Status, Timestamp, text},
+    wire::{Decision, DeliveryState},
+};
+
+pub fn line(text: Arguments) -> io::Result<()> {
+    writeln!(io::stdout(), "{text}")
+}
+
+/// Writes to standard error. A pipeline that has closed it still gets its answer.
+pub fn note(text: Arguments) {
+    writeln!(io::stderr(), "{text}").ok();
+}
+
+pub fn time(time: Timestamp) -> String {
+    time.format("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// Columns padded to their widest cell.
+pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows: Vec<Vec<String>> = rows.into_iter().collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let padded =
+        |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>();
+    rows.iter().map(|row| padded(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+}
+
+/// The question with its options, as a person needs it to answer.
+pub fn question(decision: &Decision) -> String {
+    let request = &decision.request;
+    let (emoji, category) = request.category.heading();
+    let mut parts = vec![format!("{emoji} {} · {category} — {}", decision.id, request.question)];
+    parts.extend(request.context.clone());
+    parts.push(
+        request.numbered().map(|(number, choice)| option(request, number, choice)).collect::<Vec<_>>().join("\n"),
+    );
+    if let Some(advice) = &request.recommendation
+        && let Some((number, choice)) = request.by_id(&advice.option)
+    {
+        let confidence = advice.confidence.map(|level| format!(" ({level} confidence)")).unwrap_or_default();
+        let mut lines = vec![format!("{} {number}. {}{confidence}", request.advice_lead(), choice.label)];
+        lines.extend(advice.rationale.iter().map(|rationale| format!("  {rationale}")));
+        lines.extend(advice.details().map(|(name, detail)| format!("  {name} {detail}")));
+        parts.push(lines.join("\n"));
+    }
+    let origin: Vec<String> = request.origin().map(|(what, name)| format!("{what} {name}")).collect();
+    parts.push(origin.join(" · "));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
+}
+
+fn option(request: &Request, number: usize, choice: &Choice) -> String {
+    let star = if request.star().is_some_and(|(starred, _)| starred == number) { "★ " } else { "" };
+    let status = match choice.status {
+        Status::Available => "",
+        Status::Unavailable => " [not available]",
+        Status::NeedsCredentials => " [needs credentials]",
+    };
+    let description = choice.description.as_ref().map(|text| format!(" — {text}")).unwrap_or_default();
+    let details = [("+", &choice.pros), ("-", &choice.cons), ("→", &choice.files)];
+    let details =
+        details.iter().flat_map(|(mark, lines)| lines.iter().map(move |line| format!("\n       {mark} {line}")));
+    format!("  {number:>2}. {star}{}{status}{description}{}", choice.label, details.collect::<String>())
+}
+
+/// Where the decision stands, in one line.
+pub fn standing(decision: &Decision) -> String {
+    let Some(resolution) = &decision.resolution else {
+        return match (decision.state, decision.deadline_at, &decision.cancelled_by) {
+            (State::Open, Some(deadline), _) => format!("open until {}", time(deadline)),
+            (state, _, Some(by)) => format!("{state} by {by}"),
+            (state, ..) => state.to_string(),
+        };
+    };
+    let by = resolution.by.as_deref().unwrap_or_default();
+    let how = match resolution.source {
+        Source::Person => format!("answered by {by}"),
+        Source::Defaults => "taken as the default".to_owned(),
+        Source::Deadline => "taken at the deadline".to_owned(),
+        Source::Automatic => "decided automatically".to_owned(),
+    };
+    format!("{} ({how})", resolution.brief())
+}
+
+/// Where the card is, or why it is not there.
+pub fn delivery(decision: &Decision) -> Vec<String> {
+    if decision.delivery.is_empty() && decision.state == State::Open {
+        return vec![format!(
+            "The team has no chat channel. Answer with `yourcall inbox` or `yourcall answer {} …`.",
+            decision.id
+        )];
+    }
+    let lines = decision.delivery.iter().filter_map(|delivery| match (delivery.state, &delivery.problem) {
+        (DeliveryState::Failed, Some(problem)) => Some(format!(
+            "The card has not reached {}: {problem}. It will be posted once that is mended; `yourcall inbox` can answer meanwhile.",
+            delivery.channel
+        )),
+        (DeliveryState::Delivered, _) => Some(format!("The card is in {}.", delivery.channel)),
+        _ => None,
+    });
+    lines.collect()
+}
+
+/// Everything about a decision.
+pub fn details(decision: &Decision) -> String {
+    let mut lines = vec![format!("{}\n", question(decision)), format!("Asked: {}", time(decision.created_at))];
+    lines.push(format!("State: {}", standing(decision)));
+    if let Some(resolution) = &decision.resolution {
+        lines.extend(resolution.custom.iter().map(|custom| format!("Custom answer: {custom}")));
+        lines.extend(resolution.note.iter().map(|note| format!("Note: {note}")));
+        lines.push(format!("Settled: {}", time(resolution.at)));
+        lines.push(format!("Picked up: {}", decision.picked_up_at.map_or("not yet".to_owned(), time)));
+    }
+    lines.extend(delivery(decision));
+    lines.join("\n")
+}
+
+/// One line for each decision.
+pub fn log(decisions: &[Decision]) -> String {
+    let question = |decision: &Decision| text::shorten(&text::one_line(&decision.request.question), 60);
+    table(decisions.iter().map(|decision| {
+        let undelivered = decision.delivery.iter().any(|delivery| delivery.state == DeliveryState::Failed);
+        vec![
+            decision.id.to_string(),
+            question(decision),
+            standing(decision) + if undelivered { " (card not delivered)" } else { "" },
+        ]
+    }))
+}

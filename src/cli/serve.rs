@@ -1,0 +1,64 @@
+//! `serve`.
+
+use std::{io::IsTerminal, sync::Arc};
+
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use super::{Exit, Session, admin, session::local_url};
+use crate::{clock::SystemClock, server::Server};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address to listen on [default: 127.0.0.1:7433]
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<String>,
+    /// The database [default: yourcall.db in the data folder]
+    #[arg(long, value_name = "URL")]
+    database_url: Option<String>,
+}
+
+pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
+    let config = session
+        .clone()
+        .with("YOURCALL_LISTEN", args.listen)
+        .with("YOURCALL_DATABASE_URL", args.database_url)
+        .config()?;
+    log_to_stderr(config.log.parse()?);
+    let stop = stop_signal()?;
+    let server = Server::start(&config, Arc::new(SystemClock)).await?;
+    out!("yourcall is listening on {}", local_url(server.address()).origin().ascii_serialization());
+    out!("Its data is in {}", config.data_dir.display());
+    if let Some(code) = &server.setup_code {
+        out!("{}", admin::setup_advice(code));
+    }
+    if config.slack.workspaces().is_empty() {
+        out!("No chat is set up, so answer with `yourcall inbox`. For Slack, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN.");
+    }
+    stop.await;
+    tracing::info!("stopping");
+    server.stop().await;
+    Ok(Exit::Done)
+}
+
+/// Libraries are heard only for errors: their more detailed logs may quote addresses and payloads.
+pub fn log_to_stderr(level: Level) {
+    let targets = Targets::new().with_default(Level::ERROR).with_target("yourcall", level);
+    let format = tracing_subscriber::fmt::layer().with_target(false).with_ansi(std::io::stderr().is_terminal());
+    tracing_subscriber::registry().with(format.with_writer(std::io::stderr)).with(targets).init();
+}
+
+/// Listens from the call on, so that a signal during start-up is not missed.
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

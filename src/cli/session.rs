@@ -1,0 +1,100 @@
+//! Finds the settings, the server and the token for a command.
+
+use std::{collections::HashMap, net::SocketAddr};
+
+use anyhow::Context;
+use serde::Serialize;
+use url::Url;
+
+use super::BadInput;
+use crate::{client::Client, config::Config, domain::Role};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Globals {
+    /// The server [default: the local one]
+    #[arg(long, global = true, env = "YOURCALL_URL", hide_env_values = true)]
+    url: Option<String>,
+    /// The team to act in; a team's own token needs none
+    #[arg(long, global = true, env = "YOURCALL_TEAM", value_name = "NAME")]
+    team: Option<String>,
+    /// The TOML file of settings
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<String>,
+    /// The folder of the database and the local tokens
+    #[arg(long, global = true, value_name = "FOLDER")]
+    data_dir: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Clone)]
+pub struct Session {
+    /// The environment, with the flags laid over it.
+    env: HashMap<String, String>,
+    pub json: bool,
+}
+
+impl Session {
+    pub fn new(globals: Globals) -> Self {
+        let env =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Self { env: env.collect(), json: globals.json }
+            .with("YOURCALL_URL", globals.url)
+            .with("YOURCALL_TEAM", globals.team)
+            .with("YOURCALL_CONFIG", globals.config)
+            .with("YOURCALL_DATA_DIR", globals.data_dir)
+    }
+
+    pub fn with(mut self, name: &str, value: Option<String>) -> Self {
+        self.env.extend(value.map(|value| (name.to_owned(), value)));
+        self
+    }
+
+    /// A variable that is set and not blank.
+    pub fn var(&self, name: &str) -> Option<String> {
+        self.env.get(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    pub fn config(&self) -> anyhow::Result<Config> {
+        Ok(Config::from_env(&self.env).map_err(BadInput)?)
+    }
+
+    /// A client with `YOURCALL_TOKEN`, or else with the data folder's token for the role.
+    pub fn client(&self, role: Role) -> anyhow::Result<Client> {
+        let url = match self.var("YOURCALL_URL") {
+            Some(url) => {
+                url.parse().context("YOURCALL_URL is not a URL, such as http://127.0.0.1:7433").map_err(BadInput)?
+            }
+            None => local_url(self.config()?.listen),
+        };
+        let token = match self.var("YOURCALL_TOKEN") {
+            Some(token) => token,
+            None => local_token(&self.config()?, role)?,
+        };
+        Ok(Client::new(url, token, self.var("YOURCALL_TEAM")).map_err(BadInput)?)
+    }
+
+    /// Prints the value with `--json`, and otherwise the text, unless it is empty.
+    pub fn print<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> anyhow::Result<super::Exit> {
+        let printed = if self.json { serde_json::to_string_pretty(value)? } else { text(value) };
+        if !printed.is_empty() {
+            out!("{printed}");
+        }
+        Ok(super::Exit::Done)
+    }
+}
+
+pub fn local_url(mut address: SocketAddr) -> Url {
+    if address.ip().is_unspecified() {
+        address.set_ip([127, 0, 0, 1].into());
+    }
+    format!("http://{address}").parse().expect("an address makes a URL")
+}
+
+pub fn local_token(config: &Config, role: Role) -> anyhow::Result<String> {
+    let path = config.token_file(role.as_str());
+    let advice = || format!("no token: set YOURCALL_TOKEN, or run `yourcall serve`, which writes {}", path.display());
+    Ok(std::fs::read_to_string(&path).with_context(advice)?.trim().to_owned())
+}

@@ -1,0 +1,155 @@
+//! A typed client of the HTTP API.
+
+use std::time::Duration;
+
+use reqwest::{Method, RequestBuilder, header::RETRY_AFTER};
+use serde::{Serialize, de::DeserializeOwned};
+use url::Url;
+
+use crate::{
+    domain::{Answer, DecisionId, Request},
+    wire,
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// On top of any wait that the request asks for.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request was not sent.
+    #[error("cannot reach the server at {0}; start it with `yourcall serve`, or set YOURCALL_URL")]
+    Unreachable(String),
+    /// The request may have been carried out.
+    #[error("the server's reply was lost: {0}")]
+    Lost(String),
+    #[error("the reply is not yourcall's; check YOURCALL_URL ({0})")]
+    Unreadable(String),
+    #[error("{message}")]
+    Api { status: u16, code: String, message: String, retry_after: Option<Duration> },
+}
+
+impl Error {
+    /// Whether the same request may succeed later.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Unreachable(_) | Self::Lost(_) | Self::Api { status: 408 | 429 | 500.., .. })
+    }
+
+    pub fn has_code(&self, wanted: wire::ErrorCode) -> bool {
+        matches!(self, Self::Api { code, .. } if code == wanted.as_str())
+    }
+}
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: String,
+    team: Option<String>,
+}
+
+impl Client {
+    pub fn new(base: Url, token: String, team: Option<String>) -> anyhow::Result<Self> {
+        anyhow::ensure!(
+            matches!(base.scheme(), "http" | "https"),
+            "the server's URL must start with http:// or https://"
+        );
+        anyhow::ensure!(
+            token.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the token holds a character that no token has"
+        );
+        let mut builder =
+            reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).redirect(reqwest::redirect::Policy::none());
+        if base.scheme() == "http" {
+            // Loading the system's certificates is slow, and fails where there are none.
+            builder = builder.tls_certs_only([]);
+        }
+        if matches!(base.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
+            builder = builder.no_proxy();
+        }
+        Ok(Self { http: builder.build()?, base, token, team })
+    }
+
+    /// The server's address, without any credentials in it.
+    pub fn origin(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    /// `path` is the segments after `/v1`, which are escaped.
+    fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let mut url = self.base.clone();
+        url.path_segments_mut().expect("an HTTP address").pop_if_empty().push("v1").extend(path);
+        let request = self.http.request(method, url).bearer_auth(&self.token).timeout(REPLY_TIMEOUT);
+        self.team.iter().fold(request, |request, team| request.header(wire::TEAM_HEADER, team))
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let failed = |error: reqwest::Error| match error.without_url() {
+            error if error.is_connect() => Error::Unreachable(self.origin()),
+            error if error.is_builder() => Error::Unreadable(format!("{:#}", anyhow::Error::from(error))),
+            error => Error::Lost(format!("{:#}", anyhow::Error::from(error))),
+        };
+        let reply = request.send().await.map_err(failed)?;
+        let status = reply.status();
+        let retry_after = reply
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok())
+            .map(Duration::from_secs);
+        let body = reply.bytes().await.map_err(failed)?;
+        if status.is_success() {
+            return serde_json::from_slice(&body).map_err(|error| Error::Unreadable(error.to_string()));
+        }
+        // A proxy's error page has no code.
+        let wire::ErrorDetail { code, message } = serde_json::from_slice::<wire::ErrorBody>(&body).map_or_else(
+            |_| wire::ErrorDetail { code: String::new(), message: format!("{} answered {status}", self.origin()) },
+            |body| body.error,
+        );
+        Err(Error::Api { status: status.as_u16(), code, message, retry_after })
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
+        self.send(self.request(Method::GET, path)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
+        self.send(self.request(Method::POST, path).json(body)).await
+    }
+
+    pub async fn patch<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
+        self.send(self.request(Method::PATCH, path).json(body)).await
+    }
+
+    pub async fn delete<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
+        self.send(self.request(Method::DELETE, path)).await
+    }
+
+    pub async fn ask(&self, request: &Request) -> Result<wire::Decision> {
+        self.post(&["decisions"], request).await
+    }
+
+    pub async fn read(&self, id: DecisionId, query: wire::ReadQuery) -> Result<wire::Decision> {
+        let request = self.request(Method::GET, &["decisions", &id.to_string()]).query(&query);
+        self.send(request.timeout(REPLY_TIMEOUT + Duration::from_secs(query.wait))).await
+    }
+
+    /// Reads without marking the answer as picked up.
+    pub async fn peek(&self, id: DecisionId) -> Result<wire::Decision> {
+        self.read(id, wire::ReadQuery { wait: 0, peek: true }).await
+    }
+
+    pub async fn list(&self, query: &wire::ListQuery) -> Result<wire::DecisionPage> {
+        self.send(self.request(Method::GET, &["decisions"]).query(query)).await
+    }
+
+    pub async fn answer(&self, decision: &wire::Decision, answer: Answer) -> Result<wire::Decision> {
+        self.post(&["decisions", &decision.id.to_string(), "answer"], &wire::AnswerBody::new(answer, decision.round))
+            .await
+    }
+
+    pub async fn cancel(&self, id: DecisionId) -> Result<wire::Decision> {
+        self.post(&["decisions", &id.to_string(), "cancel"], &wire::Nothing {}).await
+    }
+}

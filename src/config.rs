@@ -1,0 +1,190 @@
+//! Settings. Flags beat the environment, which beats the TOML file, which beats the defaults.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    net::SocketAddr,
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use ipnet::IpNet;
+use serde::{Deserialize, Deserializer};
+use url::Url;
+
+use crate::domain::{Period, check_name, text};
+
+/// Variables with the prefix that are not keys of the file.
+const NOT_SETTINGS: [&str; 6] = ["CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM"];
+const ALIASES: [(&str, &str); 4] = [
+    ("SLACK_BOT_TOKEN", "slack.bot_token"),
+    ("SLACK_APP_TOKEN", "slack.app_token"),
+    ("SLACK_SIGNING_SECRET", "slack.signing_secret"),
+    ("SLACK_API_URL", "slack.api_url"),
+];
+
+/// The server's settings, which `deploy/yourcall.toml` describes.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub(crate) data_dir: PathBuf,
+    database_url: Option<Secret>,
+    pub(crate) listen: SocketAddr,
+    pub(crate) log: String,
+    pub(crate) limits: Limits,
+    pub(crate) slack: Slack,
+    pub(crate) webhooks: Webhooks,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Limits {
+    pub requests_per_second: NonZeroU32,
+    pub open_decisions: NonZeroU32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Slack {
+    bot_token: Option<Secret>,
+    app_token: Option<Secret>,
+    signing_secret: Option<Secret>,
+    pub api_url: Option<Url>,
+    pub timeout: Period,
+    #[serde(default)]
+    workspaces: BTreeMap<String, SlackWorkspace>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SlackWorkspace {
+    pub bot_token: Secret,
+    pub app_token: Option<Secret>,
+    pub signing_secret: Option<Secret>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Webhooks {
+    #[serde(deserialize_with = "networks")]
+    pub allow_private: Vec<IpNet>,
+    pub timeout: Period,
+}
+
+/// Text that `Debug` does not show.
+#[derive(Clone, PartialEq, Deserialize)]
+pub(crate) struct Secret(String);
+
+impl Secret {
+    pub fn expose(&self) -> &str {
+        self.0.trim()
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[secret]")
+    }
+}
+
+impl Config {
+    /// Reads the settings from the given environment, and from the file that its `YOURCALL_CONFIG` names.
+    pub fn from_env(env: &HashMap<String, String>) -> anyhow::Result<Self> {
+        // A parser's message may quote the line that holds a token.
+        Self::read(env).map_err(|error| anyhow!("bad settings: {}", text::mask(&format!("{error:#}"))))
+    }
+
+    fn read(env: &HashMap<String, String>) -> anyhow::Result<Self> {
+        let set = |name: &str| env.get(name).filter(|value| !value.trim().is_empty());
+        let toml = |text: &str| config::File::from_str(text, config::FileFormat::Toml);
+        let mut layers = config::Config::builder().add_source(toml(include_str!("../deploy/yourcall.toml")));
+        if let Some(folder) = dirs::data_dir() {
+            layers = layers.set_default("data_dir", folder.join("yourcall").to_str())?;
+        }
+        if let Some(path) = set("YOURCALL_CONFIG") {
+            layers = layers.add_source(toml(&read_file(path).with_context(|| path.clone())?));
+        }
+        for (name, key) in ALIASES {
+            layers = layers.set_override_option(key, set(name).cloned())?;
+        }
+        for name in env.keys() {
+            if let Some(key) = name.strip_prefix("YOURCALL_").filter(|key| !NOT_SETTINGS.contains(key)) {
+                let key = key.to_lowercase().replace("__", ".");
+                layers = layers.set_override_option(key, set(name).cloned()).with_context(|| name.clone())?;
+            }
+        }
+        let config: Self = layers.build()?.try_deserialize()?;
+        config.slack.check()?;
+        config.database_path()?;
+        config.log.parse::<tracing::Level>().context("log")?;
+        Ok(config)
+    }
+
+    pub(crate) fn database_path(&self) -> anyhow::Result<PathBuf> {
+        let Some(url) = self.database_url.as_ref().map(Secret::expose) else {
+            return Ok(self.data_dir.join("yourcall.db"));
+        };
+        let path = url.strip_prefix("sqlite://").or(url.strip_prefix("sqlite:")).unwrap_or(url);
+        ensure!(
+            !path.contains("://") && !path.contains(['?', '\0']) && path != ":memory:",
+            "database_url must name a SQLite file, as in sqlite:///var/lib/yourcall.db"
+        );
+        Ok(Path::new(path).to_owned())
+    }
+
+    pub(crate) fn token_file(&self, name: &str) -> PathBuf {
+        self.data_dir.join(format!("{name}.token"))
+    }
+}
+
+impl Slack {
+    /// The main workspace, which has no name, and then the named ones.
+    pub fn workspaces(&self) -> Vec<(Option<String>, SlackWorkspace)> {
+        let main = self.bot_token.clone().map(|bot_token| {
+            let (app_token, signing_secret) = (self.app_token.clone(), self.signing_secret.clone());
+            (None, SlackWorkspace { bot_token, app_token, signing_secret })
+        });
+        let named = self.workspaces.iter().map(|(name, workspace)| (Some(name.clone()), workspace.clone()));
+        main.into_iter().chain(named).collect()
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        if self.bot_token.is_none() && (self.app_token.is_some() || self.signing_secret.is_some()) {
+            bail!("Slack needs SLACK_BOT_TOKEN as well: the xoxb- token under OAuth & Permissions");
+        }
+        for (name, workspace) in self.workspaces() {
+            let place = name.as_ref().map_or("Slack".to_owned(), |name| format!("slack.workspaces.{name}"));
+            name.map(|name| check_name(&place, &name)).transpose()?;
+            ensure!(
+                workspace.app_token.is_some() || workspace.signing_secret.is_some(),
+                "{place} cannot receive clicks: set SLACK_APP_TOKEN (`app_token`) for Socket Mode, \
+                 or SLACK_SIGNING_SECRET (`signing_secret`) for HTTP"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn read_file(path: &str) -> anyhow::Result<String> {
+    crate::formats::decode(&std::fs::read(path)?)
+}
+
+/// A list in the file, or one text with commas in the environment. A bare address is a network of one.
+fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a list of networks, such as [\"10.0.0.0/8\"]")]
+    enum Written {
+        List(Vec<String>),
+        Text(String),
+    }
+    let text = match Written::deserialize(deserializer)? {
+        Written::List(items) => items.join(","),
+        Written::Text(text) => text,
+    };
+    let read = |item: &str| {
+        let network = item.parse().or_else(|_| item.parse::<std::net::IpAddr>().map(IpNet::from));
+        network.map_err(|_| serde::de::Error::custom(format!("`{item}` is not a network such as 10.0.0.0/8")))
+    };
+    text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(read).collect()
+}

@@ -1,0 +1,241 @@
+//! A decision, and every way in which its state can change.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Choice, DecisionId, Refusal, Request, TeamId, Timestamp, TokenId, limits, text, words};
+
+words! {
+    State { Open = "open", Resolved = "resolved", Expired = "expired", Cancelled = "cancelled", Superseded = "superseded" }
+}
+
+/// What settled a round.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Person,
+    Deadline,
+    Defaults,
+    /// How a client reads a source that a newer server has.
+    #[serde(other)]
+    Automatic,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resolution {
+    pub option: Option<String>,
+    pub number: Option<usize>,
+    pub label: Option<String>,
+    pub options: Vec<String>,
+    pub custom: Option<String>,
+    pub note: Option<String>,
+    pub source: Source,
+    /// A person (`slack:U1`) or a token (`token:admin`). Silence has no author.
+    pub by: Option<String>,
+    pub at: Timestamp,
+}
+
+impl Resolution {
+    fn of(option: Option<(usize, &Choice)>, source: Source, by: Option<&str>, at: Timestamp) -> Self {
+        let id = option.map(|(_, choice)| choice.id.clone());
+        Self {
+            options: id.iter().cloned().collect(),
+            option: id,
+            number: option.map(|(number, _)| number),
+            label: option.map(|(_, choice)| choice.label.clone()),
+            custom: None,
+            note: None,
+            source,
+            by: by.map(str::to_owned),
+            at,
+        }
+    }
+
+    /// The chosen label, or the custom text.
+    pub fn text(&self) -> &str {
+        self.label.as_deref().or(self.custom.as_deref()).unwrap_or_default()
+    }
+
+    /// The answer in one short line, with its number if it is an option.
+    pub fn brief(&self) -> String {
+        let number = self.number.map(|number| format!("{number}. ")).unwrap_or_default();
+        number + &text::shorten(&text::one_line(self.text()), limits::LABEL)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Option {
+        id: String,
+        note: Option<String>,
+    },
+    Custom {
+        text: String,
+        note: Option<String>,
+    },
+    /// "Take the ★", which is recorded as such and not as the person's own choice.
+    Defaults,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    pub team: TeamId,
+    pub id: DecisionId,
+    /// Random, and part of every button, so that a card cannot answer another team's or database's `D-12`.
+    pub tag: String,
+    pub asked_by: TokenId,
+    pub request: Request,
+    pub state: State,
+    pub round: u32,
+    pub resolution: Option<Resolution>,
+    pub cancelled_by: Option<String>,
+    pub created_at: Timestamp,
+    /// When silence settles it.
+    pub deadline_at: Option<Timestamp>,
+    /// When the deadline's clock started. Until then, the deadline can only expire the decision.
+    pub shown_at: Option<Timestamp>,
+    pub settled_at: Option<Timestamp>,
+    pub picked_up_at: Option<Timestamp>,
+}
+
+impl Decision {
+    pub fn open(
+        team: TeamId,
+        id: DecisionId,
+        tag: String,
+        asked_by: TokenId,
+        request: Request,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            team,
+            id,
+            tag,
+            asked_by,
+            state: State::Open,
+            round: 1,
+            resolution: None,
+            cancelled_by: None,
+            created_at: now,
+            deadline_at: request.patience().map(|period| now + period.duration()),
+            shown_at: None,
+            settled_at: None,
+            picked_up_at: None,
+            request,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+
+    /// Whether showing it would start a deadline's clock.
+    pub fn awaits_showing(&self) -> bool {
+        self.is_open() && self.shown_at.is_none() && self.deadline_at.is_some()
+    }
+
+    /// Starts the deadline's clock, once. Returns whether anything changed.
+    pub fn show(&mut self, now: Timestamp) -> bool {
+        let first = self.awaits_showing();
+        if first {
+            self.shown_at = Some(now);
+            self.deadline_at = self.request.patience().map(|period| now + period.duration());
+        }
+        first
+    }
+
+    /// Refuses unless `round` is the one that is open. It may be left out in the first round.
+    pub fn answerable(&self, round: Option<u32>) -> Result<(), Refusal> {
+        if !self.is_open() {
+            return Err(Refusal::Settled(Box::new(self.clone())));
+        }
+        if round.unwrap_or(1) != self.round {
+            return Err(Refusal::StaleRound { id: self.id, current: self.round });
+        }
+        Ok(())
+    }
+
+    pub fn answer(&mut self, round: Option<u32>, answer: &Answer, by: &str, now: Timestamp) -> Result<(), Refusal> {
+        self.answerable(round)?;
+        let checked_note = |note: &Option<String>| {
+            let note = note.as_deref().filter(|note| !note.trim().is_empty());
+            note.map(|note| text::exact("note", note, limits::ANSWER)).transpose()
+        };
+        let personal = |option| Resolution::of(option, Source::Person, Some(by), now);
+        let resolution = match answer {
+            Answer::Option { id, note } => {
+                Resolution { note: checked_note(note)?, ..personal(Some(self.offered(id)?)) }
+            }
+            Answer::Custom { text, note } => Resolution {
+                custom: Some(text::exact("custom", text, limits::ANSWER)?),
+                note: checked_note(note)?,
+                ..personal(None)
+            },
+            Answer::Defaults => {
+                let none = || Refusal::invalid("defaults", "only a delegable choice with an available ★ has a default");
+                Resolution::of(Some(self.request.default_option().ok_or_else(none)?), Source::Defaults, Some(by), now)
+            }
+        };
+        self.settle(State::Resolved, Some(resolution), now);
+        Ok(())
+    }
+
+    fn offered(&self, id: &str) -> Result<(usize, &Choice), Refusal> {
+        match self.request.by_id(id) {
+            Some(found @ (_, choice)) if choice.can_be_chosen() => Ok(found),
+            Some((number, choice)) => {
+                Err(Refusal::invalid("option", format!("{number}. {} is not available", choice.label)))
+            }
+            None => {
+                let ids: Vec<&str> = self.request.options.iter().map(|choice| choice.id.as_str()).collect();
+                Err(Refusal::invalid("option", format!("`{id}` is not among the options [{}]", ids.join(", "))))
+            }
+        }
+    }
+
+    pub fn cancel(&mut self, by: &str, now: Timestamp) -> Result<(), Refusal> {
+        self.answerable(Some(self.round))?;
+        self.cancelled_by = Some(by.to_owned());
+        self.settle(State::Cancelled, None, now);
+        Ok(())
+    }
+
+    /// Applies the deadline if it has passed. Returns whether anything changed.
+    pub fn lapse(&mut self, now: Timestamp) -> bool {
+        let due = self.is_open() && self.deadline_at.is_some_and(|deadline| deadline <= now);
+        if due {
+            match self.request.default_option().filter(|_| self.shown_at.is_some()) {
+                None => self.settle(State::Expired, None, now),
+                option => self.settle(State::Resolved, Some(Resolution::of(option, Source::Deadline, None, now)), now),
+            }
+        }
+        due
+    }
+
+    pub fn awaits_pickup(&self) -> bool {
+        self.state == State::Resolved && self.picked_up_at.is_none()
+    }
+
+    /// Records that the pipeline has the answer, once. Returns whether anything changed.
+    pub fn pick_up(&mut self, now: Timestamp) -> bool {
+        let first = self.awaits_pickup();
+        if first {
+            self.picked_up_at = Some(now);
+        }
+        first
+    }
+
+    fn settle(&mut self, state: State, resolution: Option<Resolution>, now: Timestamp) {
+        (self.state, self.resolution, self.settled_at) = (state, resolution, Some(now));
+    }
+
+    /// How it ended, for someone who came too late.
+    pub fn outcome(&self) -> String {
+        match &self.resolution {
+            Some(resolution) => {
+                let by = resolution.by.as_deref().unwrap_or("its deadline");
+                format!("{} was already answered by {by}: {}", self.id, resolution.brief())
+            }
+            None => format!("{} is already {}", self.id, self.state),
+        }
+    }
+}

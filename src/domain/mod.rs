@@ -1,0 +1,43 @@
+//! The rules, as pure functions: no I/O, no async and no clock.
+
+mod check;
+mod decision;
+mod ids;
+mod period;
+mod refusal;
+mod request;
+mod team;
+pub mod text;
+mod token;
+mod typed;
+mod words;
+
+#[cfg(test)]
+pub mod properties;
+
+pub use decision::{Answer, Decision, Resolution, Source, State};
+pub use ids::{Channel, DecisionId, Platform, Principal, TeamId, TokenId};
+pub use period::Period;
+pub use refusal::Refusal;
+pub use request::{Authority, Category, Choice, Confidence, Deadline, Recommendation, Request, Scope, Status};
+pub use team::{Actor, Owner, Seat, Settings, Team, check_name};
+pub use token::{Caller, Role, Token};
+pub use typed::{read_form, read_typed};
+pub(crate) use words::{as_text, words};
+
+pub type Timestamp = chrono::DateTime<chrono::Utc>;
+
+/// The limits of the public interface. Text is counted in characters.
+pub mod limits {
+    pub const BODY_BYTES: usize = 256 * 1024;
+    pub const QUESTION: usize = 500;
+    pub const CONTEXT: usize = 20_000;
+    pub const OPTIONS: usize = 20;
+    pub const LABEL: usize = 200;
+    /// Ids, keys and the names of projects, runs, phases and agents.
+    pub const NAME: usize = 200;
+    /// A custom answer or a note.
+    pub const ANSWER: usize = 3_000;
+    pub const OWNERS: usize = 50;
+    pub const WAIT_SECONDS: u64 = 600;
+}

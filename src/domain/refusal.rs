@@ -1,0 +1,38 @@
+//! Why something was not done. Each surface words these for its own readers.
+
+use super::{Decision, DecisionId, Owner};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("{field}: {problem}")]
+    Invalid { field: String, problem: String },
+    #[error("the token is missing, unknown or revoked; send `Authorization: Bearer TOKEN`")]
+    Unauthorized,
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Conflict(String),
+    /// Holds the list of owners that the person is not on.
+    #[error("only an owner may answer")]
+    NotOwner(Vec<Owner>),
+    #[error("{}", .0.outcome())]
+    Settled(Box<Decision>),
+    #[error("{id} is in round {current}; read it again and answer with that `round`")]
+    StaleRound { id: DecisionId, current: u32 },
+    #[error("the team is over its limit of {0} requests a second")]
+    TooFast(u32),
+    #[error("the team is at its limit of {0} open decisions; answer or cancel some")]
+    TooManyOpen(u32),
+}
+
+impl Refusal {
+    pub fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self::Invalid { field: field.into(), problem: problem.into() }
+    }
+
+    pub fn no_decision(id: DecisionId) -> Self {
+        Self::NotFound(format!("this team has no decision {id}"))
+    }
+}

@@ -1,0 +1,213 @@
+//! What a pipeline asks.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::{Channel, Period, Principal, as_text, words};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, expecting = "an object with a `question`")]
+pub struct Request {
+    pub question: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    #[serde(deserialize_with = "labels_or_objects")]
+    pub options: Vec<Choice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommendation: Option<Recommendation>,
+    pub kind: Kind,
+    pub authority: Authority,
+    pub category: Category,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Deadline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<Channel>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owners: Vec<Principal>,
+}
+
+/// One of a request's options.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    pub id: String,
+    pub label: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pros: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cons: Vec<String>,
+    pub status: Status,
+    /// The files that choosing this would generate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// Marks the option that always works.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fallback: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, expecting = "an object with an `option`")]
+pub struct Recommendation {
+    pub option: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Confidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consequences: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would_change: Option<String>,
+}
+
+words! {
+    #[derive(Default)]
+    Kind { #[default] Choice = "choice" }
+}
+
+words! {
+    /// Who may settle a decision, from the least to the most demanding.
+    #[derive(Default)]
+    Authority { #[default] Delegable = "delegable", Owner = "owner", Policy = "policy" }
+}
+
+words! {
+    #[derive(Default)]
+    Category {
+        #[default] General = "general",
+        ToolInstallation = "tool_installation",
+        Credentials = "credentials",
+        Platform = "platform",
+        Architecture = "architecture",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Status { #[default] Available = "available", Unavailable = "unavailable", NeedsCredentials = "needs_credentials" }
+}
+
+words! {
+    Confidence { Low = "low", Medium = "medium", High = "high" }
+}
+
+words! {
+    Scope { Run = "run", Project = "project", Team = "team", None = "none" }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deadline {
+    Never,
+    After(Period),
+}
+
+impl fmt::Display for Deadline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Never => f.write_str("never"),
+            Self::After(period) => period.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Deadline {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.trim().eq_ignore_ascii_case("never") { Ok(Self::Never) } else { text.parse().map(Self::After) }
+    }
+}
+
+as_text!(Deadline);
+
+impl Choice {
+    pub fn labelled(label: &str) -> Self {
+        Self { label: label.to_owned(), ..Self::default() }
+    }
+
+    /// A person may choose an option that needs credentials, since they can supply them.
+    pub fn can_be_chosen(&self) -> bool {
+        self.status != Status::Unavailable
+    }
+}
+
+impl Request {
+    /// The options with the numbers that people see.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &Choice)> {
+        (1..).zip(&self.options)
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<(usize, &Choice)> {
+        self.numbered().find(|(_, choice)| choice.id == id)
+    }
+
+    pub fn by_number(&self, number: usize) -> Option<&Choice> {
+        self.options.get(number.checked_sub(1)?)
+    }
+
+    /// The option that carries the ★. Weak evidence earns none.
+    pub fn star(&self) -> Option<(usize, &Choice)> {
+        let recommendation = self.recommendation.as_ref().filter(|it| it.confidence != Some(Confidence::Low))?;
+        self.by_id(&recommendation.option)
+    }
+
+    /// The option that may be taken without a person, if there is one.
+    pub fn default_option(&self) -> Option<(usize, &Choice)> {
+        self.star().filter(|(_, choice)| self.authority == Authority::Delegable && choice.status == Status::Available)
+    }
+
+    pub fn patience(&self) -> Option<Period> {
+        match self.deadline? {
+            Deadline::Never => None,
+            Deadline::After(period) => Some(period),
+        }
+    }
+}
+
+/// An untagged enum would do the same, but its errors would not name the field at fault.
+fn labels_or_objects<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Choice>, D::Error> {
+    struct Either(Choice);
+    struct Visitor;
+
+    impl<'de> de::Visitor<'de> for Visitor {
+        type Value = Choice;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a label in quotes, or an object with a `label`")
+        }
+
+        fn visit_str<E: de::Error>(self, label: &str) -> Result<Choice, E> {
+            Ok(Choice::labelled(label))
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Choice, A::Error> {
+            Choice::deserialize(de::value::MapAccessDeserializer::new(map))
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Either {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_any(Visitor).map(Self)
+        }
+    }
+
+    Ok(Vec::<Either>::deserialize(deserializer)?.into_iter().map(|either| either.0).collect())
+}

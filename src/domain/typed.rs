@@ -1,0 +1,152 @@
+//! Reads what a person typed as an answer. When in doubt it asks again and never guesses.
+
+use super::{Answer, Choice, Refusal, Request};
+
+const OWN_WORDS: &str = "custom:";
+
+/// Reads one line: a number (`2`, `#2`), a label, either with a note (`2: for now`), or the person's own words.
+pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
+    let typed = typed.trim();
+    let custom = |text: &str| Ok(Answer::Custom { text: text.trim().to_owned(), note: None });
+    if let Some((prefix, rest)) = typed.split_at_checked(OWN_WORDS.len())
+        && prefix.eq_ignore_ascii_case(OWN_WORDS)
+    {
+        return custom(rest);
+    }
+    if request.options.is_empty() {
+        return custom(typed);
+    }
+    if let Some(choice) = named(request, typed)? {
+        return Ok(Answer::Option { id: choice.id.clone(), note: None });
+    }
+    if let Some((head, note)) = typed.split_once(": ").or_else(|| typed.split_once(" - "))
+        && let Some(choice) = named(request, head.trim())?
+    {
+        return Ok(Answer::Option { id: choice.id.clone(), note: Some(note.trim().to_owned()) });
+    }
+    match request.numbered().find(|(number, choice)| resembles(typed, *number, choice)) {
+        Some((number, choice)) => Err(unclear(format!(
+            "did you mean {number}. {}? Type {number} for that, `{number}: NOTE` to add a note, \
+             or start with `{OWN_WORDS}` to send your own words",
+            choice.label
+        ))),
+        None => custom(typed),
+    }
+}
+
+/// Reads the Custom form. `picked` is an option's number, or 0 where the person chose "my own answer".
+pub fn read_form(request: &Request, picked: Option<usize>, typed: Option<&str>) -> Result<Answer, Refusal> {
+    let typed = typed.map(str::trim).filter(|typed| !typed.is_empty());
+    if let Some(number) = picked.filter(|&number| number > 0) {
+        let choice = request.by_number(number).ok_or_else(|| no_such_number(request, number))?;
+        return Ok(Answer::Option { id: choice.id.clone(), note: typed.map(str::to_owned) });
+    }
+    let typed = typed.ok_or_else(|| unclear("write an answer, or pick an option".to_owned()))?;
+    let alike = |(number, choice): &(usize, &Choice)| same(typed, &choice.label) || number_in(typed) == Some(*number);
+    match request.numbered().find(alike).filter(|_| picked.is_none()) {
+        Some((number, choice)) => Err(unclear(format!(
+            "that could mean option {number}, {}. Pick it from the list, or pick “My own answer”",
+            choice.label
+        ))),
+        None => Ok(Answer::Custom { text: typed.to_owned(), note: None }),
+    }
+}
+
+fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a Choice>, Refusal> {
+    let number = number_in(typed);
+    let only_a_number = typed.starts_with('#') && number.is_some();
+    let is_name = |choice: &Choice| !only_a_number && (same(typed, &choice.label) || typed == choice.id);
+    let mut found = request.numbered().filter(|&(n, choice)| number == Some(n) || is_name(choice));
+    match (found.next(), found.next(), number) {
+        (Some((first, a)), Some((second, b)), _) => Err(unclear(format!(
+            "`{typed}` could mean two options; type #{first} for {} or #{second} for {}",
+            a.label, b.label
+        ))),
+        (None, _, Some(number)) => Err(no_such_number(request, number)),
+        (only, ..) => Ok(only.map(|(_, choice)| choice)),
+    }
+}
+
+fn number_in(typed: &str) -> Option<usize> {
+    typed.trim_start_matches('#').trim_end_matches(['.', ')']).parse().ok()
+}
+
+fn same(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+}
+
+/// A typo of the label, its beginning, or the option's number followed by more words.
+fn resembles(typed: &str, number: usize, choice: &Choice) -> bool {
+    let (typed, label) = (typed.to_lowercase(), choice.label.to_lowercase());
+    let first_word = typed.trim_start_matches("option ").split([' ', ',', ':']).next().unwrap_or_default();
+    number_in(first_word) == Some(number)
+        || (!typed.is_empty() && label.starts_with(&typed))
+        || strsim::normalized_damerau_levenshtein(&typed, &label) >= 0.7
+}
+
+fn no_such_number(request: &Request, number: usize) -> Refusal {
+    let count = request.options.len();
+    unclear(format!(
+        "there is no option {number}; pick 1 to {count}, or start with `{OWN_WORDS}` to send your own words"
+    ))
+}
+
+fn unclear(problem: String) -> Refusal {
+    Refusal::invalid("answer", problem)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn asking(labels: &[&str]) -> Request {
+        let options = labels.iter().map(|label| Choice::labelled(label)).collect();
+        Request { question: "Which?".into(), options, ..Request::default() }.checked().unwrap()
+    }
+
+    fn option(id: &str, note: Option<&str>) -> Result<Answer, Refusal> {
+        Ok(Answer::Option { id: id.into(), note: note.map(Into::into) })
+    }
+
+    fn custom(text: &str) -> Result<Answer, Refusal> {
+        Ok(Answer::Custom { text: text.into(), note: None })
+    }
+
+    #[test]
+    fn numbers_and_labels_name_options() {
+        let request = asking(&["PostgreSQL", "SQLite"]);
+        for typed in ["2", " 2. ", "#2", "2)", "sqlite", "SQLITE"] {
+            assert_eq!(read_typed(&request, typed), option("sqlite", None), "{typed}");
+        }
+        assert_eq!(read_typed(&request, "2: for now"), option("sqlite", Some("for now")));
+        assert_eq!(read_typed(&request, "Use DuckDB: it is fast"), custom("Use DuckDB: it is fast"));
+        assert_eq!(read_typed(&request, "Custom: 2"), custom("2"));
+        assert_eq!(read_typed(&asking(&[]), "2"), custom("2"));
+    }
+
+    #[test]
+    fn near_misses_are_neither_an_option_nor_a_custom_answer() {
+        let request = asking(&["PostgreSQL", "SQLite"]);
+        for typed in ["3", "0", "postgres", "sqlit", "sqllite", "2 please", "option 1", "1, 2"] {
+            assert!(read_typed(&request, typed).is_err(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_number_that_is_also_a_label_needs_a_hash() {
+        let request = asking(&["2", "4", "8"]);
+        assert!(read_typed(&request, "2").unwrap_err().to_string().contains("#1 for 2 or #2 for 4"));
+        assert_eq!(read_typed(&request, "#2"), option("4", None));
+        assert_eq!(read_typed(&request, "8"), option("8", None));
+    }
+
+    #[test]
+    fn the_form_takes_text_as_a_note_once_an_option_is_picked() {
+        let request = asking(&["PostgreSQL", "SQLite"]);
+        assert_eq!(read_form(&request, Some(2), Some("for now")), option("sqlite", Some("for now")));
+        assert_eq!(read_form(&request, None, Some("DuckDB")), custom("DuckDB"));
+        assert_eq!(read_form(&request, Some(0), Some("2")), custom("2"));
+        assert!(read_form(&request, None, Some("2")).is_err());
+        assert!(read_form(&request, None, Some(" ")).is_err());
+    }
+}

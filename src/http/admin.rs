@@ -1,0 +1,105 @@
+//! The routes that admins use.
+
+use axum::{Json, extract::State, http::StatusCode};
+
+use super::{
+    ApiError, Reply, Shared,
+    extract::{Auth, Body, Param},
+};
+use crate::{
+    app::WebhookId,
+    domain::TokenId,
+    wire::{self, Check},
+};
+
+type Created<T> = Result<(StatusCode, Json<T>), ApiError>;
+
+fn created<T>(body: T) -> Created<T> {
+    Ok((StatusCode::CREATED, Json(body)))
+}
+
+pub async fn create_team(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(new): Body<wire::NewTeam>,
+) -> Created<wire::Team> {
+    created((&context.app.create_team(&caller, new.name).await?).into())
+}
+
+pub async fn list_teams(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Teams> {
+    Ok(Json(wire::Teams { teams: context.app.list_teams(&caller).await?.iter().map(Into::into).collect() }))
+}
+
+pub async fn show_team(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Team> {
+    Ok(Json((&context.app.administered_team(&caller, &name).await?).into()))
+}
+
+pub async fn change_team(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    Body(change): Body<wire::TeamChange>,
+) -> Reply<wire::Team> {
+    Ok(Json(context.app.change_team(&caller, &name, change).await?.as_ref().into()))
+}
+
+pub async fn issue_code(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+) -> Created<wire::SetupCode> {
+    let team = context.app.administered_team(&caller, &name).await?;
+    created(context.app.issue_setup_code(&team).await?)
+}
+
+pub async fn create_token(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(new): Body<wire::NewToken>,
+) -> Created<wire::Token> {
+    created(context.app.create_token(&caller, new).await?)
+}
+
+pub async fn list_tokens(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Tokens> {
+    Ok(Json(wire::Tokens { tokens: context.app.list_tokens(&caller).await?.into_iter().map(Into::into).collect() }))
+}
+
+pub async fn revoke_token(State(context): Shared, Auth(caller): Auth, Param(id): Param<i64>) -> Reply<wire::Token> {
+    Ok(Json(context.app.revoke_token(&caller, TokenId(id)).await?.into()))
+}
+
+pub async fn add_webhook(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(new): Body<wire::NewWebhook>,
+) -> Created<wire::Webhook> {
+    created(context.app.add_webhook(&caller, new).await?)
+}
+
+pub async fn list_webhooks(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Webhooks> {
+    Ok(Json(wire::Webhooks { webhooks: context.app.list_webhooks(&caller).await? }))
+}
+
+pub async fn remove_webhook(State(context): Shared, Auth(caller): Auth, Param(id): Param<i64>) -> Reply<wire::Webhook> {
+    Ok(Json(context.app.remove_webhook(&caller, WebhookId(id)).await?))
+}
+
+pub async fn attempts(State(context): Shared, Auth(caller): Auth, Param(id): Param<i64>) -> Reply<wire::Attempts> {
+    Ok(Json(wire::Attempts { attempts: context.app.webhook_attempts(&caller, WebhookId(id)).await? }))
+}
+
+pub async fn resend(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<i64>,
+    Body(resend): Body<wire::Resend>,
+) -> Reply<wire::Queued> {
+    Ok(Json(context.app.resend(&caller, WebhookId(id), resend).await?))
+}
+
+pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
+    let teams: Vec<wire::Team> = context.app.list_teams(&caller).await?.iter().map(Into::into).collect();
+    let mut checks = context.chats.diagnose(&teams).await;
+    checks.extend(context.chats.outages().into_iter().map(|outage| Check::new("chat connection", Err(outage))));
+    Ok(Json(wire::Checks { checks }))
+}

@@ -1,0 +1,72 @@
+//! The routes that pipelines use.
+
+use axum::{
+    Json,
+    extract::State,
+    http::{Method, StatusCode},
+};
+
+use super::{
+    ApiError, Reply, Shared,
+    extract::{Auth, Body, Param, Query},
+};
+use crate::{
+    domain::{DecisionId, Request},
+    wire,
+};
+
+pub async fn ask(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(request): Body<Request>,
+) -> Result<(StatusCode, Json<wire::Decision>), ApiError> {
+    let (decision, created) = context.app.ask(&caller, request).await?;
+    Ok((if created { StatusCode::CREATED } else { StatusCode::OK }, Json(decision)))
+}
+
+pub async fn list(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Query(query): Query<wire::ListQuery>,
+) -> Reply<wire::DecisionPage> {
+    Ok(Json(context.app.list(&caller, query).await?))
+}
+
+pub async fn read(
+    State(context): Shared,
+    method: Method,
+    Auth(caller): Auth,
+    Param(id): Param<DecisionId>,
+    Query(mut query): Query<wire::ReadQuery>,
+) -> Reply<wire::Decision> {
+    query.peek |= method == Method::HEAD;
+    Ok(Json(context.app.read(&caller, id, query).await?))
+}
+
+pub async fn answer(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<DecisionId>,
+    Body(body): Body<wire::AnswerBody>,
+) -> Reply<wire::Decision> {
+    Ok(Json(context.app.answer(&caller, id, body).await?))
+}
+
+pub async fn cancel(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<DecisionId>,
+    _: Body<wire::Nothing>,
+) -> Reply<wire::Decision> {
+    Ok(Json(context.app.cancel(&caller, id).await?))
+}
+
+pub async fn events(
+    State(context): Shared,
+    method: Method,
+    Auth(caller): Auth,
+    Query(mut query): Query<wire::EventQuery>,
+) -> Reply<wire::EventPage> {
+    query.peek |= method == Method::HEAD;
+    Ok(Json(context.app.events(&caller, query).await?))
+}

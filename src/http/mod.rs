@@ -1,0 +1,60 @@
+//! The HTTP API: routes, authentication and long polls.
+
+mod admin;
+mod decisions;
+mod error;
+mod extract;
+mod service;
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    routing::{delete, get, post},
+};
+
+use crate::{
+    app::App,
+    chat::{Chats, slack::Slack},
+    wire::ErrorCode,
+};
+use error::ApiError;
+
+/// Everything that the routes reach.
+pub struct Context {
+    pub app: App,
+    pub chats: Chats,
+    pub slack: Option<Arc<Slack>>,
+}
+
+type Shared = axum::extract::State<Arc<Context>>;
+type Reply<T> = Result<axum::Json<T>, ApiError>;
+
+pub fn router(context: Context) -> Router {
+    Router::new()
+        .route("/v1/decisions", post(decisions::ask).get(decisions::list))
+        .route("/v1/decisions/{id}", get(decisions::read))
+        .route("/v1/decisions/{id}/answer", post(decisions::answer))
+        .route("/v1/decisions/{id}/cancel", post(decisions::cancel))
+        .route("/v1/events", get(decisions::events))
+        .route("/v1/teams", post(admin::create_team).get(admin::list_teams))
+        .route("/v1/teams/{name}", get(admin::show_team).patch(admin::change_team))
+        .route("/v1/teams/{name}/setup-codes", post(admin::issue_code))
+        .route("/v1/tokens", post(admin::create_token).get(admin::list_tokens))
+        .route("/v1/tokens/{id}", delete(admin::revoke_token))
+        .route("/v1/webhooks", post(admin::add_webhook).get(admin::list_webhooks))
+        .route("/v1/webhooks/{id}", delete(admin::remove_webhook))
+        .route("/v1/webhooks/{id}/attempts", get(admin::attempts))
+        .route("/v1/webhooks/{id}/resend", post(admin::resend))
+        .route("/v1/doctor", get(admin::doctor))
+        .route("/slack/events", post(service::slack))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(service::ready))
+        .route("/readyz/chat", get(service::chat_ready))
+        .route("/metrics", get(service::metrics))
+        .fallback(async || ApiError::new(ErrorCode::NotFound, "there is no such route"))
+        .method_not_allowed_fallback(async || {
+            ApiError::new(ErrorCode::MethodNotAllowed, "this route does not take that method")
+        })
+        .with_state(Arc::new(context))
+}

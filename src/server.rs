@@ -1,0 +1,102 @@
+//! Wires the parts together, and stops them in order.
+
+use std::{fs, io::Write, net::SocketAddr, path::Path, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+
+use crate::{
+    app::App,
+    chat::{Chats, slack::Slack},
+    clock::Clock,
+    config::Config,
+    domain::{Platform, Role},
+    http, wire, workers,
+};
+
+/// How long requests and calls in flight get to finish. Whatever is cut short is redone at the next start.
+const DRAIN: Duration = Duration::from_secs(8);
+
+/// A running server.
+pub struct Server {
+    app: App,
+    address: SocketAddr,
+    /// For the default team, while chat is configured and the team has no channel.
+    pub(crate) setup_code: Option<wire::SetupCode>,
+}
+
+impl Server {
+    /// Returns once the server accepts requests. It connects to chat in the background.
+    pub async fn start(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
+        install_crypto();
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder
+            .recursive(true)
+            .create(&config.data_dir)
+            .with_context(|| format!("cannot create {}", config.data_dir.display()))?;
+
+        let (app, wakers) = App::open(config, clock).await?;
+        let team = app.ensure_default_team().await?;
+        for role in [Role::Admin, Role::Ask] {
+            let path = config.token_file(role.as_str());
+            if let Some(token) = app.renew_local_token(role, &fs::read_to_string(&path).unwrap_or_default()).await? {
+                write_private(&path, &token).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+        }
+        let (chats, slack) = chats(config)?;
+        let needs_setup = !chats.is_empty() && team.settings.channels.is_empty();
+        let setup_code = if needs_setup { Some(app.issue_setup_code(&team).await?) } else { None };
+        let listener = TcpListener::bind(config.listen).await;
+        let listener = listener
+            .with_context(|| format!("cannot listen on {}; set YOURCALL_LISTEN to a free address", config.listen))?;
+        let address = listener.local_addr()?;
+
+        slack.iter().for_each(|slack| slack.start(&app));
+        workers::start(&app, wakers, chats.clone(), config);
+        let router = http::router(http::Context { app: app.clone(), chats, slack });
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let serving = axum::serve(listener, router).with_graceful_shutdown(app.stopping.clone().cancelled_owned());
+        app.tasks.spawn(serving.into_future());
+        Ok(Self { app, address, setup_code })
+    }
+
+    /// The address that it listens on.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Ends the long polls, lets work in flight finish, and closes the database.
+    pub async fn stop(self) {
+        self.app.stopping.cancel();
+        self.app.tasks.close();
+        if tokio::time::timeout(DRAIN, self.app.tasks.wait()).await.is_err() {
+            tracing::warn!("some work was still in flight, and will be redone at the next start");
+        }
+        self.app.close().await;
+    }
+}
+
+pub(crate) fn chats(config: &Config) -> anyhow::Result<(Chats, Option<Arc<Slack>>)> {
+    let (mut chats, slack) = (Chats::default(), Slack::new(&config.slack)?);
+    if let Some(slack) = &slack {
+        chats.add(Platform::Slack, slack.clone());
+    }
+    Ok((chats, slack))
+}
+
+/// Our dependencies compile in two TLS providers, and rustls panics unless one is chosen.
+pub(crate) fn install_crypto() {
+    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+}
+
+/// Replaces the file whole, readable by its owner alone.
+fn write_private(path: &Path, line: &str) -> anyhow::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().context("no folder")?)?;
+    writeln!(file, "{line}")?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,219 @@
+//! The chat messages that decisions have or should have, each with the revision wanted and the one shown.
+
+use super::{
+    Change, Record, Result, Store, Tx,
+    decisions::{decision_columns, read_decision},
+    row::{self, Columns, millis},
+};
+use crate::domain::{Channel, Decision, DecisionId, Seat, TeamId, Timestamp, words};
+
+/// A channel's posts, or its edits. Platforms throttle the two apart, so neither waits for the other.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Lane {
+    pub channel: Channel,
+    pub edits: bool,
+}
+
+words! {
+    /// The card itself, or the whole of a text that was cut on it.
+    Part { Card = "card", Question = "question", Answer = "answer" }
+}
+
+#[derive(Clone, Debug)]
+pub struct CardState {
+    pub id: i64,
+    pub seat: Seat,
+    pub message: Option<String>,
+    pub problem: Option<String>,
+}
+
+/// A message that does not show its decision's state.
+#[derive(Clone, Debug)]
+pub struct CardJob {
+    pub decision: Decision,
+    pub card: CardState,
+    pub part: Part,
+    pub page: u32,
+    pub thread: Option<String>,
+    pub wanted: i64,
+    pub due_at: Timestamp,
+    /// When a post began whose outcome is unknown.
+    pub tried_at: Option<Timestamp>,
+}
+
+impl CardState {
+    fn lane(&self) -> Lane {
+        Lane { channel: self.seat.channel.clone(), edits: self.message.is_some() }
+    }
+}
+
+pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
+    let Some(channel) = row.maybe_word()? else { return Ok(None) };
+    let (id, workspace) = (row.get()?, row.get()?);
+    Ok(Some(CardState { id, seat: Seat { channel, workspace }, message: row.get()?, problem: row.get()? }))
+}
+
+macro_rules! jobs {
+    ($message:literal) => {
+        concat!(
+            "SELECT",
+            decision_columns!(),
+            ", c.channel, c.id, c.workspace, c.message, c.problem, c.part, c.page, c.thread, c.wanted, c.due_at, c.tried_at
+             FROM cards c JOIN decisions d ON d.team_id = c.team_id AND d.number = c.number
+             WHERE c.channel = $1 AND c.due_at IS NOT NULL AND c.message ",
+            $message,
+            " ORDER BY c.due_at, c.id LIMIT $2"
+        )
+    };
+}
+
+impl Store {
+    pub async fn busy_lanes(&self) -> Result<Vec<Lane>> {
+        let query = sqlx::query(
+            "SELECT channel, 0 FROM cards WHERE due_at IS NOT NULL AND message IS NULL
+             UNION SELECT channel, 1 FROM cards WHERE due_at IS NOT NULL AND message IS NOT NULL",
+        );
+        row::each(&query.fetch_all(&self.reads).await?, |row| {
+            Ok(Lane { channel: row.word()?, edits: row.count()? == 1 })
+        })
+    }
+
+    /// The open decision whose card is this message.
+    pub async fn open_decision_at(&self, team: TeamId, channel: &Channel, message: &str) -> Result<Option<DecisionId>> {
+        let query = sqlx::query(
+            "SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
+                 SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = d.number
+                                         AND c.channel = $2 AND c.message = $3 AND c.part = 'card')",
+        );
+        let rows = query.bind(team.0).bind(channel.to_string()).bind(message).fetch_all(&self.reads).await?;
+        row::first(&rows, |row| row.get().map(DecisionId))
+    }
+
+    /// The lane's next messages, in the order in which they fall due.
+    pub async fn card_jobs(&self, lane: &Lane, limit: usize) -> Result<Vec<CardJob>> {
+        let query = sqlx::query(if lane.edits { jobs!("IS NOT NULL") } else { jobs!("IS NULL") });
+        let rows = query.bind(lane.channel.to_string()).bind(limit as i64).fetch_all(&self.reads).await?;
+        row::each(&rows, |row| {
+            Ok(CardJob {
+                decision: read_decision(row)?,
+                card: row::required(read_card_state(row)?)?,
+                part: row.word()?,
+                page: row.count()?,
+                thread: row.get()?,
+                wanted: row.get()?,
+                due_at: row.time()?,
+                tried_at: row.maybe_time()?,
+            })
+        })
+    }
+}
+
+impl Tx {
+    /// Adds a card to post or, given its `message`, one that is already in the channel.
+    pub async fn insert_card(
+        &mut self,
+        decision: &Decision,
+        seat: &Seat,
+        message: Option<String>,
+        now: Timestamp,
+    ) -> Result<CardState> {
+        let insert = sqlx::query(
+            "INSERT INTO cards (team_id, number, channel, workspace, message, due_at)
+             VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+        );
+        let insert = insert.bind(decision.team.0).bind(decision.id.0).bind(seat.channel.to_string());
+        let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis());
+        let id = row::only(&self.returning(insert).await?, |row| row.get())?;
+        let card = CardState { id, seat: seat.clone(), message, problem: None };
+        self.announce(Change::CardsDue(card.lane()));
+        Ok(card)
+    }
+
+    /// Adds the pages of a whole text to a card's thread, unless they are there.
+    pub async fn insert_pages(
+        &mut self,
+        job: &CardJob,
+        thread: &str,
+        part: Part,
+        pages: usize,
+        now: Timestamp,
+    ) -> Result<()> {
+        for page in 0..pages {
+            let insert = sqlx::query(
+                "INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at)
+                 SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (
+                     SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7)",
+            );
+            let insert =
+                insert.bind(job.decision.team.0).bind(job.decision.id.0).bind(job.card.seat.channel.to_string());
+            let insert = insert.bind(&job.card.seat.workspace).bind(thread).bind(part.as_str()).bind(page as i64);
+            self.execute(insert.bind(now.timestamp_millis())).await?;
+        }
+        self.announce(Change::CardsDue(Lane { channel: job.card.seat.channel.clone(), edits: false }));
+        Ok(())
+    }
+
+    /// Marks the decision's cards as out of date.
+    pub async fn redraw(&mut self, record: &Record, now: Timestamp) -> Result<()> {
+        for card in &record.cards {
+            let update =
+                sqlx::query("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1");
+            self.execute(update.bind(card.id).bind(now.timestamp_millis())).await?;
+            self.announce(Change::CardsDue(card.lane()));
+        }
+        Ok(())
+    }
+
+    pub async fn delete_card(&mut self, id: i64) -> Result<()> {
+        self.execute(sqlx::query("DELETE FROM cards WHERE id = $1").bind(id)).await.map(drop)
+    }
+
+    /// Records that a post is about to begin or, with none, that it surely did not happen.
+    pub async fn set_card_tried(&mut self, id: i64, at: Option<Timestamp>) -> Result<()> {
+        self.execute(sqlx::query("UPDATE cards SET tried_at = $2 WHERE id = $1").bind(id).bind(millis(at)))
+            .await
+            .map(drop)
+    }
+
+    pub async fn set_card_shown(&mut self, card: &CardState, message: &str, revision: i64) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE cards SET message = $2, shown = $3, tried_at = NULL, problem = NULL,
+                              due_at = CASE WHEN wanted > $3 THEN due_at END
+             WHERE id = $1 RETURNING due_at",
+        );
+        let rows = self.returning(update.bind(card.id).bind(message).bind(revision)).await?;
+        if row::first(&rows, |row| row.maybe_time())?.flatten().is_some() {
+            self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: true }));
+        }
+        Ok(())
+    }
+
+    /// Has the card posted afresh.
+    pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
+        self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
+        self.execute(sqlx::query("UPDATE cards SET message = NULL WHERE id = $1").bind(card.id)).await.map(drop)
+    }
+
+    pub async fn postpone_card(&mut self, id: i64, until: Timestamp, problem: Option<&str>) -> Result<()> {
+        let update = sqlx::query("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
+        self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem)).await.map(drop)
+    }
+
+    /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
+    pub async fn set_seat_problem(&mut self, seat: &Seat, problem: Option<&str>) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE cards SET problem = $3
+             WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
+               AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3",
+        );
+        self.execute(update.bind(seat.channel.to_string()).bind(&seat.workspace).bind(problem)).await.map(drop)
+    }
+
+    /// Drops the team's unposted messages for a seat that it no longer has.
+    pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
+        let delete = sqlx::query(
+            "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL AND team_id = $1",
+        );
+        self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await.map(drop)
+    }
+}

@@ -1,0 +1,48 @@
+//! The event log: each team's events, numbered in commit order.
+
+use super::{Result, Store, Tx, row};
+use crate::domain::{DecisionId, TeamId, Timestamp};
+
+#[derive(Clone, Debug)]
+pub struct StoredEvent {
+    pub seq: i64,
+    pub id: String,
+    pub kind: String,
+    pub decision: Option<DecisionId>,
+    /// JSON, frozen at the commit.
+    pub body: String,
+}
+
+pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
+    let (seq, id, kind) = (row.get()?, row.get()?, row.get()?);
+    Ok(StoredEvent { seq, id, kind, decision: row.get::<Option<i64>>()?.map(DecisionId), body: row.get()? })
+}
+
+impl Store {
+    pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
+        let query = sqlx::query(
+            "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+        );
+        row::each(&query.bind(team.0).bind(after).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
+    }
+}
+
+impl Tx {
+    pub async fn next_event_seq(&mut self, team: TeamId) -> Result<i64> {
+        Ok(self.ledger(team).await?.last_event + 1)
+    }
+
+    /// Appends the event, and queues it for the team's webhooks.
+    pub async fn insert_event(&mut self, team: TeamId, event: StoredEvent, now: Timestamp) -> Result<()> {
+        let insert =
+            sqlx::query("INSERT INTO events (team_id, seq, id, kind, number, body) VALUES ($1, $2, $3, $4, $5, $6)");
+        let insert = insert.bind(team.0).bind(event.seq).bind(event.id).bind(&event.kind);
+        self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body)).await?;
+        let ledger = self.ledger(team).await?;
+        ledger.last_event = event.seq;
+        if ledger.has_webhooks {
+            self.queue_deliveries(team, event.seq, &event.kind, now).await?;
+        }
+        Ok(())
+    }
+}

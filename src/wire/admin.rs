@@ -1,0 +1,155 @@
+//! Teams, tokens, webhook endpoints and health checks.
+
+use serde::{Deserialize, Serialize};
+
+use super::EventKind;
+use crate::domain::{self, Owner, Role, Seat, Settings, Timestamp, TokenId, words};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Team {
+    pub name: String,
+    #[serde(flatten)]
+    pub settings: Settings,
+}
+
+impl From<&domain::Team> for Team {
+    fn from(team: &domain::Team) -> Self {
+        Self { name: team.name.clone(), settings: team.settings.clone() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Teams {
+    pub teams: Vec<Team>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewTeam {
+    pub name: String,
+}
+
+/// Each list that is given replaces the team's.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TeamChange {
+    pub channels: Option<Vec<Seat>>,
+    pub owners: Option<Vec<Owner>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SetupCode {
+    pub team: String,
+    pub code: String,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewToken {
+    pub role: Role,
+    #[serde(default)]
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Token {
+    pub id: TokenId,
+    pub role: Role,
+    pub name: String,
+    pub all_teams: bool,
+    pub created_at: Timestamp,
+    pub revoked_at: Option<Timestamp>,
+    /// Only in the reply that creates it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
+
+impl From<domain::Token> for Token {
+    fn from(token: domain::Token) -> Self {
+        let domain::Token { id, team, role, name, created_at, revoked_at } = token;
+        Self { id, role, name, all_teams: team.is_none(), created_at, revoked_at, token: None }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Tokens {
+    pub tokens: Vec<Token>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewWebhook {
+    pub url: String,
+    /// Empty for all.
+    #[serde(default)]
+    pub events: Vec<EventKind>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Webhook {
+    pub id: i64,
+    pub url: String,
+    pub events: Vec<String>,
+    pub enabled: bool,
+    /// Only in the reply that creates it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Webhooks {
+    pub webhooks: Vec<Webhook>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    pub event: i64,
+    pub at: Timestamp,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+    pub retry_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Attempts {
+    pub attempts: Vec<Attempt>,
+}
+
+/// One event by its `seq`, or else every event that has not been delivered.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Resend {
+    pub event: Option<i64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Queued {
+    pub queued: u64,
+}
+
+words! {
+    Verdict { Ok = "ok", Note = "note", Failed = "failed" }
+}
+
+/// One finding of `doctor`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Check {
+    pub verdict: Verdict,
+    pub subject: String,
+    /// What was found and, unless all is well, the remedy.
+    pub detail: String,
+}
+
+impl Check {
+    pub fn new(subject: impl Into<String>, result: Result<String, String>) -> Self {
+        let verdict = if result.is_ok() { Verdict::Ok } else { Verdict::Failed };
+        Self { verdict, subject: subject.into(), detail: result.unwrap_or_else(|problem| problem) }
+    }
+
+    pub fn note(subject: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Note, subject: subject.into(), detail: detail.into() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Checks {
+    pub checks: Vec<Check>,
+}

@@ -1,0 +1,155 @@
+//! Decisions, answers and events.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::domain::{self, Answer, Channel, DecisionId, Refusal, Request, Resolution, State, Timestamp, words};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    pub id: DecisionId,
+    pub team: String,
+    pub state: State,
+    pub round: u32,
+    #[serde(flatten)]
+    pub request: Request,
+    pub resolution: Option<Resolution>,
+    pub cancelled_by: Option<String>,
+    pub created_at: Timestamp,
+    pub deadline_at: Option<Timestamp>,
+    pub settled_at: Option<Timestamp>,
+    pub picked_up_at: Option<Timestamp>,
+    /// One entry for each channel that gets the card.
+    pub delivery: Vec<Delivery>,
+}
+
+impl Decision {
+    pub fn new(team: &str, decision: &domain::Decision, delivery: Vec<Delivery>) -> Self {
+        Self {
+            id: decision.id,
+            team: team.to_owned(),
+            state: decision.state,
+            round: decision.round,
+            request: decision.request.clone(),
+            resolution: decision.resolution.clone(),
+            cancelled_by: decision.cancelled_by.clone(),
+            created_at: decision.created_at,
+            deadline_at: decision.deadline_at,
+            settled_at: decision.settled_at,
+            picked_up_at: decision.picked_up_at,
+            delivery,
+        }
+    }
+}
+
+words! {
+    DeliveryState { Pending = "pending", Delivered = "delivered", Failed = "failed" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delivery {
+    pub channel: Channel,
+    pub state: DeliveryState,
+    /// What is wrong, and the remedy.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct DecisionPage {
+    pub decisions: Vec<Decision>,
+    pub next: Option<DecisionId>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ListQuery {
+    pub state: Option<State>,
+    pub run: Option<String>,
+    pub project: Option<String>,
+    pub after: Option<DecisionId>,
+    pub limit: Option<u32>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadQuery {
+    pub wait: u64,
+    /// A look that does not count as the pipeline picking the answer up.
+    pub peek: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AnswerBody {
+    pub option: Option<String>,
+    pub options: Option<Vec<String>>,
+    pub custom: Option<String>,
+    pub defaults: bool,
+    pub note: Option<String>,
+    pub round: Option<u32>,
+}
+
+impl AnswerBody {
+    pub fn new(answer: Answer, round: u32) -> Self {
+        let empty = Self { round: Some(round), ..Self::default() };
+        match answer {
+            Answer::Option { id, note } => Self { option: Some(id), note, ..empty },
+            Answer::Custom { text, note } => Self { custom: Some(text), note, ..empty },
+            Answer::Defaults => Self { defaults: true, ..empty },
+        }
+    }
+
+    pub fn into_answer(self) -> Result<Answer, Refusal> {
+        let note = self.note;
+        match (self.option, self.options, self.custom, self.defaults) {
+            (Some(id), None, None, false) => Ok(Answer::Option { id, note }),
+            (None, Some(ids), None, false) => match <[String; 1]>::try_from(ids) {
+                Ok([id]) => Ok(Answer::Option { id, note }),
+                Err(_) => Err(Refusal::invalid("options", "this decision takes exactly one option")),
+            },
+            (None, None, Some(text), false) => Ok(Answer::Custom { text, note }),
+            (None, None, None, true) if note.is_none() => Ok(Answer::Defaults),
+            (None, None, None, true) => Err(Refusal::invalid("note", "cannot go with `defaults`")),
+            _ => Err(Refusal::invalid("answer", "give exactly one of `option`, `options`, `custom` and `defaults`")),
+        }
+    }
+}
+
+words! {
+    EventKind {
+        Created = "decision.created",
+        Resolved = "decision.resolved",
+        Expired = "decision.expired",
+        Cancelled = "decision.cancelled",
+    }
+}
+
+/// An entry of the feed, and the body of a webhook.
+#[derive(Debug, Serialize)]
+pub struct Event<'a> {
+    pub id: &'a str,
+    pub seq: i64,
+    #[serde(rename = "type")]
+    pub kind: EventKind,
+    pub timestamp: Timestamp,
+    pub data: Decision,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct EventQuery {
+    pub after: i64,
+    pub wait: u64,
+    pub limit: Option<u32>,
+    pub peek: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct EventPage {
+    pub events: Vec<Box<RawValue>>,
+    pub next: i64,
+}
+
+/// The body of a route that takes no fields.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Nothing {}

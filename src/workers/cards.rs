@@ -1,0 +1,148 @@
+//! Draws each message's current state until chat shows it. Nothing else posts or edits a card.
+
+use std::time::Duration;
+
+use super::lanes::{Next, Worker};
+use crate::{
+    app::{self, App, CardJob, CardOutcome, Lane, Part},
+    card::Card,
+    chat::{Cause, Chat, Chats, Fault, Place, Sent},
+    domain::{State, Timestamp},
+};
+
+const JOBS_PER_TICK: usize = 4;
+const SECOND: Duration = Duration::from_secs(1);
+/// For what is unlikely to mend soon: a refused token, refused content, or a long run of failures.
+const SLOW_RETRY: Duration = Duration::from_secs(60);
+const QUICK_RETRIES: u32 = 100;
+
+pub struct Cards {
+    pub app: App,
+    pub chats: Chats,
+}
+
+impl Worker for Cards {
+    type Key = Lane;
+    /// Failures in a row.
+    type State = u32;
+
+    async fn busy(&self) -> app::Result<Vec<Lane>> {
+        self.app.busy_lanes().await
+    }
+
+    async fn tick(&self, lane: &Lane, failures: &mut u32) -> app::Result<Next> {
+        let jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
+        let next = if jobs.len() == JOBS_PER_TICK { Next::Again } else { Next::Idle };
+        for mut job in jobs {
+            if job.due_at > self.app.clock.now() {
+                return Ok(Next::At(job.due_at));
+            }
+            match self.draw(&mut job).await? {
+                Ok(outcome) => {
+                    *failures = 0;
+                    self.app.record_card(job, outcome).await?;
+                }
+                Err(fault) => {
+                    let (outcome, next) = self.after(&fault, &job, failures);
+                    self.app.record_card(job, outcome).await?;
+                    return Ok(next);
+                }
+            }
+        }
+        Ok(next)
+    }
+}
+
+impl Cards {
+    async fn draw(&self, job: &mut CardJob) -> app::Result<Result<CardOutcome, Fault>> {
+        let unseen = job.card.message.is_none() && job.tried_at.is_none();
+        if unseen && job.decision.state == State::Cancelled {
+            return Ok(Ok(CardOutcome::Dropped));
+        }
+        let chat = match self.chats.get(job.card.seat.channel.platform) {
+            Ok(chat) => chat,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let marker = format!("yc-{}-{}-{}", job.decision.tag, job.part, job.page);
+        let place = Place { seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
+
+        if let Some(at) = job.tried_at {
+            match chat.find(place, at).await {
+                Ok(Some(message)) => return Ok(Ok(CardOutcome::Found { message, at })),
+                // Where history cannot be read, a duplicate is better than no card.
+                Ok(None) | Err(Fault::Refused { .. } | Fault::Gone) => job.tried_at = None,
+                Err(fault) => return Ok(Err(fault)),
+            }
+        }
+        let now = self.app.clock.now();
+        let mut card = self.app.picture(job, now).await?;
+        if job.part != Part::Card {
+            let Some(page) = chat.pages(&card).into_iter().nth(job.page as usize) else {
+                return Ok(Ok(CardOutcome::Dropped));
+            };
+            card = page;
+        }
+        let sent = match &job.card.message {
+            Some(message) => chat.edit(place, message, &card).await,
+            None => {
+                self.app.begin_post(job, now).await?;
+                chat.post(place, &card).await
+            }
+        };
+        Ok(conclude(chat, job, &card, sent, now))
+    }
+
+    /// What to record of a fault, and how long the lane then rests.
+    fn after(&self, fault: &Fault, job: &CardJob, failures: &mut u32) -> (CardOutcome, Next) {
+        let now = self.app.clock.now();
+        let in_doubt = job.tried_at.is_some() || matches!(fault, Fault::Uncertain(_));
+        if let Some(wait) = fault.asked_wait() {
+            self.app.metrics.throttled_calls.inc();
+            let outcome = CardOutcome::Failed { in_doubt, problem: None, shared: false, retry_at: None };
+            return (outcome, Next::Between { earliest: now + wait, latest: now + wait });
+        }
+
+        self.app.metrics.failed_calls.inc();
+        if job.card.problem.as_deref() != Some(fault.problem()) && (*failures == 0 || job.card.message.is_none()) {
+            tracing::warn!(decision = %job.decision.id, channel = %job.card.seat.channel, "cannot draw a card: {}", fault.problem());
+        }
+        *failures = failures.saturating_add(1);
+        let problem = Some(fault.problem().to_owned());
+        let backoff = if *failures > QUICK_RETRIES { SLOW_RETRY } else { SECOND * (1 << (*failures - 1).min(3)) };
+        let (retry_at, latest) = match fault {
+            Fault::Refused { cause: Cause::Content, .. } => {
+                return (
+                    CardOutcome::Failed { in_doubt, problem, shared: false, retry_at: Some(now + SLOW_RETRY) },
+                    Next::Again,
+                );
+            }
+            Fault::Refused { cause: Cause::Token | Cause::Setup, .. } => (None, now + SLOW_RETRY),
+            // If it is this message that the platform chokes on, the others go first.
+            Fault::Uncertain(_) if *failures > 2 => (Some(now), now + backoff),
+            _ => (None, now + backoff),
+        };
+        // A new card ends the rest early, so that its asker soon hears of the problem too.
+        (
+            CardOutcome::Failed { in_doubt, problem, shared: true, retry_at },
+            Next::Between { earliest: now + SECOND, latest },
+        )
+    }
+}
+
+fn conclude(
+    chat: &dyn Chat,
+    job: &CardJob,
+    card: &Card,
+    sent: Result<Sent, Fault>,
+    at: Timestamp,
+) -> Result<CardOutcome, Fault> {
+    match sent {
+        Ok(Sent { message, cut }) => {
+            let pages = if cut && job.part == Part::Card { chat.pages(card).len() } else { 0 };
+            Ok(CardOutcome::Drawn { message, at, pages })
+        }
+        Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
+        Err(Fault::Gone) if job.card.message.is_some() => Ok(CardOutcome::Gone),
+        Err(fault) => Err(fault),
+    }
+}

@@ -1,0 +1,35 @@
+//! Applies deadlines as they pass.
+
+use futures_util::future::try_join_all;
+
+use super::lanes::{Next, Worker};
+use crate::app::{self, App};
+
+const PER_TICK: u32 = 64;
+
+pub struct Deadlines {
+    pub app: App,
+}
+
+impl Worker for Deadlines {
+    type Key = ();
+    type State = ();
+
+    async fn busy(&self) -> app::Result<Vec<()>> {
+        Ok(vec![()])
+    }
+
+    async fn tick(&self, (): &(), (): &mut ()) -> app::Result<Next> {
+        let now = self.app.clock.now();
+        let deadlines = self.app.next_deadlines(PER_TICK).await?;
+        match deadlines.first() {
+            None => return Ok(Next::Idle),
+            Some(&(.., first)) if first > now => return Ok(Next::At(first)),
+            Some(_) => {}
+        }
+        let passed: Vec<_> =
+            deadlines.into_iter().filter(|&(.., at)| at <= now).map(|(team, id, _)| self.app.lapse(team, id)).collect();
+        try_join_all(passed).await?;
+        Ok(Next::Again)
+    }
+}

@@ -1,0 +1,18 @@
+//! Background work. All of it is found in the database, so a restart loses none.
+
+mod cards;
+mod deadlines;
+mod lanes;
+mod webhooks;
+
+use crate::{
+    app::{App, Wakers},
+    chat::Chats,
+    config::Config,
+};
+
+pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
+    lanes::start(app, cards::Cards { app: app.clone(), chats }, wakers.cards);
+    lanes::start(app, webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration()), wakers.webhooks);
+    lanes::start(app, deadlines::Deadlines { app: app.clone() }, wakers.deadlines);
+}

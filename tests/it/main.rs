@@ -1,0 +1,15 @@
+//! The real server and its real clients, against fakes on loopback.
+
+#[macro_use]
+mod support;
+
+mod answering;
+mod api;
+mod cards;
+mod cli;
+mod crashes;
+mod deadlines;
+mod delivery;
+mod slack;
+mod teams;
+mod webhooks;

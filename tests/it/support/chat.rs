@@ -1,0 +1,181 @@
+//! What every fake platform shares: the channels' contents, the troubles to cause, and the people's moves.
+//! Channels, people and groups are small numbers, which each platform spells in its own way.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    io::Write,
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
+
+use chrono::{DateTime, Utc};
+use serde_json::{Value, json};
+use yourcall::Clock;
+
+use super::clock::ManualClock;
+
+/// A message as a person sees it.
+#[derive(Clone, Debug, Default)]
+pub struct Shown {
+    pub id: String,
+    pub channel: u32,
+    pub thread: Option<String>,
+    pub text: String,
+    /// Labels and ids.
+    pub buttons: Vec<(String, String)>,
+    /// Whoever the post notified, such as `slack:U1`.
+    pub pinged: Vec<String>,
+    pub raw: Value,
+}
+
+impl Shown {
+    pub fn labels(&self) -> Vec<&str> {
+        self.buttons.iter().map(|(label, _)| label.as_str()).collect()
+    }
+
+    /// The id of the button whose label starts like this, after any ★.
+    pub fn button(&self, start: &str) -> String {
+        let found = self.buttons.iter().find(|(label, _)| label.trim_start_matches("★ ").starts_with(start));
+        found.unwrap_or_else(|| panic!("no button {start} among {:?}", self.labels())).1.clone()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Modal {
+    pub channel: u32,
+    pub raw: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Call {
+    Post,
+    Edit,
+    History,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trouble {
+    /// 429 for this many seconds. Calling again before then is a violation.
+    Throttle(u64),
+    /// The platform's own way to say "try later".
+    Unavailable,
+    /// The call takes effect, and then the reply is a 500, is cut off, or never comes.
+    FailAfter,
+    DropReply,
+    HangAfter,
+    /// The call takes no effect, and the reply is a 500 or never comes.
+    FailBefore,
+    HangBefore,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub messages: Vec<Shown>,
+    pub private: VecDeque<(u32, String)>,
+    pub modals: VecDeque<Modal>,
+    pub groups: HashMap<u32, Vec<u32>>,
+    /// The channels that the bot has not been let into.
+    pub closed: HashSet<u32>,
+    pub troubles: Vec<(Call, u32, Trouble)>,
+    /// Whether history is behind, and shows nothing.
+    pub history_lags: bool,
+    pub calls: Vec<(Call, u32)>,
+    pub violations: Vec<String>,
+    throttled: HashMap<(Call, u32), DateTime<Utc>>,
+    serial: u64,
+}
+
+pub struct Stage {
+    state: Mutex<State>,
+    clock: Option<Arc<ManualClock>>,
+    recording: Mutex<std::fs::File>,
+}
+
+impl Stage {
+    /// Requests are recorded under the target folder, where `.ci/run` checks them against published schemas.
+    pub fn new(clock: Option<Arc<ManualClock>>) -> Arc<Self> {
+        let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("payloads");
+        std::fs::create_dir_all(&folder).unwrap();
+        let test = std::thread::current().name().unwrap_or("test").replace("::", "-");
+        let recording = Mutex::new(std::fs::File::create(folder.join(format!("{test}.jsonl"))).unwrap());
+        Arc::new(Self { state: Mutex::default(), clock, recording })
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    pub fn now(&self) -> DateTime<Utc> {
+        self.clock.as_ref().map_or_else(Utc::now, |clock| clock.now())
+    }
+
+    pub fn serial(&self) -> u64 {
+        let mut state = self.state();
+        state.serial += 1;
+        state.serial
+    }
+
+    pub fn record(&self, platform: &str, method: &str, path: &str, body: &Value) {
+        let line = json!({"platform": platform, "method": method, "path": path, "body": body}).to_string() + "\n";
+        self.recording.lock().unwrap().write_all(line.as_bytes()).unwrap();
+    }
+
+    pub fn violation(&self, what: impl Into<String>) {
+        self.state().violations.push(what.into());
+    }
+
+    /// Notes a call, and returns the trouble that awaits it.
+    pub fn arrive(&self, call: Call, channel: u32) -> Option<Trouble> {
+        let (now, mut state) = (self.now(), self.state());
+        state.calls.push((call, channel));
+        if state.throttled.get(&(call, channel)).is_some_and(|until| now < *until) {
+            state.violations.push(format!("{call:?} in channel {channel} before its Retry-After had passed"));
+        }
+        let index = state.troubles.iter().position(|trouble| (trouble.0, trouble.1) == (call, channel))?;
+        let (.., trouble) = state.troubles.remove(index);
+        if let Trouble::Throttle(seconds) = trouble {
+            state.throttled.insert((call, channel), now + Duration::from_secs(seconds));
+        }
+        Some(trouble)
+    }
+}
+
+/// Applies `effect` under the troubles that every platform shows in the same way.
+pub async fn troubled(
+    trouble: Option<Trouble>,
+    effect: impl FnOnce() -> axum::response::Response,
+) -> axum::response::Response {
+    use axum::{body::Body, http::StatusCode, response::IntoResponse};
+    let reply = (!matches!(trouble, Some(Trouble::FailBefore | Trouble::HangBefore))).then(effect);
+    match trouble {
+        Some(Trouble::FailBefore | Trouble::FailAfter) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        Some(Trouble::HangBefore | Trouble::HangAfter) => std::future::pending().await,
+        Some(Trouble::DropReply) => {
+            Body::from_stream(futures_util::stream::iter([Err::<Vec<u8>, _>(std::io::Error::other("cut off"))]))
+                .into_response()
+        }
+        _ => reply.unwrap(),
+    }
+}
+
+/// A platform, from the side of the people in it. Each move returns once it has been acknowledged.
+#[async_trait::async_trait]
+pub trait FakeChat: Send + Sync {
+    /// The settings that connect a server at `server_url` to it.
+    fn connect(&self, server_url: &str) -> Vec<(String, String)>;
+    fn channel(&self, number: u32) -> String;
+    fn person(&self, number: u32) -> String;
+    fn group(&self, number: u32) -> String;
+    /// How a mention of the person appears in a message.
+    fn mention(&self, number: u32) -> String;
+
+    /// Whether the message would call on a whole channel, or link to the host under another name.
+    fn is_live(&self, message: &Shown, host: &str) -> bool;
+
+    async fn press(&self, who: u32, message: &Shown, button: &str);
+    /// Refusals join the person's private replies.
+    async fn submit(&self, who: u32, modal: &Modal, text: &str, option: Option<usize>);
+    async fn command(&self, who: u32, channel: u32, text: &str);
+    async fn delete(&self, message: &Shown);
+}

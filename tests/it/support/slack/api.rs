@@ -1,0 +1,156 @@
+//! The fake's Web API.
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, StatusCode, Uri},
+    response::{IntoResponse, Response},
+};
+use serde_json::{Value, json};
+
+use super::{FakeSlack, limits, number};
+use crate::support::{
+    Call, Shown, Trouble,
+    chat::{Modal, troubled},
+    with,
+};
+
+/// Small, so that every search has to follow cursors.
+const HISTORY_PAGE: usize = 2;
+
+pub async fn call(State(slack): State<Arc<FakeSlack>>, uri: Uri, headers: HeaderMap, body: String) -> Response {
+    let query: HashMap<String, String> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
+    let args = if body.is_empty() { json!(query) } else { serde_json::from_str(&body).unwrap() };
+    slack.stage.record("slack", "POST", uri.path(), &args);
+    let token = headers.get("authorization").map_or("", |value| value.to_str().unwrap().trim_start_matches("Bearer "));
+    let method = uri.path().trim_start_matches("/api/");
+    let call = match method {
+        "chat.postMessage" => Call::Post,
+        "chat.update" => Call::Edit,
+        "conversations.history" | "conversations.replies" => Call::History,
+        _ => Call::Other,
+    };
+    let refusal = |code: &str| Json(json!({"ok": false, "error": code}));
+    match slack.stage.arrive(call, number(&args["channel"])) {
+        Some(Trouble::Throttle(seconds)) => {
+            (StatusCode::TOO_MANY_REQUESTS, [("retry-after", seconds)], refusal("ratelimited")).into_response()
+        }
+        Some(Trouble::Unavailable) => refusal("service_unavailable").into_response(),
+        trouble => {
+            let effect = || match slack.authorise(method, token).and_then(|()| slack.apply(method, token, &args)) {
+                Ok(reply) => (
+                    [("x-oauth-scopes", slack.scopes.lock().unwrap().join(","))],
+                    Json(with(reply, json!({"ok": true}))),
+                )
+                    .into_response(),
+                Err(code) => refusal(code).into_response(),
+            };
+            troubled(trouble, effect).await
+        }
+    }
+}
+
+impl FakeSlack {
+    fn authorise(&self, method: &str, token: &str) -> Result<(), &'static str> {
+        let scope = match method {
+            "apps.connections.open" => return if token == self.secret("xapp") { Ok(()) } else { Err("invalid_auth") },
+            _ if method.starts_with("/actions/") => return Ok(()),
+            _ if method.starts_with("chat.") => "chat:write",
+            "conversations.history" | "conversations.replies" => "channels:history",
+            "conversations.info" => "channels:read",
+            "usergroups.users.list" => "usergroups:read",
+            _ => "",
+        };
+        // Any workspace's bot token works, and says which workspace it is.
+        if !token.starts_with("xoxb-T") {
+            return Err("invalid_auth");
+        }
+        if *self.revoked.lock().unwrap() {
+            return Err("token_revoked");
+        }
+        let granted = scope.is_empty() || self.scopes.lock().unwrap().iter().any(|granted| granted == scope);
+        if granted { Ok(()) } else { Err("missing_scope") }
+    }
+
+    fn within_limits(&self, what: &str, result: Result<(), &'static str>) -> Result<(), &'static str> {
+        result.inspect_err(|code| self.stage.violation(format!("{what}: {code}")))
+    }
+
+    fn apply(&self, method: &str, token: &str, args: &Value) -> Result<Value, &'static str> {
+        let channel = number(&args["channel"]);
+        let is_closed = self.stage.state().closed.contains(&channel);
+        if is_closed && method != "conversations.info" {
+            return Err("not_in_channel");
+        }
+        if method.starts_with("chat.") || method.starts_with("/actions/") {
+            self.within_limits(method, limits::message(method, args))?;
+        }
+        let workspace = token.split('-').nth(1).unwrap_or_default().to_owned();
+        match method {
+            "auth.test" => Ok(json!({"team_id": workspace, "team": "Acme", "user_id": "UBOT", "bot_id": "B1"})),
+            "apps.connections.open" => Ok(json!({"url": self.sockets.url})),
+            "chat.postMessage" => {
+                let id = format!("{}.{:06}", self.stage.now().timestamp(), self.stage.serial());
+                let thread = args["thread_ts"].as_str().map(str::to_owned);
+                let mut state = self.stage.state();
+                if thread.as_ref().is_some_and(|thread| state.messages.iter().all(|message| message.id != *thread)) {
+                    return Err("thread_not_found");
+                }
+                let raw = with(args.clone(), json!({"ts": id, "bot_id": "B1", "team": workspace}));
+                state.messages.push(Shown { id: id.clone(), channel, thread, ..limits::seen(&raw) });
+                Ok(json!({"ts": id, "channel": args["channel"]}))
+            }
+            "chat.update" => {
+                let mut state = self.stage.state();
+                let is_it = |message: &&mut Shown| message.channel == channel && args["ts"] == message.id;
+                let message = state.messages.iter_mut().find(is_it).ok_or("message_not_found")?;
+                let Shown { text, buttons, raw, .. } = limits::seen(&with(message.raw.clone(), args.clone()));
+                (message.text, message.buttons, message.raw) = (text, buttons, raw);
+                Ok(json!({"ts": args["ts"]}))
+            }
+            "conversations.history" | "conversations.replies" => Ok(self.history(channel, args)),
+            "conversations.info" => {
+                Ok(json!({"channel": {"id": args["channel"], "name": "decisions", "is_member": !is_closed}}))
+            }
+            "usergroups.users.list" => {
+                let members =
+                    self.stage.state().groups.get(&number(&args["usergroup"])).cloned().ok_or("no_such_subteam")?;
+                Ok(json!({"users": members.iter().map(|who| format!("U{who}")).collect::<Vec<_>>()}))
+            }
+            "views.open" => {
+                self.within_limits(method, limits::modal(&args["view"]))?;
+                let trigger = self.triggers.lock().unwrap().remove(args["trigger_id"].as_str().unwrap_or_default());
+                let (channel, pulled_at) = trigger.ok_or("exchanged_trigger_id")?;
+                if (self.stage.now() - pulled_at).num_seconds() >= 3 {
+                    return Err("expired_trigger_id");
+                }
+                self.stage.state().modals.push_back(Modal { channel, raw: args["view"].clone() });
+                Ok(json!({}))
+            }
+            "chat.postEphemeral" => self.whisper(&args["user"], args),
+            _ => self.whisper(&json!(method.strip_prefix("/actions/").ok_or("unknown_method")?), args),
+        }
+    }
+
+    fn whisper(&self, who: &Value, message: &Value) -> Result<Value, &'static str> {
+        self.stage.state().private.push_back((number(who), limits::seen(message).text));
+        Ok(json!({}))
+    }
+
+    fn history(&self, channel: u32, args: &Value) -> Value {
+        let state = self.stage.state();
+        let oldest = args["oldest"].as_str().unwrap_or("0");
+        let listed = |message: &&Shown| {
+            message.channel == channel
+                && message.thread.as_deref() == args["ts"].as_str()
+                && message.id.as_str() >= oldest
+                && !state.history_lags
+        };
+        let all: Vec<&Value> = state.messages.iter().rev().filter(listed).map(|message| &message.raw).collect();
+        let from: usize = args["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
+        let next = if from + HISTORY_PAGE < all.len() { (from + HISTORY_PAGE).to_string() } else { String::new() };
+        json!({"messages": all.iter().skip(from).take(HISTORY_PAGE).collect::<Vec<_>>(), "response_metadata": {"next_cursor": next}})
+    }
+}

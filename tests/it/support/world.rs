@@ -1,0 +1,362 @@
+//! A server, a fake platform, a pipeline and some people.
+//!
+//! The default team's home is channel 1, it also has channel 2, and its owners are people 1 and 2.
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+};
+
+use reqwest::{Method, header::HeaderMap};
+use serde_json::{Value, json};
+use yourcall::{Config, Server};
+
+use super::{
+    Call, Shown, Trouble,
+    chat::{FakeChat, Modal, Stage},
+    clock::ManualClock,
+    eventually, http,
+    slack::FakeSlack,
+    terminal::{BINARY, Ended, Running},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    SlackSocket,
+    SlackHttp,
+}
+
+#[derive(Clone, Default)]
+pub struct Setup {
+    pub route: Option<Route>,
+    /// Runs the real binary, and so the real clock.
+    pub process: bool,
+    /// Leaves the default team with no channel and no owner.
+    pub bare: bool,
+    pub env: &'static [(&'static str, &'static str)],
+}
+
+enum Host {
+    InProcess(Server),
+    Process(Running),
+    Down,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Value,
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn is(self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.body);
+        self.body
+    }
+
+    /// The message of an error with this status and code.
+    #[track_caller]
+    pub fn refused(self, status: u16, code: &str) -> String {
+        let body = self.is(status);
+        assert_eq!(body["error"]["code"], code, "{body}");
+        body["error"]["message"].as_str().unwrap().to_owned()
+    }
+}
+
+/// The API, as the holder of one token.
+#[derive(Clone)]
+pub struct Api {
+    url: String,
+    token: String,
+    team: Option<String>,
+}
+
+impl Api {
+    pub fn in_team(mut self, team: &str) -> Self {
+        self.team = Some(team.to_owned());
+        self
+    }
+
+    pub async fn send(&self, method: Method, path: &str, body: String) -> Reply {
+        let mut request = http().request(method, format!("{}{path}", self.url)).bearer_auth(&self.token).body(body);
+        if let Some(team) = &self.team {
+            request = request.header("Yourcall-Team", team);
+        }
+        let reply = request.header("content-type", "application/json").send().await.unwrap();
+        let (status, headers, text) = (reply.status().as_u16(), reply.headers().clone(), reply.text().await.unwrap());
+        Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) }
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        self.send(Method::GET, path, String::new()).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
+        self.send(Method::POST, path, body.to_string()).await
+    }
+
+    /// A request that goes on while the test does.
+    pub fn poll(&self, path: &str) -> tokio::task::JoinHandle<Reply> {
+        let (api, path) = (self.clone(), path.to_owned());
+        tokio::spawn(async move { api.get(&path).await })
+    }
+}
+
+pub struct World {
+    pub url: String,
+    pub env: HashMap<String, String>,
+    pub clock: Arc<ManualClock>,
+    pub stage: Arc<Stage>,
+    pub slack: Arc<FakeSlack>,
+    pub chat: Arc<dyn FakeChat>,
+    pub folder: tempfile::TempDir,
+    setup: Setup,
+    host: Host,
+}
+
+/// Below the range that the system hands out, so that nothing takes the port during a restart.
+fn free_port() -> u32 {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    let next = || 10_000 + (std::process::id() % 20 * 1_000 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000;
+    std::iter::repeat_with(next)
+        .find(|port| std::net::TcpStream::connect(format!("127.0.0.1:{port}")).is_err())
+        .unwrap()
+}
+
+impl World {
+    /// Everything but the server.
+    pub async fn prepare(setup: Setup) -> Self {
+        let (folder, clock) = (tempfile::tempdir().unwrap(), Arc::new(ManualClock::new()));
+        let stage = Stage::new((!setup.process).then(|| clock.clone()));
+        let slack = FakeSlack::start(stage.clone(), "T1", setup.route == Some(Route::SlackSocket)).await;
+        let chat: Arc<dyn FakeChat> = slack.clone();
+        let listen = format!("127.0.0.1:{}", free_port());
+        let url = format!("http://{listen}");
+        let base = [
+            ("YOURCALL_DATA_DIR", folder.path().to_str().unwrap()),
+            ("YOURCALL_LISTEN", &listen),
+            ("YOURCALL_LIMITS__REQUESTS_PER_SECOND", "1000000"),
+        ];
+        let mut env: HashMap<String, String> = setup.route.iter().flat_map(|_| chat.connect(&url)).collect();
+        env.extend(base.iter().chain(setup.env).map(|(name, value)| (name.to_string(), value.to_string())));
+        Self { url, env, clock, stage, slack, chat, folder, setup, host: Host::Down }
+    }
+
+    pub async fn start(setup: Setup) -> Self {
+        let mut world = Self::prepare(setup).await;
+        world.boot().await;
+        world.connected().await;
+        if world.setup.route.is_some() && !world.setup.bare {
+            world.set_team("default", &[1, 2], &[world.chat.person(1), world.chat.person(2)]).await;
+        }
+        world
+    }
+
+    pub async fn without_chat() -> Self {
+        Self::start(Setup::default()).await
+    }
+
+    pub async fn on(route: Route) -> Self {
+        Self::start(Setup { route: Some(route), ..Setup::default() }).await
+    }
+
+    pub async fn boot(&mut self) {
+        self.host = if self.setup.process {
+            let server = self.spawn(&["serve"]);
+            server.says("listening").await;
+            Host::Process(server)
+        } else {
+            Host::InProcess(Server::start(&Config::from_env(&self.env).unwrap(), self.clock.clone()).await.unwrap())
+        };
+    }
+
+    pub async fn connected(&self) {
+        eventually("chat to connect", async || {
+            (self.with_token("").get("/readyz/chat").await.status == 200).then_some(())
+        })
+        .await;
+    }
+
+    pub fn process(&self) -> &Running {
+        let Host::Process(server) = &self.host else { panic!("the server is not a process") };
+        server
+    }
+
+    /// Sends the process a signal, and waits for its end.
+    pub async fn signal(&mut self, name: &str) -> Ended {
+        let Host::Process(server) = std::mem::replace(&mut self.host, Host::Down) else {
+            panic!("the server is not a process")
+        };
+        server.signal(name).await;
+        server.end().await
+    }
+
+    pub async fn stop(&mut self) {
+        if let Host::InProcess(server) = std::mem::replace(&mut self.host, Host::Down) {
+            server.stop().await;
+        }
+    }
+
+    pub async fn restart(&mut self) {
+        self.stop().await;
+        self.boot().await;
+        self.connected().await;
+    }
+
+    /// Fails if the bot broke a platform's rule, or said anything in private that the test did not read.
+    pub async fn finish(mut self) {
+        self.stop().await;
+        let state = self.stage.state();
+        assert_eq!(state.violations, Vec::<String>::new());
+        assert!(state.private.is_empty(), "unread private replies: {:?}", state.private);
+        assert!(state.modals.is_empty(), "unread modals: {:?}", state.modals);
+        assert!(state.troubles.is_empty(), "troubles that never struck: {:?}", state.troubles);
+    }
+
+    // The API and the terminal.
+
+    pub fn with_token(&self, token: &str) -> Api {
+        Api { url: self.url.clone(), token: token.trim().to_owned(), team: None }
+    }
+
+    pub fn token_file(&self, name: &str) -> String {
+        std::fs::read_to_string(self.folder.path().join(format!("{name}.token"))).unwrap().trim().to_owned()
+    }
+
+    /// The database and its log, as they are on disk.
+    pub fn stored_bytes(&self) -> String {
+        let bytes =
+            ["yourcall.db", "yourcall.db-wal"].map(|file| std::fs::read(self.folder.path().join(file)).unwrap());
+        String::from_utf8_lossy(&bytes.concat()).into_owned()
+    }
+
+    pub fn pipeline(&self) -> Api {
+        self.with_token(&self.token_file("ask"))
+    }
+
+    pub fn admin(&self) -> Api {
+        self.with_token(&self.token_file("admin"))
+    }
+
+    pub async fn new_token(&self, team: &str, body: Value) -> Api {
+        self.with_token(self.admin().in_team(team).post("/v1/tokens", body).await.is(201)["token"].as_str().unwrap())
+    }
+
+    pub async fn set_team(&self, name: &str, channels: &[u32], owners: &[String]) {
+        let channels: Vec<Value> =
+            channels.iter().map(|&number| json!({"channel": self.chat.channel(number)})).collect();
+        let change = json!({"channels": channels, "owners": owners});
+        self.admin().send(Method::PATCH, &format!("/v1/teams/{name}"), change.to_string()).await.is(200);
+    }
+
+    pub async fn ask(&self, request: Value) -> String {
+        self.pipeline().post("/v1/decisions", request).await.is(201)["id"].as_str().unwrap().to_owned()
+    }
+
+    /// The stored decision, without picking it up.
+    pub async fn decision(&self, id: &str) -> Value {
+        self.admin().get(&format!("/v1/decisions/{id}?peek=true")).await.is(200)
+    }
+
+    pub async fn delivery_is(&self, id: &str, state: &str) -> Value {
+        eventually(state, async || {
+            Some(self.decision(id).await["delivery"][0].clone()).filter(|it| it["state"] == state)
+        })
+        .await
+    }
+
+    pub async fn answer(&self, id: &str, option: &str) {
+        self.admin().post(&format!("/v1/decisions/{id}/answer"), json!({"option": option})).await.is(200);
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> Running {
+        Running::start(BINARY, args, &self.env)
+    }
+
+    pub async fn cli(&self, args: &[&str]) -> Ended {
+        self.spawn(args).end().await
+    }
+
+    pub async fn cli_with_input(&self, args: &[&str], input: &str) -> Ended {
+        let mut command = self.spawn(args);
+        command.types(input).await;
+        command.end().await
+    }
+
+    // Chat.
+
+    /// The copies of a decision's card, the newest last.
+    pub fn copies(&self, id: &str) -> Vec<Shown> {
+        let is_card =
+            |message: &&Shown| message.thread.is_none() && message.text.split([' ', '\n']).any(|word| word == id);
+        self.stage.state().messages.iter().filter(is_card).cloned().collect()
+    }
+
+    pub async fn card(&self, id: &str) -> Shown {
+        self.card_saying(id, "").await
+    }
+
+    pub async fn card_saying(&self, id: &str, part: &str) -> Shown {
+        eventually(&format!("the card of {id} to say {part:?}"), async || {
+            self.copies(id).pop().filter(|card| card.text.contains(part))
+        })
+        .await
+    }
+
+    /// Asks, and waits until the card is posted and recorded.
+    pub async fn posted(&self, request: Value) -> (String, Shown) {
+        let id = self.ask(request).await;
+        self.delivery_is(&id, "delivered").await;
+        let card = self.card(&id).await;
+        (id, card)
+    }
+
+    pub async fn click(&self, who: u32, card: &Shown, label: &str) {
+        self.chat.press(who, card, &card.button(label)).await;
+    }
+
+    pub async fn open_form(&self, who: u32, card: &Shown) -> Modal {
+        self.click(who, card, "Custom").await;
+        eventually("a modal", async || self.stage.state().modals.pop_front()).await
+    }
+
+    /// The person's next private reply.
+    pub async fn told(&self, who: u32) -> String {
+        eventually("a private reply", async || {
+            let private = &mut self.stage.state().private;
+            private
+                .iter()
+                .position(|(person, _)| *person == who)
+                .and_then(|index| private.remove(index))
+                .map(|(_, text)| text)
+        })
+        .await
+    }
+
+    pub fn trouble(&self, call: Call, channel: u32, trouble: Trouble) {
+        self.stage.state().troubles.push((call, channel, trouble));
+    }
+
+    pub async fn troubles_have_struck(&self) {
+        eventually("the troubles to strike", async || self.stage.state().troubles.is_empty().then_some(())).await;
+    }
+
+    pub fn calls(&self, call: Call) -> usize {
+        self.stage.state().calls.iter().filter(|(made, _)| *made == call).count()
+    }
+
+    /// Lets the clock run, a second at a time, until `done` is.
+    pub async fn in_time<T>(&self, done: impl Future<Output = T>) -> T {
+        let running = async {
+            loop {
+                tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+                self.clock.advance(1);
+            }
+        };
+        tokio::select! { value = done => value, () = running => unreachable!() }
+    }
+}
