@@ -260,7 +260,7 @@ async fn slacks_own_samples_are_received() {
             answered += 1;
         }
     }
-    assert_eq!(answered, 6);
+    assert_eq!(answered, 7);
 
     let w = World::on(Route::SlackSocket).await;
     let frames = read("socket_mode").into_iter().map(|(_, text)| serde_json::from_str::<Value>(&text).unwrap());
