@@ -63,7 +63,7 @@ CREATE INDEX decisions_by_deadline ON decisions (deadline_at) WHERE deadline_at 
 
 -- One row for each chat message that a decision has or should have.
 CREATE TABLE cards (
-    id        INTEGER PRIMARY KEY,
+    id        INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, since a worker may hold a deleted row's
     team_id   INTEGER NOT NULL,
     number    INTEGER NOT NULL,
     channel   TEXT    NOT NULL,

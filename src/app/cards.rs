@@ -1,6 +1,6 @@
 //! What the card worker reads and records, and what chat tells us about messages.
 
-use super::{App, CardJob, Lane, Part, Press, Result};
+use super::{App, CardJob, Lane, Page, Part, Press, Result};
 use crate::{
     card::{self, Card},
     domain::{Seat, Timestamp},
@@ -10,13 +10,17 @@ use crate::{
 /// How an attempt to draw a message ended.
 #[derive(Clone, Debug)]
 pub enum CardOutcome {
-    /// `pages` is how many messages the whole text takes, if the card had to be cut.
-    Drawn { message: String, at: Timestamp, pages: usize },
-    /// An earlier post had arrived after all. What it shows is unknown, so it is drawn again.
-    Found { message: String, at: Timestamp },
+    Drawn {
+        message: String,
+        at: Timestamp,
+        /// False where it may be an earlier post, whose contents are unknown.
+        is_current: bool,
+        /// What the thread needs next. Pages are added one at a time, so that new cards get their turn between them.
+        follow_up: Option<Page>,
+    },
     /// The message was deleted, or can no longer be edited.
     Gone,
-    /// There is no point in posting it.
+    /// It need not be posted, or kept up to date any more.
     Dropped,
     Failed {
         /// Whether a post may have arrived.
@@ -38,36 +42,45 @@ impl App {
         Ok(self.store.card_jobs(lane, limit).await?)
     }
 
-    /// The picture that the job's message is made from, as of `now`.
-    pub async fn picture(&self, job: &CardJob, now: Timestamp) -> Result<Card> {
+    /// The picture that the job's message is made from, as of `now`. None if the team has left the channel.
+    pub async fn picture(&self, job: &CardJob, now: Timestamp) -> Result<Option<Card>> {
         let mut decision = job.decision.clone();
         decision.show(now);
-        let asked = self.team_by_id(decision.team).await?.settings.asked(&decision.request);
-        Ok(match job.part {
+        let team = self.team_by_id(decision.team).await?;
+        let asked = team.settings.asked(&decision.request);
+        Ok(team.settings.has(&job.card.seat).then(|| match job.part {
             Part::Card => card::decision(&decision, &asked),
             Part::Question => card::question(&decision, &asked),
             Part::Answer => card::outcome(&decision),
-        })
+        }))
     }
 
     /// Records the intent to post, so that after a crash the message is looked for before it is posted again.
-    pub async fn begin_post(&self, job: &CardJob, at: Timestamp) -> Result<()> {
+    /// Returns whether it is still wanted.
+    pub async fn begin_post(&self, job: &CardJob, at: Timestamp) -> Result<bool> {
         let id = job.card.id;
         self.write(move |_, tx, _| Box::pin(async move { Ok(tx.set_card_tried(id, Some(at)).await?) })).await
     }
 
     pub async fn record_card(&self, job: CardJob, outcome: CardOutcome) -> Result<()> {
-        if job.part == Part::Card && !job.decision.is_open() && matches!(outcome, CardOutcome::Drawn { .. }) {
+        if job.part == Part::Card
+            && !job.decision.is_open()
+            && matches!(outcome, CardOutcome::Drawn { is_current: true, .. })
+        {
             self.signals.drawn.publish(&(job.decision.team, job.decision.id), ());
         }
         self.write(move |_, tx, now| {
             Box::pin(async move {
                 let CardJob { card, decision, .. } = &job;
-                let (message, at, revision, pages) = match outcome {
-                    CardOutcome::Drawn { message, at, pages } => (message, at, job.wanted, pages),
-                    CardOutcome::Found { message, at } if job.part == Part::Card => (message, at, 0, 0),
-                    CardOutcome::Found { message, at } => (message, at, job.wanted, 0),
-                    CardOutcome::Gone => return Ok(tx.set_card_gone(card).await?),
+                let (message, at, is_current, follow_up) = match outcome {
+                    CardOutcome::Drawn { message, at, is_current, follow_up } => (message, at, is_current, follow_up),
+                    CardOutcome::Gone => {
+                        let cards = tx.record(decision.team, decision.id).await?.into_iter().flat_map(|it| it.cards);
+                        if cards.filter(|other| other.seat == card.seat).count() > 1 {
+                            return Ok(tx.delete_card(card.id).await?);
+                        }
+                        return Ok(tx.set_card_gone(card).await?);
+                    }
                     CardOutcome::Dropped => return Ok(tx.delete_card(card.id).await?),
                     CardOutcome::Failed { in_doubt, problem, shared, retry_at } => {
                         if !in_doubt {
@@ -82,17 +95,17 @@ impl App {
                         return Ok(());
                     }
                 };
-                tx.set_card_shown(card, &message, revision).await?;
+                tx.set_card_shown(card, &message, if is_current { job.wanted } else { 0 }).await?;
                 if card.message.is_none() && card.problem.is_some() {
                     tx.set_seat_problem(&card.seat, None).await?;
                 }
-                if pages > 0 {
-                    let part = if decision.is_open() { Part::Question } else { Part::Answer };
-                    tx.insert_pages(&job, &message, part, pages, now).await?;
+                if let Some(page) = follow_up {
+                    tx.insert_page(decision, &card.seat, &page, now).await?;
                 }
                 if job.part == Part::Card
                     && decision.awaits_showing()
                     && let Some(mut record) = tx.record(decision.team, decision.id).await?
+                    && tx.team(decision.team).await?.settings.has(&card.seat)
                     && record.decision.show(at)
                 {
                     tx.update_decision(&record.decision).await?;

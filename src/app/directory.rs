@@ -82,6 +82,6 @@ impl App {
     /// The team that has this channel, in this workspace.
     pub async fn team_at(&self, seat: &Seat) -> Result<Option<Arc<Team>>> {
         let team = self.signals.directory.by_channel.get(&seat.channel, || self.store.team_in(&seat.channel)).await?;
-        Ok(team.filter(|team| team.settings.seat(&seat.channel) == Some(seat)))
+        Ok(team.filter(|team| team.settings.has(seat)))
     }
 }

@@ -25,7 +25,7 @@ pub use signals::Wakers;
 pub use teams::DEFAULT_TEAM;
 pub use webhooks::{AddressPolicy, Reply as WebhookReply};
 
-pub use crate::store::{CardJob, InUse, Lane, Part, WebhookId, WebhookJob};
+pub use crate::store::{CardJob, InUse, Lane, Page, Part, WebhookId, WebhookJob};
 use crate::{
     clock::Clock,
     config::{Config, Limits},

@@ -84,10 +84,10 @@ impl App {
         let settled = self.write(move |app, tx, now| {
             Box::pin(async move {
                 let mut record = behind(tx.record(team_id, press.target.id).await?, &press)?;
-                let (decision, round) = (&mut record.decision, Some(press.target.round));
-                decision.answerable(round)?;
+                let decision = &mut record.decision;
+                decision.answerable(Some(press.target.round))?;
                 tx.team(team_id).await?.settings.permit(&decision.request, &press.actor)?;
-                decision.answer(round, &read(&decision.request)?, &press.actor.id.to_string(), now)?;
+                decision.answer_as(&press.actor, press.target.round, &read(&decision.request)?, now)?;
                 adopt_stray(tx, &mut record, &press, now).await?;
                 app.commit_settled(tx, record, now).await
             })

@@ -115,7 +115,7 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
         }
     }
     let team = tx.save_settings(old.id, settings).await?;
-    for seat in old.settings.channels.iter().filter(|seat| !team.settings.channels.contains(seat)) {
+    for seat in old.settings.channels.iter().filter(|seat| !team.settings.has(seat)) {
         tx.delete_unposted(team.id, seat).await?;
     }
     let mut filter = Filter { state: Some(State::Open), limit: 500, ..Filter::default() };
@@ -130,7 +130,8 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
                     tx.insert_card(&record.decision, seat, None, now).await?;
                 }
             }
-            if team.settings.asked(request) != old.settings.asked(request) {
+            let moved = record.cards.iter().any(|card| !team.settings.has(&card.seat));
+            if moved || team.settings.asked(request) != old.settings.asked(request) {
                 tx.redraw(record, now).await?;
             }
         }

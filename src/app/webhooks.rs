@@ -155,7 +155,7 @@ impl App {
             Ok(status @ 300..=399) => Some(format!("HTTP {status}: redirects are not followed")),
             Ok(GONE) => Some(format!("HTTP {GONE}: the endpoint is disabled until the next resend")),
             Ok(status) => Some(format!("HTTP {status}")),
-            Err(error) => Some(text::mask(&error).into_owned()),
+            Err(error) => Some(text::mask(&error)),
         };
         let wait = RETRY_SECONDS.get(job.failures as usize).filter(|_| error.is_some() && status != Some(GONE));
         // Up to a tenth sooner, so that deliveries which failed together do not return together.
@@ -183,7 +183,7 @@ impl App {
 
 fn view(endpoint: Endpoint) -> wire::Webhook {
     let Endpoint { id, url, kinds, enabled, .. } = endpoint;
-    wire::Webhook { id: id.0, url: text::mask(&url).into_owned(), events: kinds, enabled, secret: None }
+    wire::Webhook { id: id.0, url: text::mask(&url), events: kinds, enabled, secret: None }
 }
 
 #[cfg(test)]

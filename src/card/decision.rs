@@ -21,6 +21,9 @@ pub fn question(decision: &Decision, asked: &[Owner]) -> Card {
     blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, markdown::spans(context))));
     blocks.extend(request.numbered().map(|(number, choice)| option(request, number, choice)));
     blocks.extend(recommendation(request));
+    if request.options.is_empty() {
+        blocks.push(Block::new(Role::Body, [Span::Italic("Press Custom… to write your answer.".to_owned())]));
+    }
     blocks.push(Block::new(Role::SmallPrint, [audience(asked), silence(decision)].concat()));
     blocks.push(Block::new(Role::SmallPrint, [plain(origin(decision))]));
 
@@ -165,4 +168,9 @@ fn author(by: &str) -> Span {
         Some(name) => plain(format!("{} (terminal or API)", text::shorten(name, NAME_IN_SMALL_PRINT))),
         None => by.parse().map_or_else(|_| plain(by), Span::Mention),
     }
+}
+
+/// What is left of a card in a channel that its team no longer has.
+pub fn moved(decision: &Decision) -> Card {
+    super::notice::say(&format!("↪️ {} has moved, since this is no longer its team's channel.", decision.id))
 }

@@ -1,6 +1,6 @@
 //! The headings and labels of a request's parts, which cards and the terminal share.
 
-use crate::domain::{Category, Recommendation, Request};
+use crate::domain::{Category, Confidence, Recommendation, Request};
 
 impl Category {
     /// Its emoji and its name.
@@ -18,7 +18,11 @@ impl Category {
 impl Request {
     /// What goes before the recommended option.
     pub fn advice_lead(&self) -> &'static str {
-        if self.star().is_some() { "★ Recommended:" } else { "No firm recommendation. Leaning to" }
+        match (self.star(), self.recommendation.as_ref().and_then(|advice| advice.confidence)) {
+            (Some(_), _) => "★ Recommended:",
+            (None, Some(Confidence::Low)) => "No firm recommendation. Leaning to",
+            (None, _) => "Would be recommended, if it were available:",
+        }
     }
 
     /// Where it comes from, as far as it says.

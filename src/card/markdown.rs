@@ -1,11 +1,15 @@
 //! A request's Markdown as spans. Whatever has no span of its own, HTML included, stays text.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeWithOffset};
 use url::Url;
 
 use super::{Span, plain};
+use crate::domain::text;
 
 const LONGEST_LINK: usize = 500;
+const DEEPEST_INDENT: usize = 4;
 
 #[derive(Default)]
 struct Writer {
@@ -24,8 +28,42 @@ struct Writer {
 
 pub fn spans(markdown: &str) -> Vec<Span> {
     let mut writer = Writer::default();
-    TextMergeStream::new(Parser::new(markdown)).for_each(|event| writer.event(event));
+    for (event, range) in TextMergeWithOffset::new(Parser::new(markdown).into_offset_iter()) {
+        let marks = match event {
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => 1,
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => 2,
+            _ => 0,
+        };
+        if marks > 0 && !is_meant_as_style(markdown, &range) {
+            writer.push(plain(&markdown[range][..marks]));
+        } else {
+            writer.event(event);
+        }
+    }
+    // Whole runs of text, so that an adapter sees each word in one piece.
+    writer.spans.dedup_by(|next, last| match (last, next) {
+        (Span::Text(last), Span::Text(next)) => {
+            last.push_str(next);
+            true
+        }
+        _ => false,
+    });
     if writer.spans.is_empty() { vec![plain(markdown)] } else { writer.spans }
+}
+
+/// Markdown sees emphasis in `build/*.o src/*.o` and in `__init__`. A reader must see those as they were typed.
+fn is_meant_as_style(markdown: &str, range: &Range<usize>) -> bool {
+    let before = markdown[..range.start].trim_end_matches(['*', '_', '(', '[', '"', '“']);
+    let after = markdown[range.end..].trim_start_matches(|c: char| c.is_ascii_punctuation() || c == '”');
+    let is_in_a_word = |edge: Option<char>| edge.is_some_and(|c| c.is_ascii_graphic());
+    !is_in_a_word(before.chars().next_back())
+        && !is_in_a_word(after.chars().next())
+        && !markdown[range.clone()].starts_with("__")
+}
+
+/// Entities and escapes can spell out what was kept out of the stored text.
+fn decoded(text: &str) -> String {
+    text::mask(&text::visible(text))
 }
 
 impl Writer {
@@ -35,8 +73,8 @@ impl Writer {
             Event::End(tag) => self.end(tag),
             Event::Text(text) if self.in_listing => self.push(Span::Listing(text.trim_end().to_owned())),
             // A label is never a link itself, or it could pose as the address.
-            Event::Text(text) if !self.links.is_empty() => self.push(plain(&*text)),
-            Event::Text(text) => self.prose(&text),
+            Event::Text(text) if !self.links.is_empty() => self.push(plain(decoded(&text))),
+            Event::Text(text) => self.prose(&decoded(&text)),
             Event::Code(code) => self.push(Span::Code(code.into_string())),
             Event::Html(text) | Event::InlineHtml(text) => self.push(plain(&*text)),
             Event::SoftBreak | Event::HardBreak => self.gap(1),
@@ -49,7 +87,7 @@ impl Writer {
             Tag::Strong => self.bold += 1,
             Tag::Emphasis => self.italic += 1,
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                self.links.push((dest_url.into_string(), self.spans.len()))
+                self.links.push((decoded(&dest_url), self.spans.len()))
             }
             Tag::List(first) => {
                 self.gap(1);
@@ -57,7 +95,7 @@ impl Writer {
             }
             Tag::Item => {
                 self.gap(1);
-                let indent = "    ".repeat(self.lists.len().saturating_sub(1));
+                let indent = "    ".repeat(self.lists.len().saturating_sub(1).min(DEEPEST_INDENT));
                 let number =
                     self.lists.last_mut().and_then(|list| list.as_mut()).map(|next| std::mem::replace(next, *next + 1));
                 self.push(plain(number.map_or(format!("{indent}• "), |number| format!("{indent}{number}) "))));
@@ -135,4 +173,27 @@ fn link(address: &str) -> Span {
         && address.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>|\\`".contains(&byte))
         && Url::parse(address).is_ok_and(|url| url.username().is_empty() && url.password().is_none());
     if honest { Span::Link(address.to_owned()) } else { plain(address) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_inside_words_and_paths_are_kept() {
+        for text in ["rm build/*.o src/*.o", "cost 2*3*4", "Edit __init__.py", "the __init__ method"] {
+            assert_eq!(spans(text), [plain(text)]);
+        }
+        assert_eq!(spans("(**sure**)."), [plain("("), Span::Bold("sure".into()), plain(").")]);
+    }
+
+    #[test]
+    fn entities_cannot_spell_a_credential_or_turn_text_around() {
+        assert_eq!(spans(&format!("&#x202e;ghp&#95;{}", "a1B2".repeat(9))), [plain("[masked]")]);
+    }
+
+    #[test]
+    fn deep_lists_grow_with_their_length() {
+        assert!(format!("{:?}", spans(&("- ".repeat(9_990) + "x"))).len() < 200_000);
+    }
 }

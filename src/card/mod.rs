@@ -9,7 +9,7 @@ mod markdown;
 pub mod notice;
 
 pub use button::{Action, Button, ButtonId, Target};
-pub use decision::{decision, outcome, question};
+pub use decision::{decision, moved, outcome, question};
 pub use fit::{Budget, fit, paginate};
 pub use form::{Form, custom_form};
 

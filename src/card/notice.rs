@@ -50,7 +50,7 @@ fn too_late(decision: &Decision) -> Card {
     let lead = format!("{} is already settled, so nothing was changed: ", decision.id);
     let spans =
         [vec![plain(&lead), Span::Bold(resolution.brief()), plain(", ")], settler(resolution), vec![plain(".")]];
-    notice(lead + &resolution.brief(), spans.concat())
+    notice(format!("Nothing was changed. {}", decision.outcome()), spans.concat())
 }
 
 /// For the person who answered, when the card is slow to show it.
@@ -87,7 +87,7 @@ pub fn not_stored() -> Card {
 }
 
 pub fn groups_unknown(problem: &str) -> Card {
-    say(&format!("Your groups could not be checked, so nothing was recorded. Try again in a moment. ({problem})"))
+    say(&format!("Your groups could not be checked, so nothing was recorded: {problem}."))
 }
 
 pub fn form_not_opened() -> Card {

@@ -97,6 +97,7 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
             let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
             let change = wire::TeamChange { channels, owners: list::<Owner>("--owner", &owners)? };
             let team = unthrottled(async || client.patch(&["teams", &name], &change).await).await?;
+            note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
             session.print(&team, |team| teams(std::slice::from_ref(team)))
         }
         TeamCommand::Code { name } => session.print(&code(&client, &name).await?, setup_advice),

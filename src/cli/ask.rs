@@ -13,14 +13,15 @@ use crate::{
     client::{self, Client},
     domain::{
         Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Period, Principal, Recommendation,
-        Refusal, Request, Role, Scope, State, limits, text,
+        Refusal, Request, Scope, State, limits, text,
     },
     formats,
     wire::{self, Decision, DeliveryState},
 };
 
 const LONG_POLL: Duration = Duration::from_secs(30);
-/// While a card is on its way, so that a problem with it is reported soon.
+/// While a card is on its way, so that a problem with it is reported soon. It doubles each time, or
+/// an outage would have the waiters use up the team's request rate.
 const SHORT_POLL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
@@ -126,13 +127,13 @@ pub async fn ask(session: &Session, args: Args) -> anyhow::Result<Exit> {
     }
     // With an id, sending it again after a lost reply cannot ask twice.
     request.request_id.get_or_insert_with(|| format!("cli-{:032x}", rand::random::<u128>()));
-    let (client, waiting) = (session.client(Role::Ask)?, Patience::new(args.limit.length()));
+    let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length()));
     let decision = args.limit.first_request().persist(async || client.ask(&request).await).await?;
     finish(session, &follow(&client, decision, waiting).await?)
 }
 
 pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
-    let (client, waiting) = (session.client(Role::Ask)?, Patience::new(args.limit.length()));
+    let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length()));
     let decision =
         args.limit.first_request().persist(async || client.read(args.id, wire::ReadQuery::default()).await).await?;
     finish(session, &follow(&client, decision, waiting).await?)
@@ -192,7 +193,7 @@ fn read_file(path: &PathBuf) -> anyhow::Result<Request> {
 async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> anyhow::Result<Decision> {
     let mut patience = patience.in_contact();
     let (id, asked_at) = (decision.id, decision.created_at);
-    let mut said = Vec::new();
+    let (mut said, mut short_poll) = (Vec::new(), SHORT_POLL);
     if decision.state == State::Open && patience.time_left() != Some(Duration::ZERO) {
         note(format_args!("Waiting for {id}: {}", text::one_line(&decision.request.question)));
     }
@@ -201,7 +202,8 @@ async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> 
         news.iter().filter(|line| !said.contains(*line)).for_each(|line| note(format_args!("{line}")));
         said = news;
         let delivered = decision.delivery.iter().all(|delivery| delivery.state == DeliveryState::Delivered);
-        let poll = if delivered { LONG_POLL } else { SHORT_POLL };
+        let poll = if delivered { LONG_POLL } else { short_poll };
+        short_poll = LONG_POLL.min(short_poll * 2);
         let wait = match patience.time_left() {
             Some(Duration::ZERO) => break,
             Some(left) => left.min(poll).as_secs_f64().ceil() as u64,

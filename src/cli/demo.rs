@@ -67,7 +67,9 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
 
 impl Demo {
     async fn play(mut self) -> anyhow::Result<Exit> {
-        out!("A sample pipeline will set up an orders service. It only prints its steps, and asks you at each fork.\n");
+        out!(
+            "A sample pipeline will set up an orders service.\nIt only prints its steps, and asks you at each fork.\n"
+        );
         step("Read the brief: 40 orders a minute, and an audit trail")?;
         let Some(database) = self.fork(DATABASE).await? else { return Ok(Exit::Unanswered) };
         match database.option.as_deref() {
@@ -112,6 +114,11 @@ impl Demo {
             typed = at_the_terminal(&self.person, &mut self.keyboard, &asked) => {
                 typed?;
                 resumed.await?
+            }
+            _ = tokio::signal::ctrl_c() => {
+                out!("");
+                // A sample question should not be left waiting for the team.
+                self.pipeline.cancel(asked.id).await?
             }
             settled = &mut resumed => {
                 out!("");

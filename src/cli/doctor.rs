@@ -11,18 +11,20 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
     let config = session.config();
     let mut checks =
         vec![Check::new("settings", config.as_ref().map(|_| "valid".to_owned()).map_err(ToString::to_string))];
-    match ask_server(session).await {
-        Ok((origin, found)) => {
+    match (ask_server(session).await, config) {
+        (Ok((origin, found)), _) => {
             checks.push(Check::new("server", Ok(format!("answers at {origin}"))));
             checks.extend(found.checks);
         }
-        Err(error) => {
-            checks.push(Check::new("server", Err(format!("{error:#}"))));
-            // The tokens can still be checked from here, though not the teams' channels.
-            if let Ok(config) = &config {
-                checks.extend(server::chats(config)?.0.diagnose(&[]).await);
+        (Err(error), Ok(config)) => {
+            checks.push(Check::new("asking the server", Err(format!("{error:#}"))));
+            // The tokens in this environment can still be checked, though not the teams' channels.
+            match server::chats(&config)?.0 {
+                chats if chats.is_empty() => checks.push(Check::note("chat", "not checked")),
+                chats => checks.extend(chats.diagnose(&[]).await),
             }
         }
+        (Err(_), Err(_)) => {}
     }
     let failed = checks.iter().any(|check| check.verdict == Verdict::Failed);
     session.print(&wire::Checks { checks }, |all| {

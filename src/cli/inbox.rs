@@ -11,6 +11,8 @@ use crate::{
     wire::{self, Decision, ErrorCode},
 };
 
+const HOW: &str = "Type a number, `2: a note`, or your own answer. Enter skips, and q quits.";
+
 /// Lines of standard input. They are read on a thread of their own, so that waiting for one can be given up.
 pub struct Keyboard {
     lines: mpsc::Receiver<Vec<u8>>,
@@ -68,7 +70,7 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
         out!("Nothing is waiting.");
         return Ok(Exit::Done);
     }
-    out!("{} waiting. Type a number, `2: a note`, or your own answer. Enter skips, and q quits.", open.len());
+    out!("{} waiting. {HOW}", open.len());
     let mut keyboard = Keyboard::new();
     for listed in &open {
         let decision = unthrottled(async || client.peek(listed.id).await).await?;
@@ -78,10 +80,16 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
         out!("\n{}\n", output::question(&decision));
         loop {
             let typed = keyboard.prompt(&format!("{}>", decision.id)).await?;
-            match typed.as_deref() {
-                None | Some("q" | "Q" | "quit") => return Ok(Exit::Done),
-                Some("") => out!("Skipped."),
-                Some(typed) => match submit(client, &decision, typed).await? {
+            let Some(typed) = typed else { return Ok(Exit::Done) };
+            let is_label = decision.request.options.iter().any(|choice| choice.label.eq_ignore_ascii_case(&typed));
+            match typed.to_lowercase().as_str() {
+                "q" | "quit" | "exit" if !is_label => return Ok(Exit::Done),
+                "" | "s" | "skip" if !is_label => out!("Skipped."),
+                "?" | "help" if !is_label => {
+                    out!("{HOW}");
+                    continue;
+                }
+                _ => match submit(client, &decision, &typed).await? {
                     Some(settled) => out!("{}", decisions::summary(&settled)),
                     None => continue,
                 },

@@ -121,6 +121,11 @@ fn report(error: &anyhow::Error) -> Exit {
     if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
         output::note(format_args!("yourcall: {}", text::mask(&text::clean(&format!("{error:#}")))));
     }
+    if let Some(client::Error::Api { status: 401 | 403, .. }) = error.downcast_ref() {
+        output::note(format_args!(
+            "Set YOURCALL_TOKEN to a token for this team and role; `yourcall token create` makes one."
+        ));
+    }
     let refused = matches!(error.downcast_ref(), Some(client::Error::Api { status: 400 | 404 | 413 | 422, code, .. }) if !code.is_empty());
     if refused || error.is::<BadInput>() || error.is::<Refusal>() { Exit::BadInput } else { Exit::Error }
 }

@@ -20,7 +20,7 @@ pub fn note(text: Arguments) {
 }
 
 pub fn time(time: Timestamp) -> String {
-    time.format("%Y-%m-%d %H:%M UTC").to_string()
+    time.format("%Y-%m-%d %H:%M:%S UTC").to_string()
 }
 
 /// Columns padded to their widest cell.
@@ -80,7 +80,7 @@ pub fn standing(decision: &Decision) -> String {
             (state, ..) => state.to_string(),
         };
     };
-    let by = resolution.by.as_deref().unwrap_or_default();
+    let by = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("", |by| by.trim_start_matches("token:"));
     let how = match resolution.source {
         Source::Person => format!("answered by {by}"),
         Source::Defaults => "taken as the default".to_owned(),
@@ -125,7 +125,7 @@ pub fn details(decision: &Decision) -> String {
 
 /// One line for each decision.
 pub fn log(decisions: &[Decision]) -> String {
-    let question = |decision: &Decision| text::shorten(&text::one_line(&decision.request.question), 60);
+    let question = |decision: &Decision| text::shorten(&text::one_line(&decision.request.question), 50);
     table(decisions.iter().map(|decision| {
         let undelivered = decision.delivery.iter().any(|delivery| delivery.state == DeliveryState::Failed);
         vec![

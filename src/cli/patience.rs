@@ -8,8 +8,8 @@ use super::output::note;
 use crate::client::{self, Error};
 
 /// A server that was never reached is more likely absent than restarting.
-const FIRST_CONTACT: Duration = Duration::from_secs(10);
-const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+pub const FIRST_CONTACT: Duration = Duration::from_secs(10);
+pub const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 
 /// Repeats requests that are safe to repeat.

@@ -4,9 +4,13 @@ use std::{collections::HashMap, net::SocketAddr};
 
 use anyhow::Context;
 use serde::Serialize;
+use tokio::time::{Instant, sleep};
 use url::Url;
 
-use super::BadInput;
+use super::{
+    BadInput,
+    patience::{FIRST_BACKOFF, FIRST_CONTACT},
+};
 use crate::{client::Client, config::Config, domain::Role};
 
 #[derive(clap::Args)]
@@ -64,9 +68,10 @@ impl Session {
     /// A client with `YOURCALL_TOKEN`, or else with the data folder's token for the role.
     pub fn client(&self, role: Role) -> anyhow::Result<Client> {
         let url = match self.var("YOURCALL_URL") {
-            Some(url) => {
-                url.parse().context("YOURCALL_URL is not a URL, such as http://127.0.0.1:7433").map_err(BadInput)?
-            }
+            Some(url) => url
+                .parse()
+                .context("the server's address (--url, YOURCALL_URL) must be a URL, such as http://127.0.0.1:7433")
+                .map_err(BadInput)?,
             None => local_url(self.config()?.listen),
         };
         let token = match self.var("YOURCALL_TOKEN") {
@@ -74,6 +79,19 @@ impl Session {
             None => local_token(&self.config()?, role)?,
         };
         Ok(Client::new(url, token, self.var("YOURCALL_TEAM")).map_err(BadInput)?)
+    }
+
+    /// The client for a pipeline, which may have been started together with the server that writes its token.
+    pub async fn pipeline(&self) -> anyhow::Result<Client> {
+        let began = Instant::now();
+        loop {
+            match self.client(Role::Ask) {
+                Err(error) if began.elapsed() < FIRST_CONTACT && error.downcast_ref().is_some_and(is_missing) => {
+                    sleep(FIRST_BACKOFF).await
+                }
+                client => return client,
+            }
+        }
     }
 
     /// Prints the value with `--json`, and otherwise the text, unless it is empty.
@@ -84,6 +102,10 @@ impl Session {
         }
         Ok(super::Exit::Done)
     }
+}
+
+fn is_missing(error: &std::io::Error) -> bool {
+    error.kind() == std::io::ErrorKind::NotFound
 }
 
 pub fn local_url(mut address: SocketAddr) -> Url {

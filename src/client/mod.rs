@@ -23,8 +23,8 @@ pub enum Error {
     #[error("cannot reach the server at {0}; start it with `yourcall serve`, or set YOURCALL_URL")]
     Unreachable(String),
     /// The request may have been carried out.
-    #[error("the server's reply was lost: {0}")]
-    Lost(String),
+    #[error("the server's reply was lost; it may be restarting")]
+    Lost,
     #[error("the reply is not yourcall's; check YOURCALL_URL ({0})")]
     Unreadable(String),
     #[error("{message}")]
@@ -34,7 +34,7 @@ pub enum Error {
 impl Error {
     /// Whether the same request may succeed later.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Lost(_) | Self::Api { status: 408 | 429 | 500.., .. })
+        matches!(self, Self::Unreachable(_) | Self::Lost | Self::Api { status: 408 | 429 | 500.., .. })
     }
 
     pub fn has_code(&self, wanted: wire::ErrorCode) -> bool {
@@ -89,7 +89,7 @@ impl Client {
         let failed = |error: reqwest::Error| match error.without_url() {
             error if error.is_connect() => Error::Unreachable(self.origin()),
             error if error.is_builder() => Error::Unreadable(format!("{:#}", anyhow::Error::from(error))),
-            error => Error::Lost(format!("{:#}", anyhow::Error::from(error))),
+            _ => Error::Lost,
         };
         let reply = request.send().await.map_err(failed)?;
         let status = reply.status();

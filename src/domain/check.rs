@@ -114,7 +114,7 @@ fn checked_name(field: &str, name: &str) -> Result<String, Refusal> {
 }
 
 fn shown(raw: &str) -> String {
-    text::mask(&text::clean(raw)).into_owned()
+    text::mask(&text::clean(raw))
 }
 
 fn limited(field: &str, raw: &str, limit: usize) -> Result<String, Refusal> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, DecisionId, Refusal, Request, TeamId, Timestamp, TokenId, limits, text, words};
+use super::{Actor, Choice, DecisionId, Refusal, Request, TeamId, Timestamp, TokenId, limits, text, words};
 
 words! {
     State { Open = "open", Resolved = "resolved", Expired = "expired", Cancelled = "cancelled", Superseded = "superseded" }
@@ -31,6 +31,9 @@ pub struct Resolution {
     pub source: Source,
     /// A person (`slack:U1`) or a token (`token:admin`). Silence has no author.
     pub by: Option<String>,
+    /// The person's name in chat, for places that cannot look `by` up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by_name: Option<String>,
     pub at: Timestamp,
 }
 
@@ -46,6 +49,7 @@ impl Resolution {
             note: None,
             source,
             by: by.map(str::to_owned),
+            by_name: None,
             at,
         }
     }
@@ -179,6 +183,13 @@ impl Decision {
         Ok(())
     }
 
+    pub fn answer_as(&mut self, actor: &Actor, round: u32, answer: &Answer, now: Timestamp) -> Result<(), Refusal> {
+        self.answer(Some(round), answer, &actor.id.to_string(), now)?;
+        let name = actor.name.as_deref().map(|name| text::shorten(&text::one_line(&text::clean(name)), limits::NAME));
+        self.resolution.iter_mut().for_each(|resolution| resolution.by_name = name.clone());
+        Ok(())
+    }
+
     fn offered(&self, id: &str) -> Result<(usize, &Choice), Refusal> {
         match self.request.by_id(id) {
             Some(found @ (_, choice)) if choice.can_be_chosen() => Ok(found),
@@ -232,7 +243,7 @@ impl Decision {
     pub fn outcome(&self) -> String {
         match &self.resolution {
             Some(resolution) => {
-                let by = resolution.by.as_deref().unwrap_or("its deadline");
+                let by = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("its deadline", String::as_str);
                 format!("{} was already answered by {by}: {}", self.id, resolution.brief())
             }
             None => format!("{} is already {}", self.id, self.state),

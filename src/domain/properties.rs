@@ -191,7 +191,7 @@ proptest! {
     ) {
         let owners = owners.into_iter().map(Owner::Named).chain(anyone.then_some(Owner::Anyone)).collect();
         let (settings, id) = (Settings { owners, ..Settings::default() }, "slack:U1".parse::<Principal>().unwrap());
-        let actor = Actor { id: id.clone(), groups: groups.into_iter().filter(|it| it.is_group).collect(), is_guest };
+        let actor = Actor { id: id.clone(), name: None, groups: groups.into_iter().filter(|it| it.is_group).collect(), is_guest };
         let listed = actor.groups.iter().chain([&id]).any(|it| settings.owners.contains(&Owner::Named(it.clone())));
         let is_owner = settings.permit(&Request::default(), &actor).is_ok();
         prop_assert_eq!(is_owner, listed || anyone && !is_guest);

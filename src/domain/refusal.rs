@@ -6,7 +6,7 @@ use super::{Decision, DecisionId, Owner};
 pub enum Refusal {
     #[error("{field}: {problem}")]
     Invalid { field: String, problem: String },
-    #[error("the token is missing, unknown or revoked; send `Authorization: Bearer TOKEN`")]
+    #[error("the bearer token is missing, unknown or revoked")]
     Unauthorized,
     #[error("{0}")]
     Forbidden(String),

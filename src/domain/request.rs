@@ -163,10 +163,10 @@ impl Request {
         self.options.get(number.checked_sub(1)?)
     }
 
-    /// The option that carries the ★. Weak evidence earns none.
+    /// The option that carries the ★. Weak evidence earns none, nor does an option that cannot be chosen.
     pub fn star(&self) -> Option<(usize, &Choice)> {
         let recommendation = self.recommendation.as_ref().filter(|it| it.confidence != Some(Confidence::Low))?;
-        self.by_id(&recommendation.option)
+        self.by_id(&recommendation.option).filter(|(_, choice)| choice.can_be_chosen())
     }
 
     /// The option that may be taken without a person, if there is one.

@@ -25,6 +25,7 @@ pub struct Settings {
 
 /// A channel, and the workspace through which it is reached. None is the platform's main one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(expecting = "an object with a `channel`")]
 pub struct Seat {
     pub channel: Channel,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -42,6 +43,7 @@ pub enum Owner {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Actor {
     pub id: Principal,
+    pub name: Option<String>,
     pub groups: Vec<Principal>,
     pub is_guest: bool,
 }
@@ -112,6 +114,10 @@ impl Settings {
 
     pub fn seat(&self, channel: &Channel) -> Option<&Seat> {
         self.channels.iter().find(|seat| seat.channel == *channel)
+    }
+
+    pub fn has(&self, seat: &Seat) -> bool {
+        self.seat(&seat.channel) == Some(seat)
     }
 
     /// Where a request's cards go: on each platform, the channel that it names or else the home channel.

@@ -13,7 +13,7 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|$)",
         r"(?-u:\b)(?:xox[a-z]|xapp)-[A-Za-z0-9-]{8,}",
-        r"(?-u:\b)(?:gh[pousr]_|github_pat_|glpat-|npm_|pypi-AgE|whsec_|yc_|AIza)[A-Za-z0-9_+/=-]{20,}",
+        r"(?-u:\b)(?:(?:gh[pousr]|github\\?_pat|npm|whsec|yc)\\?_|glpat-|pypi-AgE|AIza)[A-Za-z0-9_+/=\\-]{20,}",
         r"(?-u:\b)(?:sk-(?:ant|proj|svcacct|or)-|[sr]k_(?:live|test)_)[A-Za-z0-9_-]{16,}",
         r"(?-u:\b)sk-[A-Za-z0-9]{20,}",
         r"(?-u:\b)(?:AKIA|ASIA)[A-Z0-9]{16}(?-u:\b)",
@@ -22,9 +22,15 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([A-Za-z0-9_/-]{16,})",
         r"://[^ \t\n/:@]*:([^ \t\n/@$<{\[][^ \t\n/@]*)@",
         r"(?i-u:\bbearer) +([A-Za-z0-9_.~+/=-]{20,})",
-        r#"(?i-u:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? *[=:] *["']?(?<assigned>[^ \t\n"'`$<{\[][^ \t\n"'`,;]{7,})"#,
     ];
     Regex::new(&shapes.join("|")).expect("the patterns are constant")
+});
+
+/// A value given to a name that says it is secret.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"(?i-u:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)";
+    Regex::new(&format!(r#"({name}["']? *[=:] *["']?)([^ \t\n"'`$<{{\[][^ \t\n"'`,;]{{7,}})"#))
+        .expect("the pattern is constant")
 });
 
 /// Colour codes from pasted logs, control characters, and the marks that reorder text on screen.
@@ -34,21 +40,26 @@ static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Replaces whatever looks like a credential.
-pub fn mask(text: &str) -> Cow<'_, str> {
-    CREDENTIAL.replace_all(text, |found: &Captures| {
+pub fn mask(text: &str) -> String {
+    let masked = CREDENTIAL.replace_all(text, |found: &Captures| {
         let whole = found.get_match();
-        // "token: rotation" is prose. A secret has a digit in it.
-        if found.name("assigned").is_some_and(|value| !value.as_str().contains(|c: char| c.is_ascii_digit())) {
-            return whole.as_str().to_owned();
-        }
         let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
         format!("{}{MASK}{}", &text[whole.start()..secret.start()], &text[secret.end()..whole.end()])
-    })
+    });
+    // "token: rotation" is prose. A secret has a digit in it.
+    let value =
+        |found: &Captures| if found[2].contains(|c: char| c.is_ascii_digit()) { MASK } else { &found[2] }.to_owned();
+    ASSIGNMENT.replace_all(&masked, |found: &Captures| found[1].to_owned() + &value(found)).into_owned()
 }
 
-/// Trims, unifies line ends, and drops characters that would act on a terminal or a screen.
+/// Drops the characters that would act on a terminal or a screen.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    INVISIBLE.replace_all(text, "")
+}
+
+/// Trims, unifies line ends, and keeps what is `visible`.
 pub fn clean(text: &str) -> String {
-    INVISIBLE.replace_all(&text.replace("\r\n", "\n").replace('\r', "\n"), "").trim().to_owned()
+    visible(&text.replace("\r\n", "\n").replace('\r', "\n")).trim().to_owned()
 }
 
 pub fn one_line(text: &str) -> String {
@@ -97,6 +108,8 @@ mod tests {
             assert_eq!(mask(&format!("use {prefix}{body} now")), "use [masked] now", "{prefix}");
         }
         assert_eq!(mask(&format!("id AKIA{}.", "A1".repeat(8))), "id [masked].");
+        assert_eq!(mask("JWT_SECRET=\"-----BEGIN PRIVATE KEY-----\nAAAA"), "JWT_SECRET=\"[masked]");
+        assert_eq!(mask(&format!("SECRET_KEY={body} ghp\\_{body}")), "SECRET_KEY=[masked] [masked]");
         assert_eq!(mask("postgres://app:hunter2@db/shop"), "postgres://app:[masked]@db/shop");
         assert_eq!(mask("DB_PASSWORD=\"correct-h0rse\" make"), "DB_PASSWORD=\"[masked]\" make");
         assert_eq!(mask(&format!("Authorization: Bearer {body}")), "Authorization: Bearer [masked]");

@@ -19,7 +19,7 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
     if let Some(choice) = named(request, typed)? {
         return Ok(Answer::Option { id: choice.id.clone(), note: None });
     }
-    if let Some((head, note)) = typed.split_once(": ").or_else(|| typed.split_once(" - "))
+    if let Some((head, note)) = typed.split_once(": ")
         && let Some(choice) = named(request, head.trim())?
     {
         return Ok(Answer::Option { id: choice.id.clone(), note: Some(note.trim().to_owned()) });
@@ -68,7 +68,8 @@ fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a Choice>, Re
 }
 
 fn number_in(typed: &str) -> Option<usize> {
-    typed.trim_start_matches('#').trim_end_matches(['.', ')']).parse().ok()
+    let digits = typed.trim_start_matches('#').trim_end_matches(['.', ')']);
+    digits.parse().ok().filter(|_| !digits.starts_with('+'))
 }
 
 fn same(a: &str, b: &str) -> bool {
@@ -79,7 +80,8 @@ fn same(a: &str, b: &str) -> bool {
 fn resembles(typed: &str, number: usize, choice: &Choice) -> bool {
     let (typed, label) = (typed.to_lowercase(), choice.label.to_lowercase());
     let first_word = typed.trim_start_matches("option ").split([' ', ',', ':']).next().unwrap_or_default();
-    number_in(first_word) == Some(number)
+    number_in(first_word.trim_start_matches('+')) == Some(number)
+        || typed.strip_prefix(&label).is_some_and(|rest| rest.starts_with([',', '.', '!']) || rest.starts_with(" -"))
         || (!typed.is_empty() && label.starts_with(&typed))
         || strsim::normalized_damerau_levenshtein(&typed, &label) >= 0.7
 }
@@ -127,7 +129,19 @@ mod tests {
     #[test]
     fn near_misses_are_neither_an_option_nor_a_custom_answer() {
         let request = asking(&["PostgreSQL", "SQLite"]);
-        for typed in ["3", "0", "postgres", "sqlit", "sqllite", "2 please", "option 1", "1, 2"] {
+        for typed in [
+            "3",
+            "0",
+            "postgres",
+            "sqlit",
+            "sqllite",
+            "2 please",
+            "option 1",
+            "1, 2",
+            "+1",
+            "1 - 2 replicas",
+            "SQLite - no",
+        ] {
             assert!(read_typed(&request, typed).is_err(), "{typed}");
         }
     }

@@ -1,6 +1,7 @@
 //! A request written as JSON or YAML.
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -11,36 +12,59 @@ use crate::{
 pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
     ensure!(bytes.len() <= limits::BODY_BYTES, "the request is over the limit of 256 KiB");
     let text = super::decode(bytes)?;
-    // YAML includes JSON. These options keep `no`, `007` and `1_000` as they were typed.
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        allow_numeric_underscores: false,
-    };
-    let value: Value = serde_saphyr::from_str_with_options(&text, options).context("this is not JSON or YAML")?;
-    ensure!(value.is_object(), "expected JSON or YAML with a `question`");
-    Ok(wire::strictly(tidy(value)?)?)
+    // YAML includes JSON. The first reading finds the shape, and the second keeps each scalar as it was typed.
+    let options = || serde_saphyr::options! { strict_booleans: true };
+    let shape: Value = serde_saphyr::from_str_with_options(&text, options()).context("this is not JSON or YAML")?;
+    ensure!(shape.is_object(), "expected JSON or YAML with a `question`");
+    let value = serde_saphyr::with_deserializer_from_str_with_options(&text, options(), |yaml| {
+        AsTyped(&shape).deserialize(yaml)
+    })?;
+    Ok(wire::strictly(value)?)
 }
 
-/// Forgives what people type: keys in any letter case, keys with no value, and whole numbers for text.
-fn tidy(value: Value) -> anyhow::Result<Value> {
-    Ok(match value {
-        Value::Number(number) if number.is_f64() => {
-            bail!("put the number {number} in quotes, so that it is kept as you wrote it")
+/// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with no
+/// value, and text that looks like a number, such as `3.10` or `007`.
+struct AsTyped<'a>(&'a Value);
+
+impl<'de> DeserializeSeed<'de> for AsTyped<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        match self.0 {
+            Value::Number(_) => String::deserialize(deserializer).map(Value::String),
+            Value::Array(_) => deserializer.deserialize_seq(self),
+            Value::Object(_) => deserializer.deserialize_map(self),
+            scalar => IgnoredAny::deserialize(deserializer).map(|_| scalar.clone()),
         }
-        Value::Number(number) => Value::String(number.to_string()),
-        Value::Array(items) => Value::Array(items.into_iter().map(tidy).collect::<anyhow::Result<_>>()?),
-        Value::Object(fields) => {
-            let mut tidied = Map::new();
-            for (key, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
-                let key = key.trim().to_lowercase().replace([' ', '-'], "_");
-                ensure!(!tidied.contains_key(&key), "`{key}` is given twice");
-                tidied.insert(key, tidy(value)?);
+    }
+}
+
+impl<'de> Visitor<'de> for AsTyped<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a list or a map")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element_seed(AsTyped(&self.0[items.len()]))? {
+            items.push(item);
+        }
+        Ok(Value::Array(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some(key) = map.next_key::<String>()? {
+            let value = map.next_value_seed(AsTyped(&self.0[&key]))?;
+            let key = key.trim().to_lowercase().replace([' ', '-'], "_");
+            if !value.is_null() && fields.insert(key.clone(), value).is_some() {
+                return Err(Error::custom(format!("`{key}` is given twice")));
             }
-            Value::Object(tidied)
         }
-        other => other,
-    })
+        Ok(Value::Object(fields))
+    }
 }
 
 #[cfg(test)]
@@ -61,9 +85,9 @@ mod tests {
     }
 
     #[test]
-    fn labels_are_kept_as_typed_or_refused() {
-        assert_eq!(labels("options: [yes, no, 007, 8, 1_000]"), ["yes", "no", "007", "8", "1_000"]);
-        assert!(read_request(b"options: [3.10]").unwrap_err().to_string().contains("in quotes"));
+    fn labels_are_kept_as_typed() {
+        let typed = ["yes", "no", "007", "8", "1_000", "3.10", "+1", "0x1F", "1e5"];
+        assert_eq!(labels(&format!("options: [{}]", typed.join(", "))), typed);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     app::WebhookId,
     domain::TokenId,
-    wire::{self, Check},
+    wire::{self, Check, Verdict},
 };
 
 type Created<T> = Result<(StatusCode, Json<T>), ApiError>;
@@ -100,6 +100,10 @@ pub async fn resend(
 pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
     let teams: Vec<wire::Team> = context.app.list_teams(&caller).await?.iter().map(Into::into).collect();
     let mut checks = context.chats.diagnose(&teams).await;
-    checks.extend(context.chats.outages().into_iter().map(|outage| Check::new("chat connection", Err(outage))));
+    for outage in context.chats.outages() {
+        if checks.iter().all(|check| check.verdict != Verdict::Failed || !outage.ends_with(&check.detail)) {
+            checks.push(Check::new("chat connection", Err(outage)));
+        }
+    }
     Ok(Json(wire::Checks { checks }))
 }

@@ -19,6 +19,14 @@ words! {
     Part { Card = "card", Question = "question", Answer = "answer" }
 }
 
+/// A message in a card's thread.
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub thread: String,
+    pub part: Part,
+    pub number: u32,
+}
+
 #[derive(Clone, Debug)]
 pub struct CardState {
     pub id: i64,
@@ -129,27 +137,18 @@ impl Tx {
         Ok(card)
     }
 
-    /// Adds the pages of a whole text to a card's thread, unless they are there.
-    pub async fn insert_pages(
-        &mut self,
-        job: &CardJob,
-        thread: &str,
-        part: Part,
-        pages: usize,
-        now: Timestamp,
-    ) -> Result<()> {
-        for page in 0..pages {
-            let insert = sqlx::query(
-                "INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at)
-                 SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (
-                     SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7)",
-            );
-            let insert =
-                insert.bind(job.decision.team.0).bind(job.decision.id.0).bind(job.card.seat.channel.to_string());
-            let insert = insert.bind(&job.card.seat.workspace).bind(thread).bind(part.as_str()).bind(page as i64);
-            self.execute(insert.bind(now.timestamp_millis())).await?;
-        }
-        self.announce(Change::CardsDue(Lane { channel: job.card.seat.channel.clone(), edits: false }));
+    /// Adds a message to a card's thread, unless it is there.
+    pub async fn insert_page(&mut self, decision: &Decision, seat: &Seat, page: &Page, now: Timestamp) -> Result<()> {
+        let insert = sqlx::query(
+            "INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at)
+             SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (
+                 SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7)",
+        );
+        let insert =
+            insert.bind(decision.team.0).bind(decision.id.0).bind(seat.channel.to_string()).bind(&seat.workspace);
+        let insert = insert.bind(&page.thread).bind(page.part.as_str()).bind(i64::from(page.number));
+        self.execute(insert.bind(now.timestamp_millis())).await?;
+        self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));
         Ok(())
     }
 
@@ -168,11 +167,11 @@ impl Tx {
         self.execute(sqlx::query("DELETE FROM cards WHERE id = $1").bind(id)).await.map(drop)
     }
 
-    /// Records that a post is about to begin or, with none, that it surely did not happen.
-    pub async fn set_card_tried(&mut self, id: i64, at: Option<Timestamp>) -> Result<()> {
-        self.execute(sqlx::query("UPDATE cards SET tried_at = $2 WHERE id = $1").bind(id).bind(millis(at)))
-            .await
-            .map(drop)
+    /// Records that a post is about to begin or, with none, that it surely did not happen. Returns
+    /// whether the message is still wanted.
+    pub async fn set_card_tried(&mut self, id: i64, at: Option<Timestamp>) -> Result<bool> {
+        let update = sqlx::query("UPDATE cards SET tried_at = $2 WHERE id = $1");
+        Ok(self.execute(update.bind(id).bind(millis(at))).await? > 0)
     }
 
     pub async fn set_card_shown(&mut self, card: &CardState, message: &str, revision: i64) -> Result<()> {
@@ -209,10 +208,11 @@ impl Tx {
         self.execute(update.bind(seat.channel.to_string()).bind(&seat.workspace).bind(problem)).await.map(drop)
     }
 
-    /// Drops the team's unposted messages for a seat that it no longer has.
+    /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
     pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
         let delete = sqlx::query(
-            "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL AND team_id = $1",
+            "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
+             AND tried_at IS NULL AND team_id = $1",
         );
         self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await.map(drop)
     }

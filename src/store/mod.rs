@@ -23,7 +23,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-pub use cards::{CardJob, CardState, Lane, Part};
+pub use cards::{CardJob, CardState, Lane, Page, Part};
 pub use decisions::{Filter, Record};
 pub use events::StoredEvent;
 pub use sqlite::InUse;

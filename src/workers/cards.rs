@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::lanes::{Next, Worker};
 use crate::{
-    app::{self, App, CardJob, CardOutcome, Lane, Part},
-    card::Card,
-    chat::{Cause, Chat, Chats, Fault, Place, Sent},
-    domain::{State, Timestamp},
+    app::{self, App, CardJob, CardOutcome, Lane, Page, Part},
+    card,
+    chat::{Cause, Chats, Fault, Place, Sent},
+    domain::State,
 };
 
 const JOBS_PER_TICK: usize = 4;
@@ -55,8 +55,10 @@ impl Worker for Cards {
 
 impl Cards {
     async fn draw(&self, job: &mut CardJob) -> app::Result<Result<CardOutcome, Fault>> {
-        let unseen = job.card.message.is_none() && job.tried_at.is_none();
-        if unseen && job.decision.state == State::Cancelled {
+        let at = self.app.clock.now();
+        let picture = self.app.picture(job, at).await?;
+        let is_pointless = picture.is_none() || job.decision.state == State::Cancelled;
+        if is_pointless && job.card.message.is_none() && job.tried_at.is_none() {
             return Ok(Ok(CardOutcome::Dropped));
         }
         let chat = match self.chats.get(job.card.seat.channel.platform) {
@@ -66,30 +68,50 @@ impl Cards {
         let marker = format!("yc-{}-{}-{}", job.decision.tag, job.part, job.page);
         let place = Place { seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
 
+        let (card, next_page) = match (picture, &job.thread) {
+            (Some(whole), Some(thread)) => {
+                let mut rest = chat.pages(&whole).into_iter().skip(job.page as usize);
+                (
+                    rest.next(),
+                    rest.next().map(|_| Page { thread: thread.clone(), part: job.part, number: job.page + 1 }),
+                )
+            }
+            (picture, _) => (picture, None),
+        };
         if let Some(at) = job.tried_at {
             match chat.find(place, at).await {
-                Ok(Some(message)) => return Ok(Ok(CardOutcome::Found { message, at })),
+                Ok(Some(message)) => {
+                    let is_current = job.part != Part::Card;
+                    return Ok(Ok(CardOutcome::Drawn { message, at, is_current, follow_up: next_page }));
+                }
                 // Where history cannot be read, a duplicate is better than no card.
                 Ok(None) | Err(Fault::Refused { .. } | Fault::Gone) => job.tried_at = None,
                 Err(fault) => return Ok(Err(fault)),
             }
         }
-        let now = self.app.clock.now();
-        let mut card = self.app.picture(job, now).await?;
-        if job.part != Part::Card {
-            let Some(page) = chat.pages(&card).into_iter().nth(job.page as usize) else {
-                return Ok(Ok(CardOutcome::Dropped));
-            };
-            card = page;
-        }
-        let sent = match &job.card.message {
-            Some(message) => chat.edit(place, message, &card).await,
-            None => {
-                self.app.begin_post(job, now).await?;
-                chat.post(place, &card).await
+        let sent = match (&card, &job.card.message) {
+            (Some(card), Some(message)) => chat.edit(place, message, card).await,
+            (Some(card), None) if self.app.begin_post(job, at).await? => chat.post(place, card).await,
+            (_, None) => return Ok(Ok(CardOutcome::Dropped)),
+            // The channel may be another team's by now, so the card gets one last edit, which tells nothing new.
+            (None, Some(message)) => {
+                return Ok(match chat.edit(place, message, &card::moved(&job.decision)).await {
+                    Ok(_) | Err(Fault::Gone | Fault::Refused { .. }) => Ok(CardOutcome::Dropped),
+                    Err(fault) => Err(fault),
+                });
             }
         };
-        Ok(conclude(chat, job, &card, sent, now))
+        Ok(match sent {
+            Ok(Sent { message, cut }) => {
+                let part = if job.decision.is_open() { Part::Question } else { Part::Answer };
+                let first_page =
+                    (cut && job.part == Part::Card).then(|| Page { thread: message.clone(), part, number: 0 });
+                Ok(CardOutcome::Drawn { message, at, is_current: true, follow_up: next_page.or(first_page) })
+            }
+            Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
+            Err(Fault::Gone) if job.card.message.is_some() => Ok(CardOutcome::Gone),
+            Err(fault) => Err(fault),
+        })
     }
 
     /// What to record of a fault, and how long the lane then rests.
@@ -126,23 +148,5 @@ impl Cards {
             CardOutcome::Failed { in_doubt, problem, shared: true, retry_at },
             Next::Between { earliest: now + SECOND, latest },
         )
-    }
-}
-
-fn conclude(
-    chat: &dyn Chat,
-    job: &CardJob,
-    card: &Card,
-    sent: Result<Sent, Fault>,
-    at: Timestamp,
-) -> Result<CardOutcome, Fault> {
-    match sent {
-        Ok(Sent { message, cut }) => {
-            let pages = if cut && job.part == Part::Card { chat.pages(card).len() } else { 0 };
-            Ok(CardOutcome::Drawn { message, at, pages })
-        }
-        Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
-        Err(Fault::Gone) if job.card.message.is_some() => Ok(CardOutcome::Gone),
-        Err(fault) => Err(fault),
     }
 }

@@ -16,7 +16,7 @@ scenario! {
 
         let expected = json!({
             "option": "sqlite", "number": 2, "label": "SQLite", "options": ["sqlite"], "custom": null, "note": null,
-            "source": "person", "by": w.chat.person(1), "at": "2027-01-15T08:00:00Z",
+            "source": "person", "by": w.chat.person(1), "by_name": "person1", "at": "2027-01-15T08:00:00Z",
         });
         assert_eq!(waiting.await.unwrap().is(200)["resolution"], expected);
         let card = w.card_saying(&id, "picked up by the pipeline").await;
@@ -146,7 +146,7 @@ scenario! {
 
         w.click(2, &card, "1").await;
         w.chat.submit(1, &form, "DuckDB", None).await;
-        has(&w.told(1).await, "already settled");
+        has(&w.told(1).await, "already answered by person2: 1. PostgreSQL");
         assert_eq!(w.decision(&id).await["resolution"]["option"], "postgresql");
     }
 }

@@ -43,7 +43,8 @@ scenario! {
 scenario! {
     async fn weak_or_missing_advice_gets_no_star(w) {
         let weak = json!({"recommendation": {"option": "sqlite", "confidence": "low", "rationale": "A hunch"}});
-        for request in [with(database(), weak), json!({"question": "Which?", "options": ["A", "B"]})] {
+        let unavailable = json!({"options": [{"label": "PostgreSQL", "status": "unavailable"}, "SQLite"]});
+        for request in [with(database(), weak), with(database(), unavailable), json!({"question": "Which?", "options": ["A", "B"]})] {
             lacks(&w.posted(request).await.1.raw.to_string(), "★");
         }
         has(&w.card("D-1").await.text, "A hunch");

@@ -92,7 +92,7 @@ async fn the_inbox_walks_through_what_waits() {
     for _ in 0..5 {
         w.ask(database()).await;
     }
-    let typed = format!("postgres\r\n7\nuse {}\n2: for now\n\nDuckDB, please\nq\n", credential());
+    let typed = format!("postgres\r\n7\nuse {}\n2: for now\nSkip\nDuckDB, please\n\nq\n", credential());
     let ended = w.cli_with_input(&["inbox"], &typed).await;
     for part in [
         "5 waiting",
@@ -180,4 +180,24 @@ async fn bad_settings_are_named() {
         has(&ended.stderr, message);
         lacks(&ended.stderr, "hunter2");
     }
+}
+
+#[tokio::test]
+async fn a_script_may_start_together_with_its_server() {
+    let mut w = World::prepare(Setup::default()).await;
+    let asking = w.spawn(&[&SHIP[..], &["--no-wait"]].concat());
+    w.cli(&["list"]).await.exits(1);
+    w.boot().await;
+    has(&asking.end().await.stderr, "D-1 is still open");
+}
+
+#[tokio::test]
+async fn an_interrupted_demo_withdraws_its_question() {
+    let w = World::without_chat().await;
+    let demo = w.spawn(&["demo"]);
+    demo.says("Your call").await;
+    w.clock.sleeping_for(60).await;
+    demo.signal("INT").await;
+    demo.says("cancelled").await;
+    assert_eq!(w.decision("D-1").await["state"], "cancelled");
 }

@@ -66,12 +66,13 @@ scenario! {
     with Setup { env: &[("YOURCALL_SLACK__TIMEOUT", "1s")], ..Setup::default() };
     async fn a_click_counts_while_the_post_is_still_unanswered(w) {
         w.trouble(Call::Post, 1, Trouble::HangAfter);
+        w.trouble(Call::History, 1, Trouble::Throttle(60));
         let id = w.ask(database()).await;
         w.click(1, &w.card(&id).await, "2").await;
         assert_eq!(w.decision(&id).await["resolution"]["option"], "sqlite");
 
+        has(&w.in_time(w.told(1)).await, "is stored");
         w.in_time(w.card_saying(&id, "answered by")).await;
-        has(&w.told(1).await, "is stored");
         assert_eq!(w.copies(&id).len(), 1);
     }
 }
@@ -147,5 +148,17 @@ scenario! {
         w.set_team("default", &[3], &[w.chat.person(1)]).await;
         assert_eq!(w.delivery_is(&id, "delivered").await["channel"], w.chat.channel(3));
         assert_eq!(w.card(&id).await.channel, 3);
+    }
+}
+
+scenario! {
+    with Setup { env: &[("YOURCALL_SLACK__TIMEOUT", "1s")], ..Setup::default() };
+    async fn a_post_in_flight_when_the_team_moves_is_not_taken_for_the_new_card(w) {
+        w.trouble(Call::Post, 1, Trouble::HangAfter);
+        let id = w.ask(database()).await;
+        w.card(&id).await;
+        w.set_team("default", &[3], &[w.chat.person(1)]).await;
+        let cards = || w.copies(&id).iter().map(|copy| (copy.channel, copy.buttons.len())).collect::<Vec<_>>();
+        w.in_time(eventually("the old card to be retired", async || (cards() == [(1, 0), (3, 3)]).then_some(()))).await;
     }
 }

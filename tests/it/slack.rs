@@ -162,6 +162,15 @@ async fn anyone_excludes_guests_and_an_unknown_group_lets_nobody_in() {
     w.click(5, &card, "1").await;
     has(&w.told(5).await, "groups could not be checked");
     assert_eq!(w.decision(&id).await["state"], "open");
+
+    w.click(7, &card, "1").await;
+    w.told(7).await;
+    let (_, next) = w.posted(database()).await;
+    w.trouble(Call::Other, 0, Trouble::Throttle(30));
+    for card in [card, next] {
+        w.click(5, &card, "1").await;
+    }
+    assert_eq!(w.decision("D-2").await["state"], "resolved");
     w.finish().await;
 }
 

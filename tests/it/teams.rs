@@ -60,6 +60,11 @@ scenario! {
         has(&w.told(1).await, "not from this channel's team");
         assert_eq!(ops.get(&format!("/v1/decisions/{id}")).await.is(200)["state"], "open");
         assert_eq!(w.decision(&id).await["state"], "open");
+
+        w.admin().post(&format!("/v1/decisions/{id}/answer"), json!({"custom": "for our eyes"})).await.is(200);
+        let in_channel = |channel: u32, part: &str| w.copies(&id).iter().any(|copy| copy.channel == channel && copy.text.contains(part));
+        eventually("both cards", async || (in_channel(2, "for our eyes") && in_channel(1, "has moved")).then_some(())).await;
+        assert!(!in_channel(1, "for our eyes"));
     }
 }
 

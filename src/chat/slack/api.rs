@@ -1,7 +1,6 @@
 //! Calls to the Web API, for one workspace.
 
 use std::{
-    collections::HashMap,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -15,10 +14,10 @@ use slack_morphism::{
     ClientResult, SlackApiToken, SlackClient, SlackClientHttpApiUri, hyper_tokio::SlackClientHyperConnector,
     signature_verifier::SlackEventSignatureVerifier,
 };
-use tokio::{sync::OnceCell, time::Instant};
+use tokio::sync::OnceCell;
 use url::Url;
 
-use super::faults;
+use super::{faults, groups::Groups};
 use crate::{
     chat::{Cause, Fault},
     config::{self, Secret},
@@ -135,8 +134,7 @@ pub struct Workspace {
     pub identity: OnceCell<Identity>,
     /// Set while Slack refuses the bot token.
     pub token_problem: Mutex<Option<String>>,
-    /// The members of each user group, and when they were listed.
-    pub groups: Mutex<HashMap<String, (Instant, Vec<String>)>>,
+    pub groups: Groups,
     token: SlackApiToken,
 }
 
@@ -155,7 +153,7 @@ impl Workspace {
                 .map(|secret| SlackEventSignatureVerifier::new(&secret.expose().into())),
             identity: OnceCell::new(),
             token_problem: Mutex::default(),
-            groups: Mutex::default(),
+            groups: Groups::default(),
             token: token(&secrets.bot_token),
             secrets,
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Slack, api::Workspace, send::Members};
+use super::{Slack, api::Workspace};
 use crate::{
     chat::Fault,
     domain::{Owner, Platform, Seat},
@@ -26,7 +26,7 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         }
         checks.push(match &workspace.secrets.app_token {
             Some(token) => {
-                let opened = workspace.transport.socket_url(token).await;
+                let opened = slack.socket_url(&workspace.transport, token).await;
                 check(format!("{title} app token"), opened.map(|_| "Socket Mode can connect".to_owned()))
             }
             None => Check::note(
@@ -44,10 +44,10 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         let Some(workspace) = seats.first().and_then(|home| slack.workspace(home).ok()) else { continue };
         let owners = team.settings.owners.iter().filter_map(Owner::principal);
         for group in owners.filter(|owner| owner.is_group && owner.platform == Platform::Slack) {
-            let members = workspace.get::<Members>("usergroups.users.list", vec![("usergroup", Some(&group.id))]).await;
+            let members = workspace.groups.members(workspace, &group.id).await;
             checks.push(check(
                 format!("team {}, {group}", team.name),
-                members.map(|it| format!("members: {}", it.users.len())),
+                members.map(|it| format!("members: {}", it.len())),
             ));
         }
     }

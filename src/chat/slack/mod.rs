@@ -3,6 +3,7 @@
 mod api;
 mod doctor;
 mod faults;
+mod groups;
 mod markup;
 mod payload;
 mod receive;
@@ -60,6 +61,16 @@ impl Slack {
             };
             Fault::Refused { cause: Cause::Setup, problem }
         })
+    }
+
+    async fn socket_url(&self, transport: &api::Transport, app_token: &config::Secret) -> Result<url::Url, Fault> {
+        let url = transport.socket_url(app_token).await?;
+        if !self.may_contact(&url) {
+            let host = url.host_str().unwrap_or_default();
+            let problem = format!("Slack's socket is on {host}, but only the host of SLACK_API_URL may be contacted");
+            return Err(Fault::Refused { cause: Cause::Setup, problem });
+        }
+        Ok(url)
     }
 
     /// Whether an address that Slack handed us may be contacted.

@@ -32,6 +32,7 @@ pub struct Payload {
     team_id: Option<String>,
     enterprise_id: Option<String>,
     user_id: Option<String>,
+    user_name: Option<String>,
     channel_id: Option<String>,
 }
 
@@ -58,6 +59,10 @@ impl Payload {
 
     pub fn user(&self) -> Option<&str> {
         self.user["id"].as_str().or(self.user_id.as_deref())
+    }
+
+    pub fn user_name(&self) -> Option<&str> {
+        self.user["username"].as_str().or(self.user_name.as_deref())
     }
 
     /// The workspace or organisation that the person belongs to.

@@ -87,12 +87,12 @@ impl Slack {
             return None;
         };
         let reply = match (installed, self.workspaces[workspace].origin(payload)) {
-            (None, _) => {
+            (None, _) if !payload.installation().is_empty() => {
                 tracing::warn!(installation = ?payload.installation(), "a payload came from a workspace that is not configured");
                 Reply::Private(notice::unknown_workspace())
             }
-            (_, None) => {
-                unreadable(app, "an interaction names no person or no channel");
+            (None, _) | (_, None) => {
+                unreadable(app, "an interaction names no workspace, no person or no channel");
                 Reply::Private(notice::unknown_button())
             }
             (_, Some(origin)) => chat::handle(app, self.as_ref(), origin, incoming.clone()).await,
@@ -145,7 +145,12 @@ impl Workspace {
             None => payload.installation().contains(&team),
         };
         let id = Principal::person(Platform::Slack, payload.user()?);
-        let actor = Actor { id, groups: Vec::new(), is_guest: !payload.user_team().is_some_and(is_ours) };
+        let actor = Actor {
+            id,
+            name: payload.user_name().map(str::to_owned),
+            groups: Vec::new(),
+            is_guest: !payload.user_team().is_some_and(is_ours),
+        };
         Some(Origin { seat: self.seat(payload.channel()?), actor, message: payload.message().map(str::to_owned) })
     }
 }

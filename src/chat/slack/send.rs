@@ -5,7 +5,6 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::time::Instant;
 
 use super::{Slack, api::Done, doctor, render};
 use crate::{
@@ -17,8 +16,6 @@ use crate::{
 
 /// How far Slack's clock may be behind ours.
 const CLOCK_SKEW: Duration = Duration::from_secs(120);
-/// Listing a group is limited to about 20 calls a minute. When throttled, a list this recent is used.
-const GROUP_LIST_AGE: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
 struct Posted {
@@ -30,11 +27,6 @@ struct History {
     messages: Vec<Value>,
     #[serde(default)]
     response_metadata: Value,
-}
-
-#[derive(Deserialize)]
-pub struct Members {
-    pub users: Vec<String>,
 }
 
 /// A `block_id` should change with each edit. The marker stays at its front.
@@ -97,15 +89,7 @@ impl Chat for Slack {
 
     async fn is_member(&self, seat: &Seat, person: &Principal, group: &Principal) -> Result<bool, Fault> {
         let workspace = self.workspace(seat)?;
-        let listed = workspace.get::<Members>("usergroups.users.list", vec![("usergroup", Some(&group.id))]).await;
-        let mut groups = workspace.groups.lock().expect("not poisoned");
-        match listed {
-            Ok(members) => drop(groups.insert(group.id.clone(), (Instant::now(), members.users))),
-            Err(Fault::RetryLater { .. })
-                if groups.get(&group.id).is_some_and(|(at, _)| at.elapsed() < GROUP_LIST_AGE) => {}
-            Err(fault) => return Err(fault),
-        }
-        Ok(groups[&group.id].1.contains(&person.id))
+        Ok(workspace.groups.members(workspace, &group.id).await?.contains(&person.id))
     }
 
     fn outage(&self) -> Option<String> {

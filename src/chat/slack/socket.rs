@@ -126,12 +126,7 @@ pub async fn keep_open(slack: Arc<Slack>, index: usize, app: App) {
 
 async fn connect(slack: &Slack, link: &Link) -> Result<Socket, Fault> {
     let transport = &slack.workspaces[link.workspaces[0]].transport;
-    let url = transport.socket_url(&link.token).await?;
-    if !slack.may_contact(&url) {
-        let problem =
-            format!("the socket is on {}, which is not the host of SLACK_API_URL", url.host_str().unwrap_or_default());
-        return Err(Fault::Refused { cause: Cause::Setup, problem });
-    }
+    let url = slack.socket_url(transport, &link.token).await?;
     // The address holds a ticket, so no error may quote it.
     match time::timeout(transport.timeout, tokio_tungstenite::connect_async_with_config(url.as_str(), None, true)).await
     {

@@ -111,7 +111,7 @@ impl FakeSlack {
         let home = if who >= 90 { "TGUEST" } else { &self.team };
         json!({
             "type": kind, "api_app_id": "A1", "trigger_id": trigger, "enterprise": null,
-            "team": {"id": self.team}, "user": {"id": format!("U{who}"), "team_id": home},
+            "team": {"id": self.team}, "user": {"id": format!("U{who}"), "username": format!("person{who}"), "team_id": home},
         })
     }
 
