@@ -17,11 +17,14 @@ use crate::domain::{Period, check_name, text};
 
 /// Variables with the prefix that are not keys of the file.
 const NOT_SETTINGS: [&str; 6] = ["CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM"];
-const ALIASES: [(&str, &str); 4] = [
+const ALIASES: [(&str, &str); 7] = [
     ("SLACK_BOT_TOKEN", "slack.bot_token"),
     ("SLACK_APP_TOKEN", "slack.app_token"),
     ("SLACK_SIGNING_SECRET", "slack.signing_secret"),
     ("SLACK_API_URL", "slack.api_url"),
+    ("DISCORD_TOKEN", "discord.token"),
+    ("DISCORD_PUBLIC_KEY", "discord.public_key"),
+    ("DISCORD_API_URL", "discord.api_url"),
 ];
 
 /// The server's settings, which `deploy/yourcall.toml` describes.
@@ -34,6 +37,7 @@ pub struct Config {
     pub(crate) log: String,
     pub(crate) limits: Limits,
     pub(crate) slack: Slack,
+    pub(crate) discord: Discord,
     pub(crate) webhooks: Webhooks,
 }
 
@@ -62,6 +66,15 @@ pub(crate) struct SlackWorkspace {
     pub bot_token: Secret,
     pub app_token: Option<Secret>,
     pub signing_secret: Option<Secret>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Discord {
+    pub token: Option<Secret>,
+    public_key: Option<Secret>,
+    pub api_url: Option<Url>,
+    pub timeout: Period,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -116,6 +129,7 @@ impl Config {
         }
         let config: Self = layers.build()?.try_deserialize()?;
         config.slack.check()?;
+        config.discord.public_key()?;
         config.database_path()?;
         config.log.parse::<tracing::Level>().context("log")?;
         Ok(config)
@@ -131,6 +145,10 @@ impl Config {
             "database_url must name a SQLite file, as in sqlite:///var/lib/yourcall.db"
         );
         Ok(Path::new(path).to_owned())
+    }
+
+    pub(crate) fn has_chat(&self) -> bool {
+        !self.slack.workspaces().is_empty() || self.discord.token.is_some()
     }
 
     pub(crate) fn token_file(&self, name: &str) -> PathBuf {
@@ -163,6 +181,18 @@ impl Slack {
             );
         }
         Ok(())
+    }
+}
+
+impl Discord {
+    pub fn public_key(&self) -> anyhow::Result<Option<[u8; 32]>> {
+        let Some(key) = &self.public_key else { return Ok(None) };
+        ensure!(
+            self.token.is_some(),
+            "Discord needs DISCORD_TOKEN as well: the token under Bot in the developer portal"
+        );
+        let key = hex::FromHex::from_hex(key.expose());
+        key.map(Some).map_err(|_| anyhow!("DISCORD_PUBLIC_KEY must be the 64 hex digits under General Information"))
     }
 }
 

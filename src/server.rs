@@ -8,7 +8,7 @@ use tokio::net::TcpListener;
 
 use crate::{
     app::App,
-    chat::{Chats, slack::Slack},
+    chat::{Chats, discord::Discord, slack::Slack},
     clock::Clock,
     config::Config,
     domain::{Platform, Role},
@@ -22,8 +22,9 @@ const DRAIN: Duration = Duration::from_secs(8);
 pub struct Server {
     app: App,
     address: SocketAddr,
-    /// For the default team, while chat is configured and the team has no channel.
+    /// For the default team, while it has no channel on a platform that is configured.
     pub(crate) setup_code: Option<wire::SetupCode>,
+    pub(crate) discord: Option<Arc<Discord>>,
 }
 
 impl Server {
@@ -46,8 +47,9 @@ impl Server {
                 write_private(&path, &token).with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
-        let (chats, slack) = chats(config)?;
-        let needs_setup = !chats.is_empty() && team.settings.channels.is_empty();
+        let Platforms { chats, slack, discord } = Platforms::new(config, app.clock.clone())?;
+        let needs_setup =
+            chats.platforms().any(|platform| team.settings.seats().all(|seat| seat.channel.platform != platform));
         let setup_code = if needs_setup { Some(app.issue_setup_code(&team).await?) } else { None };
         let listener = TcpListener::bind(config.listen).await;
         let listener = listener
@@ -55,12 +57,13 @@ impl Server {
         let address = listener.local_addr()?;
 
         slack.iter().for_each(|slack| slack.start(&app));
+        discord.iter().for_each(|discord| discord.start(&app));
         workers::start(&app, wakers, chats.clone(), config);
-        let router = http::router(http::Context { app: app.clone(), chats, slack });
+        let router = http::router(http::Context { app: app.clone(), chats, slack, discord: discord.clone() });
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let serving = axum::serve(listener, router).with_graceful_shutdown(app.stopping.clone().cancelled_owned());
         app.tasks.spawn(serving.into_future());
-        Ok(Self { app, address, setup_code })
+        Ok(Self { app, address, setup_code, discord })
     }
 
     /// The address that it listens on.
@@ -79,12 +82,21 @@ impl Server {
     }
 }
 
-pub(crate) fn chats(config: &Config) -> anyhow::Result<(Chats, Option<Arc<Slack>>)> {
-    let (mut chats, slack) = (Chats::default(), Slack::new(&config.slack)?);
-    if let Some(slack) = &slack {
-        chats.add(Platform::Slack, slack.clone());
+/// The platforms that are configured. Nothing is contacted yet.
+pub(crate) struct Platforms {
+    pub chats: Chats,
+    slack: Option<Arc<Slack>>,
+    discord: Option<Arc<Discord>>,
+}
+
+impl Platforms {
+    pub fn new(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
+        let (slack, discord) = (Slack::new(&config.slack)?, Discord::new(&config.discord, clock)?);
+        let mut chats = Chats::default();
+        slack.iter().for_each(|slack| chats.add(Platform::Slack, slack.clone()));
+        discord.iter().for_each(|discord| chats.add(Platform::Discord, discord.clone()));
+        Ok(Self { chats, slack, discord })
     }
-    Ok((chats, slack))
 }
 
 /// Our dependencies compile in two TLS providers, and rustls panics unless one is chosen.

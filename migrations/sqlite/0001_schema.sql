@@ -38,7 +38,7 @@ CREATE TABLE decisions (
     team_id      INTEGER NOT NULL REFERENCES teams (id),
     number       INTEGER NOT NULL,
     tag          TEXT    NOT NULL,
-    asked_by     INTEGER NOT NULL,
+    asked_by     TEXT    NOT NULL, -- a token's id, or a person
     request_id   TEXT,
     project      TEXT,
     run          TEXT,
@@ -50,7 +50,10 @@ CREATE TABLE decisions (
     settled_at   INTEGER,
     picked_up_at INTEGER,
     cancelled_by TEXT,
+    answered_by  TEXT,
+    assignments  TEXT,
     resolution   TEXT,
+    searchable   TEXT,             -- set once it is settled
     request      TEXT    NOT NULL,
     PRIMARY KEY (team_id, number)
 ) STRICT;
@@ -59,6 +62,7 @@ CREATE UNIQUE INDEX decisions_by_request ON decisions (team_id, request_id) WHER
 CREATE INDEX decisions_by_state ON decisions (team_id, state, number);
 CREATE INDEX decisions_by_run ON decisions (team_id, run, number) WHERE run IS NOT NULL;
 CREATE INDEX decisions_by_project ON decisions (team_id, project, number) WHERE project IS NOT NULL;
+CREATE INDEX decisions_by_person ON decisions (team_id, answered_by, settled_at) WHERE answered_by IS NOT NULL;
 CREATE INDEX decisions_by_deadline ON decisions (deadline_at) WHERE deadline_at IS NOT NULL AND settled_at IS NULL;
 
 -- One row for each chat message that a decision has or should have.
@@ -68,7 +72,7 @@ CREATE TABLE cards (
     number    INTEGER NOT NULL,
     channel   TEXT    NOT NULL,
     workspace TEXT,
-    part      TEXT    NOT NULL DEFAULT 'card', -- or `question` or `answer`: the whole text, in the thread
+    part      TEXT    NOT NULL DEFAULT 'card', -- or one of the kinds of message in its thread
     page      INTEGER NOT NULL DEFAULT 0,
     thread    TEXT,
     message   TEXT,                            -- null until it is known to be posted

@@ -1,8 +1,8 @@
-//! A pipeline asks.
+//! A pipeline or a person asks.
 
-use super::{App, Result, feed, random, read::view};
+use super::{App, Result, Visitor, feed, random, read::view};
 use crate::{
-    domain::{Caller, Decision, Refusal, Request},
+    domain::{Asker, Caller, Decision, Refusal, Request, TeamId},
     store::Record,
     wire::{self, EventKind},
 };
@@ -12,9 +12,24 @@ const TAG_LENGTH: usize = 10;
 impl App {
     /// Returns the decision, and whether this call created it.
     pub async fn ask(&self, caller: &Caller, request: Request) -> Result<(wire::Decision, bool)> {
+        let (record, created) = self.open_decision(caller.team, Asker::Token(caller.token.id), request).await?;
+        let decision = if created { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await };
+        Ok((decision, created))
+    }
+
+    /// A person asks their team. In one of its channels, the card goes there.
+    pub async fn ask_in_chat(&self, visitor: &Visitor, team: &str, request: Request) -> Result<Decision> {
+        if visitor.actor().is_guest {
+            return Err(Refusal::Forbidden("Guests cannot put decisions to this team.".to_owned()).into());
+        }
+        let request = Request { channel: visitor.seat.as_ref().map(|seat| seat.channel.clone()), ..request };
+        let asker = Asker::Person(visitor.actor().id.clone());
+        Ok(self.open_decision(visitor.team(Some(team))?.id, asker, request).await?.0.decision)
+    }
+
+    async fn open_decision(&self, team_id: TeamId, asker: Asker, request: Request) -> Result<(Record, bool)> {
         let request = request.checked()?;
-        let (team_id, token) = (caller.team, caller.token.id);
-        let stored = self.write(move |app, tx, now| {
+        self.write(move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team_id).await?;
                 if let Some(request_id) = &request.request_id
@@ -35,7 +50,7 @@ impl App {
 
                 let seats = team.settings.destinations(&request);
                 let id = tx.next_decision_id(team_id).await?;
-                let mut decision = Decision::open(team_id, id, random::text(TAG_LENGTH), token, request, now);
+                let mut decision = Decision::open(team_id, id, random::text(TAG_LENGTH), asker, request, now);
                 if seats.is_empty() {
                     decision.show(now);
                 }
@@ -48,9 +63,7 @@ impl App {
                 feed::emit(tx, EventKind::Created, &record, now).await?;
                 Ok((record, true))
             })
-        });
-        let (record, created) = stored.await?;
-        let decision = if created { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await };
-        Ok((decision, created))
+        })
+        .await
     }
 }

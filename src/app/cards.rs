@@ -1,9 +1,9 @@
 //! What the card worker reads and records, and what chat tells us about messages.
 
-use super::{App, CardJob, Lane, Page, Part, Press, Result};
+use super::{App, CardJob, Lane, Page, Part, Result};
 use crate::{
     card::{self, Card},
-    domain::{Seat, Timestamp},
+    domain::{Owner, Principal, Seat, Timestamp},
     store::{Record, Tx},
 };
 
@@ -47,11 +47,18 @@ impl App {
         let mut decision = job.decision.clone();
         decision.show(now);
         let team = self.team_by_id(decision.team).await?;
-        let asked = team.settings.asked(&decision.request);
+        let mut asked = team.settings.asked(&decision.request);
+        // Owners on another platform have a card of their own there.
+        let is_here = |owner: &Owner| owner.principal().is_none_or(|it| it.platform == job.card.seat.channel.platform);
+        if asked.iter().any(is_here) {
+            asked.retain(is_here);
+        }
         Ok(team.settings.has(&job.card.seat).then(|| match job.part {
             Part::Card => card::decision(&decision, &asked),
             Part::Question => card::question(&decision, &asked),
             Part::Answer => card::outcome(&decision),
+            Part::Assignment => card::notice::handed(&decision, job.page as usize),
+            Part::Verdict => card::notice::verdict(&decision),
         }))
     }
 
@@ -130,27 +137,20 @@ impl App {
         })
         .await
     }
-
-    /// A button was pressed on a card whose decision is settled, so that card may be a stray copy.
-    pub async fn mend_stale_card(&self, press: &Press) -> Result<()> {
-        let Some(team) = self.team_at(&press.seat).await?.map(|team| team.id) else { return Ok(()) };
-        let press = press.clone();
-        self.write(move |_, tx, now| {
-            Box::pin(async move {
-                match tx.record(team, press.target.id).await? {
-                    Some(mut record) => adopt_stray(tx, &mut record, &press, now).await,
-                    None => Ok(()),
-                }
-            })
-        })
-        .await
-    }
 }
 
-/// If the press came from a duplicate that a lost reply left behind, keeps that up to date from now on.
-pub(super) async fn adopt_stray(tx: &mut Tx, record: &mut Record, press: &Press, now: Timestamp) -> Result<()> {
-    if let Some(message) = press.message.clone().filter(|message| record.is_stray(&press.seat, message)) {
-        record.cards.push(tx.insert_card(&record.decision, &press.seat, Some(message), now).await?);
+/// Has a notice posted under the decision's cards on the person's platform, since an edit notifies nobody.
+pub(super) async fn tell_in_thread(
+    tx: &mut Tx,
+    record: &Record,
+    person: &Principal,
+    part: Part,
+    number: u32,
+    now: Timestamp,
+) -> Result<()> {
+    let mut cards = record.cards.iter().filter(|card| card.seat.channel.platform == person.platform);
+    if let Some((seat, thread)) = cards.find_map(|card| Some((&card.seat, card.message.clone()?))) {
+        tx.insert_page(&record.decision, seat, &Page { thread, part, number }, now).await?;
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ use crate::{
 #[derive(Default)]
 pub struct Directory {
     tokens: Cache<String, Token>,
+    all: Cache<(), Vec<Arc<Team>>>,
     by_id: Cache<TeamId, Team>,
     by_name: Cache<String, Team>,
     by_channel: Cache<Channel, Team>,
@@ -24,6 +25,7 @@ pub struct Directory {
 impl Directory {
     pub fn forget(&self) {
         self.tokens.clear();
+        self.all.clear();
         self.by_id.clear();
         self.by_name.clear();
         self.by_channel.clear();
@@ -79,8 +81,13 @@ impl App {
         Ok(team.ok_or_else(|| Refusal::NotFound(format!("there is no team `{name}`")))?)
     }
 
+    pub(super) async fn all_teams(&self) -> Result<Arc<Vec<Arc<Team>>>> {
+        let load = || async { Ok(Some(self.store.teams().await?.into_iter().map(Arc::new).collect())) };
+        Ok(self.signals.directory.all.get(&(), load).await?.unwrap_or_default())
+    }
+
     /// The team that has this channel, in this workspace.
-    pub async fn team_at(&self, seat: &Seat) -> Result<Option<Arc<Team>>> {
+    pub(super) async fn team_at(&self, seat: &Seat) -> Result<Option<Arc<Team>>> {
         let team = self.signals.directory.by_channel.get(&seat.channel, || self.store.team_in(&seat.channel)).await?;
         Ok(team.filter(|team| team.settings.has(seat)))
     }

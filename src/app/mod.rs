@@ -4,14 +4,18 @@ mod ask;
 mod cards;
 mod directory;
 mod feed;
+mod homes;
+mod in_chat;
 mod limiter;
 mod metrics;
+mod queue;
 mod random;
 mod read;
 mod settle;
 mod signals;
 mod teams;
 mod tokens;
+mod visitor;
 mod webhooks;
 
 use std::{sync::Arc, time::Duration};
@@ -20,9 +24,10 @@ use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use cards::CardOutcome;
-pub use settle::Press;
+pub use homes::HomeKey;
 pub use signals::Wakers;
 pub use teams::DEFAULT_TEAM;
+pub use visitor::{Origin, Surface, Visitor};
 pub use webhooks::{AddressPolicy, Reply as WebhookReply};
 
 pub use crate::store::{CardJob, InUse, Lane, Page, Part, WebhookId, WebhookJob};

@@ -8,7 +8,7 @@ use std::{
 
 use tokio::sync::{mpsc, watch};
 
-use super::directory::Directory;
+use super::{HomeKey, directory::Directory, homes::Homes};
 use crate::{
     domain::{DecisionId, TeamId},
     store::{Change, Lane, Record, WebhookId},
@@ -24,6 +24,7 @@ pub struct Signals {
     pub drawn: Topics<DecisionKey, ()>,
     pub events: Topics<TeamId, ()>,
     pub directory: Directory,
+    pub homes: Homes,
     cards: mpsc::UnboundedSender<Lane>,
     webhooks: mpsc::UnboundedSender<WebhookId>,
     deadlines: mpsc::UnboundedSender<()>,
@@ -34,13 +35,16 @@ pub struct Wakers {
     pub cards: mpsc::UnboundedReceiver<Lane>,
     pub webhooks: mpsc::UnboundedReceiver<WebhookId>,
     pub deadlines: mpsc::UnboundedReceiver<()>,
+    pub homes: mpsc::UnboundedReceiver<HomeKey>,
 }
 
 impl Signals {
     pub fn new() -> (Arc<Self>, Wakers) {
         let (cards, webhooks, deadlines) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let homes = mpsc::unbounded_channel();
         let signals = Self {
+            homes: Homes::new(homes.0),
             settled: Topics::new(),
             parked: Topics::new(),
             drawn: Topics::new(),
@@ -50,18 +54,24 @@ impl Signals {
             webhooks: webhooks.0,
             deadlines: deadlines.0,
         };
-        (Arc::new(signals), Wakers { cards: cards.1, webhooks: webhooks.1, deadlines: deadlines.1 })
+        (Arc::new(signals), Wakers { cards: cards.1, webhooks: webhooks.1, deadlines: deadlines.1, homes: homes.1 })
     }
 
     /// A worker that has stopped hears nothing, and finds its work at the next start.
     pub fn announce(&self, change: Change) {
         match change {
             Change::Settled(record) => self.settled.publish(&(record.decision.team, record.decision.id), record),
-            Change::Events(team) => self.events.publish(&team, ()),
+            Change::Events(team) => {
+                self.events.publish(&team, ());
+                self.homes.refresh(Some(team));
+            }
             Change::CardsDue(lane) => drop(self.cards.send(lane)),
             Change::WebhookDue(id) => drop(self.webhooks.send(id)),
             Change::Deadlines => drop(self.deadlines.send(())),
-            Change::Directory => self.directory.forget(),
+            Change::Directory => {
+                self.directory.forget();
+                self.homes.refresh(None);
+            }
         }
     }
 }
@@ -93,8 +103,8 @@ impl<K: Hash + Eq + Clone, V: Clone> Topics<K, V> {
         }
     }
 
-    pub fn has_subscriber(&self, key: &K) -> bool {
-        self.0.lock().expect("not poisoned").contains_key(key)
+    pub fn subscribers(&self, key: &K) -> usize {
+        self.0.lock().expect("not poisoned").get(key).map_or(0, watch::Sender::receiver_count)
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{App, Result, random};
+use super::{App, Result, Visitor, random};
 use crate::{
-    domain::{Caller, Owner, Principal, Refusal, Role, Seat, Settings, State, Team, Timestamp, check_name},
+    domain::{
+        Caller, Owner, Principal, Refusal, Role, Seat, Settings, SettingsChange, State, Team, Timestamp, check_name,
+    },
     store::{Filter, Tx},
     wire,
 };
@@ -55,17 +57,39 @@ impl App {
 
     pub async fn change_team(&self, caller: &Caller, name: &str, change: wire::TeamChange) -> Result<Arc<Team>> {
         let id = self.administered_team(caller, name).await?.id;
-        for workspace in change.channels.iter().flatten().filter_map(|seat| seat.workspace.as_deref()) {
-            check_name("workspace", workspace)?;
-        }
         self.write(move |_, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
                 let settings = Settings {
                     channels: change.channels.unwrap_or_else(|| team.settings.channels.clone()),
                     owners: change.owners.unwrap_or_else(|| team.settings.owners.clone()),
+                    projects: change.projects.unwrap_or_else(|| team.settings.projects.clone()),
                 };
                 apply(tx, &team, settings.checked()?, now).await
+            })
+        })
+        .await
+    }
+
+    /// Makes all of an owner's changes, or none. With none, it only checks that they may.
+    pub async fn change_settings(
+        &self,
+        visitor: &Visitor,
+        team: Option<&str>,
+        changes: Vec<SettingsChange>,
+    ) -> Result<Arc<Team>> {
+        let (id, actor) = (visitor.team(team)?.id, visitor.actor().clone());
+        self.write(move |_, tx, now| {
+            Box::pin(async move {
+                let team = tx.team(id).await?;
+                if !team.settings.is_named_owner(&actor) {
+                    return Err(Refusal::Forbidden(
+                        "Only the team's named owners may see or change its settings.".to_owned(),
+                    )
+                    .into());
+                }
+                let settings = changes.into_iter().try_fold(team.settings.clone(), Settings::changed)?;
+                if settings == team.settings { Ok(team) } else { apply(tx, &team, settings, now).await }
             })
         })
         .await
@@ -109,13 +133,13 @@ fn hash_code(code: &str) -> String {
 
 /// Stores new settings, and brings the cards of open decisions in line with them.
 async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> Result<Arc<Team>> {
-    for seat in &settings.channels {
+    for seat in settings.seats() {
         if tx.team_in(&seat.channel).await?.is_some_and(|holder| holder.id != old.id) {
-            return Err(Refusal::Conflict(format!("{} belongs to another team", seat.channel)).into());
+            return Err(Refusal::Conflict(format!("The channel {} belongs to another team.", seat.channel)).into());
         }
     }
     let team = tx.save_settings(old.id, settings).await?;
-    for seat in old.settings.channels.iter().filter(|seat| !team.settings.has(seat)) {
+    for seat in old.settings.seats().filter(|seat| !team.settings.has(seat)) {
         tx.delete_unposted(team.id, seat).await?;
     }
     let mut filter = Filter { state: Some(State::Open), limit: 500, ..Filter::default() };

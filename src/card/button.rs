@@ -11,10 +11,20 @@ pub struct Button {
     pub primary: bool,
 }
 
+/// What a button or a form does. It fits in 100 characters, and grants nothing: each use is authorised afresh.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ButtonId {
-    pub target: Target,
-    pub action: Action,
+pub enum ButtonId {
+    /// `page` is where a private list continues afterwards.
+    Act {
+        target: Target,
+        action: Action,
+        page: u32,
+    },
+    Go(View),
+    /// The form with which a person asks.
+    Ask {
+        team: String,
+    },
 }
 
 /// One round of one decision.
@@ -32,26 +42,39 @@ pub enum Action {
     Custom,
 }
 
-impl ButtonId {
-    pub fn new(decision: &Decision, action: Action) -> Self {
-        Self { target: Target { id: decision.id, round: decision.round, tag: decision.tag.clone() }, action }
+/// Something that a person looks at in private. Pages count from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub enum View {
+    Pending { page: u32 },
+    Decision { target: Target, page: u32 },
+    Log { words: String, page: u32 },
+}
+
+impl Button {
+    pub(super) fn new(label: impl Into<String>, id: ButtonId) -> Self {
+        Self { id, label: label.into(), primary: false }
     }
 }
 
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Pick(number) => write!(f, "{number}"),
-            Self::Custom => f.write_str("custom"),
-        }
+impl Target {
+    pub fn of(decision: &Decision) -> Self {
+        Self { id: decision.id, round: decision.round, tag: decision.tag.clone() }
     }
 }
 
-/// Buttons stay in chat for years, so this form must stay readable.
+/// Buttons stay in chat for years, so these forms must stay readable.
 impl fmt::Display for ButtonId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Target { id, round, tag } = &self.target;
-        write!(f, "{id}:{round}:{tag}:{}", self.action)
+        let (Target { id, round, tag }, action, page) = match self {
+            Self::Act { target, action: Action::Pick(number), page } => (target, number.to_string(), page),
+            Self::Act { target, action: Action::Custom, page } => (target, "custom".to_owned(), page),
+            Self::Go(View::Decision { target, page }) => (target, "open".to_owned(), page),
+            Self::Go(View::Pending { page }) => return write!(f, "pending:{page}"),
+            Self::Go(View::Log { words, page }) => return write!(f, "log:{page}:{words}"),
+            Self::Ask { team } => return write!(f, "ask:{team}"),
+        };
+        write!(f, "{id}:{round}:{tag}:{action}")?;
+        if *page > 0 { write!(f, ":{page}") } else { Ok(()) }
     }
 }
 
@@ -59,9 +82,25 @@ impl FromStr for ButtonId {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let [id, round, tag, action] = text.split(':').collect::<Vec<_>>().try_into().map_err(drop)?;
-        let target = Target { id: id.parse().map_err(drop)?, round: round.parse().map_err(drop)?, tag: tag.to_owned() };
-        let action = if action == "custom" { Action::Custom } else { Action::Pick(action.parse().map_err(drop)?) };
-        Ok(Self { target, action })
+        let page = |page: &str| page.parse::<u16>().map(u32::from).map_err(drop);
+        match text.split(':').collect::<Vec<_>>().as_slice() {
+            ["pending", number] => Ok(Self::Go(View::Pending { page: page(number)? })),
+            ["log", number, words @ ..] => Ok(Self::Go(View::Log { words: words.join(":"), page: page(number)? })),
+            ["ask", team] => Ok(Self::Ask { team: (*team).to_owned() }),
+            [id, round, tag, action, rest @ ..] => {
+                let target = Target {
+                    id: id.parse().map_err(drop)?,
+                    round: round.parse().map_err(drop)?,
+                    tag: (*tag).to_owned(),
+                };
+                let page = page(rest.first().unwrap_or(&"0"))?;
+                Ok(match *action {
+                    "open" => Self::Go(View::Decision { target, page }),
+                    "custom" => Self::Act { target, action: Action::Custom, page },
+                    number => Self::Act { target, action: Action::Pick(number.parse().map_err(drop)?), page },
+                })
+            }
+            _ => Err(()),
+        }
     }
 }

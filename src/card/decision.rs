@@ -1,6 +1,6 @@
 //! The card of a decision, open or settled.
 
-use super::{Action, Block, Button, ButtonId, Card, Role, Span, markdown, plain};
+use super::{Action, Block, Button, ButtonId, Card, Role, Span, Target, Tone, markdown, mention, plain};
 use crate::domain::{Choice, Decision, Owner, Request, Resolution, Source, State, Status, text};
 
 /// Phones clip longer labels, and the whole option is in the body.
@@ -14,19 +14,31 @@ pub fn decision(decision: &Decision, asked: &[Owner]) -> Card {
 }
 
 pub fn question(decision: &Decision, asked: &[Owner]) -> Card {
-    let request = &decision.request;
+    let mut blocks = request_blocks(&decision.request);
+    if decision.request.options.is_empty() {
+        blocks.push(Block::new(Role::Body, [Span::Italic("Press Custom… to write your answer.".to_owned())]));
+    }
+    blocks.extend([Block::controls(buttons(decision, 0)), terms(decision, asked), origin(decision)]);
+    let ping = asked.iter().filter_map(Owner::principal).chain(decision.assignee()).cloned().collect();
+    let summary = format!("{}: {}", decision.id, decision.request.question);
+    Card { summary, ping, blocks, has_thread: true, tone: Tone::Waiting }
+}
+
+/// The question, why it matters, the options and the advice.
+pub(super) fn request_blocks(request: &Request) -> Vec<Block> {
     let (emoji, category) = request.category.heading();
     let mut blocks =
         vec![Block::new(Role::Title, [plain(format!("{emoji} {category} — ")), Span::Bold(request.question.clone())])];
     blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, markdown::spans(context))));
     blocks.extend(request.numbered().map(|(number, choice)| option(request, number, choice)));
     blocks.extend(recommendation(request));
-    if request.options.is_empty() {
-        blocks.push(Block::new(Role::Body, [Span::Italic("Press Custom… to write your answer.".to_owned())]));
-    }
-    blocks.push(Block::new(Role::SmallPrint, [audience(asked), silence(decision)].concat()));
-    blocks.push(Block::new(Role::SmallPrint, [plain(origin(decision))]));
+    blocks
+}
 
+/// One for each option that can be chosen, and then Custom.
+pub(super) fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
+    let request = &decision.request;
+    let id = |action: Action| ButtonId::Act { target: Target::of(decision), action, page };
     let star = request.star().map(|(number, _)| number);
     let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
     let mut buttons: Vec<Button> = offered
@@ -35,19 +47,21 @@ pub fn question(decision: &Decision, asked: &[Owner]) -> Card {
             if request.options.len() <= LABELLED_BUTTONS {
                 label += &format!(". {}", text::shorten(&choice.label, BUTTON_LABEL));
             }
-            Button { id: ButtonId::new(decision, Action::Pick(number)), label, primary: star == Some(number) }
+            Button { id: id(Action::Pick(number)), label, primary: star == Some(number) }
         })
         .collect();
-    let primary = buttons.is_empty();
-    buttons.push(Button { id: ButtonId::new(decision, Action::Custom), label: "Custom…".to_owned(), primary });
+    buttons.push(Button { primary: buttons.is_empty(), ..Button::new("Custom…", id(Action::Custom)) });
+    buttons
+}
 
-    let ping = asked.iter().filter_map(Owner::principal).cloned().collect();
-    Card { summary: format!("{}: {}", decision.id, request.question), ping, blocks, buttons }
+/// Who may answer, and what silence does.
+pub(super) fn terms(decision: &Decision, asked: &[Owner]) -> Block {
+    let handed = decision.assignee().map(|assignee| vec![plain("Handed to "), mention(assignee), plain(". ")]);
+    Block::new(Role::SmallPrint, [handed.unwrap_or_default(), audience(asked), silence(decision)].concat())
 }
 
 fn option(request: &Request, number: usize, choice: &Choice) -> Block {
-    let star = if request.star().is_some_and(|(starred, _)| starred == number) { "★ " } else { "" };
-    let mut spans = vec![Span::Bold(format!("{number}. {star}{}", choice.label))];
+    let mut spans = vec![Span::Bold(request.option_line(number))];
     // Where every option is available, saying so of each is noise.
     let mixed = request.options.iter().any(|other| other.status != Status::Available);
     spans.extend(match choice.status {
@@ -89,8 +103,7 @@ fn audience(asked: &[Owner]) -> Vec<Span> {
 }
 
 pub(super) fn owners(owners: &[Owner]) -> Vec<Span> {
-    let name =
-        |owner: &Owner| owner.principal().cloned().map_or_else(|| plain("anyone in this organisation"), Span::Mention);
+    let name = |owner: &Owner| owner.principal().map_or_else(|| plain("anyone in this organisation"), mention);
     owners.iter().flat_map(|owner| [plain(", "), name(owner)]).skip(1).collect()
 }
 
@@ -103,10 +116,12 @@ fn silence(decision: &Decision) -> Vec<Span> {
     vec![plain(" With no answer by "), Span::Time(deadline), plain(then)]
 }
 
-fn origin(decision: &Decision) -> String {
+pub(super) fn origin(decision: &Decision) -> Block {
     let named =
         decision.request.origin().map(|(what, name)| format!(" · {what} {}", text::shorten(name, NAME_IN_SMALL_PRINT)));
-    decision.id.to_string() + &named.collect::<String>()
+    let mut spans = vec![plain(decision.id.to_string() + &named.collect::<String>())];
+    spans.extend(decision.asked_by.person().into_iter().flat_map(|asker| [plain(" · asked by "), mention(asker)]));
+    Block::new(Role::SmallPrint, spans)
 }
 
 /// A settled card: what, who, and whether the pipeline has it.
@@ -136,37 +151,49 @@ pub fn outcome(decision: &Decision) -> Card {
                     .map(|note| Block::new(Role::Body, [Span::Italic("Note:".to_owned()), plain(format!(" {note}"))])),
             );
             small_print.extend(settler(resolution));
-            small_print.push(plain(match decision.picked_up_at {
-                Some(_) => " · picked up by the pipeline",
-                None => " · waiting for the pipeline to collect it",
+            small_print.extend(decision.asked_by.person().is_none().then(|| {
+                plain(match decision.picked_up_at {
+                    Some(_) => " · picked up by the pipeline",
+                    None => " · waiting for the pipeline to collect it",
+                })
             }));
         }
         None => {
             blocks[0].spans.push(Span::Bold(verdict.clone()));
-            small_print
-                .extend(decision.cancelled_by.iter().flat_map(|by| [plain("withdrawn by "), author(by), plain(" · ")]));
+            small_print.extend(
+                decision.cancelled_by.iter().flat_map(|by| [plain("withdrawn by "), author(by, None), plain(" · ")]),
+            );
             small_print.extend(decision.settled_at.map(Span::Time));
         }
     }
     blocks.push(Block::new(Role::SmallPrint, small_print));
-    Card { summary: format!("{}: {question} — {verdict}", decision.id), blocks, ..Card::default() }
+    let tone = if decision.resolution.is_some() { Tone::Done } else { Tone::Plain };
+    Card {
+        summary: format!("{}: {question} — {verdict}", decision.id),
+        ping: Vec::new(),
+        blocks,
+        has_thread: true,
+        tone,
+    }
 }
 
 /// Who or what settled it, and when. Nothing automatic is shown as a person's choice.
 pub(super) fn settler(resolution: &Resolution) -> Vec<Span> {
     let how = match (resolution.source, &resolution.by) {
-        (Source::Person, Some(by)) => vec![plain("answered by "), author(by)],
-        (Source::Defaults, Some(by)) => vec![plain("taken as the default at the request of "), author(by)],
+        (Source::Person, Some(by)) => vec![plain("answered by "), author(by, resolution.by_name.clone())],
+        (Source::Defaults, Some(by)) => {
+            vec![plain("taken as the default at the request of "), author(by, resolution.by_name.clone())]
+        }
         (Source::Deadline, _) => vec![plain("taken at the deadline, as nobody answered")],
         _ => vec![plain("decided automatically")],
     };
     [how, vec![plain(", "), Span::Time(resolution.at)]].concat()
 }
 
-fn author(by: &str) -> Span {
+pub(super) fn author(by: &str, name: Option<String>) -> Span {
     match by.strip_prefix("token:") {
         Some(name) => plain(format!("{} (terminal or API)", text::shorten(name, NAME_IN_SMALL_PRINT))),
-        None => by.parse().map_or_else(|_| plain(by), Span::Mention),
+        None => by.parse().map_or_else(|_| plain(by), |person| Span::Mention(person, name)),
     }
 }
 

@@ -1,62 +1,76 @@
-//! Fits a card to a platform. Sizes are bytes after escaping, which is safe however a platform counts.
+//! Fits a card to a platform. Sizes are measured after escaping.
 
 use std::collections::VecDeque;
 
-use super::{Block, Card, Role, Span, plain};
+use super::{Block, Button, Card, Role, Span, plain};
 
 const ELLIPSIS: &str = "…";
-const CUT_NOTICE: &str = "✂️ Cut to fit. The whole text is in the thread.";
+const IN_THE_THREAD: &str = "✂️ Cut to fit. The whole text is in the thread.";
+const ELSEWHERE: &str = "✂️ Cut to fit. `yourcall show` in a terminal has a decision's whole text.";
+/// Enough for an option's number and the start of its label.
+const SHORTEST_BODY: usize = 60;
 /// Keeps a page within any platform's count of blocks.
 const BLOCKS_PER_PAGE: usize = 30;
 
-/// Writes a span in a platform's markup, escaped.
-pub type Markup = fn(&Span, &mut String);
-
+/// A platform's markup, and how much of it a message holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
+    /// Writes a span, escaped.
+    pub markup: fn(&Span, &mut String),
+    /// In the platform's unit, which is at most four bytes.
+    pub measure: fn(&str) -> usize,
     pub per_block: usize,
     pub total: usize,
 }
 
-pub struct Fitted {
-    pub blocks: Vec<(Role, String)>,
-    pub cut: bool,
+/// A block, drawn. Either part may be empty.
+pub struct Piece<'a> {
+    pub role: Role,
+    pub text: String,
+    pub buttons: &'a [Button],
 }
 
-/// Draws each block. Where the card is too long, its longest bodies give way, and it says so.
-pub fn fit(card: &Card, markup: Markup, budget: Budget) -> Fitted {
-    let mut blocks: Vec<(Role, String)> =
-        card.blocks.iter().map(|block| (block.role, draw(&block.spans, markup))).collect();
-    let size = |body_limit: usize| -> usize {
-        let limit = |role: Role| if role == Role::Body { body_limit } else { budget.per_block };
-        blocks.iter().map(|(role, text)| text.len().min(limit(*role))).sum()
-    };
-    let cut = blocks.iter().any(|(_, text)| text.len() > budget.per_block) || size(usize::MAX) > budget.total;
+/// Draws each block, and returns whether any was cut. The longest bodies give way first.
+pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
+    let drawn = card.blocks.iter().map(|block| Piece {
+        role: block.role,
+        text: draw(&block.spans, budget),
+        buttons: &block.buttons,
+    });
+    let mut pieces: Vec<Piece> = drawn.collect();
+    let sizes: Vec<(Role, usize)> = pieces.iter().map(|piece| (piece.role, (budget.measure)(&piece.text))).collect();
+    let cut = sizes.iter().any(|&(_, size)| size > budget.per_block)
+        || sizes.iter().map(|&(_, size)| size).sum::<usize>() > budget.total;
     if cut {
-        let body_limit = largest(budget.per_block, |limit| size(limit) + CUT_NOTICE.len() <= budget.total);
-        for ((role, text), block) in blocks.iter_mut().zip(&card.blocks) {
-            let limit = if *role == Role::Body { body_limit } else { budget.per_block };
-            if text.len() > limit {
-                let kept = take(&mut block.spans.clone().into(), markup, limit.saturating_sub(ELLIPSIS.len()));
-                *text = draw(&kept, markup) + ELLIPSIS;
+        let notice = if card.has_thread { IN_THE_THREAD } else { ELSEWHERE };
+        let limit = |role: Role, body: usize, other: usize| if role == Role::Body { body } else { other };
+        let fits = |body: usize, other: usize| {
+            sizes.iter().map(|&(role, size)| size.min(limit(role, body, other))).sum::<usize>() + notice.len()
+                <= budget.total
+        };
+        let other = largest(budget.per_block, |other| fits(SHORTEST_BODY, other));
+        let body = largest(budget.per_block, |body| fits(body, other));
+        for ((piece, block), &(role, size)) in pieces.iter_mut().zip(&card.blocks).zip(&sizes) {
+            if size > limit(role, body, other) {
+                let room = limit(role, body, other).saturating_sub(ELLIPSIS.len());
+                piece.text = draw(&take(&mut block.spans.clone().into(), budget, room), budget) + ELLIPSIS;
             }
         }
-        blocks.push((Role::SmallPrint, CUT_NOTICE.to_owned()));
+        pieces.push(Piece { role: Role::SmallPrint, text: notice.to_owned(), buttons: &[] });
     }
-    blocks.retain(|(_, text)| !text.is_empty());
-    Fitted { blocks, cut }
+    (pieces, cut)
 }
 
 /// The card's whole text, as messages that each fit uncut and notify nobody.
-pub fn paginate(card: &Card, markup: Markup, budget: Budget) -> Vec<Card> {
+pub fn paginate(card: &Card, budget: Budget) -> Vec<Card> {
     const HEADING_ROOM: usize = 50;
     let mut pages: Vec<Vec<Block>> = Vec::new();
     let mut room = 0;
     for block in card.blocks.iter().filter(|block| block.role != Role::SmallPrint) {
         let mut rest: VecDeque<Span> = block.spans.clone().into();
         while !rest.is_empty() {
-            let spans = take(&mut rest, markup, budget.per_block);
-            let size = draw(&spans, markup).len();
+            let spans = take(&mut rest, budget, budget.per_block);
+            let size = (budget.measure)(&draw(&spans, budget));
             if size > room || pages.last().is_none_or(|page| page.len() == BLOCKS_PER_PAGE) {
                 pages.push(Vec::new());
                 room = budget.total - HEADING_ROOM;
@@ -74,18 +88,18 @@ pub fn paginate(card: &Card, markup: Markup, budget: Budget) -> Vec<Card> {
     pages.into_iter().zip(1..).map(page).collect()
 }
 
-fn draw(spans: &[Span], markup: Markup) -> String {
+fn draw(spans: &[Span], budget: Budget) -> String {
     let mut text = String::new();
-    spans.iter().for_each(|span| markup(span, &mut text));
+    spans.iter().for_each(|span| (budget.markup)(span, &mut text));
     text.trim().to_owned()
 }
 
 /// Removes from the front of `rest` what can be drawn in `room`, splitting a text between words if it can.
-fn take(rest: &mut VecDeque<Span>, markup: Markup, mut room: usize) -> Vec<Span> {
+fn take(rest: &mut VecDeque<Span>, budget: Budget, mut room: usize) -> Vec<Span> {
     let size = |span: &Span| {
         let mut drawn = String::new();
-        markup(span, &mut drawn);
-        drawn.len()
+        (budget.markup)(span, &mut drawn);
+        (budget.measure)(&drawn)
     };
     let mut taken = Vec::new();
     while let Some(span) = rest.pop_front() {
@@ -101,7 +115,7 @@ fn take(rest: &mut VecDeque<Span>, markup: Markup, mut room: usize) -> Vec<Span>
             Span::Code(text) => (Span::Code, text),
             Span::Listing(text) => (Span::Listing, text),
             // It cannot be split, so it moves on whole, or is dropped if it would fit nowhere.
-            Span::Mention(_) | Span::Time(_) => {
+            Span::Mention(..) | Span::Channel(_) | Span::Time(_) => {
                 if !taken.is_empty() {
                     rest.push_front(span);
                 }
@@ -110,7 +124,7 @@ fn take(rest: &mut VecDeque<Span>, markup: Markup, mut room: usize) -> Vec<Span>
         };
         let head = |bytes: usize| &text[..text.floor_char_boundary(bytes)];
         let fits = |part: &str| size(&style(part.to_owned())) <= room;
-        let mut part = head(largest(room, |bytes| fits(head(bytes))));
+        let mut part = head(largest(room * 4, |bytes| fits(head(bytes))));
         if let Some(space) =
             part.rfind([' ', '\n']).filter(|&space| space > part.len() * 3 / 4 && fits(&part[..=space]))
         {

@@ -1,37 +1,110 @@
-//! The form behind the Custom button.
+//! The forms: the one behind the Custom button, and the one with which a person asks.
 
-use super::{Action, Block, ButtonId, Role, Span};
-use crate::domain::{Decision, limits};
+use std::collections::BTreeMap;
+
+use super::{Action, ButtonId, Target};
+use crate::domain::{Answer, Choice, Decision, Refusal, Request, limits, read_form};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
     /// Comes back with the submission.
     pub id: ButtonId,
     pub title: String,
-    pub intro: Block,
-    pub text_label: &'static str,
-    pub text_hint: &'static str,
-    pub text_limit: usize,
-    pub picker_label: &'static str,
-    /// Numbers and labels, where 0 stands for the person's own answer. Empty if there is nothing to pick.
-    pub picks: Vec<(usize, String)>,
+    /// What is being answered.
+    pub intro: Option<String>,
+    pub fields: Vec<Field>,
 }
 
-pub fn custom_form(decision: &Decision) -> Form {
-    let offered = decision.request.numbered().filter(|(_, choice)| choice.can_be_chosen());
-    let mut picks: Vec<(usize, String)> =
-        offered.map(|(number, choice)| (number, format!("{number}. {}", choice.label))).collect();
-    if !decision.request.options.is_empty() {
-        picks.insert(0, (0, "My own answer".to_owned()));
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// The name that a refusal about it carries.
+    pub id: &'static str,
+    pub label: &'static str,
+    pub hint: &'static str,
+    pub required: bool,
+    pub input: Input,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Text {
+        multiline: bool,
+        limit: usize,
+        initial: String,
+    },
+    /// Numbers and labels. A platform with no menus has the number typed.
+    Pick(Vec<(usize, String)>),
+}
+
+/// What was entered, by field. Fields left empty are absent.
+pub type Values = BTreeMap<String, String>;
+
+fn text(multiline: bool, limit: usize) -> Input {
+    Input::Text { multiline, limit, initial: String::new() }
+}
+
+pub fn custom(decision: &Decision, page: u32) -> Form {
+    let request = &decision.request;
+    let has_options = !request.options.is_empty();
+    let mut fields = vec![Field {
+        id: "answer",
+        label: if has_options { "Your own answer, or a note" } else { "Your answer" },
+        hint: "The channel and the pipeline will see this. Never paste a password or a token.",
+        required: !has_options,
+        input: text(true, limits::ANSWER),
+    }];
+    if has_options {
+        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+        let picks = offered.map(|(number, choice)| (number, format!("{number}. {}", choice.label)));
+        let input = Input::Pick(std::iter::once((0, "0. My own answer".to_owned())).chain(picks).collect());
+        fields.push(Field { id: "option", label: "Option, if the text is a note", hint: "", required: false, input });
     }
-    Form {
-        id: ButtonId::new(decision, Action::Custom),
-        title: format!("Answer {}", decision.id),
-        intro: Block::new(Role::Title, [Span::Bold(decision.request.question.clone())]),
-        text_label: if picks.is_empty() { "Your answer" } else { "Your own answer, or a note" },
-        text_hint: "The channel and the pipeline will see this. Never paste a password or a token.",
-        text_limit: limits::ANSWER,
-        picker_label: "To send it as a note, pick an option",
-        picks,
-    }
+    let id = ButtonId::Act { target: Target::of(decision), action: Action::Custom, page };
+    Form { id, title: format!("Answer {}", decision.id), intro: Some(request.question.clone()), fields }
+}
+
+pub fn read_custom(request: &Request, values: &Values) -> Result<Answer, Refusal> {
+    read_form(request, number(values, "option")?, values.get("answer").map(String::as_str))
+}
+
+pub fn ask(team: &str, question: &str) -> Form {
+    let field = |id, label, hint, input| Field { id, label, hint, required: id == "question", input };
+    let question = Input::Text { multiline: false, limit: limits::QUESTION, initial: question.to_owned() };
+    let fields = vec![
+        field("question", "Question", "", question),
+        field(
+            "options",
+            "Options",
+            "One on each line. With none, the answer is free text.",
+            text(true, limits::ANSWER),
+        ),
+        field("context", "Why it matters", "", text(true, limits::ANSWER)),
+        field("recommendation", "The option that you recommend", "Its number, counted from 1.", text(false, 2)),
+    ];
+    Form { id: ButtonId::Ask { team: team.to_owned() }, title: "Ask the team".to_owned(), intro: None, fields }
+}
+
+pub fn read_ask(values: &Values) -> Result<Request, Refusal> {
+    let lines =
+        values.get("options").into_iter().flat_map(|text| text.lines()).map(str::trim).filter(|line| !line.is_empty());
+    // People number or bullet their lists by habit.
+    let label = |(number, line): (usize, &str)| {
+        let marks = [format!("{number}. "), format!("{number}) "), "- ".to_owned(), "• ".to_owned(), "* ".to_owned()];
+        Choice::labelled(marks.iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line))
+    };
+    let request = Request {
+        question: values.get("question").cloned().unwrap_or_default(),
+        context: values.get("context").cloned(),
+        options: (1..).zip(lines).map(label).collect(),
+        ..Request::default()
+    };
+    let mut request = request.checked()?;
+    request.recommendation =
+        number(values, "recommendation")?.map(|number| request.recommending(number)).transpose()?;
+    Ok(request)
+}
+
+fn number(values: &Values, field: &str) -> Result<Option<usize>, Refusal> {
+    let read = |typed: &String| typed.trim().trim_start_matches('#').trim_end_matches('.').parse();
+    values.get(field).map(read).transpose().map_err(|_| Refusal::invalid(field, "give the option by its number"))
 }

@@ -25,6 +25,12 @@ impl Request {
         }
     }
 
+    /// An option's number, its ★ if it has one, and its label.
+    pub fn option_line(&self, number: usize) -> String {
+        let star = if self.star().is_some_and(|(starred, _)| starred == number) { "★ " } else { "" };
+        format!("{number}. {star}{}", self.by_number(number).map_or("", |choice| &choice.label))
+    }
+
     /// Where it comes from, as far as it says.
     pub fn origin(&self) -> impl Iterator<Item = (&'static str, &str)> {
         given([("project", &self.project), ("run", &self.run), ("phase", &self.phase), ("asked by", &self.agent)])

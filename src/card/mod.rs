@@ -3,17 +3,19 @@
 mod button;
 mod decision;
 mod fit;
-mod form;
+pub mod form;
 mod labels;
+pub mod lists;
 mod markdown;
 pub mod notice;
 
-pub use button::{Action, Button, ButtonId, Target};
+pub use button::{Action, Button, ButtonId, Target, View};
 pub use decision::{decision, moved, outcome, question};
-pub use fit::{Budget, fit, paginate};
-pub use form::{Form, custom_form};
+pub use fit::{Budget, Piece, fit, paginate};
+pub use form::Form;
+pub use lists::Listed;
 
-use crate::domain::{Principal, Timestamp};
+use crate::domain::{Channel, Principal, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
@@ -22,19 +24,32 @@ pub struct Card {
     /// The only people and groups that posting it may notify.
     pub ping: Vec<Principal>,
     pub blocks: Vec<Block>,
-    pub buttons: Vec<Button>,
+    /// Whether its whole text follows in its thread, if it has to be cut.
+    pub has_thread: bool,
+    pub tone: Tone,
+}
+
+/// For platforms that colour a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Waiting,
+    Done,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub role: Role,
     pub spans: Vec<Span>,
+    /// They follow the text, and are never cut.
+    pub buttons: Vec<Button>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Title,
-    /// The only kind that is cut to make room for others.
+    /// The first kind that is cut to make room for others.
     Body,
     SmallPrint,
 }
@@ -49,16 +64,48 @@ pub enum Span {
     Listing(String),
     /// Shown as the address itself, so it cannot be disguised.
     Link(String),
-    Mention(Principal),
+    /// With their name if it is known, for the platforms that they are not on.
+    Mention(Principal, Option<String>),
+    Channel(Channel),
     Time(Timestamp),
+}
+
+impl Card {
+    /// The card below a notice.
+    pub fn under(mut self, banner: Option<Card>) -> Self {
+        self.blocks.splice(..0, banner.into_iter().flat_map(|banner| banner.blocks));
+        self
+    }
 }
 
 impl Block {
     fn new(role: Role, spans: impl Into<Vec<Span>>) -> Self {
-        Self { role, spans: spans.into() }
+        Self { role, spans: spans.into(), buttons: Vec::new() }
+    }
+
+    fn controls(buttons: Vec<Button>) -> Self {
+        Self { buttons, ..Self::new(Role::SmallPrint, []) }
+    }
+}
+
+impl Span {
+    /// How to write a mention or a channel on a platform that it is not from.
+    pub fn as_foreign(&self) -> String {
+        match self {
+            Self::Mention(who, Some(name)) => format!("{name} (on {})", who.platform.title()),
+            Self::Mention(who, None) => {
+                format!("{} {} {}", who.platform.title(), if who.is_group { "group" } else { "user" }, who.id)
+            }
+            Self::Channel(channel) => format!("{} channel {}", channel.platform.title(), channel.id),
+            _ => String::new(),
+        }
     }
 }
 
 fn plain(text: impl Into<String>) -> Span {
     Span::Text(text.into())
+}
+
+fn mention(principal: &Principal) -> Span {
+    Span::Mention(principal.clone(), None)
 }

@@ -1,14 +1,17 @@
-//! Private replies. Each says what happened, and what to do next.
+//! Private replies and notices in threads. Each says what happened, and what to do next.
 
 use super::{
     Block, Card, Role, Span,
     decision::{owners, settler},
-    plain,
+    form::Values,
+    mention, plain,
 };
-use crate::domain::{Decision, Refusal, Resolution, Team};
+use crate::domain::{Assignment, Decision, Platform, Principal, Refusal, Resolution, Team, text};
 
 /// A sentence of ours, in which backticks mark commands.
 pub fn say(text: &str) -> Card {
+    // Some quote what a person typed.
+    let text = &text::mask(&text::clean(text));
     let span = |(index, part): (usize, &str)| if index % 2 == 1 { Span::Code(part.to_owned()) } else { plain(part) };
     notice(text.to_owned(), text.split('`').enumerate().map(span).collect())
 }
@@ -60,18 +63,78 @@ pub fn receipt(decision: &Decision) -> Card {
     notice(text.clone(), vec![plain(text)])
 }
 
-pub fn set_up(team: &Team) -> Card {
+/// For the person who answered from a list or with a command.
+pub fn recorded(decision: &Decision) -> Card {
+    let answer = decision.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
+    let kind = if decision.resolution.as_ref().is_some_and(|it| it.custom.is_some()) {
+        "your own answer"
+    } else {
+        "your answer"
+    };
+    notice(
+        format!("Recorded for {}: {answer}", decision.id),
+        vec![plain(format!("✅ Recorded as {kind} to {}: ", decision.id)), Span::Bold(answer)],
+    )
+}
+
+pub fn asked(decision: &Decision) -> Card {
+    say(&format!("✅ Your question is {}. You will be mentioned in its thread once it is answered.", decision.id))
+}
+
+pub fn assigned(name: &str, to: &Principal) -> Card {
+    notice(
+        format!("{name} was handed on."),
+        vec![plain(format!("✅ {name} is now with ")), mention(to), plain(". Its owners can still answer it.")],
+    )
+}
+
+pub fn withdrawn(name: &str) -> Card {
+    say(&format!("✅ {name} is withdrawn, and whoever waits for it has been told."))
+}
+
+/// In the card's thread, for the person that it was handed to.
+pub fn handed(decision: &Decision, index: usize) -> Card {
+    let Some(Assignment { to, by, .. }) = decision.assignments.get(index) else { return say("It was handed on.") };
+    let spans =
+        vec![mention(to), plain(format!(", {} is your call: ", decision.id)), mention(by), plain(" handed it to you.")];
+    Card {
+        ping: vec![to.clone()],
+        ..notice(format!("{} is your call: {}", decision.id, decision.request.question), spans)
+    }
+}
+
+/// In the card's thread, for the person who asked.
+pub fn verdict(decision: &Decision) -> Card {
+    let answer = decision.resolution.as_ref().map_or(decision.state.to_string(), Resolution::brief);
+    let ping: Vec<Principal> = decision.asked_by.person().cloned().into_iter().collect();
+    let spans =
+        ping.iter().map(mention).chain([plain(", your question is settled: "), Span::Bold(answer.clone())]).collect();
+    Card { ping, ..notice(format!("{} is settled: {answer}", decision.id), spans) }
+}
+
+/// A refusal, with what the person typed, for platforms that close a form whatever happens.
+pub fn with_draft(mut refusal: Card, typed: &Values) -> Card {
+    let draft = typed.values().map(|value| text::mask(&text::clean(value))).collect::<Vec<_>>().join("\n\n");
+    if !draft.is_empty() {
+        refusal.blocks.push(Block::new(Role::Body, [plain("You wrote:\n"), Span::Listing(draft)]));
+    }
+    refusal
+}
+
+pub fn set_up(team: &Team, platform: Platform) -> Card {
+    let let_in = match platform {
+        Platform::Slack => "If the bot is not here yet, invite it with `/invite @yourcall`.",
+        Platform::Discord => "If the channel is private, add the bot to it.",
+    };
     say(&format!(
-        "✅ This channel is now home to the team `{}`, and you are an owner. If the bot is not here yet, \
-         invite it with `/invite @yourcall`. Then try: `yourcall ask \"Does this work?\" -o Yes -o No`",
+        "✅ This channel is now home to the team `{}`, and you are an owner. {let_in} Then try `/yourcall ask`.",
         team.name
     ))
 }
 
-pub fn help() -> Card {
-    say("Pipelines post their questions here, and owners answer with the buttons.\n\
-         `/yourcall setup CODE` makes this channel a team's home, and you an owner. \
-         The server prints a code when it starts, and `yourcall team code NAME` prints a new one.")
+pub fn empty_home() -> Card {
+    say("The decisions that wait for you appear here once you are an owner of a team. \
+         In a team's channel, `/yourcall pending` lists them too.")
 }
 
 pub fn unknown_button() -> Card {
@@ -91,5 +154,5 @@ pub fn groups_unknown(problem: &str) -> Card {
 }
 
 pub fn form_not_opened() -> Card {
-    say("The form could not be opened in time. Press Custom… again.")
+    say("The form could not be opened in time. Please try again.")
 }

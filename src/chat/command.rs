@@ -1,17 +1,179 @@
-//! The `/yourcall` command.
+//! What each `/yourcall` command does, and what is suggested while one is typed.
 
-use super::{Origin, Reply};
+use std::str::FromStr;
+
+use super::{
+    Chat, Reply,
+    grammar::{GRAMMAR, Invocation},
+    groups,
+};
 use crate::{
-    app::{self, App},
-    card::notice,
+    app::{App, Result, Visitor},
+    card::{Card, Listed, Target, View, form, lists, notice},
+    domain::{Actor, Channel, Platform, Principal, Refusal, SettingsChange, limits, read_typed, text},
 };
 
-pub async fn run(app: &App, origin: Origin, text: &str) -> app::Result<Reply> {
-    let card = match text.trim().split_once(char::is_whitespace) {
-        Some((word, code)) if word.eq_ignore_ascii_case("setup") => {
-            notice::set_up(&*app.redeem_setup_code(code, origin.seat, origin.actor.id).await?)
+/// The words travel in the ids of the paging buttons.
+const SEARCH_UNITS: usize = 80;
+const SUGGESTIONS: usize = 25;
+
+pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invocation) -> Result<Reply> {
+    let Some(spec) = command.spec() else { return Ok(Reply::Private(help(&command.name))) };
+    let missing = spec.params.iter().find(|param| param.required && command.arg(param.name).is_none());
+    let problem = missing.map(|param| format!("The {} is missing.", param.name));
+    if let Some(problem) =
+        problem.or(command.leftover.as_ref().map(|text| format!("“{text}” was not understood, so nothing was done.")))
+    {
+        let advice = if spec.name == "settings" {
+            settings_advice(visitor).to_owned()
+        } else {
+            format!("Write `{}`.", spec.usage())
+        };
+        return Ok(Reply::Private(notice::say(&format!("{problem} {advice}"))));
+    }
+    let arg = |name: &str| command.arg(name).unwrap_or_default();
+    let card = match spec.name {
+        "pending" => app.view(visitor, &View::Pending { page: 0 }).await?,
+        "answer" => {
+            let (target, typed) =
+                (Target::of(&find(app, visitor, arg("id")).await?.decision), arg("answer").to_owned());
+            notice::recorded(
+                &app.answer_in_chat(visitor, &target, move |request| read_typed(request, &typed)).await?.decision,
+            )
         }
-        _ => notice::help(),
+        "show" => app.details(&find(app, visitor, arg("id")).await?, 0).await?,
+        "log" => app.view(visitor, &View::Log { words: search_words(arg("words"))?, page: 0 }).await?,
+        "ask" => {
+            text::within("question", arg("question"), limits::QUESTION)?;
+            return Ok(Reply::Form(form::ask(
+                &visitor.team(None)?.name,
+                &text::mask(&text::one_line(arg("question"))),
+            )));
+        }
+        "assign" => {
+            let (listed, id) = (find(app, visitor, arg("id")).await?, picked::<Principal>(arg("person"), "@")?);
+            let known = command.mentioned.iter().find(|person| person.id == id).cloned();
+            let mut person = known.unwrap_or(Actor { id: id.clone(), name: None, groups: Vec::new(), is_guest: false });
+            // If their groups cannot be checked, they count as no owner.
+            groups::look_up(chat, visitor, &mut person).await;
+            app.assign(visitor, &listed.decision, person).await?;
+            notice::assigned(&listed.name(), &id)
+        }
+        "cancel" => {
+            let listed = find(app, visitor, arg("id")).await?;
+            app.withdraw(visitor, &listed.decision).await?;
+            notice::withdrawn(&listed.name())
+        }
+        "settings" => {
+            let changes = settings_changes(visitor, command)?;
+            let saved = (!changes.is_empty()).then(|| notice::say("✅ Saved."));
+            lists::settings(
+                &*app.change_settings(visitor, command.arg("team"), changes).await?,
+                settings_advice(visitor),
+            )
+            .under(saved)
+        }
+        "setup" => {
+            let (home, person) = (visitor.origin.seat(here(visitor)?), visitor.actor().id.clone());
+            notice::set_up(&*app.redeem_setup_code(arg("code"), home, person).await?, visitor.actor().id.platform)
+        }
+        _ => help(""),
     };
     Ok(Reply::Private(card))
+}
+
+/// Reads `D-12` or `team/D-12`. A suggestion's whole text may come in place of its value.
+async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Listed> {
+    let name = typed.split(" · ").next().unwrap_or_default();
+    let (team, id) = name.split_once('/').map_or((None, name), |(team, id)| (Some(team), id));
+    app.find(visitor, team, id.parse().map_err(|problem: String| Refusal::invalid("id", problem))?).await
+}
+
+/// A person, group or channel that the platform has recognised.
+fn picked<T: FromStr>(value: &str, sign: &str) -> Result<T> {
+    let problem = || format!("“{value}” was not recognised. Type {sign} and pick the name from the list that appears");
+    Ok(value.parse().map_err(|_| Refusal::invalid("name", problem()))?)
+}
+
+fn here(visitor: &Visitor) -> Result<&Channel> {
+    Ok(visitor.origin.channels.first().ok_or_else(|| Refusal::invalid("channel", "do this in a channel"))?)
+}
+
+fn search_words(typed: &str) -> Result<String> {
+    let words = text::mask(&text::one_line(&text::clean(typed)));
+    if words.encode_utf16().count() > SEARCH_UNITS {
+        return Err(Refusal::invalid("words", format!("a search is limited to {SEARCH_UNITS} characters")).into());
+    }
+    Ok(words)
+}
+
+fn settings_changes(visitor: &Visitor, command: &Invocation) -> Result<Vec<SettingsChange>> {
+    let mut changes = Vec::new();
+    changes.extend(command.arg("add_owner").map(|it| picked(it, "@").map(SettingsChange::AddOwner)).transpose()?);
+    changes.extend(command.arg("remove_owner").map(|it| picked(it, "@").map(SettingsChange::RemoveOwner)).transpose()?);
+    changes.extend(command.arg("remove_project").map(|name| SettingsChange::Unroute(name.to_owned())));
+    let channel = command.arg("channel").map(|it| picked::<Channel>(it, "#")).transpose()?;
+    match (command.arg("project"), channel) {
+        (None, None) => {}
+        (None, Some(_)) => return Err(Refusal::invalid("project", "name the project whose channel that is").into()),
+        (Some(project), channel) => {
+            let channel = channel.as_ref().map_or_else(|| here(visitor), Ok)?;
+            if channel.platform != visitor.actor().id.platform {
+                return Err(Refusal::invalid("channel", format!("do that from {}", channel.platform.title())).into());
+            }
+            changes.push(SettingsChange::Route { project: project.to_owned(), seat: visitor.origin.seat(channel) });
+        }
+    }
+    Ok(changes)
+}
+
+fn settings_advice(visitor: &Visitor) -> &'static str {
+    match visitor.actor().id.platform {
+        Platform::Slack => {
+            "After `/yourcall settings`, write `add owner @name`, `remove owner @name`, `project NAME #channel` \
+             or `remove project NAME`."
+        }
+        Platform::Discord => {
+            "`/yourcall settings` takes `add_owner`, `remove_owner`, `project` with `channel`, and `remove_project`."
+        }
+    }
+}
+
+fn help(unknown: &str) -> Card {
+    let likeness = |name: &str| strsim::jaro_winkler(unknown, name);
+    let nearest = GRAMMAR.iter().map(|spec| spec.name).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let lead = match nearest.filter(|_| !matches!(unknown, "" | "?")) {
+        Some(name) => format!(
+            "There is no command “{}”. Did you mean `/yourcall {name}`?",
+            text::shorten(&unknown.replace('`', ""), 30)
+        ),
+        None => "Pipelines and people post questions here, and owners answer them.".to_owned(),
+    };
+    notice::say(&GRAMMAR.iter().fold(lead + "\n", |text, spec| format!("{text}\n`{}` — {}", spec.usage(), spec.about)))
+}
+
+/// The labels and values to offer for the argument that is being typed.
+pub async fn suggest(
+    app: &App,
+    visitor: &Visitor,
+    command: &Invocation,
+    focused: &str,
+) -> Result<Vec<(String, String)>> {
+    let typed = command.arg(focused).unwrap_or_default().to_lowercase();
+    let offers: Vec<(String, String)> = if focused == "id" {
+        let mut listed = app.open_decisions(visitor, command.name == "answer").await?;
+        listed.retain(|it| typed.split_whitespace().all(|word| it.headline().to_lowercase().contains(word)));
+        if command.name == "show" {
+            listed.extend(app.search(visitor, &search_words(&typed)?, SUGGESTIONS).await?);
+        }
+        // An id that is typed in full comes first.
+        listed.sort_by_key(|it| typed.parse() != Ok(it.decision.id));
+        listed.iter().map(|it| (it.headline(), it.name())).collect()
+    } else {
+        let request = find(app, visitor, command.arg("id").unwrap_or_default()).await?.decision.request;
+        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+        let offers = offered.map(|(number, _)| (request.option_line(number), format!("#{number}")));
+        offers.filter(|(label, _)| label.to_lowercase().contains(&typed)).collect()
+    };
+    Ok(offers.into_iter().take(SUGGESTIONS).collect())
 }

@@ -1,123 +1,164 @@
 //! What people do in chat, and what they get back, on any platform.
 
-use std::time::Duration;
-
 use futures_util::{FutureExt, future::BoxFuture};
 
-use super::{Chat, command};
+use super::{Chat, command, grammar::Invocation, groups};
 use crate::{
-    app::{self, App, Press},
-    card::{self, Action, ButtonId, Card, Form, notice},
-    domain::{Actor, Answer, Owner, Principal, Refusal, Request, Seat, read_form},
+    app::{App, Error, Origin, Result, Surface, Visitor},
+    card::{
+        Action, ButtonId, Card, Form, View,
+        form::{self, Values},
+        notice,
+    },
+    domain::{Refusal, Request, read_form},
 };
-
-/// How long a card may take to show an answer before the person is told in private that it is stored.
-const CARD_PATIENCE: Duration = Duration::from_secs(2);
-/// Leaves time to reply within the platforms' three seconds.
-const GROUP_LOOKUP: Duration = Duration::from_secs(2);
-
-/// Who acted, and where, as the platform vouches.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    pub seat: Seat,
-    pub actor: Actor,
-    /// The message that carried the button, if others can see it.
-    pub message: Option<String>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Incoming {
-    Press { button: String },
-    Submit { form: String, picked: Option<usize>, text: Option<String> },
-    Command { text: String },
+    Press {
+        button: String,
+    },
+    /// `submission` is the same if the platform delivers it twice.
+    Submit {
+        form: String,
+        values: Values,
+        submission: String,
+    },
+    Command(Invocation),
+    Suggest {
+        command: Invocation,
+        focused: String,
+    },
 }
 
 pub enum Reply {
     /// The answer is stored, and the card will show it. If that is slow, this yields a private receipt.
     Stored(BoxFuture<'static, Option<Card>>),
     Private(Card),
+    /// Takes the place of the private message that was acted on.
+    Replace(Card),
+    /// The Home tab will show the result.
+    AtHome,
     Form(Form),
+    /// A form was not accepted. `field` is the one at fault, if any is.
+    Rejected {
+        field: String,
+        why: Card,
+    },
+    /// Labels and values.
+    Suggestions(Vec<(String, String)>),
 }
 
 /// Returns once any change is stored, so the adapter may then acknowledge.
-pub async fn handle(app: &App, chat: &dyn Chat, origin: Origin, incoming: Incoming) -> Reply {
-    let result = match &incoming {
-        Incoming::Command { text } => command::run(app, origin, text).await,
-        Incoming::Press { button: id } | Incoming::Submit { form: id, .. } => {
-            let Ok(ButtonId { target, action }) = id.parse() else {
-                app.metrics.unreadable_payloads.inc();
-                tracing::warn!(channel = %origin.seat.channel, by = %origin.actor.id, "a button's id could not be read");
-                return Reply::Private(notice::unknown_button());
-            };
-            let press = Press { seat: origin.seat, actor: origin.actor, message: origin.message, target };
-            on_card(app, chat, press, action, &incoming).await
+pub async fn handle(app: &App, chat: &dyn Chat, origin: Origin, incoming: &Incoming) -> Reply {
+    let mut visitor = match app.visit(origin).await {
+        Ok(visitor) => visitor,
+        Err(error) => return refuse(incoming, &error, explain(&error)),
+    };
+    // Most clicks on a card are by owners who are named directly, and need not wait for a look-up.
+    let on_a_card = matches!(visitor.origin.surface, Surface::Channel(Some(_))) && visitor.seat.is_some();
+    let mut unchecked = if on_a_card { None } else { groups::complete(chat, &mut visitor).await };
+    let mut result = act(app, chat, &visitor, incoming).await;
+    if on_a_card && matches!(result, Err(Error::Refused(Refusal::NotOwner(_)))) && !visitor.owner_groups().is_empty() {
+        unchecked = groups::complete(chat, &mut visitor).await;
+        result = act(app, chat, &visitor, incoming).await;
+    }
+    let error = match result {
+        Ok(reply) => return reply,
+        Err(error) => error,
+    };
+    let why = match (&error, unchecked) {
+        (Error::Refused(Refusal::NotOwner(_) | Refusal::Forbidden(_)), Some(problem)) => {
+            notice::groups_unknown(&problem)
+        }
+        (Error::Refused(Refusal::NotFound(_)), Some(problem)) if visitor.seat.is_none() => {
+            notice::groups_unknown(&problem)
+        }
+        _ => explain(&error),
+    };
+    if let (Error::Refused(Refusal::Settled(decision)), true) = (&error, on_a_card)
+        && let Err(error) = app.mend_stale_card(&visitor, decision).await
+    {
+        tracing::warn!(%error, "could not note a stray card");
+    }
+    match incoming {
+        // The list was out of date, so it is drawn afresh below the reason.
+        Incoming::Press { button } if !matches!(visitor.origin.surface, Surface::Channel(_)) => {
+            let page = if let Ok(ButtonId::Act { page, .. }) = button.parse() { page } else { 0 };
+            show(app, &visitor, View::Pending { page }, Some(why.clone())).await.unwrap_or(Reply::Replace(why))
+        }
+        _ => refuse(incoming, &error, why),
+    }
+}
+
+fn explain(error: &Error) -> Card {
+    match error {
+        Error::Refused(refusal) => notice::refusal(refusal),
+        Error::Store(error) => {
+            tracing::error!(%error, "could not store what someone did in chat");
+            notice::not_stored()
+        }
+    }
+}
+
+fn refuse(incoming: &Incoming, error: &Error, why: Card) -> Reply {
+    match (incoming, error) {
+        (Incoming::Suggest { .. }, _) => Reply::Suggestions(Vec::new()),
+        (Incoming::Submit { .. }, Error::Refused(Refusal::Invalid { field, .. })) => {
+            Reply::Rejected { field: field.split(['[', '.']).next().unwrap_or_default().to_owned(), why }
+        }
+        (Incoming::Submit { .. }, _) => Reply::Rejected { field: String::new(), why },
+        _ => Reply::Private(why),
+    }
+}
+
+async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming) -> Result<Reply> {
+    let (id, submitted) = match incoming {
+        Incoming::Command(command) => return Box::pin(command::run(app, chat, visitor, command)).await,
+        Incoming::Suggest { command, focused } => {
+            return Box::pin(command::suggest(app, visitor, command, focused)).await.map(Reply::Suggestions);
+        }
+        Incoming::Press { button } => (button, None),
+        Incoming::Submit { form, values, submission } => (form, Some((values.clone(), submission))),
+    };
+    let (answered, page) = match (id.parse(), submitted) {
+        (Ok(ButtonId::Act { target, action: Action::Pick(number), page }), None) => {
+            (app.answer_in_chat(visitor, &target, move |request| read_form(request, Some(number), None)).await?, page)
+        }
+        (Ok(ButtonId::Act { target, page, .. }), Some((values, _))) => {
+            (app.answer_in_chat(visitor, &target, move |request| form::read_custom(request, &values)).await?, page)
+        }
+        (Ok(ButtonId::Act { target, page, .. }), None) => {
+            return Ok(Reply::Form(form::custom(&app.inspect(visitor, &target).await?, page)));
+        }
+        (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
+        (Ok(ButtonId::Ask { team }), Some((values, submission))) => {
+            let request = Request { request_id: Some(format!("form/{submission}")), ..form::read_ask(&values)? };
+            return Ok(Reply::Private(notice::asked(&app.ask_in_chat(visitor, &team, request).await?)));
+        }
+        _ => {
+            app.metrics.unreadable_payloads.inc();
+            tracing::warn!(by = %visitor.actor().id, "a button's id could not be read");
+            return Ok(Reply::Private(notice::unknown_button()));
         }
     };
-    result.unwrap_or_else(|error| {
-        Reply::Private(match error {
-            app::Error::Refused(refusal) => notice::refusal(&refusal),
-            app::Error::Store(error) => {
-                tracing::error!(%error, "could not store what someone did in chat");
-                notice::not_stored()
-            }
-        })
-    })
+    let decision = answered.decision;
+    if let Surface::Channel(_) = visitor.origin.surface {
+        return Ok(Reply::Stored(
+            answered.shown.map(move |shown| (!shown).then(|| notice::receipt(&decision))).boxed(),
+        ));
+    }
+    // The answer is stored, so a failure to draw the list must not be reported as a failure to answer.
+    let recorded = notice::recorded(&decision);
+    Ok(show(app, visitor, View::Pending { page }, Some(recorded.clone())).await.unwrap_or(Reply::Replace(recorded)))
 }
 
-async fn on_card(
-    app: &App,
-    chat: &dyn Chat,
-    mut press: Press,
-    action: Action,
-    incoming: &Incoming,
-) -> app::Result<Reply> {
-    let mut result = act(app, &press, action, incoming).await;
-    // Most owners are named directly, so groups are looked up only for those who are not.
-    if let Err(app::Error::Refused(Refusal::NotOwner(asked))) = &result {
-        let team = app.team_at(&press.seat).await?;
-        let owners = team.iter().flat_map(|team| &team.settings.owners).chain(asked);
-        match groups_of(chat, &press, owners.filter_map(Owner::principal).collect()).await {
-            Ok(groups) if groups.is_empty() => {}
-            Ok(groups) => {
-                press.actor.groups.extend(groups);
-                result = act(app, &press, action, incoming).await;
-            }
-            Err(problem) => return Ok(Reply::Private(notice::groups_unknown(&problem))),
-        }
+/// Shows a view where the person is, and never in place of a message that others see.
+async fn show(app: &App, visitor: &Visitor, view: View, banner: Option<Card>) -> Result<Reply> {
+    if visitor.origin.surface == Surface::Home {
+        app.show_home(&visitor.origin, view, banner);
+        return Ok(Reply::AtHome);
     }
-    if let Err(app::Error::Refused(Refusal::Settled(_))) = &result {
-        app.mend_stale_card(&press).await?;
-    }
-    result
-}
-
-async fn act(app: &App, press: &Press, action: Action, incoming: &Incoming) -> app::Result<Reply> {
-    let (picked, text) = match (incoming, action) {
-        (Incoming::Submit { picked, text, .. }, _) => (*picked, text.clone()),
-        (_, Action::Pick(number)) => (Some(number), None),
-        (_, Action::Custom) => return Ok(Reply::Form(card::custom_form(&app.inspect(press).await?))),
-    };
-    let read = move |request: &Request| -> Result<Answer, Refusal> { read_form(request, picked, text.as_deref()) };
-    let (decision, shown) = app.answer_in_chat(press, CARD_PATIENCE, read).await?;
-    Ok(Reply::Stored(shown.map(move |shown| (!shown).then(|| notice::receipt(&decision))).boxed()))
-}
-
-/// The groups among `owners` that hold the person. It fails only if none does and some could not be checked.
-async fn groups_of(chat: &dyn Chat, press: &Press, mut owners: Vec<&Principal>) -> Result<Vec<Principal>, String> {
-    owners.retain(|owner| owner.is_group && owner.platform == press.actor.id.platform);
-    owners.sort();
-    owners.dedup();
-    let lookups = owners.into_iter().map(|group| async move {
-        match tokio::time::timeout(GROUP_LOOKUP, chat.is_member(&press.seat, &press.actor.id, group)).await {
-            Ok(Ok(is_member)) => Ok(is_member.then(|| group.clone())),
-            Ok(Err(fault)) => Err(fault.problem().to_owned()),
-            Err(_) => Err("no reply in time".to_owned()),
-        }
-    });
-    let results = futures_util::future::join_all(lookups.collect::<Vec<_>>()).await;
-    let groups: Vec<Principal> = results.iter().flatten().flatten().cloned().collect();
-    match results.into_iter().find_map(Result::err) {
-        Some(problem) if groups.is_empty() => Err(problem),
-        _ => Ok(groups),
-    }
+    let card = Box::pin(app.view(visitor, &view)).await?.under(banner);
+    Ok(if visitor.origin.surface == Surface::Private { Reply::Replace(card) } else { Reply::Private(card) })
 }

@@ -1,6 +1,9 @@
 //! Chat platforms. An adapter only draws, sends and receives; every feature is written once, above it.
 
 mod command;
+pub mod discord;
+mod grammar;
+pub mod groups;
 mod incoming;
 pub mod slack;
 
@@ -8,9 +11,10 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 
-pub use incoming::{Incoming, Origin, Reply, handle};
+pub use incoming::{Incoming, Reply, handle};
 
 use crate::{
+    app::App,
     card::Card,
     domain::{Platform, Principal, Seat, Timestamp},
     wire::{Check, Team},
@@ -35,10 +39,23 @@ pub enum Cause {
     /// The server's settings, or the app's permissions.
     Setup,
     Channel,
+    /// Something about this message alone.
     Content,
 }
 
 impl Fault {
+    fn check(subject: String, result: Result<String, Self>) -> Check {
+        Check::new(subject, result.map_err(|fault| fault.problem().to_owned()))
+    }
+
+    /// What keeps one thread from being written to says nothing about the channel's other messages.
+    fn in_thread(self) -> Self {
+        match self {
+            Self::Refused { cause: Cause::Channel, problem } => Self::Refused { cause: Cause::Content, problem },
+            other => other,
+        }
+    }
+
     pub fn asked_wait(&self) -> Option<Duration> {
         if let Self::RetryLater { after, .. } = self { *after } else { None }
     }
@@ -66,6 +83,20 @@ pub struct Sent {
     pub cut: bool,
 }
 
+/// Why a request to a platform's HTTP endpoint was turned away.
+#[derive(Debug, PartialEq)]
+pub enum HttpRefusal {
+    BadSignature,
+    Unreadable,
+    Replayed,
+}
+
+/// Logs and counts a payload that could not be read, so that it does not vanish.
+fn unreadable(app: &App, platform: Platform, what: &str) {
+    app.metrics.unreadable_payloads.inc();
+    tracing::warn!("{}: {what}", platform.title());
+}
+
 /// One platform. An adapter makes one attempt at each call, and never retries or sleeps.
 #[async_trait]
 pub trait Chat: Send + Sync {
@@ -79,7 +110,20 @@ pub trait Chat: Send + Sync {
     /// The card's whole text, as messages that need no cutting.
     fn pages(&self, card: &Card) -> Vec<Card>;
 
-    async fn is_member(&self, seat: &Seat, person: &Principal, group: &Principal) -> Result<bool, Fault>;
+    /// For platforms whose payloads do not list the person's groups.
+    async fn is_member(
+        &self,
+        _workspace: Option<&str>,
+        _person: &Principal,
+        _group: &Principal,
+    ) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
+    /// For platforms that have a Home tab.
+    async fn publish_home(&self, _workspace: Option<&str>, _person: &Principal, _card: &Card) -> Result<(), Fault> {
+        Ok(())
+    }
 
     /// What keeps clicks from arriving or cards from being sent, if anything.
     fn outage(&self) -> Option<String>;
@@ -97,6 +141,10 @@ impl Chats {
         self.0.insert(platform, chat);
     }
 
+    pub fn platforms(&self) -> impl Iterator<Item = Platform> {
+        self.0.keys().copied()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -107,7 +155,7 @@ impl Chats {
                 Platform::Slack => {
                     "the server is not connected to Slack; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and restart it"
                 }
-                Platform::Discord => "the server is not connected to Discord",
+                Platform::Discord => "the server is not connected to Discord; set DISCORD_TOKEN, and restart it",
             };
             Fault::Refused { cause: Cause::Setup, problem: problem.to_owned() }
         })
@@ -127,7 +175,7 @@ impl Chats {
         }
         for team in teams {
             let subject = format!("team {}", team.name);
-            for seat in &team.settings.channels {
+            for seat in team.settings.seats() {
                 if let Err(fault) = self.get(seat.channel.platform) {
                     checks.push(Check::new(format!("{subject}, {}", seat.channel), Err(fault.problem().to_owned())));
                 }

@@ -23,10 +23,10 @@ pub enum TeamCommand {
     #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
     Set {
         name: String,
-        /// A channel, such as slack:C123; repeat for each, the home channel first. `none` removes all
+        /// A channel, such as slack:C123 or discord:456; repeat for each, the home channel first. `none` removes all
         #[arg(long = "channel", value_name = "ID", group = "change")]
         channels: Vec<String>,
-        /// A person (slack:U123), a user group (slack:S123) or `anyone`; repeat for each. `none` removes all
+        /// A person (slack:U123, discord:456), a group (slack:S123, discord:role:789) or `anyone`; repeat for each. `none` removes all
         #[arg(long = "owner", value_name = "ID", group = "change")]
         owners: Vec<String>,
         /// The config file's name for the workspace of these channels, if it is not the main one
@@ -95,7 +95,7 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
         TeamCommand::Set { name, channels, owners, workspace } => {
             let seat = |channel| Seat { channel, workspace: workspace.clone() };
             let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
-            let change = wire::TeamChange { channels, owners: list::<Owner>("--owner", &owners)? };
+            let change = wire::TeamChange { channels, owners: list::<Owner>("--owner", &owners)?, projects: None };
             let team = unthrottled(async || client.patch(&["teams", &name], &change).await).await?;
             note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
             session.print(&team, |team| teams(std::slice::from_ref(team)))
@@ -145,7 +145,12 @@ fn teams(teams: &[wire::Team]) -> String {
     };
     listing(&["TEAM", "OWNERS", "CHANNELS"], teams, |team| {
         let owners = joined(team.settings.owners.iter().map(ToString::to_string), "none");
-        vec![team.name.clone(), owners, joined(team.settings.channels.iter().map(seat), "none")]
+        let projects = team
+            .settings
+            .projects
+            .iter()
+            .flat_map(|(name, seats)| seats.iter().map(move |it| format!("{name}={}", seat(it))));
+        vec![team.name.clone(), owners, joined(team.settings.channels.iter().map(seat).chain(projects), "none")]
     })
 }
 

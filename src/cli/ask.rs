@@ -13,7 +13,7 @@ use crate::{
     client::{self, Client},
     domain::{
         Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Period, Principal, Recommendation,
-        Refusal, Request, Scope, State, limits, text,
+        Request, Scope, State, limits, text,
     },
     formats,
     wire::{self, Decision, DeliveryState},
@@ -170,11 +170,8 @@ fn build(session: &Session, args: &Args) -> anyhow::Result<Request> {
     .checked()?;
     if let Some(named) = &args.recommend {
         // A number is always a position here, even where the labels are numbers too.
-        let option = match named.parse().map(|number| request.by_number(number)) {
-            Ok(Some(choice)) => choice.id.clone(),
-            Ok(None) => return Err(Refusal::invalid("--recommend", format!("there is no option {named}")).into()),
-            Err(_) => named.clone(),
-        };
+        let option =
+            named.parse().map_or(Ok(named.clone()), |number| request.recommending(number).map(|it| it.option))?;
         let (rationale, confidence) = (args.rationale.clone(), args.confidence);
         request.recommendation = Some(Recommendation { option, rationale, confidence, ..Recommendation::default() });
     }

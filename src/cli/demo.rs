@@ -36,7 +36,7 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
     log_to_stderr(tracing::Level::ERROR);
     // Only chat over HTTP needs the configured port.
     let mut own = config.clone();
-    if config.slack.workspaces().is_empty() {
+    if !config.has_chat() {
         own.listen = ([127, 0, 0, 1], 0).into();
     }
     let server = match Server::start(&own, Arc::new(SystemClock)).await {
@@ -96,7 +96,7 @@ impl Demo {
         out!("\nDecision log\n{}", output::log(&log));
         out!("\nNext: run `yourcall serve`, and ask from a script of your own:\n");
         out!("    yourcall ask \"Ship today?\" -o Yes -o No --recommend 1\n");
-        out!("Answer with `yourcall inbox`, or connect Slack as docs/slack.md describes.");
+        out!("Answer with `yourcall inbox`, or in chat: see docs/slack.md and docs/discord.md.");
         Ok(Exit::Done)
     }
 

@@ -1,7 +1,10 @@
 //! `doctor`.
 
+use std::sync::Arc;
+
 use super::{Exit, Session, output::table, patience::unthrottled};
 use crate::{
+    clock::SystemClock,
     domain::Role,
     server,
     wire::{self, Check, Verdict},
@@ -19,7 +22,7 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
         (Err(error), Ok(config)) => {
             checks.push(Check::new("asking the server", Err(format!("{error:#}"))));
             // The tokens in this environment can still be checked, though not the teams' channels.
-            match server::chats(&config)?.0 {
+            match server::Platforms::new(&config, Arc::new(SystemClock))?.chats {
                 chats if chats.is_empty() => checks.push(Check::note("chat", "not checked")),
                 chats => checks.extend(chats.diagnose(&[]).await),
             }

@@ -58,7 +58,6 @@ pub fn question(decision: &Decision) -> String {
 }
 
 fn option(request: &Request, number: usize, choice: &Choice) -> String {
-    let star = if request.star().is_some_and(|(starred, _)| starred == number) { "★ " } else { "" };
     let status = match choice.status {
         Status::Available => "",
         Status::Unavailable => " [not available]",
@@ -67,8 +66,8 @@ fn option(request: &Request, number: usize, choice: &Choice) -> String {
     let description = choice.description.as_ref().map(|text| format!(" — {text}")).unwrap_or_default();
     let details = [("+", &choice.pros), ("-", &choice.cons), ("→", &choice.files)];
     let details =
-        details.iter().flat_map(|(mark, lines)| lines.iter().map(move |line| format!("\n       {mark} {line}")));
-    format!("  {number:>2}. {star}{}{status}{description}{}", choice.label, details.collect::<String>())
+        details.iter().flat_map(|(mark, lines)| lines.iter().map(move |line| format!("\n     {mark} {line}")));
+    format!("  {}{status}{description}{}", request.option_line(number), details.collect::<String>())
 }
 
 /// Where the decision stands, in one line.
@@ -112,6 +111,7 @@ pub fn delivery(decision: &Decision) -> Vec<String> {
 /// Everything about a decision.
 pub fn details(decision: &Decision) -> String {
     let mut lines = vec![format!("{}\n", question(decision)), format!("Asked: {}", time(decision.created_at))];
+    lines.extend(decision.assignments.iter().map(|it| format!("Handed to {} by {}: {}", it.to, it.by, time(it.at))));
     lines.push(format!("State: {}", standing(decision)));
     if let Some(resolution) = &decision.resolution {
         lines.extend(resolution.custom.iter().map(|custom| format!("Custom answer: {custom}")));

@@ -5,7 +5,7 @@ use std::{io::IsTerminal, sync::Arc};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use super::{Exit, Session, admin, session::local_url};
+use super::{Exit, Session, admin, output, session::local_url};
 use crate::{clock::SystemClock, server::Server};
 
 #[derive(clap::Args)]
@@ -32,8 +32,15 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     if let Some(code) = &server.setup_code {
         out!("{}", admin::setup_advice(code));
     }
-    if config.slack.workspaces().is_empty() {
-        out!("No chat is set up, so answer with `yourcall inbox`. For Slack, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN.");
+    if !config.has_chat() {
+        out!(
+            "No chat is set up, so answer with `yourcall inbox`. For Slack, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN; for Discord, DISCORD_TOKEN."
+        );
+    }
+    if let Some(discord) = server.discord.clone() {
+        tokio::spawn(async move {
+            output::line(format_args!("To add the bot to a Discord server, open {}", discord.invite_link().await))
+        });
     }
     stop.await;
     tracing::info!("stopping");

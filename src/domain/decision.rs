@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Choice, DecisionId, Refusal, Request, TeamId, Timestamp, TokenId, limits, text, words};
+use super::{Actor, Asker, Choice, DecisionId, Principal, Refusal, Request, TeamId, Timestamp, limits, text, words};
 
 words! {
     State { Open = "open", Resolved = "resolved", Expired = "expired", Cancelled = "cancelled", Superseded = "superseded" }
@@ -80,18 +80,28 @@ pub enum Answer {
     Defaults,
 }
 
+/// An owner handed the choice to someone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assignment {
+    pub to: Principal,
+    pub by: Principal,
+    pub at: Timestamp,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub team: TeamId,
     pub id: DecisionId,
     /// Random, and part of every button, so that a card cannot answer another team's or database's `D-12`.
     pub tag: String,
-    pub asked_by: TokenId,
+    pub asked_by: Asker,
     pub request: Request,
     pub state: State,
     pub round: u32,
     pub resolution: Option<Resolution>,
     pub cancelled_by: Option<String>,
+    /// The last one holds.
+    pub assignments: Vec<Assignment>,
     pub created_at: Timestamp,
     /// When silence settles it.
     pub deadline_at: Option<Timestamp>,
@@ -102,14 +112,7 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn open(
-        team: TeamId,
-        id: DecisionId,
-        tag: String,
-        asked_by: TokenId,
-        request: Request,
-        now: Timestamp,
-    ) -> Self {
+    pub fn open(team: TeamId, id: DecisionId, tag: String, asked_by: Asker, request: Request, now: Timestamp) -> Self {
         Self {
             team,
             id,
@@ -119,6 +122,7 @@ impl Decision {
             round: 1,
             resolution: None,
             cancelled_by: None,
+            assignments: Vec::new(),
             created_at: now,
             deadline_at: request.patience().map(|period| now + period.duration()),
             shown_at: None,
@@ -203,6 +207,18 @@ impl Decision {
         }
     }
 
+    pub fn assignee(&self) -> Option<&Principal> {
+        self.assignments.last().map(|assignment| &assignment.to)
+    }
+
+    /// Returns whether anything changed.
+    pub fn assign(&mut self, assignment: Assignment) -> Result<bool, Refusal> {
+        self.answerable(Some(self.round))?;
+        let is_new = self.assignee() != Some(&assignment.to);
+        self.assignments.extend(is_new.then_some(assignment));
+        Ok(is_new)
+    }
+
     pub fn cancel(&mut self, by: &str, now: Timestamp) -> Result<(), Refusal> {
         self.answerable(Some(self.round))?;
         self.cancelled_by = Some(by.to_owned());
@@ -237,6 +253,16 @@ impl Decision {
 
     fn settle(&mut self, state: State, resolution: Option<Resolution>, now: Timestamp) {
         (self.state, self.resolution, self.settled_at) = (state, resolution, Some(now));
+    }
+
+    /// What a search looks through, in lower case.
+    pub fn searchable(&self) -> String {
+        let request = &self.request;
+        let answer = self.resolution.iter().flat_map(|it| [&it.custom, &it.note, &it.by_name]);
+        let optional = [&request.context, &request.key, &request.project, &request.run, &request.phase, &request.agent];
+        let labels = request.options.iter().map(|choice| &choice.label);
+        let parts = optional.into_iter().chain(answer).flatten().chain(labels).chain([&request.question]);
+        parts.fold(self.id.to_string(), |all, part| all + "\n" + part).to_lowercase()
     }
 
     /// How it ended, for someone who came too late.

@@ -1,6 +1,6 @@
 //! Ids, each a type of its own.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, num::NonZeroU64, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,8 +26,9 @@ impl FromStr for DecisionId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let rest = text.trim();
-        let digits = rest.strip_prefix(['D', 'd']).map_or(rest, |rest| rest.trim_start_matches(['-', '–', '—']));
+        let rest = text.trim().trim_start_matches('#');
+        let digits =
+            rest.strip_prefix(['D', 'd']).map_or(rest, |rest| rest.trim_start_matches(['-', '‐', '‑', '–', '—']));
         match digits.parse() {
             Ok(number) if number > 0 => Ok(Self(number)),
             _ => Err(format!("`{text}` is not a decision id; write it like D-12")),
@@ -39,12 +40,25 @@ words! {
     Platform { Slack = "slack", Discord = "discord" }
 }
 
-/// Splits `slack:U123`. Ids end up inside mention markup, so they hold letters, digits and `_` only.
+impl Platform {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Slack => "Slack",
+            Self::Discord => "Discord",
+        }
+    }
+}
+
+/// Splits `slack:U123`. Ids end up in mention markup and in paths, so Slack's hold only letters, digits
+/// and `_`, and Discord's are positive numbers.
 fn split<'a>(text: &'a str, prefix: &str) -> Option<(Platform, &'a str)> {
     let (platform, id) = text.trim().split_once(':')?;
-    let id = id.strip_prefix(prefix)?;
-    let plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    Some((platform.parse().ok().filter(|_| plain)?, id))
+    let (platform, id) = (platform.parse().ok()?, id.strip_prefix(prefix)?);
+    let is_plain = match platform {
+        Platform::Slack => !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'),
+        Platform::Discord => id.parse::<NonZeroU64>().is_ok_and(|number| number.to_string() == id),
+    };
+    is_plain.then_some((platform, id))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,7 +82,7 @@ impl FromStr for Channel {
                 Ok(Self { platform, id: id.to_owned() })
             }
             Some((platform @ Platform::Discord, id)) => Ok(Self { platform, id: id.to_owned() }),
-            _ => Err(format!("`{text}` is not a channel id; write it like slack:C123")),
+            _ => Err(format!("`{text}` is not a channel id; write it like slack:C123 or discord:456")),
         }
     }
 }
@@ -104,8 +118,40 @@ impl FromStr for Principal {
             }
             (Some((Platform::Discord, id)), _) => Ok(Self::person(Platform::Discord, id)),
             (_, Some((platform @ Platform::Discord, id))) => Ok(Self { platform, id: id.to_owned(), is_group: true }),
-            _ => Err(format!("`{text}` is not a person or group id; write it like slack:U123 or slack:S123")),
+            _ => Err(format!(
+                "`{text}` is not a person or group id; write it like slack:U123, slack:S123, discord:456 or discord:role:789"
+            )),
         }
+    }
+}
+
+/// Who put a decision to the team.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Asker {
+    Token(TokenId),
+    Person(Principal),
+}
+
+impl Asker {
+    pub fn person(&self) -> Option<&Principal> {
+        if let Self::Person(person) = self { Some(person) } else { None }
+    }
+}
+
+impl fmt::Display for Asker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Token(id) => write!(f, "{}", id.0),
+            Self::Person(person) => person.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Asker {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse().map(|id| Self::Token(TokenId(id))).or_else(|_| text.parse().map(Self::Person))
     }
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod decision;
 mod ids;
+mod owners;
 mod period;
 mod refusal;
 mod request;
@@ -13,14 +14,15 @@ mod typed;
 mod words;
 
 #[cfg(test)]
-pub mod properties;
+mod properties;
 
-pub use decision::{Answer, Decision, Resolution, Source, State};
-pub use ids::{Channel, DecisionId, Platform, Principal, TeamId, TokenId};
+pub use decision::{Answer, Assignment, Decision, Resolution, Source, State};
+pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
+pub use owners::{Actor, Owner};
 pub use period::Period;
 pub use refusal::Refusal;
 pub use request::{Authority, Category, Choice, Confidence, Deadline, Recommendation, Request, Scope, Status};
-pub use team::{Actor, Owner, Seat, Settings, Team, check_name};
+pub use team::{Seat, Settings, SettingsChange, Team, check_name};
 pub use token::{Caller, Role, Token};
 pub use typed::{read_form, read_typed};
 pub(crate) use words::{as_text, words};

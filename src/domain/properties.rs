@@ -12,12 +12,12 @@ use proptest::{
 
 use super::*;
 
-pub fn seeded(cases: u32) -> Config {
+fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7433), failure_persistence: None, ..Config::default() }
 }
 
 /// Text of up to `limit` characters, made of the things that trouble chat platforms.
-pub fn hostile_text(limit: usize) -> impl Strategy<Value = String> + Clone {
+fn hostile_text(limit: usize) -> impl Strategy<Value = String> + Clone {
     let pieces = select(vec![
         "word ",
         "Word",
@@ -58,7 +58,7 @@ pub fn hostile_text(limit: usize) -> impl Strategy<Value = String> + Clone {
 }
 
 /// Any request that passes `checked`, before it has.
-pub fn requests() -> impl Strategy<Value = Request> {
+fn requests() -> impl Strategy<Value = Request> {
     let status = select(vec![Status::Available, Status::Available, Status::NeedsCredentials, Status::Unavailable]);
     let lines = || vec(hostile_text(300), 0..3);
     let choice = (hostile_text(limits::LABEL), option::of(hostile_text(3_000)), lines(), lines(), lines(), status)
@@ -94,12 +94,12 @@ pub fn requests() -> impl Strategy<Value = Request> {
     )
 }
 
-pub fn opened(request: Request) -> Decision {
+fn opened(request: Request) -> Decision {
     Decision::open(
         TeamId(1),
         DecisionId(12),
         "tag4567890".into(),
-        TokenId(1),
+        Asker::Token(TokenId(1)),
         request.checked().unwrap(),
         Timestamp::UNIX_EPOCH,
     )

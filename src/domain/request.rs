@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Channel, Period, Principal, as_text, words};
+use super::{Channel, Period, Principal, Refusal, as_text, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, expecting = "an object with a `question`")]
@@ -161,6 +161,13 @@ impl Request {
 
     pub fn by_number(&self, number: usize) -> Option<&Choice> {
         self.options.get(number.checked_sub(1)?)
+    }
+
+    pub fn recommending(&self, number: usize) -> Result<Recommendation, Refusal> {
+        let choice = self
+            .by_number(number)
+            .ok_or_else(|| Refusal::invalid("recommendation", format!("there is no option {number}")))?;
+        Ok(Recommendation { option: choice.id.clone(), ..Recommendation::default() })
     }
 
     /// The option that carries the ★. Weak evidence earns none, nor does an option that cannot be chosen.

@@ -1,10 +1,10 @@
-//! A team: where its cards go, and who may answer them.
+//! A team, and where its cards go.
 
-use std::{fmt, str::FromStr};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Authority, Channel, Principal, Refusal, Request, TeamId, as_text, limits};
+use super::{Authority, Channel, Owner, Principal, Refusal, Request, TeamId, limits, text};
 
 const NAME_LIMIT: usize = 64;
 
@@ -21,6 +21,9 @@ pub struct Settings {
     /// The first on each platform is the home channel.
     pub channels: Vec<Seat>,
     pub owners: Vec<Owner>,
+    /// The projects that have a channel of their own, on one platform or more.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub projects: BTreeMap<String, Vec<Seat>>,
 }
 
 /// A channel, and the workspace through which it is reached. None is the platform's main one.
@@ -32,56 +35,14 @@ pub struct Seat {
     pub workspace: Option<String>,
 }
 
+/// What an owner can change from chat.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Owner {
-    /// Everyone in the channel, except guests from other organisations.
-    Anyone,
-    Named(Principal),
+pub enum SettingsChange {
+    AddOwner(Principal),
+    RemoveOwner(Principal),
+    Route { project: String, seat: Seat },
+    Unroute(String),
 }
-
-/// Someone who acts in chat, as far as the platform vouches for them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Actor {
-    pub id: Principal,
-    pub name: Option<String>,
-    pub groups: Vec<Principal>,
-    pub is_guest: bool,
-}
-
-impl Owner {
-    pub fn principal(&self) -> Option<&Principal> {
-        match self {
-            Self::Anyone => None,
-            Self::Named(principal) => Some(principal),
-        }
-    }
-
-    fn includes(&self, actor: &Actor) -> bool {
-        match self {
-            Self::Anyone => !actor.is_guest,
-            Self::Named(principal) => *principal == actor.id || actor.groups.contains(principal),
-        }
-    }
-}
-
-impl fmt::Display for Owner {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Anyone => f.write_str("anyone"),
-            Self::Named(principal) => principal.fmt(f),
-        }
-    }
-}
-
-impl FromStr for Owner {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if text.trim().eq_ignore_ascii_case("anyone") { Ok(Self::Anyone) } else { text.parse().map(Self::Named) }
-    }
-}
-
-as_text!(Owner);
 
 /// For the names of teams and workspaces, which travel in paths, headers and environment variables.
 pub fn check_name(field: &str, name: &str) -> Result<(), Refusal> {
@@ -109,21 +70,37 @@ impl Settings {
         if checked.owners.len() > limits::OWNERS {
             return Err(Refusal::invalid("owners", format!("over the limit of {}; use a group", limits::OWNERS)));
         }
+        for (project, seats) in self.projects.into_iter().filter(|(_, seats)| !seats.is_empty()) {
+            // A channel is reached in one way only.
+            let seats = seats.iter().map(|seat| checked.seat(&seat.channel).unwrap_or(seat).clone()).collect();
+            checked.projects.insert(text::exact("project", &text::one_line(&project), limits::NAME)?, seats);
+        }
+        for workspace in checked.seats().filter_map(|seat| seat.workspace.as_deref()) {
+            check_name("workspace", workspace)?;
+        }
         Ok(checked)
     }
 
+    /// Every channel of the team. One may come more than once.
+    pub fn seats(&self) -> impl Iterator<Item = &Seat> {
+        self.channels.iter().chain(self.projects.values().flatten())
+    }
+
     pub fn seat(&self, channel: &Channel) -> Option<&Seat> {
-        self.channels.iter().find(|seat| seat.channel == *channel)
+        self.seats().find(|seat| seat.channel == *channel)
     }
 
     pub fn has(&self, seat: &Seat) -> bool {
         self.seat(&seat.channel) == Some(seat)
     }
 
-    /// Where a request's cards go: on each platform, the channel that it names or else the home channel.
+    /// Where a request's cards go: on each platform, the channel that it names, or its project's, or home.
     pub fn destinations(&self, request: &Request) -> Vec<&Seat> {
-        let mut seats: Vec<&Seat> = request.channel.iter().filter_map(|channel| self.seat(channel)).collect();
-        for seat in &self.channels {
+        let named = request.channel.iter().filter_map(|channel| self.seat(channel));
+        let of_project =
+            self.projects.iter().filter(|(name, _)| request.project.as_ref().is_some_and(|it| text::same(it, name)));
+        let mut seats: Vec<&Seat> = Vec::new();
+        for seat in named.chain(of_project.flat_map(|(_, seats)| seats)).chain(&self.channels) {
             if seats.iter().all(|taken| taken.channel.platform != seat.channel.platform) {
                 seats.push(seat);
             }
@@ -148,29 +125,36 @@ impl Settings {
         Ok(())
     }
 
-    fn may_name(&self, principal: &Principal) -> bool {
-        self.owners.iter().any(|owner| owner.principal().is_none_or(|named| named == principal))
-    }
-
-    /// Who is asked: those the request names and who are still owners, or else all owners.
-    pub fn asked(&self, request: &Request) -> Vec<Owner> {
-        if request.owners.is_empty() {
-            return self.owners.clone();
-        }
-        request.owners.iter().filter(|owner| self.may_name(owner)).cloned().map(Owner::Named).collect()
-    }
-
-    /// Refuses unless the actor is among those asked, and an owner of the team.
-    pub fn permit(&self, request: &Request, actor: &Actor) -> Result<(), Refusal> {
-        let asked = self.asked(request);
-        let among = |owners: &[Owner]| owners.iter().any(|owner| owner.includes(actor));
-        if among(&asked) && among(&self.owners) { Ok(()) } else { Err(Refusal::NotOwner(asked)) }
-    }
-
     /// What a set-up code does: the channel becomes home, and the person an owner.
     pub fn adopt(mut self, home: Seat, owner: Principal) -> Result<Self, Refusal> {
         self.channels.insert(0, home);
-        self.owners.push(Owner::Named(owner));
+        self.changed(SettingsChange::AddOwner(owner))
+    }
+
+    pub fn changed(mut self, change: SettingsChange) -> Result<Self, Refusal> {
+        let known = |projects: &BTreeMap<String, Vec<Seat>>, name: &str| {
+            projects.keys().find(|it| text::same(it, name)).cloned()
+        };
+        match change {
+            SettingsChange::AddOwner(owner) => self.owners.push(Owner::Named(owner)),
+            SettingsChange::RemoveOwner(owner) => {
+                let listed = self.owners.iter().position(|it| it.principal() == Some(&owner));
+                self.owners
+                    .remove(listed.ok_or_else(|| Refusal::invalid("owner", "they are not on the list of owners"))?);
+                if self.owners.iter().all(|owner| owner.principal().is_none()) {
+                    return Err(Refusal::invalid("owner", "that is the last owner; add another one first"));
+                }
+            }
+            SettingsChange::Route { project, seat } => {
+                let seats = self.projects.entry(known(&self.projects, &project).unwrap_or(project)).or_default();
+                seats.retain(|other| other.channel.platform != seat.channel.platform);
+                seats.push(seat);
+            }
+            SettingsChange::Unroute(project) => {
+                let unknown = || Refusal::invalid("project", "that project has no channel of its own");
+                self.projects.remove(&known(&self.projects, &project).ok_or_else(unknown)?);
+            }
+        }
         self.checked()
     }
 }

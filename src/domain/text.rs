@@ -62,6 +62,11 @@ pub fn clean(text: &str) -> String {
     visible(&text.replace("\r\n", "\n").replace('\r', "\n")).trim().to_owned()
 }
 
+/// Equal but for letter case.
+pub fn same(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+}
+
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,6 +1,6 @@
 //! API tokens, and what each may do.
 
-use super::{Decision, Principal, Refusal, TeamId, Timestamp, TokenId, words};
+use super::{Asker, Decision, Principal, Refusal, TeamId, Timestamp, TokenId, words};
 
 words! {
     /// Each role includes the ones before it.
@@ -50,7 +50,7 @@ impl Caller {
     }
 
     pub fn may_cancel(&self, decision: &Decision) -> Result<(), Refusal> {
-        if self.token.id == decision.asked_by || self.token.role == Role::Admin {
+        if decision.asked_by == Asker::Token(self.token.id) || self.token.role == Role::Admin {
             return Ok(());
         }
         Err(Refusal::Forbidden(format!("only the token that asked {}, or an admin, may cancel it", decision.id)))
@@ -58,6 +58,6 @@ impl Caller {
 
     /// Whether reading an answer means that the pipeline has it, as opposed to a person looking.
     pub fn is_pipeline_of(&self, decision: &Decision) -> bool {
-        self.token.id == decision.asked_by || self.token.role == Role::Ask
+        decision.asked_by == Asker::Token(self.token.id) || self.token.role == Role::Ask
     }
 }

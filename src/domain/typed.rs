@@ -1,6 +1,6 @@
 //! Reads what a person typed as an answer. When in doubt it asks again and never guesses.
 
-use super::{Answer, Choice, Refusal, Request};
+use super::{Answer, Choice, Refusal, Request, text::same};
 
 const OWN_WORDS: &str = "custom:";
 
@@ -38,14 +38,16 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
 pub fn read_form(request: &Request, picked: Option<usize>, typed: Option<&str>) -> Result<Answer, Refusal> {
     let typed = typed.map(str::trim).filter(|typed| !typed.is_empty());
     if let Some(number) = picked.filter(|&number| number > 0) {
-        let choice = request.by_number(number).ok_or_else(|| no_such_number(request, number))?;
+        let choice = request
+            .by_number(number)
+            .ok_or_else(|| Refusal::invalid("option", format!("there is no option {number}")))?;
         return Ok(Answer::Option { id: choice.id.clone(), note: typed.map(str::to_owned) });
     }
     let typed = typed.ok_or_else(|| unclear("write an answer, or pick an option".to_owned()))?;
     let alike = |(number, choice): &(usize, &Choice)| same(typed, &choice.label) || number_in(typed) == Some(*number);
     match request.numbered().find(alike).filter(|_| picked.is_none()) {
         Some((number, choice)) => Err(unclear(format!(
-            "that could mean option {number}, {}. Pick it from the list, or pick “My own answer”",
+            "that could mean option {number}, {}. Give {number} as the option, or 0 to send it as your own answer",
             choice.label
         ))),
         None => Ok(Answer::Custom { text: typed.to_owned(), note: None }),
@@ -55,8 +57,10 @@ pub fn read_form(request: &Request, picked: Option<usize>, typed: Option<&str>) 
 fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a Choice>, Refusal> {
     let number = number_in(typed);
     let only_a_number = typed.starts_with('#') && number.is_some();
+    let as_listed = |n: usize, choice: &Choice| same(&typed.replace("★ ", ""), &format!("{n}. {}", choice.label));
     let is_name = |choice: &Choice| !only_a_number && (same(typed, &choice.label) || typed == choice.id);
-    let mut found = request.numbered().filter(|&(n, choice)| number == Some(n) || is_name(choice));
+    let mut found =
+        request.numbered().filter(|&(n, choice)| number == Some(n) || is_name(choice) || as_listed(n, choice));
     match (found.next(), found.next(), number) {
         (Some((first, a)), Some((second, b)), _) => Err(unclear(format!(
             "`{typed}` could mean two options; type #{first} for {} or #{second} for {}",
@@ -70,10 +74,6 @@ fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a Choice>, Re
 fn number_in(typed: &str) -> Option<usize> {
     let digits = typed.trim_start_matches('#').trim_end_matches(['.', ')']);
     digits.parse().ok().filter(|_| !digits.starts_with('+'))
-}
-
-fn same(a: &str, b: &str) -> bool {
-    a.to_lowercase() == b.to_lowercase()
 }
 
 /// A typo of the label, its beginning, or the option's number followed by more words.
@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn numbers_and_labels_name_options() {
         let request = asking(&["PostgreSQL", "SQLite"]);
-        for typed in ["2", " 2. ", "#2", "2)", "sqlite", "SQLITE"] {
+        for typed in ["2", " 2. ", "#2", "2)", "sqlite", "SQLITE", "2. SQLite"] {
             assert_eq!(read_typed(&request, typed), option("sqlite", None), "{typed}");
         }
         assert_eq!(read_typed(&request, "2: for now"), option("sqlite", Some("for now")));

@@ -15,7 +15,7 @@ use axum::{
 
 use crate::{
     app::App,
-    chat::{Chats, slack::Slack},
+    chat::{Chats, discord::Discord, slack::Slack},
     wire::ErrorCode,
 };
 use error::ApiError;
@@ -25,6 +25,7 @@ pub struct Context {
     pub app: App,
     pub chats: Chats,
     pub slack: Option<Arc<Slack>>,
+    pub discord: Option<Arc<Discord>>,
 }
 
 type Shared = axum::extract::State<Arc<Context>>;
@@ -48,6 +49,7 @@ pub fn router(context: Context) -> Router {
         .route("/v1/webhooks/{id}/resend", post(admin::resend))
         .route("/v1/doctor", get(admin::doctor))
         .route("/slack/events", post(service::slack))
+        .route("/discord/interactions", post(service::discord))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(service::ready))
         .route("/readyz/chat", get(service::chat_ready))

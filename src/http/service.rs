@@ -1,4 +1,4 @@
-//! The routes that take no token: probes, metrics, and the signed endpoint for Slack.
+//! The routes that take no token: probes, metrics, and the signed endpoints for chat.
 
 use axum::{
     Json,
@@ -11,7 +11,7 @@ use super::{
     ApiError, Shared,
     extract::{header_text, read_body},
 };
-use crate::{chat::slack::HttpRefusal, wire::ErrorCode};
+use crate::{chat::HttpRefusal, wire::ErrorCode};
 
 /// A click carries the whole message that it came from.
 const CHAT_BODY_BYTES: usize = 1024 * 1024;
@@ -36,18 +36,37 @@ pub async fn metrics(State(context): Shared) -> impl IntoResponse {
 }
 
 pub async fn slack(State(context): Shared, request: Request) -> Result<Response, ApiError> {
-    let bad_signature =
-        || ApiError::new(ErrorCode::BadSignature, "the signature is missing, wrong or more than five minutes old");
-    let [timestamp, signature] = ["x-slack-request-timestamp", "x-slack-signature"]
-        .map(|name| header_text(request.headers(), name).map(str::to_owned));
-    let (timestamp, signature) = timestamp.zip(signature).ok_or_else(bad_signature)?;
-    let slack = context.slack.as_ref().ok_or_else(bad_signature)?;
-    let body = read_body(request, CHAT_BODY_BYTES).await?;
-    let body = std::str::from_utf8(&body).map_err(|_| bad_signature())?;
-    match slack.receive_http(&context.app, &timestamp, &signature, body).await {
-        Ok(Some(ack)) => Ok(Json(ack).into_response()),
-        Ok(None) => Ok(().into_response()),
-        Err(HttpRefusal::BadSignature) => Err(bad_signature()),
-        Err(HttpRefusal::Unreadable) => Err(ApiError::new(ErrorCode::Malformed, "the payload could not be read")),
+    let slack = context.slack.as_ref().ok_or(HttpRefusal::BadSignature)?;
+    let [timestamp, signature, body] = signed(request, ["x-slack-request-timestamp", "x-slack-signature"]).await?;
+    Ok(slack
+        .receive_http(&context.app, &timestamp, &signature, &body)
+        .await?
+        .map_or(().into_response(), |ack| Json(ack).into_response()))
+}
+
+pub async fn discord(State(context): Shared, request: Request) -> Result<Response, ApiError> {
+    let discord = context.discord.as_ref().ok_or(HttpRefusal::BadSignature)?;
+    let [timestamp, signature, body] = signed(request, ["x-signature-timestamp", "x-signature-ed25519"]).await?;
+    Ok(Json(discord.receive_http(&context.app, &timestamp, &signature, &body).await?).into_response())
+}
+
+/// The two headers, and the body.
+async fn signed(request: Request, headers: [&str; 2]) -> Result<[String; 3], ApiError> {
+    let [timestamp, signature] = headers.map(|name| header_text(request.headers(), name).map(str::to_owned));
+    let (timestamp, signature) = timestamp.zip(signature).ok_or(HttpRefusal::BadSignature)?;
+    let body =
+        String::from_utf8(read_body(request, CHAT_BODY_BYTES).await?.into()).map_err(|_| HttpRefusal::BadSignature)?;
+    Ok([timestamp, signature, body])
+}
+
+impl From<HttpRefusal> for ApiError {
+    fn from(refusal: HttpRefusal) -> Self {
+        match refusal {
+            HttpRefusal::BadSignature => {
+                Self::new(ErrorCode::BadSignature, "the signature is missing, wrong or more than five minutes old")
+            }
+            HttpRefusal::Unreadable => Self::new(ErrorCode::Malformed, "the payload could not be read"),
+            HttpRefusal::Replayed => Self::new(ErrorCode::Conflict, "this interaction was handled already"),
+        }
     }
 }

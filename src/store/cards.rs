@@ -15,8 +15,9 @@ pub struct Lane {
 }
 
 words! {
-    /// The card itself, or the whole of a text that was cut on it.
-    Part { Card = "card", Question = "question", Answer = "answer" }
+    /// The card itself, or a message in its thread: the whole of a question or an answer that was cut,
+    /// or a notice for an assignee or for the person who asked.
+    Part { Card = "card", Question = "question", Answer = "answer", Assignment = "assignment", Verdict = "verdict" }
 }
 
 /// A message in a card's thread.

@@ -10,12 +10,12 @@ use super::{
     row::{self, Columns, millis},
     tx::Sql,
 };
-use crate::domain::{Decision, DecisionId, Seat, State, TeamId, Timestamp, TokenId};
+use crate::domain::{Decision, DecisionId, Seat, State, TeamId, Timestamp};
 
 macro_rules! decision_columns {
     () => {
         " d.team_id, d.number, d.tag, d.asked_by, d.request, d.state, d.round, d.resolution, d.cancelled_by,
-          d.created_at, d.deadline_at, d.shown_at, d.settled_at, d.picked_up_at "
+          d.assignments, d.created_at, d.deadline_at, d.shown_at, d.settled_at, d.picked_up_at "
     };
 }
 pub(super) use decision_columns;
@@ -62,12 +62,13 @@ pub(super) fn read_decision(row: &mut Columns) -> Result<Decision> {
         team: TeamId(row.get()?),
         id: DecisionId(row.get()?),
         tag: row.get()?,
-        asked_by: TokenId(row.get()?),
+        asked_by: row.word()?,
         request: row.json()?,
         state: row.word()?,
         round: row.count()?,
         resolution: row.maybe_json()?,
         cancelled_by: row.get()?,
+        assignments: row.maybe_json()?.unwrap_or_default(),
         created_at: row.time()?,
         deadline_at: row.maybe_time()?,
         shown_at: row.maybe_time()?,
@@ -164,7 +165,7 @@ impl Tx {
         .bind(decision.team.0)
         .bind(decision.id.0)
         .bind(&decision.tag)
-        .bind(decision.asked_by.0)
+        .bind(decision.asked_by.to_string())
         .bind(&request.request_id)
         .bind(&request.project)
         .bind(&request.run)
@@ -188,7 +189,7 @@ impl Tx {
     pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
         let update = sqlx::query(
             "UPDATE decisions SET state = $3, resolution = $4, cancelled_by = $5, deadline_at = $6, shown_at = $7,
-                                  settled_at = $8, picked_up_at = $9
+                                  settled_at = $8, picked_up_at = $9, assignments = $10, answered_by = $11, searchable = $12
              WHERE team_id = $1 AND number = $2",
         )
         .bind(decision.team.0)
@@ -199,7 +200,10 @@ impl Tx {
         .bind(millis(decision.deadline_at))
         .bind(millis(decision.shown_at))
         .bind(millis(decision.settled_at))
-        .bind(millis(decision.picked_up_at));
+        .bind(millis(decision.picked_up_at))
+        .bind(Some(&decision.assignments).filter(|all| !all.is_empty()).map(serde_json::to_string).transpose()?)
+        .bind(decision.resolution.as_ref().and_then(|resolution| resolution.by.as_deref()))
+        .bind((!decision.is_open()).then(|| decision.searchable()));
         self.execute(update).await.map(drop)
     }
 

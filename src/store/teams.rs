@@ -1,6 +1,6 @@
 //! Teams, their channels and their set-up codes.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
     Change, Result, Store, Tx,
@@ -64,9 +64,9 @@ impl Tx {
         let json = serde_json::to_string(&settings)?;
         self.execute(sqlx::query("UPDATE teams SET settings = $2 WHERE id = $1").bind(id.0).bind(json)).await?;
         self.execute(sqlx::query("DELETE FROM channels WHERE team_id = $1").bind(id.0)).await?;
-        for seat in &settings.channels {
+        for channel in settings.seats().map(|seat| seat.channel.to_string()).collect::<BTreeSet<_>>() {
             let insert = sqlx::query("INSERT INTO channels (channel, team_id) VALUES ($1, $2)");
-            self.execute(insert.bind(seat.channel.to_string()).bind(id.0)).await?;
+            self.execute(insert.bind(channel).bind(id.0)).await?;
         }
         self.announce(Change::Directory);
         let ledger = self.ledger(id).await?;

@@ -1,5 +1,7 @@
 //! Teams, tokens, webhook endpoints and health checks.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::EventKind;
@@ -34,6 +36,7 @@ pub struct NewTeam {
 pub struct TeamChange {
     pub channels: Option<Vec<Seat>>,
     pub owners: Option<Vec<Owner>>,
+    pub projects: Option<BTreeMap<String, Vec<Seat>>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

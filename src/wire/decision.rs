@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::domain::{self, Answer, Channel, DecisionId, Refusal, Request, Resolution, State, Timestamp, words};
+use crate::domain::{
+    self, Answer, Assignment, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, words,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {
@@ -15,6 +17,11 @@ pub struct Decision {
     pub request: Request,
     pub resolution: Option<Resolution>,
     pub cancelled_by: Option<String>,
+    /// The person who asked, if it was not a pipeline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<Principal>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assignments: Vec<Assignment>,
     pub created_at: Timestamp,
     pub deadline_at: Option<Timestamp>,
     pub settled_at: Option<Timestamp>,
@@ -33,6 +40,8 @@ impl Decision {
             request: decision.request.clone(),
             resolution: decision.resolution.clone(),
             cancelled_by: decision.cancelled_by.clone(),
+            asked_by: decision.asked_by.person().cloned(),
+            assignments: decision.assignments.clone(),
             created_at: decision.created_at,
             deadline_at: decision.deadline_at,
             settled_at: decision.settled_at,
@@ -118,6 +127,7 @@ impl AnswerBody {
 words! {
     EventKind {
         Created = "decision.created",
+        Assigned = "decision.assigned",
         Resolved = "decision.resolved",
         Expired = "decision.expired",
         Cancelled = "decision.cancelled",

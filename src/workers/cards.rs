@@ -69,7 +69,7 @@ impl Cards {
         let place = Place { seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
 
         let (card, next_page) = match (picture, &job.thread) {
-            (Some(whole), Some(thread)) => {
+            (Some(whole), Some(thread)) if whole.has_thread => {
                 let mut rest = chat.pages(&whole).into_iter().skip(job.page as usize);
                 (
                     rest.next(),
@@ -78,6 +78,7 @@ impl Cards {
             }
             (picture, _) => (picture, None),
         };
+        let was_in_doubt = job.tried_at.is_some();
         if let Some(at) = job.tried_at {
             match chat.find(place, at).await {
                 Ok(Some(message)) => {
@@ -106,7 +107,9 @@ impl Cards {
                 let part = if job.decision.is_open() { Part::Question } else { Part::Answer };
                 let first_page =
                     (cut && job.part == Part::Card).then(|| Page { thread: message.clone(), part, number: 0 });
-                Ok(CardOutcome::Drawn { message, at, is_current: true, follow_up: next_page.or(first_page) })
+                // A platform that drops repeated posts returns the first one, with what that showed.
+                let is_current = !was_in_doubt || job.part != Part::Card;
+                Ok(CardOutcome::Drawn { message, at, is_current, follow_up: next_page.or(first_page) })
             }
             Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
             Err(Fault::Gone) if job.card.message.is_some() => Ok(CardOutcome::Gone),
@@ -121,7 +124,7 @@ impl Cards {
         if let Some(wait) = fault.asked_wait() {
             self.app.metrics.throttled_calls.inc();
             let outcome = CardOutcome::Failed { in_doubt, problem: None, shared: false, retry_at: None };
-            return (outcome, Next::Between { earliest: now + wait, latest: now + wait });
+            return (outcome, Next::pause_until(now + wait));
         }
 
         self.app.metrics.failed_calls.inc();

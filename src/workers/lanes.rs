@@ -23,6 +23,13 @@ pub enum Next {
     Between { earliest: Timestamp, latest: Timestamp },
 }
 
+impl Next {
+    /// Sleep until the time, whatever happens.
+    pub fn pause_until(time: Timestamp) -> Self {
+        Self::Between { earliest: time, latest: time }
+    }
+}
+
 pub trait Worker: Send + Sync + 'static {
     type Key: Clone + Eq + Hash + Send + Sync;
     /// What a lane remembers between ticks.
@@ -75,8 +82,7 @@ async fn run<W: Worker>(app: App, worker: Arc<W>, key: W::Key, wake: Arc<Notify>
             failed => {
                 let error = failed.ok().and_then(Result::err).map_or("a panic".to_owned(), |error| error.to_string());
                 tracing::error!(error, "background work failed, and will be tried again");
-                let again = app.clock.now() + AFTER_AN_ERROR;
-                Next::Between { earliest: again, latest: again }
+                Next::pause_until(app.clock.now() + AFTER_AN_ERROR)
             }
         };
         let woken_or = async |time: Timestamp| {

@@ -41,10 +41,7 @@ impl Worker for Webhooks {
         tracing::warn!(webhook = id.0, event = attempt.seq, "a webhook failed: {error}");
         Ok(match (attempt.status, attempt.retry_at) {
             // These mean that the endpoint is overloaded, so its other events wait too.
-            (Some(429 | 502 | 504), Some(retry_at)) => {
-                let pause = retry_at.min(attempt.at + LONGEST_PAUSE);
-                Next::Between { earliest: pause, latest: pause }
-            }
+            (Some(429 | 502 | 504), Some(retry_at)) => Next::pause_until(retry_at.min(attempt.at + LONGEST_PAUSE)),
             _ => Next::Again,
         })
     }

@@ -146,7 +146,8 @@ scenario! {
 
         w.click(2, &card, "1").await;
         w.chat.submit(1, &form, "DuckDB", None).await;
-        has(&w.told(1).await, "already answered by person2: 1. PostgreSQL");
+        let late = w.told(1).await;
+        assert!(late.contains("1. PostgreSQL") && (late.contains("person2") || late.contains(&w.chat.mention(2))), "{late}");
         assert_eq!(w.decision(&id).await["resolution"]["option"], "postgresql");
     }
 }

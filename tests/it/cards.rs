@@ -96,10 +96,9 @@ scenario! {
 scenario! {
     async fn a_long_answer_goes_whole_into_the_thread(w) {
         let (id, card) = w.posted(database()).await;
-        w.chat.submit(1, &w.open_form(1, &card).await, &format!("{} the end", "数据库 ".repeat(740)), None).await;
+        w.chat.submit(1, &w.open_form(1, &card).await, &format!("{} the end", "🚀🚀🚀 ".repeat(740)), None).await;
         lacks(&w.card_saying(&id, "whole text is in the thread").await.text, "the end");
-        let whole = |page: &Shown| page.thread.as_ref() == Some(&card.id) && page.text.contains("the end");
-        eventually("the answer in the thread", async || w.stage.state().messages.iter().any(whole).then_some(())).await;
+        w.in_thread(&card, "the end").await;
     }
 }
 

@@ -136,8 +136,9 @@ async fn the_demo_does_what_the_answers_say() {
 }
 
 scenario! {
+    with Setup { process: true, ..Setup::default() };
     async fn the_demo_can_be_answered_in_chat(w) {
-        w.stop().await;
+        w.signal("TERM").await.exits(0);
         let mut demo = w.spawn(&["demo"]);
         let card = w.card("D-1").await;
         w.connected().await;

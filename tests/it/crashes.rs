@@ -54,7 +54,7 @@ scenario! {
         assert_eq!(w.decision(&id).await["resolution"]["option"], "sqlite");
         assert!(w.card_saying(&id, "answered by").await.buttons.is_empty());
         // A slow machine may have let the receipt for the slow edit go out.
-        w.stage.state().private.retain(|(_, text)| !text.contains("is stored"));
+        w.stage.state().private.retain(|(_, reply)| !reply.text.contains("is stored"));
     }
 }
 
@@ -105,7 +105,7 @@ scenario! {
 
         let ended = w.signal("TERM").await;
         let log = ended.exits(0).to_owned() + &ended.stderr;
-        has(&log, "stopping");
+                    has(&log, "stopping");
         lacks(&log, "still in flight");
         let configured = w.env.iter().filter(|(name, _)| name.ends_with("TOKEN") || name.ends_with("SECRET")).map(|(_, value)| value.clone());
         configured.chain([w.token_file("admin"), w.token_file("ask"), credential()]).for_each(|secret| lacks(&log, &secret));

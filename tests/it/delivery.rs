@@ -52,10 +52,10 @@ scenario! {
         w.trouble(Call::Post, 1, Trouble::DropReply);
         w.trouble(Call::History, 1, Trouble::FailBefore);
         w.trouble(Call::History, 1, Trouble::Throttle(5));
+        (0..120).for_each(|_| w.chat.chatter(1));
         let id = w.ask(database()).await;
-        let card = w.card(&id).await;
         w.delivery_is(&id, "failed").await;
-        w.stage.state().messages.extend(vec![Shown { id: card.id.clone() + "9", channel: 1, raw: json!({}), ..Shown::default() }; 120]);
+        (0..120).for_each(|_| w.chat.chatter(1));
         w.clock.advance(3_600);
         w.in_time(w.delivery_is(&id, "delivered")).await;
         assert_eq!(w.calls(Call::Post), 1);
@@ -63,7 +63,7 @@ scenario! {
 }
 
 scenario! {
-    with Setup { env: &[("YOURCALL_SLACK__TIMEOUT", "1s")], ..Setup::default() };
+    with Setup { env: QUICK_TIMEOUTS, ..Setup::default() };
     async fn a_click_counts_while_the_post_is_still_unanswered(w) {
         w.trouble(Call::Post, 1, Trouble::HangAfter);
         w.trouble(Call::History, 1, Trouble::Throttle(60));
@@ -152,7 +152,7 @@ scenario! {
 }
 
 scenario! {
-    with Setup { env: &[("YOURCALL_SLACK__TIMEOUT", "1s")], ..Setup::default() };
+    with Setup { env: QUICK_TIMEOUTS, ..Setup::default() };
     async fn a_post_in_flight_when_the_team_moves_is_not_taken_for_the_new_card(w) {
         w.trouble(Call::Post, 1, Trouble::HangAfter);
         let id = w.ask(database()).await;

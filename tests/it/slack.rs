@@ -2,26 +2,10 @@
 
 use std::path::Path;
 
-use crate::support::{slack::FakeSlack, *};
+use crate::support::{slack::FakeSlack, socket::Order, *};
 
 fn form(payload: &Value) -> String {
     serde_urlencoded::to_string([("payload", payload.to_string())]).unwrap()
-}
-
-async fn unreadable(w: &World) -> u32 {
-    let metrics = w.with_token("").get("/metrics").await.is(200);
-    let line = metrics
-        .as_str()
-        .unwrap()
-        .lines()
-        .find_map(|line| line.strip_prefix("yourcall_chat_unreadable_payloads_total "));
-    line.unwrap().parse().unwrap()
-}
-
-async fn chat_outage(w: &World, part: &str) {
-    let says_so = |reply: world::Reply| (reply.status == 503 && reply.body.to_string().contains(part)).then_some(());
-    eventually(part, async || says_so(w.with_token("").get("/readyz/chat").await)).await;
-    w.with_token("").get("/readyz").await.is(200);
 }
 
 async fn reconnected(w: &World, opened: usize) {
@@ -61,12 +45,12 @@ async fn a_click_counts_once_whatever_else_its_payload_holds() {
         w.slack.deliver("interactive", &click).await;
         has(&w.told(1).await, "already settled");
         assert_eq!(w.decision(&id).await["resolution"]["option"], "sqlite");
-        assert_eq!(unreadable(&w).await, 0);
+        assert_eq!(w.unreadable_payloads().await, 0);
 
         w.slack.deliver("interactive", &json!({"type": "telepathy", "team": {"id": "T1"}})).await;
         w.slack.deliver("interactive", &with(click, json!({"actions": 7}))).await;
         has(&w.told(1).await, "could not be read");
-        assert_eq!(unreadable(&w).await, 2);
+        assert_eq!(w.unreadable_payloads().await, 2);
         w.finish().await;
     }
 }
@@ -80,26 +64,26 @@ async fn a_refresh_loses_no_click_on_either_connection() {
     reconnected(&w, 2).await;
 
     let late = w.slack.click_payload(1, &first_card, &first_card.button("1"));
-    w.slack.sockets.exchange_on(0, &json!({"envelope_id": "old", "type": "interactive", "payload": late})).await;
+    w.slack.exchange_on(0, &json!({"envelope_id": "old", "type": "interactive", "payload": late})).await;
     w.click(1, &second_card, "1").await;
     for id in [first, second] {
         assert_eq!(w.decision(&id).await["state"], "resolved");
     }
-    assert_eq!(unreadable(&w).await, 1);
+    assert_eq!(w.unreadable_payloads().await, 1);
     w.finish().await;
 }
 
 #[tokio::test]
 async fn a_dropped_or_silent_socket_shows_in_health_and_is_replaced() {
-    let env = &[("YOURCALL_SLACK__TIMEOUT", "1s")];
+    let env = QUICK_TIMEOUTS;
     let w = World::start(Setup { route: Some(Route::SlackSocket), env, ..Setup::default() }).await;
     let (id, card) = w.posted(database()).await;
     w.trouble(Call::Other, 0, Trouble::HangBefore);
-    w.slack.sockets.drop_connection();
-    chat_outage(&w, "socket is down").await;
+    w.slack.sockets.order(Order::Drop);
+    w.chat_outage("socket is down").await;
     reconnected(&w, 2).await;
 
-    w.slack.sockets.freeze();
+    w.slack.sockets.order(Order::Freeze);
     reconnected(&w, 3).await;
     w.click(1, &card, "1").await;
     assert_eq!(w.decision(&id).await["state"], "resolved");
@@ -111,14 +95,14 @@ async fn refused_tokens_are_reported_and_the_terminal_still_serves() {
     let env = &[("SLACK_APP_TOKEN", "xapp-wrong")];
     let mut w = World::prepare(Setup { route: Some(Route::SlackSocket), env, ..Setup::default() }).await;
     w.boot().await;
-    chat_outage(&w, "SLACK_APP_TOKEN").await;
+    w.chat_outage("SLACK_APP_TOKEN").await;
     has(w.cli(&["doctor"]).await.exits(1), "connections:write");
     w.finish().await;
 
     let w = World::on(Route::SlackSocket).await;
     *w.slack.revoked.lock().unwrap() = true;
     w.slack.event(json!({"type": "tokens_revoked", "tokens": {"bot": ["UBOT"]}})).await;
-    chat_outage(&w, "token_revoked").await;
+    w.chat_outage("token_revoked").await;
     let id = w.ask(database()).await;
     has(w.delivery_is(&id, "failed").await["problem"].as_str().unwrap(), "SLACK_BOT_TOKEN");
     w.cli(&["answer", &id, "2"]).await.exits(0);
@@ -276,7 +260,7 @@ async fn slacks_own_samples_are_received() {
     let envelopes: Vec<Value> = frames.filter(|frame| frame["envelope_id"].is_string()).collect();
     assert_eq!(envelopes.len(), 5);
     for envelope in envelopes {
-        w.slack.sockets.exchange(&envelope).await;
+        w.slack.exchange_on(0, &envelope).await;
     }
     w.connected().await;
 }

@@ -16,7 +16,7 @@ scenario! {
         let code = code_in(&w.process().says("/yourcall setup").await);
         let asked_early = w.ask(database()).await;
 
-        w.chat.command(4, 3, &format!("setup {}", code.to_lowercase().replace('-', "–"))).await;
+        w.chat.command(4, 3, "setup", &[("code", &code.to_lowercase().replace('-', "–"))]).await;
         has(&w.told(4).await, "This channel is now home");
 
         let card = w.card(&asked_early).await;
@@ -39,7 +39,7 @@ scenario! {
             (5, 5, &code, "already belongs to your team"),
             (6, 6, &code, "wrong, used or expired"),
         ] {
-            w.chat.command(who, channel, &format!("setup {code}")).await;
+            w.chat.command(who, channel, "setup", &[("code", code)]).await;
             has(&w.told(who).await, reply);
         }
         let team = w.admin().get("/v1/teams/ops").await.is(200);

@@ -19,7 +19,7 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
     for workspace in &slack.workspaces {
         let title = workspace.title();
         let signed_in = workspace.whoami().await.map(|it| format!("signed in to {}", it.team.unwrap_or(it.team_id)));
-        checks.push(check(format!("{title} bot token"), signed_in.clone()));
+        checks.push(Fault::check(format!("{title} bot token"), signed_in.clone()));
         match signed_in {
             Ok(_) => checks.push(Check::new(format!("{title} scopes"), scopes(workspace).await)),
             Err(_) => signed_out.push(&workspace.name),
@@ -27,7 +27,7 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         checks.push(match &workspace.secrets.app_token {
             Some(token) => {
                 let opened = slack.socket_url(&workspace.transport, token).await;
-                check(format!("{title} app token"), opened.map(|_| "Socket Mode can connect".to_owned()))
+                Fault::check(format!("{title} app token"), opened.map(|_| "Socket Mode can connect".to_owned()))
             }
             None => Check::note(
                 format!("{title} over HTTP"),
@@ -36,26 +36,24 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         });
     }
     for team in teams {
-        let seats = team.settings.channels.iter().filter(|seat| seat.channel.platform == Platform::Slack);
+        let seats = team.settings.seats().filter(|seat| seat.channel.platform == Platform::Slack);
         let seats: Vec<&Seat> = seats.filter(|seat| !signed_out.contains(&&seat.workspace)).collect();
         for seat in &seats {
-            checks.push(check(format!("team {}, {}", team.name, seat.channel), membership(slack, seat).await));
+            checks.push(Fault::check(format!("team {}, {}", team.name, seat.channel), membership(slack, seat).await));
         }
-        let Some(workspace) = seats.first().and_then(|home| slack.workspace(home).ok()) else { continue };
+        let Some(workspace) = seats.first().and_then(|home| slack.workspace(home.workspace.as_deref()).ok()) else {
+            continue;
+        };
         let owners = team.settings.owners.iter().filter_map(Owner::principal);
         for group in owners.filter(|owner| owner.is_group && owner.platform == Platform::Slack) {
             let members = workspace.groups.members(workspace, &group.id).await;
-            checks.push(check(
+            checks.push(Fault::check(
                 format!("team {}, {group}", team.name),
                 members.map(|it| format!("members: {}", it.len())),
             ));
         }
     }
     checks
-}
-
-fn check(subject: String, result: Result<String, Fault>) -> Check {
-    Check::new(subject, result.map_err(|fault| fault.problem().to_owned()))
 }
 
 /// Slack lists a token's scopes only in a header, which the library does not pass on.
@@ -76,8 +74,10 @@ async fn scopes(workspace: &Workspace) -> Result<String, String> {
 }
 
 async fn membership(slack: &Slack, seat: &Seat) -> Result<String, Fault> {
-    let info: Value =
-        slack.workspace(seat)?.get("conversations.info", vec![("channel", Some(&seat.channel.id))]).await?;
+    let info: Value = slack
+        .workspace(seat.workspace.as_deref())?
+        .get("conversations.info", vec![("channel", Some(&seat.channel.id))])
+        .await?;
     let channel = &info["channel"];
     if channel["is_archived"] == true {
         return Err(super::faults::from_code("is_archived"));

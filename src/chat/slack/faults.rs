@@ -72,6 +72,7 @@ pub fn from_code(code: &str) -> Fault {
             refused(Cause::Channel, "invite the bot to the channel, with /invite @yourcall, or check the channel's id")
         }
         "is_archived" | "is_inactive" => refused(Cause::Channel, "unarchive the channel, or give the team another one"),
+        "not_enabled" => refused(Cause::Setup, "switch the Home tab on, under App Home in the app's settings"),
         "no_such_subteam" => refused(Cause::Content, "Slack knows no such user group; check its id"),
         "invalid_blocks"
         | "invalid_blocks_format"

@@ -25,7 +25,9 @@ pub fn write(span: &Span, out: &mut String) {
             escape(address, out);
             out.push('>');
         }
-        Span::Mention(principal) => mention(principal, out),
+        Span::Mention(principal, _) if principal.platform == Platform::Slack => out.push_str(&mention(principal)),
+        Span::Channel(channel) if channel.platform == Platform::Slack => out.push_str(&format!("<#{}>", channel.id)),
+        Span::Mention(..) | Span::Channel(_) => literal(&span.as_foreign(), out),
         Span::Time(time) => {
             let fallback = time.format("%Y-%m-%d %H:%M UTC");
             write!(out, "<!date^{}^{{date_short_pretty}} at {{time}}|{fallback}>", time.timestamp()).expect("a string");
@@ -33,14 +35,27 @@ pub fn write(span: &Span, out: &mut String) {
     }
 }
 
-pub fn mention(principal: &Principal, out: &mut String) {
-    let id = &principal.id;
-    out.push_str(&match (principal.platform, principal.is_group) {
-        (Platform::Slack, false) => format!("<@{id}>"),
-        (Platform::Slack, true) => format!("<!subteam^{id}>"),
-        (Platform::Discord, false) => format!("Discord user {id}"),
-        (Platform::Discord, true) => format!("Discord role {id}"),
-    });
+pub fn mention(Principal { id, is_group, .. }: &Principal) -> String {
+    if *is_group { format!("<!subteam^{id}>") } else { format!("<@{id}>") }
+}
+
+/// What a person typed after the slash command, with people and channels written as in the API.
+pub fn read(text: &str) -> String {
+    let mut pieces = text.split('<');
+    let mut typed = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let Some((token, after)) = piece.split_once('>') else {
+            typed += &format!("<{piece}");
+            continue;
+        };
+        let (address, label) = token.split_once('|').unwrap_or((token, token));
+        match address.strip_prefix(['@', '#']).or(address.strip_prefix("!subteam^")) {
+            Some(id) => typed += &format!("slack:{id}"),
+            None => typed += label,
+        }
+        typed += after;
+    }
+    typed.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 }
 
 /// With these three escaped and `verbatim` set, text cannot mention anyone or carry a link.

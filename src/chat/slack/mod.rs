@@ -8,15 +8,14 @@ mod markup;
 mod payload;
 mod receive;
 mod render;
+mod reply;
 mod send;
 mod socket;
 
 use std::sync::Arc;
 
-pub use receive::HttpRefusal;
-
 use super::{Cause, Fault};
-use crate::{app::App, config, domain::Seat};
+use crate::{app::App, config};
 use api::Workspace;
 
 pub struct Slack {
@@ -52,9 +51,9 @@ impl Slack {
         }
     }
 
-    fn workspace(&self, seat: &Seat) -> Result<&Workspace, Fault> {
-        self.workspaces.iter().find(|workspace| workspace.name == seat.workspace).ok_or_else(|| {
-            let problem = match &seat.workspace {
+    fn workspace(&self, name: Option<&str>) -> Result<&Workspace, Fault> {
+        self.workspaces.iter().find(|workspace| workspace.name.as_deref() == name).ok_or_else(|| {
+            let problem = match name {
                 Some(name) => format!("the server's config has no [slack.workspaces.{name}]; add it, and restart"),
                 None => "the server has only named Slack workspaces; pass --workspace NAME to `yourcall team set`"
                     .to_owned(),

@@ -6,8 +6,11 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::render::{PICK_INPUT, TEXT_INPUT};
-use crate::chat::Incoming;
+use super::markup;
+use crate::{
+    app::Surface,
+    chat::{Incoming, grammar},
+};
 
 /// An interaction, a slash command or an event callback.
 #[derive(Debug, Default, Deserialize)]
@@ -17,7 +20,7 @@ pub struct Payload {
     pub kind: Option<String>,
     pub challenge: Option<String>,
     pub trigger_id: Option<String>,
-    pub response_url: Option<String>,
+    response_url: Option<String>,
     pub event: Value,
     team: Value,
     enterprise: Value,
@@ -58,7 +61,7 @@ impl Payload {
     }
 
     pub fn user(&self) -> Option<&str> {
-        self.user["id"].as_str().or(self.user_id.as_deref())
+        self.user["id"].as_str().or(self.user_id.as_deref()).or(self.event["user"].as_str())
     }
 
     pub fn user_name(&self) -> Option<&str> {
@@ -70,33 +73,68 @@ impl Payload {
         self.user["team_id"].as_str().or(self.team_id.as_deref())
     }
 
+    /// A submission does not say where its form was opened, so the form carries that: see `form_context`.
+    fn carried(&self, index: usize) -> Option<&str> {
+        self.view["private_metadata"].as_str()?.split(' ').nth(index).filter(|part| !part.is_empty())
+    }
+
+    pub fn form_context(&self) -> String {
+        let surface = match self.surface() {
+            Surface::Channel(_) => "channel",
+            Surface::Private => "private",
+            Surface::Home => "home",
+        };
+        [self.channel().unwrap_or_default(), surface, self.response_url().unwrap_or_default()].join(" ")
+    }
+
     pub fn channel(&self) -> Option<&str> {
         let named =
             self.channel["id"].as_str().or(self.container["channel_id"].as_str()).or(self.channel_id.as_deref());
-        named.or(self.view["private_metadata"].as_str()).filter(|id| !id.is_empty())
+        named.filter(|id| !id.is_empty()).or(self.carried(0))
     }
 
-    /// The message that carried the button, if others can see it.
-    pub fn message(&self) -> Option<&str> {
-        self.container["message_ts"].as_str().filter(|_| self.container["is_ephemeral"] != true)
+    pub fn surface(&self) -> Surface {
+        match self.carried(1) {
+            Some("home") => Surface::Home,
+            Some("private") => Surface::Private,
+            _ if self.view["type"] == "home" || self.event["tab"] == "home" => Surface::Home,
+            _ if self.container["is_ephemeral"] == true => Surface::Private,
+            _ => Surface::Channel(self.container["message_ts"].as_str().map(str::to_owned)),
+        }
+    }
+
+    pub fn response_url(&self) -> Option<&str> {
+        self.response_url.as_deref().or(self.carried(2))
     }
 
     /// What the person did, if it is something that we act on.
     pub fn incoming(&self) -> Option<Incoming> {
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let input = |name: &str| &self.view["state"]["values"][name][name];
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match self.kind.as_deref() {
-            Some("block_actions") => {
-                Some(Incoming::Press { button: text(&self.actions[0]["value"]).unwrap_or_default() })
+            Some("block_actions") => Some(Incoming::Press { button: text(&self.actions[0]["value"]) }),
+            Some("view_submission") => {
+                let blocks = self.view["state"]["values"].as_object().into_iter().flatten();
+                let entered = |name: &str, block: &Value| {
+                    text(block[name]["selected_option"].get("value").unwrap_or(&block[name]["value"]))
+                };
+                let values = blocks
+                    .map(|(name, block)| (name.clone(), entered(name, block)))
+                    .filter(|(_, value)| !value.trim().is_empty());
+                let submission = self.trigger_id.clone().unwrap_or_else(|| text(&self.view["id"]));
+                Some(Incoming::Submit { form: text(&self.view["callback_id"]), values: values.collect(), submission })
             }
-            Some("view_submission") => Some(Incoming::Submit {
-                form: text(&self.view["callback_id"]).unwrap_or_default(),
-                picked: input(PICK_INPUT)["selected_option"]["value"].as_str().and_then(|number| number.parse().ok()),
-                text: text(&input(TEXT_INPUT)["value"]),
-            }),
-            None if self.command.is_some() => Some(Incoming::Command { text: self.text.clone().unwrap_or_default() }),
+            None if self.command.is_some() => {
+                Some(Incoming::Command(grammar::parse(&markup::read(self.text.as_deref().unwrap_or_default()))))
+            }
             _ => None,
         }
+    }
+
+    /// The input of a submitted form on which to show an error: the one named, or else its first.
+    pub fn input_for(&self, field: &str) -> Option<&str> {
+        let inputs = self.view["blocks"].as_array()?.iter().filter(|block| block["type"] == "input");
+        let mut ids = inputs.filter_map(|block| block["block_id"].as_str());
+        ids.clone().find(|id| *id == field).or(ids.next())
     }
 
     /// The channel and id of a deleted message. One with replies is not removed but becomes a tombstone.

@@ -1,38 +1,22 @@
-//! What Slack sends, by either route: verify it, hand it on, and answer in Slack's terms.
+//! What Slack sends, by either route: verify it, and hand it on.
 
 use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::{
-    Slack,
-    api::{Done, Workspace},
-    payload::Payload,
-    render,
-};
+use super::{Slack, api::Workspace, payload::Payload, reply::Recipient};
 use crate::{
-    app::App,
-    card::{Card, Form, notice},
-    chat::{self, Fault, Incoming, Origin, Reply},
+    app::{App, Origin},
+    card::{View, notice},
+    chat::{self, HttpRefusal, Reply},
     domain::{Actor, Channel, Platform, Principal, Seat},
 };
 
-const PRIVATE_ATTEMPTS: u32 = 4;
 /// Leaves time to acknowledge within three seconds.
 const IDENTIFY_LIMIT: Duration = Duration::from_secs(2);
 
-#[derive(Debug, PartialEq)]
-pub enum HttpRefusal {
-    BadSignature,
-    Unreadable,
-}
-
-/// The person to reply to in private.
-struct Recipient {
-    slack: Arc<Slack>,
-    app: App,
-    workspace: usize,
-    payload: Payload,
+fn unreadable(app: &App, what: &str) {
+    chat::unreadable(app, Platform::Slack, what);
 }
 
 impl Slack {
@@ -92,10 +76,10 @@ impl Slack {
                 Reply::Private(notice::unknown_workspace())
             }
             (None, _) | (_, None) => {
-                unreadable(app, "an interaction names no workspace, no person or no channel");
+                unreadable(app, "an interaction names no workspace or no person");
                 Reply::Private(notice::unknown_button())
             }
-            (_, Some(origin)) => chat::handle(app, self.as_ref(), origin, incoming.clone()).await,
+            (_, Some(origin)) => chat::handle(app, self.as_ref(), origin, &incoming).await,
         };
         recipient.answer(&incoming, reply)
     }
@@ -126,6 +110,10 @@ impl Slack {
             if let Err(error) = app.message_deleted(&self.workspaces[index].seat(channel), message).await {
                 tracing::error!(%error, "could not note a deleted message");
             }
+        } else if payload.event["type"] == "app_home_opened" && payload.event["tab"] == "home" {
+            if let Some(origin) = self.workspaces[index].origin(payload) {
+                app.show_home(&origin, View::Pending { page: 0 }, None);
+            }
         } else if matches!(payload.event["type"].as_str(), Some("tokens_revoked" | "app_uninstalled")) {
             // The event does not name the token. If it was ours, this call reports it.
             let slack = self.clone();
@@ -151,76 +139,7 @@ impl Workspace {
             groups: Vec::new(),
             is_guest: !payload.user_team().is_some_and(is_ours),
         };
-        Some(Origin { seat: self.seat(payload.channel()?), actor, message: payload.message().map(str::to_owned) })
+        let channels = payload.channel().map(|id| self.seat(id).channel).into_iter().collect();
+        Some(Origin { actor, workspace: self.name.clone(), channels, surface: payload.surface() })
     }
-}
-
-pub(super) fn unreadable(app: &App, what: &str) {
-    app.metrics.unreadable_payloads.inc();
-    tracing::warn!("Slack: {what}");
-}
-
-impl Recipient {
-    /// Returns the acknowledgement's body. Calls to Slack go on in the background, so that none delays it.
-    fn answer(self, incoming: &Incoming, reply: Reply) -> Option<Value> {
-        let tasks = self.app.tasks.clone();
-        match (reply, incoming) {
-            // The modal stays open, so what the person typed is not lost.
-            (Reply::Private(card), Incoming::Submit { .. }) => {
-                return Some(json!({"response_action": "errors", "errors": {render::TEXT_INPUT: card.summary}}));
-            }
-            (Reply::Private(card), Incoming::Command { .. }) => return Some(ephemeral(&card)),
-            (Reply::Private(card), Incoming::Press { .. }) => tasks.spawn(async move { self.tell(&card).await }),
-            (Reply::Form(form), _) => tasks.spawn(async move { self.open(&form).await }),
-            (Reply::Stored(receipt), _) => tasks.spawn(async move {
-                if let Some(card) = receipt.await {
-                    Box::pin(self.tell(&card)).await;
-                }
-            }),
-        };
-        None
-    }
-
-    async fn open(&self, form: &Form) {
-        let view = render::modal(form, self.payload.channel().unwrap_or_default());
-        let body = json!({"trigger_id": self.payload.trigger_id, "view": view});
-        match self.slack.workspaces[self.workspace].post::<Done>("views.open", &body).await {
-            // The second means that this click was delivered twice, and its form is open.
-            Ok(_) | Err(Fault::Gone) => {}
-            Err(fault) => {
-                tracing::warn!("Slack: could not open a form: {}", fault.problem());
-                self.tell(&notice::form_not_opened()).await;
-            }
-        }
-    }
-
-    /// Replies through the `response_url`, which works even where the bot is not a member, or else the API.
-    async fn tell(&self, card: &Card) {
-        let workspace = &self.slack.workspaces[self.workspace];
-        let url = self.payload.response_url.as_deref().and_then(|url| url.parse().ok());
-        if let Some(url) = url.filter(|url| self.slack.may_contact(url)) {
-            let mut body = ephemeral(card);
-            body["replace_original"] = false.into();
-            if workspace.transport.respond(url, &body).await.is_ok() {
-                return;
-            }
-        }
-        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else { return };
-        let (mut body, _) = render::message(card, None);
-        (body["channel"], body["user"]) = (channel.into(), user.into());
-        for attempt in 1..=PRIVATE_ATTEMPTS {
-            let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else { return };
-            tracing::warn!(attempt, "Slack: could not reply in private: {}", fault.problem());
-            let wait = fault.asked_wait().unwrap_or(Duration::from_secs(attempt.into()));
-            if matches!(fault, Fault::Refused { .. }) || !self.app.sleep(wait).await {
-                return;
-            }
-        }
-    }
-}
-
-fn ephemeral(card: &Card) -> Value {
-    let (mut body, _) = render::message(card, None);
-    body["response_type"] = "ephemeral".into();
-    body
 }

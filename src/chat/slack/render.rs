@@ -4,13 +4,17 @@ use serde_json::{Value, json};
 
 use super::markup;
 use crate::{
-    card::{self, Budget, Button, Card, Form, Role},
+    card::{
+        self, Budget, Button, Card, Form, Piece, Role, Span,
+        form::{Field, Input},
+    },
     domain::{Platform, text},
 };
 
 /// A text object holds 3,000. Slack also has an undocumented cap on all blocks together, which has been
-/// met at about 11,000 characters of text and 13,000 of JSON; this leaves room for 21 buttons under both.
-const BUDGET: Budget = Budget { per_block: 2_900, total: 6_500 };
+/// met at about 11,000 characters of text and 13,000 of JSON; this leaves room for the buttons under both.
+/// Slack does not say how it counts, and bytes are safe however it does.
+const BUDGET: Budget = Budget { markup: markup::write, measure: str::len, per_block: 2_900, total: 6_500 };
 /// In characters, each of at most five bytes once escaped: `chat.update` takes 4,000 bytes of `text`.
 const SUMMARY: usize = 600;
 const PING_BYTES: usize = 900;
@@ -18,17 +22,17 @@ const PING_BYTES: usize = 900;
 const PICK_LABEL: usize = 37;
 const MODAL_TITLE: usize = 24;
 
-pub const TEXT_INPUT: &str = "answer";
-pub const PICK_INPUT: &str = "option";
-
 /// The `text` and `blocks` of a message, and whether anything was cut.
 pub fn message(card: &Card, marker: Option<&str>) -> (Value, bool) {
-    let fitted = card::fit(card, markup::write, BUDGET);
-    let mut blocks: Vec<Value> = fitted.blocks.iter().map(|(role, text)| block(*role, text)).collect();
-    if !card.buttons.is_empty() {
-        // Above the small print.
-        let at = fitted.blocks.iter().rposition(|(role, _)| *role != Role::SmallPrint).map_or(0, |last| last + 1);
-        blocks.insert(at, json!({"type": "actions", "elements": card.buttons.iter().map(button).collect::<Vec<_>>()}));
+    let (pieces, cut) = card::fit(card, BUDGET);
+    let mut blocks: Vec<Value> = Vec::new();
+    for Piece { role, text, buttons } in pieces {
+        blocks.extend((!text.is_empty()).then(|| block(role, &text)));
+        blocks.extend(
+            (!buttons.is_empty()).then(
+                || json!({"type": "actions", "elements": buttons.iter().zip(1..).map(button).collect::<Vec<_>>()}),
+            ),
+        );
     }
     if let (Some(marker), Some(first)) = (marker, blocks.first_mut()) {
         first["block_id"] = marker.into();
@@ -39,17 +43,16 @@ pub fn message(card: &Card, marker: Option<&str>) -> (Value, bool) {
     let mut pings = String::new();
     for principal in card.ping.iter().filter(|principal| principal.platform == Platform::Slack) {
         if pings.len() + principal.id.len() < PING_BYTES {
-            pings.push(' ');
-            markup::mention(principal, &mut pings);
+            pings += &format!(" {}", markup::mention(principal));
         }
     }
     let mut message = json!({"text": summary + &pings, "parse": "none"});
     message["blocks"] = Value::Array(blocks);
-    (message, fitted.cut)
+    (message, cut)
 }
 
 pub fn pages(card: &Card) -> Vec<Card> {
-    card::paginate(card, markup::write, BUDGET)
+    card::paginate(card, BUDGET)
 }
 
 fn block(role: Role, text: &str) -> Value {
@@ -65,8 +68,8 @@ fn label(text: &str) -> Value {
     json!({"type": "plain_text", "text": text.replace('<', "‹").replace('>', "›")})
 }
 
-fn button(button: &Button) -> Value {
-    let (action, id) = (button.id.action.to_string(), button.id.to_string());
+fn button((button, position): (&Button, usize)) -> Value {
+    let (action, id) = (position.to_string(), button.id.to_string());
     let mut drawn = json!({"type": "button", "text": label(&button.label), "action_id": action, "value": id});
     if button.primary {
         drawn["style"] = "primary".into();
@@ -74,26 +77,38 @@ fn button(button: &Button) -> Value {
     drawn
 }
 
-/// A submission does not say which channel it came from, so the modal carries that.
-pub fn modal(form: &Form, channel: &str) -> Value {
-    let intro = Card { blocks: vec![form.intro.clone()], ..Card::default() };
-    let mut blocks: Vec<Value> =
-        card::fit(&intro, markup::write, BUDGET).blocks.iter().take(1).map(|(role, text)| block(*role, text)).collect();
-    blocks.push(json!({
-        "type": "input", "block_id": TEXT_INPUT, "optional": !form.picks.is_empty(),
-        "label": label(form.text_label), "hint": label(form.text_hint),
-        "element": {"type": "plain_text_input", "action_id": TEXT_INPUT, "multiline": true, "max_length": form.text_limit},
-    }));
-    if !form.picks.is_empty() {
-        let pick = |(number, name): &(usize, String)| json!({"text": label(&text::shorten(name, PICK_LABEL)), "value": number.to_string()});
-        blocks.push(json!({
-            "type": "input", "block_id": PICK_INPUT, "optional": true, "label": label(form.picker_label),
-            "element": {"type": "static_select", "action_id": PICK_INPUT, "options": form.picks.iter().map(pick).collect::<Vec<_>>()},
-        }));
-    }
+/// `context` comes back with the submission.
+pub fn modal(form: &Form, context: &str) -> Value {
+    let intro = form.intro.iter().map(|intro| {
+        let mut drawn = String::new();
+        markup::write(&Span::Bold(text::one_line(intro)), &mut drawn);
+        block(Role::Title, &drawn)
+    });
     json!({
-        "type": "modal", "callback_id": form.id.to_string(), "private_metadata": channel,
+        "type": "modal", "callback_id": form.id.to_string(), "private_metadata": context,
         "title": label(&text::shorten(&form.title, MODAL_TITLE)), "submit": label("Send"), "close": label("Cancel"),
-        "blocks": blocks,
+        "blocks": intro.chain(form.fields.iter().map(input)).collect::<Vec<_>>(),
     })
+}
+
+fn input(field: &Field) -> Value {
+    let mut element = match &field.input {
+        Input::Text { multiline, limit, initial } => {
+            let mut element = json!({"type": "plain_text_input", "multiline": multiline, "max_length": limit});
+            if !initial.is_empty() {
+                element["initial_value"] = initial.as_str().into();
+            }
+            element
+        }
+        Input::Pick(picks) => {
+            let pick = |(number, name): &(usize, String)| json!({"text": label(&text::shorten(name, PICK_LABEL)), "value": number.to_string()});
+            json!({"type": "static_select", "options": picks.iter().map(pick).collect::<Vec<_>>()})
+        }
+    };
+    element["action_id"] = field.id.into();
+    let mut block = json!({"type": "input", "block_id": field.id, "optional": !field.required, "label": label(field.label), "element": element});
+    if !field.hint.is_empty() {
+        block["hint"] = label(field.hint);
+    }
+    block
 }

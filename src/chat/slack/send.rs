@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Slack, api::Done, doctor, render};
 use crate::{
     card::Card,
     chat::{Chat, Fault, Place, Sent},
-    domain::{Principal, Seat, Timestamp},
+    domain::{Principal, Timestamp},
     wire::{Check, Team},
 };
 
@@ -45,14 +45,14 @@ impl Chat for Slack {
         if let Some(thread) = place.thread {
             body["thread_ts"] = thread.into();
         }
-        let posted: Posted = self.workspace(place.seat)?.post("chat.postMessage", &body).await?;
+        let posted: Posted = self.workspace(place.seat.workspace.as_deref())?.post("chat.postMessage", &body).await?;
         Ok(Sent { message: posted.ts, cut })
     }
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (mut body, cut) = drawn(place, card);
         body["ts"] = message.into();
-        self.workspace(place.seat)?.post::<Done>("chat.update", &body).await?;
+        self.workspace(place.seat.workspace.as_deref())?.post::<Done>("chat.update", &body).await?;
         Ok(Sent { message: message.to_owned(), cut })
     }
 
@@ -72,7 +72,7 @@ impl Chat for Slack {
                 ("limit", Some("200")),
                 ("cursor", cursor.as_deref()),
             ];
-            let page: History = self.workspace(place.seat)?.get(method, query).await?;
+            let page: History = self.workspace(place.seat.workspace.as_deref())?.get(method, query).await?;
             if let Some(message) = page.messages.iter().find(is_ours) {
                 return Ok(message["ts"].as_str().map(str::to_owned));
             }
@@ -87,9 +87,15 @@ impl Chat for Slack {
         render::pages(card)
     }
 
-    async fn is_member(&self, seat: &Seat, person: &Principal, group: &Principal) -> Result<bool, Fault> {
-        let workspace = self.workspace(seat)?;
+    async fn is_member(&self, workspace: Option<&str>, person: &Principal, group: &Principal) -> Result<bool, Fault> {
+        let workspace = self.workspace(workspace)?;
         Ok(workspace.groups.members(workspace, &group.id).await?.contains(&person.id))
+    }
+
+    async fn publish_home(&self, workspace: Option<&str>, person: &Principal, card: &Card) -> Result<(), Fault> {
+        let body =
+            json!({"user_id": person.id, "view": {"type": "home", "blocks": render::message(card, None).0["blocks"]}});
+        self.workspace(workspace)?.post::<Done>("views.publish", &body).await.map(drop)
     }
 
     fn outage(&self) -> Option<String> {

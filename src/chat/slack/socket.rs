@@ -25,12 +25,12 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
 use super::{
     Slack,
     api::{LONGEST_BACKOFF, Workspace},
-    receive::unreadable,
 };
 use crate::{
     app::App,
-    chat::{Cause, Fault},
+    chat::{Cause, Fault, unreadable},
     config::Secret,
+    domain::Platform,
 };
 
 type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
@@ -167,7 +167,7 @@ impl Session {
                     silent_pings = 0;
                     let Message::Text(text) = message else { continue };
                     let Ok(frame) = serde_json::from_str::<Frame>(&text) else {
-                        unreadable(&self.app, "a frame on the socket is not an envelope");
+                        unreadable(&self.app, Platform::Slack, "a frame on the socket is not an envelope");
                         continue;
                     };
                     match frame.kind.as_deref() {
@@ -211,7 +211,11 @@ impl Session {
     async fn acknowledge(self, frame: Frame) -> Value {
         let mut ack = json!({"envelope_id": frame.envelope_id});
         let Some(payload) = frame.payload.and_then(|raw| serde_json::from_str(raw.get()).ok()) else {
-            unreadable(&self.app, &format!("an envelope of the type {:?} has no payload that we can read", frame.kind));
+            unreadable(
+                &self.app,
+                Platform::Slack,
+                &format!("an envelope of the type {:?} has no payload that we can read", frame.kind),
+            );
             return ack;
         };
         let reply = self.slack.receive(&self.app, &self.slack.links[self.index].workspaces, payload).await;

@@ -25,6 +25,9 @@ pub struct Shown {
     pub buttons: Vec<(String, String)>,
     /// Whoever the post notified, such as `slack:U1`.
     pub pinged: Vec<String>,
+    pub is_private: bool,
+    /// Whether it took the place of the private message that was acted on.
+    pub replaces: bool,
     pub raw: Value,
 }
 
@@ -42,7 +45,8 @@ impl Shown {
 
 #[derive(Clone, Debug)]
 pub struct Modal {
-    pub channel: u32,
+    /// The message whose button opened it, or just the channel of a command.
+    pub from: Shown,
     pub raw: Value,
 }
 
@@ -72,7 +76,7 @@ pub enum Trouble {
 #[derive(Default)]
 pub struct State {
     pub messages: Vec<Shown>,
-    pub private: VecDeque<(u32, String)>,
+    pub private: VecDeque<(u32, Shown)>,
     pub modals: VecDeque<Modal>,
     pub groups: HashMap<u32, Vec<u32>>,
     /// The channels that the bot has not been let into.
@@ -119,6 +123,10 @@ impl Stage {
     pub fn record(&self, platform: &str, method: &str, path: &str, body: &Value) {
         let line = json!({"platform": platform, "method": method, "path": path, "body": body}).to_string() + "\n";
         self.recording.lock().unwrap().write_all(line.as_bytes()).unwrap();
+    }
+
+    pub fn whisper(&self, who: u32, message: Shown) {
+        self.state().private.push_back((who, Shown { is_private: true, ..message }));
     }
 
     pub fn violation(&self, what: impl Into<String>) {
@@ -175,7 +183,16 @@ pub trait FakeChat: Send + Sync {
 
     async fn press(&self, who: u32, message: &Shown, button: &str);
     /// Refusals join the person's private replies.
-    async fn submit(&self, who: u32, modal: &Modal, text: &str, option: Option<usize>);
-    async fn command(&self, who: u32, channel: u32, text: &str);
+    async fn fill(&self, who: u32, modal: &Modal, fields: &[(&str, &str)]);
+    /// People and channels in the arguments are written as in the API, and picked as a person would pick them.
+    async fn command(&self, who: u32, channel: u32, name: &str, args: &[(&str, &str)]);
     async fn delete(&self, message: &Shown);
+    /// Someone else's message.
+    fn chatter(&self, channel: u32);
+
+    /// Fills in the Custom form.
+    async fn submit(&self, who: u32, modal: &Modal, text: &str, option: Option<usize>) {
+        self.fill(who, modal, &[("answer", text), ("option", &option.map(|it| it.to_string()).unwrap_or_default())])
+            .await;
+    }
 }

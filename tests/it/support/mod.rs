@@ -1,7 +1,10 @@
 pub mod chat;
 pub mod clock;
+pub mod discord;
+pub mod json;
 pub mod receiver;
 pub mod slack;
+pub mod socket;
 pub mod terminal;
 pub mod world;
 
@@ -36,6 +39,16 @@ macro_rules! scenario {
             #[tokio::test]
             async fn slack_http() {
                 over(Route::SlackHttp).await;
+            }
+
+            #[tokio::test]
+            async fn discord_gateway() {
+                over(Route::DiscordGateway).await;
+            }
+
+            #[tokio::test]
+            async fn discord_http() {
+                over(Route::DiscordHttp).await;
             }
         }
     };
@@ -97,3 +110,6 @@ pub fn with(mut request: Value, fields: Value) -> Value {
 pub fn credential() -> String {
     format!("ghp_{}", "a1B2".repeat(9))
 }
+
+/// For the tests in which a call never gets its reply.
+pub const QUICK_TIMEOUTS: &[(&str, &str)] = &[("YOURCALL_SLACK__TIMEOUT", "1s"), ("YOURCALL_DISCORD__TIMEOUT", "1s")];

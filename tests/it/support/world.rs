@@ -18,6 +18,7 @@ use super::{
     Call, Shown, Trouble,
     chat::{FakeChat, Modal, Stage},
     clock::ManualClock,
+    discord::FakeDiscord,
     eventually, http,
     slack::FakeSlack,
     terminal::{BINARY, Ended, Running},
@@ -27,6 +28,8 @@ use super::{
 pub enum Route {
     SlackSocket,
     SlackHttp,
+    DiscordGateway,
+    DiscordHttp,
 }
 
 #[derive(Clone, Default)]
@@ -112,6 +115,7 @@ pub struct World {
     pub clock: Arc<ManualClock>,
     pub stage: Arc<Stage>,
     pub slack: Arc<FakeSlack>,
+    pub discord: Arc<FakeDiscord>,
     pub chat: Arc<dyn FakeChat>,
     pub folder: tempfile::TempDir,
     setup: Setup,
@@ -133,7 +137,11 @@ impl World {
         let (folder, clock) = (tempfile::tempdir().unwrap(), Arc::new(ManualClock::new()));
         let stage = Stage::new((!setup.process).then(|| clock.clone()));
         let slack = FakeSlack::start(stage.clone(), "T1", setup.route == Some(Route::SlackSocket)).await;
-        let chat: Arc<dyn FakeChat> = slack.clone();
+        let discord = FakeDiscord::start(stage.clone(), setup.route == Some(Route::DiscordHttp)).await;
+        let chat: Arc<dyn FakeChat> = match setup.route {
+            Some(Route::DiscordGateway | Route::DiscordHttp) => discord.clone(),
+            _ => slack.clone(),
+        };
         let listen = format!("127.0.0.1:{}", free_port());
         let url = format!("http://{listen}");
         let base = [
@@ -143,7 +151,7 @@ impl World {
         ];
         let mut env: HashMap<String, String> = setup.route.iter().flat_map(|_| chat.connect(&url)).collect();
         env.extend(base.iter().chain(setup.env).map(|(name, value)| (name.to_string(), value.to_string())));
-        Self { url, env, clock, stage, slack, chat, folder, setup, host: Host::Down }
+        Self { url, env, clock, stage, slack, discord, chat, folder, setup, host: Host::Down }
     }
 
     pub async fn start(setup: Setup) -> Self {
@@ -321,20 +329,56 @@ impl World {
 
     pub async fn open_form(&self, who: u32, card: &Shown) -> Modal {
         self.click(who, card, "Custom").await;
+        self.modal().await
+    }
+
+    pub async fn modal(&self) -> Modal {
         eventually("a modal", async || self.stage.state().modals.pop_front()).await
     }
 
     /// The person's next private reply.
-    pub async fn told(&self, who: u32) -> String {
+    pub async fn reply(&self, who: u32) -> Shown {
         eventually("a private reply", async || {
             let private = &mut self.stage.state().private;
             private
                 .iter()
                 .position(|(person, _)| *person == who)
                 .and_then(|index| private.remove(index))
-                .map(|(_, text)| text)
+                .map(|(_, reply)| reply)
         })
         .await
+    }
+
+    pub async fn told(&self, who: u32) -> String {
+        self.reply(who).await.text
+    }
+
+    /// Runs a command, and returns its private reply.
+    pub async fn slash(&self, who: u32, channel: u32, name: &str, args: &[(&str, &str)]) -> Shown {
+        self.chat.command(who, channel, name, args).await;
+        self.reply(who).await
+    }
+
+    /// Waits for a message in the card's thread.
+    pub async fn in_thread(&self, card: &Shown, part: &str) -> Shown {
+        let is_it = |message: &&Shown| message.thread.as_ref() == Some(&card.id) && message.text.contains(part);
+        eventually(part, async || self.stage.state().messages.iter().find(is_it).cloned()).await
+    }
+
+    pub async fn chat_outage(&self, part: &str) {
+        let says_so = |reply: Reply| (reply.status == 503 && reply.body.to_string().contains(part)).then_some(());
+        eventually(part, async || says_so(self.with_token("").get("/readyz/chat").await)).await;
+        self.with_token("").get("/readyz").await.is(200);
+    }
+
+    pub async fn unreadable_payloads(&self) -> u32 {
+        let metrics = self.with_token("").get("/metrics").await.is(200);
+        let count = metrics
+            .as_str()
+            .unwrap()
+            .lines()
+            .find_map(|line| line.strip_prefix("yourcall_chat_unreadable_payloads_total "));
+        count.unwrap().parse().unwrap()
     }
 
     pub fn trouble(&self, call: Call, channel: u32, trouble: Trouble) {

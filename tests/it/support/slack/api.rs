@@ -92,7 +92,7 @@ impl FakeSlack {
             "auth.test" => Ok(json!({"team_id": workspace, "team": "Acme", "user_id": "UBOT", "bot_id": "B1"})),
             "apps.connections.open" => Ok(json!({"url": self.sockets.url})),
             "chat.postMessage" => {
-                let id = format!("{}.{:06}", self.stage.now().timestamp(), self.stage.serial());
+                let id = self.next_ts();
                 let thread = args["thread_ts"].as_str().map(str::to_owned);
                 let mut state = self.stage.state();
                 if thread.as_ref().is_some_and(|thread| state.messages.iter().all(|message| message.id != *thread)) {
@@ -122,20 +122,32 @@ impl FakeSlack {
             "views.open" => {
                 self.within_limits(method, limits::modal(&args["view"]))?;
                 let trigger = self.triggers.lock().unwrap().remove(args["trigger_id"].as_str().unwrap_or_default());
-                let (channel, pulled_at) = trigger.ok_or("exchanged_trigger_id")?;
+                let (from, pulled_at) = trigger.ok_or("exchanged_trigger_id")?;
                 if (self.stage.now() - pulled_at).num_seconds() >= 3 {
                     return Err("expired_trigger_id");
                 }
-                self.stage.state().modals.push_back(Modal { channel, raw: args["view"].clone() });
+                self.stage.state().modals.push_back(Modal { from, raw: args["view"].clone() });
                 Ok(json!({}))
             }
-            "chat.postEphemeral" => self.whisper(&args["user"], args),
-            _ => self.whisper(&json!(method.strip_prefix("/actions/").ok_or("unknown_method")?), args),
+            "views.publish" => {
+                self.within_limits(method, limits::home(&args["view"]))?;
+                self.homes.lock().unwrap().insert(number(&args["user_id"]), limits::seen(&args["view"]));
+                Ok(json!({}))
+            }
+            "chat.postEphemeral" => self.whisper(&args["user"], channel, args),
+            _ => {
+                let (who, channel) =
+                    method.strip_prefix("/actions/").and_then(|rest| rest.split_once('/')).ok_or("unknown_method")?;
+                self.whisper(&json!(who), number(&json!(channel)), args)
+            }
         }
     }
 
-    fn whisper(&self, who: &Value, message: &Value) -> Result<Value, &'static str> {
-        self.stage.state().private.push_back((number(who), limits::seen(message).text));
+    fn whisper(&self, who: &Value, channel: u32, message: &Value) -> Result<Value, &'static str> {
+        self.stage.whisper(
+            number(who),
+            Shown { channel, replaces: message["replace_original"] == true, ..limits::seen(message) },
+        );
         Ok(json!({}))
     }
 

@@ -1,10 +1,13 @@
-//! Slack's documented limits, and what a person sees of a message. Sizes are UTF-16 units, the stricter reading.
+//! Slack's documented limits, and what a person sees of a message.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::support::Shown;
+use crate::support::{
+    Shown,
+    json::{count, fits, text},
+};
 
 fn objects<'a>(node: &'a Value, found: &mut Vec<&'a Value>) {
     match node {
@@ -21,18 +24,6 @@ fn of_type<'a>(node: &'a Value, kind: &str) -> Vec<&'a Value> {
     let mut found = Vec::new();
     objects(node, &mut found);
     found.into_iter().filter(|object| object["type"] == kind).collect()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn fits(value: &Value, limit: usize) -> bool {
-    (1..=limit).contains(&text(value).encode_utf16().count())
-}
-
-fn count(list: &Value) -> usize {
-    list.as_array().map_or(0, Vec::len)
 }
 
 fn distinct(items: &Value, field: &str) -> bool {
@@ -77,6 +68,10 @@ pub fn modal(view: &Value) -> Result<(), &'static str> {
     let labelled = ["title", "submit", "close"].iter().all(|part| fits(&view[part]["text"], 24));
     let carried = fits(&view["callback_id"], 255) && fits(&view["private_metadata"], 3000);
     if labelled && carried && blocks(&view["blocks"], 100) { Ok(()) } else { Err("invalid_arguments") }
+}
+
+pub fn home(view: &Value) -> Result<(), &'static str> {
+    if view["type"] == "home" && blocks(&view["blocks"], 100) { Ok(()) } else { Err("invalid_arguments") }
 }
 
 pub fn seen(message: &Value) -> Shown {

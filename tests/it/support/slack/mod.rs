@@ -2,7 +2,6 @@
 
 mod api;
 mod limits;
-mod socket;
 
 use std::{
     collections::HashMap,
@@ -16,14 +15,18 @@ use serde_json::{Value, json};
 use super::{
     Shown,
     chat::{FakeChat, Modal, Stage},
-    http, serve,
+    eventually, http, serve,
+    socket::{Order, Sockets},
 };
 
 pub const MANIFEST: &str = include_str!("../../../../deploy/slack-manifest.json");
 
 pub struct FakeSlack {
     pub team: String,
-    pub sockets: socket::Sockets,
+    pub sockets: Sockets,
+    /// What each person's Home tab shows.
+    pub homes: Mutex<HashMap<u32, Shown>>,
+    acks: Arc<Mutex<Vec<Value>>>,
     pub scopes: Mutex<Vec<String>>,
     pub revoked: Mutex<bool>,
     /// Every `response_url` is on this host, if it is set.
@@ -32,8 +35,8 @@ pub struct FakeSlack {
     socket_mode: bool,
     url: OnceLock<String>,
     server_url: OnceLock<String>,
-    /// The channel and the time of each unused trigger.
-    triggers: Mutex<HashMap<String, (u32, DateTime<Utc>)>>,
+    /// Where and when each unused trigger was pulled.
+    triggers: Mutex<HashMap<String, (Shown, DateTime<Utc>)>>,
 }
 
 pub fn number(id: &Value) -> u32 {
@@ -43,9 +46,20 @@ pub fn number(id: &Value) -> u32 {
 impl FakeSlack {
     pub async fn start(stage: Arc<Stage>, team: &str, socket_mode: bool) -> Arc<Self> {
         let manifest: Value = serde_json::from_str(MANIFEST).unwrap();
+        let acks: Arc<Mutex<Vec<Value>>> = Arc::default();
+        let heard = acks.clone();
+        let script = move |frame: Value| match frame {
+            Value::Null => vec![Order::Send(json!({"type": "hello", "num_connections": 1}).to_string())],
+            ack => {
+                heard.lock().unwrap().push(ack);
+                Vec::new()
+            }
+        };
         let slack = Arc::new(Self {
             team: team.to_owned(),
-            sockets: socket::Sockets::start().await,
+            sockets: Sockets::start(script).await,
+            homes: Mutex::default(),
+            acks,
             scopes: Mutex::new(serde_json::from_value(manifest["oauth_config"]["scopes"]["bot"].clone()).unwrap()),
             revoked: Mutex::default(),
             response_host: Mutex::default(),
@@ -57,6 +71,10 @@ impl FakeSlack {
         });
         slack.url.set(serve(axum::Router::new().fallback(api::call).with_state(slack.clone())).await).unwrap();
         slack
+    }
+
+    fn next_ts(&self) -> String {
+        format!("{}.{:06}", self.stage.now().timestamp(), self.stage.serial())
     }
 
     pub fn secret(&self, kind: &str) -> String {
@@ -81,6 +99,16 @@ impl FakeSlack {
             .unwrap()
     }
 
+    /// Sends an envelope, and returns its acknowledgement.
+    pub async fn exchange_on(&self, connection: usize, envelope: &Value) -> Value {
+        assert!(self.sockets.order_on(connection, Order::Send(envelope.to_string())), "the connection is closed");
+        eventually("an acknowledgement", async || {
+            let mut acks = self.acks.lock().unwrap();
+            acks.iter().position(|ack| ack["envelope_id"] == envelope["envelope_id"]).map(|index| acks.remove(index))
+        })
+        .await
+    }
+
     /// Delivers a payload by this workspace's route, and returns the acknowledgement's body.
     pub async fn deliver(&self, kind: &str, payload: &Value) -> Value {
         let ack = if self.socket_mode {
@@ -88,7 +116,7 @@ impl FakeSlack {
             let id = format!("envelope-{}", self.stage.serial());
             let envelope =
                 json!({"envelope_id": id, "type": kind, "payload": payload, "accepts_response_payload": accepts});
-            self.sockets.exchange(&envelope).await["payload"].clone()
+            self.exchange_on(self.sockets.opened() - 1, &envelope).await["payload"].clone()
         } else {
             let body = match kind {
                 "interactive" => serde_urlencoded::to_string([("payload", payload.to_string())]).unwrap(),
@@ -105,9 +133,9 @@ impl FakeSlack {
         ack
     }
 
-    fn interaction(&self, kind: &str, who: u32, channel: u32) -> Value {
+    fn interaction(&self, kind: &str, who: u32, from: &Shown) -> Value {
         let trigger = format!("trigger-{}", self.stage.serial());
-        self.triggers.lock().unwrap().insert(trigger.clone(), (channel, self.stage.now()));
+        self.triggers.lock().unwrap().insert(trigger.clone(), (from.clone(), self.stage.now()));
         let home = if who >= 90 { "TGUEST" } else { &self.team };
         json!({
             "type": kind, "api_app_id": "A1", "trigger_id": trigger, "enterprise": null,
@@ -119,11 +147,31 @@ impl FakeSlack {
         let channel = format!("C{}", message.channel);
         let host = self.response_host.lock().unwrap().clone().unwrap_or_else(|| self.url.get().unwrap().clone());
         let fields = json!({
-            "channel": {"id": channel}, "message": message.raw, "response_url": format!("{host}/actions/U{who}"),
-            "container": {"type": "message", "message_ts": message.id, "channel_id": channel, "is_ephemeral": false},
+            "channel": {"id": channel}, "message": message.raw, "response_url": format!("{host}/actions/U{who}/{channel}"),
+            "container": {"type": "message", "message_ts": message.id, "channel_id": channel, "is_ephemeral": message.is_private},
             "actions": [{"type": "button", "block_id": "b", "action_id": "a", "value": button}],
         });
-        super::with(self.interaction("block_actions", who, message.channel), fields)
+        let fields = match message.raw["type"].as_str() {
+            Some("home") => json!({"container": {"type": "view"}, "view": message.raw, "actions": fields["actions"]}),
+            _ => fields,
+        };
+        super::with(self.interaction("block_actions", who, message), fields)
+    }
+
+    /// Types the text after `/yourcall`, as Slack would send it.
+    pub async fn typed(&self, who: u32, channel: u32, text: &str) {
+        let from = Shown { channel, ..Shown::default() };
+        let payload = json!({
+            "command": "/yourcall", "text": text, "team_id": self.team, "user_id": format!("U{who}"),
+            "user_name": format!("person{who}"), "channel_id": format!("C{channel}"),
+            "trigger_id": self.interaction("", who, &from)["trigger_id"],
+            "response_url": format!("{}/actions/U{who}/C{channel}", self.url.get().unwrap()),
+        });
+        let ack = self.deliver("slash_commands", &payload).await;
+        if !ack.is_null() {
+            assert_eq!((&ack["response_type"], limits::message("", &ack)), (&json!("ephemeral"), Ok(())), "{ack}");
+            self.stage.whisper(who, Shown { channel, ..limits::seen(&ack) });
+        }
     }
 
     pub async fn event(&self, event: Value) {
@@ -175,11 +223,13 @@ impl FakeChat for FakeSlack {
         self.deliver("interactive", &self.click_payload(who, message, button)).await;
     }
 
-    async fn submit(&self, who: u32, modal: &Modal, text: &str, option: Option<usize>) {
+    async fn fill(&self, who: u32, modal: &Modal, fields: &[(&str, &str)]) {
         let mut view = modal.raw.clone();
         for block in modal.raw["blocks"].as_array().unwrap().iter().filter(|block| block["type"] == "input") {
             let element = &block["element"];
-            let offered = |number: usize| {
+            let entered = fields.iter().find(|(name, _)| block["block_id"] == *name).map(|(_, value)| *value);
+            let entered = entered.or(element["initial_value"].as_str()).filter(|value| !value.is_empty());
+            let offered = |number: &str| {
                 let mut options = element["options"].as_array().unwrap().iter();
                 options
                     .find(|it| it["text"]["text"].as_str().unwrap().starts_with(&format!("{number}.")))
@@ -189,29 +239,41 @@ impl FakeChat for FakeSlack {
             view["state"]["values"][block["block_id"].as_str().unwrap()][element["action_id"].as_str().unwrap()] =
                 match element["type"].as_str().unwrap() {
                     "plain_text_input" => {
-                        json!({"type": "plain_text_input", "value": Some(text).filter(|it| !it.is_empty())})
+                        json!({"type": "plain_text_input", "value": entered})
                     }
-                    kind => json!({"type": kind, "selected_option": option.map(offered)}),
+                    kind => json!({"type": kind, "selected_option": entered.map(offered)}),
                 };
         }
         view["app_installed_team_id"] = self.team.as_str().into();
-        let payload = super::with(self.interaction("view_submission", who, modal.channel), json!({"view": view}));
+        let payload = super::with(self.interaction("view_submission", who, &modal.from), json!({"view": view}));
         let ack = self.deliver("interactive", &payload).await;
         for (block, error) in ack["errors"].as_object().into_iter().flatten() {
             assert!(view["state"]["values"][block].is_object(), "an error for the unknown block {block}");
-            self.stage.state().private.push_back((who, error.as_str().unwrap().to_owned()));
+            self.stage.whisper(who, Shown { text: error.as_str().unwrap().to_owned(), ..Shown::default() });
         }
     }
 
-    async fn command(&self, who: u32, channel: u32, text: &str) {
-        let payload = json!({
-            "command": "/yourcall", "text": text, "team_id": self.team, "user_id": format!("U{who}"),
-            "channel_id": format!("C{channel}"), "trigger_id": self.interaction("", who, channel)["trigger_id"],
-            "response_url": format!("{}/actions/U{who}", self.url.get().unwrap()),
+    async fn command(&self, who: u32, channel: u32, name: &str, args: &[(&str, &str)]) {
+        let picked = |value: &str| match value.strip_prefix("slack:") {
+            Some(id) if id.starts_with('C') => format!("<#{id}|general>"),
+            Some(id) if id.starts_with('S') => format!("<!subteam^{id}|@ops>"),
+            Some(id) => format!("<@{id}|ana>"),
+            None => value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+        };
+        let argument = |(param, value): &(&str, &str)| {
+            format!(" {} {}", if name == "settings" { param.replace('_', " ") } else { String::new() }, picked(value))
+        };
+        self.typed(who, channel, &(name.to_owned() + &args.iter().map(argument).collect::<String>())).await;
+    }
+
+    fn chatter(&self, channel: u32) {
+        let id = self.next_ts();
+        self.stage.state().messages.push(Shown {
+            raw: json!({"ts": id, "text": "Lunch?"}),
+            id,
+            channel,
+            ..Shown::default()
         });
-        let ack = self.deliver("slash_commands", &payload).await;
-        assert_eq!(ack["response_type"], "ephemeral");
-        self.stage.state().private.push_back((who, limits::seen(&ack).text));
     }
 
     async fn delete(&self, message: &Shown) {

@@ -1,0 +1,185 @@
+//! What a person looks at in private: their queue, the log, one decision in full, and the settings.
+
+use super::{
+    Block, Button, ButtonId, Card, Role, Span, Target, View,
+    decision::{author, buttons, origin, owners, request_blocks, settler, terms},
+    mention, notice, plain,
+};
+use crate::domain::{Decision, Owner, Resolution, Seat, Team, Timestamp, text};
+
+/// Discord has five rows of five buttons: one row for each decision, and one for paging.
+const PENDING_PAGE: usize = 4;
+const BUTTONS_PER_ROW: usize = 5;
+pub const LOG_PAGE: usize = 8;
+const QUESTION: usize = 160;
+const LABEL: usize = 60;
+const HISTORY_LINES: usize = 12;
+
+/// A decision as one person sees it.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub decision: Decision,
+    /// Set if they see more than one team.
+    pub team: Option<String>,
+    /// The pipelines that are waiting for it at this moment.
+    pub waiting: usize,
+}
+
+impl Listed {
+    /// How to name it in a command.
+    pub fn name(&self) -> String {
+        self.team.as_ref().map(|team| format!("{team}/")).unwrap_or_default() + &self.decision.id.to_string()
+    }
+
+    pub fn headline(&self) -> String {
+        format!("{} · {}", self.name(), text::shorten(&text::one_line(&self.decision.request.question), QUESTION))
+    }
+
+    fn open_button(&self, page: u32) -> Button {
+        let view = View::Decision { target: Target::of(&self.decision), page };
+        Button::new(format!("Open {}", self.name()), ButtonId::Go(view))
+    }
+}
+
+/// The items of the page, or of the last one if there are fewer; and the buttons to the pages beside it.
+fn paged(all: &[Listed], size: usize, page: u32, view: impl Fn(u32) -> View) -> (&[Listed], u32, Block) {
+    let last = (all.len().saturating_sub(1) / size) as u32;
+    let page = page.min(last);
+    let neighbours = [("‹ Previous", page.checked_sub(1)), ("Next ›", Some(page + 1).filter(|&next| next <= last))];
+    let buttons =
+        neighbours.into_iter().filter_map(|(label, page)| Some(Button::new(label, ButtonId::Go(view(page?)))));
+    (all.chunks(size).nth(page as usize).unwrap_or_default(), page, Block::controls(buttons.collect()))
+}
+
+fn titled(title: String, blocks: impl IntoIterator<Item = Block>) -> Card {
+    let heading = Block::new(Role::Title, [Span::Bold(title.clone())]);
+    Card { summary: title, blocks: std::iter::once(heading).chain(blocks).collect(), ..Card::default() }
+}
+
+pub fn pending(queue: &[Listed], page: u32) -> Card {
+    let (items, page, paging) = paged(queue, PENDING_PAGE, page, |page| View::Pending { page });
+    let title = match queue.len() {
+        0 => "Nothing is waiting for you.".to_owned(),
+        1 => "1 decision waits for you".to_owned(),
+        count if count <= PENDING_PAGE => format!("{count} decisions wait for you"),
+        count => format!("{count} decisions wait for you (page {} of {})", page + 1, count.div_ceil(PENDING_PAGE)),
+    };
+    titled(title, items.iter().map(|listed| pending_item(listed, page)).chain([paging]))
+}
+
+fn pending_item(listed: &Listed, page: u32) -> Block {
+    let (decision, request) = (&listed.decision, &listed.decision.request);
+    let mut spans = vec![Span::Bold(listed.headline()), plain("\nAsked "), Span::Time(decision.created_at)];
+    spans.extend(match listed.waiting {
+        0 => None,
+        1 => Some(plain(" · ⏳ a pipeline is waiting")),
+        count => Some(plain(format!(" · ⏳ {count} pipelines are waiting"))),
+    });
+    spans.extend(decision.deadline_at.into_iter().flat_map(|deadline| [plain(" · due "), Span::Time(deadline)]));
+    // Options are offered here only if all of them fit. Otherwise the person opens the decision.
+    let mut row = vec![listed.open_button(page)];
+    let answers = buttons(decision, page);
+    if answers.len() <= BUTTONS_PER_ROW {
+        row.extend(answers.into_iter().take(BUTTONS_PER_ROW - 1));
+        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+        spans.extend(
+            offered.map(|(number, _)| plain(format!("\n{}", text::shorten(&request.option_line(number), LABEL)))),
+        );
+    } else {
+        spans.push(plain(format!("\n{} options", request.options.len())));
+    }
+    Block { buttons: row, ..Block::new(Role::Body, spans) }
+}
+
+pub fn recent(answered: &[Listed]) -> Vec<Block> {
+    if answered.is_empty() {
+        return Vec::new();
+    }
+    titled("Your recent decisions".to_owned(), answered.iter().map(settled_item)).blocks
+}
+
+/// `found` holds the earlier pages too, and one more item if there is a next page.
+pub fn log(found: &[Listed], words: &str, page: u32) -> Card {
+    let (items, _, paging) = paged(found, LOG_PAGE, page, |page| View::Log { words: words.to_owned(), page });
+    let title = match (items.is_empty(), words.is_empty()) {
+        (true, true) => "Nothing has been decided yet.".to_owned(),
+        (true, false) => format!("No past decision holds “{words}”."),
+        (false, true) => "Past decisions, the latest first".to_owned(),
+        (false, false) => format!("Past decisions with “{words}”"),
+    };
+    titled(title, items.iter().map(settled_item).chain([paging]))
+}
+
+fn settled_item(listed: &Listed) -> Block {
+    Block::new(Role::Body, [vec![Span::Bold(listed.headline()), plain("\n")], ending(&listed.decision)].concat())
+}
+
+fn ending(decision: &Decision) -> Vec<Span> {
+    if let Some(resolution) = &decision.resolution {
+        return [vec![plain(format!("✅ {}, ", resolution.brief()))], settler(resolution)].concat();
+    }
+    let mut spans = vec![plain(format!("🚫 {}", decision.state))];
+    spans.extend(decision.cancelled_by.iter().flat_map(|by| [plain(" by "), author(by, None)]));
+    spans.extend(decision.settled_at.into_iter().flat_map(|at| [plain(", "), Span::Time(at)]));
+    spans
+}
+
+/// The question and the options as they were shown, who decided and why, and the history.
+pub fn details(listed: &Listed, asked: &[Owner], page: u32) -> Card {
+    let decision = &listed.decision;
+    let mut blocks = request_blocks(&decision.request);
+    let mut controls = vec![Button::new("‹ Pending", ButtonId::Go(View::Pending { page }))];
+    if decision.is_open() {
+        controls.splice(..0, buttons(decision, page));
+    } else {
+        blocks.push(Block::new(Role::Title, ending(decision)));
+        blocks.extend(decision.resolution.iter().flat_map(|resolution| reasons(decision, resolution)));
+    }
+    blocks.extend([history(decision), Block::controls(controls)]);
+    blocks.extend(decision.is_open().then(|| terms(decision, asked)));
+    blocks.push(origin(decision));
+    Card { summary: listed.headline(), blocks, ..Card::default() }
+}
+
+fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
+    let star = decision.request.star().map(|(number, _)| number);
+    let why = resolution.note.as_deref().unwrap_or(match star {
+        Some(_) if star == resolution.number => "It was the recommendation.",
+        Some(_) => "No note was left. It was not the recommendation.",
+        None => "No note was left.",
+    });
+    let line =
+        |name: &str, text: &str| Block::new(Role::Body, [Span::Italic(name.to_owned()), plain(format!(" {text}"))]);
+    let whole = resolution.custom.as_ref().filter(|custom| **custom != resolution.brief());
+    whole.map(|custom| line("In full:", custom)).into_iter().chain([line("Why:", why)]).collect()
+}
+
+fn history(decision: &Decision) -> Block {
+    let line = |at: Timestamp, what: Vec<Span>| [vec![plain("\n"), Span::Time(at), plain(" — ")], what].concat();
+    let asker = decision.asked_by.person().map_or_else(|| plain("a pipeline"), mention);
+    let mut lines =
+        vec![vec![Span::Italic("History".to_owned())], line(decision.created_at, vec![plain("asked by "), asker])];
+    let latest = &decision.assignments[decision.assignments.len().saturating_sub(HISTORY_LINES)..];
+    lines.extend(
+        latest.iter().map(|it| line(it.at, vec![plain("handed to "), mention(&it.to), plain(" by "), mention(&it.by)])),
+    );
+    lines.extend(decision.settled_at.map(|at| line(at, vec![plain(decision.state.as_str())])));
+    lines.extend(decision.picked_up_at.map(|at| line(at, vec![plain("picked up by the pipeline")])));
+    Block::new(Role::Title, lines.concat())
+}
+
+pub fn settings(team: &Team, advice: &str) -> Card {
+    let channels = |seats: &[Seat]| -> Vec<Span> {
+        seats.iter().flat_map(|seat| [plain(", "), Span::Channel(seat.channel.clone())]).skip(1).collect()
+    };
+    let line =
+        |name: String, spans: Vec<Span>| [vec![Span::Italic(name), plain(" ")], spans, vec![plain("\n")]].concat();
+    let settings = &team.settings;
+    let projects = settings.projects.iter().flat_map(|(name, seats)| line(format!("Project {name}:"), channels(seats)));
+    let blocks = [
+        Block::new(Role::Body, line("Owners:".to_owned(), owners(&settings.owners))),
+        Block::new(Role::Body, line("Channels, home first:".to_owned(), channels(&settings.channels))),
+        Block::new(Role::Body, projects.collect::<Vec<_>>()),
+    ];
+    titled(format!("Settings of the team {}", team.name), blocks.into_iter().chain(notice::say(advice).blocks))
+}

@@ -1,0 +1,88 @@
+//! What each of Discord's errors means for us, and its remedy.
+
+use std::time::Duration;
+
+use reqwest::StatusCode;
+
+use crate::chat::{Cause, Fault};
+
+pub const BAD_TOKEN: &str =
+    "Discord refused the token; reset it under Bot in the developer portal, set DISCORD_TOKEN, and restart the server";
+pub const NO_ACCESS: &str =
+    "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";
+
+pub const UNKNOWN_CHANNEL: u64 = 10_003;
+pub const UNKNOWN_MESSAGE: u64 = 10_008;
+pub const CANNOT_HAVE_THREADS: u64 = 50_024;
+pub const THREAD_ARCHIVED: u64 = 50_083;
+pub const THREAD_EXISTS: u64 = 160_004;
+
+/// A fault, with Discord's code for the callers that can mend some. It is 0 where there is none.
+#[derive(Debug)]
+pub struct Failure {
+    pub code: u64,
+    pub fault: Fault,
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self { code: 0, fault }
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        failure.fault
+    }
+}
+
+pub fn throttled(wait: Duration) -> Failure {
+    Fault::RetryLater { after: Some(wait), problem: "Discord asked to slow down".to_owned() }.into()
+}
+
+/// The library's own messages may quote an address that holds an interaction's token.
+pub fn from_error(error: reqwest::Error) -> Failure {
+    if error.is_connect() {
+        return Fault::RetryLater {
+            after: None,
+            problem: "Discord cannot be reached; check the server's network".to_owned(),
+        }
+        .into();
+    }
+    Fault::Uncertain("Discord's reply was lost, or did not come in time".to_owned()).into()
+}
+
+pub fn from_reply(status: StatusCode, code: u64) -> Failure {
+    let refused =
+        |cause: Cause, remedy: &str| Fault::Refused { cause, problem: format!("{remedy} (Discord's code {code})") };
+    let fault = match (status.as_u16(), code) {
+        (_, 130_000 | 20_016 | 20_028 | 30_046) => {
+            Fault::RetryLater { after: None, problem: format!("Discord is busy (code {code})") }
+        }
+        (status @ 500.., _) => Fault::Uncertain(format!("Discord is failing with HTTP {status}")),
+        // The last four mean that an interaction is spent.
+        (_, UNKNOWN_MESSAGE | 50_005 | 10_062 | 40_060 | 10_015 | 50_027) => Fault::Gone,
+        (401, _) => Fault::Refused { cause: Cause::Token, problem: BAD_TOKEN.to_owned() },
+        (_, 50_001 | 10_004) => refused(Cause::Channel, NO_ACCESS),
+        (_, UNKNOWN_CHANNEL) => {
+            refused(Cause::Channel, "Discord knows no such channel; check its id, or give the team another one")
+        }
+        (_, 50_013) => refused(Cause::Channel, "the bot lacks a permission in the channel; `yourcall doctor` names it"),
+        (_, 40_058 | 50_008) => {
+            refused(Cause::Channel, "this kind of channel takes no messages; give the team a text channel")
+        }
+        (_, THREAD_ARCHIVED | 160_005) => {
+            refused(Cause::Channel, "unlock the thread, or give the team another channel")
+        }
+        (_, 160_006) => refused(Cause::Channel, "the server has too many active threads; archive some"),
+        (_, 200_000 | 240_000) => {
+            refused(Cause::Content, "the server's AutoMod blocked the card; exempt the bot's role")
+        }
+        (400 | 413, _) => refused(
+            Cause::Content,
+            "Discord refused the card's content; answer with `yourcall inbox`, and report this as a bug",
+        ),
+        (status, _) => refused(Cause::Channel, &format!("Discord answered HTTP {status}; run `yourcall doctor`")),
+    };
+    Failure { code, fault }
+}

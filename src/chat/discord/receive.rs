@@ -1,0 +1,140 @@
+//! Interactions, by either route: verify, hand on, and respond in Discord's terms.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{
+    Discord,
+    payload::{EPHEMERAL, Interaction},
+    render,
+};
+use crate::{
+    app::App,
+    card::{Card, notice},
+    chat::{self, Fault, HttpRefusal, Incoming, Reply},
+    domain::{Platform, Timestamp},
+};
+
+/// Discord documents no window, so this is Slack's.
+const REPLAY_WINDOW: Duration = Duration::from_secs(300);
+/// A first response is worth trying for three seconds, and a follow-up for much longer.
+const CALLBACK_RETRY: Duration = Duration::from_millis(200);
+const ATTEMPTS: u32 = 3;
+
+const PONG: u8 = 1;
+const MESSAGE: u8 = 4;
+const DEFERRED_UPDATE: u8 = 6;
+const UPDATE: u8 = 7;
+const SUGGESTIONS: u8 = 8;
+const MODAL: u8 = 9;
+
+/// The interactions seen lately, since Discord may deliver one twice and anyone may replay a request.
+#[derive(Default)]
+pub struct Handled(Mutex<HashMap<String, Timestamp>>);
+
+impl Handled {
+    fn is_new(&self, id: String, now: Timestamp) -> bool {
+        let mut seen = self.0.lock().expect("not poisoned");
+        if seen.len() == seen.capacity() {
+            seen.retain(|_, at| *at + 2 * REPLAY_WINDOW > now);
+        }
+        seen.insert(id, now).is_none()
+    }
+}
+
+fn ephemeral(card: &Card) -> Value {
+    let mut body = render::private(card);
+    body["flags"] = EPHEMERAL.into();
+    body
+}
+
+impl Discord {
+    /// Takes a request to `/discord/interactions`, and returns the response.
+    pub async fn receive_http(
+        self: &Arc<Self>,
+        app: &App,
+        timestamp: &str,
+        signature: &str,
+        body: &str,
+    ) -> Result<Value, HttpRefusal> {
+        let age = timestamp.parse::<i64>().map(|sent| app.clock.now().timestamp().abs_diff(sent));
+        let is_signed =
+            self.verifier.as_ref().is_some_and(|it| it.verify(signature, timestamp, body.as_bytes()).is_ok());
+        if !is_signed || !age.is_ok_and(|age| age <= REPLAY_WINDOW.as_secs()) {
+            return Err(HttpRefusal::BadSignature);
+        }
+        let Ok(interaction) = serde_json::from_str(body).map(Interaction) else {
+            chat::unreadable(app, Platform::Discord, "a request is not JSON");
+            return Err(HttpRefusal::Unreadable);
+        };
+        if interaction.is_ping() {
+            return Ok(json!({"type": PONG}));
+        }
+        self.respond(app, &interaction).await.ok_or(HttpRefusal::Replayed)
+    }
+
+    /// Takes an interaction from the gateway, where the response is a call of its own.
+    pub(super) async fn receive(self: Arc<Self>, app: App, interaction: Interaction) {
+        let Some(response) = self.respond(&app, &interaction).await else { return };
+        let path = format!("/interactions/{}/{}/callback", interaction.field("id"), interaction.field("token"));
+        self.deliver(&path, &response, CALLBACK_RETRY).await;
+    }
+
+    /// Returns the first response once any change is stored, or none for a repeat.
+    async fn respond(self: &Arc<Self>, app: &App, interaction: &Interaction) -> Option<Value> {
+        if !self.handled.is_new(interaction.field("id"), app.clock.now()) {
+            return None;
+        }
+        let Some((origin, incoming)) = interaction.origin().zip(interaction.incoming()) else {
+            chat::unreadable(app, Platform::Discord, "an interaction is of an unknown type, or names no person");
+            return Some(json!({"type": MESSAGE, "data": ephemeral(&notice::unknown_button())}));
+        };
+        let (kind, data) = match (chat::handle(app, self.as_ref(), origin, &incoming).await, &incoming) {
+            (Reply::Stored(receipt), _) => {
+                let path = format!("/webhooks/{}/{}", interaction.field("application_id"), interaction.field("token"));
+                let discord = self.clone();
+                app.tasks.spawn(async move {
+                    if let Some(card) = receipt.await {
+                        discord.deliver(&path, &ephemeral(&card), Duration::from_secs(1)).await;
+                    }
+                });
+                return Some(json!({"type": DEFERRED_UPDATE}));
+            }
+            (Reply::AtHome, _) => return Some(json!({"type": DEFERRED_UPDATE})),
+            // The form has closed, so what the person typed is handed back.
+            (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => {
+                (MESSAGE, ephemeral(&notice::with_draft(why, values)))
+            }
+            (Reply::Private(card) | Reply::Rejected { why: card, .. }, _) => (MESSAGE, ephemeral(&card)),
+            (Reply::Replace(card), _) => (UPDATE, render::private(&card)),
+            (Reply::Form(form), _) => (MODAL, render::modal(&form)),
+            (Reply::Suggestions(offers), _) => {
+                let choice = |(label, value): &(String, String)| json!({"name": render::clip(label, render::SUGGESTION), "value": value});
+                (SUGGESTIONS, json!({"choices": offers.iter().map(choice).collect::<Vec<_>>()}))
+            }
+        };
+        Some(json!({"type": kind, "data": data}))
+    }
+
+    async fn deliver(&self, path: &str, body: &Value, backoff: Duration) {
+        for attempt in 1..=ATTEMPTS {
+            let Err(failure) = self.rest.call::<Value>(Method::POST, path, Some(body)).await else { return };
+            tracing::warn!(
+                attempt,
+                code = failure.code,
+                "Discord: could not respond to an interaction: {}",
+                failure.fault.problem()
+            );
+            if matches!(failure.fault, Fault::Refused { .. } | Fault::Gone) {
+                return;
+            }
+            self.rest.back_off(&failure.fault, backoff).await;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Discord's side of the `Chat` trait.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{
+    Discord, doctor,
+    faults::{CANNOT_HAVE_THREADS, Failure, THREAD_ARCHIVED, THREAD_EXISTS, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE},
+    render,
+};
+use crate::{
+    card::Card,
+    chat::{Chat, Fault, Place, Sent},
+    domain::Timestamp,
+    wire::{Check, Team},
+};
+
+/// How far Discord's clock may be behind ours.
+const CLOCK_SKEW: Duration = Duration::from_secs(120);
+/// An id counts milliseconds from this time, in the bits above its lowest 22.
+const EPOCH_MILLIS: i64 = 1_420_070_400_000;
+const HISTORY_PAGE: usize = 100;
+const THREAD_NAME: usize = 100;
+
+#[derive(Deserialize)]
+struct Posted {
+    id: String,
+}
+
+/// Sixteen characters, as a nonce holds 25.
+fn nonce(place: Place<'_>) -> String {
+    let channel = place.thread.unwrap_or(&place.seat.channel.id);
+    hex::encode(&Sha256::digest(format!("{channel} {}", place.marker))[..8])
+}
+
+/// Discord forgets a nonce within minutes, and a message has no hidden field, so this is how a post is found later.
+fn footer(place: Place<'_>) -> String {
+    format!("ref {}", &nonce(place)[..8])
+}
+
+impl Discord {
+    async fn post_to(&self, channel: &str, body: &Value) -> Result<Posted, Failure> {
+        self.rest.call(Method::POST, &format!("/channels/{channel}/messages"), Some(body)).await
+    }
+
+    /// Posting also wakes a thread that is archived.
+    async fn post_in_thread(&self, channel: &str, thread: &str, card: &Card, body: &Value) -> Result<Posted, Failure> {
+        match self.post_to(thread, body).await {
+            Err(Failure { code: UNKNOWN_CHANNEL, .. }) => {}
+            posted => return posted,
+        }
+        // A thread takes the id of the message that it is started from.
+        let name = json!({"name": render::clip(&card.summary.replace('\n', " "), THREAD_NAME)});
+        match self
+            .rest
+            .call::<Value>(Method::POST, &format!("/channels/{channel}/messages/{thread}/threads"), Some(&name))
+            .await
+        {
+            Ok(_) | Err(Failure { code: THREAD_EXISTS, .. }) => self.post_to(thread, body).await,
+            // The team's channel is itself a thread.
+            Err(Failure { code: CANNOT_HAVE_THREADS, .. }) => self.post_to(channel, body).await,
+            Err(failure) => Err(failure),
+        }
+    }
+}
+
+#[async_trait]
+impl Chat for Discord {
+    async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
+        let (mut body, cut) = render::message(card, Some(&footer(place)));
+        (body["nonce"], body["enforce_nonce"]) = (nonce(place).into(), true.into());
+        let channel = &place.seat.channel.id;
+        let posted = match place.thread {
+            Some(thread) => {
+                self.post_in_thread(channel, thread, card, &body).await.map_err(|failure| failure.fault.in_thread())?
+            }
+            None => match self.post_to(channel, &body).await {
+                // The nonce belongs to a card that was just deleted.
+                Err(Failure { code: UNKNOWN_MESSAGE, .. }) => {
+                    body["nonce"] = format!("{:016x}", rand::random::<u64>()).into();
+                    self.post_to(channel, &body).await?
+                }
+                posted => posted?,
+            },
+        };
+        Ok(Sent { message: posted.id, cut })
+    }
+
+    async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
+        let (body, cut) = render::message(card, None);
+        let channel = format!("/channels/{}", place.seat.channel.id);
+        let path = format!("{channel}/messages/{message}");
+        match self.rest.call::<Value>(Method::PATCH, &path, Some(&body)).await {
+            Err(Failure { code: THREAD_ARCHIVED, .. }) => {
+                self.rest.call::<Value>(Method::PATCH, &channel, Some(&json!({"archived": false}))).await?;
+                self.rest.call::<Value>(Method::PATCH, &path, Some(&body)).await?
+            }
+            edited => edited?,
+        };
+        Ok(Sent { message: message.to_owned(), cut })
+    }
+
+    async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
+        let (channel, footer) = (place.thread.unwrap_or(&place.seat.channel.id), footer(place));
+        let id = |message: &Value| message["id"].as_str().and_then(|id| id.parse::<u64>().ok());
+        let mut after = u64::try_from((since - CLOCK_SKEW).timestamp_millis() - EPOCH_MILLIS).unwrap_or_default() << 22;
+        loop {
+            let path = format!("/channels/{channel}/messages?after={after}&limit={HISTORY_PAGE}");
+            let page: Vec<Value> = self.rest.call(Method::GET, &path, None).await?;
+            let is_ours =
+                |message: &&Value| message["author"]["bot"] == true && message["embeds"][0]["footer"]["text"] == footer;
+            if let Some(message) = page.iter().find(is_ours) {
+                return Ok(id(message).map(|id| id.to_string()));
+            }
+            match page.iter().filter_map(id).max().filter(|&newest| newest > after && page.len() == HISTORY_PAGE) {
+                Some(newest) => after = newest,
+                None => return Ok(None),
+            }
+        }
+    }
+
+    fn pages(&self, card: &Card) -> Vec<Card> {
+        render::pages(card)
+    }
+
+    fn outage(&self) -> Option<String> {
+        let refused = self.rest.token_problem.lock().expect("not poisoned").clone();
+        let gateway = self.gateway_problem.lock().expect("not poisoned").clone();
+        refused.or(gateway.map(|problem| format!("Discord's gateway is down: {problem}")))
+    }
+
+    async fn diagnose(&self, teams: &[Team]) -> Vec<Check> {
+        doctor::diagnose(self, teams).await
+    }
+}

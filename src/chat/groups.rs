@@ -1,0 +1,33 @@
+//! Finds out which of the owning groups a person is in.
+
+use std::time::Duration;
+
+use super::Chat;
+use crate::{app::Visitor, domain::Actor};
+
+/// Leaves time to reply within the platforms' three seconds, even for a command that looks up two people.
+const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
+
+/// Adds the groups that hold `person`, among those that could matter to the visitor's teams. Returns the
+/// problem if some could not be checked.
+pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor) -> Option<String> {
+    let (workspace, id) = (visitor.origin.workspace.as_deref(), &person.id);
+    let lookups = visitor.owner_groups().into_iter().map(|group| async move {
+        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(workspace, id, &group)).await {
+            Ok(Ok(is_member)) => Ok(is_member.then_some(group)),
+            Ok(Err(fault)) => Err(fault.problem().to_owned()),
+            Err(_) => Err("no reply came in time".to_owned()),
+        }
+    });
+    let results = futures_util::future::join_all(lookups.collect::<Vec<_>>()).await;
+    person.groups.extend(results.iter().flatten().flatten().cloned());
+    results.into_iter().find_map(Result::err)
+}
+
+/// As `look_up`, for the visitor themselves.
+pub async fn complete(chat: &dyn Chat, visitor: &mut Visitor) -> Option<String> {
+    let mut actor = visitor.actor().clone();
+    let problem = look_up(chat, visitor, &mut actor).await;
+    visitor.origin.actor = actor;
+    problem
+}

@@ -1,0 +1,90 @@
+//! Replies to the person who acted, in Slack's terms.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+
+use super::{Slack, api::Done, payload::Payload, render};
+use crate::{
+    app::App,
+    card::{Card, Form, notice},
+    chat::{Fault, Incoming, Reply},
+};
+
+const PRIVATE_ATTEMPTS: u32 = 4;
+
+pub struct Recipient {
+    pub slack: Arc<Slack>,
+    pub app: App,
+    pub workspace: usize,
+    pub payload: Payload,
+}
+
+impl Recipient {
+    /// Returns the acknowledgement's body. Calls to Slack go on in the background, so that none delays it.
+    pub fn answer(self, incoming: &Incoming, reply: Reply) -> Option<Value> {
+        let tasks = self.app.tasks.clone();
+        match reply {
+            // The modal stays open, so what the person typed is not lost.
+            Reply::Rejected { field, why } => {
+                return Some(
+                    json!({"response_action": "errors", "errors": {self.payload.input_for(&field).unwrap_or("answer"): why.summary}}),
+                );
+            }
+            Reply::Private(card) if matches!(incoming, Incoming::Command(_)) => return Some(ephemeral(&card)),
+            Reply::Private(card) => tasks.spawn(async move { self.tell(&card, false).await }),
+            Reply::Replace(card) => tasks.spawn(async move { self.tell(&card, true).await }),
+            Reply::Form(form) => tasks.spawn(async move { self.open(&form).await }),
+            Reply::Stored(receipt) => tasks.spawn(async move {
+                if let Some(card) = receipt.await {
+                    Box::pin(self.tell(&card, false)).await;
+                }
+            }),
+            Reply::AtHome | Reply::Suggestions(_) => return None,
+        };
+        None
+    }
+
+    async fn open(&self, form: &Form) {
+        let view = render::modal(form, &self.payload.form_context());
+        let body = json!({"trigger_id": self.payload.trigger_id, "view": view});
+        match self.slack.workspaces[self.workspace].post::<Done>("views.open", &body).await {
+            // The second means that this click was delivered twice, and its form is open.
+            Ok(_) | Err(Fault::Gone) => {}
+            Err(fault) => {
+                tracing::warn!("Slack: could not open a form: {}", fault.problem());
+                self.tell(&notice::form_not_opened(), false).await;
+            }
+        }
+    }
+
+    /// Replies through the `response_url`, which works even where the bot is not a member, or else the API.
+    async fn tell(&self, card: &Card, replace: bool) {
+        let workspace = &self.slack.workspaces[self.workspace];
+        let url = self.payload.response_url().and_then(|url| url.parse().ok());
+        if let Some(url) = url.filter(|url| self.slack.may_contact(url)) {
+            let mut body = ephemeral(card);
+            body["replace_original"] = replace.into();
+            if workspace.transport.respond(url, &body).await.is_ok() {
+                return;
+            }
+        }
+        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else { return };
+        let (mut body, _) = render::message(card, None);
+        (body["channel"], body["user"]) = (channel.into(), user.into());
+        for attempt in 1..=PRIVATE_ATTEMPTS {
+            let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else { return };
+            tracing::warn!(attempt, "Slack: could not reply in private: {}", fault.problem());
+            let wait = fault.asked_wait().unwrap_or(Duration::from_secs(attempt.into()));
+            if matches!(fault, Fault::Refused { .. }) || !self.app.sleep(wait).await {
+                return;
+            }
+        }
+    }
+}
+
+fn ephemeral(card: &Card) -> Value {
+    let (mut body, _) = render::message(card, None);
+    body["response_type"] = "ephemeral".into();
+    body
+}

@@ -1,0 +1,287 @@
+//! The fake's REST API.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, Method, StatusCode, Uri},
+    response::{IntoResponse, Response},
+};
+use serde_json::{Value, json};
+
+use super::{APPLICATION, BOT, FakeDiscord, GUILD, TOKEN, key, limits};
+use crate::support::{
+    Call, Shown, Trouble,
+    chat::{Modal, troubled},
+    json::text,
+    with,
+};
+
+/// A status, and Discord's code.
+type Refusal = (u16, u32);
+
+const NONCE_WINDOW: Duration = Duration::from_secs(300);
+const BUCKET_WINDOW: Duration = Duration::from_secs(5);
+const ALL_THAT_IS_NEEDED: u64 = 309_237_730_304;
+
+fn refuse((status, code): Refusal) -> Response {
+    (StatusCode::from_u16(status).unwrap(), Json(json!({"code": code, "message": "refused"}))).into_response()
+}
+
+pub async fn call(
+    State(discord): State<Arc<FakeDiscord>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: String,
+) -> Response {
+    let body: Value = serde_json::from_str(&body).unwrap_or_default();
+    discord.stage.record("discord", method.as_str(), uri.path(), &body);
+    let path: Vec<&str> = uri.path().strip_prefix("/api/v10/").unwrap().split('/').collect();
+    assert!(headers["user-agent"].to_str().unwrap().starts_with("DiscordBot ("));
+    if let ["interactions", _, token, "callback"] | ["webhooks", APPLICATION, token] = path[..] {
+        let done = if path[0] == "webhooks" { discord.follow_up(token, &body) } else { discord.respond(token, &body) };
+        return done.map_or_else(refuse, |()| StatusCode::NO_CONTENT.into_response());
+    }
+    discord.count_call();
+    if headers["authorization"] != format!("Bot {TOKEN}").as_str() || discord.state().revoked {
+        discord.stage.arrive(Call::Other, 0);
+        return refuse((401, 0));
+    }
+    let (call, channel) = match (method.as_str(), &path[..]) {
+        ("POST", ["channels", id, "messages"]) => (Call::Post, discord.place(id).map_or(0, |place| place.0)),
+        ("GET", ["channels", id, "messages"]) => (Call::History, discord.place(id).map_or(0, |place| place.0)),
+        ("PATCH", ["channels", id, "messages", _]) => (Call::Edit, discord.place(id).map_or(0, |place| place.0)),
+        _ => (Call::Other, 0),
+    };
+    match discord.stage.arrive(call, channel) {
+        Some(Trouble::Throttle(seconds)) => {
+            let global = std::mem::take(&mut discord.state().throttle_globally);
+            discord.state().all_throttled_until = global.then(|| discord.stage.now() + Duration::from_secs(seconds));
+            (StatusCode::TOO_MANY_REQUESTS, Json(json!({"retry_after": seconds as f64, "global": global})))
+                .into_response()
+        }
+        Some(Trouble::Unavailable) => refuse((503, 130_000)),
+        trouble => {
+            let query: HashMap<String, u64> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
+            let effect = || match discord.apply(method.as_str(), &path, &query, &body) {
+                Ok(reply) => (discord.bucket_headers(call, channel), Json(reply)).into_response(),
+                Err(refusal) => refuse(refusal),
+            };
+            troubled(trouble, effect).await
+        }
+    }
+}
+
+impl FakeDiscord {
+    fn count_call(&self) {
+        let (now, mut state) = (self.stage.now(), self.state());
+        state.calls.retain(|&at| at + Duration::from_secs(1) > now);
+        state.calls.push(now);
+        if state.calls.len() > 50 || state.all_throttled_until.is_some_and(|until| now < until) {
+            self.stage.violation("a call past the global limit");
+        }
+    }
+
+    fn bucket_headers(&self, call: Call, channel: u32) -> Option<[(&'static str, String); 3]> {
+        let (now, mut state) = (self.stage.now(), self.state());
+        let size = state.bucket.filter(|_| call == Call::Post)?;
+        state.posts.retain(|&(_, at)| at + BUCKET_WINDOW > now);
+        state.posts.push((channel, now));
+        let used = state.posts.iter().filter(|(to, _)| *to == channel).count();
+        if used > size {
+            self.stage.violation("a post to a bucket that was said to be empty");
+        }
+        let remaining = size.saturating_sub(used).to_string();
+        Some([
+            ("x-ratelimit-bucket", "posts".into()),
+            ("x-ratelimit-remaining", remaining),
+            ("x-ratelimit-reset-after", "5.000".into()),
+        ])
+    }
+
+    /// The channel that an id names or, for a card's thread, the card's channel and the thread.
+    fn place(&self, id: &str) -> Result<(u32, Option<String>), Refusal> {
+        if let Ok(channel @ 101..200) = id.parse::<u32>() {
+            return Ok((channel - 100, None));
+        }
+        let has_thread = self.state().threads.contains(id);
+        let channel = self
+            .stage
+            .state()
+            .messages
+            .iter()
+            .find(|message| has_thread && message.id == id)
+            .map(|message| message.channel);
+        Ok((channel.ok_or((404, 10_003))?, Some(id.to_owned())))
+    }
+
+    fn within_limits(&self, result: Result<(), &str>) -> Result<(), Refusal> {
+        result.map_err(|what| self.stage.violation(format!("invalid {what}"))).map_err(|()| (400, 50_035))
+    }
+
+    fn apply(&self, method: &str, path: &[&str], query: &HashMap<String, u64>, body: &Value) -> Result<Value, Refusal> {
+        Ok(match (method, path) {
+            (_, ["channels", id, rest @ ..]) => return self.in_channel(method, id, rest, query, body),
+            ("GET", ["gateway", "bot"]) => {
+                let limit =
+                    json!({"total": 1000, "remaining": self.gateway.state().identifies_left, "reset_after": 3_600_000});
+                json!({"url": self.gateway.sockets.url, "shards": 1, "session_start_limit": limit})
+            }
+            ("GET", ["oauth2", "applications", "@me"]) => {
+                let endpoint = self.over_http.then_some("https://bot.example/discord/interactions");
+                json!({"id": APPLICATION, "name": "yourcall", "verify_key": hex::encode(key().verifying_key()), "interactions_endpoint_url": endpoint})
+            }
+            ("GET", ["applications", APPLICATION, "commands"]) => {
+                json!(self.state().commands.as_array().cloned().unwrap_or_default())
+            }
+            ("PUT", ["applications", APPLICATION, "commands"]) => {
+                // As Discord does: it adds fields, and drops what is false.
+                let stored =
+                    body.to_string().replace(r#""required":false,"#, "").replace(r#""autocomplete":false,"#, "");
+                let stored = with(
+                    serde_json::from_str::<Value>(&stored).unwrap()[0].clone(),
+                    json!({"id": "903", "type": 1, "version": "1"}),
+                );
+                let mut state = self.state();
+                (state.commands, state.registrations) = (json!([stored]), state.registrations + 1);
+                state.commands.clone()
+            }
+            ("GET", ["users", "@me"]) => json!({"id": BOT}),
+            ("GET", ["guilds", GUILD, "members", BOT]) => json!({"roles": ["904"]}),
+            ("GET", ["guilds", GUILD, "roles"]) => json!([
+                {"id": GUILD, "permissions": "0"}, {"id": "904", "permissions": ALL_THAT_IS_NEEDED.to_string()},
+                {"id": "301", "permissions": "0", "mentionable": false},
+            ]),
+            _ => return Err((404, 0)),
+        })
+    }
+
+    fn in_channel(
+        &self,
+        method: &str,
+        id: &str,
+        path: &[&str],
+        query: &HashMap<String, u64>,
+        body: &Value,
+    ) -> Result<Value, Refusal> {
+        let (channel, thread) = self.place(id)?;
+        if self.stage.state().closed.contains(&channel) {
+            return Err((403, 50_001));
+        }
+        match (method, path) {
+            ("GET", []) => {
+                let overwrites =
+                    json!([{"id": GUILD, "type": 0, "allow": "0", "deny": self.state().denied.to_string()}]);
+                Ok(json!({"id": id, "guild_id": GUILD, "name": "decisions", "permission_overwrites": overwrites}))
+            }
+            ("PATCH", []) => Ok(json!({"woken": body["archived"] == false && self.state().archived.remove(id)})),
+            ("POST", ["messages"]) => {
+                self.state().archived.remove(id);
+                self.post(channel, thread, body)
+            }
+            ("PATCH", ["messages", _]) if self.state().archived.contains(id) => Err((400, 50_083)),
+            ("PATCH", ["messages", message]) => {
+                self.within_limits(limits::message(body))?;
+                let mut state = self.stage.state();
+                let message = state
+                    .messages
+                    .iter_mut()
+                    .find(|it| it.channel == channel && it.id == *message)
+                    .ok_or((404, 10_008))?;
+                let Shown { text, buttons, raw, .. } = limits::seen(&with(message.raw.clone(), body.clone()));
+                (message.text, message.buttons, message.raw) = (text, buttons, raw);
+                Ok(message.raw.clone())
+            }
+            ("GET", ["messages"]) => {
+                let state = self.stage.state();
+                let listed = |it: &&Shown| {
+                    it.channel == channel && it.thread == thread && it.id.parse::<u64>().unwrap() > query["after"]
+                };
+                let shown = if state.history_lags { 0 } else { query["limit"].min(100) as usize };
+                let oldest: Vec<&Value> = state.messages.iter().filter(listed).take(shown).map(|it| &it.raw).collect();
+                Ok(json!(oldest.iter().rev().collect::<Vec<_>>()))
+            }
+            ("POST", ["messages", _, "threads"]) if self.state().thread_channels.contains_key(&channel) => {
+                Err((400, 50_024))
+            }
+            ("POST", ["messages", message, "threads"]) => {
+                self.stage.state().messages.iter().find(|it| it.id == *message).ok_or((404, 10_008))?;
+                if self.state().threads.insert((*message).to_owned()) {
+                    Ok(json!({"id": message}))
+                } else {
+                    Err((400, 160_004))
+                }
+            }
+            _ => Err((404, 0)),
+        }
+    }
+
+    fn post(&self, channel: u32, thread: Option<String>, body: &Value) -> Result<Value, Refusal> {
+        self.within_limits(limits::message(body).and(if body["enforce_nonce"] == true {
+            Ok(())
+        } else {
+            Err("post with no enforced nonce")
+        }))?;
+        let (nonce, now) = (text(&body["nonce"]).to_owned(), self.stage.now());
+        let earlier = self.state().nonces.get(&nonce).cloned().filter(|(_, at)| *at + NONCE_WINDOW > now);
+        if let Some((id, _)) = earlier {
+            return self
+                .stage
+                .state()
+                .messages
+                .iter()
+                .find(|it| it.id == id)
+                .map(|it| it.raw.clone())
+                .ok_or((404, 10_008));
+        }
+        let id = self.snowflake();
+        self.state().nonces.insert(nonce, (id.clone(), now));
+        let raw = with(body.clone(), json!({"id": id, "nonce": null, "author": {"id": BOT, "bot": true}}));
+        self.stage.state().messages.push(Shown { id, channel, thread, ..limits::seen(&raw) });
+        Ok(raw)
+    }
+
+    /// Takes an interaction's first response: only one, within three seconds, and of a type that fits.
+    pub(super) fn respond(&self, token: &str, response: &Value) -> Result<(), Refusal> {
+        let mut state = self.state();
+        let sent = state.sent.get_mut(token).ok_or((404, 10_062))?;
+        if sent.response.replace(response.clone()).is_some() {
+            self.stage.violation("a second first response");
+            return Err((400, 40_060));
+        }
+        if (self.stage.now() - sent.at).num_seconds() >= 3 {
+            return Err((404, 10_062));
+        }
+        let (data, from, has_message) = (&response["data"], sent.from.clone(), !sent.from.raw.is_null());
+        let reply = |replaces: bool| {
+            self.stage.whisper(sent.who, Shown { channel: from.channel, replaces, ..limits::seen(data) })
+        };
+        self.within_limits(match (response["type"].as_u64().unwrap(), sent.kind) {
+            (8, 4) => limits::choices(&data["choices"]),
+            (4, 2 | 3 | 5 | 99) if data["flags"] == 64 => limits::message(data).map(|()| reply(false)),
+            (6, 3 | 5) if has_message => Ok(()),
+            (7, 3 | 5) if from.is_private => limits::message(data).map(|()| reply(true)),
+            (9, 2 | 3) => limits::modal(data)
+                .map(|()| self.stage.state().modals.push_back(Modal { from: from.clone(), raw: data.clone() })),
+            _ => Err("response for that interaction"),
+        })
+    }
+
+    fn follow_up(&self, token: &str, message: &Value) -> Result<(), Refusal> {
+        let state = self.state();
+        let sent = state
+            .sent
+            .get(token)
+            .filter(|sent| (self.stage.now() - sent.at).num_minutes() < 15)
+            .ok_or((401, 50_027))?;
+        self.within_limits(limits::message(message).and(if message["flags"] == 64 {
+            Ok(())
+        } else {
+            Err("public follow-up")
+        }))?;
+        self.stage.whisper(sent.who, limits::seen(message));
+        Ok(())
+    }
+}
