@@ -74,7 +74,7 @@ impl App {
             && !job.decision.is_open()
             && matches!(outcome, CardOutcome::Drawn { is_current: true, .. })
         {
-            self.signals.drawn.publish(&(job.decision.team, job.decision.id), ());
+            self.signals.drawn.publish(&((job.decision.team, job.decision.id), job.card.seat.channel.platform), ());
         }
         self.write(move |_, tx, now| {
             Box::pin(async move {

@@ -15,6 +15,8 @@ use crate::{
 /// The platform does not say when a tab is closed.
 const OPEN_FOR: Duration = Duration::from_secs(24 * 3_600);
 
+const BANNER_LASTS: Duration = Duration::from_secs(30);
+
 /// A workspace, and a person in it.
 pub type HomeKey = (Option<String>, Principal);
 
@@ -75,6 +77,6 @@ impl App {
             Err(super::Error::Refused(_)) => notice::empty_home(),
             card => card?,
         };
-        Ok(card.under(home.banner.clone()))
+        Ok(card.under(home.banner.clone().filter(|_| self.clock.now() < home.opened_at + BANNER_LASTS)))
     }
 }

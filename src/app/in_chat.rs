@@ -36,7 +36,7 @@ impl App {
         F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
     {
         let team = self.team_behind(visitor, target).await?;
-        let mut drawn = self.signals.drawn.subscribe((team, target.id));
+        let mut drawn = self.signals.drawn.subscribe(((team, target.id), visitor.actor().id.platform));
         let (visitor, target) = (visitor.clone(), target.clone());
         let settled = self.write(move |app, tx, now| {
             Box::pin(async move {

@@ -38,17 +38,20 @@ impl App {
         Ok(lists::details(listed, &team.settings.asked(&listed.decision.request), page))
     }
 
-    /// First what blocks the most pipelines, then what silence will not settle, then the oldest.
+    /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What
+    /// was handed to someone else comes last, but stays, since they may never answer.
     pub async fn open_decisions(&self, visitor: &Visitor, only_theirs: bool) -> Result<Vec<Listed>> {
         let mut queue = Vec::new();
         for team in visitor.teams_named(None)? {
             let open = self.store.open_decisions(team.id).await?.into_iter();
-            let open = open.filter(|decision| !only_theirs || team.settings.awaits(decision, visitor.actor()));
+            let open =
+                open.filter(|decision| !only_theirs || team.settings.may_answer(decision, visitor.actor()).is_ok());
             queue.extend(open.map(|decision| self.listed(visitor, team, decision)));
         }
         queue.sort_by_key(|Listed { waiting, decision, .. }| {
             let settles_itself = decision.deadline_at.is_some() && decision.request.default_option().is_some();
-            (Reverse(*waiting), settles_itself, decision.created_at)
+            let is_with_another = decision.assignee().is_some_and(|assignee| *assignee != visitor.actor().id);
+            (is_with_another, Reverse(*waiting), settles_itself, decision.created_at)
         });
         Ok(queue)
     }

@@ -83,7 +83,9 @@ impl App {
         tx.settle_decision(&record).await?;
         feed::emit(tx, kind, &record, now).await?;
         tx.redraw(&record, now).await?;
-        if let Some(asker) = record.decision.asked_by.person().filter(|_| kind != EventKind::Cancelled) {
+        if let Some(asker) =
+            record.decision.asked_by.person().filter(|asker| record.decision.cancelled_by != Some(asker.to_string()))
+        {
             tell_in_thread(tx, &record, asker, Part::Verdict, 0, now).await?;
         }
         Ok(record)

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::{HomeKey, directory::Directory, homes::Homes};
 use crate::{
-    domain::{DecisionId, TeamId},
+    domain::{DecisionId, Platform, TeamId},
     store::{Change, Lane, Record, WebhookId},
 };
 
@@ -20,8 +20,8 @@ pub struct Signals {
     pub settled: Topics<DecisionKey, Arc<Record>>,
     /// Held by each pipeline that is waiting in a long poll.
     pub parked: Topics<DecisionKey, ()>,
-    /// A card of the decision now shows that it is settled.
-    pub drawn: Topics<DecisionKey, ()>,
+    /// The decision's card on the platform now shows that it is settled.
+    pub drawn: Topics<(DecisionKey, Platform), ()>,
     pub events: Topics<TeamId, ()>,
     pub directory: Directory,
     pub homes: Homes,

@@ -135,7 +135,7 @@ fn hash_code(code: &str) -> String {
 async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> Result<Arc<Team>> {
     for seat in settings.seats() {
         if tx.team_in(&seat.channel).await?.is_some_and(|holder| holder.id != old.id) {
-            return Err(Refusal::Conflict(format!("The channel {} belongs to another team.", seat.channel)).into());
+            return Err(Refusal::Conflict(format!("That channel ({}) belongs to another team.", seat.channel)).into());
         }
     }
     let team = tx.save_settings(old.id, settings).await?;

@@ -85,7 +85,7 @@ impl Visitor {
             several => {
                 let names: Vec<&str> = several.iter().map(|team| team.name.as_str()).collect();
                 Err(Refusal::Conflict(format!(
-                    "You own several teams ({}). Do this in the team's channel.",
+                    "You own several teams ({}). Do this in the team's channel, or give `settings` the `team`.",
                     names.join(", ")
                 ))
                 .into())

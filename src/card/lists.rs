@@ -76,6 +76,7 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
         count => Some(plain(format!(" · ⏳ {count} pipelines are waiting"))),
     });
     spans.extend(decision.deadline_at.into_iter().flat_map(|deadline| [plain(" · due "), Span::Time(deadline)]));
+    spans.extend(decision.assignee().into_iter().flat_map(|assignee| [plain(" · with "), mention(assignee)]));
     // Options are offered here only if all of them fit. Otherwise the person opens the decision.
     let mut row = vec![listed.open_button(page)];
     let answers = buttons(decision, page);

@@ -94,7 +94,7 @@ impl Span {
         match self {
             Self::Mention(who, Some(name)) => format!("{name} (on {})", who.platform.title()),
             Self::Mention(who, None) => {
-                format!("{} {} {}", who.platform.title(), if who.is_group { "group" } else { "user" }, who.id)
+                format!("{} {} {}", who.platform.title(), if who.is_group { "group or role" } else { "user" }, who.id)
             }
             Self::Channel(channel) => format!("{} channel {}", channel.platform.title(), channel.id),
             _ => String::new(),

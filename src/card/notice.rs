@@ -114,7 +114,11 @@ pub fn verdict(decision: &Decision) -> Card {
 
 /// A refusal, with what the person typed, for platforms that close a form whatever happens.
 pub fn with_draft(mut refusal: Card, typed: &Values) -> Card {
-    let draft = typed.values().map(|value| text::mask(&text::clean(value))).collect::<Vec<_>>().join("\n\n");
+    let draft = typed
+        .iter()
+        .map(|(field, value)| format!("{field}: {}", text::mask(&text::clean(value))))
+        .collect::<Vec<_>>()
+        .join("\n\n");
     if !draft.is_empty() {
         refusal.blocks.push(Block::new(Role::Body, [plain("You wrote:\n"), Span::Listing(draft)]));
     }

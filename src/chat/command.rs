@@ -16,9 +16,24 @@ use crate::{
 /// The words travel in the ids of the paging buttons.
 const SEARCH_UNITS: usize = 80;
 const SUGGESTIONS: usize = 25;
+/// What people may try, and the command that they are after.
+const SYNONYMS: [(&str, &str); 10] = [
+    ("list", "pending"),
+    ("status", "pending"),
+    ("inbox", "pending"),
+    ("decide", "answer"),
+    ("choose", "answer"),
+    ("search", "log"),
+    ("history", "log"),
+    ("close", "cancel"),
+    ("withdraw", "cancel"),
+    ("config", "settings"),
+];
 
 pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invocation) -> Result<Reply> {
-    let Some(spec) = command.spec() else { return Ok(Reply::Private(help(&command.name))) };
+    let Some(spec) = command.spec().filter(|spec| spec.name != "help") else {
+        return Ok(Reply::Private(help(&command.name)));
+    };
     let missing = spec.params.iter().find(|param| param.required && command.arg(param.name).is_none());
     let problem = missing.map(|param| format!("The {} is missing.", param.name));
     if let Some(problem) =
@@ -55,7 +70,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             let known = command.mentioned.iter().find(|person| person.id == id).cloned();
             let mut person = known.unwrap_or(Actor { id: id.clone(), name: None, groups: Vec::new(), is_guest: false });
             // If their groups cannot be checked, they count as no owner.
-            groups::look_up(chat, visitor, &mut person).await;
+            groups::look_up(chat, visitor, &mut person, true).await;
             app.assign(visitor, &listed.decision, person).await?;
             notice::assigned(&listed.name(), &id)
         }
@@ -65,8 +80,14 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             notice::withdrawn(&listed.name())
         }
         "settings" => {
-            let changes = settings_changes(visitor, command)?;
-            let saved = (!changes.is_empty()).then(|| notice::say("✅ Saved."));
+            let changes = settings_changes(chat, visitor, command).await?;
+            let saved = (!changes.is_empty()).then(|| {
+                notice::say(if command.arg("project").is_some() {
+                    "✅ Saved. Make sure that the bot is in that channel."
+                } else {
+                    "✅ Saved."
+                })
+            });
             lists::settings(
                 &*app.change_settings(visitor, command.arg("team"), changes).await?,
                 settings_advice(visitor),
@@ -77,7 +98,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             let (home, person) = (visitor.origin.seat(here(visitor)?), visitor.actor().id.clone());
             notice::set_up(&*app.redeem_setup_code(arg("code"), home, person).await?, visitor.actor().id.platform)
         }
-        _ => help(""),
+        other => help(other),
     };
     Ok(Reply::Private(card))
 }
@@ -91,12 +112,13 @@ async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Listed> {
 
 /// A person, group or channel that the platform has recognised.
 fn picked<T: FromStr>(value: &str, sign: &str) -> Result<T> {
-    let problem = || format!("“{value}” was not recognised. Type {sign} and pick the name from the list that appears");
+    let problem = || format!("“{value}” cannot be used here. Type {sign} and pick the name from the list that appears");
     Ok(value.parse().map_err(|_| Refusal::invalid("name", problem()))?)
 }
 
+/// The channel that they are in, or whose thread they are in.
 fn here(visitor: &Visitor) -> Result<&Channel> {
-    Ok(visitor.origin.channels.first().ok_or_else(|| Refusal::invalid("channel", "do this in a channel"))?)
+    Ok(visitor.origin.channels.last().ok_or_else(|| Refusal::invalid("channel", "do this in a channel"))?)
 }
 
 fn search_words(typed: &str) -> Result<String> {
@@ -107,7 +129,7 @@ fn search_words(typed: &str) -> Result<String> {
     Ok(words)
 }
 
-fn settings_changes(visitor: &Visitor, command: &Invocation) -> Result<Vec<SettingsChange>> {
+async fn settings_changes(chat: &dyn Chat, visitor: &Visitor, command: &Invocation) -> Result<Vec<SettingsChange>> {
     let mut changes = Vec::new();
     changes.extend(command.arg("add_owner").map(|it| picked(it, "@").map(SettingsChange::AddOwner)).transpose()?);
     changes.extend(command.arg("remove_owner").map(|it| picked(it, "@").map(SettingsChange::RemoveOwner)).transpose()?);
@@ -121,6 +143,7 @@ fn settings_changes(visitor: &Visitor, command: &Invocation) -> Result<Vec<Setti
             if channel.platform != visitor.actor().id.platform {
                 return Err(Refusal::invalid("channel", format!("do that from {}", channel.platform.title())).into());
             }
+            chat.may_claim(visitor, channel).await.map_err(|problem| Refusal::invalid("channel", problem))?;
             changes.push(SettingsChange::Route { project: project.to_owned(), seat: visitor.origin.seat(channel) });
         }
     }
@@ -130,7 +153,7 @@ fn settings_changes(visitor: &Visitor, command: &Invocation) -> Result<Vec<Setti
 fn settings_advice(visitor: &Visitor) -> &'static str {
     match visitor.actor().id.platform {
         Platform::Slack => {
-            "After `/yourcall settings`, write `add owner @name`, `remove owner @name`, `project NAME #channel` \
+            "After `/yourcall settings`, write one of `add owner @name`, `remove owner @name`, `project NAME #channel` \
              or `remove project NAME`."
         }
         Platform::Discord => {
@@ -140,14 +163,13 @@ fn settings_advice(visitor: &Visitor) -> &'static str {
 }
 
 fn help(unknown: &str) -> Card {
-    let likeness = |name: &str| strsim::jaro_winkler(unknown, name);
-    let nearest = GRAMMAR.iter().map(|spec| spec.name).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let lead = match nearest.filter(|_| !matches!(unknown, "" | "?")) {
-        Some(name) => format!(
-            "There is no command “{}”. Did you mean `/yourcall {name}`?",
-            text::shorten(&unknown.replace('`', ""), 30)
-        ),
-        None => "Pipelines and people post questions here, and owners answer them.".to_owned(),
+    let names = GRAMMAR.iter().map(|spec| (spec.name, spec.name)).chain(SYNONYMS);
+    let likeness = |(word, _): &(&str, &str)| strsim::jaro_winkler(unknown, word);
+    let nearest = names.filter(|it| likeness(it) >= 0.8).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let suggestion = nearest.map(|(_, name)| format!(" Did you mean `/yourcall {name}`?")).unwrap_or_default();
+    let lead = match unknown {
+        "" | "?" | "help" => "Pipelines and people post questions here, and owners answer them.".to_owned(),
+        _ => format!("There is no command “{}”.{suggestion}", text::shorten(&unknown.replace('`', ""), 30)),
     };
     notice::say(&GRAMMAR.iter().fold(lead + "\n", |text, spec| format!("{text}\n`{}` — {}", spec.usage(), spec.about)))
 }

@@ -10,10 +10,10 @@ const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
 
 /// Adds the groups that hold `person`, among those that could matter to the visitor's teams. Returns the
 /// problem if some could not be checked.
-pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor) -> Option<String> {
+pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor, fresh: bool) -> Option<String> {
     let (workspace, id) = (visitor.origin.workspace.as_deref(), &person.id);
     let lookups = visitor.owner_groups().into_iter().map(|group| async move {
-        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(workspace, id, &group)).await {
+        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(workspace, id, &group, fresh)).await {
             Ok(Ok(is_member)) => Ok(is_member.then_some(group)),
             Ok(Err(fault)) => Err(fault.problem().to_owned()),
             Err(_) => Err("no reply came in time".to_owned()),
@@ -25,9 +25,9 @@ pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor) -> 
 }
 
 /// As `look_up`, for the visitor themselves.
-pub async fn complete(chat: &dyn Chat, visitor: &mut Visitor) -> Option<String> {
+pub async fn complete(chat: &dyn Chat, visitor: &mut Visitor, fresh: bool) -> Option<String> {
     let mut actor = visitor.actor().clone();
-    let problem = look_up(chat, visitor, &mut actor).await;
+    let problem = look_up(chat, visitor, &mut actor, fresh).await;
     visitor.origin.actor = actor;
     problem
 }

@@ -1,6 +1,6 @@
 //! What people do in chat, and what they get back, on any platform.
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::future::BoxFuture;
 
 use super::{Chat, command, grammar::Invocation, groups};
 use crate::{
@@ -31,9 +31,23 @@ pub enum Incoming {
     },
 }
 
+impl Incoming {
+    fn only_reads(&self) -> bool {
+        match self {
+            Self::Press { button } => matches!(button.parse(), Ok(ButtonId::Go(_))),
+            Self::Command(command) => !matches!(command.name.as_str(), "answer" | "assign" | "cancel" | "settings"),
+            Self::Suggest { .. } => true,
+            Self::Submit { .. } => false,
+        }
+    }
+}
+
 pub enum Reply {
-    /// The answer is stored, and the card will show it. If that is slow, this yields a private receipt.
-    Stored(BoxFuture<'static, Option<Card>>),
+    /// The answer is stored, and the card will show it. Unless it does so promptly, the receipt is due.
+    Stored {
+        shown: BoxFuture<'static, bool>,
+        receipt: Card,
+    },
     Private(Card),
     /// Takes the place of the private message that was acted on.
     Replace(Card),
@@ -57,10 +71,11 @@ pub async fn handle(app: &App, chat: &dyn Chat, origin: Origin, incoming: &Incom
     };
     // Most clicks on a card are by owners who are named directly, and need not wait for a look-up.
     let on_a_card = matches!(visitor.origin.surface, Surface::Channel(Some(_))) && visitor.seat.is_some();
-    let mut unchecked = if on_a_card { None } else { groups::complete(chat, &mut visitor).await };
+    let mut unchecked =
+        if on_a_card { None } else { groups::complete(chat, &mut visitor, !incoming.only_reads()).await };
     let mut result = act(app, chat, &visitor, incoming).await;
     if on_a_card && matches!(result, Err(Error::Refused(Refusal::NotOwner(_)))) && !visitor.owner_groups().is_empty() {
-        unchecked = groups::complete(chat, &mut visitor).await;
+        unchecked = groups::complete(chat, &mut visitor, true).await;
         result = act(app, chat, &visitor, incoming).await;
     }
     let error = match result {
@@ -144,9 +159,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
     };
     let decision = answered.decision;
     if let Surface::Channel(_) = visitor.origin.surface {
-        return Ok(Reply::Stored(
-            answered.shown.map(move |shown| (!shown).then(|| notice::receipt(&decision))).boxed(),
-        ));
+        return Ok(Reply::Stored { shown: answered.shown, receipt: notice::receipt(&decision) });
     }
     // The answer is stored, so a failure to draw the list must not be reported as a failure to answer.
     let recorded = notice::recorded(&decision);

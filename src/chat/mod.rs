@@ -14,9 +14,9 @@ use async_trait::async_trait;
 pub use incoming::{Incoming, Reply, handle};
 
 use crate::{
-    app::App,
+    app::{App, Visitor},
     card::Card,
-    domain::{Platform, Principal, Seat, Timestamp},
+    domain::{Channel, Platform, Principal, Seat, Timestamp},
     wire::{Check, Team},
 };
 
@@ -74,6 +74,8 @@ pub struct Place<'a> {
     pub seat: &'a Seat,
     pub thread: Option<&'a str>,
     pub marker: &'a str,
+    /// For platforms on which a thread has a name.
+    pub thread_name: &'a str,
 }
 
 #[derive(Clone, Debug)]
@@ -110,15 +112,19 @@ pub trait Chat: Send + Sync {
     /// The card's whole text, as messages that need no cutting.
     fn pages(&self, card: &Card) -> Vec<Card>;
 
-    /// For platforms whose payloads do not list the person's groups.
+    /// For platforms whose payloads do not list the person's groups. Unless `fresh`, a recent answer will do.
     async fn is_member(
         &self,
         _workspace: Option<&str>,
         _person: &Principal,
         _group: &Principal,
+        _fresh: bool,
     ) -> Result<bool, Fault> {
         Ok(false)
     }
+
+    /// Whether an owner may bring a channel into their team without a set-up code. The error says why not.
+    async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String>;
 
     /// For platforms that have a Home tab.
     async fn publish_home(&self, _workspace: Option<&str>, _person: &Principal, _card: &Card) -> Result<(), Fault> {

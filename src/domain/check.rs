@@ -47,7 +47,10 @@ impl Request {
             self.options[index].check(&field)?;
             let (earlier, choice) = (&self.options[..index], &self.options[index]);
             if earlier.iter().any(|other| other.id == choice.id) {
-                return Err(Refusal::invalid(field + ".id", format!("duplicate option id `{}`", choice.id)));
+                return Err(Refusal::invalid(
+                    field + ".id",
+                    format!("duplicate option id `{}`; no two options may be the same", choice.id),
+                ));
             }
             if choice.fallback && earlier.iter().any(|other| other.fallback) {
                 return Err(Refusal::invalid(field + ".fallback", "only one option can be the fallback"));

@@ -99,11 +99,6 @@ impl Settings {
         request.authority == Authority::Delegable || self.is_owner(person)
     }
 
-    /// Whether it belongs in the actor's queue. What was handed to someone is in theirs alone.
-    pub fn awaits(&self, decision: &Decision, actor: &Actor) -> bool {
-        decision.assignee().is_none_or(|assignee| *assignee == actor.id) && self.may_answer(decision, actor).is_ok()
-    }
-
     pub fn may_assign(&self, request: &Request, actor: &Actor, to: &Actor) -> Result<(), Refusal> {
         if self.permit(request, actor).is_err() {
             return Err(Refusal::Forbidden("Only an owner who was asked may hand a decision on.".to_owned()));

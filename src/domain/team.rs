@@ -81,9 +81,10 @@ impl Settings {
         Ok(checked)
     }
 
-    /// Every channel of the team. One may come more than once.
+    /// Every channel of the team.
     pub fn seats(&self) -> impl Iterator<Item = &Seat> {
-        self.channels.iter().chain(self.projects.values().flatten())
+        let of_projects = self.projects.values().flatten().filter(|seat| !self.channels.contains(seat));
+        self.channels.iter().chain(of_projects)
     }
 
     pub fn seat(&self, channel: &Channel) -> Option<&Seat> {

@@ -2,6 +2,9 @@
 
 use super::{Answer, Choice, Refusal, Request, text::same};
 
+const CARDINALS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+const ORDINALS: [&str; 10] =
+    ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
 const OWN_WORDS: &str = "custom:";
 
 /// Reads one line: a number (`2`, `#2`), a label, either with a note (`2: for now`), or the person's own words.
@@ -26,7 +29,7 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
     }
     match request.numbered().find(|(number, choice)| resembles(typed, *number, choice)) {
         Some((number, choice)) => Err(unclear(format!(
-            "did you mean {number}. {}? Type {number} for that, `{number}: NOTE` to add a note, \
+            "did you mean {number}. {}? Answer again with {number} for that, `{number}: NOTE` to add a note, \
              or start with `{OWN_WORDS}` to send your own words",
             choice.label
         ))),
@@ -43,8 +46,12 @@ pub fn read_form(request: &Request, picked: Option<usize>, typed: Option<&str>) 
             .ok_or_else(|| Refusal::invalid("option", format!("there is no option {number}")))?;
         return Ok(Answer::Option { id: choice.id.clone(), note: typed.map(str::to_owned) });
     }
-    let typed = typed.ok_or_else(|| unclear("write an answer, or pick an option".to_owned()))?;
-    let alike = |(number, choice): &(usize, &Choice)| same(typed, &choice.label) || number_in(typed) == Some(*number);
+    let typed = typed.ok_or_else(|| unclear("write an answer, or give an option".to_owned()))?;
+    let head = bare(typed.split_once(": ").map_or(typed, |(head, _)| head));
+    let alike = |&(number, choice): &(usize, &Choice)| {
+        let spellings = [number.to_string(), choice.label.clone(), format!("{number}. {}", choice.label)];
+        same(typed, &choice.label) || !head.is_empty() && spellings.iter().any(|it| same(head, bare(it)))
+    };
     match request.numbered().find(alike).filter(|_| picked.is_none()) {
         Some((number, choice)) => Err(unclear(format!(
             "that could mean option {number}, {}. Give {number} as the option, or 0 to send it as your own answer",
@@ -76,14 +83,31 @@ fn number_in(typed: &str) -> Option<usize> {
     digits.parse().ok().filter(|_| !digits.starts_with('+'))
 }
 
-/// A typo of the label, its beginning, or the option's number followed by more words.
+/// Without the punctuation, marks or emoji around it.
+fn bare(text: &str) -> &str {
+    text.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// A typo of the label, its beginning, or the label or number with more around it.
 fn resembles(typed: &str, number: usize, choice: &Choice) -> bool {
-    let (typed, label) = (typed.to_lowercase(), choice.label.to_lowercase());
-    let first_word = typed.trim_start_matches("option ").split([' ', ',', ':']).next().unwrap_or_default();
-    number_in(first_word.trim_start_matches('+')) == Some(number)
-        || typed.strip_prefix(&label).is_some_and(|rest| rest.starts_with([',', '.', '!']) || rest.starts_with(" -"))
-        || (!typed.is_empty() && label.starts_with(&typed))
-        || strsim::normalized_damerau_levenshtein(&typed, &label) >= 0.7
+    let (typed, label) = (bare(typed).to_lowercase(), bare(&choice.label).to_lowercase());
+    let typed = typed
+        .trim_start_matches("the ")
+        .trim_start_matches("option ")
+        .trim_start_matches("number ")
+        .trim_start_matches('#');
+    let begins_with =
+        |start: &str| typed.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    let alone = typed.trim_end_matches(" one").trim_end_matches(" option").trim_end_matches(" please");
+    let is_spelled_out = [CARDINALS, ORDINALS].iter().any(|words| words.get(number - 1) == Some(&alone))
+        || ["st", "nd", "rd", "th"].iter().any(|suffix| alone == format!("{number}{suffix}"));
+    !typed.is_empty()
+        && (begins_with(&number.to_string())
+            || !label.is_empty() && begins_with(&label)
+            || is_spelled_out
+            || label.starts_with(typed)
+            || typed.len() <= label.len() + 2 && strsim::jaro_winkler(typed, &label) >= 0.85
+            || strsim::normalized_damerau_levenshtein(typed, &label) >= 0.7)
 }
 
 fn no_such_number(request: &Request, number: usize) -> Refusal {
@@ -141,6 +165,16 @@ mod tests {
             "+1",
             "1 - 2 replicas",
             "SQLite - no",
+            "2!",
+            "(2)",
+            "`2`",
+            "**SQLite**",
+            "SQLite please",
+            "2️⃣",
+            "two",
+            "2nd",
+            "the second one",
+            "sqlight",
         ] {
             assert!(read_typed(&request, typed).is_err(), "{typed}");
         }
@@ -160,7 +194,10 @@ mod tests {
         assert_eq!(read_form(&request, Some(2), Some("for now")), option("sqlite", Some("for now")));
         assert_eq!(read_form(&request, None, Some("DuckDB")), custom("DuckDB"));
         assert_eq!(read_form(&request, Some(0), Some("2")), custom("2"));
-        assert!(read_form(&request, None, Some("2")).is_err());
+        for typed in ["2", "2. SQLite", "2: for now", "sqlite."] {
+            assert!(read_form(&request, None, Some(typed)).is_err(), "{typed}");
+        }
+        assert_eq!(read_form(&request, None, Some("SQLite, but replicated")), custom("SQLite, but replicated"));
         assert!(read_form(&request, None, Some(" ")).is_err());
     }
 }

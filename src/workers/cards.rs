@@ -65,8 +65,10 @@ impl Cards {
             Ok(chat) => chat,
             Err(fault) => return Ok(Err(fault)),
         };
-        let marker = format!("yc-{}-{}-{}", job.decision.tag, job.part, job.page);
-        let place = Place { seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
+        let marker = format!("yc-{}-{}", job.decision.tag, job.card.id);
+        let thread_name = job.decision.id.to_string();
+        let place =
+            Place { thread_name: &thread_name, seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
 
         let (card, next_page) = match (picture, &job.thread) {
             (Some(whole), Some(thread)) if whole.has_thread => {
@@ -129,15 +131,17 @@ impl Cards {
 
         self.app.metrics.failed_calls.inc();
         if job.card.problem.as_deref() != Some(fault.problem()) && (*failures == 0 || job.card.message.is_none()) {
-            tracing::warn!(decision = %job.decision.id, channel = %job.card.seat.channel, "cannot draw a card: {}", fault.problem());
+            tracing::warn!(decision = %job.decision.id, channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
         }
         *failures = failures.saturating_add(1);
         let problem = Some(fault.problem().to_owned());
         let backoff = if *failures > QUICK_RETRIES { SLOW_RETRY } else { SECOND * (1 << (*failures - 1).min(3)) };
         let (retry_at, latest) = match fault {
             Fault::Refused { cause: Cause::Content, .. } => {
+                // Ever more seldom, since these pile up, and a platform bans those who are refused too often.
+                let wait = ((now - job.decision.created_at) / 4).to_std().unwrap_or_default().max(SLOW_RETRY);
                 return (
-                    CardOutcome::Failed { in_doubt, problem, shared: false, retry_at: Some(now + SLOW_RETRY) },
+                    CardOutcome::Failed { in_doubt, problem, shared: false, retry_at: Some(now + wait) },
                     Next::Again,
                 );
             }

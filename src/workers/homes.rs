@@ -7,11 +7,10 @@ use crate::{
     app::{self, App, HomeKey},
     card::Card,
     chat::{Chats, Fault, groups},
-    domain::{Principal, Timestamp},
+    domain::Timestamp,
 };
 
-/// How long a person's groups are trusted for what their tab shows. What they do is always checked afresh.
-const GROUPS_LAST: Duration = Duration::from_secs(60);
+const AFTER_A_FAILED_LOOKUP: Duration = Duration::from_secs(30);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(5);
 /// A busy team changes faster than a tab may be published.
 const BETWEEN_REFRESHES: Duration = Duration::from_secs(1);
@@ -25,7 +24,6 @@ pub struct Homes {
 pub struct Drawn {
     /// What the tab shows, and for which visit.
     shown: Option<(Card, Timestamp)>,
-    groups: Option<(Vec<Principal>, Timestamp)>,
 }
 
 impl Worker for Homes {
@@ -42,12 +40,9 @@ impl Worker for Homes {
             return Ok(Next::Idle);
         };
         let (now, mut visitor) = (self.app.clock.now(), self.app.visit(home.origin.clone()).await?);
-        match drawn.groups.clone().filter(|(_, at)| *at > home.opened_at && now < *at + GROUPS_LAST) {
-            Some((groups, _)) => visitor.origin.actor.groups = groups,
-            None => {
-                groups::complete(chat, &mut visitor).await;
-                drawn.groups = Some((visitor.actor().groups.clone(), now));
-            }
+        if groups::complete(chat, &mut visitor, false).await.is_some() && visitor.teams().next().is_none() {
+            // They may own a team through a group that could not be checked.
+            return Ok(Next::At(now + AFTER_A_FAILED_LOOKUP));
         }
         let wanted = (self.app.home_picture(key, &home, &visitor).await?, home.opened_at);
         if drawn.shown.as_ref() == Some(&wanted) {

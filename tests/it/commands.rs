@@ -156,10 +156,10 @@ scenario! {
         has(&w.slash(1, 1, "assign", &to_seven).await.text, "is now with");
         assert!(w.in_thread(&card, "is your call").await.pinged.contains(&w.chat.person(7)));
         w.card_saying(&id, &format!("Handed to {}", w.chat.mention(7))).await;
-        assert!(listed(&w.slash(1, 1, "pending", &[]).await).is_empty());
         assert_eq!(listed(&w.slash(7, 1, "pending", &[]).await), [&id]);
 
         let (other, other_card) = w.posted(database()).await;
+        assert_eq!(listed(&w.slash(1, 1, "pending", &[]).await), [&other, &id]);
         w.click(7, &other_card, "1").await;
         has(&w.told(7).await, "Only this decision's owners");
         w.click(7, &card, "2").await;
@@ -200,6 +200,8 @@ scenario! {
         has(&settings(7, &[("add_owner", &w.chat.person(7))]).await, "Only the team's named owners");
         has(&settings(1, &[("project", "shop"), ("channel", &w.chat.channel(5))]).await, "belongs to another team");
         has(&settings(1, &[("add_owner", &w.chat.group(1)), ("remove_owner", &w.chat.person(9))]).await, "not on the list");
+        let foreign = w.slash(2, 9, "settings", &[("project", "shop"), ("channel", &w.chat.channel(8))]).await;
+        lacks(&foreign.text, "Saved");
         has(&settings(1, &[("remove_owner", &w.chat.person(2))]).await, "Saved");
         has(&settings(1, &[("remove_owner", &w.chat.person(1))]).await, "last owner");
         w.stage.state().groups.insert(1, vec![6]);
@@ -263,6 +265,8 @@ async fn slack_forgives_phone_typing_and_names_the_nearest_command() {
     w.ask(database()).await;
     for (typed, reply) in [
         ("pendng", "Did you mean `/yourcall pending`?"),
+        ("decide", "Did you mean `/yourcall answer`?"),
+        ("help answer", "`/yourcall answer ID ANSWER`"),
         ("", "`/yourcall help`"),
         ("answer 1", "The answer is missing. Write `/yourcall answer ID ANSWER`"),
         ("cancel 1 2", "was not understood, so nothing was done"),

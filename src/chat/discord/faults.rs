@@ -13,6 +13,7 @@ pub const NO_ACCESS: &str =
 
 pub const UNKNOWN_CHANNEL: u64 = 10_003;
 pub const UNKNOWN_MESSAGE: u64 = 10_008;
+pub const UNKNOWN_WEBHOOK: u64 = 10_015;
 pub const CANNOT_HAVE_THREADS: u64 = 50_024;
 pub const THREAD_ARCHIVED: u64 = 50_083;
 pub const THREAD_EXISTS: u64 = 160_004;
@@ -61,7 +62,7 @@ pub fn from_reply(status: StatusCode, code: u64) -> Failure {
         }
         (status @ 500.., _) => Fault::Uncertain(format!("Discord is failing with HTTP {status}")),
         // The last four mean that an interaction is spent.
-        (_, UNKNOWN_MESSAGE | 50_005 | 10_062 | 40_060 | 10_015 | 50_027) => Fault::Gone,
+        (_, UNKNOWN_MESSAGE | 50_005 | 10_062 | 40_060 | UNKNOWN_WEBHOOK | 50_027) => Fault::Gone,
         (401, _) => Fault::Refused { cause: Cause::Token, problem: BAD_TOKEN.to_owned() },
         (_, 50_001 | 10_004) => refused(Cause::Channel, NO_ACCESS),
         (_, UNKNOWN_CHANNEL) => {

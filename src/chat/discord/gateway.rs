@@ -24,6 +24,8 @@ use crate::{
 /// Neither is privileged. The second says when a card is deleted; it carries no one's words.
 const INTENTS: GatewayIntents = GatewayIntents::GUILDS.union(GatewayIntents::GUILD_MESSAGES);
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+/// Discord asks for at least this long between sessions.
+const FIRST_IDENTIFY: Duration = Duration::from_secs(1);
 /// Identifying this seldom stays under Discord's 1,000 a day, at which it resets the bot's token.
 const SLOWEST_IDENTIFY: Duration = Duration::from_secs(120);
 /// A connection that lasted this long was healthy, so the next one need not wait.
@@ -66,14 +68,16 @@ struct Gateway {
     discord: Arc<Discord>,
     app: App,
     session: Option<Session>,
-    /// Connections in a row that did not get as far as resuming.
-    failed_resumes: u32,
+    /// Greetings in a row that were not taken up.
+    greetings: u32,
+    /// Whether an identify has been used since the last wait for one.
+    identified: bool,
 }
 
 /// Keeps the gateway connected until the server stops, or Discord refuses for good.
 pub async fn keep_open(discord: Arc<Discord>, app: App) {
     let stopping = app.stopping.clone();
-    stopping.run_until_cancelled(Gateway { discord, app, session: None, failed_resumes: 0 }.run()).await;
+    stopping.run_until_cancelled(Gateway { discord, app, session: None, greetings: 0, identified: false }.run()).await;
 }
 
 fn dropped(what: &str) -> Fault {
@@ -86,7 +90,7 @@ fn fatal(problem: impl Into<String>) -> Fault {
 
 impl Gateway {
     async fn run(mut self) {
-        let mut backoff = FIRST_BACKOFF;
+        let (mut backoff, mut identify_backoff) = (FIRST_BACKOFF, FIRST_IDENTIFY);
         loop {
             let began = Instant::now();
             let Err(fault) = self.connect().await;
@@ -99,13 +103,16 @@ impl Gateway {
                 _ => tracing::warn!("Discord's gateway is down, and will be reconnected: {}", fault.problem()),
             }
             if began.elapsed() > HEALTHY_AFTER {
-                backoff = FIRST_BACKOFF;
+                (backoff, identify_backoff) = (FIRST_BACKOFF, FIRST_IDENTIFY);
             }
-            // Only an identify is rationed. Discord also asks for at least a second before one.
-            let wait =
-                if self.session.is_some() { backoff.min(LONGEST_BACKOFF) } else { backoff.max(Duration::from_secs(1)) };
+            let mut wait = backoff;
+            backoff = LONGEST_BACKOFF.min(backoff * 2);
+            // Only identifies are rationed, so an outage that uses none does not slow the return.
+            if self.session.is_none() && std::mem::take(&mut self.identified) {
+                wait = identify_backoff;
+                identify_backoff = SLOWEST_IDENTIFY.min(wait * 2);
+            }
             self.discord.rest.back_off(&fault, wait).await;
-            backoff = SLOWEST_IDENTIFY.min(wait.max(backoff) * 2);
         }
     }
 
@@ -132,14 +139,13 @@ impl Gateway {
 
     /// Runs one connection, and returns why it ended.
     async fn connect(&mut self) -> Result<std::convert::Infallible, Fault> {
-        if self.failed_resumes > 3 {
-            (self.session, self.failed_resumes) = (None, 0);
+        if self.greetings > 3 {
+            (self.session, self.greetings) = (None, 0);
         }
         let mut url = match &self.session {
             Some(session) => session.url.clone(),
             None => self.address_for_identify().await?,
         };
-        self.failed_resumes += u32::from(self.session.is_some());
         let rest = &self.discord.rest;
         if !rest.may_contact(&url) {
             return Err(fatal(format!(
@@ -174,6 +180,8 @@ impl Gateway {
                         Opcode::Hello => {
                             period = frame.d["heartbeat_interval"].as_u64().map_or(timeout, Duration::from_millis);
                             (next_beat, beat_answered) = (Instant::now() + period.mul_f64(rand::random()), true);
+                            self.greetings += 1;
+                            self.identified |= self.session.is_none();
                             self.greeting()
                         }
                         Opcode::Heartbeat => self.heartbeat(),
@@ -259,7 +267,7 @@ impl Gateway {
         let app = self.app.clone();
         match t.as_deref() {
             Some("READY" | "RESUMED") => {
-                self.failed_resumes = 0;
+                self.greetings = 0;
                 self.note(None);
                 tracing::info!("connected to Discord's gateway");
             }

@@ -35,10 +35,8 @@ impl Interaction {
     }
 
     fn actor(&self, user: &Value, member: &Value) -> Option<Actor> {
-        // The role that everyone has is not listed, and has the guild's id.
-        let roles = items(&member["roles"]).chain(member.is_object().then_some(&self.0["guild_id"]));
         let name = [&member["nick"], &user["global_name"], &user["username"]].into_iter().find_map(Value::as_str);
-        let groups: Vec<Principal> = roles.filter_map(|role| id("role:", role)).collect();
+        let groups: Vec<Principal> = items(&member["roles"]).filter_map(|role| id("role:", role)).collect();
         Some(Actor { id: id("", &user["id"])?, name: name.map(str::to_owned), groups, is_guest: !member.is_object() })
     }
 
@@ -47,7 +45,9 @@ impl Interaction {
         let actor = self.actor(member.get("user").unwrap_or(&self.0["user"]), member)?;
         let is_thread = channel["type"].as_u64().is_some_and(|kind| THREAD_TYPES.contains(&kind));
         let here = id::<Channel>("", &self.0["channel_id"]).or_else(|| id("", &channel["id"]));
-        let channels = here.into_iter().chain(id("", &channel["parent_id"]).filter(|_| is_thread)).collect();
+        let channels = here.into_iter().chain(id("", &channel["parent_id"]).filter(|_| is_thread));
+        // A direct message is no place for a team.
+        let channels = channels.filter(|_| member.is_object()).collect();
         let surface = match message["flags"].as_u64().unwrap_or_default() & EPHEMERAL {
             0 => Surface::Channel(message["id"].as_str().map(str::to_owned)),
             _ => Surface::Private,
@@ -85,6 +85,9 @@ impl Interaction {
         let argument = |option: &Value| {
             let value = text(&option["value"]);
             let value = match option["type"].as_u64() {
+                // The role that everyone has would open the team to all, from any channel.
+                Some(9) if self.0["guild_id"] == value => "@everyone".to_owned(),
+                Some(6 | 9) if resolved["users"][&value]["bot"] == true => "a bot".to_owned(),
                 Some(9) if resolved["roles"][&value].is_object() => format!("discord:role:{value}"),
                 Some(6 | 7 | 9) => format!("discord:{value}"),
                 _ => value,

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::{
     Discord,
+    faults::UNKNOWN_WEBHOOK,
     payload::{EPHEMERAL, Interaction},
     render,
 };
@@ -26,9 +27,12 @@ const REPLAY_WINDOW: Duration = Duration::from_secs(300);
 /// A first response is worth trying for three seconds, and a follow-up for much longer.
 const CALLBACK_RETRY: Duration = Duration::from_millis(200);
 const ATTEMPTS: u32 = 3;
+/// An interaction dies unless it gets a first response within three seconds. A deferral claims nothing.
+const DEFER_AFTER: Duration = Duration::from_secs(2);
 
 const PONG: u8 = 1;
 const MESSAGE: u8 = 4;
+const DEFERRED_MESSAGE: u8 = 5;
 const DEFERRED_UPDATE: u8 = 6;
 const UPDATE: u8 = 7;
 const SUGGESTIONS: u8 = 8;
@@ -52,6 +56,21 @@ fn ephemeral(card: &Card) -> Value {
     let mut body = render::private(card);
     body["flags"] = EPHEMERAL.into();
     body
+}
+
+/// After a deferral, every reply is a private message.
+fn late(reply: Reply, incoming: &Incoming) -> Card {
+    match (reply, incoming) {
+        (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => notice::with_draft(why, values),
+        (
+            Reply::Stored { receipt: card, .. }
+            | Reply::Private(card)
+            | Reply::Replace(card)
+            | Reply::Rejected { why: card, .. },
+            _,
+        ) => card,
+        (Reply::Form(_) | Reply::AtHome | Reply::Suggestions(_), _) => notice::form_not_opened(),
+    }
 }
 
 impl Discord {
@@ -95,15 +114,20 @@ impl Discord {
             chat::unreadable(app, Platform::Discord, "an interaction is of an unknown type, or names no person");
             return Some(json!({"type": MESSAGE, "data": ephemeral(&notice::unknown_button())}));
         };
-        let (kind, data) = match (chat::handle(app, self.as_ref(), origin, &incoming).await, &incoming) {
-            (Reply::Stored(receipt), _) => {
-                let path = format!("/webhooks/{}/{}", interaction.field("application_id"), interaction.field("token"));
-                let discord = self.clone();
-                app.tasks.spawn(async move {
-                    if let Some(card) = receipt.await {
-                        discord.deliver(&path, &ephemeral(&card), Duration::from_secs(1)).await;
-                    }
-                });
+        let path = format!("/webhooks/{}/{}", interaction.field("application_id"), interaction.field("token"));
+        let (discord, shared, acted) = (self.clone(), app.clone(), incoming.clone());
+        let mut handling = Box::pin(async move { chat::handle(&shared, discord.as_ref(), origin, &acted).await });
+        let Ok(reply) = tokio::time::timeout(DEFER_AFTER, &mut handling).await else {
+            let response = match incoming {
+                Incoming::Suggest { .. } => return Some(json!({"type": SUGGESTIONS, "data": {"choices": []}})),
+                _ => json!({"type": DEFERRED_MESSAGE, "data": {"flags": EPHEMERAL}}),
+            };
+            self.follow_up(app, path, async move { Some(late(handling.await, &incoming)) });
+            return Some(response);
+        };
+        let (kind, data) = match (reply, &incoming) {
+            (Reply::Stored { shown, receipt }, _) => {
+                self.follow_up(app, path, async move { (!shown.await).then_some(receipt) });
                 return Some(json!({"type": DEFERRED_UPDATE}));
             }
             (Reply::AtHome, _) => return Some(json!({"type": DEFERRED_UPDATE})),
@@ -122,6 +146,15 @@ impl Discord {
         Some(json!({"type": kind, "data": data}))
     }
 
+    fn follow_up(self: &Arc<Self>, app: &App, path: String, card: impl Future<Output = Option<Card>> + Send + 'static) {
+        let discord = self.clone();
+        app.tasks.spawn(async move {
+            if let Some(card) = card.await {
+                discord.deliver(&path, &ephemeral(&card), Duration::from_secs(1)).await;
+            }
+        });
+    }
+
     async fn deliver(&self, path: &str, body: &Value, backoff: Duration) {
         for attempt in 1..=ATTEMPTS {
             let Err(failure) = self.rest.call::<Value>(Method::POST, path, Some(body)).await else { return };
@@ -131,7 +164,8 @@ impl Discord {
                 "Discord: could not respond to an interaction: {}",
                 failure.fault.problem()
             );
-            if matches!(failure.fault, Fault::Refused { .. } | Fault::Gone) {
+            // A follow-up can overtake the deferral that it completes, and is then unknown for a moment.
+            if matches!(failure.fault, Fault::Refused { .. } | Fault::Gone) && failure.code != UNKNOWN_WEBHOOK {
                 return;
             }
             self.rest.back_off(&failure.fault, backoff).await;

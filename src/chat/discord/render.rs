@@ -13,7 +13,7 @@ use serenity::{
 use super::markup;
 use crate::{
     card::{
-        self, Budget, Button, Card, Form, Piece, Role, Tone,
+        self, Block, Budget, Button, Card, Form, Piece, Role, Span, Tone,
         form::{Field, Input},
     },
     domain::{Platform, Principal, text},
@@ -60,22 +60,31 @@ pub fn message(card: &Card, footer: Option<&str>) -> (Value, bool) {
     }
     let mut content = String::new();
     if !pinged.is_empty() || card.tone == Tone::Waiting {
-        // A notification shows only the content. Even with no scheme, an invite's address there is previewed.
+        // A notification shows only the content.
         markup::escape(&text::shorten(&text::one_line(&card.summary), SUMMARY), &mut content);
-        content = content.replace('/', "\\/");
     }
     // A mention in an embed notifies nobody, and a phone may show it as a bare id.
     let (mut pieces, cut) = card::fit(card, BUDGET);
     let mentions: Vec<String> = pinged.iter().map(|principal| markup::mention(principal)).collect();
-    let people = pieces.iter_mut().find(|piece| piece.role == Role::SmallPrint && piece.text.contains("<@"));
+    let names_someone = |block: &Block| {
+        block.role == Role::SmallPrint && block.spans.iter().any(|span| matches!(span, Span::Mention(..)))
+    };
+    let people = card.blocks.iter().position(names_someone).map(|index| &mut pieces[index]);
     let names_all = |text: &str| mentions.iter().all(|mention| text.contains(mention));
-    match people.filter(|piece| names_all(&piece.text) && units(&content) + units(&piece.text) < CONTENT) {
+    match people
+        .filter(|piece| names_all(&piece.text) && units(&no_previews(&format!("{content}{}", piece.text))) < CONTENT)
+    {
         Some(piece) => content += &format!("\n-# {}", std::mem::take(&mut piece.text)),
         None => content += &format!(" {}", mentions.join(" ")),
     }
     let mut body = embedded(card, &pieces, footer);
-    (body["content"], body["allowed_mentions"]) = (content.trim().into(), allowed);
+    (body["content"], body["allowed_mentions"]) = (no_previews(content.trim()).into(), allowed);
     (body, cut)
+}
+
+/// Outside an embed, an invite's address is previewed even with no scheme.
+fn no_previews(content: &str) -> String {
+    content.replace('/', "\\/")
 }
 
 /// A message that notifies nobody.
@@ -121,7 +130,7 @@ pub fn modal(form: &Form) -> Value {
             }
             Input::Pick(picks) => {
                 let listed: Vec<String> = picks.iter().skip(1).map(|(_, label)| text::shorten(label, 20)).collect();
-                (InputTextStyle::Short, 3, "", format!("Its number: {}", listed.join(", ")))
+                (InputTextStyle::Short, 3, "", format!("Its number, or 0 for none: {}", listed.join(", ")))
             }
         };
         let mut input =

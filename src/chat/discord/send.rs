@@ -14,9 +14,10 @@ use super::{
     render,
 };
 use crate::{
+    app::Visitor,
     card::Card,
     chat::{Chat, Fault, Place, Sent},
-    domain::Timestamp,
+    domain::{Channel, Timestamp},
     wire::{Check, Team},
 };
 
@@ -25,7 +26,6 @@ const CLOCK_SKEW: Duration = Duration::from_secs(120);
 /// An id counts milliseconds from this time, in the bits above its lowest 22.
 const EPOCH_MILLIS: i64 = 1_420_070_400_000;
 const HISTORY_PAGE: usize = 100;
-const THREAD_NAME: usize = 100;
 
 #[derive(Deserialize)]
 struct Posted {
@@ -49,13 +49,13 @@ impl Discord {
     }
 
     /// Posting also wakes a thread that is archived.
-    async fn post_in_thread(&self, channel: &str, thread: &str, card: &Card, body: &Value) -> Result<Posted, Failure> {
+    async fn post_in_thread(&self, channel: &str, thread: &str, name: &str, body: &Value) -> Result<Posted, Failure> {
         match self.post_to(thread, body).await {
             Err(Failure { code: UNKNOWN_CHANNEL, .. }) => {}
             posted => return posted,
         }
         // A thread takes the id of the message that it is started from.
-        let name = json!({"name": render::clip(&card.summary.replace('\n', " "), THREAD_NAME)});
+        let name = json!({"name": name});
         match self
             .rest
             .call::<Value>(Method::POST, &format!("/channels/{channel}/messages/{thread}/threads"), Some(&name))
@@ -76,9 +76,10 @@ impl Chat for Discord {
         (body["nonce"], body["enforce_nonce"]) = (nonce(place).into(), true.into());
         let channel = &place.seat.channel.id;
         let posted = match place.thread {
-            Some(thread) => {
-                self.post_in_thread(channel, thread, card, &body).await.map_err(|failure| failure.fault.in_thread())?
-            }
+            Some(thread) => self
+                .post_in_thread(channel, thread, place.thread_name, &body)
+                .await
+                .map_err(|failure| failure.fault.in_thread())?,
             None => match self.post_to(channel, &body).await {
                 // The nonce belongs to a card that was just deleted.
                 Err(Failure { code: UNKNOWN_MESSAGE, .. }) => {
@@ -126,6 +127,16 @@ impl Chat for Discord {
 
     fn pages(&self, card: &Card) -> Vec<Card> {
         render::pages(card)
+    }
+
+    /// The bot serves strangers' servers too. From a team's channel, Discord offers only the channels of
+    /// that server which the person can see.
+    async fn may_claim(&self, visitor: &Visitor, _: &Channel) -> Result<(), String> {
+        visitor
+            .seat
+            .as_ref()
+            .map(drop)
+            .ok_or_else(|| "do that from one of the team's channels, and name the channel".to_owned())
     }
 
     fn outage(&self) -> Option<String> {

@@ -46,7 +46,7 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         };
         let owners = team.settings.owners.iter().filter_map(Owner::principal);
         for group in owners.filter(|owner| owner.is_group && owner.platform == Platform::Slack) {
-            let members = workspace.groups.members(workspace, &group.id).await;
+            let members = workspace.groups.members(workspace, &group.id, true).await;
             checks.push(Fault::check(
                 format!("team {}, {group}", team.name),
                 members.map(|it| format!("members: {}", it.len())),

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::api::Workspace;
 use crate::chat::Fault;
 
-/// While Slack throttles, a list this recent is used.
+/// For reading, and while Slack throttles, a list this recent is used.
 const OLDEST_LIST: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -26,8 +26,13 @@ struct Listed {
 }
 
 impl Groups {
-    pub async fn members(&self, workspace: &Workspace, group: &str) -> Result<Vec<String>, Fault> {
+    pub async fn members(&self, workspace: &Workspace, group: &str, fresh: bool) -> Result<Vec<String>, Fault> {
         let known = || self.0.lock().expect("not poisoned");
+        let recent =
+            || known().lists.get(group).filter(|(at, _)| at.elapsed() < OLDEST_LIST).map(|(_, users)| users.clone());
+        if let Some(users) = recent().filter(|_| !fresh) {
+            return Ok(users);
+        }
         let throttled = known().throttled.clone().filter(|(until, _)| Instant::now() < *until);
         let fault = match throttled {
             Some((_, fault)) => fault,
@@ -43,11 +48,6 @@ impl Groups {
                 }
             },
         };
-        known()
-            .lists
-            .get(group)
-            .filter(|(at, _)| at.elapsed() < OLDEST_LIST)
-            .map(|(_, users)| users.clone())
-            .ok_or(fault)
+        recent().ok_or(fault)
     }
 }

@@ -8,14 +8,18 @@ use serde_json::{Value, json};
 
 use super::{Slack, api::Done, doctor, render};
 use crate::{
+    app::Visitor,
     card::Card,
     chat::{Chat, Fault, Place, Sent},
-    domain::{Principal, Timestamp},
+    domain::{Channel, Principal, Timestamp},
     wire::{Check, Team},
 };
 
 /// How far Slack's clock may be behind ours.
 const CLOCK_SKEW: Duration = Duration::from_secs(120);
+
+/// Leaves time to reply within three seconds.
+const MEMBERS_LIMIT: Duration = Duration::from_millis(1_200);
 
 #[derive(Deserialize)]
 struct Posted {
@@ -87,9 +91,34 @@ impl Chat for Slack {
         render::pages(card)
     }
 
-    async fn is_member(&self, workspace: Option<&str>, person: &Principal, group: &Principal) -> Result<bool, Fault> {
+    async fn is_member(
+        &self,
+        workspace: Option<&str>,
+        person: &Principal,
+        group: &Principal,
+        fresh: bool,
+    ) -> Result<bool, Fault> {
         let workspace = self.workspace(workspace)?;
-        Ok(workspace.groups.members(workspace, &group.id).await?.contains(&person.id))
+        Ok(workspace.groups.members(workspace, &group.id, fresh).await?.contains(&person.id))
+    }
+
+    async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String> {
+        if visitor.origin.channels.contains(channel) {
+            return Ok(());
+        }
+        let members = async {
+            let query = vec![("channel", Some(channel.id.as_str())), ("limit", Some("1000"))];
+            self.workspace(visitor.origin.workspace.as_deref())?.get::<Value>("conversations.members", query).await
+        };
+        match tokio::time::timeout(MEMBERS_LIMIT, members).await {
+            Ok(Ok(listed))
+                if listed["members"].as_array().is_some_and(|all| all.contains(&json!(visitor.actor().id.id))) =>
+            {
+                Ok(())
+            }
+            _ => Err("you could not be found in that channel. Go there, and write `/yourcall settings project NAME`"
+                .to_owned()),
+        }
     }
 
     async fn publish_home(&self, workspace: Option<&str>, person: &Principal, card: &Card) -> Result<(), Fault> {

@@ -261,6 +261,7 @@ impl FakeDiscord {
         self.within_limits(match (response["type"].as_u64().unwrap(), sent.kind) {
             (8, 4) => limits::choices(&data["choices"]),
             (4, 2 | 3 | 5 | 99) if data["flags"] == 64 => limits::message(data).map(|()| reply(false)),
+            (5, 2 | 3 | 5) if data["flags"] == 64 => Ok(()),
             (6, 3 | 5) if has_message => Ok(()),
             (7, 3 | 5) if from.is_private => limits::message(data).map(|()| reply(true)),
             (9, 2 | 3) => limits::modal(data)

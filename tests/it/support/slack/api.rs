@@ -114,6 +114,7 @@ impl FakeSlack {
             "conversations.info" => {
                 Ok(json!({"channel": {"id": args["channel"], "name": "decisions", "is_member": !is_closed}}))
             }
+            "conversations.members" => Ok(json!({"members": ["U1", "U6"]})),
             "usergroups.users.list" => {
                 let members =
                     self.stage.state().groups.get(&number(&args["usergroup"])).cloned().ok_or("no_such_subteam")?;
