@@ -51,7 +51,13 @@ CREATE TABLE decisions (
     picked_up_at INTEGER,
     cancelled_by TEXT,
     answered_by  TEXT,
-    assignments  TEXT,
+    remind_at    INTEGER,
+    due_at       INTEGER,          -- the next reminder or the deadline, while it is open
+    shares       INTEGER,          -- the decision whose cards stand for this one too
+    share_key    TEXT,
+    recalled     INTEGER,          -- the decision whose answer memory repeated
+    timer        TEXT    NOT NULL,
+    trail        TEXT    NOT NULL,
     resolution   TEXT,
     searchable   TEXT,             -- set once it is settled
     request      TEXT    NOT NULL,
@@ -63,7 +69,27 @@ CREATE INDEX decisions_by_state ON decisions (team_id, state, number);
 CREATE INDEX decisions_by_run ON decisions (team_id, run, number) WHERE run IS NOT NULL;
 CREATE INDEX decisions_by_project ON decisions (team_id, project, number) WHERE project IS NOT NULL;
 CREATE INDEX decisions_by_person ON decisions (team_id, answered_by, settled_at) WHERE answered_by IS NOT NULL;
-CREATE INDEX decisions_by_deadline ON decisions (deadline_at) WHERE deadline_at IS NOT NULL AND settled_at IS NULL;
+CREATE INDEX decisions_due ON decisions (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX decisions_to_share ON decisions (team_id, share_key) WHERE share_key IS NOT NULL AND settled_at IS NULL;
+CREATE INDEX decisions_sharing ON decisions (team_id, shares) WHERE shares IS NOT NULL;
+CREATE INDEX decisions_recalled ON decisions (team_id, recalled) WHERE recalled IS NOT NULL;
+
+CREATE TABLE runs (
+    team_id INTEGER NOT NULL REFERENCES teams (id),
+    name    TEXT    NOT NULL,
+    run     TEXT    NOT NULL,
+    PRIMARY KEY (team_id, name)
+) STRICT;
+
+CREATE TABLE memories (
+    team_id INTEGER NOT NULL REFERENCES teams (id),
+    topic   TEXT    NOT NULL,
+    scope   TEXT    NOT NULL,
+    place   TEXT    NOT NULL, -- the run or the project; empty for the team
+    kept_at INTEGER NOT NULL,
+    memory  TEXT    NOT NULL,
+    PRIMARY KEY (team_id, topic, scope, place)
+) STRICT;
 
 -- One row for each chat message that a decision has or should have.
 CREATE TABLE cards (
@@ -74,6 +100,7 @@ CREATE TABLE cards (
     workspace TEXT,
     part      TEXT    NOT NULL DEFAULT 'card', -- or one of the kinds of message in its thread
     page      INTEGER NOT NULL DEFAULT 0,
+    round     INTEGER NOT NULL DEFAULT 1,      -- the round that a message in the thread is about
     thread    TEXT,
     message   TEXT,                            -- null until it is known to be posted
     wanted    INTEGER NOT NULL DEFAULT 1,

@@ -1,9 +1,11 @@
 //! A pipeline or a person asks.
 
+use std::sync::Arc;
+
 use super::{App, Result, Visitor, feed, random, read::view};
 use crate::{
-    domain::{Asker, Caller, Decision, Refusal, Request, TeamId},
-    store::Record,
+    domain::{Asker, Caller, Decision, Intake, Refusal, Remark, Request, Run, Team, TeamId, Timestamp, intake},
+    store::{Record, Tx},
     wire::{self, EventKind},
 };
 
@@ -24,46 +26,104 @@ impl App {
         }
         let request = Request { channel: visitor.seat.as_ref().map(|seat| seat.channel.clone()), ..request };
         let asker = Asker::Person(visitor.actor().id.clone());
-        Ok(self.open_decision(visitor.team(Some(team))?.id, asker, request).await?.0.decision)
+        Ok(self.open_decision(visitor.team(Some(team))?.id, asker, request).await?.0.decision.clone())
     }
 
-    async fn open_decision(&self, team_id: TeamId, asker: Asker, request: Request) -> Result<(Record, bool)> {
-        let request = request.checked()?;
+    async fn open_decision(&self, team_id: TeamId, asker: Asker, request: Request) -> Result<(Arc<Record>, bool)> {
+        let mut request = request.checked()?;
+        let similar = self.similar(team_id, &request).await?;
         self.write(move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team_id).await?;
-                if let Some(request_id) = &request.request_id
-                    && let Some(record) = tx.record_for_request(team_id, request_id).await?
-                {
-                    if record.decision.request != request {
-                        let id = record.decision.id;
-                        let problem = format!("request_id `{request_id}` was used for {id}, with a different body");
-                        return Err(Refusal::Conflict(problem).into());
-                    }
-                    return Ok((record, false));
+                if let Some(record) = repeated(tx, team_id, &request).await? {
+                    return Ok((Arc::new(record), false));
                 }
+                request.authority = team.settings.authority(&request);
                 team.settings.admit(&request)?;
+                let run = tx.run(team_id, request.run.as_deref()).await?;
+                let memories = tx.memories(team_id, &request.slots()).await?;
+                let verdict = intake(&request, run.as_ref(), &memories, &team.settings, now)?;
                 let cap = app.limits.open_decisions.get();
-                if tx.open_decisions(team_id).await? >= i64::from(cap) {
+                if matches!(verdict, Intake::Ask { .. }) && tx.open_decisions(team_id).await? >= i64::from(cap) {
                     return Err(Refusal::TooManyOpen(cap).into());
                 }
 
-                let seats = team.settings.destinations(&request);
+                if let (None, Some(name), Asker::Token(token)) = (&run, &request.run, &asker) {
+                    tx.save_run(team_id, &Run { name: name.clone(), created_by: Some(*token), ..Run::default() })
+                        .await?;
+                }
                 let id = tx.next_decision_id(team_id).await?;
-                let mut decision = Decision::open(team_id, id, random::text(TAG_LENGTH), asker, request, now);
-                if seats.is_empty() {
-                    decision.show(now);
-                }
-                tx.insert_decision(&decision).await?;
-                let mut cards = Vec::new();
-                for seat in seats {
-                    cards.push(tx.insert_card(&decision, seat, None, now).await?);
-                }
-                let record = Record { decision, cards };
-                feed::emit(tx, EventKind::Created, &record, now).await?;
+                let decision = Decision::open(team_id, id, random::text(TAG_LENGTH), asker, request, now);
+                let mut record = Record { decision, cards: Vec::new() };
+                let record = match verdict {
+                    Intake::Settle(resolution) => {
+                        tx.insert_decision(&record.decision).await?;
+                        feed::emit(tx, EventKind::Created, &record, now).await?;
+                        record.decision.resolve(*resolution, now);
+                        record.decision.pick_up(now);
+                        app.commit_settled(tx, record, None, now).await?
+                    }
+                    Intake::Ask { again } => {
+                        (record.decision.trail.asked_again, record.decision.trail.similar) = (again, similar);
+                        record.decision.arm(run.as_ref(), &team.settings, now);
+                        Arc::new(put_to_team(tx, &team, record, now).await?)
+                    }
+                };
                 Ok((record, true))
             })
         })
         .await
     }
+}
+
+/// The decision that the request's id already stands for, if there is one.
+async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Option<Record>> {
+    let Some(request_id) = &request.request_id else { return Ok(None) };
+    let Some(record) = tx.record_for_request(team, request_id).await? else { return Ok(None) };
+    let stored = record.decision.first_request();
+    // A rule may have raised the stored one.
+    if *stored != (Request { authority: request.authority.max(stored.authority), ..request.clone() }) {
+        let id = record.decision.id;
+        return Err(
+            Refusal::Conflict(format!("request_id `{request_id}` was used for {id}, with a different body")).into()
+        );
+    }
+    Ok(Some(record))
+}
+
+/// Stores an open decision, on the card of one that asks the same or else on cards of its own.
+async fn put_to_team(tx: &mut Tx, team: &Team, mut record: Record, now: Timestamp) -> Result<Record> {
+    let decision = &mut record.decision;
+    decision.share_key = decision.request.share_key();
+    let partner = match &decision.share_key {
+        Some(key) => tx.open_with_share_key(team.id, key).await?,
+        None => None,
+    };
+    let seats = team.settings.destinations(&decision.request);
+    if partner.as_ref().map_or(seats.is_empty(), |partner| partner.decision.timer.shown_at.is_some()) {
+        decision.show(&team.settings, now);
+    }
+    if let Some(partner) = &partner {
+        // So that the thread's remarks have the same numbers for all who share it.
+        let remarks = partner.decision.trail.discussion.iter().cloned();
+        decision.trail.discussion = remarks.map(|remark| Remark { round: 1, ..remark }).collect();
+        if decision.is_held() {
+            (decision.timer.deadline_at, decision.timer.remind_at) = (None, None);
+        }
+    }
+    decision.shares = partner.as_ref().map(|partner| partner.decision.card_holder());
+    tx.insert_decision(decision).await?;
+    match partner {
+        Some(partner) => {
+            record.cards = partner.cards;
+            tx.redraw(&record, now).await?;
+        }
+        None => {
+            for seat in seats {
+                record.cards.push(tx.insert_card(&record.decision, seat, None, now).await?);
+            }
+        }
+    }
+    feed::emit(tx, EventKind::Created, &record, now).await?;
+    Ok(record)
 }

@@ -1,11 +1,21 @@
 //! What the card worker reads and records, and what chat tells us about messages.
 
+use std::{cmp::Reverse, collections::BTreeSet};
+
 use super::{App, CardJob, Lane, Page, Part, Result};
 use crate::{
-    card::{self, Card},
-    domain::{Owner, Principal, Seat, Timestamp},
+    card::{self, Audience, Card, Tally, thread},
+    domain::{Decision, Owner, Platform, Seat, Timestamp},
     store::{Record, Tx},
 };
+
+pub enum Picture {
+    Card(Card),
+    /// A message for the thread that is no longer worth posting.
+    Needless,
+    /// The team has left the channel.
+    Moved,
+}
 
 /// How an attempt to draw a message ended.
 #[derive(Clone, Debug)]
@@ -42,24 +52,49 @@ impl App {
         Ok(self.store.card_jobs(lane, limit).await?)
     }
 
-    /// The picture that the job's message is made from, as of `now`. None if the team has left the channel.
-    pub async fn picture(&self, job: &CardJob, now: Timestamp) -> Result<Option<Card>> {
-        let mut decision = job.decision.clone();
-        decision.show(now);
-        let team = self.team_by_id(decision.team).await?;
-        let mut asked = team.settings.asked(&decision.request);
-        // Owners on another platform have a card of their own there.
-        let is_here = |owner: &Owner| owner.principal().is_none_or(|it| it.platform == job.card.seat.channel.platform);
-        if asked.iter().any(is_here) {
-            asked.retain(is_here);
+    /// What the job's message shows as of `now`. On a shared card, the job's decision becomes the one that
+    /// stands for the rest: the first that is open, or else the one answered last.
+    pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
+        let mut tally = Tally::default();
+        if job.decision.share_key.is_some() {
+            let sharers: Vec<Decision> =
+                self.store.sharers(&job.decision).await?.into_iter().map(|it| it.decision).collect();
+            tally = Tally::of(&sharers);
+            let rank = |it: &Decision| (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at));
+            job.decision = sharers.into_iter().min_by_key(rank).unwrap_or_else(|| job.decision.clone());
         }
-        Ok(team.settings.has(&job.card.seat).then(|| match job.part {
-            Part::Card => card::decision(&decision, &asked),
-            Part::Question => card::question(&decision, &asked),
-            Part::Answer => card::outcome(&decision),
-            Part::Assignment => card::notice::handed(&decision, job.page as usize),
-            Part::Verdict => card::notice::verdict(&decision),
-        }))
+        let team = self.team_by_id(job.decision.team).await?;
+        if !team.settings.has(&job.card.seat) {
+            return Ok(Picture::Moved);
+        }
+        let mut decision = job.decision.clone();
+        decision.show(&team.settings, now);
+        // Owners on another platform have a card of their own there.
+        let here = |mut owners: Vec<Owner>| {
+            let is_here =
+                |owner: &Owner| owner.principal().is_none_or(|it| it.platform == job.card.seat.channel.platform);
+            if owners.iter().any(is_here) {
+                owners.retain(is_here);
+            }
+            owners
+        };
+        let (owners, backups) =
+            (here(team.settings.asked(&decision.request)), here(team.settings.backups_for(&decision)));
+        let audience = Audience { asked: [owners.clone(), backups.clone()].concat(), tally };
+        let (index, is_current) = (job.page as usize, job.round == decision.round);
+        let card = match job.part {
+            Part::Card => Some(card::decision(&decision, &audience)),
+            Part::Question => is_current.then(|| card::question(&decision, &audience)),
+            Part::Answer => is_current.then(|| card::outcome(&decision, tally)),
+            Part::Assignment => thread::handed(&decision, index),
+            Part::Verdict => Some(thread::verdict(&decision)),
+            Part::Remark => thread::remark(&decision, index),
+            Part::Round | Part::Reminder if !is_current || !decision.is_open() => None,
+            Part::Round => Some(thread::new_round(&decision, &owners)),
+            Part::Reminder if index == 1 => thread::reminder(&decision, &owners),
+            Part::Reminder => thread::escalation(&decision, &backups),
+        };
+        Ok(card.map_or(Picture::Needless, Picture::Card))
     }
 
     /// Records the intent to post, so that after a crash the message is looked for before it is posted again.
@@ -109,13 +144,14 @@ impl App {
                 if let Some(page) = follow_up {
                     tx.insert_page(decision, &card.seat, &page, now).await?;
                 }
-                if job.part == Part::Card
-                    && decision.awaits_showing()
-                    && let Some(mut record) = tx.record(decision.team, decision.id).await?
-                    && tx.team(decision.team).await?.settings.has(&card.seat)
-                    && record.decision.show(at)
-                {
-                    tx.update_decision(&record.decision).await?;
+                if job.part == Part::Card && decision.is_open() && decision.timer.shown_at.is_none() {
+                    let team = tx.team(decision.team).await?;
+                    let fellows = tx.fellow_sharers(decision).await?.into_iter().map(|record| record.decision);
+                    for mut shown in fellows.chain([decision.clone()]).filter(|_| team.settings.has(&card.seat)) {
+                        if shown.show(&team.settings, at) {
+                            tx.start_timer(&shown).await?;
+                        }
+                    }
                 }
                 Ok(())
             })
@@ -139,18 +175,20 @@ impl App {
     }
 }
 
-/// Has a notice posted under the decision's cards on the person's platform, since an edit notifies nobody.
+/// Has a message posted under the decision's card, on one platform or on each, since an edit notifies nobody.
 pub(super) async fn tell_in_thread(
     tx: &mut Tx,
     record: &Record,
-    person: &Principal,
+    only: Option<Platform>,
     part: Part,
     number: u32,
     now: Timestamp,
 ) -> Result<()> {
-    let mut cards = record.cards.iter().filter(|card| card.seat.channel.platform == person.platform);
-    if let Some((seat, thread)) = cards.find_map(|card| Some((&card.seat, card.message.clone()?))) {
-        tx.insert_page(&record.decision, seat, &Page { thread, part, number }, now).await?;
+    let mut told = BTreeSet::new();
+    for card in record.cards.iter().filter(|card| only.is_none_or(|platform| platform == card.seat.channel.platform)) {
+        if let Some(thread) = card.message.clone().filter(|_| told.insert(card.seat.channel.platform)) {
+            tx.insert_page(&record.decision, &card.seat, &Page { thread, part, number }, now).await?;
+        }
     }
     Ok(())
 }

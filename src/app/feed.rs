@@ -14,9 +14,19 @@ use crate::{
 
 /// Appends an event. Its id and body never change afterwards.
 pub(super) async fn emit(tx: &mut Tx, kind: EventKind, record: &Record, now: Timestamp) -> Result<()> {
+    emit_naming(tx, kind, record, None, now).await
+}
+
+pub(super) async fn emit_naming(
+    tx: &mut Tx,
+    kind: EventKind,
+    record: &Record,
+    runs: Option<Vec<String>>,
+    now: Timestamp,
+) -> Result<()> {
     let team = tx.team(record.decision.team).await?;
     let (id, seq) = (format!("evt_{}", random::text(24)), tx.next_event_seq(team.id).await?);
-    let event = wire::Event { id: &id, seq, kind, timestamp: now, data: view(&team.name, record) };
+    let event = wire::Event { id: &id, seq, kind, timestamp: now, data: view(&team.name, record), runs };
     let body = serde_json::to_string(&event).map_err(store::Error::from)?;
     let event = StoredEvent { seq, id, kind: kind.to_string(), decision: Some(record.decision.id), body };
     Ok(tx.insert_event(team.id, event, now).await?)

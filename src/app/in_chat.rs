@@ -46,7 +46,7 @@ impl App {
                 tx.team(team).await?.settings.may_answer(decision, visitor.actor())?;
                 decision.answer_as(visitor.actor(), target.round, &read(&decision.request)?, now)?;
                 adopt_stray(tx, &mut record, &visitor, now).await?;
-                app.commit_settled(tx, record, now).await
+                app.commit_settled(tx, record, Some(visitor.actor()), now).await
             })
         });
         let decision = settled.await?.decision.clone();
@@ -66,12 +66,12 @@ impl App {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
                 tx.team(team).await?.settings.may_assign(&record.decision.request, &actor, &to)?;
-                let number = record.decision.assignments.len() as u32;
+                let number = record.decision.trail.assignments.len() as u32;
                 if record.decision.assign(Assignment { to: to.id.clone(), by: actor.id, at: now })? {
                     tx.update_decision(&record.decision).await?;
                     feed::emit(tx, EventKind::Assigned, &record, now).await?;
                     tx.redraw(&record, now).await?;
-                    tell_in_thread(tx, &record, &to.id, Part::Assignment, number, now).await?;
+                    tell_in_thread(tx, &record, Some(to.id.platform), Part::Assignment, number, now).await?;
                 }
                 Ok(())
             })
@@ -87,7 +87,7 @@ impl App {
                 let mut record = load(tx, team, &target).await?;
                 tx.team(team).await?.settings.may_withdraw(&record.decision, &actor)?;
                 record.decision.cancel(&actor.id.to_string(), now)?;
-                app.commit_settled(tx, record, now).await.map(drop)
+                app.commit_settled(tx, record, None, now).await.map(drop)
             })
         })
         .await

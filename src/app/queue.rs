@@ -1,11 +1,11 @@
 //! What a person reads in chat: their queue, the team's log, and single decisions.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{App, Result, Surface, Visitor};
 use crate::{
     card::{Card, Listed, View, lists},
-    domain::{Decision, Team},
+    domain::{Decision, DecisionId, Team},
 };
 
 const RECENT: usize = 5;
@@ -46,10 +46,19 @@ impl App {
             let open = self.store.open_decisions(team.id).await?.into_iter();
             let open =
                 open.filter(|decision| !only_theirs || team.settings.may_answer(decision, visitor.actor()).is_ok());
-            queue.extend(open.map(|decision| self.listed(visitor, team, decision)));
+            // A shared card is listed once, for all who wait on it.
+            let mut cards: BTreeMap<DecisionId, Listed> = BTreeMap::new();
+            for listed in open.map(|decision| self.listed(visitor, team, decision)) {
+                let waiting = listed.waiting;
+                cards
+                    .entry(listed.decision.card_holder())
+                    .and_modify(|first| first.waiting += waiting)
+                    .or_insert(listed);
+            }
+            queue.extend(cards.into_values());
         }
         queue.sort_by_key(|Listed { waiting, decision, .. }| {
-            let settles_itself = decision.deadline_at.is_some() && decision.request.default_option().is_some();
+            let settles_itself = decision.timer.deadline_at.is_some() && decision.request.default_option().is_some();
             let is_with_another = decision.assignee().is_some_and(|assignee| *assignee != visitor.actor().id);
             (is_with_another, Reverse(*waiting), settles_itself, decision.created_at)
         });

@@ -18,14 +18,26 @@ impl App {
         let until = self.end_of_wait(query.wait)?;
         let key = (caller.team, id);
         // Subscribe, then read, then wait: an answer between any two of these is still seen.
-        let mut settled = self.signals.settled.subscribe(key);
+        let mut changed = self.signals.changed.subscribe(key);
         let mut record = self.load(caller.team, id).await?;
-        if record.decision.is_open() && query.wait > 0 {
+        let is_news = |record: &Record| {
+            !record.decision.is_open()
+                || query.remarks.is_some_and(|seen| record.decision.trail.discussion.len() > seen)
+        };
+        if !is_news(&record) && query.wait > 0 {
             let is_pipeline = !query.peek && caller.is_pipeline_of(&record.decision);
             // Thousands of polls may be parked, so none keeps its decision in memory.
             drop(record);
             let parked = is_pipeline.then(|| self.signals.parked.subscribe(key));
-            let woken = self.wait(until, settled.next()).await;
+            let news = async {
+                loop {
+                    let record = changed.next().await;
+                    if is_news(&record) {
+                        break record;
+                    }
+                }
+            };
+            let woken = self.wait(until, news).await;
             drop(parked);
             record = match woken {
                 Some(record) => record,

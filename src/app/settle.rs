@@ -1,10 +1,10 @@
-//! Answers, cancellations and deadlines, which all end a decision by the same path.
+//! Answers, cancellations and silence, which all end a round by the same path.
 
 use std::sync::Arc;
 
-use super::{App, Part, Result, cards::tell_in_thread, feed, read::view};
+use super::{App, Error, Part, Result, cards::tell_in_thread, feed, memory::remember, read::view};
 use crate::{
-    domain::{Caller, Decision, DecisionId, Refusal, Role, State, TeamId, Timestamp},
+    domain::{Actor, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State, TeamId, Timestamp},
     store::{Record, Tx},
     wire::{self, EventKind},
 };
@@ -12,20 +12,24 @@ use crate::{
 impl App {
     pub async fn answer(&self, caller: &Caller, id: DecisionId, body: wire::AnswerBody) -> Result<wire::Decision> {
         caller.require(Role::Answer)?;
-        let (round, by) = (body.round, caller.author());
+        let (round, answerer) = (body.round, caller.clone());
         let answer = body.into_answer()?;
-        self.settle_for(caller, id, move |decision, now| decision.answer(round, &answer, &by, now)).await
+        self.settle_for(caller, id, move |decision, settings, now| {
+            settings.may_answer_by_token(&decision.request, &answerer)?;
+            decision.answer(round, &answer, &answerer.author(), now)
+        })
+        .await
     }
 
     pub async fn cancel(&self, caller: &Caller, id: DecisionId) -> Result<wire::Decision> {
         let canceller = caller.clone();
-        let cancelled = self.settle_for(caller, id, move |decision, now| {
-            canceller.may_cancel(decision)?;
+        let cancelled = self.settle_for(caller, id, move |decision, _, now| {
+            canceller.may_manage(decision)?;
             decision.cancel(&canceller.author(), now)
         });
         match cancelled.await {
             // A client whose reply was lost sends it again.
-            Err(super::Error::Refused(Refusal::Settled(decision))) if decision.state == State::Cancelled => {
+            Err(Error::Refused(Refusal::Settled(decision))) if decision.state == State::Cancelled => {
                 self.read(caller, id, wire::ReadQuery::default()).await
             }
             other => other,
@@ -34,32 +38,48 @@ impl App {
 
     async fn settle_for<F>(&self, caller: &Caller, id: DecisionId, rule: F) -> Result<wire::Decision>
     where
-        F: FnOnce(&mut Decision, Timestamp) -> std::result::Result<(), Refusal> + Send + 'static,
+        F: FnOnce(&mut Decision, &Settings, Timestamp) -> std::result::Result<(), Refusal> + Send + 'static,
     {
         let team = caller.team;
         let settled = self.write(move |app, tx, now| {
             Box::pin(async move {
                 let mut record = tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?;
-                rule(&mut record.decision, now)?;
-                app.commit_settled(tx, record, now).await
+                rule(&mut record.decision, &tx.team(team).await?.settings, now)?;
+                app.commit_settled(tx, record, None, now).await
             })
         });
         Ok(view(&caller.team_name, &*settled.await?))
     }
 
-    /// The deadlines that come first.
+    /// The reminders and deadlines that come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         Ok(self.store.next_deadlines(limit).await?)
     }
 
-    /// Applies the decision's deadline, if it is still open and the deadline has still passed.
+    /// Sends the decision's reminder or applies its deadline, if that is still due.
     pub async fn lapse(&self, team: TeamId, id: DecisionId) -> Result<()> {
         self.write(move |app, tx, now| {
             Box::pin(async move {
-                if let Some(mut record) = tx.record(team, id).await?
-                    && record.decision.lapse(now)
-                {
-                    app.commit_settled(tx, record, now).await?;
+                let Some(mut record) = tx.record(team, id).await? else { return Ok(()) };
+                match record.decision.lapse(&tx.team(team).await?.settings, now) {
+                    None => {}
+                    Some(Lapse::Remind(number)) => {
+                        tx.update_decision(&record.decision).await?;
+                        tell_in_thread(tx, &record, None, Part::Reminder, number, now).await?;
+                        if record.decision.timer.is_escalated() {
+                            tx.redraw(&record, now).await?;
+                        }
+                    }
+                    Some(Lapse::Settled) => {
+                        let settled = app.commit_settled(tx, record, None, now).await?;
+                        let decision = &settled.decision;
+                        if let Some(run) = tx
+                            .run(team, decision.request.run.as_deref().filter(|_| decision.lapses_with_its_run()))
+                            .await?
+                        {
+                            app.start_just_deciding(tx, team, run, None, now).await?;
+                        }
+                    }
                 }
                 Ok(())
             })
@@ -67,8 +87,27 @@ impl App {
         .await
     }
 
-    /// Stores the new state, appends the event and marks the cards.
-    pub(super) async fn commit_settled(&self, tx: &mut Tx, mut record: Record, now: Timestamp) -> Result<Arc<Record>> {
+    /// Stores a round that has just ended. A person's answer is remembered, and settles all who share the card.
+    pub(super) async fn commit_settled(
+        &self,
+        tx: &mut Tx,
+        record: Record,
+        actor: Option<&Actor>,
+        now: Timestamp,
+    ) -> Result<Arc<Record>> {
+        let record = self.commit_ending(tx, record, now).await?;
+        remember(tx, &record.decision, actor, now).await?;
+        if let Some(resolution) = record.decision.resolution.as_ref().filter(|it| it.source == Source::Person) {
+            for mut fellow in tx.fellow_sharers(&record.decision).await?.into_iter().filter(|it| it.decision.is_open())
+            {
+                fellow.decision.resolve(resolution.clone(), now);
+                self.commit_ending(tx, fellow, now).await?;
+            }
+        }
+        Ok(record)
+    }
+
+    async fn commit_ending(&self, tx: &mut Tx, mut record: Record, now: Timestamp) -> Result<Arc<Record>> {
         let decision = &mut record.decision;
         // This commit hands the answer to a pipeline that is waiting, which spares a second write and edit.
         if self.signals.parked.subscribers(&(decision.team, decision.id)) > 0 {
@@ -79,15 +118,27 @@ impl App {
             State::Cancelled => EventKind::Cancelled,
             _ => EventKind::Resolved,
         };
-        let record = Arc::new(record);
-        tx.settle_decision(&record).await?;
-        feed::emit(tx, kind, &record, now).await?;
-        tx.redraw(&record, now).await?;
+        let record = commit(tx, record, true, kind, now).await?;
         if let Some(asker) =
             record.decision.asked_by.person().filter(|asker| record.decision.cancelled_by != Some(asker.to_string()))
         {
-            tell_in_thread(tx, &record, asker, Part::Verdict, 0, now).await?;
+            tell_in_thread(tx, &record, Some(asker.platform), Part::Verdict, 0, now).await?;
         }
         Ok(record)
     }
+}
+
+/// Stores the new state, appends the event and marks the cards.
+pub(super) async fn commit(
+    tx: &mut Tx,
+    record: Record,
+    was_open: bool,
+    kind: EventKind,
+    now: Timestamp,
+) -> Result<Arc<Record>> {
+    let record = Arc::new(record);
+    tx.save_decision(&record, was_open).await?;
+    feed::emit(tx, kind, &record, now).await?;
+    tx.redraw(&record, now).await?;
+    Ok(record)
 }

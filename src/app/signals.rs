@@ -8,7 +8,7 @@ use std::{
 
 use tokio::sync::{mpsc, watch};
 
-use super::{HomeKey, directory::Directory, homes::Homes};
+use super::{HomeKey, directory::Directory, homes::Homes, similar::Precedents};
 use crate::{
     domain::{DecisionId, Platform, TeamId},
     store::{Change, Lane, Record, WebhookId},
@@ -17,7 +17,7 @@ use crate::{
 pub type DecisionKey = (TeamId, DecisionId);
 
 pub struct Signals {
-    pub settled: Topics<DecisionKey, Arc<Record>>,
+    pub changed: Topics<DecisionKey, Arc<Record>>,
     /// Held by each pipeline that is waiting in a long poll.
     pub parked: Topics<DecisionKey, ()>,
     /// The decision's card on the platform now shows that it is settled.
@@ -25,6 +25,7 @@ pub struct Signals {
     pub events: Topics<TeamId, ()>,
     pub directory: Directory,
     pub homes: Homes,
+    pub precedents: Precedents,
     cards: mpsc::UnboundedSender<Lane>,
     webhooks: mpsc::UnboundedSender<WebhookId>,
     deadlines: mpsc::UnboundedSender<()>,
@@ -45,7 +46,8 @@ impl Signals {
         let homes = mpsc::unbounded_channel();
         let signals = Self {
             homes: Homes::new(homes.0),
-            settled: Topics::new(),
+            changed: Topics::new(),
+            precedents: Precedents::default(),
             parked: Topics::new(),
             drawn: Topics::new(),
             events: Topics::new(),
@@ -60,7 +62,10 @@ impl Signals {
     /// A worker that has stopped hears nothing, and finds its work at the next start.
     pub fn announce(&self, change: Change) {
         match change {
-            Change::Settled(record) => self.settled.publish(&(record.decision.team, record.decision.id), record),
+            Change::Decision(record) => {
+                self.precedents.note(&record.decision);
+                self.changed.publish(&(record.decision.team, record.decision.id), record);
+            }
             Change::Events(team) => {
                 self.events.publish(&team, ());
                 self.homes.refresh(Some(team));

@@ -1,6 +1,6 @@
 //! Creating teams, changing them, and connecting them to a channel with a set-up code.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use super::{App, Result, Visitor, random};
 use crate::{
@@ -60,12 +60,7 @@ impl App {
         self.write(move |_, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
-                let settings = Settings {
-                    channels: change.channels.unwrap_or_else(|| team.settings.channels.clone()),
-                    owners: change.owners.unwrap_or_else(|| team.settings.owners.clone()),
-                    projects: change.projects.unwrap_or_else(|| team.settings.projects.clone()),
-                };
-                apply(tx, &team, settings.checked()?, now).await
+                apply(tx, &team, change.apply(team.settings.clone())?, now).await
             })
         })
         .await
@@ -88,6 +83,7 @@ impl App {
                     )
                     .into());
                 }
+                changes.iter().try_for_each(|change| team.settings.may_change(change, &actor))?;
                 let settings = changes.into_iter().try_fold(team.settings.clone(), Settings::changed)?;
                 if settings == team.settings { Ok(team) } else { apply(tx, &team, settings, now).await }
             })
@@ -142,12 +138,13 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
     for seat in old.settings.seats().filter(|seat| !team.settings.has(seat)) {
         tx.delete_unposted(team.id, seat).await?;
     }
+    let mut seen = BTreeSet::new();
     let mut filter = Filter { state: Some(State::Open), limit: 500, ..Filter::default() };
     loop {
         let records = tx.records(team.id, &filter).await?;
         let Some(last) = records.last() else { return Ok(team) };
         filter.after = Some(last.decision.id);
-        for record in &records {
+        for record in records.iter().filter(|record| seen.insert(record.decision.card_holder())).collect::<Vec<_>>() {
             let request = &record.decision.request;
             for seat in team.settings.destinations(request) {
                 if record.cards.iter().all(|card| card.seat != *seat) {

@@ -55,7 +55,9 @@ impl Visitor {
 
     /// The groups whose members could matter here.
     pub fn owner_groups(&self) -> Vec<Principal> {
-        let owners = self.candidates.iter().flat_map(|team| &team.settings.owners).filter_map(Owner::principal);
+        let settings = self.candidates.iter().map(|team| &team.settings);
+        let owners =
+            settings.flat_map(|it| it.owners.iter().filter_map(Owner::principal).chain(&it.backups).chain(&it.policy));
         let mut groups: Vec<Principal> =
             owners.filter(|it| it.is_group && it.platform == self.actor().id.platform).cloned().collect();
         groups.sort();

@@ -40,7 +40,17 @@ pub enum Action {
     /// A round's options never change, so a number names one exactly. An option's id might not fit in a button.
     Pick(usize),
     Custom,
+    Discuss,
+    JustDecide,
+    Overrule,
 }
+
+const NAMED: [(Action, &str); 4] = [
+    (Action::Custom, "custom"),
+    (Action::Discuss, "discuss"),
+    (Action::JustDecide, "defaults"),
+    (Action::Overrule, "overrule"),
+];
 
 /// Something that a person looks at in private. Pages count from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +77,9 @@ impl fmt::Display for ButtonId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Target { id, round, tag }, action, page) = match self {
             Self::Act { target, action: Action::Pick(number), page } => (target, number.to_string(), page),
-            Self::Act { target, action: Action::Custom, page } => (target, "custom".to_owned(), page),
+            Self::Act { target, action, page } => {
+                (target, NAMED.iter().filter(|it| it.0 == *action).map(|it| it.1).collect(), page)
+            }
             Self::Go(View::Decision { target, page }) => (target, "open".to_owned(), page),
             Self::Go(View::Pending { page }) => return write!(f, "pending:{page}"),
             Self::Go(View::Log { words, page }) => return write!(f, "log:{page}:{words}"),
@@ -94,10 +106,10 @@ impl FromStr for ButtonId {
                     tag: (*tag).to_owned(),
                 };
                 let page = page(rest.first().unwrap_or(&"0"))?;
-                Ok(match *action {
-                    "open" => Self::Go(View::Decision { target, page }),
-                    "custom" => Self::Act { target, action: Action::Custom, page },
-                    number => Self::Act { target, action: Action::Pick(number.parse().map_err(drop)?), page },
+                Ok(match NAMED.iter().find(|(_, name)| name == action) {
+                    Some(&(action, _)) => Self::Act { target, action, page },
+                    None if *action == "open" => Self::Go(View::Decision { target, page }),
+                    None => Self::Act { target, action: Action::Pick(action.parse().map_err(drop)?), page },
                 })
             }
             _ => Err(()),

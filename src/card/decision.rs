@@ -9,19 +9,93 @@ const BUTTON_LABEL: usize = 24;
 const LABELLED_BUTTONS: usize = 8;
 const NAME_IN_SMALL_PRINT: usize = 60;
 
-pub fn decision(decision: &Decision, asked: &[Owner]) -> Card {
-    if decision.is_open() { question(decision, asked) } else { outcome(decision) }
+/// Who is asked, and who waits.
+pub struct Audience {
+    pub asked: Vec<Owner>,
+    pub tally: Tally,
 }
 
-pub fn question(decision: &Decision, asked: &[Owner]) -> Card {
+/// The askers that share a card.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    waiting: usize,
+    answered: usize,
+    picked_up: usize,
+}
+
+impl Tally {
+    pub fn of(sharers: &[Decision]) -> Self {
+        let count = |test: fn(&&Decision) -> bool| sharers.iter().filter(test).count();
+        Self {
+            waiting: count(|it| it.is_open()),
+            answered: count(|it| it.resolution.is_some()),
+            picked_up: count(|it| it.picked_up_at.is_some()),
+        }
+    }
+}
+
+pub fn decision(decision: &Decision, audience: &Audience) -> Card {
+    if decision.is_open() { question(decision, audience) } else { outcome(decision, audience.tally) }
+}
+
+pub fn question(decision: &Decision, Audience { asked, tally }: &Audience) -> Card {
     let mut blocks = request_blocks(&decision.request);
+    blocks.splice(1..1, why_now(decision));
     if decision.request.options.is_empty() {
         blocks.push(Block::new(Role::Body, [Span::Italic("Press Custom… to write your answer.".to_owned())]));
     }
-    blocks.extend([Block::controls(buttons(decision, 0)), terms(decision, asked), origin(decision)]);
+    let hints =
+        decision.trail.similar.iter().map(|hint| plain(format!("\n{} {} → {}", hint.id, hint.question, hint.answer)));
+    if hints.len() > 0 {
+        blocks.push(Block::new(
+            Role::Body,
+            [Span::Italic("Similar, for reference only:".to_owned())].into_iter().chain(hints).collect::<Vec<_>>(),
+        ));
+    }
+    let mut origin = origin(decision);
+    origin.spans.extend((tally.waiting > 1).then(|| plain(format!(" · {} waiting", tally.waiting))));
+    blocks.extend([
+        Block::controls([buttons(decision, 0), other_buttons(decision, 0)].concat()),
+        terms(decision, asked),
+        origin,
+    ]);
     let ping = asked.iter().filter_map(Owner::principal).chain(decision.assignee()).cloned().collect();
     let summary = format!("{}: {}", decision.id, decision.request.question);
     Card { summary, ping, blocks, has_thread: true, tone: Tone::Waiting }
+}
+
+/// Why something that was answered before is being asked.
+pub(super) fn why_now(decision: &Decision) -> Option<Block> {
+    let Some(failure) = decision.last_failure() else {
+        return decision
+            .trail
+            .asked_again
+            .as_ref()
+            .map(|why| Block::new(Role::Body, [Span::Italic("Asked again:".to_owned()), plain(format!(" {why}"))]));
+    };
+    let tried = failure.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
+    let advice = "\nRetry it, with Custom… to send corrected input as a note, or choose another.\n";
+    let mut spans = vec![plain("❌ "), Span::Bold(format!("{tried} failed.")), plain(advice)];
+    spans.extend(failure.detail.clone().map(Span::Listing));
+    Some(Block::new(Role::Body, spans))
+}
+
+/// The buttons that are not answers.
+pub(super) fn other_buttons(decision: &Decision, page: u32) -> Vec<Button> {
+    let request = &decision.request;
+    let offered = [
+        ("Discuss", Action::Discuss, decision.is_open() && decision.asked_by.person().is_none()),
+        (
+            "Just decide",
+            Action::JustDecide,
+            decision.is_open() && request.run.is_some() && request.default_option().is_some(),
+        ),
+        ("Overrule…", Action::Overrule, decision.resolution.is_some()),
+    ];
+    let button = |(label, action, _): (&str, Action, bool)| {
+        Button::new(label, ButtonId::Act { target: Target::of(decision), action, page })
+    };
+    offered.into_iter().filter(|it| it.2).map(button).collect()
 }
 
 /// The question, why it matters, the options and the advice.
@@ -44,7 +118,9 @@ pub(super) fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
     let mut buttons: Vec<Button> = offered
         .map(|(number, choice)| {
             let mut label = format!("{}{number}", if star == Some(number) { "★ " } else { "" });
-            if request.options.len() <= LABELLED_BUTTONS {
+            if decision.has_failed(&choice.id) {
+                label += ". Retry";
+            } else if request.options.len() <= LABELLED_BUTTONS {
                 label += &format!(". {}", text::shorten(&choice.label, BUTTON_LABEL));
             }
             Button { id: id(Action::Pick(number)), label, primary: star == Some(number) }
@@ -107,25 +183,38 @@ pub(super) fn owners(owners: &[Owner]) -> Vec<Span> {
     owners.iter().flat_map(|owner| [plain(", "), name(owner)]).skip(1).collect()
 }
 
-fn silence(decision: &Decision) -> Vec<Span> {
-    let Some(deadline) = decision.deadline_at else { return vec![plain(" It waits until someone answers.")] };
+pub(super) fn silence(decision: &Decision) -> Vec<Span> {
+    if decision.is_held() {
+        return vec![plain(" It waits for the asker's reply to a question in the thread, with no deadline meanwhile.")];
+    }
+    let Some(deadline) = decision.timer.deadline_at else { return vec![plain(" It waits until someone answers.")] };
     let then = match decision.request.default_option() {
+        Some((number, _)) if decision.lapses_with_its_run() => {
+            format!(", option {number} is taken, and the run goes on taking each ★.")
+        }
         Some((number, _)) => format!(", option {number} is taken."),
         None => ", it expires.".to_owned(),
     };
     vec![plain(" With no answer by "), Span::Time(deadline), plain(then)]
 }
 
+/// Under which key, and how widely, a person's answer is kept.
+fn kept(request: &Request) -> Option<String> {
+    let (key, slot) = (request.key.as_ref()?, request.slot_for(Source::Person)?);
+    Some(format!(" · remembered as {} for the {}", text::shorten(key, NAME_IN_SMALL_PRINT), slot.scope))
+}
+
 pub(super) fn origin(decision: &Decision) -> Block {
     let named =
         decision.request.origin().map(|(what, name)| format!(" · {what} {}", text::shorten(name, NAME_IN_SMALL_PRINT)));
     let mut spans = vec![plain(decision.id.to_string() + &named.collect::<String>())];
+    spans.extend(kept(&decision.request).filter(|_| decision.is_open()).map(plain));
     spans.extend(decision.asked_by.person().into_iter().flat_map(|asker| [plain(" · asked by "), mention(asker)]));
     Block::new(Role::SmallPrint, spans)
 }
 
 /// A settled card: what, who, and whether the pipeline has it.
-pub fn outcome(decision: &Decision) -> Card {
+pub fn outcome(decision: &Decision, tally: Tally) -> Card {
     let (emoji, verdict) = match (&decision.resolution, decision.state) {
         (Some(resolution), _) => ("✅", resolution.brief()),
         (None, State::Expired) => ("⌛", "Expired with no answer".to_owned()),
@@ -151,11 +240,18 @@ pub fn outcome(decision: &Decision) -> Card {
                     .map(|note| Block::new(Role::Body, [Span::Italic("Note:".to_owned()), plain(format!(" {note}"))])),
             );
             small_print.extend(settler(resolution));
-            small_print.extend(decision.asked_by.person().is_none().then(|| {
-                plain(match decision.picked_up_at {
-                    Some(_) => " · picked up by the pipeline",
-                    None => " · waiting for the pipeline to collect it",
-                })
+            let replaced = decision.trail.rounds.last().and_then(|past| Some((past.resolution.as_ref()?, past.ended)));
+            small_print.extend(
+                replaced.map(|(old, ended)| {
+                    plain(format!(" · {} {ended}", text::shorten(&old.brief(), NAME_IN_SMALL_PRINT)))
+                }),
+            );
+            small_print.extend(kept(&decision.request).filter(|_| resolution.source == Source::Person).map(plain));
+            small_print.extend(decision.asked_by.person().is_none().then(|| match decision.picked_up_at {
+                _ if tally.answered > 1 => plain(format!(" · picked up by {} of {}", tally.picked_up, tally.answered)),
+                Some(_) if decision.trail.outcome.is_some() => plain(" · picked up by the pipeline, and it worked"),
+                Some(_) => plain(" · picked up by the pipeline"),
+                None => plain(" · waiting for the pipeline to collect it"),
             }));
         }
         None => {
@@ -185,6 +281,15 @@ pub(super) fn settler(resolution: &Resolution) -> Vec<Span> {
             vec![plain("taken as the default at the request of "), author(by, resolution.by_name.clone())]
         }
         (Source::Deadline, _) => vec![plain("taken at the deadline, as nobody answered")],
+        (Source::Defaults, None) => vec![plain("taken as the default, as the run does not ask")],
+        (Source::Express, _) => vec![plain("taken by express mode")],
+        (Source::Replay, _) => vec![plain("replayed from the run's preferences")],
+        (Source::Fallback, _) => vec![plain("taken automatically as a fallback")],
+        (Source::Memory, by) => {
+            let from = resolution.recalled_from.map(|id| format!(" from {id}")).unwrap_or_default();
+            let first = by.as_ref().map_or_else(|| plain("no person"), |by| author(by, resolution.by_name.clone()));
+            vec![plain(format!("remembered{from}, decided by ")), first]
+        }
         _ => vec![plain("decided automatically")],
     };
     [how, vec![plain(", "), Span::Time(resolution.at)]].concat()

@@ -1,4 +1,4 @@
-//! The forms: the one behind the Custom button, and the one with which a person asks.
+//! The forms, and what is made of what people enter in them.
 
 use std::collections::BTreeMap;
 
@@ -43,7 +43,8 @@ fn text(multiline: bool, limit: usize) -> Input {
     Input::Text { multiline, limit, initial: String::new() }
 }
 
-pub fn custom(decision: &Decision, page: u32) -> Form {
+/// For an answer of one's own, or for an overrule.
+pub fn custom(decision: &Decision, action: Action, page: u32) -> Form {
     let request = &decision.request;
     let has_options = !request.options.is_empty();
     let mut fields = vec![Field {
@@ -59,8 +60,22 @@ pub fn custom(decision: &Decision, page: u32) -> Form {
         let input = Input::Pick(std::iter::once((0, "0. My own answer".to_owned())).chain(picks).collect());
         fields.push(Field { id: "option", label: "Option, if the text is a note", hint: "", required: false, input });
     }
-    let id = ButtonId::Act { target: Target::of(decision), action: Action::Custom, page };
-    Form { id, title: format!("Answer {}", decision.id), intro: Some(request.question.clone()), fields }
+    let id = ButtonId::Act { target: Target::of(decision), action, page };
+    let verb = if action == Action::Overrule { "Overrule" } else { "Answer" };
+    Form { id, title: format!("{verb} {}", decision.id), intro: Some(request.question.clone()), fields }
+}
+
+pub fn discuss(decision: &Decision, page: u32) -> Form {
+    let hint = "This is not an answer. The channel will see it, and the deadline waits for the reply.";
+    let fields = vec![Field {
+        id: "text",
+        label: "Your question to the asker",
+        hint,
+        required: true,
+        input: text(true, limits::ANSWER),
+    }];
+    let id = ButtonId::Act { target: Target::of(decision), action: Action::Discuss, page };
+    Form { id, title: format!("Discuss {}", decision.id), intro: Some(decision.request.question.clone()), fields }
 }
 
 pub fn read_custom(request: &Request, values: &Values) -> Result<Answer, Refusal> {

@@ -2,10 +2,10 @@
 
 use super::{
     Block, Button, ButtonId, Card, Role, Span, Target, View,
-    decision::{author, buttons, origin, owners, request_blocks, settler, terms},
+    decision::{author, buttons, origin, other_buttons, owners, request_blocks, settler, terms, why_now},
     mention, notice, plain,
 };
-use crate::domain::{Decision, Owner, Resolution, Seat, Team, Timestamp, text};
+use crate::domain::{Decision, Memory, Owner, Principal, Resolution, Seat, Slot, Source, Team, Timestamp, text};
 
 /// Discord has five rows of five buttons: one row for each decision, and one for paging.
 const PENDING_PAGE: usize = 4;
@@ -13,6 +13,7 @@ const BUTTONS_PER_ROW: usize = 5;
 pub const LOG_PAGE: usize = 8;
 const QUESTION: usize = 160;
 const LABEL: usize = 60;
+const MEMORIES: usize = 15;
 const HISTORY_LINES: usize = 12;
 
 /// A decision as one person sees it.
@@ -75,7 +76,7 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
         1 => Some(plain(" · ⏳ a pipeline is waiting")),
         count => Some(plain(format!(" · ⏳ {count} pipelines are waiting"))),
     });
-    spans.extend(decision.deadline_at.into_iter().flat_map(|deadline| [plain(" · due "), Span::Time(deadline)]));
+    spans.extend(decision.timer.deadline_at.into_iter().flat_map(|deadline| [plain(" · due "), Span::Time(deadline)]));
     spans.extend(decision.assignee().into_iter().flat_map(|assignee| [plain(" · with "), mention(assignee)]));
     // Options are offered here only if all of them fit. Otherwise the person opens the decision.
     let mut row = vec![listed.open_button(page)];
@@ -130,7 +131,9 @@ pub fn details(listed: &Listed, asked: &[Owner], page: u32) -> Card {
     let decision = &listed.decision;
     let mut blocks = request_blocks(&decision.request);
     let mut controls = vec![Button::new("‹ Pending", ButtonId::Go(View::Pending { page }))];
+    controls.splice(..0, other_buttons(decision, page));
     if decision.is_open() {
+        blocks.splice(1..1, why_now(decision));
         controls.splice(..0, buttons(decision, page));
     } else {
         blocks.push(Block::new(Role::Title, ending(decision)));
@@ -145,6 +148,7 @@ pub fn details(listed: &Listed, asked: &[Owner], page: u32) -> Card {
 fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
     let star = decision.request.star().map(|(number, _)| number);
     let why = resolution.note.as_deref().unwrap_or(match star {
+        _ if resolution.source != Source::Person => "No person chose this here.",
         Some(_) if star == resolution.number => "It was the recommendation.",
         Some(_) => "No note was left. It was not the recommendation.",
         None => "No note was left.",
@@ -156,17 +160,53 @@ fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
 }
 
 fn history(decision: &Decision) -> Block {
-    let line = |at: Timestamp, what: Vec<Span>| [vec![plain("\n"), Span::Time(at), plain(" — ")], what].concat();
+    let trail = &decision.trail;
     let asker = decision.asked_by.person().map_or_else(|| plain("a pipeline"), mention);
-    let mut lines =
-        vec![vec![Span::Italic("History".to_owned())], line(decision.created_at, vec![plain("asked by "), asker])];
-    let latest = &decision.assignments[decision.assignments.len().saturating_sub(HISTORY_LINES)..];
-    lines.extend(
-        latest.iter().map(|it| line(it.at, vec![plain("handed to "), mention(&it.to), plain(" by "), mention(&it.by)])),
+    let mut entries: Vec<(Timestamp, Vec<Span>)> = vec![(decision.created_at, vec![plain("asked by "), asker])];
+    entries.extend(
+        trail
+            .assignments
+            .iter()
+            .map(|it| (it.at, vec![plain("handed to "), mention(&it.to), plain(" by "), mention(&it.by)])),
     );
-    lines.extend(decision.settled_at.map(|at| line(at, vec![plain(decision.state.as_str())])));
-    lines.extend(decision.picked_up_at.map(|at| line(at, vec![plain("picked up by the pipeline")])));
-    Block::new(Role::Title, lines.concat())
+    entries.extend(trail.discussion.iter().map(|it| {
+        (it.at, vec![author(&it.by, None), plain(format!(": {}", text::shorten(&text::one_line(&it.text), LABEL)))])
+    }));
+    entries.extend(trail.rounds.iter().map(|past| {
+        let answer = past
+            .resolution
+            .iter()
+            .flat_map(|it| [vec![plain(format!(": {}, ", text::shorten(&it.brief(), LABEL)))], settler(it)].concat());
+        (past.at, [plain(format!("round {} {}", past.round, past.ended))].into_iter().chain(answer).collect())
+    }));
+    entries.extend(decision.settled_at.map(|at| (at, vec![plain(decision.state.as_str())])));
+    entries.extend(decision.picked_up_at.map(|at| (at, vec![plain("picked up by the pipeline")])));
+    entries.sort_by_key(|(at, _)| *at);
+    let skipped = entries.len().saturating_sub(HISTORY_LINES);
+    let heading = if skipped == 0 { "History".to_owned() } else { format!("History, after {skipped} earlier entries") };
+    let lines = entries
+        .into_iter()
+        .skip(skipped)
+        .flat_map(|(at, what)| [vec![plain("\n"), Span::Time(at), plain(" — ")], what].concat());
+    Block::new(Role::Title, [Span::Italic(heading)].into_iter().chain(lines).collect::<Vec<_>>())
+}
+
+/// The widest and latest of what is remembered.
+pub fn memories(memories: &[Memory]) -> Card {
+    let item = |memory: &Memory| {
+        let Slot { scope, within, key } = &memory.slot;
+        let answer = format!(
+            " for the {scope} {within}\n{} {} → {}, ",
+            memory.decision,
+            text::shorten(&memory.question, LABEL),
+            memory.resolution.brief()
+        );
+        Block::new(Role::Body, [vec![Span::Code(key.clone()), plain(answer)], settler(&memory.resolution)].concat())
+    };
+    let title = if memories.is_empty() { "Nothing is remembered." } else { "Remembered answers" };
+    let more = (memories.len() > MEMORIES)
+        .then(|| notice::say("There are more. `/yourcall memory KEY` shows one key's.").blocks);
+    titled(title.to_owned(), memories.iter().take(MEMORIES).map(item).chain(more.into_iter().flatten()))
 }
 
 pub fn settings(team: &Team, advice: &str) -> Card {
@@ -177,10 +217,26 @@ pub fn settings(team: &Team, advice: &str) -> Card {
         |name: String, spans: Vec<Span>| [vec![Span::Italic(name), plain(" ")], spans, vec![plain("\n")]].concat();
     let settings = &team.settings;
     let projects = settings.projects.iter().flat_map(|(name, seats)| line(format!("Project {name}:"), channels(seats)));
+    let named = |people: &[Principal]| match people {
+        [] => vec![plain("none")],
+        _ => owners(&people.iter().cloned().map(Owner::Named).collect::<Vec<_>>()),
+    };
+    let or = |value: Option<String>, otherwise: &str| {
+        vec![plain(value.filter(|it| !it.is_empty()).unwrap_or(otherwise.to_owned()))]
+    };
+    let rules = settings.rules.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let others = [
+        line("Backup owners:".to_owned(), named(&settings.backups)),
+        line("Policy group:".to_owned(), named(&settings.policy)),
+        line("Default deadline:".to_owned(), or(settings.deadline.map(|it| it.to_string()), "1d")),
+        line("Working hours:".to_owned(), or(settings.hours.as_ref().map(ToString::to_string), "none")),
+        line("Rules:".to_owned(), or(Some(rules), "none")),
+    ];
     let blocks = [
         Block::new(Role::Body, line("Owners:".to_owned(), owners(&settings.owners))),
         Block::new(Role::Body, line("Channels, home first:".to_owned(), channels(&settings.channels))),
         Block::new(Role::Body, projects.collect::<Vec<_>>()),
+        Block::new(Role::Body, others.concat()),
     ];
     titled(format!("Settings of the team {}", team.name), blocks.into_iter().chain(notice::say(advice).blocks))
 }

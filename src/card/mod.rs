@@ -8,9 +8,10 @@ mod labels;
 pub mod lists;
 mod markdown;
 pub mod notice;
+pub mod thread;
 
 pub use button::{Action, Button, ButtonId, Target, View};
-pub use decision::{decision, moved, outcome, question};
+pub use decision::{Audience, Tally, decision, moved, outcome, question};
 pub use fit::{Budget, Piece, fit, paginate};
 pub use form::Form;
 pub use lists::Listed;

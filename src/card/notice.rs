@@ -1,4 +1,4 @@
-//! Private replies and notices in threads. Each says what happened, and what to do next.
+//! Private replies. Each says what happened, and what to do next.
 
 use super::{
     Block, Card, Role, Span,
@@ -6,7 +6,7 @@ use super::{
     form::Values,
     mention, plain,
 };
-use crate::domain::{Assignment, Decision, Platform, Principal, Refusal, Resolution, Team, text};
+use crate::domain::{Decision, DecisionId, Platform, Principal, Refusal, Resolution, Team, text};
 
 /// A sentence of ours, in which backticks mark commands.
 pub fn say(text: &str) -> Card {
@@ -16,7 +16,7 @@ pub fn say(text: &str) -> Card {
     notice(text.to_owned(), text.split('`').enumerate().map(span).collect())
 }
 
-fn notice(summary: String, spans: Vec<Span>) -> Card {
+pub(super) fn notice(summary: String, spans: Vec<Span>) -> Card {
     Card { summary, blocks: vec![Block::new(Role::Title, spans)], ..Card::default() }
 }
 
@@ -92,24 +92,39 @@ pub fn withdrawn(name: &str) -> Card {
     say(&format!("✅ {name} is withdrawn, and whoever waits for it has been told."))
 }
 
-/// In the card's thread, for the person that it was handed to.
-pub fn handed(decision: &Decision, index: usize) -> Card {
-    let Some(Assignment { to, by, .. }) = decision.assignments.get(index) else { return say("It was handed on.") };
-    let spans =
-        vec![mention(to), plain(format!(", {} is your call: ", decision.id)), mention(by), plain(" handed it to you.")];
-    Card {
-        ping: vec![to.clone()],
-        ..notice(format!("{} is your call: {}", decision.id, decision.request.question), spans)
-    }
+pub fn sent_to_asker(decision: &Decision) -> Card {
+    say(&format!(
+        "✅ Your question went to the asker of {}. That is not an answer, and its deadline waits for the reply.",
+        decision.id
+    ))
 }
 
-/// In the card's thread, for the person who asked.
-pub fn verdict(decision: &Decision) -> Card {
-    let answer = decision.resolution.as_ref().map_or(decision.state.to_string(), Resolution::brief);
-    let ping: Vec<Principal> = decision.asked_by.person().cloned().into_iter().collect();
-    let spans =
-        ping.iter().map(mention).chain([plain(", your question is settled: "), Span::Bold(answer.clone())]).collect();
-    Card { ping, ..notice(format!("{} is settled: {answer}", decision.id), spans) }
+pub fn overruled(decision: &Decision, runs: &[String]) -> Card {
+    let answer = decision.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
+    let mut spans = vec![plain(format!("✅ {} is now: ", decision.id)), Span::Bold(answer)];
+    spans.extend((!runs.is_empty()).then(|| plain(format!("\nRuns that used the old answer: {}", runs.join(", ")))));
+    notice(format!("{} was overruled.", decision.id), spans)
+}
+
+pub fn just_deciding(run: &str, on: bool, settled: &[DecisionId]) -> Card {
+    if !on {
+        return notice(
+            "The run asks again.".to_owned(),
+            vec![plain(format!("✅ The run {run} asks again from now on."))],
+        );
+    }
+    let ids: Vec<String> = settled.iter().map(ToString::to_string).collect();
+    let taken = if ids.is_empty() { String::new() } else { format!(" Settled now: {}.", ids.join(", ")) };
+    let text = format!("✅ The run {run} takes the ★ wherever no owner's authority is needed.{taken} To end that: ");
+    notice("The run takes each ★.".to_owned(), vec![plain(text), Span::Code(format!("/yourcall ask_again {run}"))])
+}
+
+pub fn forgotten(count: usize) -> Card {
+    say(if count == 0 {
+        "Nothing is remembered under that key. `/yourcall memory` lists what is."
+    } else {
+        "✅ Forgotten. It will be asked again."
+    })
 }
 
 /// A refusal, with what the person typed, for platforms that close a form whatever happens.

@@ -1,6 +1,6 @@
 //! What each `/yourcall` command does, and what is suggested while one is typed.
 
-use std::str::FromStr;
+use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
     Chat, Reply,
@@ -8,9 +8,12 @@ use super::{
     groups,
 };
 use crate::{
-    app::{App, Result, Visitor},
+    app::{App, Person, Result, Visitor},
     card::{Card, Listed, Target, View, form, lists, notice},
-    domain::{Actor, Channel, Platform, Principal, Refusal, SettingsChange, limits, read_typed, text},
+    domain::{
+        Actor, Channel, Platform, Principal, Refusal, Roster, SettingsChange, WorkingHours, limits, read_typed, text,
+    },
+    wire::MemoryFilter,
 };
 
 /// The words travel in the ids of the paging buttons.
@@ -79,6 +82,27 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             app.withdraw(visitor, &listed.decision).await?;
             notice::withdrawn(&listed.name())
         }
+        "overrule" => {
+            let (found, typed) = (find(app, visitor, arg("id")).await?.decision, arg("answer").to_owned());
+            let person = Person::InChat(visitor.actor().clone());
+            let (record, runs) = app
+                .overrule(found.team, found.id, Some(found.round), person, move |request| read_typed(request, &typed))
+                .await?;
+            notice::overruled(&record.decision, &runs)
+        }
+        "just_decide" | "ask_again" => {
+            let (team, on) = (visitor.team(None)?.id, spec.name == "just_decide");
+            let run = match command.arg("run") {
+                Some(run) => run.to_owned(),
+                None => only_open_run(app, visitor).await?,
+            };
+            notice::just_deciding(&run, on, &app.just_decide(visitor, team, run.clone(), on).await?)
+        }
+        "memory" => {
+            let filter = MemoryFilter { key: command.arg("key").map(str::to_owned), ..MemoryFilter::default() };
+            lists::memories(&app.memories(visitor.team(None)?.id, &filter).await?)
+        }
+        "forget" => notice::forgotten(app.forget_in_chat(visitor, arg("key")).await?.len()),
         "settings" => {
             let changes = settings_changes(chat, visitor, command).await?;
             let saved = (!changes.is_empty()).then(|| {
@@ -110,6 +134,26 @@ async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Listed> {
     app.find(visitor, team, id.parse().map_err(|problem: String| Refusal::invalid("id", problem))?).await
 }
 
+async fn only_open_run(app: &App, visitor: &Visitor) -> Result<String> {
+    let open = app.open_decisions(visitor, false).await?;
+    let runs: Vec<String> =
+        open.into_iter().filter_map(|it| it.decision.request.run).collect::<BTreeSet<_>>().into_iter().collect();
+    let several = |runs: Vec<String>| {
+        Refusal::invalid(
+            "run",
+            format!(
+                "name the run. Those with open questions: {}",
+                if runs.is_empty() { "none".to_owned() } else { runs.join(", ") }
+            ),
+        )
+    };
+    Ok(<[String; 1]>::try_from(runs).map(|[only]| only).map_err(several)?)
+}
+
+fn written<T: FromStr<Err = String>>(field: &str, value: &str) -> Result<T> {
+    Ok(value.parse().map_err(|problem| Refusal::invalid(field, problem))?)
+}
+
 /// A person, group or channel that the platform has recognised.
 fn picked<T: FromStr>(value: &str, sign: &str) -> Result<T> {
     let problem = || format!("“{value}” cannot be used here. Type {sign} and pick the name from the list that appears");
@@ -134,6 +178,16 @@ async fn settings_changes(chat: &dyn Chat, visitor: &Visitor, command: &Invocati
     changes.extend(command.arg("add_owner").map(|it| picked(it, "@").map(SettingsChange::AddOwner)).transpose()?);
     changes.extend(command.arg("remove_owner").map(|it| picked(it, "@").map(SettingsChange::RemoveOwner)).transpose()?);
     changes.extend(command.arg("remove_project").map(|name| SettingsChange::Unroute(name.to_owned())));
+    for (name, roster) in [("backup", Roster::Backups), ("policy", Roster::Policy)] {
+        let member =
+            |verb: &str| command.arg(&format!("{verb}_{name}")).map(|it| picked::<Principal>(it, "@")).transpose();
+        changes.extend(member("add")?.map(|it| SettingsChange::Enrol(roster, it)));
+        changes.extend(member("remove")?.map(|it| SettingsChange::Dismiss(roster, it)));
+    }
+    changes.extend(command.arg("rule").map(|it| written("rule", it).map(SettingsChange::Rule)).transpose()?);
+    changes
+        .extend(command.arg("deadline").map(|it| written("deadline", it).map(SettingsChange::Deadline)).transpose()?);
+    changes.extend(command.arg("hours").map(WorkingHours::or_none).transpose()?.map(SettingsChange::Hours));
     let channel = command.arg("channel").map(|it| picked::<Channel>(it, "#")).transpose()?;
     match (command.arg("project"), channel) {
         (None, None) => {}
@@ -153,12 +207,11 @@ async fn settings_changes(chat: &dyn Chat, visitor: &Visitor, command: &Invocati
 fn settings_advice(visitor: &Visitor) -> &'static str {
     match visitor.actor().id.platform {
         Platform::Slack => {
-            "After `/yourcall settings`, write one of `add owner @name`, `remove owner @name`, `project NAME #channel` \
-             or `remove project NAME`."
+            "After `/yourcall settings`, write one of: `add owner @name` or `remove owner @name`, and likewise for \
+             `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; \
+             `hours mon-fri 09:00-17:00 Europe/Berlin`; `rule key:NAME=owner`."
         }
-        Platform::Discord => {
-            "`/yourcall settings` takes `add_owner`, `remove_owner`, `project` with `channel`, and `remove_project`."
-        }
+        Platform::Discord => "To change any of these, give `/yourcall settings` one of its options.",
     }
 }
 
@@ -185,7 +238,8 @@ pub async fn suggest(
     let offers: Vec<(String, String)> = if focused == "id" {
         let mut listed = app.open_decisions(visitor, command.name == "answer").await?;
         listed.retain(|it| typed.split_whitespace().all(|word| it.headline().to_lowercase().contains(word)));
-        if command.name == "show" {
+        listed.retain(|_| command.name != "overrule");
+        if matches!(command.name.as_str(), "show" | "overrule") {
             listed.extend(app.search(visitor, &search_words(&typed)?, SUGGESTIONS).await?);
         }
         // An id that is typed in full comes first.

@@ -41,7 +41,9 @@ const fn optional(name: &'static str, kind: Kind, about: &'static str) -> Param 
 
 const ID: Param = required("id", Kind::Decision, "The decision, such as D-12");
 
-pub const GRAMMAR: [Spec; 10] = [
+const RUN: Param = optional("run", Kind::Words, "The run, unless only one has questions open");
+
+pub const GRAMMAR: [Spec; 15] = [
     Spec { name: "pending", about: "What waits for you, answerable in place", params: &[] },
     Spec {
         name: "answer",
@@ -66,14 +68,38 @@ pub const GRAMMAR: [Spec; 10] = [
     },
     Spec { name: "cancel", about: "Withdraw a decision", params: &[ID] },
     Spec {
+        name: "overrule",
+        about: "Change a settled choice",
+        params: &[ID, required("answer", Kind::Answer, "The new option's number or label, or your own words")],
+    },
+    Spec { name: "just_decide", about: "Have a run take each ★ without asking", params: &[RUN] },
+    Spec { name: "ask_again", about: "Have a run that just decides ask again", params: &[RUN] },
+    Spec {
+        name: "memory",
+        about: "List the remembered answers",
+        params: &[optional("key", Kind::Words, "Only this key's")],
+    },
+    Spec {
+        name: "forget",
+        about: "Have a remembered answer asked again",
+        params: &[required("key", Kind::Words, "Its key")],
+    },
+    Spec {
         name: "settings",
-        about: "See or change the owners, and each project's channel",
+        about: "See or change who answers, where, and what silence does",
         params: &[
             optional("add_owner", Kind::Owner, "A person or a group who may answer from now on"),
             optional("remove_owner", Kind::Owner, "A person or a group who may no longer answer"),
             optional("project", Kind::Name, "A project whose cards go to this channel, or to the one given"),
             optional("channel", Kind::Channel, "The channel for that project"),
             optional("remove_project", Kind::Name, "A project whose cards go to the home channel again"),
+            optional("add_backup", Kind::Owner, "Someone who is reminded after the owners, and may then answer"),
+            optional("remove_backup", Kind::Owner, "A backup owner to remove"),
+            optional("add_policy", Kind::Owner, "Someone who settles what has policy authority"),
+            optional("remove_policy", Kind::Owner, "A member of the policy group to remove"),
+            optional("rule", Kind::Name, "Such as key:deploy_target=policy or category:architecture=owner"),
+            optional("deadline", Kind::Name, "When silence takes the ★ by default, such as 8h, or never"),
+            optional("hours", Kind::Words, "Such as mon-fri 09:00-17:00 Europe/Berlin, or none"),
             optional("team", Kind::Name, "Which of your teams, outside its channels"),
         ],
     },
@@ -128,7 +154,7 @@ const DASHES: [char; 5] = ['-', '‐', '‑', '–', '—'];
 /// Reads typed text, forgiving letter case, spacing, and the quotes and dashes that phones put in.
 pub fn parse(text: &str) -> Invocation {
     let mut rest = text;
-    let mut invocation = Invocation { name: keyword(word(&mut rest)), ..Invocation::default() };
+    let mut invocation = Invocation { name: command_name(&mut rest), ..Invocation::default() };
     let Some(spec) = invocation.spec() else { return invocation };
     let mut positional = spec.params.iter();
     while !rest.trim().is_empty() {
@@ -158,6 +184,21 @@ pub fn parse(text: &str) -> Invocation {
         invocation.args.insert(param.name.to_owned(), value);
     }
     invocation
+}
+
+/// Takes a command's name, which may be written as several words.
+fn command_name(rest: &mut &str) -> String {
+    let first = keyword(word(rest));
+    let (mut phrase, mut after) = (first.clone(), *rest);
+    for _ in 0..2 {
+        phrase = format!("{phrase}_{}", keyword(word(&mut after)));
+        let name = if phrase == "go_with_defaults" { "just_decide" } else { &phrase };
+        if GRAMMAR.iter().any(|spec| spec.name == name) {
+            *rest = after;
+            return name.to_owned();
+        }
+    }
+    first
 }
 
 /// Takes an argument's name, written as `add_owner`, `--add-owner` or `add owner`. A channel needs none.
@@ -210,6 +251,8 @@ mod tests {
         assert_eq!(read("answer ‘D–12’ \"a\" or \"b\""), "answer answer=\"a\" or \"b\" id=D–12");
         assert_eq!(read("ASSIGN 12 to slack:U1"), "assign id=12 person=slack:U1");
         assert_eq!(read("—help"), "help");
+        assert_eq!(read("Just decide build-17"), "just_decide run=build-17");
+        assert_eq!(read("go with defaults."), "just_decide");
     }
 
     #[test]

@@ -4,9 +4,9 @@ use futures_util::future::BoxFuture;
 
 use super::{Chat, command, grammar::Invocation, groups};
 use crate::{
-    app::{App, Error, Origin, Result, Surface, Visitor},
+    app::{App, Error, Origin, Person, Result, Surface, Visitor},
     card::{
-        Action, ButtonId, Card, Form, View,
+        Action, ButtonId, Card, Form, Target, View,
         form::{self, Values},
         notice,
     },
@@ -35,7 +35,9 @@ impl Incoming {
     fn only_reads(&self) -> bool {
         match self {
             Self::Press { button } => matches!(button.parse(), Ok(ButtonId::Go(_))),
-            Self::Command(command) => !matches!(command.name.as_str(), "answer" | "assign" | "cancel" | "settings"),
+            Self::Command(command) => {
+                matches!(command.name.as_str(), "pending" | "show" | "log" | "memory" | "ask" | "setup" | "help")
+            }
             Self::Suggest { .. } => true,
             Self::Submit { .. } => false,
         }
@@ -140,11 +142,29 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         (Ok(ButtonId::Act { target, action: Action::Pick(number), page }), None) => {
             (app.answer_in_chat(visitor, &target, move |request| read_form(request, Some(number), None)).await?, page)
         }
+        (
+            Ok(ButtonId::Act {
+                target,
+                action: action @ (Action::Discuss | Action::JustDecide | Action::Overrule),
+                page,
+            }),
+            submitted,
+        ) => {
+            let card = match Box::pin(beside_answering(app, visitor, &target, action, page, submitted.map(|it| it.0)))
+                .await?
+            {
+                Reply::Private(card) if !matches!(visitor.origin.surface, Surface::Channel(_)) => card,
+                reply => return Ok(reply),
+            };
+            return Ok(show(app, visitor, View::Decision { target, page }, Some(card.clone()))
+                .await
+                .unwrap_or(Reply::Replace(card)));
+        }
         (Ok(ButtonId::Act { target, page, .. }), Some((values, _))) => {
             (app.answer_in_chat(visitor, &target, move |request| form::read_custom(request, &values)).await?, page)
         }
         (Ok(ButtonId::Act { target, page, .. }), None) => {
-            return Ok(Reply::Form(form::custom(&app.inspect(visitor, &target).await?, page)));
+            return Ok(Reply::Form(form::custom(&app.inspect(visitor, &target).await?, Action::Custom, page)));
         }
         (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
         (Ok(ButtonId::Ask { team }), Some((values, submission))) => {
@@ -164,6 +184,40 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
     // The answer is stored, so a failure to draw the list must not be reported as a failure to answer.
     let recorded = notice::recorded(&decision);
     Ok(show(app, visitor, View::Pending { page }, Some(recorded.clone())).await.unwrap_or(Reply::Replace(recorded)))
+}
+
+/// The buttons and forms that are not answers.
+async fn beside_answering(
+    app: &App,
+    visitor: &Visitor,
+    target: &Target,
+    action: Action,
+    page: u32,
+    values: Option<Values>,
+) -> Result<Reply> {
+    let (person, round) = (Person::InChat(visitor.actor().clone()), Some(target.round));
+    let decision = match action {
+        Action::Overrule => app.behind(visitor, target).await?.decision,
+        _ => app.inspect(visitor, target).await?,
+    };
+    Ok(Reply::Private(match (action, values) {
+        (Action::Discuss, None) => return Ok(Reply::Form(form::discuss(&decision, page))),
+        (Action::Overrule, None) => return Ok(Reply::Form(form::custom(&decision, action, page))),
+        (Action::Discuss, Some(mut values)) => {
+            app.discuss(decision.team, decision.id, round, person, values.remove("text").unwrap_or_default()).await?;
+            notice::sent_to_asker(&decision)
+        }
+        (Action::Overrule, Some(values)) => {
+            let (record, runs) = app
+                .overrule(decision.team, decision.id, round, person, move |request| form::read_custom(request, &values))
+                .await?;
+            notice::overruled(&record.decision, &runs)
+        }
+        _ => {
+            let run = decision.request.run.unwrap_or_default();
+            notice::just_deciding(&run, true, &app.just_decide(visitor, decision.team, run.clone(), true).await?)
+        }
+    }))
 }
 
 /// Shows a view where the person is, and never in place of a message that others see.

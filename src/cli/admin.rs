@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     client::Client,
-    domain::{Owner, Refusal, Role, Seat},
+    domain::{Deadline, Owner, Refusal, Role, Seat},
     wire::{self, EventKind},
 };
 
@@ -19,7 +19,7 @@ use crate::{
 pub enum TeamCommand {
     /// Create a team, and print its set-up code
     Create { name: String },
-    /// Replace a team's channels, its owners, or both
+    /// Change a team; each flag that is given replaces its whole setting
     #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
     Set {
         name: String,
@@ -32,6 +32,24 @@ pub enum TeamCommand {
         /// The config file's name for the workspace of these channels, if it is not the main one
         #[arg(long, value_name = "NAME", requires = "channels")]
         workspace: Option<String>,
+        /// Someone who is reminded after the owners, and may then answer; repeat for each, or `none`
+        #[arg(long = "backup", value_name = "ID", group = "change")]
+        backups: Vec<String>,
+        /// A member of the policy group; repeat for each, or `none`
+        #[arg(long, value_name = "ID", group = "change")]
+        policy: Vec<String>,
+        /// Whether an `answer` token made for a member of the policy group may stand for them
+        #[arg(long, value_name = "true|false", group = "change")]
+        policy_tokens: Option<bool>,
+        /// Such as key:deploy_target=policy or category:architecture=owner; repeat for each, or `none`
+        #[arg(long = "rule", value_name = "RULE", group = "change")]
+        rules: Vec<String>,
+        /// When silence takes the ★ by default, such as 8h, or never
+        #[arg(long, value_name = "DURATION", group = "change")]
+        deadline: Option<Deadline>,
+        /// Such as "mon-fri 09:00-17:00 Europe/Berlin", or `none`
+        #[arg(long, group = "change")]
+        hours: Option<String>,
     },
     /// Print a new set-up code
     Code { name: String },
@@ -92,10 +110,31 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 format!("Created the team {}.\n{}\n{next}", team.name, setup_advice(code))
             })
         }
-        TeamCommand::Set { name, channels, owners, workspace } => {
+        TeamCommand::Set {
+            name,
+            channels,
+            owners,
+            workspace,
+            backups,
+            policy,
+            policy_tokens,
+            rules,
+            deadline,
+            hours,
+        } => {
             let seat = |channel| Seat { channel, workspace: workspace.clone() };
             let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
-            let change = wire::TeamChange { channels, owners: list::<Owner>("--owner", &owners)?, projects: None };
+            let change = wire::TeamChange {
+                channels,
+                owners: list::<Owner>("--owner", &owners)?,
+                projects: None,
+                backups: list("--backup", &backups)?,
+                policy: list("--policy", &policy)?,
+                policy_tokens,
+                rules: list("--rule", &rules)?,
+                deadline,
+                hours,
+            };
             let team = unthrottled(async || client.patch(&["teams", &name], &change).await).await?;
             note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
             session.print(&team, |team| teams(std::slice::from_ref(team)))

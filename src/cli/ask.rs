@@ -1,11 +1,15 @@
 //! `ask` and `wait`, which hold a pipeline until its answer comes.
 
-use std::{io::Read, path::PathBuf, time::Duration};
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, anyhow};
 
 use super::{
-    BadInput, Exit, Session,
+    BadInput, Exit, Session, exec,
     output::{self, note},
     patience::Patience,
 };
@@ -83,6 +87,9 @@ pub struct Args {
     /// Ask only this one of the team's owners; repeat for each
     #[arg(long = "owner", value_name = "ID")]
     owners: Vec<Principal>,
+    /// Run this shell command with the answer in DECISION_ANSWER, and ask again while it fails
+    #[arg(long, value_name = "COMMAND")]
+    exec: Option<String>,
     /// Print the request as it would be sent, without a server
     #[arg(long)]
     dry_run: bool,
@@ -127,9 +134,22 @@ pub async fn ask(session: &Session, args: Args) -> anyhow::Result<Exit> {
     }
     // With an id, sending it again after a lost reply cannot ask twice.
     request.request_id.get_or_insert_with(|| format!("cli-{:032x}", rand::random::<u128>()));
-    let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length()));
-    let decision = args.limit.first_request().persist(async || client.ask(&request).await).await?;
-    finish(session, &follow(&client, decision, waiting).await?)
+    let (client, waiting) = (session.pipeline().await?, || Patience::new(args.limit.length()));
+    let first_wait = waiting();
+    let asked = args.limit.first_request().persist(async || client.ask(&request).await).await?;
+    let mut decision = follow(&client, asked, first_wait).await?;
+    while let Some(command) =
+        args.exec.as_ref().filter(|_| decision.resolution.is_some() && decision.trail.outcome.is_none())
+    {
+        note(format_args!("{}: trying {}", decision.id, output::standing(&decision)));
+        let outcome = exec::attempt(command, &decision)?;
+        let reported = Patience::new(None)
+            .in_contact()
+            .persist(async || client.act(decision.id, "outcome", &outcome).await)
+            .await?;
+        decision = follow(&client, reported, waiting()).await?;
+    }
+    finish(session, &decision)
 }
 
 pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
@@ -141,7 +161,7 @@ pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
 
 fn build(session: &Session, args: &Args) -> anyhow::Result<Request> {
     let file = match &args.file {
-        Some(path) => read_file(path).with_context(|| path.display().to_string()).map_err(BadInput)?,
+        Some(path) => read_input(path, formats::read_request)?,
         None => Request::default(),
     };
     let mut request = Request {
@@ -169,21 +189,28 @@ fn build(session: &Session, args: &Args) -> anyhow::Result<Request> {
     }
     .checked()?;
     if let Some(named) = &args.recommend {
-        // A number is always a position here, even where the labels are numbers too.
-        let option =
-            named.parse().map_or(Ok(named.clone()), |number| request.recommending(number).map(|it| it.option))?;
         let (rationale, confidence) = (args.rationale.clone(), args.confidence);
-        request.recommendation = Some(Recommendation { option, rationale, confidence, ..Recommendation::default() });
+        request.recommendation = Some(Recommendation { rationale, confidence, ..recommendation(&request, named)? });
     }
     Ok(request.checked()?)
 }
 
-fn read_file(path: &PathBuf) -> anyhow::Result<Request> {
-    let source: Box<dyn Read> =
-        if path.as_os_str() == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
-    let mut bytes = Vec::new();
-    source.take(limits::BODY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    formats::read_request(&bytes)
+/// A number is always a position here, even where the labels are numbers too.
+pub fn recommendation(request: &Request, named: &str) -> anyhow::Result<Recommendation> {
+    let by_name = Recommendation { option: named.to_owned(), ..Recommendation::default() };
+    Ok(named.parse().map_or(Ok(by_name), |number| request.recommending(number))?)
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read_input<T>(path: &Path, parse: fn(&[u8]) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let read = || {
+        let source: Box<dyn Read> =
+            if path.as_os_str() == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        let mut bytes = Vec::new();
+        source.take(limits::BODY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        parse(&bytes)
+    };
+    Ok(read().with_context(|| path.display().to_string()).map_err(BadInput)?)
 }
 
 /// Waits until the decision is settled or time is up, saying on standard error what it waits for.
@@ -195,7 +222,7 @@ async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> 
         note(format_args!("Waiting for {id}: {}", text::one_line(&decision.request.question)));
     }
     while decision.state == State::Open {
-        let news = output::delivery(&decision);
+        let news = [output::delivery(&decision), output::pending_question(&decision).into_iter().collect()].concat();
         news.iter().filter(|line| !said.contains(*line)).for_each(|line| note(format_args!("{line}")));
         said = news;
         let delivered = decision.delivery.iter().all(|delivery| delivery.state == DeliveryState::Delivered);
@@ -208,7 +235,8 @@ async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> 
         };
         // The server's wait starts afresh after each retry, so the limit is kept here too.
         let cutoff = patience.time_left().map_or(Duration::MAX, |left| left + SHORT_POLL * 2);
-        let read = patience.persist(async || client.read(id, wire::ReadQuery { wait, peek: false }).await);
+        let remarks = Some(decision.trail.discussion.len());
+        let read = patience.persist(async || client.read(id, wire::ReadQuery { wait, peek: false, remarks }).await);
         match tokio::time::timeout(cutoff, read).await {
             Ok(Ok(current)) if current.created_at == asked_at => decision = current,
             Ok(Ok(_)) => return Err(anyhow!("{id} is now another decision; the server's database was replaced")),

@@ -34,7 +34,8 @@ pub struct ListArgs {
     project: Option<String>,
 }
 
-pub async fn answer(session: &Session, args: AnswerArgs) -> anyhow::Result<Exit> {
+/// `action` is `answer` or `overrule`.
+pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
     let decision = unthrottled(async || client.peek(args.id).await).await?;
     let mut answer = match args.custom {
@@ -44,7 +45,8 @@ pub async fn answer(session: &Session, args: AnswerArgs) -> anyhow::Result<Exit>
     if let (Answer::Option { note, .. } | Answer::Custom { note, .. }, Some(given)) = (&mut answer, args.note) {
         *note = Some(note.take().map_or(given.clone(), |typed| format!("{typed}\n{given}")));
     }
-    session.print(&unthrottled(async || client.answer(&decision, answer.clone()).await).await?, summary)
+    let body = wire::AnswerBody::new(answer, decision.round);
+    session.print(&unthrottled(async || client.act(decision.id, action, &body).await).await?, summary)
 }
 
 pub async fn show(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {

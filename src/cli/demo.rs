@@ -14,7 +14,7 @@ use crate::{
     app::InUse,
     client::Client,
     clock::SystemClock,
-    domain::{Answer, Request, Resolution, Role, State},
+    domain::{Answer, Mode, Outcome, Request, Resolution, Role, State, Verdict},
     formats,
     server::Server,
     wire::{self, Decision, ErrorCode},
@@ -22,6 +22,7 @@ use crate::{
 
 const DATABASE: &str = include_str!("demo/database.yaml");
 const ROLLOUT: &str = include_str!("demo/rollout.yaml");
+const NOTICE: &str = include_str!("demo/notice.yaml");
 
 /// The demo plays two parts: the pipeline, and the person at the terminal.
 struct Demo {
@@ -92,6 +93,7 @@ impl Demo {
             _ => step(&format!("Put your plan in the release notes: “{}”", rollout.text()))?,
         }
 
+        self.unattended().await?;
         let log = decisions::all(&self.person, wire::ListQuery { run: Some(self.run), ..Default::default() }).await?;
         out!("\nDecision log\n{}", output::log(&log));
         out!("\nNext: run `yourcall serve`, and ask from a script of your own:\n");
@@ -100,10 +102,34 @@ impl Demo {
         Ok(Exit::Done)
     }
 
+    async fn ask(&self, yaml: &str) -> anyhow::Result<Decision> {
+        Ok(self
+            .pipeline
+            .ask(&Request { run: Some(self.run.clone()), ..formats::read_request(yaml.as_bytes())? })
+            .await?)
+    }
+
+    /// Two more forks, at which nobody needs to be asked.
+    async fn unattended(&self) -> anyhow::Result<()> {
+        out!("\nThe rest runs in express mode. A second agent needs to know the database.");
+        let express = wire::RunChange { mode: Some(Mode::Express), ..Default::default() };
+        self.pipeline.put::<wire::Run>(&["runs", &self.run], &express).await?;
+        out!("{}", decisions::summary(&self.ask(DATABASE).await?));
+
+        out!("\nThe release notes need a home.");
+        let taken = self.ask(NOTICE).await?;
+        out!("{}", decisions::summary(&taken));
+        step("Publish to the wiki, which this sample pretends is down")?;
+        let failed =
+            Outcome { round: taken.round, result: Verdict::Failed, detail: Some("The wiki is down".to_owned()) };
+        let fallback = self.pipeline.act(taken.id, "outcome", &failed).await?;
+        out!("{}", decisions::summary(&fallback));
+        step("Write RELEASE_NOTES.md")
+    }
+
     /// Asks, and returns the answer from whichever comes first: the terminal or chat. None if it was withdrawn.
     async fn fork(&mut self, yaml: &str) -> anyhow::Result<Option<Resolution>> {
-        let request = Request { run: Some(self.run.clone()), ..formats::read_request(yaml.as_bytes())? };
-        let asked = self.pipeline.ask(&request).await?;
+        let asked = self.ask(yaml).await?;
         out!("\n{}\n", output::question(&asked));
         for delivery in &asked.delivery {
             out!("You can also answer in {}.", delivery.channel);
@@ -141,8 +167,9 @@ fn step(what: &str) -> anyhow::Result<()> {
 async fn resume(pipeline: &Client, asked: &Decision) -> anyhow::Result<Decision> {
     let mut patience = Patience::new(None);
     loop {
-        let decision =
-            patience.persist(async || pipeline.read(asked.id, wire::ReadQuery { wait: 60, peek: false }).await).await?;
+        let decision = patience
+            .persist(async || pipeline.read(asked.id, wire::ReadQuery { wait: 60, ..Default::default() }).await)
+            .await?;
         if decision.state != State::Open {
             return Ok(decision);
         }

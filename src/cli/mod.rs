@@ -10,9 +10,12 @@ mod ask;
 mod decisions;
 mod demo;
 mod doctor;
+mod exec;
 mod inbox;
 mod output;
 mod patience;
+mod rounds;
+mod runs;
 mod serve;
 mod session;
 
@@ -49,6 +52,22 @@ enum Command {
     Inbox,
     /// Answer a decision
     Answer(decisions::AnswerArgs),
+    /// Change a settled choice
+    Overrule(decisions::AnswerArgs),
+    /// Put a question to the asker, which holds the deadline
+    Discuss { id: DecisionId, text: String },
+    /// As the asker, reply in the card's thread
+    Reply { id: DecisionId, text: String },
+    /// As the asker, change an open decision's options
+    Revise(rounds::ReviseArgs),
+    /// As the asker, report how the answer worked out
+    Outcome(rounds::OutcomeArgs),
+    /// Manage a run's mode
+    #[command(subcommand)]
+    Runs(runs::RunCommand),
+    /// List or forget remembered answers
+    #[command(subcommand)]
+    Memory(runs::MemoryCommand),
     /// Show a decision
     Show { id: DecisionId },
     /// List decisions, the oldest first
@@ -57,7 +76,7 @@ enum Command {
     Cancel { id: DecisionId },
     /// Manage teams, their channels and their owners
     #[command(subcommand)]
-    Team(admin::TeamCommand),
+    Team(Box<admin::TeamCommand>),
     /// Manage API tokens
     #[command(subcommand)]
     Token(admin::TokenCommand),
@@ -106,11 +125,18 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Ask(args) => ask::ask(&session, *args).await,
         Command::Wait(args) => ask::wait(&session, args).await,
         Command::Inbox => inbox::run(&session.client(Role::Admin)?).await,
-        Command::Answer(args) => decisions::answer(&session, args).await,
+        Command::Answer(args) => decisions::answer(&session, "answer", args).await,
+        Command::Overrule(args) => decisions::answer(&session, "overrule", args).await,
+        Command::Discuss { id, text } => rounds::remark(&session, Role::Admin, "discuss", id, text).await,
+        Command::Reply { id, text } => rounds::remark(&session, Role::Ask, "reply", id, text).await,
+        Command::Revise(args) => rounds::revise(&session, args).await,
+        Command::Outcome(args) => rounds::outcome(&session, args).await,
+        Command::Runs(command) => runs::run(&session, command).await,
+        Command::Memory(command) => runs::memory(&session, command).await,
         Command::Show { id } => decisions::show(&session, id).await,
         Command::List(args) => decisions::list(&session, args).await,
         Command::Cancel { id } => decisions::cancel(&session, id).await,
-        Command::Team(command) => admin::team(&session, command).await,
+        Command::Team(command) => admin::team(&session, *command).await,
         Command::Token(command) => admin::token(&session, command).await,
         Command::Webhook(command) => admin::webhook(&session, command).await,
         Command::Doctor => doctor::run(&session).await,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    domain::{Choice, Request, Source, State, Status, Timestamp, text},
+    domain::{Choice, Ending, PastRound, Remark, Request, Source, State, Status, Timestamp, text},
     wire::{Decision, DeliveryState},
 };
 
@@ -38,6 +38,8 @@ pub fn question(decision: &Decision) -> String {
     let request = &decision.request;
     let (emoji, category) = request.category.heading();
     let mut parts = vec![format!("{emoji} {} · {category} — {}", decision.id, request.question)];
+    parts.extend(decision.trail.asked_again.iter().map(|why| format!("Asked again: {why}")));
+    parts.extend(decision.trail.rounds.last().filter(|past| past.ended == Ending::Failed).map(past_round));
     parts.extend(request.context.clone());
     parts.push(
         request.numbered().map(|(number, choice)| option(request, number, choice)).collect::<Vec<_>>().join("\n"),
@@ -70,6 +72,24 @@ fn option(request: &Request, number: usize, choice: &Choice) -> String {
     format!("  {}{status}{description}{}", request.option_line(number), details.collect::<String>())
 }
 
+fn past_round(past: &PastRound) -> String {
+    let answer = past.resolution.as_ref().map(|it| format!(" ({})", it.brief())).unwrap_or_default();
+    format!(
+        "Round {}{answer} {}{}",
+        past.round,
+        past.ended,
+        past.detail.as_ref().map(|it| format!(": {it}")).unwrap_or_default()
+    )
+}
+
+/// A person's question that the asker has yet to reply to.
+pub fn pending_question(decision: &Decision) -> Option<String> {
+    let Remark { by, text, .. } =
+        decision.trail.discussion.last().filter(|it| !it.from_asker && it.round == decision.round)?;
+    let id = decision.id;
+    Some(format!("{by} asks: {text}\nRespond with `yourcall reply {id} TEXT` or `yourcall revise {id}`."))
+}
+
 /// Where the decision stands, in one line.
 pub fn standing(decision: &Decision) -> String {
     let Some(resolution) = &decision.resolution else {
@@ -84,6 +104,11 @@ pub fn standing(decision: &Decision) -> String {
         Source::Person => format!("answered by {by}"),
         Source::Defaults => "taken as the default".to_owned(),
         Source::Deadline => "taken at the deadline".to_owned(),
+        Source::Express => "taken by express mode".to_owned(),
+        Source::Replay => "replayed".to_owned(),
+        Source::Fallback => "taken as a fallback".to_owned(),
+        Source::Memory if by.is_empty() => "remembered from this run".to_owned(),
+        Source::Memory => format!("remembered: {by}, {}", time(resolution.at)),
         Source::Automatic => "decided automatically".to_owned(),
     };
     format!("{} ({how})", resolution.brief())
@@ -111,7 +136,11 @@ pub fn delivery(decision: &Decision) -> Vec<String> {
 /// Everything about a decision.
 pub fn details(decision: &Decision) -> String {
     let mut lines = vec![format!("{}\n", question(decision)), format!("Asked: {}", time(decision.created_at))];
-    lines.extend(decision.assignments.iter().map(|it| format!("Handed to {} by {}: {}", it.to, it.by, time(it.at))));
+    lines.extend(
+        decision.trail.assignments.iter().map(|it| format!("Handed to {} by {}: {}", it.to, it.by, time(it.at))),
+    );
+    lines.extend(decision.trail.discussion.iter().map(|it| format!("{} wrote: {}", it.by, it.text)));
+    lines.extend(decision.trail.rounds.iter().map(past_round));
     lines.push(format!("State: {}", standing(decision)));
     if let Some(resolution) = &decision.resolution {
         lines.extend(resolution.custom.iter().map(|custom| format!("Custom answer: {custom}")));

@@ -122,6 +122,20 @@ impl Client {
         self.send(self.request(Method::PATCH, path).json(body)).await
     }
 
+    pub async fn put<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
+        self.send(self.request(Method::PUT, path).json(body)).await
+    }
+
+    /// Lists what is remembered or, with `forget`, removes it.
+    pub async fn memories(&self, filter: &wire::MemoryFilter, forget: bool) -> Result<wire::Memories> {
+        self.send(self.request(if forget { Method::DELETE } else { Method::GET }, &["memory"]).query(filter)).await
+    }
+
+    /// Posts to one of a decision's routes.
+    pub async fn act(&self, id: DecisionId, action: &str, body: &impl Serialize) -> Result<wire::Decision> {
+        self.post(&["decisions", &id.to_string(), action], body).await
+    }
+
     pub async fn delete<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
         self.send(self.request(Method::DELETE, path)).await
     }
@@ -137,7 +151,7 @@ impl Client {
 
     /// Reads without marking the answer as picked up.
     pub async fn peek(&self, id: DecisionId) -> Result<wire::Decision> {
-        self.read(id, wire::ReadQuery { wait: 0, peek: true }).await
+        self.read(id, wire::ReadQuery { peek: true, ..Default::default() }).await
     }
 
     pub async fn list(&self, query: &wire::ListQuery) -> Result<wire::DecisionPage> {
@@ -145,11 +159,10 @@ impl Client {
     }
 
     pub async fn answer(&self, decision: &wire::Decision, answer: Answer) -> Result<wire::Decision> {
-        self.post(&["decisions", &decision.id.to_string(), "answer"], &wire::AnswerBody::new(answer, decision.round))
-            .await
+        self.act(decision.id, "answer", &wire::AnswerBody::new(answer, decision.round)).await
     }
 
     pub async fn cancel(&self, id: DecisionId) -> Result<wire::Decision> {
-        self.post(&["decisions", &id.to_string(), "cancel"], &wire::Nothing {}).await
+        self.act(id, "cancel", &wire::Nothing {}).await
     }
 }

@@ -1,6 +1,6 @@
 //! Checks a request against the limits, masks credentials in it, and fills in its defaults.
 
-use super::{Authority, Category, Choice, Period, Recommendation, Refusal, Request, Scope, limits, text};
+use super::{Authority, Category, Choice, Recommendation, Refusal, Request, Scope, limits, text};
 
 /// For text that only the size of the whole request limits.
 const UNLIMITED: usize = usize::MAX;
@@ -27,9 +27,6 @@ impl Request {
         self.scope = Some(self.checked_scope()?);
         if self.category == Category::ToolInstallation {
             self.authority = self.authority.max(Authority::Owner);
-        }
-        if self.patience() == Some(Period::seconds(0)) {
-            return Err(Refusal::invalid("deadline", "must be at least 1s, or `never`"));
         }
         if self.owners.len() > limits::OWNERS {
             return Err(Refusal::invalid("owners", format!("over the limit of {}", limits::OWNERS)));

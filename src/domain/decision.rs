@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Asker, Choice, DecisionId, Principal, Refusal, Request, TeamId, Timestamp, limits, text, words};
+use super::{
+    Actor, Asker, Assignment, Choice, DecisionId, Principal, Refusal, Request, TeamId, Timer, Timestamp, Trail, limits,
+    text, words,
+};
 
 words! {
     State { Open = "open", Resolved = "resolved", Expired = "expired", Cancelled = "cancelled", Superseded = "superseded" }
@@ -15,6 +18,10 @@ pub enum Source {
     Person,
     Deadline,
     Defaults,
+    Express,
+    Memory,
+    Replay,
+    Fallback,
     /// How a client reads a source that a newer server has.
     #[serde(other)]
     Automatic,
@@ -34,11 +41,15 @@ pub struct Resolution {
     /// The person's name in chat, for places that cannot look `by` up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by_name: Option<String>,
+    /// For a recalled answer, when it was first given.
     pub at: Timestamp,
+    /// The decision whose answer memory repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recalled_from: Option<DecisionId>,
 }
 
 impl Resolution {
-    fn of(option: Option<(usize, &Choice)>, source: Source, by: Option<&str>, at: Timestamp) -> Self {
+    pub(super) fn of(option: Option<(usize, &Choice)>, source: Source, by: Option<&str>, at: Timestamp) -> Self {
         let id = option.map(|(_, choice)| choice.id.clone());
         Self {
             options: id.iter().cloned().collect(),
@@ -50,6 +61,7 @@ impl Resolution {
             source,
             by: by.map(str::to_owned),
             by_name: None,
+            recalled_from: None,
             at,
         }
     }
@@ -80,14 +92,6 @@ pub enum Answer {
     Defaults,
 }
 
-/// An owner handed the choice to someone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Assignment {
-    pub to: Principal,
-    pub by: Principal,
-    pub at: Timestamp,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub team: TeamId,
@@ -100,13 +104,13 @@ pub struct Decision {
     pub round: u32,
     pub resolution: Option<Resolution>,
     pub cancelled_by: Option<String>,
-    /// The last one holds.
-    pub assignments: Vec<Assignment>,
+    pub trail: Trail,
+    pub timer: Timer,
+    /// The earlier decision whose card it shares.
+    pub shares: Option<DecisionId>,
+    /// Equal for decisions that one answer may settle together.
+    pub share_key: Option<String>,
     pub created_at: Timestamp,
-    /// When silence settles it.
-    pub deadline_at: Option<Timestamp>,
-    /// When the deadline's clock started. Until then, the deadline can only expire the decision.
-    pub shown_at: Option<Timestamp>,
     pub settled_at: Option<Timestamp>,
     pub picked_up_at: Option<Timestamp>,
 }
@@ -122,10 +126,11 @@ impl Decision {
             round: 1,
             resolution: None,
             cancelled_by: None,
-            assignments: Vec::new(),
+            trail: Trail::default(),
+            timer: Timer::default(),
+            shares: None,
+            share_key: None,
             created_at: now,
-            deadline_at: request.patience().map(|period| now + period.duration()),
-            shown_at: None,
             settled_at: None,
             picked_up_at: None,
             request,
@@ -136,19 +141,9 @@ impl Decision {
         self.state == State::Open
     }
 
-    /// Whether showing it would start a deadline's clock.
-    pub fn awaits_showing(&self) -> bool {
-        self.is_open() && self.shown_at.is_none() && self.deadline_at.is_some()
-    }
-
-    /// Starts the deadline's clock, once. Returns whether anything changed.
-    pub fn show(&mut self, now: Timestamp) -> bool {
-        let first = self.awaits_showing();
-        if first {
-            self.shown_at = Some(now);
-            self.deadline_at = self.request.patience().map(|period| now + period.duration());
-        }
-        first
+    /// The decision to which its cards belong.
+    pub fn card_holder(&self) -> DecisionId {
+        self.shares.unwrap_or(self.id)
     }
 
     /// Refuses unless `round` is the one that is open. It may be left out in the first round.
@@ -208,14 +203,14 @@ impl Decision {
     }
 
     pub fn assignee(&self) -> Option<&Principal> {
-        self.assignments.last().map(|assignment| &assignment.to)
+        self.trail.assignments.last().map(|assignment| &assignment.to)
     }
 
     /// Returns whether anything changed.
     pub fn assign(&mut self, assignment: Assignment) -> Result<bool, Refusal> {
         self.answerable(Some(self.round))?;
         let is_new = self.assignee() != Some(&assignment.to);
-        self.assignments.extend(is_new.then_some(assignment));
+        self.trail.assignments.extend(is_new.then_some(assignment));
         Ok(is_new)
     }
 
@@ -226,16 +221,16 @@ impl Decision {
         Ok(())
     }
 
-    /// Applies the deadline if it has passed. Returns whether anything changed.
-    pub fn lapse(&mut self, now: Timestamp) -> bool {
-        let due = self.is_open() && self.deadline_at.is_some_and(|deadline| deadline <= now);
-        if due {
-            match self.request.default_option().filter(|_| self.shown_at.is_some()) {
-                None => self.settle(State::Expired, None, now),
-                option => self.settle(State::Resolved, Some(Resolution::of(option, Source::Deadline, None, now)), now),
-            }
-        }
-        due
+    /// Takes the ★ without a person, if it is open and may be settled so. Returns whether it was.
+    pub fn take_default(&mut self, source: Source, by: Option<&str>, now: Timestamp) -> bool {
+        let source = if self.last_failure().is_some() { Source::Fallback } else { source };
+        let option = self.request.default_option().filter(|_| self.is_open());
+        let resolution = option.map(|option| Resolution::of(Some(option), source, by, now));
+        resolution.map(|resolution| self.resolve(resolution, now)).is_some()
+    }
+
+    pub fn resolve(&mut self, resolution: Resolution, now: Timestamp) {
+        self.settle(State::Resolved, Some(resolution), now);
     }
 
     pub fn awaits_pickup(&self) -> bool {
@@ -251,7 +246,7 @@ impl Decision {
         first
     }
 
-    fn settle(&mut self, state: State, resolution: Option<Resolution>, now: Timestamp) {
+    pub(super) fn settle(&mut self, state: State, resolution: Option<Resolution>, now: Timestamp) {
         (self.state, self.resolution, self.settled_at) = (state, resolution, Some(now));
     }
 
@@ -268,10 +263,11 @@ impl Decision {
     /// How it ended, for someone who came too late.
     pub fn outcome(&self) -> String {
         match &self.resolution {
-            Some(resolution) => {
-                let by = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("its deadline", String::as_str);
+            Some(resolution) if resolution.source == Source::Person => {
+                let by = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("", String::as_str);
                 format!("{} was already answered by {by}: {}", self.id, resolution.brief())
             }
+            Some(resolution) => format!("{} was already settled automatically: {}", self.id, resolution.brief()),
             None => format!("{} is already {}", self.id, self.state),
         }
     }

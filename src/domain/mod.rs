@@ -2,11 +2,18 @@
 
 mod check;
 mod decision;
+mod hours;
 mod ids;
+mod intake;
+mod memory;
 mod owners;
 mod period;
 mod refusal;
 mod request;
+mod rounds;
+mod rules;
+mod run;
+mod silence;
 mod team;
 pub mod text;
 mod token;
@@ -16,13 +23,20 @@ mod words;
 #[cfg(test)]
 mod properties;
 
-pub use decision::{Answer, Assignment, Decision, Resolution, Source, State};
+pub use decision::{Answer, Decision, Resolution, Source, State};
+pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
+pub use intake::{Intake, intake};
+pub use memory::{Hint, Memory, Slot, Wording};
 pub use owners::{Actor, Owner};
 pub use period::Period;
 pub use refusal::Refusal;
 pub use request::{Authority, Category, Choice, Confidence, Deadline, Recommendation, Request, Scope, Status};
-pub use team::{Seat, Settings, SettingsChange, Team, check_name};
+pub use rounds::{Assignment, Ending, Outcome, PastRound, Remark, Revision, Trail, Verdict};
+pub use rules::Rule;
+pub use run::{Mode, Run};
+pub use silence::{Lapse, Timer};
+pub use team::{Roster, Seat, Settings, SettingsChange, Team, check_name};
 pub use token::{Caller, Role, Token};
 pub use typed::{read_form, read_typed};
 pub(crate) use words::{as_text, words};

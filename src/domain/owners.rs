@@ -2,7 +2,9 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Authority, Decision, Principal, Refusal, Request, Settings, as_text};
+use super::{
+    Authority, Caller, Decision, Principal, Refusal, Request, Role, Roster, Settings, SettingsChange, as_text,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Owner {
@@ -66,37 +68,85 @@ impl Settings {
         self.owners.iter().any(|owner| *owner != Owner::Anyone && owner.includes(actor))
     }
 
-    pub(super) fn may_name(&self, principal: &Principal) -> bool {
-        self.owners.iter().any(|owner| owner.principal().map_or(!principal.is_group, |named| named == principal))
+    /// Those with the authority that the request needs.
+    fn authorised(&self, request: &Request) -> Vec<Owner> {
+        match request.authority {
+            Authority::Policy => self.policy.iter().cloned().map(Owner::Named).collect(),
+            _ => self.owners.clone(),
+        }
     }
 
-    /// Who is asked: those the request names and who are still owners, or else all owners.
+    fn has_authority(&self, request: &Request, actor: &Actor) -> bool {
+        self.authorised(request).iter().any(|owner| owner.includes(actor))
+    }
+
+    pub(super) fn may_name(&self, request: &Request, principal: &Principal) -> bool {
+        self.authorised(request)
+            .iter()
+            .any(|owner| owner.principal().map_or(!principal.is_group, |named| named == principal))
+    }
+
+    /// Who is asked: those the request names and who still have the authority, or else all who have it.
     pub fn asked(&self, request: &Request) -> Vec<Owner> {
         if request.owners.is_empty() {
-            return self.owners.clone();
+            return self.authorised(request);
         }
-        request.owners.iter().filter(|owner| self.may_name(owner)).cloned().map(Owner::Named).collect()
+        request.owners.iter().filter(|owner| self.may_name(request, owner)).cloned().map(Owner::Named).collect()
     }
 
-    /// Refuses unless the actor is among those asked, and an owner of the team.
+    /// The backup owners, once they may answer.
+    pub fn backups_for(&self, decision: &Decision) -> Vec<Owner> {
+        let may = decision.timer.is_escalated() && decision.request.authority != Authority::Policy;
+        self.backups.iter().filter(|_| may).cloned().map(Owner::Named).collect()
+    }
+
+    /// Refuses unless the actor is among those asked, and has the authority.
     pub fn permit(&self, request: &Request, actor: &Actor) -> Result<(), Refusal> {
         let asked = self.asked(request);
-        if asked.iter().any(|owner| owner.includes(actor)) && self.is_owner(actor) {
+        if asked.iter().any(|owner| owner.includes(actor)) && self.has_authority(request, actor) {
             return Ok(());
         }
         Err(Refusal::NotOwner(asked))
     }
 
-    /// Those asked may answer, and so may whoever it was handed to.
+    /// Those asked may answer, and so may whoever it was handed to and, in time, the backup owners.
     pub fn may_answer(&self, decision: &Decision, actor: &Actor) -> Result<(), Refusal> {
-        if decision.assignee() == Some(&actor.id) && self.may_be_handed(&decision.request, actor) {
+        let is_assignee = decision.assignee() == Some(&actor.id) && self.may_be_handed(&decision.request, actor);
+        if is_assignee || self.backups_for(decision).iter().any(|backup| backup.includes(actor)) {
             return Ok(());
         }
         self.permit(&decision.request, actor)
     }
 
+    /// A token that may answer settles any choice but a `policy` one. That takes the team's leave, and an
+    /// `answer` token made for someone who is asked.
+    pub fn may_answer_by_token(&self, request: &Request, caller: &Caller) -> Result<(), Refusal> {
+        caller.require(Role::Answer)?;
+        let person = caller.author().parse().ok().filter(|_| self.policy_tokens && caller.token.role == Role::Answer);
+        let actor = person.map(|id| Actor { id, name: None, groups: Vec::new(), is_guest: false });
+        if request.authority != Authority::Policy || actor.is_some_and(|actor| self.permit(request, &actor).is_ok()) {
+            return Ok(());
+        }
+        Err(Refusal::Forbidden(
+            "a `policy` choice is settled in chat, by a member of the team's policy group".to_owned(),
+        ))
+    }
+
+    /// Once there is a policy group, an owner outside it cannot change it or the rules that call on it.
+    pub fn may_change(&self, change: &SettingsChange, actor: &Actor) -> Result<(), Refusal> {
+        use SettingsChange::{Dismiss, Enrol, Rule};
+        let is_guarded = matches!(change, Enrol(Roster::Policy, _) | Dismiss(Roster::Policy, _) | Rule(_))
+            && !self.policy.is_empty();
+        if is_guarded && !self.policy.iter().any(|member| Owner::Named(member.clone()).includes(actor)) {
+            return Err(Refusal::Forbidden(
+                "Only an owner in the policy group may change that group or the rules.".to_owned(),
+            ));
+        }
+        Ok(())
+    }
+
     fn may_be_handed(&self, request: &Request, person: &Actor) -> bool {
-        request.authority == Authority::Delegable || self.is_owner(person)
+        request.authority == Authority::Delegable || self.has_authority(request, person)
     }
 
     pub fn may_assign(&self, request: &Request, actor: &Actor, to: &Actor) -> Result<(), Refusal> {

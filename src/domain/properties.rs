@@ -148,16 +148,18 @@ proptest! {
     #[test]
     fn a_decision_settles_once_and_only_as_its_request_allows(request in requests(), steps in steps()) {
         let (mut decision, mut now) = (opened(request), Timestamp::UNIX_EPOCH);
+        let settings = Settings::default();
+        decision.arm(None, &settings, now);
         for step in steps {
             let before = decision.clone();
             let changed = match &step {
                 Step::Answer(round, answer) => decision.answer(*round, answer, "slack:U1", now).is_ok(),
                 Step::Cancel => decision.cancel("token:ask", now).is_ok(),
-                Step::Show => decision.show(now),
+                Step::Show => decision.show(&settings, now),
                 Step::PickUp => decision.pick_up(now),
                 Step::Pass(seconds) => {
                     now += Duration::from_secs(*seconds);
-                    decision.lapse(now)
+                    decision.lapse(&settings, now).is_some()
                 }
             };
             prop_assert_eq!(changed, decision != before);
@@ -180,7 +182,7 @@ proptest! {
                 prop_assert_eq!(choice.unwrap().status, Status::Available);
             }
             if resolution.source == Source::Deadline {
-                prop_assert!(now >= decision.shown_at.unwrap() + request.patience().unwrap().duration());
+                prop_assert!(now >= decision.timer.shown_at.unwrap() + decision.timer.patience.unwrap().duration());
             }
         }
     }

@@ -132,11 +132,24 @@ impl FromStr for Deadline {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        if text.trim().eq_ignore_ascii_case("never") { Ok(Self::Never) } else { text.parse().map(Self::After) }
+        if text.trim().eq_ignore_ascii_case("never") {
+            Ok(Self::Never)
+        } else {
+            match text.parse()? {
+                period if period == Period::seconds(0) => Err("a deadline must be at least 1s, or `never`".to_owned()),
+                period => Ok(Self::After(period)),
+            }
+        }
     }
 }
 
 as_text!(Deadline);
+
+impl Deadline {
+    pub fn period(self) -> Option<Period> {
+        if let Self::After(period) = self { Some(period) } else { None }
+    }
+}
 
 impl Choice {
     pub fn labelled(label: &str) -> Self {
@@ -180,17 +193,10 @@ impl Request {
     pub fn default_option(&self) -> Option<(usize, &Choice)> {
         self.star().filter(|(_, choice)| self.authority == Authority::Delegable && choice.status == Status::Available)
     }
-
-    pub fn patience(&self) -> Option<Period> {
-        match self.deadline? {
-            Deadline::Never => None,
-            Deadline::After(period) => Some(period),
-        }
-    }
 }
 
 /// An untagged enum would do the same, but its errors would not name the field at fault.
-fn labels_or_objects<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Choice>, D::Error> {
+pub(super) fn labels_or_objects<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Choice>, D::Error> {
     struct Either(Choice);
     struct Visitor;
 

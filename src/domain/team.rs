@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Authority, Channel, Owner, Principal, Refusal, Request, TeamId, limits, text};
+use super::{
+    Authority, Channel, Deadline, Owner, Principal, Refusal, Request, Rule, TeamId, WorkingHours, limits, text,
+};
 
 const NAME_LIMIT: usize = 64;
 
@@ -24,6 +26,21 @@ pub struct Settings {
     /// The projects that have a channel of their own, on one platform or more.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub projects: BTreeMap<String, Vec<Seat>>,
+    /// They are reminded after the owners, and may answer from then on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backups: Vec<Principal>,
+    /// Only they settle what has `policy` authority.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub policy: Vec<Principal>,
+    /// Whether an `answer` token made for a member of the policy group may stand for them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub policy_tokens: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Deadline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hours: Option<WorkingHours>,
 }
 
 /// A channel, and the workspace through which it is reached. None is the platform's main one.
@@ -40,8 +57,23 @@ pub struct Seat {
 pub enum SettingsChange {
     AddOwner(Principal),
     RemoveOwner(Principal),
-    Route { project: String, seat: Seat },
+    Route {
+        project: String,
+        seat: Seat,
+    },
     Unroute(String),
+    Enrol(Roster, Principal),
+    Dismiss(Roster, Principal),
+    /// Replaces the rule about the same key or category. One that says `delegable` just removes it.
+    Rule(Rule),
+    Deadline(Deadline),
+    Hours(Option<WorkingHours>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Roster {
+    Backups,
+    Policy,
 }
 
 /// For the names of teams and workspaces, which travel in paths, headers and environment variables.
@@ -56,7 +88,15 @@ pub fn check_name(field: &str, name: &str) -> Result<(), Refusal> {
 impl Settings {
     /// Drops repeats, and checks the limits.
     pub fn checked(self) -> Result<Self, Refusal> {
-        let mut checked = Self::default();
+        let mut checked = Self { channels: Vec::new(), owners: Vec::new(), projects: BTreeMap::new(), ..self.clone() };
+        checked.rules.retain(|rule| rule.authority != Authority::Delegable);
+        for (field, roster) in [("backups", &mut checked.backups), ("policy", &mut checked.policy)] {
+            roster.sort();
+            roster.dedup();
+            if roster.len() > limits::OWNERS {
+                return Err(Refusal::invalid(field, format!("over the limit of {}; use a group", limits::OWNERS)));
+            }
+        }
         for seat in self.channels {
             if checked.seat(&seat.channel).is_none() {
                 checked.channels.push(seat);
@@ -109,18 +149,27 @@ impl Settings {
         seats
     }
 
+    /// The authority that the request needs, once the team's rules have raised it.
+    pub fn authority(&self, request: &Request) -> Authority {
+        self.rules.iter().filter_map(|rule| rule.demands(request)).fold(request.authority, Authority::max)
+    }
+
+    fn roster(&mut self, roster: Roster) -> &mut Vec<Principal> {
+        if roster == Roster::Backups { &mut self.backups } else { &mut self.policy }
+    }
+
     /// Refuses a request that reaches beyond the team.
     pub fn admit(&self, request: &Request) -> Result<(), Refusal> {
         if let Some(channel) = request.channel.as_ref().filter(|channel| self.seat(channel).is_none()) {
             let problem = format!("{channel} is not one of this team's channels; an admin adds it with `team set`");
             return Err(Refusal::invalid("channel", problem));
         }
-        if let Some(stranger) = request.owners.iter().find(|owner| !self.may_name(owner)) {
+        if let Some(stranger) = request.owners.iter().find(|owner| !self.may_name(request, owner)) {
             let problem =
                 format!("{stranger} is not one of the team's owners; a request can narrow them, not add to them");
             return Err(Refusal::invalid("owners", problem));
         }
-        if request.authority == Authority::Policy {
+        if request.authority == Authority::Policy && self.policy.is_empty() {
             return Err(Refusal::invalid("authority", "`policy` needs a policy group, and this team has none"));
         }
         Ok(())
@@ -151,6 +200,18 @@ impl Settings {
                 seats.retain(|other| other.channel.platform != seat.channel.platform);
                 seats.push(seat);
             }
+            SettingsChange::Enrol(roster, member) => self.roster(roster).push(member),
+            SettingsChange::Dismiss(roster, member) => {
+                let listed = self.roster(roster).iter().position(|it| *it == member);
+                self.roster(roster)
+                    .remove(listed.ok_or_else(|| Refusal::invalid("name", "they are not on that list"))?);
+            }
+            SettingsChange::Rule(rule) => {
+                self.rules.retain(|other| other.subject != rule.subject);
+                self.rules.push(rule);
+            }
+            SettingsChange::Deadline(deadline) => self.deadline = Some(deadline),
+            SettingsChange::Hours(hours) => self.hours = hours,
             SettingsChange::Unroute(project) => {
                 let unknown = || Refusal::invalid("project", "that project has no channel of its own");
                 self.projects.remove(&known(&self.projects, &project).ok_or_else(unknown)?);

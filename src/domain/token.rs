@@ -1,6 +1,6 @@
 //! API tokens, and what each may do.
 
-use super::{Asker, Decision, Principal, Refusal, TeamId, Timestamp, TokenId, words};
+use super::{Asker, Decision, Principal, Refusal, Run, TeamId, Timestamp, TokenId, words};
 
 words! {
     /// Each role includes the ones before it.
@@ -49,11 +49,24 @@ impl Caller {
         }
     }
 
-    pub fn may_cancel(&self, decision: &Decision) -> Result<(), Refusal> {
+    pub fn may_manage(&self, decision: &Decision) -> Result<(), Refusal> {
         if decision.asked_by == Asker::Token(self.token.id) || self.token.role == Role::Admin {
             return Ok(());
         }
-        Err(Refusal::Forbidden(format!("only the token that asked {}, or an admin, may cancel it", decision.id)))
+        Err(Refusal::Forbidden(format!(
+            "only the token that asked {}, or an admin, may change it or report on it",
+            decision.id
+        )))
+    }
+
+    pub fn may_manage_run(&self, run: &Run) -> Result<(), Refusal> {
+        if run.created_by == Some(self.token.id) || self.token.role >= Role::Answer {
+            return Ok(());
+        }
+        Err(Refusal::Forbidden(format!(
+            "only the token that created the run `{}`, or one that may answer, may change it",
+            run.name
+        )))
     }
 
     /// Whether reading an answer means that the pipeline has it, as opposed to a person looking.

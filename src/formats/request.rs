@@ -1,25 +1,36 @@
-//! A request written as JSON or YAML.
+//! A request, or a replay run's preferences, written as JSON or YAML.
+
+use std::collections::BTreeMap;
 
 use anyhow::{Context, ensure};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::{
-    domain::{Request, limits},
+    domain::{Request, limits, text},
     wire,
 };
 
 pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
-    ensure!(bytes.len() <= limits::BODY_BYTES, "the request is over the limit of 256 KiB");
+    Ok(wire::strictly(read_map(bytes, "a `question`")?)?)
+}
+
+/// Keys with their answers, for a replay run.
+pub fn read_preferences(bytes: &[u8]) -> anyhow::Result<BTreeMap<String, Value>> {
+    Ok(serde_json::from_value(read_map(bytes, "keys and their answers")?)?)
+}
+
+fn read_map(bytes: &[u8], expected: &str) -> anyhow::Result<Value> {
+    ensure!(bytes.len() <= limits::BODY_BYTES, "the file is over the limit of 256 KiB");
     let text = super::decode(bytes)?;
     // YAML includes JSON. The first reading finds the shape, and the second keeps each scalar as it was typed.
     let options = || serde_saphyr::options! { strict_booleans: true };
     let shape: Value = serde_saphyr::from_str_with_options(&text, options()).context("this is not JSON or YAML")?;
-    ensure!(shape.is_object(), "expected JSON or YAML with a `question`");
+    ensure!(shape.is_object(), "expected JSON or YAML with {expected}");
     let value = serde_saphyr::with_deserializer_from_str_with_options(&text, options(), |yaml| {
         AsTyped(&shape).deserialize(yaml)
     })?;
-    Ok(wire::strictly(value)?)
+    Ok(value)
 }
 
 /// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with no
@@ -58,7 +69,7 @@ impl<'de> Visitor<'de> for AsTyped<'_> {
         let mut fields = Map::new();
         while let Some(key) = map.next_key::<String>()? {
             let value = map.next_value_seed(AsTyped(&self.0[&key]))?;
-            let key = key.trim().to_lowercase().replace([' ', '-'], "_");
+            let key = text::slug(&key);
             if !value.is_null() && fields.insert(key.clone(), value).is_some() {
                 return Err(Error::custom(format!("`{key}` is given twice")));
             }

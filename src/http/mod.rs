@@ -4,6 +4,8 @@ mod admin;
 mod decisions;
 mod error;
 mod extract;
+mod rounds;
+mod runs;
 mod service;
 
 use std::sync::Arc;
@@ -37,6 +39,14 @@ pub fn router(context: Context) -> Router {
         .route("/v1/decisions/{id}", get(decisions::read))
         .route("/v1/decisions/{id}/answer", post(decisions::answer))
         .route("/v1/decisions/{id}/cancel", post(decisions::cancel))
+        .route("/v1/decisions/{id}/overrule", post(rounds::overrule))
+        .route("/v1/decisions/{id}/outcome", post(rounds::report))
+        .route("/v1/decisions/{id}/discuss", post(rounds::discuss))
+        .route("/v1/decisions/{id}/reply", post(rounds::reply))
+        .route("/v1/decisions/{id}/revise", post(rounds::revise))
+        .route("/v1/runs/{name}", get(runs::show).put(runs::change))
+        .route("/v1/runs/{name}/cancel", post(runs::cancel))
+        .route("/v1/memory", get(runs::memories).delete(runs::forget))
         .route("/v1/events", get(decisions::events))
         .route("/v1/teams", post(admin::create_team).get(admin::list_teams))
         .route("/v1/teams/{name}", get(admin::show_team).patch(admin::change_team))

@@ -16,8 +16,9 @@ pub struct Lane {
 
 words! {
     /// The card itself, or a message in its thread: the whole of a question or an answer that was cut,
-    /// or a notice for an assignee or for the person who asked.
-    Part { Card = "card", Question = "question", Answer = "answer", Assignment = "assignment", Verdict = "verdict" }
+    /// a notice, or a remark in the discussion.
+    Part { Card = "card", Question = "question", Answer = "answer", Assignment = "assignment", Verdict = "verdict",
+        Round = "round", Reminder = "reminder", Remark = "remark" }
 }
 
 /// A message in a card's thread.
@@ -43,6 +44,8 @@ pub struct CardJob {
     pub card: CardState,
     pub part: Part,
     pub page: u32,
+    /// The round that a message in the thread is about.
+    pub round: u32,
     pub thread: Option<String>,
     pub wanted: i64,
     pub due_at: Timestamp,
@@ -67,7 +70,7 @@ macro_rules! jobs {
         concat!(
             "SELECT",
             decision_columns!(),
-            ", c.channel, c.id, c.workspace, c.message, c.problem, c.part, c.page, c.thread, c.wanted, c.due_at, c.tried_at
+            ", c.channel, c.id, c.workspace, c.message, c.problem, c.part, c.page, c.round, c.thread, c.wanted, c.due_at, c.tried_at
              FROM cards c JOIN decisions d ON d.team_id = c.team_id AND d.number = c.number
              WHERE c.channel = $1 AND c.due_at IS NOT NULL AND c.message ",
             $message,
@@ -91,7 +94,7 @@ impl Store {
     pub async fn open_decision_at(&self, team: TeamId, channel: &Channel, message: &str) -> Result<Option<DecisionId>> {
         let query = sqlx::query(
             "SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
-                 SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = d.number
+                 SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
                                          AND c.channel = $2 AND c.message = $3 AND c.part = 'card')",
         );
         let rows = query.bind(team.0).bind(channel.to_string()).bind(message).fetch_all(&self.reads).await?;
@@ -108,6 +111,7 @@ impl Store {
                 card: row::required(read_card_state(row)?)?,
                 part: row.word()?,
                 page: row.count()?,
+                round: row.count()?,
                 thread: row.get()?,
                 wanted: row.get()?,
                 due_at: row.time()?,
@@ -130,7 +134,7 @@ impl Tx {
             "INSERT INTO cards (team_id, number, channel, workspace, message, due_at)
              VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         );
-        let insert = insert.bind(decision.team.0).bind(decision.id.0).bind(seat.channel.to_string());
+        let insert = insert.bind(decision.team.0).bind(decision.card_holder().0).bind(seat.channel.to_string());
         let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis());
         let id = row::only(&self.returning(insert).await?, |row| row.get())?;
         let card = CardState { id, seat: seat.clone(), message, problem: None };
@@ -141,14 +145,18 @@ impl Tx {
     /// Adds a message to a card's thread, unless it is there.
     pub async fn insert_page(&mut self, decision: &Decision, seat: &Seat, page: &Page, now: Timestamp) -> Result<()> {
         let insert = sqlx::query(
-            "INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at)
-             SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (
-                 SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7)",
+            "INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at, round)
+             SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (
+                 SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7
+                                       AND round = $9)",
         );
-        let insert =
-            insert.bind(decision.team.0).bind(decision.id.0).bind(seat.channel.to_string()).bind(&seat.workspace);
+        let insert = insert
+            .bind(decision.team.0)
+            .bind(decision.card_holder().0)
+            .bind(seat.channel.to_string())
+            .bind(&seat.workspace);
         let insert = insert.bind(&page.thread).bind(page.part.as_str()).bind(i64::from(page.number));
-        self.execute(insert.bind(now.timestamp_millis())).await?;
+        self.execute(insert.bind(now.timestamp_millis()).bind(i64::from(decision.round))).await?;
         self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));
         Ok(())
     }

@@ -10,12 +10,12 @@ use super::{
     row::{self, Columns, millis},
     tx::Sql,
 };
-use crate::domain::{Decision, DecisionId, Seat, State, TeamId, Timestamp};
+use crate::domain::{Decision, DecisionId, Seat, Source, State, TeamId, Timer, Timestamp};
 
 macro_rules! decision_columns {
     () => {
         " d.team_id, d.number, d.tag, d.asked_by, d.request, d.state, d.round, d.resolution, d.cancelled_by,
-          d.assignments, d.created_at, d.deadline_at, d.shown_at, d.settled_at, d.picked_up_at "
+          d.trail, d.timer, d.shown_at, d.deadline_at, d.remind_at, d.shares, d.share_key, d.created_at, d.settled_at, d.picked_up_at "
     };
 }
 pub(super) use decision_columns;
@@ -27,7 +27,7 @@ macro_rules! records {
             decision_columns!(),
             ", c.channel, c.id, c.workspace, c.message, c.problem FROM ",
             $from,
-            " d LEFT JOIN cards c ON c.team_id = d.team_id AND c.number = d.number AND c.part = 'card' ",
+            " d LEFT JOIN cards c ON c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number) AND c.part = 'card' ",
             $rest
         )
     };
@@ -68,10 +68,14 @@ pub(super) fn read_decision(row: &mut Columns) -> Result<Decision> {
         round: row.count()?,
         resolution: row.maybe_json()?,
         cancelled_by: row.get()?,
-        assignments: row.maybe_json()?.unwrap_or_default(),
+        trail: row.json()?,
+        timer: {
+            let plan: Timer = row.json()?;
+            Timer { shown_at: row.maybe_time()?, deadline_at: row.maybe_time()?, remind_at: row.maybe_time()?, ..plan }
+        },
+        shares: row.get::<Option<i64>>()?.map(DecisionId),
+        share_key: row.get()?,
         created_at: row.time()?,
-        deadline_at: row.maybe_time()?,
-        shown_at: row.maybe_time()?,
         settled_at: row.maybe_time()?,
         picked_up_at: row.maybe_time()?,
     })
@@ -91,6 +95,20 @@ fn read_records(rows: &[AnyRow]) -> Result<Vec<Record>> {
 
 fn by_id<'q>(team: TeamId, id: DecisionId) -> Sql<'q> {
     sqlx::query(records!("decisions", "WHERE d.team_id = $1 AND d.number = $2")).bind(team.0).bind(id.0)
+}
+
+/// The decisions that share this one's card, itself included.
+fn sharers<'q>(decision: &Decision) -> Sql<'q> {
+    let sql = records!(
+        "(SELECT * FROM decisions WHERE team_id = $1 AND number = $2
+          UNION ALL SELECT * FROM decisions WHERE team_id = $1 AND shares = $2)",
+        "ORDER BY d.number"
+    );
+    sqlx::query(sql).bind(decision.team.0).bind(decision.card_holder().0)
+}
+
+fn due_at(decision: &Decision) -> Option<i64> {
+    millis(decision.timer.due_at().filter(|_| decision.is_open()))
 }
 
 /// Only the conditions in use are written, so that the planner picks their index.
@@ -120,11 +138,14 @@ impl Store {
         read_records(&filtered(team, filter).fetch_all(&self.reads).await?)
     }
 
-    /// The open decisions, of any team, whose deadlines come first.
+    pub async fn sharers(&self, decision: &Decision) -> Result<Vec<Record>> {
+        read_records(&sharers(decision).fetch_all(&self.reads).await?)
+    }
+
+    /// The open decisions, of any team, whose reminders or deadlines come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         let query = sqlx::query(
-            "SELECT team_id, number, deadline_at FROM decisions
-             WHERE deadline_at IS NOT NULL AND settled_at IS NULL ORDER BY deadline_at LIMIT $1",
+            "SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1",
         );
         let rows = query.bind(i64::from(limit)).fetch_all(&self.reads).await?;
         row::each(&rows, |row| Ok((TeamId(row.get()?), DecisionId(row.get()?), row.time()?)))
@@ -155,12 +176,36 @@ impl Tx {
         Ok(DecisionId(self.ledger(team).await?.last_decision + 1))
     }
 
+    /// The others that share the decision's card.
+    pub async fn fellow_sharers(&mut self, decision: &Decision) -> Result<Vec<Record>> {
+        if decision.share_key.is_none() {
+            return Ok(Vec::new());
+        }
+        let all = read_records(&self.read(sharers(decision)).await?)?;
+        Ok(all.into_iter().filter(|record| record.decision.id != decision.id).collect())
+    }
+
+    pub async fn open_with_share_key(&mut self, team: TeamId, key: &str) -> Result<Option<Record>> {
+        let sql = records!(
+            "(SELECT * FROM decisions WHERE team_id = $1 AND share_key = $2 AND settled_at IS NULL LIMIT 1)",
+            ""
+        );
+        Ok(read_records(&self.read(sqlx::query(sql).bind(team.0).bind(key)).await?)?.pop())
+    }
+
+    /// The decisions that repeat this one's answer.
+    pub async fn recalled_from(&mut self, decision: &Decision) -> Result<Vec<Record>> {
+        let query = sqlx::query(records!("decisions", "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"));
+        read_records(&self.read(query.bind(decision.team.0).bind(decision.id.0)).await?)
+    }
+
+    /// Stores a new decision, which is open.
     pub async fn insert_decision(&mut self, decision: &Decision) -> Result<()> {
-        let Decision { request, .. } = decision;
+        let Decision { request, timer, .. } = decision;
         let insert = sqlx::query(
-            "INSERT INTO decisions (team_id, number, tag, asked_by, request_id, project, run, state, round,
-                                    created_at, deadline_at, shown_at, request)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+            "INSERT INTO decisions (team_id, number, tag, asked_by, request_id, project, run, state, round, created_at,
+                                    shown_at, deadline_at, remind_at, due_at, shares, share_key, timer, trail, request)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 'open', 1, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
         )
         .bind(decision.team.0)
         .bind(decision.id.0)
@@ -169,49 +214,87 @@ impl Tx {
         .bind(&request.request_id)
         .bind(&request.project)
         .bind(&request.run)
-        .bind(decision.state.as_str())
-        .bind(i64::from(decision.round))
         .bind(decision.created_at.timestamp_millis())
-        .bind(millis(decision.deadline_at))
-        .bind(millis(decision.shown_at))
+        .bind(millis(timer.shown_at))
+        .bind(millis(timer.deadline_at))
+        .bind(millis(timer.remind_at))
+        .bind(due_at(decision))
+        .bind(decision.shares.map(|id| id.0))
+        .bind(&decision.share_key)
+        .bind(serde_json::to_string(timer)?)
+        .bind(serde_json::to_string(&decision.trail)?)
         .bind(serde_json::to_string(request)?);
         self.execute(insert).await?;
-        if decision.deadline_at.is_some() {
-            self.announce(Change::Deadlines);
-        }
+        self.announce_timer(decision);
         let ledger = self.ledger(decision.team).await?;
         ledger.last_decision = decision.id.0;
         ledger.open_decisions += 1;
         Ok(())
     }
 
-    /// Stores a change that neither opens nor settles the decision.
-    pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
+    fn announce_timer(&mut self, decision: &Decision) {
+        if due_at(decision).is_some() {
+            self.announce(Change::Deadlines);
+        }
+    }
+
+    /// Stores that the round's clock has started, unless the decision has moved on since it was read.
+    pub async fn start_timer(&mut self, decision: &Decision) -> Result<()> {
         let update = sqlx::query(
-            "UPDATE decisions SET state = $3, resolution = $4, cancelled_by = $5, deadline_at = $6, shown_at = $7,
-                                  settled_at = $8, picked_up_at = $9, assignments = $10, answered_by = $11, searchable = $12
+            "UPDATE decisions SET shown_at = $4, deadline_at = $5, remind_at = $6, due_at = $7
+             WHERE team_id = $1 AND number = $2 AND round = $3 AND shown_at IS NULL AND settled_at IS NULL",
+        );
+        let timer = &decision.timer;
+        let update = update
+            .bind(decision.team.0)
+            .bind(decision.id.0)
+            .bind(i64::from(decision.round))
+            .bind(millis(timer.shown_at));
+        self.execute(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision)))
+            .await?;
+        self.announce_timer(decision);
+        Ok(())
+    }
+
+    /// Stores a change that neither opens nor settles the decision, and that nobody waits for.
+    pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
+        let resolution = decision.resolution.as_ref();
+        let update = sqlx::query(
+            "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
+                 remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,
+                 answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = COALESCE($19, request)
              WHERE team_id = $1 AND number = $2",
         )
         .bind(decision.team.0)
         .bind(decision.id.0)
         .bind(decision.state.as_str())
-        .bind(decision.resolution.as_ref().map(serde_json::to_string).transpose()?)
+        .bind(i64::from(decision.round))
+        .bind(resolution.map(serde_json::to_string).transpose()?)
         .bind(&decision.cancelled_by)
-        .bind(millis(decision.deadline_at))
-        .bind(millis(decision.shown_at))
+        .bind(millis(decision.timer.shown_at))
+        .bind(millis(decision.timer.deadline_at))
+        .bind(millis(decision.timer.remind_at))
+        .bind(due_at(decision))
         .bind(millis(decision.settled_at))
         .bind(millis(decision.picked_up_at))
-        .bind(Some(&decision.assignments).filter(|all| !all.is_empty()).map(serde_json::to_string).transpose()?)
-        .bind(decision.resolution.as_ref().and_then(|resolution| resolution.by.as_deref()))
-        .bind((!decision.is_open()).then(|| decision.searchable()));
-        self.execute(update).await.map(drop)
+        .bind(serde_json::to_string(&decision.timer)?)
+        .bind(serde_json::to_string(&decision.trail)?)
+        .bind(resolution.filter(|it| it.source == Source::Person).and_then(|it| it.by.as_deref()))
+        .bind(resolution.and_then(|it| it.recalled_from).map(|id| id.0))
+        .bind((!decision.is_open()).then(|| decision.searchable()))
+        .bind(&decision.share_key)
+        .bind((decision.round > 1).then(|| serde_json::to_string(&decision.request)).transpose()?);
+        self.execute(update).await?;
+        self.announce_timer(decision);
+        Ok(())
     }
 
-    /// Stores a decision that was open until now.
-    pub async fn settle_decision(&mut self, record: &Arc<Record>) -> Result<()> {
+    /// Stores any change, and wakes whoever waits on the decision. An event must go with it.
+    pub async fn save_decision(&mut self, record: &Arc<Record>, was_open: bool) -> Result<()> {
         self.update_decision(&record.decision).await?;
-        self.ledger(record.decision.team).await?.open_decisions -= 1;
-        self.announce(Change::Settled(record.clone()));
+        self.ledger(record.decision.team).await?.open_decisions +=
+            i64::from(record.decision.is_open()) - i64::from(was_open);
+        self.announce(Change::Decision(record.clone()));
         Ok(())
     }
 }

@@ -6,6 +6,7 @@
 mod cards;
 mod decisions;
 mod events;
+mod memory;
 mod queue;
 mod row;
 mod sqlite;

@@ -10,7 +10,7 @@ use crate::domain::{Team, TeamId};
 /// What a commit changed, for whoever waits on it.
 #[derive(Debug)]
 pub enum Change {
-    Settled(Arc<Record>),
+    Decision(Arc<Record>),
     Events(TeamId),
     CardsDue(Lane),
     WebhookDue(WebhookId),

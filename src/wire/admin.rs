@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::EventKind;
-use crate::domain::{self, Owner, Role, Seat, Settings, Timestamp, TokenId, words};
+use crate::domain::{
+    self, Deadline, Owner, Principal, Refusal, Role, Rule, Seat, Settings, Timestamp, TokenId, WorkingHours, words,
+};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Team {
@@ -37,6 +39,30 @@ pub struct TeamChange {
     pub channels: Option<Vec<Seat>>,
     pub owners: Option<Vec<Owner>>,
     pub projects: Option<BTreeMap<String, Vec<Seat>>>,
+    pub backups: Option<Vec<Principal>>,
+    pub policy: Option<Vec<Principal>>,
+    pub policy_tokens: Option<bool>,
+    pub rules: Option<Vec<Rule>>,
+    pub deadline: Option<Deadline>,
+    /// Working hours, or `none`.
+    pub hours: Option<String>,
+}
+
+impl TeamChange {
+    pub fn apply(self, old: Settings) -> Result<Settings, Refusal> {
+        Settings {
+            channels: self.channels.unwrap_or(old.channels),
+            owners: self.owners.unwrap_or(old.owners),
+            projects: self.projects.unwrap_or(old.projects),
+            backups: self.backups.unwrap_or(old.backups),
+            policy: self.policy.unwrap_or(old.policy),
+            policy_tokens: self.policy_tokens.unwrap_or(old.policy_tokens),
+            rules: self.rules.unwrap_or(old.rules),
+            deadline: self.deadline.or(old.deadline),
+            hours: self.hours.as_deref().map_or(Ok(old.hours), WorkingHours::or_none)?,
+        }
+        .checked()
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::domain::{
-    self, Answer, Assignment, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, words,
+    self, Answer, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, Trail, words,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,8 +20,11 @@ pub struct Decision {
     /// The person who asked, if it was not a pipeline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked_by: Option<Principal>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub assignments: Vec<Assignment>,
+    #[serde(flatten)]
+    pub trail: Trail,
+    /// The earlier decision whose card it shares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shares: Option<DecisionId>,
     pub created_at: Timestamp,
     pub deadline_at: Option<Timestamp>,
     pub settled_at: Option<Timestamp>,
@@ -41,9 +44,10 @@ impl Decision {
             resolution: decision.resolution.clone(),
             cancelled_by: decision.cancelled_by.clone(),
             asked_by: decision.asked_by.person().cloned(),
-            assignments: decision.assignments.clone(),
+            trail: decision.trail.clone(),
+            shares: decision.shares,
             created_at: decision.created_at,
-            deadline_at: decision.deadline_at,
+            deadline_at: decision.timer.deadline_at,
             settled_at: decision.settled_at,
             picked_up_at: decision.picked_up_at,
             delivery,
@@ -85,6 +89,8 @@ pub struct ReadQuery {
     pub wait: u64,
     /// A look that does not count as the pipeline picking the answer up.
     pub peek: bool,
+    /// Also ends the wait once the discussion is longer than this.
+    pub remarks: Option<usize>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -129,6 +135,12 @@ words! {
         Created = "decision.created",
         Assigned = "decision.assigned",
         Resolved = "decision.resolved",
+        Discussed = "decision.discussed",
+        Replied = "decision.replied",
+        Revised = "decision.revised",
+        Succeeded = "decision.succeeded",
+        Failed = "decision.failed",
+        Overruled = "decision.overruled",
         Expired = "decision.expired",
         Cancelled = "decision.cancelled",
     }
@@ -143,6 +155,9 @@ pub struct Event<'a> {
     pub kind: EventKind,
     pub timestamp: Timestamp,
     pub data: Decision,
+    /// For an overrule, the runs that used the old answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<Vec<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -163,3 +178,9 @@ pub struct EventPage {
 /// The body of a route that takes no fields.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Nothing {}
+
+/// A question to the asker, or a reply.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Text {
+    pub text: String,
+}

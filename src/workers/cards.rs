@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::lanes::{Next, Worker};
 use crate::{
-    app::{self, App, CardJob, CardOutcome, Lane, Page, Part},
+    app::{self, App, CardJob, CardOutcome, Lane, Page, Part, Picture},
     card,
     chat::{Cause, Chats, Fault, Place, Sent},
     domain::State,
@@ -56,7 +56,12 @@ impl Worker for Cards {
 impl Cards {
     async fn draw(&self, job: &mut CardJob) -> app::Result<Result<CardOutcome, Fault>> {
         let at = self.app.clock.now();
-        let picture = self.app.picture(job, at).await?;
+        let marker = format!("yc-{}-{}", job.decision.tag, job.card.id);
+        let picture = match self.app.picture(job, at).await? {
+            Picture::Card(card) => Some(card),
+            Picture::Moved => None,
+            Picture::Needless => return Ok(Ok(CardOutcome::Dropped)),
+        };
         let is_pointless = picture.is_none() || job.decision.state == State::Cancelled;
         if is_pointless && job.card.message.is_none() && job.tried_at.is_none() {
             return Ok(Ok(CardOutcome::Dropped));
@@ -65,13 +70,12 @@ impl Cards {
             Ok(chat) => chat,
             Err(fault) => return Ok(Err(fault)),
         };
-        let marker = format!("yc-{}-{}", job.decision.tag, job.card.id);
         let thread_name = job.decision.id.to_string();
         let place =
             Place { thread_name: &thread_name, seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
 
         let (card, next_page) = match (picture, &job.thread) {
-            (Some(whole), Some(thread)) if whole.has_thread => {
+            (Some(whole), Some(thread)) if matches!(job.part, Part::Question | Part::Answer) => {
                 let mut rest = chat.pages(&whole).into_iter().skip(job.page as usize);
                 (
                     rest.next(),

@@ -1,11 +1,11 @@
-//! Applies deadlines as they pass.
+//! Sends reminders and applies deadlines as they fall due.
 
 use futures_util::future::try_join_all;
 
 use super::lanes::{Next, Worker};
 use crate::app::{self, App};
 
-const PER_TICK: u32 = 64;
+const PER_TICK: u32 = 16;
 
 pub struct Deadlines {
     pub app: App,

@@ -7,7 +7,7 @@ use crate::support::*;
 scenario! {
     async fn a_click_resumes_the_waiting_pipeline(w) {
         let (id, card) = w.posted(database()).await;
-        assert_eq!(card.labels(), ["★ 1. PostgreSQL", "2. SQLite", "Custom…"]);
+        assert_eq!(card.labels(), ["★ 1. PostgreSQL", "2. SQLite", "Custom…", "Discuss"]);
         assert_eq!(card.pinged, [w.chat.person(1), w.chat.person(2)]);
         let waiting = w.pipeline().poll(&format!("/v1/decisions/{id}?wait=600"));
         w.clock.sleeping_for(600).await;
@@ -29,7 +29,7 @@ scenario! {
 
 scenario! {
     async fn an_answer_days_later_waits_for_the_pipeline_to_come_back(w) {
-        let (id, card) = w.posted(database()).await;
+        let (id, card) = w.posted(with(database(), json!({"deadline": "never"}))).await;
         w.clock.advance(5 * 86_400);
         w.restart().await;
         w.click(2, &card, "1").await;
@@ -155,7 +155,7 @@ scenario! {
 scenario! {
     async fn a_question_with_no_options_asks_for_free_text(w) {
         let (id, card) = w.posted(json!({"question": "What should the release be called?"})).await;
-        assert_eq!(card.labels(), ["Custom…"]);
+        assert_eq!(card.labels(), ["Custom…", "Discuss"]);
         w.chat.submit(1, &w.open_form(1, &card).await, "1", None).await;
         assert_eq!(w.decision(&id).await["resolution"]["custom"], "1");
     }

@@ -171,7 +171,7 @@ async fn a_long_poll_that_runs_out_returns_the_open_decision() {
 async fn listings_filter_and_page() {
     let w = World::without_chat().await;
     for run in ["a", "b", "a", "a", "a"] {
-        w.ask(with(database(), json!({"run": run}))).await;
+        w.ask(with(database(), json!({"run": run, "scope": "none"}))).await;
     }
     w.answer("D-3", "sqlite").await;
     let first = w.pipeline().get("/v1/decisions?state=open&run=a&limit=2&after=").await.is(200);

@@ -77,7 +77,7 @@ scenario! {
             .collect();
         let request = json!({"question": "<".repeat(500), "context": words("c", 2000).join(" & "), "options": options});
         let (_, card) = w.posted(request).await;
-        assert_eq!(card.buttons.len(), 21);
+        assert_eq!(card.buttons.len(), 22);
         has(&card.text, "whole text is in the thread");
 
         let thread = eventually("the last page", async || {

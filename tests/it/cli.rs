@@ -56,7 +56,7 @@ async fn a_lost_reply_does_not_ask_twice() {
     let ended = w.cli(&[&SHIP[..], &["--no-wait", "--url", &proxy]].concat()).await;
     ended.exits(75);
     has(&ended.stderr, "reply was lost");
-    assert_eq!(w.cli(&["list"]).await.exits(0), "D-1  Ship today?  open\n");
+    assert_eq!(w.cli(&["list"]).await.exits(0), "D-1  Ship today?  open until 2027-01-16 08:00:00 UTC\n");
     w.finish().await;
 }
 
@@ -128,7 +128,15 @@ async fn the_demo_does_what_the_answers_say() {
         has(defaults.exits(0), part);
     }
     let chosen = w.cli_with_input(&["demo"], "9\n2\nOn Tuesday\n").await;
-    for part in ["no option 9", "Create orders.db", "“On Tuesday”", "Decision log", "2. SQLite (answered by"] {
+    for part in [
+        "no option 9",
+        "Create orders.db",
+        "“On Tuesday”",
+        "Decision log",
+        "2. SQLite (remembered: admin",
+        "2. File (taken as a fallback)",
+        "2. SQLite (answered by",
+    ] {
         has(chosen.exits(0), part);
     }
     lacks(&chosen.stdout, "PostgreSQL container");

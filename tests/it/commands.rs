@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn about(topic: &str) -> Value {
-    with(database(), json!({"question": format!("Which database for {topic}?")}))
+    with(database(), json!({"question": format!("Which database for {topic}?"), "deadline": "never"}))
 }
 
 fn listed(list: &Shown) -> Vec<&str> {
@@ -62,7 +62,7 @@ scenario! {
     async fn a_decision_with_many_options_is_opened_from_the_list(w) {
         let options: Vec<String> = (1..=20).map(|n| format!("Region {n}")).collect();
         let (id, card) = w.posted(json!({"question": "Which region?", "options": options})).await;
-        assert_eq!(card.buttons.len(), 21);
+        assert_eq!(card.buttons.len(), 22);
         let list = w.slash(1, 1, "pending", &[]).await;
         assert_eq!(list.labels(), ["Open D-1"]);
         w.click(1, &list, "Open").await;
@@ -112,7 +112,7 @@ scenario! {
         for part in ["Zürich", "1. ★ PostgreSQL", "✅ 2. SQLite", &answered, "cheaper to run", "asked by a pipeline", &handed, "picked up"] {
             has(&shown.text, part);
         }
-        assert_eq!(shown.labels(), ["‹ Pending"]);
+        assert_eq!(shown.labels(), ["Overrule…", "‹ Pending"]);
 
         for (words, found) in [("", "D-2 D-1"), ("ZÜRICH cheaper", "D-1"), ("%", "D-2"), ("label", ""), ("open", "")] {
             let log = w.slash(7, 1, "log", &[("words", words)]).await.text;

@@ -159,6 +159,6 @@ scenario! {
         w.card(&id).await;
         w.set_team("default", &[3], &[w.chat.person(1)]).await;
         let cards = || w.copies(&id).iter().map(|copy| (copy.channel, copy.buttons.len())).collect::<Vec<_>>();
-        w.in_time(eventually("the old card to be retired", async || (cards() == [(1, 0), (3, 3)]).then_some(()))).await;
+        w.in_time(eventually("the old card to be retired", async || (cards() == [(1, 0), (3, 4)]).then_some(()))).await;
     }
 }

@@ -64,7 +64,7 @@ fn requests() -> impl Strategy<Value = Value> {
     (text(500), option::of(context), options, option::of(text(1_000)), text(200)).prop_map(|(question, context, mut options, advice, name)| {
         options.iter_mut().zip(1..).for_each(|(option, n)| option["id"] = format!("o{n}").into());
         let advice = advice.filter(|_| !options.is_empty()).map(|why| json!({"option": "o1", "rationale": why, "basis": why}));
-        json!({"question": question, "context": context, "options": options, "recommendation": advice, "run": name, "agent": name})
+        json!({"question": question, "context": context, "options": options, "recommendation": advice, "run": name, "agent": name, "scope": "none"})
     })
 }
 
@@ -83,10 +83,14 @@ async fn every_card_fits_keeps_its_buttons_and_pings_only_the_owners(route: Rout
             .zip(1..)
             .filter(|(option, _)| option["status"] != "unavailable");
         let expected: Vec<String> =
-            offered.map(|(_, number)| number.to_string()).chain(["Custom…".to_owned()]).collect();
+            offered.map(|(_, number)| number.to_string()).chain(["Custom…", "Discuss"].map(String::from)).collect();
         let labels: Vec<&str> =
             card.labels().iter().map(|label| label.trim_start_matches("★ ").split('.').next().unwrap()).collect();
-        assert_eq!(labels, expected, "{request}");
+        assert_eq!(
+            labels.into_iter().filter(|&label| label != "Just decide").collect::<Vec<_>>(),
+            expected,
+            "{request}"
+        );
         assert_eq!(card.pinged, owners, "{request}");
 
         w.open_form(10, &card).await;

@@ -53,7 +53,7 @@ async fn an_event_is_signed_and_retried_unchanged_until_it_is_taken() {
 async fn retries_run_out_and_a_resend_starts_them_again() {
     let (w, receiver) = (world().await, Receiver::start(&[500; 14]).await);
     w.cli(&["webhook", "add", &receiver.url]).await.exits(0);
-    w.ask(database()).await;
+    w.ask(with(database(), json!({"deadline": "never"}))).await;
     for count in 1..14 {
         assert!(attempt(&w, count).await["retry_at"].is_string());
         w.clock.advance(86_400);

@@ -1,5 +1,6 @@
 question: Which database should the orders service use?
 category: architecture
+key: database
 project: demo
 context: Orders must be auditable for seven years. Changing later means about a week of migration.
 options:

@@ -113,3 +113,17 @@ pub fn credential() -> String {
 
 /// For the tests in which a call never gets its reply.
 pub const QUICK_TIMEOUTS: &[(&str, &str)] = &[("YOURCALL_SLACK__TIMEOUT", "1s"), ("YOURCALL_DISCORD__TIMEOUT", "1s")];
+
+/// A decision's option and its source, as in `sqlite person`, or else its state.
+pub fn verdict(decision: &Value) -> String {
+    let resolution = &decision["resolution"];
+    match resolution["option"].as_str().or(resolution["custom"].as_str()) {
+        Some(answer) => format!("{answer} {}", resolution["source"].as_str().unwrap()),
+        None => decision["state"].as_str().unwrap().to_owned(),
+    }
+}
+
+/// The plain request, with these fields too.
+pub fn database_with(fields: Value) -> Value {
+    with(database(), fields)
+}

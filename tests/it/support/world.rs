@@ -102,6 +102,10 @@ impl Api {
         self.send(Method::POST, path, body.to_string()).await
     }
 
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        self.send(Method::PUT, path, body.to_string()).await
+    }
+
     /// A request that goes on while the test does.
     pub fn poll(&self, path: &str) -> tokio::task::JoinHandle<Reply> {
         let (api, path) = (self.clone(), path.to_owned());
@@ -268,6 +272,18 @@ impl World {
     /// The stored decision, without picking it up.
     pub async fn decision(&self, id: &str) -> Value {
         self.admin().get(&format!("/v1/decisions/{id}?peek=true")).await.is(200)
+    }
+
+    /// Asks, and returns the reply.
+    pub async fn asked(&self, request: Value) -> Value {
+        self.pipeline().post("/v1/decisions", request).await.is(201)
+    }
+
+    pub async fn settled(&self, id: &str) -> Value {
+        eventually("it to be settled", async || {
+            Some(self.decision(id).await).filter(|decision| decision["state"] != "open")
+        })
+        .await
     }
 
     pub async fn delivery_is(&self, id: &str, state: &str) -> Value {

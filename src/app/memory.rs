@@ -1,0 +1,48 @@
+//! Keeping answers, and letting people see and forget them.
+
+use super::{App, Result, Visitor};
+use crate::{
+    domain::{Actor, Caller, Decision, Memory, Refusal, Role, TeamId, Timestamp, text},
+    store::Tx,
+    wire::MemoryFilter,
+};
+
+const MOST_LISTED: u32 = 500;
+
+/// Keeps the decision's answer where its request says, and drops any narrower one that would hide it.
+pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Actor>, now: Timestamp) -> Result<()> {
+    let Some(memory) = Memory::of(decision, actor) else { return Ok(()) };
+    for narrower in decision.request.slots().iter().take_while(|slot| **slot != memory.slot) {
+        tx.clear_slot(decision.team, narrower).await?;
+    }
+    Ok(tx.remember(decision.team, &memory, now).await?)
+}
+
+impl App {
+    /// The widest first, and then the latest.
+    pub async fn memories(&self, team: TeamId, filter: &MemoryFilter) -> Result<Vec<Memory>> {
+        let key = filter.key.as_deref().map(text::slug);
+        Ok(self.store.memories(team, (key.as_deref(), filter.scope, filter.within.as_deref()), MOST_LISTED).await?)
+    }
+
+    pub async fn forget(&self, caller: &Caller, filter: MemoryFilter) -> Result<Vec<Memory>> {
+        caller.require(Role::Answer)?;
+        self.forget_in(caller.team, filter).await
+    }
+
+    pub async fn forget_in_chat(&self, visitor: &Visitor, key: &str) -> Result<Vec<Memory>> {
+        let team = visitor.team(None)?;
+        if !team.settings.is_owner(visitor.actor()) {
+            return Err(Refusal::Forbidden("Only an owner may have an answer forgotten.".to_owned()).into());
+        }
+        self.forget_in(team.id, MemoryFilter { key: Some(key.to_owned()), ..MemoryFilter::default() }).await
+    }
+
+    async fn forget_in(&self, team: TeamId, filter: MemoryFilter) -> Result<Vec<Memory>> {
+        let key = text::slug(&filter.key.ok_or_else(|| Refusal::invalid("key", "is required"))?);
+        self.write(move |_, tx, _| {
+            Box::pin(async move { Ok(tx.forget(team, (Some(&key), filter.scope, filter.within.as_deref())).await?) })
+        })
+        .await
+    }
+}

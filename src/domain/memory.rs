@@ -1,0 +1,164 @@
+//! Remembered answers, and when one may be repeated.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{
+    Actor, Authority, Decision, DecisionId, Principal, Request, Resolution, Run, Scope, Settings, Source, Status, text,
+};
+
+/// Where an answer is kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slot {
+    pub scope: Scope,
+    /// The run or the project. Empty for the team.
+    pub within: String,
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Memory {
+    #[serde(flatten)]
+    pub slot: Slot,
+    pub decision: DecisionId,
+    pub question: String,
+    pub resolution: Resolution,
+    /// The groups that the person was known to be in. None if the answer did not come from chat.
+    pub groups: Option<Vec<Principal>>,
+}
+
+fn digest(parts: &impl Serialize) -> String {
+    hex::encode(&Sha256::digest(serde_json::to_vec(parts).expect("plain data"))[..12])
+}
+
+impl Request {
+    /// What is being decided: its key or, with none, its question and options.
+    pub fn topic(&self) -> String {
+        let options: Vec<(&str, &str)> =
+            self.options.iter().map(|choice| (choice.id.as_str(), choice.label.as_str())).collect();
+        self.key.as_deref().map_or_else(|| format!("?{}", digest(&(&self.question, options))), text::slug)
+    }
+
+    /// Where an earlier answer could be, the narrowest first. With no key, that is only the run.
+    pub fn slots(&self) -> Vec<Slot> {
+        if self.scope == Some(Scope::None) || self.authority == Authority::Policy {
+            return Vec::new();
+        }
+        let places =
+            [(Scope::Run, self.run.as_deref()), (Scope::Project, self.project.as_deref()), (Scope::Team, Some(""))];
+        let places = places.into_iter().filter(|(scope, _)| self.key.is_some() || *scope == Scope::Run);
+        places
+            .filter_map(|(scope, within)| Some(Slot { scope, within: within?.to_owned(), key: self.topic() }))
+            .collect()
+    }
+
+    /// Where an answer from this source is kept. Only a person's outlives the run.
+    pub fn slot_for(&self, source: Source) -> Option<Slot> {
+        let scope = if source == Source::Person && self.key.is_some() { self.scope? } else { Scope::Run };
+        self.slots().into_iter().find(|slot| slot.scope == scope && source != Source::Memory)
+    }
+
+    /// Equal for two requests exactly when one card can stand for both.
+    pub fn share_key(&self) -> Option<String> {
+        let options: Vec<_> = self.options.iter().map(|choice| (&choice.id, &choice.label, choice.status)).collect();
+        let question = (self.authority != Authority::Delegable).then_some(&self.question);
+        let audience = (self.authority, self.owners.iter().collect::<BTreeSet<_>>(), &self.channel);
+        Some(digest(&(self.slot_for(Source::Person)?, options, audience, question)))
+    }
+}
+
+impl Memory {
+    pub fn of(decision: &Decision, actor: Option<&Actor>) -> Option<Self> {
+        let resolution = decision.resolution.clone()?;
+        Some(Self {
+            slot: decision.request.slot_for(resolution.source)?,
+            decision: decision.id,
+            question: decision.request.question.clone(),
+            resolution,
+            groups: actor.map(|actor| actor.groups.clone()),
+        })
+    }
+
+    /// An automatic answer is no answer to a request that needs an owner.
+    pub(super) fn bears_on(&self, request: &Request) -> bool {
+        self.resolution.source == Source::Person || request.authority == Authority::Delegable
+    }
+
+    /// The answer as it applies to this request, or why it does not.
+    pub fn recall(&self, request: &Request, run: Option<&Run>, settings: &Settings) -> Result<Resolution, String> {
+        let earlier = &self.resolution;
+        let but = |why: &str| {
+            Err(format!("{} chose “{}”, but {why}.", self.decision, text::shorten(&text::one_line(earlier.text()), 80)))
+        };
+        let option = earlier.option.as_deref().map(|id| request.by_id(id));
+        match option {
+            Some(None) => return but("that is no longer offered"),
+            Some(Some((_, choice))) if Some(&choice.label) != earlier.label.as_ref() => {
+                return but("that option has changed");
+            }
+            Some(Some((_, choice))) if choice.status != Status::Available => return but("that is not available now"),
+            _ if run.is_some_and(|run| run.has_failed(request, earlier.answer())) => {
+                return but("that failed in this run");
+            }
+            _ if earlier.source == Source::Person && !self.is_by_someone_asked(request, settings) => {
+                return but("whoever chose it is not among those asked now");
+            }
+            _ if request.authority != Authority::Delegable && request.question != self.question => {
+                return but("the question was another");
+            }
+            _ => {}
+        }
+        let number = option.flatten().map(|(number, _)| number);
+        // What was automatic stays nobody's.
+        let by = earlier.by.clone().filter(|_| earlier.source == Source::Person);
+        Ok(Resolution { number, by, source: Source::Memory, recalled_from: Some(self.decision), ..earlier.clone() })
+    }
+
+    fn is_by_someone_asked(&self, request: &Request, settings: &Settings) -> bool {
+        let person = self.resolution.by.as_deref().and_then(|by| by.parse::<Principal>().ok());
+        match (person, &self.groups) {
+            (Some(id), Some(groups)) => {
+                settings.permit(request, &Actor { id, name: None, groups: groups.clone(), is_guest: false }).is_ok()
+            }
+            // A token that may answer stands for the owners, unless the request names some.
+            (person, _) => request.owners.is_empty() || person.is_some_and(|it| request.owners.contains(&it)),
+        }
+    }
+}
+
+impl Resolution {
+    /// The option's id, or the custom text.
+    pub fn answer(&self) -> &str {
+        self.option.as_deref().or(self.custom.as_deref()).unwrap_or_default()
+    }
+}
+
+/// A past decision that resembles a new one. It settles nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hint {
+    pub id: DecisionId,
+    pub question: String,
+    pub answer: String,
+}
+
+/// The telling words of a question and its options.
+#[derive(Clone, Debug)]
+pub struct Wording(BTreeSet<String>);
+
+impl Wording {
+    pub fn of(request: &Request) -> Self {
+        const COMMON: [&str; 12] =
+            ["which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this", "with"];
+        let texts = request.options.iter().map(|choice| &choice.label).chain([&request.question]);
+        let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).map(str::to_lowercase);
+        Self(words.filter(|word| word.len() > 2 && !COMMON.contains(&word.as_str())).collect())
+    }
+
+    /// At least two words in common, and half of all that either has.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let shared = self.0.intersection(&other.0).count();
+        shared >= 2 && 2 * shared >= self.0.len() + other.0.len() - shared
+    }
+}

@@ -1,0 +1,57 @@
+//! A team's rules, which raise the authority that certain requests need.
+
+use std::{fmt, str::FromStr};
+
+use super::{Authority, Category, Request, as_text, limits, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub(super) subject: Subject,
+    pub(super) authority: Authority,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Subject {
+    Key(String),
+    Category(Category),
+}
+
+impl Rule {
+    /// The least authority that the rule allows this request.
+    pub(super) fn demands(&self, request: &Request) -> Option<Authority> {
+        let applies = match &self.subject {
+            Subject::Key(key) => request.key.as_deref().is_some_and(|asked| text::slug(asked) == *key),
+            Subject::Category(category) => request.category == *category,
+        };
+        applies.then_some(self.authority)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subject {
+            Subject::Key(key) => write!(f, "key:{key}={}", self.authority),
+            Subject::Category(category) => write!(f, "category:{category}={}", self.authority),
+        }
+    }
+}
+
+impl FromStr for Rule {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let wrong = || {
+            format!("`{written}` is not a rule; write it like key:deploy_target=policy or category:architecture=owner")
+        };
+        let (subject, authority) = written.rsplit_once('=').ok_or_else(wrong)?;
+        let (kind, name) = subject.split_once(':').ok_or_else(wrong)?;
+        let subject = match text::slug(kind).as_str() {
+            "key" => Subject::Key(text::slug(&text::exact("key", name, limits::NAME).map_err(|it| it.to_string())?)),
+            "category" => Subject::Category(name.parse()?),
+            _ => return Err(wrong()),
+        };
+        Ok(Self { subject, authority: authority.parse()? })
+    }
+}
+
+as_text!(Rule);

@@ -1,0 +1,75 @@
+//! One execution of a pipeline.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Authority, Deadline, Request, Resolution, Source, Status, Timestamp, TokenId, limits, text, words};
+
+words! {
+    #[derive(Default)]
+    Mode { #[default] Interactive = "interactive", Express = "express", Replay = "replay" }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub name: String,
+    pub created_by: Option<TokenId>,
+    pub mode: Mode,
+    /// Replay's answers, by the slug of a key or of a question.
+    pub preferences: BTreeMap<String, Value>,
+    /// Whether a token that may answer loaded them.
+    pub preferences_trusted: bool,
+    pub just_decide: bool,
+    pub deadline: Option<Deadline>,
+    /// The topics whose replay entry an owner has overruled.
+    pub overruled: BTreeSet<String>,
+    /// For each topic, the option ids and custom answers that failed.
+    pub failed: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Run {
+    /// What takes a ★ in this run without asking, if anything does.
+    pub fn unattended(&self) -> Option<Source> {
+        match self.mode {
+            Mode::Express => Some(Source::Express),
+            Mode::Replay => Some(Source::Defaults),
+            Mode::Interactive => self.just_decide.then_some(Source::Defaults),
+        }
+    }
+
+    pub fn has_failed(&self, request: &Request, answer: &str) -> bool {
+        self.failed.get(&request.topic()).is_some_and(|answers| answers.contains(answer))
+    }
+
+    /// The answer that the preferences hold for the request, if it can be used.
+    pub(super) fn replay(&self, request: &Request, now: Timestamp) -> Option<Resolution> {
+        let may = request.authority == Authority::Delegable || self.preferences_trusted;
+        if self.mode != Mode::Replay || !may || self.overruled.contains(&request.topic()) {
+            return None;
+        }
+        let value = self.preferences.get(&text::slug(request.key.as_ref().unwrap_or(&request.question)))?;
+        let custom = |written: &str| {
+            let written =
+                text::exact("custom", written, limits::ANSWER).ok().filter(|it| !self.has_failed(request, it))?;
+            Some(Resolution { custom: Some(written), ..Resolution::of(None, Source::Replay, None, now) })
+        };
+        let spellings = match value {
+            Value::Object(fields) => return custom(fields.get("custom")?.as_str()?),
+            Value::Bool(yes) => vec![yes.to_string(), if *yes { "yes" } else { "no" }.to_owned()],
+            Value::String(written) => vec![written.clone()],
+            Value::Number(number) => vec![number.to_string()],
+            _ => return None,
+        };
+        if request.options.is_empty() {
+            return custom(&spellings[0]);
+        }
+        let is = |name: &str| spellings.iter().any(|spelling| text::slug(spelling) == text::slug(name));
+        let loosely: Vec<_> = request.numbered().filter(|(_, choice)| is(&choice.id) || is(&choice.label)).collect();
+        let option = request.by_id(&spellings[0]).or(loosely.first().copied().filter(|_| loosely.len() == 1))?;
+        let is_usable = option.1.status == Status::Available && !self.has_failed(request, &option.1.id);
+        is_usable.then(|| Resolution::of(Some(option), Source::Replay, None, now))
+    }
+}

@@ -1,0 +1,42 @@
+//! The routes for runs and memory.
+
+use axum::{Json, extract::State};
+
+use super::{
+    Reply, Shared,
+    extract::{Auth, Body, Param, Query},
+};
+use crate::wire;
+
+pub async fn show(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Run> {
+    Ok(Json(context.app.run(&caller, &name).await?))
+}
+
+pub async fn change(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    Body(change): Body<wire::RunChange>,
+) -> Reply<wire::Run> {
+    Ok(Json(context.app.change_run(&caller, &name, change).await?))
+}
+
+pub async fn cancel(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Cancelled> {
+    Ok(Json(context.app.cancel_run(&caller, name).await?))
+}
+
+pub async fn memories(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Query(filter): Query<wire::MemoryFilter>,
+) -> Reply<wire::Memories> {
+    Ok(Json(wire::Memories { memories: context.app.memories(caller.team, &filter).await? }))
+}
+
+pub async fn forget(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Query(filter): Query<wire::MemoryFilter>,
+) -> Reply<wire::Memories> {
+    Ok(Json(wire::Memories { memories: context.app.forget(&caller, filter).await? }))
+}

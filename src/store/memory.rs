@@ -1,0 +1,87 @@
+//! Runs, and remembered answers.
+
+use super::{Result, Store, Tx, row, tx::Sql};
+use crate::domain::{Memory, Run, Scope, Slot, TeamId, Timestamp};
+
+fn run_named(team: TeamId, name: &str) -> Sql<'_> {
+    sqlx::query("SELECT run FROM runs WHERE team_id = $1 AND name = $2").bind(team.0).bind(name)
+}
+
+/// A topic, a scope and a run or project, each of which may be left open.
+pub type Selection<'a> = (Option<&'a str>, Option<Scope>, Option<&'a str>);
+
+macro_rules! selected {
+    ($before:literal, $after:literal) => {
+        concat!(
+            $before,
+            " FROM memories WHERE team_id = $1 AND topic = COALESCE($2, topic) AND scope = COALESCE($3, scope)
+              AND place = COALESCE($4, place) ",
+            $after
+        )
+    };
+}
+
+fn select<'q>(sql: &'static str, team: TeamId, (topic, scope, within): Selection<'q>) -> Sql<'q> {
+    sqlx::query(sql).bind(team.0).bind(topic).bind(scope.map(Scope::as_str)).bind(within)
+}
+
+fn at<'q>(sql: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
+    sqlx::query(sql).bind(team.0).bind(&slot.key).bind(slot.scope.as_str()).bind(&slot.within)
+}
+
+impl Store {
+    pub async fn run(&self, team: TeamId, name: &str) -> Result<Option<Run>> {
+        row::first(&run_named(team, name).fetch_all(&self.reads).await?, |row| row.json())
+    }
+
+    /// The widest first, and then the latest.
+    pub async fn memories(&self, team: TeamId, selection: Selection<'_>, limit: u32) -> Result<Vec<Memory>> {
+        let sql = selected!("SELECT memory", "ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5");
+        row::each(&select(sql, team, selection).bind(i64::from(limit)).fetch_all(&self.reads).await?, |row| row.json())
+    }
+}
+
+impl Tx {
+    pub async fn run(&mut self, team: TeamId, name: Option<&str>) -> Result<Option<Run>> {
+        let Some(name) = name else { return Ok(None) };
+        self.ledger(team).await?;
+        row::first(&self.read(run_named(team, name)).await?, |row| row.json())
+    }
+
+    pub async fn save_run(&mut self, team: TeamId, run: &Run) -> Result<()> {
+        let upsert = sqlx::query(
+            "INSERT INTO runs (team_id, name, run) VALUES ($1, $2, $3) ON CONFLICT (team_id, name) DO UPDATE SET run = $3",
+        );
+        self.execute(upsert.bind(team.0).bind(&run.name).bind(serde_json::to_string(run)?)).await.map(drop)
+    }
+
+    /// What the slots hold, in their order.
+    pub async fn memories(&mut self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
+        let mut found = Vec::new();
+        for slot in slots {
+            let sql = "SELECT memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
+            found.extend(row::first(&self.read(at(sql, team, slot)).await?, |row| row.json::<Memory>())?);
+        }
+        Ok(found)
+    }
+
+    pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {
+        let sql = "INSERT INTO memories (team_id, topic, scope, place, kept_at, memory) VALUES ($1, $2, $3, $4, $5, $6)
+                   ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";
+        self.execute(at(sql, team, &memory.slot).bind(now.timestamp_millis()).bind(serde_json::to_string(memory)?))
+            .await
+            .map(drop)
+    }
+
+    pub async fn clear_slot(&mut self, team: TeamId, slot: &Slot) -> Result<()> {
+        let sql = "DELETE FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
+        self.execute(at(sql, team, slot)).await.map(drop)
+    }
+
+    /// Returns what was forgotten.
+    pub async fn forget(&mut self, team: TeamId, selection: Selection<'_>) -> Result<Vec<Memory>> {
+        row::each(&self.returning(select(selected!("DELETE", "RETURNING memory"), team, selection)).await?, |row| {
+            row.json()
+        })
+    }
+}
