@@ -56,6 +56,8 @@ CREATE TABLE decisions (
     shares       INTEGER,          -- the decision whose cards stand for this one too
     share_key    TEXT,
     recalled     INTEGER,          -- the decision whose answer memory repeated
+    gate_key     TEXT,             -- equal for identical approvals
+    lineage      TEXT,             -- equal for approvals under one key and project
     timer        TEXT    NOT NULL,
     trail        TEXT    NOT NULL,
     resolution   TEXT,
@@ -72,6 +74,8 @@ CREATE INDEX decisions_by_person ON decisions (team_id, answered_by, settled_at)
 CREATE INDEX decisions_due ON decisions (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX decisions_to_share ON decisions (team_id, share_key) WHERE share_key IS NOT NULL AND settled_at IS NULL;
 CREATE INDEX decisions_sharing ON decisions (team_id, shares) WHERE shares IS NOT NULL;
+CREATE INDEX decisions_by_gate ON decisions (team_id, gate_key, number) WHERE gate_key IS NOT NULL;
+CREATE INDEX decisions_by_lineage ON decisions (team_id, lineage, number) WHERE lineage IS NOT NULL;
 CREATE INDEX decisions_recalled ON decisions (team_id, recalled) WHERE recalled IS NOT NULL;
 
 CREATE TABLE runs (

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, Result, Visitor, feed, random, read::view};
+use super::{App, Result, Visitor, approvals, feed, random, read::view};
 use crate::{
     domain::{Asker, Caller, Decision, Intake, Refusal, Remark, Request, Run, Team, TeamId, Timestamp, intake},
     store::{Record, Tx},
@@ -15,7 +15,7 @@ impl App {
     /// Returns the decision, and whether this call created it.
     pub async fn ask(&self, caller: &Caller, request: Request) -> Result<(wire::Decision, bool)> {
         let (record, created) = self.open_decision(caller.team, Asker::Token(caller.token.id), request).await?;
-        let decision = if created { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await };
+        let decision = if created { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await? };
         Ok((decision, created))
     }
 
@@ -38,8 +38,14 @@ impl App {
                 if let Some(record) = repeated(tx, team_id, &request).await? {
                     return Ok((Arc::new(record), false));
                 }
-                request.authority = team.settings.authority(&request);
+                team.settings.raise(&mut request);
                 team.settings.admit(&request)?;
+                let gate_key = request.gate_key(&team.settings);
+                if let Some(key) = &gate_key
+                    && let Some(gate) = approvals::standing_gate(tx, team_id, &request, key, now).await?
+                {
+                    return Ok((Arc::new(gate), false));
+                }
                 let run = tx.run(team_id, request.run.as_deref()).await?;
                 let memories = tx.memories(team_id, &request.slots()).await?;
                 let verdict = intake(&request, run.as_ref(), &memories, &team.settings, now)?;
@@ -66,7 +72,17 @@ impl App {
                     Intake::Ask { again } => {
                         (record.decision.trail.asked_again, record.decision.trail.similar) = (again, similar);
                         record.decision.arm(run.as_ref(), &team.settings, now);
-                        Arc::new(put_to_team(tx, &team, record, now).await?)
+                        if gate_key.is_some() {
+                            let Decision { request, trail, .. } = &mut record.decision;
+                            (trail.similar, trail.reviewed) =
+                                (Vec::new(), approvals::phase_decisions(tx, team_id, request).await?);
+                            app.supersede(tx, team_id, request, now).await?;
+                        }
+                        let record = put_to_team(tx, &team, record, now).await?;
+                        if let Some(key) = &gate_key {
+                            tx.mark_gate(&record.decision, key).await?;
+                        }
+                        Arc::new(record)
                     }
                 };
                 Ok((record, true))
@@ -82,7 +98,13 @@ async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Option
     let Some(record) = tx.record_for_request(team, request_id).await? else { return Ok(None) };
     let stored = record.decision.first_request();
     // A rule may have raised the stored one.
-    if *stored != (Request { authority: request.authority.max(stored.authority), ..request.clone() }) {
+    if *stored
+        != (Request {
+            authority: request.authority.max(stored.authority),
+            quorum: request.quorum.max(stored.quorum),
+            ..request.clone()
+        })
+    {
         let id = record.decision.id;
         return Err(
             Refusal::Conflict(format!("request_id `{request_id}` was used for {id}, with a different body")).into()
@@ -106,7 +128,8 @@ async fn put_to_team(tx: &mut Tx, team: &Team, mut record: Record, now: Timestam
     if let Some(partner) = &partner {
         // So that the thread's remarks have the same numbers for all who share it.
         let remarks = partner.decision.trail.discussion.iter().cloned();
-        decision.trail.discussion = remarks.map(|remark| Remark { round: 1, ..remark }).collect();
+        decision.trail.discussion =
+            remarks.map(|remark| Remark { round: (remark.round == partner.decision.round).into(), ..remark }).collect();
         if decision.is_held() {
             (decision.timer.deadline_at, decision.timer.remind_at) = (None, None);
         }

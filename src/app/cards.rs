@@ -80,7 +80,11 @@ impl App {
         };
         let (owners, backups) =
             (here(team.settings.asked(&decision.request)), here(team.settings.backups_for(&decision)));
-        let audience = Audience { asked: [owners.clone(), backups.clone()].concat(), tally };
+        let audience = Audience {
+            asked: [owners.clone(), backups.clone()].concat(),
+            tally,
+            headcount: team.settings.headcount(&decision.trail.approvals),
+        };
         let (index, is_current) = (job.page as usize, job.round == decision.round);
         let card = match job.part {
             Part::Card => Some(card::decision(&decision, &audience)),
@@ -144,7 +148,10 @@ impl App {
                 if let Some(page) = follow_up {
                     tx.insert_page(decision, &card.seat, &page, now).await?;
                 }
-                if job.part == Part::Card && decision.is_open() && decision.timer.shown_at.is_none() {
+                if job.part == Part::Card
+                    && decision.is_open()
+                    && (decision.timer.shown_at.is_none() || decision.share_key.is_some())
+                {
                     let team = tx.team(decision.team).await?;
                     let fellows = tx.fellow_sharers(decision).await?.into_iter().map(|record| record.decision);
                     for mut shown in fellows.chain([decision.clone()]).filter(|_| team.settings.has(&card.seat)) {

@@ -113,6 +113,8 @@ async fn load(tx: &mut Tx, team: TeamId, target: &Target) -> Result<Record> {
 /// If the press came from a duplicate that a lost reply left behind, keeps that up to date from now on.
 async fn adopt_stray(tx: &mut Tx, record: &mut Record, visitor: &Visitor, now: Timestamp) -> Result<()> {
     if let (Some(seat), Surface::Channel(Some(message))) = (&visitor.seat, &visitor.origin.surface)
+        // A long approval has buttons in its thread too.
+        && record.decision.approved().is_none()
         && record.is_stray(seat, message)
     {
         record.cards.push(tx.insert_card(&record.decision, seat, Some(message.clone()), now).await?);

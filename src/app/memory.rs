@@ -2,7 +2,7 @@
 
 use super::{App, Result, Visitor};
 use crate::{
-    domain::{Actor, Caller, Decision, Memory, Refusal, Role, TeamId, Timestamp, text},
+    domain::{Actor, Caller, Decision, Memory, Refusal, Role, Source, TeamId, Timestamp, text},
     store::Tx,
     wire::MemoryFilter,
 };
@@ -12,6 +12,13 @@ const MOST_LISTED: u32 = 500;
 /// Keeps the decision's answer where its request says, and drops any narrower one that would hide it.
 pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Actor>, now: Timestamp) -> Result<()> {
     let Some(memory) = Memory::of(decision, actor) else { return Ok(()) };
+    // Nothing automatic takes the place of a person's answer, unless that failed.
+    if memory.resolution.source != Source::Person && decision.last_failure().is_none() {
+        let held = tx.memories(decision.team, std::slice::from_ref(&memory.slot)).await?;
+        if held.iter().any(|it| it.resolution.source == Source::Person) {
+            return Ok(());
+        }
+    }
     for narrower in decision.request.slots().iter().take_while(|slot| **slot != memory.slot) {
         tx.clear_slot(decision.team, narrower).await?;
     }

@@ -1,5 +1,6 @@
 //! The use cases: authorise, load, decide, commit, wake. Nothing else changes state.
 
+mod approvals;
 mod ask;
 mod cards;
 mod directory;

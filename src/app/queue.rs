@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{App, Result, Surface, Visitor};
 use crate::{
-    card::{Card, Listed, View, lists},
+    card::{Audience, Card, Listed, Tally, View, lists},
     domain::{Decision, DecisionId, Team},
 };
 
@@ -35,7 +35,9 @@ impl App {
 
     pub async fn details(&self, listed: &Listed, page: u32) -> Result<Card> {
         let team = self.team_by_id(listed.decision.team).await?;
-        Ok(lists::details(listed, &team.settings.asked(&listed.decision.request), page))
+        let (asked, headcount) =
+            (team.settings.asked(&listed.decision.request), team.settings.headcount(&listed.decision.trail.approvals));
+        Ok(lists::details(listed, &Audience { asked, headcount, tally: Tally::default() }, page))
     }
 
     /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What
@@ -58,7 +60,7 @@ impl App {
             queue.extend(cards.into_values());
         }
         queue.sort_by_key(|Listed { waiting, decision, .. }| {
-            let settles_itself = decision.timer.deadline_at.is_some() && decision.request.default_option().is_some();
+            let settles_itself = decision.timer.deadline_at.is_some() && decision.default_option().is_some();
             let is_with_another = decision.assignee().is_some_and(|assignee| *assignee != visitor.actor().id);
             (is_with_another, Reverse(*waiting), settles_itself, decision.created_at)
         });

@@ -44,7 +44,7 @@ impl App {
                 None => self.load(caller.team, id).await?,
             };
         }
-        Ok(if query.peek { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await })
+        if query.peek { Ok(view(&caller.team_name, &record)) } else { self.hand_over(caller, &record).await }
     }
 
     async fn load(&self, team: TeamId, id: DecisionId) -> Result<std::sync::Arc<Record>> {
@@ -52,17 +52,18 @@ impl App {
     }
 
     /// The decision for its reader, noting that it was picked up if the reader is its pipeline.
-    pub(super) async fn hand_over(&self, caller: &Caller, record: &Record) -> wire::Decision {
-        let mut decision = view(&caller.team_name, record);
+    pub(super) async fn hand_over(&self, caller: &Caller, record: &Record) -> Result<wire::Decision> {
         if record.decision.awaits_pickup() && caller.is_pipeline_of(&record.decision) {
-            let (team, id) = (caller.team, decision.id);
+            let (team, id) = (caller.team, record.decision.id);
             match Box::pin(self.write(move |_, tx, now| Box::pin(pick_up(tx, team, id, now)))).await {
-                Ok(at) => decision.picked_up_at = at,
-                // The answer matters more than the receipt.
+                // It may have been revoked or overruled since it was read.
+                Ok(current) => return Ok(view(&caller.team_name, &current)),
+                // An approval that is handed over must no longer be revocable. For a choice, the answer matters more.
+                Err(error) if record.decision.approved().is_some() => return Err(error),
                 Err(error) => tracing::warn!(%error, %id, "could not record that an answer was picked up"),
             }
         }
-        decision
+        Ok(view(&caller.team_name, record))
     }
 
     pub async fn list(&self, caller: &Caller, query: wire::ListQuery) -> Result<wire::DecisionPage> {
@@ -94,14 +95,14 @@ pub(super) fn page_size(limit: Option<u32>) -> Result<u32> {
     }
 }
 
-/// Returns when the answer was first picked up.
-pub(super) async fn pick_up(tx: &mut Tx, team: TeamId, id: DecisionId, now: Timestamp) -> Result<Option<Timestamp>> {
-    let Some(mut record) = tx.record(team, id).await? else { return Ok(None) };
+/// Returns the decision as it is now.
+pub(super) async fn pick_up(tx: &mut Tx, team: TeamId, id: DecisionId, now: Timestamp) -> Result<Record> {
+    let mut record = tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?;
     if record.decision.pick_up(now) {
         tx.update_decision(&record.decision).await?;
         tx.redraw(&record, now).await?;
     }
-    Ok(record.decision.picked_up_at)
+    Ok(record)
 }
 
 pub(super) fn view(team_name: &str, record: &Record) -> wire::Decision {

@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::{App, Part, Result, cards::tell_in_thread, feed, memory::remember, read::view, settle::commit};
 use crate::{
     domain::{
-        Actor, Answer, Caller, Decision, DecisionId, Memory, Outcome, Refusal, Remark, Request, Revision, Role, Run,
-        Settings, Source, TeamId, Timestamp,
+        Actor, Answer, Caller, Decision, DecisionId, Memory, Outcome, Refusal, Remark, Request, Resolution, Revision,
+        Role, Run, Settings, Source, TeamId, Timestamp,
     },
     store::{Record, Tx},
     wire::{self, EventKind},
@@ -20,7 +20,7 @@ pub enum Person {
 }
 
 impl Person {
-    fn may_answer(&self, settings: &Settings, decision: &Decision) -> std::result::Result<(), Refusal> {
+    pub(super) fn may_answer(&self, settings: &Settings, decision: &Decision) -> std::result::Result<(), Refusal> {
         match self {
             Self::InChat(actor) if decision.is_open() => settings.may_answer(decision, actor),
             // Changing an answer is for owners, not for whoever it was once handed to.
@@ -29,7 +29,7 @@ impl Person {
         }
     }
 
-    fn author(&self) -> String {
+    pub(super) fn author(&self) -> String {
         match self {
             Self::InChat(actor) => actor.id.to_string(),
             Self::WithToken(caller) => caller.author(),
@@ -50,7 +50,8 @@ impl App {
                 let (team, mut record) = (reporter.team, load(tx, reporter.team, id).await?);
                 reporter.may_manage(&record.decision)?;
                 let mut run = tx.run(team, record.decision.request.run.as_deref()).await?;
-                let tried = record.decision.resolution.as_ref().map(|it| it.answer().to_owned());
+                let tried =
+                    record.decision.resolution.iter().flat_map(Resolution::answers).cloned().collect::<Vec<_>>();
                 if !record.decision.report(outcome, run.as_ref(), now)? {
                     return Ok(Arc::new(record));
                 }
@@ -65,7 +66,7 @@ impl App {
             })
         });
         let record = record.await?;
-        Ok(self.hand_over(caller, &record).await)
+        self.hand_over(caller, &record).await
     }
 
     /// The asker changes the question or its options, which retires the old buttons.
@@ -78,7 +79,8 @@ impl App {
                 if !record.decision.revise(revision, now)? {
                     return Ok(Arc::new(record));
                 }
-                if !tx.fellow_sharers(&record.decision).await?.is_empty() {
+                let fellows = tx.fellow_sharers(&record.decision).await?;
+                if fellows.iter().any(|it| it.decision.is_open() || it.decision.resolution.is_some()) {
                     return Err(Refusal::Conflict(format!(
                         "{id} shares its card with other askers; cancel it and ask afresh"
                     ))
@@ -103,6 +105,7 @@ impl App {
     ) -> Result<Arc<Record>> {
         let team = tx.team(record.decision.team).await?;
         let was_open = kind == EventKind::Revised;
+        team.settings.raise(&mut record.decision.request);
         record.decision.arm(run, &team.settings, now);
         let mut settled = record.clone();
         if !was_open
@@ -198,7 +201,10 @@ impl App {
             Box::pin(async move {
                 let (settings, mut record) = (&tx.team(team).await?.settings, load(tx, team, id).await?);
                 let decision = &mut record.decision;
-                person.may_answer(settings, decision)?;
+                // A rule may have been made since it was settled.
+                let mut as_ruled = decision.clone();
+                settings.raise(&mut as_ruled.request);
+                person.may_answer(settings, &as_ruled)?;
                 let (old, answer) = (decision.resolution.clone(), read(&decision.request)?);
                 if answer == Answer::Defaults {
                     return Err(Refusal::invalid("defaults", "an overrule names its answer").into());
@@ -211,7 +217,14 @@ impl App {
                 }
 
                 let mut dependents = tx.fellow_sharers(decision).await?;
-                dependents.retain(|fellow| fellow.decision.resolution == old);
+                dependents.retain(|fellow| {
+                    fellow
+                        .decision
+                        .resolution
+                        .as_ref()
+                        .zip(old.as_ref())
+                        .is_some_and(|(theirs, old)| theirs.answers().eq(old.answers()))
+                });
                 for source in [decision.clone()]
                     .into_iter()
                     .chain(dependents.iter().map(|it| it.decision.clone()).collect::<Vec<_>>())
@@ -253,16 +266,17 @@ async fn follow(
     now: Timestamp,
 ) -> Result<()> {
     let decision = &mut record.decision;
+    let run = tx.run(decision.team, decision.request.run.as_deref()).await?;
     let resolution = match decision.resolution.as_ref().and_then(|it| it.recalled_from) {
         None => overruled.resolution.clone(),
-        Some(_) => {
-            Memory::of(overruled, actor).and_then(|memory| memory.recall(&decision.request, None, settings).ok())
-        }
+        Some(_) => Memory::of(overruled, actor)
+            .and_then(|memory| memory.recall(&decision.request, run.as_ref(), settings).ok()),
     };
     if let Some(resolution) = resolution
         && decision.reopen_to_overrule(Some(decision.round), now).is_ok()
     {
         decision.resolve(resolution, now);
+        remember(tx, decision, actor, now).await?;
         commit(tx, record, false, EventKind::Overruled, now).await?;
     }
     Ok(())

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{App, Error, Part, Result, cards::tell_in_thread, feed, memory::remember, read::view};
+use super::{App, Error, Part, Person, Result, cards::tell_in_thread, feed, memory::remember, read::view};
 use crate::{
-    domain::{Actor, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State, TeamId, Timestamp},
+    domain::{
+        Actor, Answer, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State, TeamId, Timestamp,
+        Vote,
+    },
     store::{Record, Tx},
     wire::{self, EventKind},
 };
@@ -14,6 +17,15 @@ impl App {
         caller.require(Role::Answer)?;
         let (round, answerer) = (body.round, caller.clone());
         let answer = body.into_answer()?;
+        if let Answer::Option { id: option, note } = &answer
+            && let Some(vote) = Vote::of(option, note.clone())
+            && self.store.record(caller.team, id).await?.is_some_and(|it| it.decision.approved().is_some())
+        {
+            return Ok(view(
+                &caller.team_name,
+                &*self.vote(caller.team, id, round, Person::WithToken(answerer), vote).await?,
+            ));
+        }
         self.settle_for(caller, id, move |decision, settings, now| {
             settings.may_answer_by_token(&decision.request, &answerer)?;
             decision.answer(round, &answer, &answerer.author(), now)
@@ -101,6 +113,7 @@ impl App {
             for mut fellow in tx.fellow_sharers(&record.decision).await?.into_iter().filter(|it| it.decision.is_open())
             {
                 fellow.decision.resolve(resolution.clone(), now);
+                remember(tx, &fellow.decision, actor, now).await?;
                 self.commit_ending(tx, fellow, now).await?;
             }
         }
@@ -116,6 +129,7 @@ impl App {
         let kind = match decision.state {
             State::Expired => EventKind::Expired,
             State::Cancelled => EventKind::Cancelled,
+            State::Superseded => EventKind::Superseded,
             _ => EventKind::Resolved,
         };
         let record = commit(tx, record, true, kind, now).await?;

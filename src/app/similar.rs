@@ -17,7 +17,8 @@ const LENGTH: usize = 60;
 pub struct Precedents(Mutex<HashMap<TeamId, VecDeque<(Wording, Hint)>>>);
 
 fn precedent(decision: &Decision) -> Option<(Wording, Hint)> {
-    let answer = decision.resolution.as_ref().filter(|it| it.source == Source::Person)?.text();
+    let answer =
+        decision.resolution.as_ref().filter(|it| it.source == Source::Person && decision.approved().is_none())?.text();
     let [question, answer] =
         [decision.request.question.as_str(), answer].map(|it| text::shorten(&text::one_line(it), LENGTH));
     Some((Wording::of(&decision.request), Hint { id: decision.id, question, answer }))

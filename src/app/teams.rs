@@ -141,9 +141,21 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
     let mut seen = BTreeSet::new();
     let mut filter = Filter { state: Some(State::Open), limit: 500, ..Filter::default() };
     loop {
-        let records = tx.records(team.id, &filter).await?;
+        let mut records = tx.records(team.id, &filter).await?;
         let Some(last) = records.last() else { return Ok(team) };
         filter.after = Some(last.decision.id);
+        for record in &mut records {
+            let before = (record.decision.request.authority, record.decision.request.quorum);
+            team.settings.raise(&mut record.decision.request);
+            if before != (record.decision.request.authority, record.decision.request.quorum) {
+                // It has no default any more, so only a deadline of its own still applies.
+                if std::mem::take(&mut record.decision.timer.standing) {
+                    (record.decision.timer.patience, record.decision.timer.deadline_at) = (None, None);
+                }
+                tx.update_decision(&record.decision).await?;
+                tx.redraw(record, now).await?;
+            }
+        }
         for record in records.iter().filter(|record| seen.insert(record.decision.card_holder())).collect::<Vec<_>>() {
             let request = &record.decision.request;
             for seat in team.settings.destinations(request) {

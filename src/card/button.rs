@@ -43,13 +43,27 @@ pub enum Action {
     Discuss,
     JustDecide,
     Overrule,
+    All,
+    Approve,
+    RequestChanges,
+    EditDirectly,
+    Done,
+    Reject,
+    Revoke,
 }
 
-const NAMED: [(Action, &str); 4] = [
+const NAMED: [(Action, &str); 11] = [
     (Action::Custom, "custom"),
     (Action::Discuss, "discuss"),
     (Action::JustDecide, "defaults"),
     (Action::Overrule, "overrule"),
+    (Action::All, "all"),
+    (Action::Approve, "approve"),
+    (Action::RequestChanges, "changes"),
+    (Action::EditDirectly, "edit"),
+    (Action::Done, "done"),
+    (Action::Reject, "reject"),
+    (Action::Revoke, "revoke"),
 ];
 
 /// Something that a person looks at in private. Pages count from 0.
@@ -63,6 +77,11 @@ pub enum View {
 impl Button {
     pub(super) fn new(label: impl Into<String>, id: ButtonId) -> Self {
         Self { id, label: label.into(), primary: false }
+    }
+
+    /// A person approves only what they can see whole.
+    pub(super) fn needs_the_whole_text(&self) -> bool {
+        matches!(self.id, ButtonId::Act { action: Action::Approve, .. })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The card of a decision, open or settled.
 
-use super::{Action, Block, Button, ButtonId, Card, Role, Span, Target, Tone, markdown, mention, plain};
-use crate::domain::{Choice, Decision, Owner, Request, Resolution, Source, State, Status, text};
+use super::{Action, Block, Button, ButtonId, Card, Role, Span, Target, Tone, gate, markdown, mention, plain};
+use crate::domain::{Choice, Decision, Kind, Owner, Request, Resolution, Source, State, Status, text};
 
 /// Phones clip longer labels, and the whole option is in the body.
 const BUTTON_LABEL: usize = 24;
@@ -13,6 +13,8 @@ const NAME_IN_SMALL_PRINT: usize = 60;
 pub struct Audience {
     pub asked: Vec<Owner>,
     pub tally: Tally,
+    /// How many people have approved.
+    pub headcount: u32,
 }
 
 /// The askers that share a card.
@@ -38,11 +40,14 @@ pub fn decision(decision: &Decision, audience: &Audience) -> Card {
     if decision.is_open() { question(decision, audience) } else { outcome(decision, audience.tally) }
 }
 
-pub fn question(decision: &Decision, Audience { asked, tally }: &Audience) -> Card {
-    let mut blocks = request_blocks(&decision.request);
+pub fn question(decision: &Decision, Audience { asked, tally, headcount }: &Audience) -> Card {
+    let mut blocks = request_blocks(decision, *headcount);
     blocks.splice(1..1, why_now(decision));
     if decision.request.options.is_empty() {
         blocks.push(Block::new(Role::Body, [Span::Italic("Press Custom… to write your answer.".to_owned())]));
+    }
+    if decision.request.multiple {
+        blocks.push(Block::new(Role::Body, [Span::Italic("To choose several, press Custom….".to_owned())]));
     }
     let hints =
         decision.trail.similar.iter().map(|hint| plain(format!("\n{} {} → {}", hint.id, hint.question, hint.answer)));
@@ -84,13 +89,15 @@ pub(super) fn why_now(decision: &Decision) -> Option<Block> {
 pub(super) fn other_buttons(decision: &Decision, page: u32) -> Vec<Button> {
     let request = &decision.request;
     let offered = [
+        ("All", Action::All, decision.is_open() && request.multiple),
         ("Discuss", Action::Discuss, decision.is_open() && decision.asked_by.person().is_none()),
         (
             "Just decide",
             Action::JustDecide,
-            decision.is_open() && request.run.is_some() && request.default_option().is_some(),
+            decision.is_open() && request.run.is_some() && decision.default_option().is_some(),
         ),
-        ("Overrule…", Action::Overrule, decision.resolution.is_some()),
+        ("Revoke", Action::Revoke, gate::is_revocable(decision)),
+        ("Overrule…", Action::Overrule, decision.resolution.is_some() && request.kind == Kind::Choice),
     ];
     let button = |(label, action, _): (&str, Action, bool)| {
         Button::new(label, ButtonId::Act { target: Target::of(decision), action, page })
@@ -99,7 +106,11 @@ pub(super) fn other_buttons(decision: &Decision, page: u32) -> Vec<Button> {
 }
 
 /// The question, why it matters, the options and the advice.
-pub(super) fn request_blocks(request: &Request) -> Vec<Block> {
+pub(super) fn request_blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
+    let request = &decision.request;
+    if request.kind == Kind::Approval {
+        return gate::blocks(decision, headcount);
+    }
     let (emoji, category) = request.category.heading();
     let mut blocks =
         vec![Block::new(Role::Title, [plain(format!("{emoji} {category} — ")), Span::Bold(request.question.clone())])];
@@ -112,6 +123,9 @@ pub(super) fn request_blocks(request: &Request) -> Vec<Block> {
 /// One for each option that can be chosen, and then Custom.
 pub(super) fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
     let request = &decision.request;
+    if request.kind == Kind::Approval {
+        return gate::buttons(decision, page);
+    }
     let id = |action: Action| ButtonId::Act { target: Target::of(decision), action, page };
     let star = request.star().map(|(number, _)| number);
     let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
@@ -145,10 +159,18 @@ fn option(request: &Request, number: usize, choice: &Choice) -> Block {
         Status::Unavailable => Some(plain(" · 🚫 not available")),
         Status::NeedsCredentials => Some(plain(" · 🔑 needs credentials")),
     });
+    spans.extend(choice.configured.then(|| plain(" · already configured")));
     spans.extend(choice.fallback.then(|| plain(" · fallback")));
     spans.extend(choice.description.iter().map(|description| plain(format!("\n{description}"))));
     spans.extend(choice.pros.iter().map(|pro| plain(format!("\n✅ {pro}"))));
     spans.extend(choice.cons.iter().map(|con| plain(format!("\n⚠️ {con}"))));
+    spans.extend(choice.impacts.iter().map(|impact| plain(format!("\n↘️ {impact}"))));
+    spans.extend(choice.command.iter().flat_map(|command| [plain("\nRuns "), Span::Code(command.clone())]));
+    spans.extend(choice.takes.iter().map(|takes| plain(format!("\n⏱️ Takes {takes}"))));
+    if !choice.needs.is_empty() {
+        let advice = " where the pipeline runs, never in chat. Then choose this to test the connection.";
+        spans.extend([plain("\n🔑 Set "), Span::Code(choice.needs.join(", ")), plain(advice)]);
+    }
     for (index, file) in choice.files.iter().enumerate() {
         spans.extend([plain(if index == 0 { "\n📁 " } else { ", " }), Span::Code(file.clone())]);
     }
@@ -188,7 +210,7 @@ pub(super) fn silence(decision: &Decision) -> Vec<Span> {
         return vec![plain(" It waits for the asker's reply to a question in the thread, with no deadline meanwhile.")];
     }
     let Some(deadline) = decision.timer.deadline_at else { return vec![plain(" It waits until someone answers.")] };
-    let then = match decision.request.default_option() {
+    let then = match decision.default_option() {
         Some((number, _)) if decision.lapses_with_its_run() => {
             format!(", option {number} is taken, and the run goes on taking each ★.")
         }
@@ -216,6 +238,7 @@ pub(super) fn origin(decision: &Decision) -> Block {
 /// A settled card: what, who, and whether the pipeline has it.
 pub fn outcome(decision: &Decision, tally: Tally) -> Card {
     let (emoji, verdict) = match (&decision.resolution, decision.state) {
+        (Some(resolution), _) if decision.approved().is_some() => gate::verdict(resolution),
         (Some(resolution), _) => ("✅", resolution.brief()),
         (None, State::Expired) => ("⌛", "Expired with no answer".to_owned()),
         (None, State::Superseded) => ("↪️", "Superseded by a newer question".to_owned()),
@@ -262,8 +285,11 @@ pub fn outcome(decision: &Decision, tally: Tally) -> Card {
             small_print.extend(decision.settled_at.map(Span::Time));
         }
     }
-    blocks.push(Block::new(Role::SmallPrint, small_print));
-    let tone = if decision.resolution.is_some() { Tone::Done } else { Tone::Plain };
+    blocks.extend(gate::subject(&decision.request).into_iter().chain(gate::approvers(decision)));
+    let revoke = other_buttons(decision, 0).into_iter().filter(|_| gate::is_revocable(decision));
+    blocks.extend([Block::controls(revoke.collect()), Block::new(Role::SmallPrint, small_print)]);
+    let tone =
+        if decision.resolution.is_some() && decision.approved() != Some(false) { Tone::Done } else { Tone::Plain };
     Card {
         summary: format!("{}: {question} — {verdict}", decision.id),
         ping: Vec::new(),

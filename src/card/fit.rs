@@ -6,6 +6,7 @@ use super::{Block, Button, Card, Role, Span, plain};
 
 const ELLIPSIS: &str = "…";
 const IN_THE_THREAD: &str = "✂️ Cut to fit. The whole text is in the thread.";
+const APPROVE_IN_THE_THREAD: &str = "✂️ Cut to fit. The whole text is in the card's thread, with Approve at its end.";
 const ELSEWHERE: &str = "✂️ Cut to fit. `yourcall show` in a terminal has a decision's whole text.";
 /// Enough for an option's number and the start of its label.
 const SHORTEST_BODY: usize = 60;
@@ -27,7 +28,7 @@ pub struct Budget {
 pub struct Piece<'a> {
     pub role: Role,
     pub text: String,
-    pub buttons: &'a [Button],
+    pub buttons: Vec<&'a Button>,
 }
 
 /// Draws each block, and returns whether any was cut. The longest bodies give way first.
@@ -35,14 +36,22 @@ pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
     let drawn = card.blocks.iter().map(|block| Piece {
         role: block.role,
         text: draw(&block.spans, budget),
-        buttons: &block.buttons,
+        buttons: block.buttons.iter().collect(),
     });
     let mut pieces: Vec<Piece> = drawn.collect();
     let sizes: Vec<(Role, usize)> = pieces.iter().map(|piece| (piece.role, (budget.measure)(&piece.text))).collect();
     let cut = sizes.iter().any(|&(_, size)| size > budget.per_block)
         || sizes.iter().map(|&(_, size)| size).sum::<usize>() > budget.total;
     if cut {
-        let notice = if card.has_thread { IN_THE_THREAD } else { ELSEWHERE };
+        let is_gate = pieces.iter().flat_map(|piece| &piece.buttons).any(|button| button.needs_the_whole_text());
+        pieces.iter_mut().for_each(|piece| piece.buttons.retain(|button| !button.needs_the_whole_text()));
+        let notice = if is_gate {
+            APPROVE_IN_THE_THREAD
+        } else if card.has_thread {
+            IN_THE_THREAD
+        } else {
+            ELSEWHERE
+        };
         let limit = |role: Role, body: usize, other: usize| if role == Role::Body { body } else { other };
         let fits = |body: usize, other: usize| {
             sizes.iter().map(|&(role, size)| size.min(limit(role, body, other))).sum::<usize>() + notice.len()
@@ -56,7 +65,7 @@ pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
                 piece.text = draw(&take(&mut block.spans.clone().into(), budget, room), budget) + ELLIPSIS;
             }
         }
-        pieces.push(Piece { role: Role::SmallPrint, text: notice.to_owned(), buttons: &[] });
+        pieces.push(Piece { role: Role::SmallPrint, text: notice.to_owned(), buttons: Vec::new() });
     }
     (pieces, cut)
 }
@@ -79,6 +88,8 @@ pub fn paginate(card: &Card, budget: Budget) -> Vec<Card> {
             pages.last_mut().expect("pushed above").push(Block::new(Role::Body, spans));
         }
     }
+    let withheld = card.blocks.iter().flat_map(|block| &block.buttons).filter(|button| button.needs_the_whole_text());
+    pages.last_mut().into_iter().for_each(|last| last.push(Block::controls(withheld.clone().cloned().collect())));
     let count = pages.len();
     let page = |(mut blocks, number): (Vec<Block>, usize)| {
         let summary = format!("The whole text, part {number} of {count}");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Action, ButtonId, Target};
-use crate::domain::{Answer, Choice, Decision, Refusal, Request, limits, read_form};
+use crate::domain::{Answer, Choice, Decision, Refusal, Request, limits, read_form, several};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
@@ -34,6 +34,8 @@ pub enum Input {
     },
     /// Numbers and labels. A platform with no menus has the number typed.
     Pick(Vec<(usize, String)>),
+    /// Any of them. What comes back is their numbers, joined by commas.
+    PickSeveral(Vec<(usize, String)>),
 }
 
 /// What was entered, by field. Fields left empty are absent.
@@ -57,8 +59,12 @@ pub fn custom(decision: &Decision, action: Action, page: u32) -> Form {
     if has_options {
         let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
         let picks = offered.map(|(number, choice)| (number, format!("{number}. {}", choice.label)));
-        let input = Input::Pick(std::iter::once((0, "0. My own answer".to_owned())).chain(picks).collect());
-        fields.push(Field { id: "option", label: "Option, if the text is a note", hint: "", required: false, input });
+        let picks = std::iter::once((0, "0. My own answer".to_owned())).chain(picks).collect();
+        let (label, input) = match request.multiple {
+            true => ("Options; any text is then a note", Input::PickSeveral(picks)),
+            false => ("Option, if the text is a note", Input::Pick(picks)),
+        };
+        fields.push(Field { id: "option", label, hint: "", required: false, input });
     }
     let id = ButtonId::Act { target: Target::of(decision), action, page };
     let verb = if action == Action::Overrule { "Overrule" } else { "Answer" };
@@ -78,7 +84,23 @@ pub fn discuss(decision: &Decision, page: u32) -> Form {
     Form { id, title: format!("Discuss {}", decision.id), intro: Some(decision.request.question.clone()), fields }
 }
 
+pub fn request_changes(decision: &Decision, page: u32) -> Form {
+    let field = |id, label| Field { id, label, hint: "", required: true, input: text(true, limits::ANSWER / 2 - 10) };
+    let id = ButtonId::Act { target: Target::of(decision), action: Action::RequestChanges, page };
+    let fields = vec![field("what", "What should change"), field("why", "Why")];
+    Form { id, title: format!("Changes to {}", decision.id), intro: Some(decision.request.question.clone()), fields }
+}
+
+pub fn read_changes(values: &Values) -> Result<String, Refusal> {
+    let given =
+        |field: &str| values.get(field).ok_or_else(|| Refusal::invalid(field, "say both what should change and why"));
+    Ok(format!("{}\nWhy: {}", given("what")?, given("why")?))
+}
+
 pub fn read_custom(request: &Request, values: &Values) -> Result<Answer, Refusal> {
+    if let Some(ids) = values.get("option").and_then(|list| several(request, list)) {
+        return Ok(Answer::Several { ids: ids?, note: values.get("answer").cloned() });
+    }
     read_form(request, number(values, "option")?, values.get("answer").map(String::as_str))
 }
 

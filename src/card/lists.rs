@@ -1,9 +1,9 @@
 //! What a person looks at in private: their queue, the log, one decision in full, and the settings.
 
 use super::{
-    Block, Button, ButtonId, Card, Role, Span, Target, View,
+    Audience, Block, Button, ButtonId, Card, Role, Span, Target, View,
     decision::{author, buttons, origin, other_buttons, owners, request_blocks, settler, terms, why_now},
-    mention, notice, plain,
+    gate, mention, notice, plain,
 };
 use crate::domain::{Decision, Memory, Owner, Principal, Resolution, Seat, Slot, Source, Team, Timestamp, text};
 
@@ -81,7 +81,9 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
     // Options are offered here only if all of them fit. Otherwise the person opens the decision.
     let mut row = vec![listed.open_button(page)];
     let answers = buttons(decision, page);
-    if answers.len() <= BUTTONS_PER_ROW {
+    if decision.approved().is_some() {
+        spans.push(plain("\nAn approval. Open it to see what it is of."));
+    } else if answers.len() <= BUTTONS_PER_ROW {
         row.extend(answers.into_iter().take(BUTTONS_PER_ROW - 1));
         let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
         spans.extend(
@@ -118,7 +120,9 @@ fn settled_item(listed: &Listed) -> Block {
 
 fn ending(decision: &Decision) -> Vec<Span> {
     if let Some(resolution) = &decision.resolution {
-        return [vec![plain(format!("✅ {}, ", resolution.brief()))], settler(resolution)].concat();
+        let (emoji, verdict) =
+            if decision.approved().is_some() { gate::verdict(resolution) } else { ("✅", resolution.brief()) };
+        return [vec![plain(format!("{emoji} {verdict}, "))], settler(resolution)].concat();
     }
     let mut spans = vec![plain(format!("🚫 {}", decision.state))];
     spans.extend(decision.cancelled_by.iter().flat_map(|by| [plain(" by "), author(by, None)]));
@@ -127,9 +131,9 @@ fn ending(decision: &Decision) -> Vec<Span> {
 }
 
 /// The question and the options as they were shown, who decided and why, and the history.
-pub fn details(listed: &Listed, asked: &[Owner], page: u32) -> Card {
+pub fn details(listed: &Listed, Audience { asked, headcount, .. }: &Audience, page: u32) -> Card {
     let decision = &listed.decision;
-    let mut blocks = request_blocks(&decision.request);
+    let mut blocks = request_blocks(decision, *headcount);
     let mut controls = vec![Button::new("‹ Pending", ButtonId::Go(View::Pending { page }))];
     controls.splice(..0, other_buttons(decision, page));
     if decision.is_open() {

@@ -167,7 +167,7 @@ impl Writer {
 }
 
 /// A link if the address is a web address that shows its real host, and otherwise text.
-fn link(address: &str) -> Span {
+pub(super) fn link(address: &str) -> Span {
     let honest = (address.starts_with("https://") || address.starts_with("http://"))
         && address.len() <= LONGEST_LINK
         && address.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>|\\`".contains(&byte))

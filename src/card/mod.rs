@@ -4,6 +4,7 @@ mod button;
 mod decision;
 mod fit;
 pub mod form;
+mod gate;
 mod labels;
 pub mod lists;
 mod markdown;

@@ -99,6 +99,18 @@ pub fn sent_to_asker(decision: &Decision) -> Card {
     ))
 }
 
+pub fn voted(decision: &Decision) -> Card {
+    let standing = decision.resolution.as_ref().map_or("It is still open".to_owned(), |it| super::gate::verdict(it).1);
+    say(&format!("Recorded for {}. {standing}.", decision.id))
+}
+
+pub fn linked(person: &Principal, is_mutual: bool) -> Card {
+    if is_mutual {
+        return say("✅ Your two accounts now count as one person in this team.");
+    }
+    say(&format!("To link your accounts, type `/yourcall link {person}` in this team's channel on the other platform."))
+}
+
 pub fn overruled(decision: &Decision, runs: &[String]) -> Card {
     let answer = decision.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
     let mut spans = vec![plain(format!("✅ {} is now: ", decision.id)), Span::Bold(answer)];

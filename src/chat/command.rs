@@ -102,6 +102,12 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             let filter = MemoryFilter { key: command.arg("key").map(str::to_owned), ..MemoryFilter::default() };
             lists::memories(&app.memories(visitor.team(None)?.id, &filter).await?)
         }
+        "link" => match command.arg("account") {
+            Some(account) => {
+                notice::linked(&visitor.actor().id, app.link(visitor, written("account", account)?).await?)
+            }
+            None => notice::linked(&visitor.actor().id, false),
+        },
         "forget" => notice::forgotten(app.forget_in_chat(visitor, arg("key")).await?.len()),
         "settings" => {
             let changes = settings_changes(chat, visitor, command).await?;

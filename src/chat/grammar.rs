@@ -43,7 +43,7 @@ const ID: Param = required("id", Kind::Decision, "The decision, such as D-12");
 
 const RUN: Param = optional("run", Kind::Words, "The run, unless only one has questions open");
 
-pub const GRAMMAR: [Spec; 15] = [
+pub const GRAMMAR: [Spec; 16] = [
     Spec { name: "pending", about: "What waits for you, answerable in place", params: &[] },
     Spec {
         name: "answer",
@@ -83,6 +83,11 @@ pub const GRAMMAR: [Spec; 15] = [
         name: "forget",
         about: "Have a remembered answer asked again",
         params: &[required("key", Kind::Words, "Its key")],
+    },
+    Spec {
+        name: "link",
+        about: "Have your Slack and Discord accounts count as one person",
+        params: &[optional("account", Kind::Name, "Your account on the other platform")],
     },
     Spec {
         name: "settings",

@@ -10,7 +10,7 @@ use crate::{
         form::{self, Values},
         notice,
     },
-    domain::{Refusal, Request, read_form},
+    domain::{Refusal, Request, Vote, read_form},
 };
 
 #[derive(Clone, Debug)]
@@ -142,14 +142,16 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         (Ok(ButtonId::Act { target, action: Action::Pick(number), page }), None) => {
             (app.answer_in_chat(visitor, &target, move |request| read_form(request, Some(number), None)).await?, page)
         }
-        (
-            Ok(ButtonId::Act {
-                target,
-                action: action @ (Action::Discuss | Action::JustDecide | Action::Overrule),
-                page,
-            }),
-            submitted,
-        ) => {
+        (Ok(ButtonId::Act { target, action: Action::All, page }), None) => (
+            app.answer_in_chat(visitor, &target, |request| {
+                form::read_custom(request, &[("option".into(), "all".into())].into())
+            })
+            .await?,
+            page,
+        ),
+        (Ok(ButtonId::Act { target, action, page }), submitted)
+            if !matches!(action, Action::Pick(_) | Action::Custom | Action::All) =>
+        {
             let card = match Box::pin(beside_answering(app, visitor, &target, action, page, submitted.map(|it| it.0)))
                 .await?
             {
@@ -197,7 +199,7 @@ async fn beside_answering(
 ) -> Result<Reply> {
     let (person, round) = (Person::InChat(visitor.actor().clone()), Some(target.round));
     let decision = match action {
-        Action::Overrule => app.behind(visitor, target).await?.decision,
+        Action::Overrule | Action::Revoke => app.behind(visitor, target).await?.decision,
         _ => app.inspect(visitor, target).await?,
     };
     Ok(Reply::Private(match (action, values) {
@@ -213,9 +215,22 @@ async fn beside_answering(
                 .await?;
             notice::overruled(&record.decision, &runs)
         }
-        _ => {
+        (Action::RequestChanges, None) => return Ok(Reply::Form(form::request_changes(&decision, page))),
+        (Action::JustDecide, _) => {
             let run = decision.request.run.unwrap_or_default();
             notice::just_deciding(&run, true, &app.just_decide(visitor, decision.team, run.clone(), true).await?)
+        }
+        (action, values) => {
+            let vote = match action {
+                Action::Approve => Vote::Approve,
+                Action::RequestChanges => Vote::RequestChanges(form::read_changes(&values.unwrap_or_default())?),
+                Action::EditDirectly => Vote::EditDirectly,
+                Action::Done => Vote::Done,
+                Action::Revoke => Vote::Revoke,
+                Action::Reject => Vote::Reject(None),
+                _ => return Ok(Reply::Private(notice::unknown_button())),
+            };
+            notice::voted(&app.vote(decision.team, decision.id, round, person, vote).await?.decision)
         }
     }))
 }

@@ -38,7 +38,7 @@ pub enum TeamCommand {
         /// A member of the policy group; repeat for each, or `none`
         #[arg(long, value_name = "ID", group = "change")]
         policy: Vec<String>,
-        /// Whether an `answer` token made for a member of the policy group may stand for them
+        /// Whether an `answer` token made for a permitted person may settle approvals and policy choices
         #[arg(long, value_name = "true|false", group = "change")]
         policy_tokens: Option<bool>,
         /// Such as key:deploy_target=policy or category:architecture=owner; repeat for each, or `none`

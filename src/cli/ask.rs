@@ -16,8 +16,8 @@ use super::{
 use crate::{
     client::{self, Client},
     domain::{
-        Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Period, Principal, Recommendation,
-        Request, Scope, State, limits, text,
+        Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Kind, Period, Principal,
+        Recommendation, Request, Scope, State, limits, text,
     },
     formats,
     wire::{self, Decision, DeliveryState},
@@ -42,6 +42,9 @@ pub struct Args {
     /// Why it matters, in Markdown
     #[arg(long, allow_hyphen_values = true)]
     context: Option<String>,
+    /// Let several options be chosen
+    #[arg(long)]
+    multiple: bool,
     /// The option that gets the ★
     #[arg(long, value_name = "NUMBER-or-LABEL")]
     recommend: Option<String>,
@@ -126,8 +129,12 @@ impl Limit {
     }
 }
 
-pub async fn ask(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let mut request = build(session, &args)?;
+/// `shape` has the last word on the request, before it is checked.
+pub async fn ask(session: &Session, args: Args, shape: impl FnOnce(Request) -> Request) -> anyhow::Result<Exit> {
+    let mut request = build(session, &args, shape)?;
+    if args.exec.is_some() {
+        request.only_for_choices("used with --exec")?;
+    }
     if args.dry_run {
         out!("{}", serde_json::to_string_pretty(&serde_json::json!({"decisions": [request]}))?);
         return Ok(Exit::Done);
@@ -159,12 +166,12 @@ pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
     finish(session, &follow(&client, decision, waiting).await?)
 }
 
-fn build(session: &Session, args: &Args) -> anyhow::Result<Request> {
+fn build(session: &Session, args: &Args, shape: impl FnOnce(Request) -> Request) -> anyhow::Result<Request> {
     let file = match &args.file {
         Some(path) => read_input(path, formats::read_request)?,
         None => Request::default(),
     };
-    let mut request = Request {
+    let mut request = shape(Request {
         question: args.question.clone().unwrap_or(file.question),
         options: if args.options.is_empty() {
             file.options
@@ -185,8 +192,9 @@ fn build(session: &Session, args: &Args) -> anyhow::Result<Request> {
         deadline: args.deadline.or(file.deadline),
         channel: args.channel.clone().or(file.channel),
         recommendation: file.recommendation.filter(|_| args.recommend.is_none()),
-        kind: file.kind,
-    }
+        multiple: args.multiple || file.multiple,
+        ..file
+    })
     .checked()?;
     if let Some(named) = &args.recommend {
         let (rationale, confidence) = (args.rationale.clone(), args.confidence);
@@ -260,5 +268,9 @@ fn finish(session: &Session, decision: &Decision) -> anyhow::Result<Exit> {
     if let Some(text) = decision.resolution.as_ref().and_then(|resolution| resolution.note.as_ref()) {
         note(format_args!("Note: {text}"));
     }
-    Ok(if decision.resolution.is_some() { Exit::Done } else { Exit::Unanswered })
+    Ok(match decision.resolution {
+        None => Exit::Unanswered,
+        Some(_) if decision.request.kind == Kind::Approval && decision.approved != Some(true) => Exit::NotApproved,
+        Some(_) => Exit::Done,
+    })
 }

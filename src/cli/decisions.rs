@@ -23,7 +23,7 @@ pub struct AnswerArgs {
 
 #[derive(clap::Args)]
 pub struct ListArgs {
-    /// open, resolved, expired or cancelled
+    /// open, resolved, expired, cancelled or superseded
     #[arg(long)]
     state: Option<State>,
     /// Only this run's
@@ -42,7 +42,9 @@ pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow
         Some(text) => Answer::Custom { text, note: None },
         None => read_typed(&decision.request, &args.answer.join(" "))?,
     };
-    if let (Answer::Option { note, .. } | Answer::Custom { note, .. }, Some(given)) = (&mut answer, args.note) {
+    if let (Answer::Option { note, .. } | Answer::Several { note, .. } | Answer::Custom { note, .. }, Some(given)) =
+        (&mut answer, args.note)
+    {
         *note = Some(note.take().map_or(given.clone(), |typed| format!("{typed}\n{given}")));
     }
     let body = wire::AnswerBody::new(answer, decision.round);

@@ -3,6 +3,8 @@
 use std::{
     io::{BufRead, BufReader, Write},
     process::{Command, Stdio},
+    sync::mpsc,
+    time::{Duration, Instant},
 };
 
 use anyhow::Context;
@@ -14,6 +16,7 @@ use crate::{
 
 /// How much of the end of standard error is reported.
 const DETAIL_BYTES: usize = 1_500;
+const LAST_LINES: Duration = Duration::from_millis(500);
 
 /// The answer reaches the command only through variables, so it is never read as shell code. The command's
 /// output goes to standard error, as standard output is for the answer.
@@ -25,22 +28,26 @@ pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
         .env("DECISION_ID", decision.id.to_string())
         .env("DECISION_ROUND", decision.round.to_string())
         .env("DECISION_ANSWER", resolution.text())
-        .env("DECISION_OPTION", resolution.option.as_deref().unwrap_or_default())
+        .env("DECISION_OPTION", resolution.options.join(","))
         .env("DECISION_NOTE", resolution.note.as_deref().unwrap_or_default())
         .stdout(std::io::stderr())
         .stderr(Stdio::piped())
         .spawn()
         .context("cannot start the command")?;
-    let mut errors = Vec::new();
-    for line in BufReader::new(child.stderr.take().expect("piped")).split(b'\n') {
-        let line = [line?.as_slice(), b"\n"].concat();
-        std::io::stderr().write_all(&line).ok();
-        errors.extend(line);
-        // Far more than is reported, so that a long credential is masked whole before the text is cut.
-        errors.drain(..errors.len().saturating_sub(40 * DETAIL_BYTES));
-    }
+    let (pipe, (sender, lines)) = (child.stderr.take().expect("piped"), mpsc::channel());
+    // On a thread, since a process that the command leaves running may hold the pipe open for good.
+    std::thread::spawn(move || {
+        for line in BufReader::new(pipe).split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line).into_owned() + "\n";
+            std::io::stderr().write_all(line.as_bytes()).ok();
+            sender.send(line).ok();
+        }
+    });
     let status = child.wait()?;
-    let errors = text::mask(&text::clean(&String::from_utf8_lossy(&errors)));
+    let until = Instant::now() + LAST_LINES;
+    let errors: String =
+        std::iter::from_fn(|| lines.recv_timeout(until.checked_duration_since(Instant::now())?).ok()).collect();
+    let errors = text::mask(&text::clean(&errors));
     let tail = &errors[errors.ceil_char_boundary(errors.len().saturating_sub(DETAIL_BYTES))..];
     let (result, detail) =
         if status.success() { (Verdict::Ok, None) } else { (Verdict::Failed, Some(format!("{tail}\n({status})"))) };

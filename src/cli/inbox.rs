@@ -56,7 +56,9 @@ pub async fn submit(client: &Client, decision: &Decision, typed: &str) -> anyhow
                 out!("Someone was quicker, so yours was not recorded.");
                 return Ok(Some(unthrottled(async || client.peek(decision.id).await).await?));
             }
-            Err(error) if error.has_code(ErrorCode::Invalid) => error.to_string(),
+            Err(error) if error.has_code(ErrorCode::Invalid) || error.has_code(ErrorCode::Forbidden) => {
+                error.to_string()
+            }
             Err(error) => return Err(error.into()),
         },
     };

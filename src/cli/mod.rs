@@ -6,6 +6,7 @@ macro_rules! out {
 }
 
 mod admin;
+mod approve;
 mod ask;
 mod decisions;
 mod demo;
@@ -46,6 +47,8 @@ enum Command {
     Serve(serve::Args),
     /// Ask a question, wait for the answer, and print it
     Ask(Box<ask::Args>),
+    /// Ask for approval; only Approve exits with 0
+    Approve(Box<approve::Args>),
     /// Wait for a decision's answer, and print it
     Wait(ask::WaitArgs),
     /// Answer the open decisions one by one
@@ -92,6 +95,7 @@ enum Exit {
     Done = 0,
     Error = 1,
     BadInput = 2,
+    NotApproved = 3,
     Unanswered = 4,
     StillOpen = 75,
 }
@@ -122,7 +126,8 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
     match cli.command {
         Command::Demo => demo::run(&session).await,
         Command::Serve(args) => serve::run(&session, args).await,
-        Command::Ask(args) => ask::ask(&session, *args).await,
+        Command::Ask(args) => ask::ask(&session, *args, |request| request).await,
+        Command::Approve(args) => approve::run(&session, *args).await,
         Command::Wait(args) => ask::wait(&session, args).await,
         Command::Inbox => inbox::run(&session.client(Role::Admin)?).await,
         Command::Answer(args) => decisions::answer(&session, "answer", args).await,

@@ -40,7 +40,9 @@ pub fn question(decision: &Decision) -> String {
     let mut parts = vec![format!("{emoji} {} · {category} — {}", decision.id, request.question)];
     parts.extend(decision.trail.asked_again.iter().map(|why| format!("Asked again: {why}")));
     parts.extend(decision.trail.rounds.last().filter(|past| past.ended == Ending::Failed).map(past_round));
+    parts.extend(request.subject.iter().map(|subject| format!("Subject: {subject}")));
     parts.extend(request.context.clone());
+    parts.extend(request.evidence.iter().map(|it| format!("{}: {}", it.label, it.url)));
     parts.push(
         request.numbered().map(|(number, choice)| option(request, number, choice)).collect::<Vec<_>>().join("\n"),
     );
@@ -66,7 +68,17 @@ fn option(request: &Request, number: usize, choice: &Choice) -> String {
         Status::NeedsCredentials => " [needs credentials]",
     };
     let description = choice.description.as_ref().map(|text| format!(" — {text}")).unwrap_or_default();
-    let details = [("+", &choice.pros), ("-", &choice.cons), ("→", &choice.files)];
+    let command: Vec<String> = choice.command.iter().chain(&choice.takes).cloned().collect();
+    let configured: Vec<String> = choice.configured.then(|| "already configured".to_owned()).into_iter().collect();
+    let details = [
+        ("+", &choice.pros),
+        ("-", &choice.cons),
+        ("→", &choice.files),
+        ("↘", &choice.impacts),
+        ("needs", &choice.needs),
+        ("·", &command),
+        ("·", &configured),
+    ];
     let details =
         details.iter().flat_map(|(mark, lines)| lines.iter().map(move |line| format!("\n     {mark} {line}")));
     format!("  {}{status}{description}{}", request.option_line(number), details.collect::<String>())

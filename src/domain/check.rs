@@ -1,6 +1,6 @@
 //! Checks a request against the limits, masks credentials in it, and fills in its defaults.
 
-use super::{Authority, Category, Choice, Recommendation, Refusal, Request, Scope, limits, text};
+use super::{Choice, Recommendation, Refusal, Request, Scope, limits, text};
 
 /// For text that only the size of the whole request limits.
 const UNLIMITED: usize = usize::MAX;
@@ -8,6 +8,7 @@ const UNLIMITED: usize = usize::MAX;
 impl Request {
     /// The request as it is stored and shown. Checking the result again changes nothing.
     pub fn checked(mut self) -> Result<Self, Refusal> {
+        self.check_approval()?;
         self.question = required("question", &self.question, limits::QUESTION)?;
         optional("context", &mut self.context, limits::CONTEXT)?;
         self.check_options()?;
@@ -25,9 +26,7 @@ impl Request {
             *name = name.as_deref().map(|name| checked_name(field, name)).transpose()?;
         }
         self.scope = Some(self.checked_scope()?);
-        if self.category == Category::ToolInstallation {
-            self.authority = self.authority.max(Authority::Owner);
-        }
+        self.check_category()?;
         if self.owners.len() > limits::OWNERS {
             return Err(Refusal::invalid("owners", format!("over the limit of {}", limits::OWNERS)));
         }
@@ -77,8 +76,10 @@ impl Choice {
             "" => default_id(&self.label),
             id => checked_name(&format!("{field}.id"), id)?,
         };
-        optional(field, &mut self.description, UNLIMITED)?;
-        for lines in [&mut self.pros, &mut self.cons, &mut self.files] {
+        for part in [&mut self.description, &mut self.command, &mut self.takes] {
+            optional(field, part, UNLIMITED)?;
+        }
+        for lines in [&mut self.pros, &mut self.cons, &mut self.files, &mut self.needs, &mut self.impacts] {
             *lines = lines.iter().map(|line| shown(line)).filter(|line| !line.is_empty()).collect();
         }
         Ok(())

@@ -66,6 +66,24 @@ impl Resolution {
         }
     }
 
+    /// Of several options: the first stands as `option` and `number`, and `label` lists them all.
+    pub(super) fn of_several(
+        mut chosen: Vec<(usize, &Choice)>,
+        source: Source,
+        by: Option<&str>,
+        at: Timestamp,
+    ) -> Self {
+        chosen.sort_by_key(|(number, _)| *number);
+        chosen.dedup_by_key(|(number, _)| *number);
+        let labels: Vec<&str> = chosen.iter().map(|(_, choice)| choice.label.as_str()).collect();
+        let options = chosen.iter().map(|(_, choice)| choice.id.clone()).collect();
+        Self {
+            options,
+            label: chosen.first().map(|_| labels.join(", ")),
+            ..Self::of(chosen.first().copied(), source, by, at)
+        }
+    }
+
     /// The chosen label, or the custom text.
     pub fn text(&self) -> &str {
         self.label.as_deref().or(self.custom.as_deref()).unwrap_or_default()
@@ -73,7 +91,8 @@ impl Resolution {
 
     /// The answer in one short line, with its number if it is an option.
     pub fn brief(&self) -> String {
-        let number = self.number.map(|number| format!("{number}. ")).unwrap_or_default();
+        let number =
+            self.number.filter(|_| self.options.len() == 1).map(|number| format!("{number}. ")).unwrap_or_default();
         number + &text::shorten(&text::one_line(self.text()), limits::LABEL)
     }
 }
@@ -82,6 +101,10 @@ impl Resolution {
 pub enum Answer {
     Option {
         id: String,
+        note: Option<String>,
+    },
+    Several {
+        ids: Vec<String>,
         note: Option<String>,
     },
     Custom {
@@ -159,6 +182,7 @@ impl Decision {
 
     pub fn answer(&mut self, round: Option<u32>, answer: &Answer, by: &str, now: Timestamp) -> Result<(), Refusal> {
         self.answerable(round)?;
+        self.request.only_for_choices("answered with text")?;
         let checked_note = |note: &Option<String>| {
             let note = note.as_deref().filter(|note| !note.trim().is_empty());
             note.map(|note| text::exact("note", note, limits::ANSWER)).transpose()
@@ -167,6 +191,17 @@ impl Decision {
         let resolution = match answer {
             Answer::Option { id, note } => {
                 Resolution { note: checked_note(note)?, ..personal(Some(self.offered(id)?)) }
+            }
+            Answer::Several { ids, .. } if ids.is_empty() || ids.len() > 1 && !self.request.multiple => {
+                let count = if self.request.multiple { "at least" } else { "exactly" };
+                return Err(Refusal::invalid("options", format!("this decision takes {count} one option")));
+            }
+            Answer::Several { ids, note } => {
+                let chosen = ids.iter().map(|id| self.offered(id)).collect::<Result<_, _>>()?;
+                Resolution {
+                    note: checked_note(note)?,
+                    ..Resolution::of_several(chosen, Source::Person, Some(by), now)
+                }
             }
             Answer::Custom { text, note } => Resolution {
                 custom: Some(text::exact("custom", text, limits::ANSWER)?),
@@ -209,6 +244,7 @@ impl Decision {
     /// Returns whether anything changed.
     pub fn assign(&mut self, assignment: Assignment) -> Result<bool, Refusal> {
         self.answerable(Some(self.round))?;
+        self.request.only_for_choices("handed on")?;
         let is_new = self.assignee() != Some(&assignment.to);
         self.trail.assignments.extend(is_new.then_some(assignment));
         Ok(is_new)
@@ -224,7 +260,7 @@ impl Decision {
     /// Takes the ★ without a person, if it is open and may be settled so. Returns whether it was.
     pub fn take_default(&mut self, source: Source, by: Option<&str>, now: Timestamp) -> bool {
         let source = if self.last_failure().is_some() { Source::Fallback } else { source };
-        let option = self.request.default_option().filter(|_| self.is_open());
+        let option = self.default_option().filter(|_| self.is_open());
         let resolution = option.map(|option| Resolution::of(Some(option), source, by, now));
         resolution.map(|resolution| self.resolve(resolution, now)).is_some()
     }

@@ -1,6 +1,8 @@
 //! What happens to a new request. The first rule that applies wins.
 
-use super::{Authority, Choice, Memory, Mode, Refusal, Request, Resolution, Run, Settings, Source, Status, Timestamp};
+use super::{
+    Authority, Choice, Kind, Memory, Mode, Refusal, Request, Resolution, Run, Settings, Source, Status, Timestamp,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intake {
@@ -19,7 +21,7 @@ pub fn intake(
     now: Timestamp,
 ) -> Result<Intake, Refusal> {
     let settle = |resolution: Resolution| Ok(Intake::Settle(Box::new(resolution)));
-    if request.authority == Authority::Policy {
+    if request.authority == Authority::Policy || request.kind == Kind::Approval {
         return Ok(Intake::Ask { again: None });
     }
     if let Some(resolution) = run.and_then(|run| run.replay(request, now)) {

@@ -29,7 +29,7 @@ pub struct Memory {
     pub groups: Option<Vec<Principal>>,
 }
 
-fn digest(parts: &impl Serialize) -> String {
+pub(super) fn digest(parts: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(serde_json::to_vec(parts).expect("plain data"))[..12])
 }
 
@@ -65,7 +65,14 @@ impl Request {
         let options: Vec<_> = self.options.iter().map(|choice| (&choice.id, &choice.label, choice.status)).collect();
         let question = (self.authority != Authority::Delegable).then_some(&self.question);
         let audience = (self.authority, self.owners.iter().collect::<BTreeSet<_>>(), &self.channel);
-        Some(digest(&(self.slot_for(Source::Person)?, options, audience, question)))
+        Some(digest(&(
+            self.slot_for(Source::Person)?,
+            options,
+            self.multiple,
+            self.default_option().map(|it| it.0),
+            audience,
+            question,
+        )))
     }
 }
 
@@ -92,14 +99,19 @@ impl Memory {
         let but = |why: &str| {
             Err(format!("{} chose “{}”, but {why}.", self.decision, text::shorten(&text::one_line(earlier.text()), 80)))
         };
-        let option = earlier.option.as_deref().map(|id| request.by_id(id));
-        match option {
-            Some(None) => return but("that is no longer offered"),
-            Some(Some((_, choice))) if Some(&choice.label) != earlier.label.as_ref() => {
+        let chosen: Option<Vec<_>> = earlier.options.iter().map(|id| request.by_id(id)).collect();
+        let Some(chosen) = chosen.filter(|chosen| chosen.len() < 2 || request.multiple) else {
+            return but("that is no longer offered");
+        };
+        let labels: Vec<&str> = chosen.iter().map(|(_, choice)| choice.label.as_str()).collect();
+        match () {
+            _ if labels.join(", ") != earlier.label.as_deref().unwrap_or_default() => {
                 return but("that option has changed");
             }
-            Some(Some((_, choice))) if choice.status != Status::Available => return but("that is not available now"),
-            _ if run.is_some_and(|run| run.has_failed(request, earlier.answer())) => {
+            _ if chosen.iter().any(|(_, choice)| choice.status != Status::Available) => {
+                return but("that is not available now");
+            }
+            _ if run.is_some_and(|run| earlier.answers().any(|answer| run.has_failed(request, answer))) => {
                 return but("that failed in this run");
             }
             _ if earlier.source == Source::Person && !self.is_by_someone_asked(request, settings) => {
@@ -110,7 +122,7 @@ impl Memory {
             }
             _ => {}
         }
-        let number = option.flatten().map(|(number, _)| number);
+        let number = chosen.first().map(|(number, _)| *number);
         // What was automatic stays nobody's.
         let by = earlier.by.clone().filter(|_| earlier.source == Source::Person);
         Ok(Resolution { number, by, source: Source::Memory, recalled_from: Some(self.decision), ..earlier.clone() })
@@ -129,9 +141,9 @@ impl Memory {
 }
 
 impl Resolution {
-    /// The option's id, or the custom text.
-    pub fn answer(&self) -> &str {
-        self.option.as_deref().or(self.custom.as_deref()).unwrap_or_default()
+    /// The options' ids, or the custom text.
+    pub fn answers(&self) -> impl Iterator<Item = &String> {
+        self.options.iter().chain(&self.custom)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The rules, as pure functions: no I/O, no async and no clock.
 
+mod approval;
+mod categories;
 mod check;
 mod decision;
 mod hours;
@@ -23,6 +25,7 @@ mod words;
 #[cfg(test)]
 mod properties;
 
+pub use approval::{Approval, Evidence, Link, Reviewed, Vote};
 pub use decision::{Answer, Decision, Resolution, Source, State};
 pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
@@ -31,14 +34,14 @@ pub use memory::{Hint, Memory, Slot, Wording};
 pub use owners::{Actor, Owner};
 pub use period::Period;
 pub use refusal::Refusal;
-pub use request::{Authority, Category, Choice, Confidence, Deadline, Recommendation, Request, Scope, Status};
+pub use request::{Authority, Category, Choice, Confidence, Deadline, Kind, Recommendation, Request, Scope, Status};
 pub use rounds::{Assignment, Ending, Outcome, PastRound, Remark, Revision, Trail, Verdict};
 pub use rules::Rule;
 pub use run::{Mode, Run};
 pub use silence::{Lapse, Timer};
 pub use team::{Roster, Seat, Settings, SettingsChange, Team, check_name};
 pub use token::{Caller, Role, Token};
-pub use typed::{read_form, read_typed};
+pub use typed::{read_form, read_typed, several};
 pub(crate) use words::{as_text, words};
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use super::{
-    Authority, Caller, Decision, Principal, Refusal, Request, Role, Roster, Settings, SettingsChange, as_text,
+    Authority, Caller, Decision, Kind, Principal, Refusal, Request, Role, Roster, Settings, SettingsChange, as_text,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -118,17 +118,18 @@ impl Settings {
         self.permit(&decision.request, actor)
     }
 
-    /// A token that may answer settles any choice but a `policy` one. That takes the team's leave, and an
+    /// A token that may answer settles any choice but a `policy` one. That, or an approval, takes the team's leave, and an
     /// `answer` token made for someone who is asked.
     pub fn may_answer_by_token(&self, request: &Request, caller: &Caller) -> Result<(), Refusal> {
         caller.require(Role::Answer)?;
         let person = caller.author().parse().ok().filter(|_| self.policy_tokens && caller.token.role == Role::Answer);
         let actor = person.map(|id| Actor { id, name: None, groups: Vec::new(), is_guest: false });
-        if request.authority != Authority::Policy || actor.is_some_and(|actor| self.permit(request, &actor).is_ok()) {
+        let is_guarded = request.authority == Authority::Policy || request.kind == Kind::Approval;
+        if !is_guarded || actor.is_some_and(|actor| self.permit(request, &actor).is_ok()) {
             return Ok(());
         }
         Err(Refusal::Forbidden(
-            "a `policy` choice is settled in chat, by a member of the team's policy group".to_owned(),
+            "an approval or a `policy` choice is settled in chat, by a person who is asked".to_owned(),
         ))
     }
 

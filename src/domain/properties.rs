@@ -74,7 +74,7 @@ fn requests() -> impl Strategy<Value = Request> {
     let confidence = option::of(select(vec![Confidence::Low, Confidence::Medium, Confidence::High]));
     let advice = option::of((any::<usize>(), confidence, option::of(hostile_text(3_000))));
     let authority = select(vec![Authority::Delegable, Authority::Owner]);
-    let category = select(vec![Category::General, Category::Architecture, Category::ToolInstallation]);
+    let category = select(vec![Category::General, Category::Architecture, Category::Platform]);
     let options = prop_oneof![4 => vec(choice.clone(), 0..4), 1 => vec(choice, limits::OPTIONS)];
     let texts = (hostile_text(limits::QUESTION), option::of(hostile_text(limits::CONTEXT)));
     (texts, options, advice, authority, category, option::of(1..100u64)).prop_map(
@@ -177,7 +177,7 @@ proptest! {
             prop_assert!(!matches!(step, Step::Answer(Some(0 | 2), _)));
             if resolution.source != Source::Person {
                 let advice = request.recommendation.as_ref().unwrap();
-                prop_assert!(request.authority == Authority::Delegable && request.category != Category::ToolInstallation);
+                prop_assert!(request.authority == Authority::Delegable);
                 prop_assert!(advice.confidence != Some(Confidence::Low) && choice.unwrap().id == advice.option);
                 prop_assert_eq!(choice.unwrap().status, Status::Available);
             }

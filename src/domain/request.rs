@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Channel, Period, Principal, Refusal, as_text, words};
+use super::{Channel, Evidence, Period, Principal, Refusal, as_text, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, expecting = "an object with a `question`")]
@@ -16,7 +16,22 @@ pub struct Request {
     pub options: Vec<Choice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recommendation: Option<Recommendation>,
+    /// Whether several options may be chosen.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub multiple: bool,
     pub kind: Kind,
+    /// What an approval is of, such as a commit. It is never cut or altered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quorum: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_for: Option<Period>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+    /// Someone whose approval does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exclude_requester: Option<Principal>,
     pub authority: Authority,
     pub category: Category,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +72,19 @@ pub struct Choice {
     /// The files that choosing this would generate.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
+    /// What choosing this would run, and how long that takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub takes: Option<String>,
+    /// The names of the credentials that it needs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub configured: bool,
+    /// What it would mean downstream.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub impacts: Vec<String>,
     /// Marks the option that always works.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fallback: bool,
@@ -80,7 +108,7 @@ pub struct Recommendation {
 
 words! {
     #[derive(Default)]
-    Kind { #[default] Choice = "choice" }
+    Kind { #[default] Choice = "choice", Approval = "approval" }
 }
 
 words! {

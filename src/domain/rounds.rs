@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Choice, Decision, Hint, Principal, Recommendation, Refusal, Request, Resolution, Run, Settings, State, Status,
-    Timestamp, limits, text, words,
+    Approval, Choice, Decision, Hint, Principal, Recommendation, Refusal, Request, Resolution, Reviewed, Run, Settings,
+    State, Status, Timestamp, limits, text, words,
 };
 
 /// Bounds what a pipeline in a loop can add to one decision.
@@ -31,6 +31,13 @@ pub struct Trail {
     pub asked_again: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub similar: Vec<Hint>,
+    /// For an approval: those who have approved, whoever is editing, and its phase's decisions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Approval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub editing: Option<Principal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reviewed: Vec<Reviewed>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +53,7 @@ pub struct PastRound {
 }
 
 words! {
-    Ending { Failed = "failed", Revised = "revised", Overruled = "overruled" }
+    Ending { Failed = "failed", Revised = "revised", Overruled = "overruled", Revoked = "revoked" }
 }
 
 words! {
@@ -103,10 +110,10 @@ impl Decision {
 
     pub fn has_failed(&self, option: &str) -> bool {
         let mut failures = self.trail.rounds.iter().filter(|round| round.ended == Ending::Failed);
-        failures.any(|round| round.resolution.as_ref().is_some_and(|it| it.option.as_deref() == Some(option)))
+        failures.any(|round| round.resolution.as_ref().is_some_and(|it| it.options.iter().any(|id| id == option)))
     }
 
-    fn next_round(&mut self, ended: Ending, detail: Option<String>, now: Timestamp) -> Result<(), Refusal> {
+    pub(super) fn next_round(&mut self, ended: Ending, detail: Option<String>, now: Timestamp) -> Result<(), Refusal> {
         if self.trail.rounds.len() + 1 >= MOST_ROUNDS {
             return Err(Refusal::invalid(
                 "round",
@@ -132,6 +139,7 @@ impl Decision {
 
     /// Sets the answer aside. The caller gives the new one in the same transaction.
     pub fn reopen_to_overrule(&mut self, round: Option<u32>, now: Timestamp) -> Result<(), Refusal> {
+        self.request.only_for_choices("overruled")?;
         self.answered_in(round)?;
         self.next_round(Ending::Overruled, None, now)
     }
@@ -158,11 +166,14 @@ impl Decision {
             self.trail.outcome = Some(outcome);
             return Ok(true);
         }
+        self.request.only_for_choices("reopened by a failure")?;
         self.next_round(Ending::Failed, outcome.detail, now)?;
         let request = &self.request;
         let failed =
             |choice: &Choice| self.has_failed(&choice.id) || run.is_some_and(|run| run.has_failed(request, &choice.id));
         let left = request.options.iter().filter(|choice| choice.status == Status::Available && !failed(choice));
+        // With no ★ to begin with, nothing says that the next in the list is safe to take.
+        let left = left.filter(|choice| choice.fallback || self.first_request().star().is_some());
         let star = request.star().map(|(_, choice)| &choice.id);
         let next =
             left.min_by_key(|choice| (Some(&choice.id) != star, choice.fallback)).map(|choice| choice.id.clone());
@@ -177,6 +188,7 @@ impl Decision {
     /// Returns whether anything changed, so a repeated revision is harmless.
     pub fn revise(&mut self, revision: Revision, now: Timestamp) -> Result<bool, Refusal> {
         self.answerable(Some(self.round))?;
+        self.request.only_for_choices("revised")?;
         let old = self.request.clone();
         let kept_advice = old.recommendation.clone().filter(|_| revision.options.is_empty());
         let revised = Request {

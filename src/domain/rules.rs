@@ -8,6 +8,8 @@ use super::{Authority, Category, Request, as_text, limits, text};
 pub struct Rule {
     pub(super) subject: Subject,
     pub(super) authority: Authority,
+    /// For approvals.
+    pub(super) quorum: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,13 +19,16 @@ pub(super) enum Subject {
 }
 
 impl Rule {
-    /// The least authority that the rule allows this request.
-    pub(super) fn demands(&self, request: &Request) -> Option<Authority> {
+    /// Raises the request to what the rule demands, if it is about that request.
+    pub(super) fn raise(&self, request: &mut Request) {
         let applies = match &self.subject {
             Subject::Key(key) => request.key.as_deref().is_some_and(|asked| text::slug(asked) == *key),
             Subject::Category(category) => request.category == *category,
         };
-        applies.then_some(self.authority)
+        if applies {
+            request.authority = request.authority.max(self.authority);
+            request.quorum = request.quorum.map(|quorum| quorum.max(self.quorum));
+        }
     }
 }
 
@@ -32,7 +37,8 @@ impl fmt::Display for Rule {
         match &self.subject {
             Subject::Key(key) => write!(f, "key:{key}={}", self.authority),
             Subject::Category(category) => write!(f, "category:{category}={}", self.authority),
-        }
+        }?;
+        if self.quorum > 1 { write!(f, "+{}", self.quorum) } else { Ok(()) }
     }
 }
 
@@ -41,7 +47,9 @@ impl FromStr for Rule {
 
     fn from_str(written: &str) -> Result<Self, String> {
         let wrong = || {
-            format!("`{written}` is not a rule; write it like key:deploy_target=policy or category:architecture=owner")
+            format!(
+                "`{written}` is not a rule; write it like key:deploy=policy, key:deploy=owner+2 or category:architecture=owner"
+            )
         };
         let (subject, authority) = written.rsplit_once('=').ok_or_else(wrong)?;
         let (kind, name) = subject.split_once(':').ok_or_else(wrong)?;
@@ -50,7 +58,10 @@ impl FromStr for Rule {
             "category" => Subject::Category(name.parse()?),
             _ => return Err(wrong()),
         };
-        Ok(Self { subject, authority: authority.parse()? })
+        let (authority, quorum) = authority.split_once('+').unwrap_or((authority, "1"));
+        let quorum =
+            quorum.parse().ok().filter(|quorum| (1..=limits::OWNERS as u32).contains(quorum)).ok_or_else(wrong)?;
+        Ok(Self { subject, authority: authority.parse()?, quorum })
     }
 }
 

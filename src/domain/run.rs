@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Authority, Deadline, Request, Resolution, Source, Status, Timestamp, TokenId, limits, text, words};
+use super::{
+    Authority, Choice, Deadline, Request, Resolution, Source, Status, Timestamp, TokenId, limits, text, words,
+};
 
 words! {
     #[derive(Default)]
@@ -56,20 +58,32 @@ impl Run {
                 text::exact("custom", written, limits::ANSWER).ok().filter(|it| !self.has_failed(request, it))?;
             Some(Resolution { custom: Some(written), ..Resolution::of(None, Source::Replay, None, now) })
         };
-        let spellings = match value {
-            Value::Object(fields) => return custom(fields.get("custom")?.as_str()?),
-            Value::Bool(yes) => vec![yes.to_string(), if *yes { "yes" } else { "no" }.to_owned()],
-            Value::String(written) => vec![written.clone()],
-            Value::Number(number) => vec![number.to_string()],
-            _ => return None,
-        };
-        if request.options.is_empty() {
-            return custom(&spellings[0]);
+        match value {
+            Value::Object(fields) => custom(fields.get("custom")?.as_str()?),
+            Value::Array(items) if items.len() == 1 || request.multiple && !items.is_empty() => {
+                let chosen = items.iter().map(|item| self.preferred(request, item)).collect::<Option<_>>()?;
+                Some(Resolution::of_several(chosen, Source::Replay, None, now))
+            }
+            _ if request.options.is_empty() => custom(spellings(value).first()?),
+            _ => Some(Resolution::of(Some(self.preferred(request, value)?), Source::Replay, None, now)),
         }
+    }
+
+    /// The one usable option that a preference names.
+    fn preferred<'a>(&self, request: &'a Request, value: &Value) -> Option<(usize, &'a Choice)> {
+        let spellings = spellings(value);
         let is = |name: &str| spellings.iter().any(|spelling| text::slug(spelling) == text::slug(name));
         let loosely: Vec<_> = request.numbered().filter(|(_, choice)| is(&choice.id) || is(&choice.label)).collect();
-        let option = request.by_id(&spellings[0]).or(loosely.first().copied().filter(|_| loosely.len() == 1))?;
-        let is_usable = option.1.status == Status::Available && !self.has_failed(request, &option.1.id);
-        is_usable.then(|| Resolution::of(Some(option), Source::Replay, None, now))
+        let option = request.by_id(spellings.first()?).or(loosely.first().copied().filter(|_| loosely.len() == 1))?;
+        (option.1.status == Status::Available && !self.has_failed(request, &option.1.id)).then_some(option)
+    }
+}
+
+fn spellings(value: &Value) -> Vec<String> {
+    match value {
+        Value::Bool(yes) => vec![yes.to_string(), if *yes { "yes" } else { "no" }.to_owned()],
+        Value::String(written) => vec![written.clone()],
+        Value::Number(number) => vec![number.to_string()],
+        _ => Vec::new(),
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Deadline, Decision, Period, Run, Settings, Source, State, Timestamp};
+use super::{Choice, Deadline, Decision, Period, Run, Settings, Source, State, Timestamp};
 
 const HOUR: Duration = Duration::from_secs(3_600);
 const DEFAULT_DEADLINE: Deadline = Deadline::After(Period::seconds(24 * 3_600));
@@ -23,6 +23,8 @@ pub struct Timer {
     /// Whether that is the run's or the team's deadline, and not the request's own.
     pub standing: bool,
     pub reminders_sent: u32,
+    /// Whether the ★ had failed in the run before this was asked, so that nothing may take it unasked.
+    pub star_failed: bool,
     /// When the clock started. Until then, a deadline can only expire the decision.
     #[serde(skip)]
     pub shown_at: Option<Timestamp>,
@@ -68,15 +70,23 @@ impl Decision {
     /// Sets the timer for a round that has just opened.
     pub fn arm(&mut self, run: Option<&Run>, settings: &Settings, now: Timestamp) {
         let own = self.request.deadline;
-        let standing = self.request.default_option().filter(|_| own.is_none());
+        let star_failed =
+            run.zip(self.request.star()).is_some_and(|(run, (_, star))| run.has_failed(&self.request, &star.id));
+        let standing = self.request.default_option().filter(|_| own.is_none() && !star_failed);
         let standing =
             standing.map(|_| run.and_then(|run| run.deadline).or(settings.deadline).unwrap_or(DEFAULT_DEADLINE));
         self.timer = Timer {
             patience: own.or(standing).and_then(Deadline::period),
             standing: standing.is_some(),
+            star_failed,
             deadline_at: own.and_then(Deadline::period).map(|period| now + period.duration()),
             ..Timer::default()
         };
+    }
+
+    /// The option that may be taken without a person.
+    pub fn default_option(&self) -> Option<(usize, &Choice)> {
+        self.request.default_option().filter(|_| !self.timer.star_failed)
     }
 
     /// Starts the clock, once in a round. Returns whether anything changed.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Authority, Channel, Deadline, Owner, Principal, Refusal, Request, Rule, TeamId, WorkingHours, limits, text,
+    Authority, Channel, Deadline, Link, Owner, Principal, Refusal, Request, Rule, TeamId, WorkingHours, limits, text,
 };
 
 const NAME_LIMIT: usize = 64;
@@ -32,11 +32,13 @@ pub struct Settings {
     /// Only they settle what has `policy` authority.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub policy: Vec<Principal>,
-    /// Whether an `answer` token made for a member of the policy group may stand for them.
+    /// Whether an `answer` token made for a permitted person may settle approvals and `policy` choices.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub policy_tokens: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deadline: Option<Deadline>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +91,7 @@ impl Settings {
     /// Drops repeats, and checks the limits.
     pub fn checked(self) -> Result<Self, Refusal> {
         let mut checked = Self { channels: Vec::new(), owners: Vec::new(), projects: BTreeMap::new(), ..self.clone() };
-        checked.rules.retain(|rule| rule.authority != Authority::Delegable);
+        checked.rules.retain(|rule| rule.authority != Authority::Delegable || rule.quorum > 1);
         for (field, roster) in [("backups", &mut checked.backups), ("policy", &mut checked.policy)] {
             roster.sort();
             roster.dedup();
@@ -149,9 +151,9 @@ impl Settings {
         seats
     }
 
-    /// The authority that the request needs, once the team's rules have raised it.
-    pub fn authority(&self, request: &Request) -> Authority {
-        self.rules.iter().filter_map(|rule| rule.demands(request)).fold(request.authority, Authority::max)
+    /// Applies the team's rules.
+    pub fn raise(&self, request: &mut Request) {
+        self.rules.iter().for_each(|rule| rule.raise(request));
     }
 
     fn roster(&mut self, roster: Roster) -> &mut Vec<Principal> {

@@ -19,6 +19,11 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
     if request.options.is_empty() {
         return custom(typed);
     }
+    let (list, note) =
+        typed.split_once(": ").map_or((typed, None), |(list, note)| (list, Some(note.trim().to_owned())));
+    if let Some(ids) = several(request, list).filter(|_| !matches!(named(request, typed), Ok(Some(_)))) {
+        return Ok(Answer::Several { ids: ids?, note });
+    }
     if let Some(choice) = named(request, typed)? {
         return Ok(Answer::Option { id: choice.id.clone(), note: None });
     }
@@ -59,6 +64,25 @@ pub fn read_form(request: &Request, picked: Option<usize>, typed: Option<&str>) 
         ))),
         None => Ok(Answer::Custom { text: typed.to_owned(), note: None }),
     }
+}
+
+/// Reads `all`, or options joined by commas, where several may be chosen. None if it is no such list.
+pub fn several(request: &Request, list: &str) -> Option<Result<Vec<String>, Refusal>> {
+    let parts: Vec<&str> = list.split(',').map(str::trim).filter(|part| !part.is_empty()).collect();
+    let is_all = same(list.trim(), "all");
+    if !request.multiple || !is_all && parts.len() < 2 {
+        return None;
+    }
+    if is_all {
+        return Some(Ok(request
+            .options
+            .iter()
+            .filter(|choice| choice.can_be_chosen())
+            .map(|choice| choice.id.clone())
+            .collect()));
+    }
+    let id = |part: &&str| named(request, part).map(|found| found.map(|choice| choice.id.clone()));
+    parts.iter().map(id).collect::<Result<Option<Vec<String>>, Refusal>>().transpose()
 }
 
 fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a Choice>, Refusal> {

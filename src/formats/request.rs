@@ -68,7 +68,9 @@ impl<'de> Visitor<'de> for AsTyped<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let mut fields = Map::new();
         while let Some(key) = map.next_key::<String>()? {
-            let value = map.next_value_seed(AsTyped(&self.0[&key]))?;
+            // The one field that is a number.
+            let is_count = text::slug(&key) == "quorum" && self.0[&key].is_u64();
+            let value = if is_count { map.next_value()? } else { map.next_value_seed(AsTyped(&self.0[&key]))? };
             let key = text::slug(&key);
             if !value.is_null() && fields.insert(key.clone(), value).is_some() {
                 return Err(Error::custom(format!("`{key}` is given twice")));

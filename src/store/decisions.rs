@@ -199,6 +199,28 @@ impl Tx {
         read_records(&self.read(query.bind(decision.team.0).bind(decision.id.0)).await?)
     }
 
+    pub async fn latest_gate(&mut self, team: TeamId, gate_key: &str) -> Result<Option<Record>> {
+        let sql =
+            records!("(SELECT * FROM decisions WHERE team_id = $1 AND gate_key = $2 ORDER BY number DESC LIMIT 1)", "");
+        Ok(read_records(&self.read(sqlx::query(sql).bind(team.0).bind(gate_key)).await?)?.pop())
+    }
+
+    /// The lineage's approvals that are open, or newer than `after`.
+    pub async fn lineage(&mut self, team: TeamId, lineage: &str, after: Option<DecisionId>) -> Result<Vec<Record>> {
+        let sql = records!(
+            "decisions",
+            "WHERE d.team_id = $1 AND d.lineage = $2 AND (d.settled_at IS NULL OR d.number > $3) ORDER BY d.number"
+        );
+        read_records(&self.read(sqlx::query(sql).bind(team.0).bind(lineage).bind(after.map(|id| id.0))).await?)
+    }
+
+    pub async fn mark_gate(&mut self, decision: &Decision, gate_key: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2");
+        self.execute(update.bind(decision.team.0).bind(decision.id.0).bind(gate_key).bind(decision.request.lineage()))
+            .await
+            .map(drop)
+    }
+
     /// Stores a new decision, which is open.
     pub async fn insert_decision(&mut self, decision: &Decision) -> Result<()> {
         let Decision { request, timer, .. } = decision;
@@ -262,7 +284,7 @@ impl Tx {
         let update = sqlx::query(
             "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
                  remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,
-                 answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = COALESCE($19, request)
+                 answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = $19
              WHERE team_id = $1 AND number = $2",
         )
         .bind(decision.team.0)
@@ -283,7 +305,7 @@ impl Tx {
         .bind(resolution.and_then(|it| it.recalled_from).map(|id| id.0))
         .bind((!decision.is_open()).then(|| decision.searchable()))
         .bind(&decision.share_key)
-        .bind((decision.round > 1).then(|| serde_json::to_string(&decision.request)).transpose()?);
+        .bind(serde_json::to_string(&decision.request)?);
         self.execute(update).await?;
         self.announce_timer(decision);
         Ok(())

@@ -57,6 +57,7 @@ impl TeamChange {
             backups: self.backups.unwrap_or(old.backups),
             policy: self.policy.unwrap_or(old.policy),
             policy_tokens: self.policy_tokens.unwrap_or(old.policy_tokens),
+            links: old.links,
             rules: self.rules.unwrap_or(old.rules),
             deadline: self.deadline.or(old.deadline),
             hours: self.hours.as_deref().map_or(Ok(old.hours), WorkingHours::or_none)?,

@@ -16,6 +16,9 @@ pub struct Decision {
     #[serde(flatten)]
     pub request: Request,
     pub resolution: Option<Resolution>,
+    /// Only for an approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved: Option<bool>,
     pub cancelled_by: Option<String>,
     /// The person who asked, if it was not a pipeline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -42,6 +45,7 @@ impl Decision {
             round: decision.round,
             request: decision.request.clone(),
             resolution: decision.resolution.clone(),
+            approved: decision.approved(),
             cancelled_by: decision.cancelled_by.clone(),
             asked_by: decision.asked_by.person().cloned(),
             trail: decision.trail.clone(),
@@ -109,6 +113,7 @@ impl AnswerBody {
         let empty = Self { round: Some(round), ..Self::default() };
         match answer {
             Answer::Option { id, note } => Self { option: Some(id), note, ..empty },
+            Answer::Several { ids, note } => Self { options: Some(ids), note, ..empty },
             Answer::Custom { text, note } => Self { custom: Some(text), note, ..empty },
             Answer::Defaults => Self { defaults: true, ..empty },
         }
@@ -118,10 +123,7 @@ impl AnswerBody {
         let note = self.note;
         match (self.option, self.options, self.custom, self.defaults) {
             (Some(id), None, None, false) => Ok(Answer::Option { id, note }),
-            (None, Some(ids), None, false) => match <[String; 1]>::try_from(ids) {
-                Ok([id]) => Ok(Answer::Option { id, note }),
-                Err(_) => Err(Refusal::invalid("options", "this decision takes exactly one option")),
-            },
+            (None, Some(ids), None, false) => Ok(Answer::Several { ids, note }),
             (None, None, Some(text), false) => Ok(Answer::Custom { text, note }),
             (None, None, None, true) if note.is_none() => Ok(Answer::Defaults),
             (None, None, None, true) => Err(Refusal::invalid("note", "cannot go with `defaults`")),
@@ -141,6 +143,9 @@ words! {
         Succeeded = "decision.succeeded",
         Failed = "decision.failed",
         Overruled = "decision.overruled",
+        Voted = "decision.voted",
+        Revoked = "decision.revoked",
+        Superseded = "decision.superseded",
         Expired = "decision.expired",
         Cancelled = "decision.cancelled",
     }

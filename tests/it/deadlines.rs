@@ -23,7 +23,7 @@ scenario! {
 scenario! {
     async fn what_needs_a_person_expires(w) {
         let low = json!({"recommendation": {"option": "sqlite", "confidence": "low"}});
-        for fields in [json!({"authority": "owner"}), json!({"category": "tool_installation"}), low] {
+        for fields in [json!({"authority": "owner"}), json!({"category": "tool_installation", "options": [{"id": "postgresql", "label": "Install"}, "Skip"]}), low] {
             let (id, card) = w.posted(with(with(database(), fields), json!({"deadline": "90s"}))).await;
             has(&card.text, "it expires");
             w.clock.advance(90);

@@ -5,7 +5,9 @@ mod support;
 
 mod answering;
 mod api;
+mod approvals;
 mod cards;
+mod categories;
 mod cli;
 mod commands;
 mod crashes;

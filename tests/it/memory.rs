@@ -114,3 +114,24 @@ async fn memory_reaches_as_far_as_its_scope_and_the_narrowest_wins() {
     assert_eq!(recalled(json!({"key": "k", "run": "a"})).await, "postgresql memory");
     w.finish().await;
 }
+
+#[tokio::test]
+async fn silence_neither_replaces_a_persons_answer_nor_takes_what_failed_or_what_a_new_rule_guards() {
+    let w = World::without_chat().await;
+    let asking = |key: &str, fields: Value| with(database_with(json!({"key": key, "run": "r"})), fields);
+    w.answer(&w.ask(asking("kept", json!({}))).await, "sqlite").await;
+    let other = w.ask(asking("kept", json!({"options": ["PostgreSQL", "MySQL"], "deadline": "1m"}))).await;
+    let failing = w.ask(asking("failed", json!({}))).await;
+    w.answer(&failing, "postgresql").await;
+    w.cli(&["outcome", &failing, "failed"]).await.exits(0);
+    let again = w.ask(asking("failed", json!({"deadline": "1m"}))).await;
+    let ruled = w.ask(asking("ruled", json!({"deadline": "1m"}))).await;
+    w.cli(&["team", "set", "default", "--rule", "key:ruled=owner"]).await.exits(0);
+
+    w.clock.advance(60);
+    for (id, ending) in [(other, "postgresql deadline"), (again, "expired"), (ruled, "expired")] {
+        assert_eq!(verdict(&w.settled(&id).await), ending);
+    }
+    assert_eq!(verdict(&w.asked(asking("kept", json!({}))).await), "sqlite memory");
+    w.finish().await;
+}

@@ -105,7 +105,7 @@ fn embedded(card: &Card, pieces: &[Piece], footer: Option<&str>) -> Value {
     }
     let rows = pieces.iter().flat_map(|piece| piece.buttons.chunks(BUTTONS_PER_ROW));
     let rows: Vec<CreateActionRow> =
-        rows.map(|row| CreateActionRow::Buttons(row.iter().map(button).collect())).collect();
+        rows.map(|row| CreateActionRow::Buttons(row.iter().copied().map(button).collect())).collect();
     json!({"embeds": [embed], "components": rows, "allowed_mentions": CreateAllowedMentions::new()})
 }
 
@@ -128,9 +128,14 @@ pub fn modal(form: &Form) -> Value {
                 let intro = form.intro.as_deref().filter(|_| index == 0);
                 (style, *limit, initial.as_str(), text::one_line(intro.unwrap_or(field.hint)))
             }
-            Input::Pick(picks) => {
+            Input::Pick(picks) | Input::PickSeveral(picks) => {
                 let listed: Vec<String> = picks.iter().skip(1).map(|(_, label)| text::shorten(label, 20)).collect();
-                (InputTextStyle::Short, 3, "", format!("Its number, or 0 for none: {}", listed.join(", ")))
+                let how = if matches!(field.input, Input::Pick(_)) {
+                    "Its number, or 0 for none"
+                } else {
+                    "Numbers with commas, or all"
+                };
+                (InputTextStyle::Short, PLACEHOLDER, "", format!("{how}: {}", listed.join(", ")))
             }
         };
         let mut input =

@@ -114,8 +114,9 @@ impl Payload {
             Some("block_actions") => Some(Incoming::Press { button: text(&self.actions[0]["value"]) }),
             Some("view_submission") => {
                 let blocks = self.view["state"]["values"].as_object().into_iter().flatten();
-                let entered = |name: &str, block: &Value| {
-                    text(block[name]["selected_option"].get("value").unwrap_or(&block[name]["value"]))
+                let entered = |name: &str, block: &Value| match block[name]["selected_options"].as_array() {
+                    Some(picks) => picks.iter().map(|pick| text(&pick["value"])).collect::<Vec<_>>().join(","),
+                    None => text(block[name]["selected_option"].get("value").unwrap_or(&block[name]["value"])),
                 };
                 let values = blocks
                     .map(|(name, block)| (name.clone(), entered(name, block)))

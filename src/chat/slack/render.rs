@@ -28,11 +28,9 @@ pub fn message(card: &Card, marker: Option<&str>) -> (Value, bool) {
     let mut blocks: Vec<Value> = Vec::new();
     for Piece { role, text, buttons } in pieces {
         blocks.extend((!text.is_empty()).then(|| block(role, &text)));
-        blocks.extend(
-            (!buttons.is_empty()).then(
-                || json!({"type": "actions", "elements": buttons.iter().zip(1..).map(button).collect::<Vec<_>>()}),
-            ),
-        );
+        blocks.extend((!buttons.is_empty()).then(
+            || json!({"type": "actions", "elements": buttons.iter().copied().zip(1..).map(button).collect::<Vec<_>>()}),
+        ));
     }
     if let (Some(marker), Some(first)) = (marker, blocks.first_mut()) {
         first["block_id"] = marker.into();
@@ -100,9 +98,10 @@ fn input(field: &Field) -> Value {
             }
             element
         }
-        Input::Pick(picks) => {
+        Input::Pick(picks) | Input::PickSeveral(picks) => {
+            let kind = if matches!(field.input, Input::Pick(_)) { "static_select" } else { "multi_static_select" };
             let pick = |(number, name): &(usize, String)| json!({"text": label(&text::shorten(name, PICK_LABEL)), "value": number.to_string()});
-            json!({"type": "static_select", "options": picks.iter().map(pick).collect::<Vec<_>>()})
+            json!({"type": kind, "options": picks.iter().map(pick).collect::<Vec<_>>()})
         }
     };
     element["action_id"] = field.id.into();

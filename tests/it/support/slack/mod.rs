@@ -241,6 +241,9 @@ impl FakeChat for FakeSlack {
                     "plain_text_input" => {
                         json!({"type": "plain_text_input", "value": entered})
                     }
+                    "multi_static_select" => {
+                        json!({"selected_options": entered.iter().flat_map(|it| it.split(", ")).map(offered).collect::<Vec<_>>()})
+                    }
                     kind => json!({"type": kind, "selected_option": entered.map(offered)}),
                 };
         }

@@ -1,0 +1,45 @@
+//! `approve`: `ask`, for a gate.
+
+use super::{Exit, Session, ask};
+use crate::domain::{Evidence, Kind, Period, Principal, Request};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// What is approved, such as a commit. A newer one under the same --key supersedes it
+    #[arg(long)]
+    subject: Option<String>,
+    /// How many distinct people must approve
+    #[arg(long)]
+    quorum: Option<u32>,
+    /// How long the identical request gets the same verdict [default: 24h]
+    #[arg(long, value_name = "DURATION")]
+    valid_for: Option<Period>,
+    /// A link for the approvers; repeat for each
+    #[arg(long, value_name = "LABEL=URL", value_parser = evidence)]
+    evidence: Vec<Evidence>,
+    /// The person who asked for this, and so may not approve it
+    #[arg(long, value_name = "ID")]
+    exclude_requester: Option<Principal>,
+    #[command(flatten)]
+    ask: ask::Args,
+}
+
+fn evidence(written: &str) -> Result<Evidence, String> {
+    let (label, url) = written.split_once('=').ok_or("write it like diff=https://example.com/pull/7")?;
+    Ok(Evidence { label: label.to_owned(), url: url.parse().map_err(|error: url::ParseError| error.to_string())? })
+}
+
+pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
+    let Args { subject, quorum, valid_for, evidence, exclude_requester, ask } = args;
+    let as_approval = |given: Request| Request {
+        kind: Kind::Approval,
+        subject: subject.or(given.subject),
+        quorum: quorum.or(given.quorum),
+        valid_for: valid_for.or(given.valid_for),
+        evidence: [given.evidence, evidence].concat(),
+        exclude_requester: exclude_requester.or(given.exclude_requester),
+        ..given
+    };
+    ask::ask(session, ask, as_approval).await
+}
