@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{App, Result, Visitor, approvals, feed, random, read::view};
 use crate::{
-    domain::{Asker, Caller, Decision, Intake, Refusal, Remark, Request, Run, Team, TeamId, Timestamp, intake},
+    domain::{
+        Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Team, TeamId, Timestamp, intake,
+    },
     store::{Record, Tx},
     wire::{self, EventKind},
 };
@@ -46,29 +48,15 @@ impl App {
                 {
                     return Ok((Arc::new(gate), false));
                 }
-                let run = tx.run(team_id, request.run.as_deref()).await?;
-                let memories = tx.memories(team_id, &request.slots()).await?;
-                let verdict = intake(&request, run.as_ref(), &memories, &team.settings, now)?;
+                let (run, verdict) = consider(tx, &team, &request, now).await?;
                 let cap = app.limits.open_decisions.get();
                 if matches!(verdict, Intake::Ask { .. }) && tx.open_decisions(team_id).await? >= i64::from(cap) {
                     return Err(Refusal::TooManyOpen(cap).into());
                 }
 
-                if let (None, Some(name), Asker::Token(token)) = (&run, &request.run, &asker) {
-                    tx.save_run(team_id, &Run { name: name.clone(), created_by: Some(*token), ..Run::default() })
-                        .await?;
-                }
-                let id = tx.next_decision_id(team_id).await?;
-                let decision = Decision::open(team_id, id, random::text(TAG_LENGTH), asker, request, now);
-                let mut record = Record { decision, cards: Vec::new() };
+                let mut record = begin(tx, team_id, asker, request, run.is_some(), now).await?;
                 let record = match verdict {
-                    Intake::Settle(resolution) => {
-                        tx.insert_decision(&record.decision).await?;
-                        feed::emit(tx, EventKind::Created, &record, now).await?;
-                        record.decision.resolve(*resolution, now);
-                        record.decision.pick_up(now);
-                        app.commit_settled(tx, record, None, now).await?
-                    }
+                    Intake::Settle(resolution) => app.settle_at_once(tx, record, *resolution, now).await?,
                     Intake::Ask { again } => {
                         (record.decision.trail.asked_again, record.decision.trail.similar) = (again, similar);
                         record.decision.arm(run.as_ref(), &team.settings, now);
@@ -90,10 +78,53 @@ impl App {
         })
         .await
     }
+
+    pub(super) async fn settle_at_once(
+        &self,
+        tx: &mut Tx,
+        mut record: Record,
+        resolution: Resolution,
+        now: Timestamp,
+    ) -> Result<Arc<Record>> {
+        tx.insert_decision(&record.decision).await?;
+        feed::emit(tx, EventKind::Created, &record, now).await?;
+        record.decision.resolve(resolution, now);
+        record.decision.pick_up(now);
+        self.commit_settled(tx, record, None, now).await
+    }
+}
+
+/// The request's run, and what is to become of the request. It writes nothing.
+pub(super) async fn consider(
+    tx: &mut Tx,
+    team: &Team,
+    request: &Request,
+    now: Timestamp,
+) -> Result<(Option<Run>, Intake)> {
+    let run = tx.run(team.id, request.run.as_deref()).await?;
+    let memories = tx.memories(team.id, &request.slots()).await?;
+    let verdict = intake(request, run.as_ref(), &memories, &team.settings, now)?;
+    Ok((run, verdict))
+}
+
+/// Numbers a decision that is about to be stored, and creates its run at the first mention.
+pub(super) async fn begin(
+    tx: &mut Tx,
+    team: TeamId,
+    asker: Asker,
+    request: Request,
+    run_exists: bool,
+    now: Timestamp,
+) -> Result<Record> {
+    if let (false, Some(name), Asker::Token(token)) = (run_exists, &request.run, &asker) {
+        tx.save_run(team, &Run { name: name.clone(), created_by: Some(*token), ..Run::default() }).await?;
+    }
+    let id = tx.next_decision_id(team).await?;
+    Ok(Record { decision: Decision::open(team, id, random::text(TAG_LENGTH), asker, request, now), cards: Vec::new() })
 }
 
 /// The decision that the request's id already stands for, if there is one.
-async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Option<Record>> {
+pub(super) async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Option<Record>> {
     let Some(request_id) = &request.request_id else { return Ok(None) };
     let Some(record) = tx.record_for_request(team, request_id).await? else { return Ok(None) };
     let stored = record.decision.first_request();

@@ -55,14 +55,15 @@ impl App {
     /// What the job's message shows as of `now`. On a shared card, the job's decision becomes the one that
     /// stands for the rest: the first that is open, or else the one answered last.
     pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
-        let mut tally = Tally::default();
-        if job.decision.share_key.is_some() {
-            let sharers: Vec<Decision> =
-                self.store.sharers(&job.decision).await?.into_iter().map(|it| it.decision).collect();
-            tally = Tally::of(&sharers);
-            let rank = |it: &Decision| (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at));
-            job.decision = sharers.into_iter().min_by_key(rank).unwrap_or_else(|| job.decision.clone());
+        let is_whole_batch = job.decision.trail.batch.is_some()
+            && matches!(job.part, Part::Card | Part::Question | Part::Answer | Part::Reminder);
+        let mut sharers: Vec<Decision> = Vec::new();
+        if job.decision.share_key.is_some() || is_whole_batch {
+            sharers.extend(self.store.sharers(&job.decision).await?.into_iter().map(|it| it.decision));
+            let rank = |it: &&Decision| (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at));
+            job.decision = sharers.iter().min_by_key(rank).unwrap_or(&job.decision).clone();
         }
+        let tally = Tally::of(&sharers);
         let team = self.team_by_id(job.decision.team).await?;
         if !team.settings.has(&job.card.seat) {
             return Ok(Picture::Moved);
@@ -86,6 +87,19 @@ impl App {
             headcount: team.settings.headcount(&decision.trail.approvals),
         };
         let (index, is_current) = (job.page as usize, job.round == decision.round);
+        if is_whole_batch && job.part != Part::Reminder {
+            for member in &mut sharers {
+                member.show(&team.settings, now);
+            }
+            let open = sharers.iter().filter(|member| member.is_open());
+            let mut asked: Vec<Owner> = Vec::new();
+            for owner in open.flat_map(|member| {
+                here([team.settings.asked(&member.request), team.settings.backups_for(member)].concat())
+            }) {
+                asked.extend((!asked.contains(&owner)).then_some(owner));
+            }
+            return Ok(Picture::Card(card::batch::card(&sharers, &asked)));
+        }
         let card = match job.part {
             Part::Card => Some(card::decision(&decision, &audience)),
             Part::Question => is_current.then(|| card::question(&decision, &audience)),
@@ -148,13 +162,17 @@ impl App {
                 if let Some(page) = follow_up {
                     tx.insert_page(decision, &card.seat, &page, now).await?;
                 }
+                let stands_for_several = decision.share_key.is_some() || decision.trail.batch.is_some();
                 if job.part == Part::Card
                     && decision.is_open()
-                    && (decision.timer.shown_at.is_none() || decision.share_key.is_some())
+                    && (decision.timer.shown_at.is_none() || stands_for_several)
                 {
                     let team = tx.team(decision.team).await?;
-                    let fellows = tx.fellow_sharers(decision).await?.into_iter().map(|record| record.decision);
-                    for mut shown in fellows.chain([decision.clone()]).filter(|_| team.settings.has(&card.seat)) {
+                    let all = match stands_for_several {
+                        true => tx.sharers(decision).await?.into_iter().map(|record| record.decision).collect(),
+                        false => vec![decision.clone()],
+                    };
+                    for mut shown in all.into_iter().filter(|_| team.settings.has(&card.seat)) {
                         if shown.show(&team.settings, at) {
                             tx.start_timer(&shown).await?;
                         }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod ask;
+mod batches;
 mod cards;
 mod directory;
 mod feed;
@@ -28,6 +29,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+pub use batches::Picking;
 pub use cards::{CardOutcome, Picture};
 pub use homes::HomeKey;
 pub use rounds::Person;

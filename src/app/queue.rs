@@ -53,7 +53,11 @@ impl App {
             for listed in open.map(|decision| self.listed(visitor, team, decision)) {
                 let waiting = listed.waiting;
                 cards
-                    .entry(listed.decision.card_holder())
+                    .entry(if listed.decision.share_key.is_some() {
+                        listed.decision.card_holder()
+                    } else {
+                        listed.decision.id
+                    })
                     .and_modify(|first| first.waiting += waiting)
                     .or_insert(listed);
             }

@@ -29,6 +29,19 @@ impl Person {
         }
     }
 
+    /// Answers the decision's present round.
+    pub(super) fn answer(
+        &self,
+        decision: &mut Decision,
+        answer: &Answer,
+        now: Timestamp,
+    ) -> std::result::Result<(), Refusal> {
+        match self {
+            Self::InChat(actor) => decision.answer_as(actor, decision.round, answer, now),
+            Self::WithToken(caller) => decision.answer(Some(decision.round), answer, &caller.author(), now),
+        }
+    }
+
     pub(super) fn author(&self) -> String {
         match self {
             Self::InChat(actor) => actor.id.to_string(),
@@ -86,7 +99,8 @@ impl App {
                     ))
                     .into());
                 }
-                record.decision.share_key = record.decision.request.share_key();
+                record.decision.share_key =
+                    record.decision.request.share_key().filter(|_| record.decision.trail.batch.is_none());
                 let run = tx.run(reviser.team, record.decision.request.run.as_deref()).await?;
                 app.begin_round(tx, record, run.as_ref(), EventKind::Revised, now).await
             })
@@ -211,10 +225,7 @@ impl App {
                 }
                 decision.reopen_to_overrule(round, now)?;
                 let actor = if let Person::InChat(actor) = &person { Some(actor) } else { None };
-                match actor {
-                    Some(actor) => decision.answer_as(actor, decision.round, &answer, now)?,
-                    None => decision.answer(Some(decision.round), &answer, &person.author(), now)?,
-                }
+                person.answer(decision, &answer, now)?;
 
                 let mut dependents = tx.fellow_sharers(decision).await?;
                 dependents.retain(|fellow| {

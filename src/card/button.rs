@@ -21,6 +21,11 @@ pub enum ButtonId {
         page: u32,
     },
     Go(View),
+    /// `first` is the batch's first member.
+    Batch {
+        first: Target,
+        step: Step,
+    },
     /// The form with which a person asks.
     Ask {
         team: String,
@@ -66,6 +71,20 @@ const NAMED: [(Action, &str); 11] = [
     (Action::Revoke, "revoke"),
 ];
 
+/// A step of answering a batch. Members count from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// Shows the member, or with none, whatever is next.
+    Show(Option<usize>),
+    Pick {
+        index: usize,
+        round: u32,
+        number: usize,
+    },
+    Type,
+    Confirm(String),
+}
+
 /// Something that a person looks at in private. Pages count from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub enum View {
@@ -102,6 +121,16 @@ impl fmt::Display for ButtonId {
             Self::Go(View::Decision { target, page }) => (target, "open".to_owned(), page),
             Self::Go(View::Pending { page }) => return write!(f, "pending:{page}"),
             Self::Go(View::Log { words, page }) => return write!(f, "log:{page}:{words}"),
+            Self::Batch { first: Target { id, tag, .. }, step } => {
+                write!(f, "batch:{id}:{tag}:")?;
+                return match step {
+                    Step::Show(None) => f.write_str("next"),
+                    Step::Show(Some(index)) => write!(f, "show:{index}"),
+                    Step::Pick { index, round, number } => write!(f, "pick:{index}:{round}:{number}"),
+                    Step::Type => f.write_str("type"),
+                    Step::Confirm(combination) => write!(f, "confirm:{combination}"),
+                };
+            }
             Self::Ask { team } => return write!(f, "ask:{team}"),
         };
         write!(f, "{id}:{round}:{tag}:{action}")?;
@@ -117,6 +146,22 @@ impl FromStr for ButtonId {
         match text.split(':').collect::<Vec<_>>().as_slice() {
             ["pending", number] => Ok(Self::Go(View::Pending { page: page(number)? })),
             ["log", number, words @ ..] => Ok(Self::Go(View::Log { words: words.join(":"), page: page(number)? })),
+            ["batch", id, tag, step @ ..] => {
+                let step = match *step {
+                    ["next"] => Step::Show(None),
+                    ["show", index] => Step::Show(Some(page(index)? as usize)),
+                    ["pick", index, round, number] => {
+                        Step::Pick { index: page(index)? as usize, round: page(round)?, number: page(number)? as usize }
+                    }
+                    ["type"] => Step::Type,
+                    ["confirm", combination] => Step::Confirm(combination.to_owned()),
+                    _ => return Err(()),
+                };
+                Ok(Self::Batch {
+                    first: Target { id: id.parse().map_err(drop)?, round: 1, tag: (*tag).to_owned() },
+                    step,
+                })
+            }
             ["ask", team] => Ok(Self::Ask { team: (*team).to_owned() }),
             [id, round, tag, action, rest @ ..] => {
                 let target = Target {

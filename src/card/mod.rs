@@ -1,5 +1,6 @@
 //! The platform-neutral picture of what chat shows, and all of its wording. Adapters draw it.
 
+pub mod batch;
 mod button;
 mod decision;
 mod fit;
@@ -11,7 +12,7 @@ mod markdown;
 pub mod notice;
 pub mod thread;
 
-pub use button::{Action, Button, ButtonId, Target, View};
+pub use button::{Action, Button, ButtonId, Step, Target, View};
 pub use decision::{Audience, Tally, decision, moved, outcome, question};
 pub use fit::{Budget, Piece, fit, paginate};
 pub use form::Form;

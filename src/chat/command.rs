@@ -3,15 +3,16 @@
 use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
-    Chat, Reply,
+    Chat, Reply, batch,
     grammar::{GRAMMAR, Invocation},
     groups,
 };
 use crate::{
     app::{App, Person, Result, Visitor},
-    card::{Card, Listed, Target, View, form, lists, notice},
+    card::{Card, Listed, Step, Target, View, form, lists, notice},
     domain::{
-        Actor, Channel, Platform, Principal, Refusal, Roster, SettingsChange, WorkingHours, limits, read_typed, text,
+        Actor, BatchId, Channel, Platform, Principal, Refusal, Roster, SettingsChange, WorkingHours, limits,
+        read_typed, text,
     },
     wire::MemoryFilter,
 };
@@ -50,6 +51,11 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
         return Ok(Reply::Private(notice::say(&format!("{problem} {advice}"))));
     }
     let arg = |name: &str| command.arg(name).unwrap_or_default();
+    if let ("answer" | "show", Ok(BatchId(first))) = (spec.name, arg("id").parse()) {
+        let typed = command.arg("answer").map(|answers| [("answers".to_owned(), answers.to_owned())].into());
+        let step = if typed.is_some() { Step::Type } else { Step::Show(None) };
+        return batch::step(app, visitor, &app.find(visitor, None, first).await?.decision, step, typed).await;
+    }
     let card = match spec.name {
         "pending" => app.view(visitor, &View::Pending { page: 0 }).await?,
         "answer" => {

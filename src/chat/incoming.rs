@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Chat, command, grammar::Invocation, groups};
+use super::{Chat, batch, command, grammar::Invocation, groups};
 use crate::{
     app::{App, Error, Origin, Person, Result, Surface, Visitor},
     card::{
@@ -167,6 +167,10 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         }
         (Ok(ButtonId::Act { target, page, .. }), None) => {
             return Ok(Reply::Form(form::custom(&app.inspect(visitor, &target).await?, Action::Custom, page)));
+        }
+        (Ok(ButtonId::Batch { first, step }), submitted) => {
+            let first = app.behind(visitor, &first).await?.decision;
+            return Box::pin(batch::step(app, visitor, &first, step, submitted.map(|it| it.0))).await;
         }
         (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
         (Ok(ButtonId::Ask { team }), Some((values, submission))) => {

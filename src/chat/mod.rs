@@ -1,5 +1,6 @@
 //! Chat platforms. An adapter only draws, sends and receives; every feature is written once, above it.
 
+mod batch;
 mod command;
 pub mod discord;
 mod grammar;

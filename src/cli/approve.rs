@@ -34,11 +34,11 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let Args { subject, quorum, valid_for, evidence, exclude_requester, ask } = args;
     let as_approval = |given: Request| Request {
         kind: Kind::Approval,
-        subject: subject.or(given.subject),
+        subject: subject.clone().or(given.subject),
         quorum: quorum.or(given.quorum),
         valid_for: valid_for.or(given.valid_for),
-        evidence: [given.evidence, evidence].concat(),
-        exclude_requester: exclude_requester.or(given.exclude_requester),
+        evidence: [given.evidence, evidence.clone()].concat(),
+        exclude_requester: exclude_requester.clone().or(given.exclude_requester),
         ..given
     };
     ask::ask(session, ask, as_approval).await

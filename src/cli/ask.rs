@@ -17,7 +17,7 @@ use crate::{
     client::{self, Client},
     domain::{
         Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Kind, Period, Principal,
-        Recommendation, Request, Scope, State, limits, text,
+        Recommendation, Request, Scope, State, batch, limits, text,
     },
     formats,
     wire::{self, Decision, DeliveryState},
@@ -130,8 +130,15 @@ impl Limit {
 }
 
 /// `shape` has the last word on the request, before it is checked.
-pub async fn ask(session: &Session, args: Args, shape: impl FnOnce(Request) -> Request) -> anyhow::Result<Exit> {
-    let mut request = build(session, &args, shape)?;
+pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Request) -> anyhow::Result<Exit> {
+    let given =
+        args.file.as_ref().map_or(Ok(vec![Request::default()]), |path| read_input(path, formats::read_requests))?;
+    let built: Vec<Request> =
+        given.into_iter().map(|file| build(session, &args, file, &shape)).collect::<anyhow::Result<_>>()?;
+    let mut request = match <[Request; 1]>::try_from(built) {
+        Ok([only]) => only,
+        Err(several) => return ask_batch(session, &args, batch::checked(several)?).await,
+    };
     if args.exec.is_some() {
         request.only_for_choices("used with --exec")?;
     }
@@ -139,8 +146,7 @@ pub async fn ask(session: &Session, args: Args, shape: impl FnOnce(Request) -> R
         out!("{}", serde_json::to_string_pretty(&serde_json::json!({"decisions": [request]}))?);
         return Ok(Exit::Done);
     }
-    // With an id, sending it again after a lost reply cannot ask twice.
-    request.request_id.get_or_insert_with(|| format!("cli-{:032x}", rand::random::<u128>()));
+    identify(&mut request);
     let (client, waiting) = (session.pipeline().await?, || Patience::new(args.limit.length()));
     let first_wait = waiting();
     let asked = args.limit.first_request().persist(async || client.ask(&request).await).await?;
@@ -159,6 +165,42 @@ pub async fn ask(session: &Session, args: Args, shape: impl FnOnce(Request) -> R
     finish(session, &decision)
 }
 
+/// With an id, sending it again after a lost reply cannot ask twice.
+fn identify(request: &mut Request) {
+    request.request_id.get_or_insert_with(|| format!("cli-{:032x}", rand::random::<u128>()));
+}
+
+/// Prints one line for each member, in order, and only once all are answered.
+async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) -> anyhow::Result<Exit> {
+    if args.exec.is_some() {
+        return Err(BadInput(anyhow!("--exec takes one decision, not a batch")).into());
+    }
+    if args.dry_run {
+        out!("{}", serde_json::to_string_pretty(&wire::NewBatch { decisions })?);
+        return Ok(Exit::Done);
+    }
+    decisions.iter_mut().for_each(identify);
+    let (client, new, waiting) =
+        (session.pipeline().await?, wire::NewBatch { decisions }, Patience::new(args.limit.length()));
+    let mut batch: wire::Batch =
+        args.limit.first_request().persist(async || client.post(&["batches"], &new).await).await?;
+    for member in &mut batch.decisions {
+        *member = follow(&client, member.clone(), waiting.clone()).await?;
+        note(format_args!("{}: {}", member.id, output::standing(member)));
+    }
+    let lines: Option<Vec<String>> =
+        batch.decisions.iter().map(|it| Some(text::one_line(it.resolution.as_ref()?.text()))).collect();
+    let is_open = batch.decisions.iter().any(|member| member.state == State::Open);
+    let exit = if is_open {
+        Exit::StillOpen
+    } else if lines.is_some() {
+        Exit::Done
+    } else {
+        Exit::Unanswered
+    };
+    session.print(&batch, |_| lines.unwrap_or_default().join("\n")).map(|_| exit)
+}
+
 pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
     let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length()));
     let decision =
@@ -166,11 +208,7 @@ pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
     finish(session, &follow(&client, decision, waiting).await?)
 }
 
-fn build(session: &Session, args: &Args, shape: impl FnOnce(Request) -> Request) -> anyhow::Result<Request> {
-    let file = match &args.file {
-        Some(path) => read_input(path, formats::read_request)?,
-        None => Request::default(),
-    };
+fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) -> Request) -> anyhow::Result<Request> {
     let mut request = shape(Request {
         question: args.question.clone().unwrap_or(file.question),
         options: if args.options.is_empty() {

@@ -3,13 +3,14 @@
 use super::{Exit, Session, output, patience::unthrottled};
 use crate::{
     client::Client,
-    domain::{Answer, DecisionId, Role, State, read_typed},
+    domain::{Answer, BatchId, DecisionId, Refusal, Role, State, read_typed},
     wire::{self, Decision},
 };
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
-    id: DecisionId,
+    /// A decision, or a batch to answer whole as in `B-12 1,3,2`
+    id: String,
     /// An option's number or label, or your own words
     #[arg(required_unless_present = "custom", conflicts_with = "custom")]
     answer: Vec<String>,
@@ -37,7 +38,13 @@ pub struct ListArgs {
 /// `action` is `answer` or `overrule`.
 pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
-    let decision = unthrottled(async || client.peek(args.id).await).await?;
+    if let (Ok(id), "answer") = (args.id.parse::<BatchId>(), action) {
+        let body = wire::BatchAnswers { answers: args.answer.join(" ") };
+        let batch = unthrottled(async || client.post(&["batches", &id.to_string(), action], &body).await).await?;
+        return session.print(&batch, |batch: &wire::Batch| output::log(&batch.decisions));
+    }
+    let id = args.id.parse().map_err(|problem: String| Refusal::invalid("ID", problem))?;
+    let decision = unthrottled(async || client.peek(id).await).await?;
     let mut answer = match args.custom {
         Some(text) => Answer::Custom { text, note: None },
         None => read_typed(&decision.request, &args.answer.join(" "))?,

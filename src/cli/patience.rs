@@ -13,6 +13,7 @@ pub const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 
 /// Repeats requests that are safe to repeat.
+#[derive(Clone)]
 pub struct Patience {
     began: Instant,
     give_up_at: Option<Instant>,

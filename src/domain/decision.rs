@@ -284,6 +284,7 @@ impl Decision {
 
     pub(super) fn settle(&mut self, state: State, resolution: Option<Resolution>, now: Timestamp) {
         (self.state, self.resolution, self.settled_at) = (state, resolution, Some(now));
+        self.trail.picks.clear();
     }
 
     /// What a search looks through, in lower case.

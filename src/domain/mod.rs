@@ -1,6 +1,7 @@
 //! The rules, as pure functions: no I/O, no async and no clock.
 
 mod approval;
+pub mod batch;
 mod categories;
 mod check;
 mod decision;
@@ -26,6 +27,7 @@ mod words;
 mod properties;
 
 pub use approval::{Approval, Evidence, Link, Reviewed, Vote};
+pub use batch::BatchId;
 pub use decision::{Answer, Decision, Resolution, Source, State};
 pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
@@ -57,6 +59,7 @@ pub mod limits {
     pub const NAME: usize = 200;
     /// A custom answer or a note.
     pub const ANSWER: usize = 3_000;
+    pub const BATCH: usize = 10;
     pub const OWNERS: usize = 50;
     pub const WAIT_SECONDS: u64 = 600;
 }

@@ -1,10 +1,12 @@
 //! What happens around an answer: discussion, and the failures, revisions and overrules that start a new round.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, Choice, Decision, Hint, Principal, Recommendation, Refusal, Request, Resolution, Reviewed, Run, Settings,
-    State, Status, Timestamp, limits, text, words,
+    Approval, BatchId, Choice, Decision, Hint, Principal, Recommendation, Refusal, Request, Resolution, Reviewed, Run,
+    Settings, State, Status, Timestamp, limits, text, words,
 };
 
 /// Bounds what a pipeline in a loop can add to one decision.
@@ -31,6 +33,11 @@ pub struct Trail {
     pub asked_again: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub similar: Vec<Hint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
+    /// In a batch, the option that each person has picked and not yet confirmed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub picks: BTreeMap<String, String>,
     /// For an approval: those who have approved, whoever is editing, and its phase's decisions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approvals: Vec<Approval>,
@@ -124,6 +131,7 @@ impl Decision {
         self.trail.rounds.push(PastRound { round: self.round, request, resolution, ended, detail, at: now });
         (self.round, self.state, self.settled_at, self.picked_up_at) = (self.round + 1, State::Open, None, None);
         (self.trail.outcome, self.trail.asked_again) = (None, None);
+        self.trail.picks.clear();
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 mod request;
 
-pub use request::{read_preferences, read_request};
+pub use request::{read_preferences, read_request, read_requests};
 
 /// UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> anyhow::Result<String> {

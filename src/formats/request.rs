@@ -15,6 +15,15 @@ pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
     Ok(wire::strictly(read_map(bytes, "a `question`")?)?)
 }
 
+/// One request, or a batch of them under `decisions`.
+pub fn read_requests(bytes: &[u8]) -> anyhow::Result<Vec<Request>> {
+    let map = read_map(bytes, "a `question`")?;
+    if map.get("decisions").is_none() {
+        return Ok(vec![wire::strictly(map)?]);
+    }
+    Ok(wire::strictly::<wire::NewBatch, _>(map)?.decisions)
+}
+
 /// Keys with their answers, for a replay run.
 pub fn read_preferences(bytes: &[u8]) -> anyhow::Result<BTreeMap<String, Value>> {
     Ok(serde_json::from_value(read_map(bytes, "keys and their answers")?)?)

@@ -1,6 +1,7 @@
 //! The HTTP API: routes, authentication and long polls.
 
 mod admin;
+mod batches;
 mod decisions;
 mod error;
 mod extract;
@@ -47,6 +48,9 @@ pub fn router(context: Context) -> Router {
         .route("/v1/runs/{name}", get(runs::show).put(runs::change))
         .route("/v1/runs/{name}/cancel", post(runs::cancel))
         .route("/v1/memory", get(runs::memories).delete(runs::forget))
+        .route("/v1/batches", post(batches::ask))
+        .route("/v1/batches/{id}", get(batches::show))
+        .route("/v1/batches/{id}/answer", post(batches::answer))
         .route("/v1/events", get(decisions::events))
         .route("/v1/teams", post(admin::create_team).get(admin::list_teams))
         .route("/v1/teams/{name}", get(admin::show_team).patch(admin::change_team))

@@ -150,11 +150,11 @@ impl Tx {
                  SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7
                                        AND round = $9)",
         );
-        let insert = insert
-            .bind(decision.team.0)
-            .bind(decision.card_holder().0)
-            .bind(seat.channel.to_string())
-            .bind(&seat.workspace);
+        // Under a batch, a notice is about one of its members.
+        let is_its_own =
+            decision.trail.batch.is_some() && matches!(page.part, Part::Assignment | Part::Remark | Part::Round);
+        let about = if is_its_own { decision.id } else { decision.card_holder() };
+        let insert = insert.bind(decision.team.0).bind(about.0).bind(seat.channel.to_string()).bind(&seat.workspace);
         let insert = insert.bind(&page.thread).bind(page.part.as_str()).bind(i64::from(page.number));
         self.execute(insert.bind(now.timestamp_millis()).bind(i64::from(decision.round))).await?;
         self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));

@@ -176,12 +176,17 @@ impl Tx {
         Ok(DecisionId(self.ledger(team).await?.last_decision + 1))
     }
 
+    /// All that the decision's card stands for, itself included.
+    pub async fn sharers(&mut self, decision: &Decision) -> Result<Vec<Record>> {
+        read_records(&self.read(sharers(decision)).await?)
+    }
+
     /// The others that share the decision's card.
     pub async fn fellow_sharers(&mut self, decision: &Decision) -> Result<Vec<Record>> {
         if decision.share_key.is_none() {
             return Ok(Vec::new());
         }
-        let all = read_records(&self.read(sharers(decision)).await?)?;
+        let all = self.sharers(decision).await?;
         Ok(all.into_iter().filter(|record| record.decision.id != decision.id).collect())
     }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::domain::{
-    self, Answer, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, Trail, words,
+    self, Answer, BatchId, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, Trail, words,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -183,6 +183,23 @@ pub struct EventPage {
 /// The body of a route that takes no fields.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Nothing {}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewBatch {
+    pub decisions: Vec<Request>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Batch {
+    pub id: BatchId,
+    pub decisions: Vec<Decision>,
+}
+
+/// An option for each open member, as in `1, 3, 2`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BatchAnswers {
+    pub answers: String,
+}
 
 /// A question to the asker, or a reply.
 #[derive(Debug, Serialize, Deserialize)]

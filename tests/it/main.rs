@@ -6,6 +6,7 @@ mod support;
 mod answering;
 mod api;
 mod approvals;
+mod batches;
 mod cards;
 mod categories;
 mod cli;
