@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::{App, Person, Result, Visitor, settle::commit};
 use crate::{
-    domain::{DecisionId, Link, Principal, Refusal, Request, Reviewed, TeamId, Timestamp, Vote},
+    domain::{
+        Authority, Decision, DecisionId, Link, Principal, Refusal, Request, Reviewed, Settings, TeamId, Timestamp, Vote,
+    },
     store::{Filter, Record, Tx},
     wire::EventKind,
 };
 
-/// The identical approval, if it is open or its verdict still stands, and no other subject has come since.
+/// The identical approval, if it is open or its verdict still stands, and nothing has outdated it.
 pub(super) async fn standing_gate(
     tx: &mut Tx,
     team: TeamId,
@@ -20,11 +22,35 @@ pub(super) async fn standing_gate(
     let Some(gate) = tx.latest_gate(team, gate_key).await?.filter(|it| it.decision.still_stands(now)) else {
         return Ok(None);
     };
-    let Some(lineage) = request.lineage() else { return Ok(Some(gate)) };
-    let others = tx.lineage(team, &lineage, Some(gate.decision.id)).await?;
-    let is_superseded =
-        others.iter().any(|it| it.decision.id > gate.decision.id && it.decision.request.subject != request.subject);
-    Ok((!is_superseded).then_some(gate))
+    let was_shown = |new: &Reviewed| {
+        let shown = &gate.decision.trail.reviewed;
+        shown.iter().any(|it| it.question == new.question && it.resolution.brief() == new.resolution.brief())
+    };
+    let later = later_gates(tx, &gate.decision).await?;
+    let is_withdrawn = gate.decision.approved() == Some(true)
+        && later.iter().any(|it| it.resolution.is_some() && it.approved() == Some(false));
+    let stands = !is_withdrawn
+        && later.iter().all(|it| it.request.subject == request.subject)
+        && phase_decisions(tx, team, request).await?.iter().all(was_shown);
+    Ok(stands.then_some(gate))
+}
+
+/// The gates of its lineage that were asked after it.
+async fn later_gates(tx: &mut Tx, gate: &Decision) -> Result<Vec<Decision>> {
+    let Some(lineage) = gate.request.lineage() else { return Ok(Vec::new()) };
+    let others = tx.lineage(gate.team, &lineage, Some(gate.id)).await?;
+    Ok(others.into_iter().map(|it| it.decision).filter(|it| it.id > gate.id).collect())
+}
+
+/// Brings a reopened gate under today's rules. Approvals that were given under others no longer count.
+async fn apply_rules(tx: &mut Tx, gate: &mut Decision, settings: &Settings) -> Result<()> {
+    settings.raise(&mut gate.request);
+    let Some(key) = gate.request.gate_key(settings) else { return Ok(()) };
+    if tx.latest_gate(gate.team, &key).await?.is_none_or(|it| it.decision.id != gate.id) {
+        gate.trail.approvals.clear();
+        tx.mark_gate(gate, &key).await?;
+    }
+    Ok(())
 }
 
 /// The answered decisions of the phase that a gate closes.
@@ -74,11 +100,20 @@ impl App {
                 if !decision.is_open() {
                     return app.commit_settled(tx, record, None, now).await;
                 }
-                if !was_open {
-                    decision.arm(None, settings, now);
-                    decision.show(settings, now);
+                if was_open {
+                    return commit(tx, record, true, kind, now).await;
                 }
-                commit(tx, record, was_open, kind, now).await
+                apply_rules(tx, decision, settings).await?;
+                decision.arm(None, settings, now);
+                decision.show(settings, now);
+                let later = later_gates(tx, decision).await?;
+                let reopened = commit(tx, record, false, kind, now).await?;
+                if later.iter().all(|it| it.request.subject == reopened.decision.request.subject) {
+                    return Ok(reopened);
+                }
+                let mut outdated = Arc::unwrap_or_clone(reopened);
+                outdated.decision.supersede(now);
+                app.commit_settled(tx, outdated, None, now).await
             })
         })
         .await
@@ -87,6 +122,14 @@ impl App {
     /// Records the person's claim to an account on another platform. Returns whether it has claimed them too.
     pub async fn link(&self, visitor: &Visitor, to: Principal) -> Result<bool> {
         let (id, from) = (visitor.team(None)?.id, visitor.actor().id.clone());
+        // Otherwise a spare account that may not approve would add to the count on its platform.
+        let settings = &visitor.team(None)?.settings;
+        let holds = |authority: Authority| {
+            settings.permit(&Request { authority, ..Request::default() }, visitor.actor()).is_ok()
+        };
+        if !(holds(Authority::Owner) || holds(Authority::Policy) || settings.backups.contains(&from)) {
+            return Err(Refusal::Forbidden("Only an account that may approve can be linked.".to_owned()).into());
+        }
         if to.is_group || to.platform == from.platform {
             return Err(Refusal::invalid("account", "name your own account on the other platform").into());
         }

@@ -17,7 +17,7 @@ impl App {
     /// Returns the decision, and whether this call created it.
     pub async fn ask(&self, caller: &Caller, request: Request) -> Result<(wire::Decision, bool)> {
         let (record, created) = self.open_decision(caller.team, Asker::Token(caller.token.id), request).await?;
-        let decision = if created { view(&caller.team_name, &record) } else { self.hand_over(caller, &record).await? };
+        let decision = if created { view(&caller.team_name, &record) } else { self.collect(caller, &record).await? };
         Ok((decision, created))
     }
 

@@ -48,17 +48,18 @@ impl App {
                 let team = tx.team(team_id).await?;
                 let mut known = Vec::new();
                 for request in &requests {
-                    known.push(repeated(tx, team_id, request).await?.map(|record| record.decision.trail.batch));
+                    known.extend(repeated(tx, team_id, request).await?.map(|record| record.decision));
                 }
-                match known[0].flatten() {
-                    Some(id) if known.iter().all(|other| *other == known[0]) => return Ok((id, false)),
-                    _ if known.iter().all(Option::is_none) => {}
-                    _ => {
-                        return Err(Refusal::Conflict(
-                            "some of these request ids were used outside this batch".to_owned(),
+                if let Some(first) = known.first() {
+                    let conflict = || {
+                        Refusal::Conflict(
+                            "these request ids were used outside this batch, or in another order".to_owned(),
                         )
-                        .into());
-                    }
+                    };
+                    let id = first.trail.batch.filter(|_| known.len() == requests.len()).ok_or_else(conflict)?;
+                    let stored = members(tx, team_id, id).await?;
+                    let is_same = stored.iter().map(|it| it.decision.id).eq(known.iter().map(|it| it.id));
+                    return if is_same { Ok((id, false)) } else { Err(conflict().into()) };
                 }
                 let mut verdicts = Vec::new();
                 for (index, request) in requests.iter_mut().enumerate() {
@@ -131,6 +132,10 @@ impl App {
                 let mut records = members(tx, team, id).await?;
                 let open: Vec<&Decision> = records.iter().map(|it| &it.decision).filter(|it| it.is_open()).collect();
                 open.iter().try_for_each(|decision| person.may_answer(settings, decision))?;
+                // With no summary to confirm, nothing shows that the person saw the present round.
+                if let (Picking::TypedAndConfirmed(_), Some(changed)) = (&step, open.iter().find(|it| it.round > 1)) {
+                    return Err(Refusal::Conflict(format!("{} has changed since the batch was asked; answer it singly first", changed.id)).into());
+                }
                 match &step {
                     Picking::Look | Picking::Confirm(_) => {}
                     Picking::One { index, round, number } => {

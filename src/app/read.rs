@@ -53,7 +53,15 @@ impl App {
 
     /// The decision for its reader, noting that it was picked up if the reader is its pipeline.
     pub(super) async fn hand_over(&self, caller: &Caller, record: &Record) -> Result<wire::Decision> {
-        if record.decision.awaits_pickup() && caller.is_pipeline_of(&record.decision) {
+        if caller.is_pipeline_of(&record.decision) {
+            return self.collect(caller, record).await;
+        }
+        Ok(view(&caller.team_name, record))
+    }
+
+    /// The decision for a caller who is about to act on it, noting that it was picked up.
+    pub(super) async fn collect(&self, caller: &Caller, record: &Record) -> Result<wire::Decision> {
+        if record.decision.awaits_pickup() {
             let (team, id) = (caller.team, record.decision.id);
             match Box::pin(self.write(move |_, tx, now| Box::pin(pick_up(tx, team, id, now)))).await {
                 // It may have been revoked or overruled since it was read.

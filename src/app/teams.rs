@@ -146,7 +146,17 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
         filter.after = Some(last.decision.id);
         for record in &mut records {
             let before = (record.decision.request.authority, record.decision.request.quorum);
+            let (old_key, approvers) =
+                (record.decision.request.gate_key(&old.settings), old.settings.asked(&record.decision.request));
             team.settings.raise(&mut record.decision.request);
+            let request = &record.decision.request;
+            if let Some(key) = request.gate_key(&team.settings).filter(|key| Some(key) != old_key.as_ref()) {
+                if approvers != team.settings.asked(request) || before.0 != request.authority {
+                    record.decision.trail.approvals.clear();
+                    tx.update_decision(&record.decision).await?;
+                }
+                tx.mark_gate(&record.decision, &key).await?;
+            }
             if before != (record.decision.request.authority, record.decision.request.quorum) {
                 // It has no default any more, so only a deadline of its own still applies.
                 if std::mem::take(&mut record.decision.timer.standing) {

@@ -7,7 +7,8 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
     let request = &decision.request;
     let mut blocks = vec![Block::new(Role::Title, [plain("🛂 Approval — "), Span::Bold(request.question.clone())])];
     blocks.extend(subject(request));
-    blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, markdown::spans(context))));
+    // Markdown can hold text that is never drawn, such as a link's title.
+    blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, [plain(context)])));
     let evidence = request.evidence.iter().flat_map(|it| {
         [
             plain(format!("🔗 {} (on {}): ", it.label, it.url.host_str().unwrap_or_default())),

@@ -184,9 +184,19 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
         (session.pipeline().await?, wire::NewBatch { decisions }, Patience::new(args.limit.length()));
     let mut batch: wire::Batch =
         args.limit.first_request().persist(async || client.post(&["batches"], &new).await).await?;
-    for member in &mut batch.decisions {
-        *member = follow(&client, member.clone(), waiting.clone()).await?;
-        note(format_args!("{}: {}", member.id, output::standing(member)));
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for member in &mut batch.decisions {
+            *member = follow(&client, member.clone(), waiting.clone()).await?;
+            note(format_args!("{}: {}", member.id, output::standing(member)));
+        }
+        // An early answer may have been overruled while the later ones were awaited.
+        for member in &mut batch.decisions {
+            let read = async || client.read(member.id, wire::ReadQuery::default()).await;
+            let latest = args.limit.first_request().persist(read).await?;
+            has_changed |= (latest.round, latest.state) != (member.round, member.state);
+            *member = latest;
+        }
     }
     let lines: Option<Vec<String>> =
         batch.decisions.iter().map(|it| Some(text::one_line(it.resolution.as_ref()?.text()))).collect();

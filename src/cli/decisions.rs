@@ -39,6 +39,9 @@ pub struct ListArgs {
 pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
     if let (Ok(id), "answer") = (args.id.parse::<BatchId>(), action) {
+        if args.note.is_some() || args.custom.is_some() {
+            return Err(Refusal::invalid("ID", "--note and --custom go with one decision (D-…), not a batch").into());
+        }
         let body = wire::BatchAnswers { answers: args.answer.join(" ") };
         let batch = unthrottled(async || client.post(&["batches", &id.to_string(), action], &body).await).await?;
         return session.print(&batch, |batch: &wire::Batch| output::log(&batch.decisions));

@@ -106,6 +106,9 @@ impl Request {
         if !(1..=limits::OWNERS as u32).contains(self.quorum.get_or_insert(1)) {
             return Err(Refusal::invalid("quorum", format!("must be from 1 to {}", limits::OWNERS)));
         }
+        if self.exclude_requester.as_ref().is_some_and(|it| it.is_group) {
+            return Err(Refusal::invalid("exclude_requester", "must be one person, not a group or role"));
+        }
         if self.evidence.len() > MOST_EVIDENCE {
             return Err(Refusal::invalid("evidence", format!("over the limit of {MOST_EVIDENCE} links")));
         }
@@ -222,11 +225,14 @@ impl Decision {
             return Ok(());
         }
         self.answerable(round)?;
+        let quorum = self.request.quorum.unwrap_or(1);
+        let has_approved = self.trail.approvals.iter().any(is_theirs);
         let (index, note) = match vote {
             Vote::Approve if self.trail.editing.is_some() => {
                 return conflict("It is being edited, so there is nothing settled to approve.");
             }
-            Vote::Approve if self.trail.approvals.iter().any(is_theirs) => {
+            // Accounts that were linked since may have completed the quorum.
+            Vote::Approve if has_approved && settings.headcount(&self.trail.approvals) < quorum => {
                 return conflict("You have approved this already. It needs someone else too.");
             }
             Vote::Approve
@@ -236,8 +242,8 @@ impl Decision {
                 return Err(Refusal::Forbidden(why.to_owned()));
             }
             Vote::Approve => {
-                self.trail.approvals.push(Approval { by: by.clone(), at: now });
-                if settings.headcount(&self.trail.approvals) < self.request.quorum.unwrap_or(1) {
+                self.trail.approvals.extend((!has_approved).then(|| Approval { by: by.clone(), at: now }));
+                if settings.headcount(&self.trail.approvals) < quorum {
                     return Ok(());
                 }
                 (1, None)

@@ -83,8 +83,14 @@ impl Decision {
 
 /// Reads `1, 3, 2`: an option for each member that is open, in order. Returns their numbers.
 pub fn read_picks(open: &[&Decision], typed: &str) -> Result<Vec<usize>, Refusal> {
-    let separator = if typed.contains([',', ';']) { &[',', ';'][..] } else { &[' ', '\n'] };
-    let parts: Vec<&str> = typed.split(separator).map(str::trim).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> = if typed.contains([',', ';']) {
+        typed.split([',', ';']).map(str::trim).collect()
+    } else {
+        typed.split_whitespace().collect()
+    };
+    if parts.contains(&"") {
+        return Err(Refusal::invalid("answers", "one of the answers is blank; give one option for each open question"));
+    }
     let counts = format!("{} answers came for {} open questions", parts.len(), open.len());
     match (open.get(parts.len()), open.last()) {
         (_, None) => return Err(Refusal::Conflict("Every question in this batch is settled already.".to_owned())),
@@ -95,9 +101,12 @@ pub fn read_picks(open: &[&Decision], typed: &str) -> Result<Vec<usize>, Refusal
         _ => {}
     }
     let read = |(decision, part): (&&Decision, &str)| {
-        // Here a number is always a position.
-        let part = if part.parse::<usize>().is_ok() { format!("#{part}") } else { part.to_owned() };
-        let chosen = match read_typed(&decision.request, &part) {
+        let chosen = match read_typed(&decision.request, part) {
+            Err(_) if part.parse().is_ok_and(|number| decision.request.by_number(number).is_some()) => {
+                return Err(
+                    decision.about(format!("{part} could mean two options; write #{part} for the one numbered so"))
+                );
+            }
             Ok(Answer::Option { id, note: None }) => {
                 decision.request.by_id(&id).filter(|(_, choice)| choice.can_be_chosen())
             }

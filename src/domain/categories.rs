@@ -32,6 +32,9 @@ impl Request {
         }
         self.multiple |= self.category == Category::Platform && self.kind == Kind::Choice && self.options.len() > 1;
         if self.category == Category::ToolInstallation {
+            if self.multiple {
+                return Err(Refusal::invalid("multiple", "a `tool_installation` choice takes one answer"));
+            }
             self.authority = self.authority.max(Authority::Owner);
         }
         Ok(())

@@ -21,7 +21,8 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
     }
     let (list, note) =
         typed.split_once(": ").map_or((typed, None), |(list, note)| (list, Some(note.trim().to_owned())));
-    if let Some(ids) = several(request, list).filter(|_| !matches!(named(request, typed), Ok(Some(_)))) {
+    let names_one = [typed, list].iter().any(|text| matches!(named(request, text), Ok(Some(_))));
+    if let Some(ids) = several(request, list).filter(|_| !names_one) {
         return Ok(Answer::Several { ids: ids?, note });
     }
     if let Some(choice) = named(request, typed)? {

@@ -100,7 +100,7 @@ scenario! {
 
 scenario! {
     async fn a_person_approves_only_what_they_can_see_whole(w) {
-        for fields in [json!({"context": credential()}), json!({"subject": "a\nb"}), json!({"options": ["Yes"]}), json!({"quorum": 0})] {
+        for fields in [json!({"context": credential()}), json!({"subject": "a\nb"}), json!({"options": ["Yes"]}), json!({"quorum": 0}), json!({"exclude_requester": "slack:S1"})] {
             w.pipeline().post("/v1/decisions", deploy(fields)).await.refused(422, "invalid");
         }
         let (id, card) = w.posted(deploy(json!({"context": "word ".repeat(1_500) + "the end"}))).await;
@@ -152,4 +152,56 @@ async fn a_token_approves_only_for_a_permitted_person_where_the_team_allows_it()
     theirs.post(&path, json!({"custom": "approve"})).await.refused(422, "invalid");
     assert_eq!(theirs.post(&path, approve).await.is(200)["approved"], true);
     w.finish().await;
+}
+
+scenario! {
+    async fn approvals_stop_counting_when_the_approvers_change(w) {
+        w.set_team("default", &[1], &[1, 2].map(|who| w.chat.person(who))).await;
+        let (id, card) = w.posted(deploy(json!({"quorum": 2}))).await;
+        vote(w, 1, &card, "Approve").await;
+        w.set_team("default", &[1], &[2, 3].map(|who| w.chat.person(who))).await;
+        has(&vote(w, 2, &card, "Approve").await, "still open");
+        vote(w, 3, &card, "Approve").await;
+        assert_eq!(w.decision(&id).await["approved"], true);
+        has(&w.slash(7, 1, "link", &[("account", "discord:201")]).await.text, "account that may approve");
+
+        w.set_team("default", &[1], &[1, 2].map(|who| w.chat.person(who))).await;
+        assert_eq!(verdict(&w.asked(deploy(json!({"quorum": 2}))).await), "open");
+    }
+}
+
+scenario! {
+    async fn a_revoked_gate_reopens_under_the_present_rules_and_subject(w) {
+        let (id, card) = w.posted(deploy(json!({}))).await;
+        vote(w, 1, &card, "Approve").await;
+        let approved = w.card_saying(&id, "Approved").await;
+        w.cli(&["team", "set", "default", "--rule", "key:deploy=owner+2"]).await.exits(0);
+        vote(w, 1, &approved, "Revoke").await;
+        let card = w.card_saying(&id, "0 of 2").await;
+        vote(w, 1, &card, "Approve").await;
+        vote(w, 2, &card, "Approve").await;
+
+        let approved = w.card_saying(&id, "Approved").await;
+        w.ask(deploy(json!({"subject": "bbbbbbb"}))).await;
+        vote(w, 1, &approved, "Revoke").await;
+        w.cli(&["wait", &id]).await.exits(4);
+    }
+}
+
+scenario! {
+    async fn an_approval_is_not_reused_for_an_unseen_answer_or_after_a_rejection(w) {
+        let in_run = |run: &str| json!({"run": run, "phase": "design"});
+        let (_, card) = w.posted(deploy(in_run("a"))).await;
+        vote(w, 1, &card, "Approve").await;
+        assert_eq!(w.pipeline().post("/v1/decisions", deploy(in_run("b"))).await.is(200)["approved"], true);
+        let choice = w.ask(database_with(in_run("b"))).await;
+        w.admin().post(&format!("/v1/decisions/{choice}/answer"), json!({"option": "sqlite"})).await.is(200);
+        let (_, card) = w.posted(deploy(in_run("b"))).await;
+        vote(w, 1, &card, "Approve").await;
+
+        let (_, card) = w.posted(deploy(json!({"context": "[x]: drops-a-table"}))).await;
+        has(&card.text, "drops-a-table");
+        vote(w, 2, &card, "Reject").await;
+        assert_eq!(verdict(&w.asked(deploy(in_run("b"))).await), "open");
+    }
 }

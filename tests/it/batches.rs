@@ -102,3 +102,22 @@ async fn a_batch_is_stored_whole_or_not_at_all_and_works_from_the_terminal() {
     }
     w.finish().await;
 }
+
+#[tokio::test]
+async fn answers_that_could_land_on_the_wrong_question_or_option_are_refused() {
+    let w = World::without_chat().await;
+    let workers = json!({"question": "How many workers?", "options": ["2", "4", "1"], "request_id": "a"});
+    let table = json!({"question": "The old table?", "options": ["Keep", "Drop"], "request_id": "b"});
+    w.pipeline().post("/v1/batches", json!({"decisions": [workers, table]})).await.is(201);
+    w.pipeline().post("/v1/batches", json!({"decisions": [table, workers]})).await.refused(409, "conflict");
+    for answers in ["2,1", "#2,,1"] {
+        w.cli(&["answer", "B-1", answers]).await.exits(2);
+    }
+    w.cli(&["answer", "B-1", "#2,1", "--note", "only staging"]).await.exits(2);
+    w.cli(&["revise", "D-2", "-o", "Drop", "-o", "Keep"]).await.exits(0);
+    w.admin().post("/v1/batches/B-1/answer", json!({"answers": "#2,1"})).await.refused(409, "conflict");
+    w.cli(&["answer", "D-2", "Keep"]).await.exits(0);
+    w.cli(&["answer", "B-1", "#2"]).await.exits(0);
+    assert_eq!(w.decision("D-1").await["resolution"]["label"], "4");
+    w.finish().await;
+}
