@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, Person, Result, Visitor, settle::commit};
+use super::{App, Person, Result, Visitor, read::load, settle::commit};
 use crate::{
     domain::{
         Authority, Decision, DecisionId, Link, Principal, Refusal, Request, Reviewed, Settings, TeamId, Timestamp, Vote,
@@ -89,7 +89,7 @@ impl App {
         self.write(move |app, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
-                let mut record = tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?;
+                let mut record = load(tx, team, id).await?;
                 let decision = &mut record.decision;
                 let was_open = decision.is_open();
                 person.may_answer(settings, decision)?;
@@ -121,9 +121,9 @@ impl App {
 
     /// Records the person's claim to an account on another platform. Returns whether it has claimed them too.
     pub async fn link(&self, visitor: &Visitor, to: Principal) -> Result<bool> {
-        let (id, from) = (visitor.team(None)?.id, visitor.actor().id.clone());
+        let team = visitor.team(None)?;
+        let (id, settings, from) = (team.id, &team.settings, visitor.actor().id.clone());
         // Otherwise a spare account that may not approve would add to the count on its platform.
-        let settings = &visitor.team(None)?.settings;
         let holds = |authority: Authority| {
             settings.permit(&Request { authority, ..Request::default() }, visitor.actor()).is_ok()
         };

@@ -105,7 +105,7 @@ pub(super) fn page_size(limit: Option<u32>) -> Result<u32> {
 
 /// Returns the decision as it is now.
 pub(super) async fn pick_up(tx: &mut Tx, team: TeamId, id: DecisionId, now: Timestamp) -> Result<Record> {
-    let mut record = tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?;
+    let mut record = load(tx, team, id).await?;
     if record.decision.pick_up(now) {
         tx.update_decision(&record.decision).await?;
         tx.redraw(&record, now).await?;
@@ -126,4 +126,8 @@ pub(super) fn view(team_name: &str, record: &Record) -> wire::Decision {
         }
     }
     wire::Decision::new(team_name, &record.decision, delivery)
+}
+
+pub(super) async fn load(tx: &mut Tx, team: TeamId, id: DecisionId) -> Result<Record> {
+    Ok(tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?)
 }

@@ -2,7 +2,14 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{App, Part, Result, cards::tell_in_thread, feed, memory::remember, read::view, settle::commit};
+use super::{
+    App, Part, Result,
+    cards::tell_in_thread,
+    feed,
+    memory::remember,
+    read::{load, view},
+    settle::commit,
+};
 use crate::{
     domain::{
         Actor, Answer, Caller, Decision, DecisionId, Memory, Outcome, Refusal, Remark, Request, Resolution, Revision,
@@ -48,10 +55,6 @@ impl Person {
             Self::WithToken(caller) => caller.author(),
         }
     }
-}
-
-async fn load(tx: &mut Tx, team: TeamId, id: DecisionId) -> Result<Record> {
-    Ok(tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?)
 }
 
 impl App {

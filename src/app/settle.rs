@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, Error, Part, Person, Result, cards::tell_in_thread, feed, memory::remember, read::view};
+use super::{App, Error, Part, Person, Result, cards::tell_in_thread, feed, memory::remember, read::load, read::view};
 use crate::{
     domain::{
         Actor, Answer, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State, TeamId, Timestamp,
@@ -55,7 +55,7 @@ impl App {
         let team = caller.team;
         let settled = self.write(move |app, tx, now| {
             Box::pin(async move {
-                let mut record = tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?;
+                let mut record = load(tx, team, id).await?;
                 rule(&mut record.decision, &tx.team(team).await?.settings, now)?;
                 app.commit_settled(tx, record, None, now).await
             })
