@@ -135,3 +135,14 @@ async fn silence_neither_replaces_a_persons_answer_nor_takes_what_failed_or_what
     assert_eq!(verdict(&w.asked(asking("kept", json!({}))).await), "sqlite memory");
     w.finish().await;
 }
+
+scenario! {
+    async fn a_similar_past_decision_is_a_hint_and_settles_nothing(w) {
+        let past = w.ask(database_with(json!({"question": "Which database for the orders service?"}))).await;
+        w.admin().post(&format!("/v1/decisions/{past}/answer"), json!({"option": "sqlite"})).await.is(200);
+        let (id, card) = w.posted(database_with(json!({"question": "Which database for the orders service now?"}))).await;
+        has(&card.text, "Similar, for reference only");
+        has(&card.text, "D-1 Which database for the orders service?");
+        assert_eq!(verdict(&w.decision(&id).await), "open");
+    }
+}

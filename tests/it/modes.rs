@@ -107,3 +107,29 @@ scenario! {
         theirs.post(&path, json!({"option": "sqlite"})).await.is(200);
     }
 }
+
+scenario! {
+    async fn what_a_mode_decided_can_be_reviewed_and_overruled_in_chat(w) {
+        let replay = json!({"mode": "replay", "preferences": {"b": "postgresql"}});
+        for (key, run, source) in [("a", json!({"mode": "express"}), "express"), ("b", replay, "replay")] {
+            w.pipeline().put("/v1/runs/r", run).await.is(200);
+            let id = w.ask(in_run(key, json!({}))).await;
+            assert_eq!(verdict(&w.decision(&id).await), format!("postgresql {source}"));
+            let shown = w.slash(1, 1, "show", &[("id", &id)]).await;
+            has(&shown.text, "1. PostgreSQL");
+            lacks(&shown.text, "answered by");
+            w.slash(1, 1, "overrule", &[("id", &id), ("answer", "2")]).await;
+            assert_eq!(verdict(&w.decision(&id).await), "sqlite person");
+        }
+    }
+}
+
+scenario! {
+    async fn cancelling_a_run_withdraws_its_cards(w) {
+        let (id, card) = w.posted(in_run("a", json!({}))).await;
+        assert!(!card.buttons.is_empty());
+        w.cli(&["runs", "cancel", "r"]).await.exits(0);
+        eventually("a card with no buttons", async || w.copies(&id).into_iter().find(|it| it.buttons.is_empty())).await;
+        assert_eq!(verdict(&w.decision(&id).await), "cancelled");
+    }
+}
