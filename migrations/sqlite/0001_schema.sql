@@ -9,6 +9,8 @@ CREATE TABLE teams (
     last_decision  INTEGER NOT NULL DEFAULT 0,
     last_event     INTEGER NOT NULL DEFAULT 0,
     open_decisions INTEGER NOT NULL DEFAULT 0,
+    digest_due_at  INTEGER,
+    last_digest    TEXT,                       -- the period that it covered
     created_at     INTEGER NOT NULL
 ) STRICT;
 
@@ -58,6 +60,7 @@ CREATE TABLE decisions (
     recalled     INTEGER,          -- the decision whose answer memory repeated
     gate_key     TEXT,             -- equal for identical approvals
     lineage      TEXT,             -- equal for approvals under one key and project
+    theme        TEXT,             -- set while it holds an answer that teaches
     timer        TEXT    NOT NULL,
     trail        TEXT    NOT NULL,
     resolution   TEXT,
@@ -76,6 +79,7 @@ CREATE INDEX decisions_to_share ON decisions (team_id, share_key) WHERE share_ke
 CREATE INDEX decisions_sharing ON decisions (team_id, shares) WHERE shares IS NOT NULL;
 CREATE INDEX decisions_by_gate ON decisions (team_id, gate_key, number) WHERE gate_key IS NOT NULL;
 CREATE INDEX decisions_by_lineage ON decisions (team_id, lineage, number) WHERE lineage IS NOT NULL;
+CREATE INDEX decisions_by_theme ON decisions (team_id, theme, settled_at, number) WHERE theme IS NOT NULL;
 CREATE INDEX decisions_recalled ON decisions (team_id, recalled) WHERE recalled IS NOT NULL;
 
 CREATE TABLE runs (
@@ -95,11 +99,37 @@ CREATE TABLE memories (
     PRIMARY KEY (team_id, topic, scope, place)
 ) STRICT;
 
--- One row for each chat message that a decision has or should have.
+CREATE TABLE learnings (
+    team_id  INTEGER NOT NULL REFERENCES teams (id),
+    number   INTEGER NOT NULL,
+    theme    TEXT,
+    learning TEXT    NOT NULL,
+    PRIMARY KEY (team_id, number)
+) STRICT;
+
+CREATE INDEX learnings_by_theme ON learnings (team_id, theme);
+
+-- Digests and the other messages that are not a decision's.
+CREATE TABLE bulletins (
+    team_id    INTEGER NOT NULL REFERENCES teams (id),
+    tag        TEXT    NOT NULL,
+    reader     TEXT,
+    follows    INTEGER,
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER, -- set for one that was only shown in private
+    content    TEXT    NOT NULL,
+    PRIMARY KEY (team_id, tag)
+) STRICT;
+
+CREATE INDEX bulletins_following ON bulletins (team_id, follows) WHERE follows IS NOT NULL;
+CREATE INDEX bulletins_expiring ON bulletins (team_id, expires_at) WHERE expires_at IS NOT NULL;
+
+-- One row for each chat message that a decision or a bulletin has or should have.
 CREATE TABLE cards (
     id        INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused, since a worker may hold a deleted row's
     team_id   INTEGER NOT NULL,
-    number    INTEGER NOT NULL,
+    number    INTEGER,
+    bulletin  TEXT,
     channel   TEXT    NOT NULL,
     workspace TEXT,
     part      TEXT    NOT NULL DEFAULT 'card', -- or one of the kinds of message in its thread
@@ -107,15 +137,18 @@ CREATE TABLE cards (
     round     INTEGER NOT NULL DEFAULT 1,      -- the round that a message in the thread is about
     thread    TEXT,
     message   TEXT,                            -- null until it is known to be posted
+    url       TEXT,
     wanted    INTEGER NOT NULL DEFAULT 1,
     shown     INTEGER NOT NULL DEFAULT 0,
     due_at    INTEGER,                         -- null while shown = wanted
     tried_at  INTEGER,                         -- set before a post, and kept while its outcome is unknown
     problem   TEXT,
-    FOREIGN KEY (team_id, number) REFERENCES decisions (team_id, number)
+    FOREIGN KEY (team_id, number) REFERENCES decisions (team_id, number),
+    FOREIGN KEY (team_id, bulletin) REFERENCES bulletins (team_id, tag)
 ) STRICT;
 
 CREATE INDEX cards_by_decision ON cards (team_id, number);
+CREATE INDEX cards_by_bulletin ON cards (team_id, bulletin) WHERE bulletin IS NOT NULL;
 CREATE INDEX cards_to_post ON cards (channel, due_at, id) WHERE due_at IS NOT NULL AND message IS NULL;
 CREATE INDEX cards_to_edit ON cards (channel, due_at, id) WHERE due_at IS NOT NULL AND message IS NOT NULL;
 
@@ -125,6 +158,7 @@ CREATE TABLE events (
     id      TEXT    NOT NULL,
     kind    TEXT    NOT NULL,
     number  INTEGER,
+    made_at INTEGER NOT NULL,
     body    TEXT    NOT NULL,
     PRIMARY KEY (team_id, seq)
 ) STRICT;

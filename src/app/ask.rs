@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, Result, Visitor, approvals, feed, random, read::view};
+use super::{App, Result, Visitor, approvals, feed, learnings::habits, random, read::view};
 use crate::{
     domain::{
         Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Team, TeamId, Timestamp, intake,
@@ -10,8 +10,6 @@ use crate::{
     store::{Record, Tx},
     wire::{self, EventKind},
 };
-
-const TAG_LENGTH: usize = 10;
 
 impl App {
     /// Returns the decision, and whether this call created it.
@@ -59,6 +57,7 @@ impl App {
                     Intake::Settle(resolution) => app.settle_at_once(tx, record, *resolution, now).await?,
                     Intake::Ask { again } => {
                         (record.decision.trail.asked_again, record.decision.trail.similar) = (again, similar);
+                        record.decision.trail.habits = habits(tx, team_id, &record.decision.request).await?;
                         record.decision.arm(run.as_ref(), &team.settings, now);
                         if gate_key.is_some() {
                             let Decision { request, trail, .. } = &mut record.decision;
@@ -120,7 +119,7 @@ pub(super) async fn begin(
         tx.save_run(team, &Run { name: name.clone(), created_by: Some(*token), ..Run::default() }).await?;
     }
     let id = tx.next_decision_id(team).await?;
-    Ok(Record { decision: Decision::open(team, id, random::text(TAG_LENGTH), asker, request, now), cards: Vec::new() })
+    Ok(Record { decision: Decision::open(team, id, random::tag(), asker, request, now), cards: Vec::new() })
 }
 
 /// The decision that the request's id already stands for, if there is one.

@@ -4,6 +4,7 @@ use super::{
     App, Error, Person, Result,
     ask::{begin, consider, repeated},
     feed,
+    learnings::habits,
     read::view,
 };
 use crate::{
@@ -92,7 +93,8 @@ impl App {
                         }
                         Intake::Ask { again } => again,
                     };
-                    decision.trail.asked_again = again;
+                    (decision.trail.asked_again, decision.trail.habits) =
+                        (again, habits(tx, team_id, &decision.request).await?);
                     decision.arm(run.as_ref(), &team.settings, now);
                     if seats.is_empty() {
                         decision.show(&team.settings, now);
@@ -153,7 +155,7 @@ impl App {
                     return Err(Refusal::Conflict("This batch has changed since you looked, so nothing was recorded.".to_owned()).into());
                 }
 
-                let actor = if let Person::InChat(actor) = &person { Some(actor) } else { None };
+                let actor = person.actor();
                 for mut record in records.into_iter().filter(|it| it.decision.is_open()) {
                     let decision = &mut record.decision;
                     match (&step, decision.pick_of(&author).map(|(_, choice)| Answer::Option { id: choice.id.clone(), note: None })) {

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use super::{App, CardJob, Lane, Page, Part, Result};
+use super::{About, App, CardJob, Lane, Page, Part, Result};
 use crate::{
     card::{self, Audience, Card, Tally, thread},
     domain::{Decision, Owner, Platform, Seat, Timestamp},
@@ -22,6 +22,7 @@ pub enum Picture {
 pub enum CardOutcome {
     Drawn {
         message: String,
+        url: Option<String>,
         at: Timestamp,
         /// False where it may be an earlier post, whose contents are unknown.
         is_current: bool,
@@ -55,20 +56,26 @@ impl App {
     /// What the job's message shows as of `now`. On a shared card, the job's decision becomes the one that
     /// stands for the rest: the first that is open, or else the one answered last.
     pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
-        let is_whole_batch = job.decision.trail.batch.is_some()
+        let standing = match &mut job.about {
+            About::Bulletin(bulletin) => {
+                return Box::pin(self.bulletin_picture(bulletin, &job.card.seat, job.part)).await;
+            }
+            About::Decision(decision) => &mut **decision,
+        };
+        let is_whole_batch = standing.trail.batch.is_some()
             && matches!(job.part, Part::Card | Part::Question | Part::Answer | Part::Reminder);
         let mut sharers: Vec<Decision> = Vec::new();
-        if job.decision.share_key.is_some() || is_whole_batch {
-            sharers.extend(self.store.sharers(&job.decision).await?.into_iter().map(|it| it.decision));
+        if standing.share_key.is_some() || is_whole_batch {
+            sharers.extend(self.store.sharers(standing).await?.into_iter().map(|it| it.decision));
             let rank = |it: &&Decision| (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at));
-            job.decision = sharers.iter().min_by_key(rank).unwrap_or(&job.decision).clone();
+            *standing = sharers.iter().min_by_key(rank).unwrap_or(standing).clone();
         }
         let tally = Tally::of(&sharers);
-        let team = self.team_by_id(job.decision.team).await?;
+        let team = self.team_by_id(standing.team).await?;
         if !team.settings.has(&job.card.seat) {
             return Ok(Picture::Moved);
         }
-        let mut decision = job.decision.clone();
+        let mut decision = standing.clone();
         decision.show(&team.settings, now);
         // Owners on another platform have a card of their own there.
         let here = |mut owners: Vec<Owner>| {
@@ -105,6 +112,7 @@ impl App {
             Part::Question => is_current.then(|| card::question(&decision, &audience)),
             Part::Answer => is_current.then(|| card::outcome(&decision, tally)),
             Part::Assignment => thread::handed(&decision, index),
+            Part::Chart => None,
             Part::Verdict => Some(thread::verdict(&decision)),
             Part::Remark => thread::remark(&decision, index),
             Part::Round | Part::Reminder if !is_current || !decision.is_open() => None,
@@ -123,18 +131,21 @@ impl App {
     }
 
     pub async fn record_card(&self, job: CardJob, outcome: CardOutcome) -> Result<()> {
-        if job.part == Part::Card
-            && !job.decision.is_open()
+        if let Some(decision) = job.about.decision().filter(|it| job.part == Part::Card && !it.is_open())
             && matches!(outcome, CardOutcome::Drawn { is_current: true, .. })
         {
-            self.signals.drawn.publish(&((job.decision.team, job.decision.id), job.card.seat.channel.platform), ());
+            self.signals.drawn.publish(&((decision.team, decision.id), job.card.seat.channel.platform), ());
         }
         self.write(move |_, tx, now| {
             Box::pin(async move {
-                let CardJob { card, decision, .. } = &job;
-                let (message, at, is_current, follow_up) = match outcome {
-                    CardOutcome::Drawn { message, at, is_current, follow_up } => (message, at, is_current, follow_up),
+                let card = &job.card;
+                let (message, url, at, is_current, follow_up) = match outcome {
+                    CardOutcome::Drawn { message, url, at, is_current, follow_up } => {
+                        (message, url, at, is_current, follow_up)
+                    }
                     CardOutcome::Gone => {
+                        // A bulletin that someone deleted stays deleted.
+                        let Some(decision) = job.about.decision() else { return Ok(tx.delete_card(card.id).await?) };
                         let cards = tx.record(decision.team, decision.id).await?.into_iter().flat_map(|it| it.cards);
                         if cards.filter(|other| other.seat == card.seat).count() > 1 {
                             return Ok(tx.delete_card(card.id).await?);
@@ -155,10 +166,11 @@ impl App {
                         return Ok(());
                     }
                 };
-                tx.set_card_shown(card, &message, if is_current { job.wanted } else { 0 }).await?;
+                tx.set_card_shown(card, &message, url.as_deref(), if is_current { job.wanted } else { 0 }).await?;
                 if card.message.is_none() && card.problem.is_some() {
                     tx.set_seat_problem(&card.seat, None).await?;
                 }
+                let Some(decision) = job.about.decision() else { return Ok(()) };
                 if let Some(page) = follow_up {
                     tx.insert_page(decision, &card.seat, &page, now).await?;
                 }

@@ -71,7 +71,7 @@ impl App {
         self.signals.directory.tokens.get(hash, || self.store.live_token(hash)).await
     }
 
-    pub(super) async fn team_by_id(&self, id: TeamId) -> Result<Arc<Team>> {
+    pub async fn team_by_id(&self, id: TeamId) -> Result<Arc<Team>> {
         let team = self.signals.directory.by_id.get(&id, || async { self.store.team(id).await.map(Some) }).await?;
         Ok(team.expect("loading a missing team is an error"))
     }

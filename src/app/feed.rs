@@ -1,5 +1,6 @@
 //! The event log: appending to it, and following it.
 
+use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{
@@ -7,7 +8,7 @@ use super::{
     read::{page_size, view},
 };
 use crate::{
-    domain::{Caller, Refusal, Timestamp},
+    domain::{Caller, DecisionId, Refusal, TeamId, Timestamp},
     store::{self, Record, StoredEvent, Tx},
     wire::{self, EventKind},
 };
@@ -25,11 +26,22 @@ pub(super) async fn emit_naming(
     now: Timestamp,
 ) -> Result<()> {
     let team = tx.team(record.decision.team).await?;
-    let (id, seq) = (format!("evt_{}", random::text(24)), tx.next_event_seq(team.id).await?);
-    let event = wire::Event { id: &id, seq, kind, timestamp: now, data: view(&team.name, record), runs };
-    let body = serde_json::to_string(&event).map_err(store::Error::from)?;
-    let event = StoredEvent { seq, id, kind: kind.to_string(), decision: Some(record.decision.id), body };
-    Ok(tx.insert_event(team.id, event, now).await?)
+    append(tx, team.id, kind, Some(record.decision.id), view(&team.name, record), runs, now).await
+}
+
+pub(super) async fn append(
+    tx: &mut Tx,
+    team: TeamId,
+    kind: EventKind,
+    decision: Option<DecisionId>,
+    data: impl Serialize,
+    runs: Option<Vec<String>>,
+    now: Timestamp,
+) -> Result<()> {
+    let (id, seq) = (format!("evt_{}", random::text(24)), tx.next_event_seq(team).await?);
+    let body = serde_json::to_string(&wire::Event { id: &id, seq, kind, timestamp: now, data, runs })
+        .map_err(store::Error::from)?;
+    Ok(tx.insert_event(team, StoredEvent { seq, id, kind: kind.to_string(), decision, body }, now).await?)
 }
 
 impl App {

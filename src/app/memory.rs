@@ -1,8 +1,8 @@
 //! Keeping answers, and letting people see and forget them.
 
-use super::{App, Result, Visitor};
+use super::{App, Person, Result, Visitor, read::load};
 use crate::{
-    domain::{Actor, Caller, Decision, Memory, Refusal, Role, Source, TeamId, Timestamp, text},
+    domain::{Actor, Caller, Decision, DecisionId, Memory, Refusal, Role, Scope, Source, TeamId, Timestamp, text},
     store::Tx,
     wire::MemoryFilter,
 };
@@ -19,10 +19,14 @@ pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Ac
             return Ok(());
         }
     }
+    keep(tx, decision, &memory, now).await
+}
+
+async fn keep(tx: &mut Tx, decision: &Decision, memory: &Memory, now: Timestamp) -> Result<()> {
     for narrower in decision.request.slots().iter().take_while(|slot| **slot != memory.slot) {
         tx.clear_slot(decision.team, narrower).await?;
     }
-    Ok(tx.remember(decision.team, &memory, now).await?)
+    Ok(tx.remember(decision.team, memory, now).await?)
 }
 
 impl App {
@@ -30,6 +34,30 @@ impl App {
     pub async fn memories(&self, team: TeamId, filter: &MemoryFilter) -> Result<Vec<Memory>> {
         let key = filter.key.as_deref().map(text::slug);
         Ok(self.store.memories(team, (key.as_deref(), filter.scope, filter.within.as_deref()), MOST_LISTED).await?)
+    }
+
+    /// Remembers a decision's answer for its project or its team. `round` is the one that the person saw.
+    pub async fn make_rule(
+        &self,
+        team: TeamId,
+        id: DecisionId,
+        round: Option<u32>,
+        person: Person,
+        scope: Scope,
+    ) -> Result<Memory> {
+        self.write(move |_, tx, now| {
+            Box::pin(async move {
+                let (settings, mut decision) = (&tx.team(team).await?.settings, load(tx, team, id).await?.decision);
+                settings.raise(&mut decision.request);
+                person.may_answer(settings, &decision)?;
+                if round.is_some_and(|seen| seen != decision.round) {
+                    return Err(Refusal::StaleRound { id, current: decision.round }.into());
+                }
+                let memory = Memory::rule(&decision, scope, person.author(), person.actor(), now)?;
+                keep(tx, &decision, &memory, now).await.map(|()| memory)
+            })
+        })
+        .await
     }
 
     pub async fn forget(&self, caller: &Caller, filter: MemoryFilter) -> Result<Vec<Memory>> {

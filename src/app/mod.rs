@@ -4,16 +4,21 @@ mod approvals;
 mod ask;
 mod batches;
 mod cards;
+mod digests;
 mod directory;
+mod editions;
 mod feed;
 mod homes;
 mod in_chat;
+mod learnings;
 mod limiter;
 mod memory;
 mod metrics;
+mod period;
 mod queue;
 mod random;
 mod read;
+mod retro;
 mod rounds;
 mod runs;
 mod settle;
@@ -31,14 +36,16 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use batches::Picking;
 pub use cards::{CardOutcome, Picture};
+pub use digests::Recipient;
 pub use homes::HomeKey;
+pub use learnings::Teacher;
 pub use rounds::Person;
 pub use signals::Wakers;
 pub use teams::DEFAULT_TEAM;
 pub use visitor::{Origin, Surface, Visitor};
 pub use webhooks::{AddressPolicy, Reply as WebhookReply};
 
-pub use crate::store::{CardJob, InUse, Lane, Page, Part, WebhookId, WebhookJob};
+pub use crate::store::{About, CardJob, InUse, Lane, Page, Part, WebhookId, WebhookJob};
 use crate::{
     clock::Clock,
     config::{Config, Limits},

@@ -4,8 +4,9 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{App, Result, Surface, Visitor};
 use crate::{
-    card::{Audience, Card, Listed, Tally, View, lists},
-    domain::{Decision, DecisionId, Team},
+    card::{Audience, Card, Listed, Tally, View, learnings, lists},
+    domain::{Decision, DecisionId, Learning, Team},
+    wire::LearningQuery,
 };
 
 const RECENT: usize = 5;
@@ -26,6 +27,13 @@ impl App {
                 Ok(card)
             }
             View::Decision { target, page } => self.details(&self.behind(visitor, target).await?, *page).await,
+            View::Digest { tag, section, page } => self.digest_page(visitor, tag, *section, *page).await,
+            View::Learnings { page } => {
+                let team = visitor.team(None)?;
+                let mut all = self.learnings(team.id, &LearningQuery { all: true, ..LearningQuery::default() }).await?;
+                all.retain(Learning::is_live);
+                Ok(learnings::list(&team.name, &all, *page))
+            }
             View::Log { words, page } => {
                 let needed = (*page as usize + 1) * lists::LOG_PAGE + 1;
                 Ok(lists::log(&self.search(visitor, words, needed).await?, words, *page))
@@ -52,14 +60,7 @@ impl App {
             let mut cards: BTreeMap<DecisionId, Listed> = BTreeMap::new();
             for listed in open.map(|decision| self.listed(visitor, team, decision)) {
                 let waiting = listed.waiting;
-                cards
-                    .entry(if listed.decision.share_key.is_some() {
-                        listed.decision.card_holder()
-                    } else {
-                        listed.decision.id
-                    })
-                    .and_modify(|first| first.waiting += waiting)
-                    .or_insert(listed);
+                cards.entry(listed.decision.asked_as()).and_modify(|first| first.waiting += waiting).or_insert(listed);
             }
             queue.extend(cards.into_values());
         }

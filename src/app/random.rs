@@ -10,6 +10,11 @@ pub fn text(length: usize) -> String {
     rand::rng().sample_iter(Alphanumeric).take(length).map(char::from).collect()
 }
 
+/// For buttons to carry.
+pub fn tag() -> String {
+    text(10)
+}
+
 /// Three groups of four: about 59 bits.
 pub fn code() -> String {
     let letter = |_| char::from(*CODE_ALPHABET.choose(&mut rand::rng()).expect("not empty"));

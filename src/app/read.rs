@@ -122,7 +122,12 @@ pub(super) fn view(team_name: &str, record: &Record) -> wire::Decision {
             (None, None) => DeliveryState::Pending,
         };
         if delivery.iter().all(|listed| listed.channel != card.seat.channel) {
-            delivery.push(wire::Delivery { channel: card.seat.channel.clone(), state, problem: card.problem.clone() });
+            delivery.push(wire::Delivery {
+                channel: card.seat.channel.clone(),
+                state,
+                url: card.url.clone(),
+                problem: card.problem.clone(),
+            });
         }
     }
     wire::Decision::new(team_name, &record.decision, delivery)

@@ -6,6 +6,7 @@ use super::{
     App, Part, Result,
     cards::tell_in_thread,
     feed,
+    learnings::teach,
     memory::remember,
     read::{load, view},
     settle::commit,
@@ -47,6 +48,10 @@ impl Person {
             Self::InChat(actor) => decision.answer_as(actor, decision.round, answer, now),
             Self::WithToken(caller) => decision.answer(Some(decision.round), answer, &caller.author(), now),
         }
+    }
+
+    pub(super) fn actor(&self) -> Option<&Actor> {
+        if let Self::InChat(actor) = self { Some(actor) } else { None }
     }
 
     pub(super) fn author(&self) -> String {
@@ -227,7 +232,7 @@ impl App {
                     return Err(Refusal::invalid("defaults", "an overrule names its answer").into());
                 }
                 decision.reopen_to_overrule(round, now)?;
-                let actor = if let Person::InChat(actor) = &person { Some(actor) } else { None };
+                let actor = person.actor();
                 person.answer(decision, &answer, now)?;
 
                 let mut dependents = tx.fellow_sharers(decision).await?;
@@ -260,6 +265,7 @@ impl App {
                 tx.save_decision(&record, false).await?;
                 feed::emit_naming(tx, EventKind::Overruled, &record, Some(runs.clone()), now).await?;
                 tx.redraw(&record, now).await?;
+                teach(tx, &record.decision, now).await?;
                 for dependent in dependents {
                     follow(tx, dependent, &record.decision, actor, settings, now).await?;
                 }

@@ -115,6 +115,6 @@ async fn open_in(tx: &mut Tx, team: TeamId, run: &Run) -> Result<Vec<Record>> {
     Ok(tx.records(team, &filter).await?)
 }
 
-fn no_run(name: &str) -> Refusal {
+pub(super) fn no_run(name: &str) -> Refusal {
     Refusal::NotFound(format!("This team has no run `{name}`."))
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{App, Error, Part, Person, Result, cards::tell_in_thread, feed, memory::remember, read::load, read::view};
+use super::{
+    App, Error, Part, Person, Result, cards::tell_in_thread, feed, learnings::teach, memory::remember, read::load,
+    read::view,
+};
 use crate::{
     domain::{
         Actor, Answer, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State, TeamId, Timestamp,
@@ -109,6 +112,7 @@ impl App {
     ) -> Result<Arc<Record>> {
         let record = self.commit_ending(tx, record, now).await?;
         remember(tx, &record.decision, actor, now).await?;
+        teach(tx, &record.decision, now).await?;
         if let Some(resolution) = record.decision.resolution.as_ref().filter(|it| it.source == Source::Person) {
             for mut fellow in tx.fellow_sharers(&record.decision).await?.into_iter().filter(|it| it.decision.is_open())
             {

@@ -29,6 +29,7 @@ pub struct Signals {
     cards: mpsc::UnboundedSender<Lane>,
     webhooks: mpsc::UnboundedSender<WebhookId>,
     deadlines: mpsc::UnboundedSender<()>,
+    digests: mpsc::UnboundedSender<TeamId>,
 }
 
 /// The workers' ends of the signals.
@@ -36,6 +37,7 @@ pub struct Wakers {
     pub cards: mpsc::UnboundedReceiver<Lane>,
     pub webhooks: mpsc::UnboundedReceiver<WebhookId>,
     pub deadlines: mpsc::UnboundedReceiver<()>,
+    pub digests: mpsc::UnboundedReceiver<TeamId>,
     pub homes: mpsc::UnboundedReceiver<HomeKey>,
 }
 
@@ -43,7 +45,7 @@ impl Signals {
     pub fn new() -> (Arc<Self>, Wakers) {
         let (cards, webhooks, deadlines) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let homes = mpsc::unbounded_channel();
+        let (homes, digests) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let signals = Self {
             homes: Homes::new(homes.0),
             changed: Topics::new(),
@@ -55,8 +57,12 @@ impl Signals {
             cards: cards.0,
             webhooks: webhooks.0,
             deadlines: deadlines.0,
+            digests: digests.0,
         };
-        (Arc::new(signals), Wakers { cards: cards.1, webhooks: webhooks.1, deadlines: deadlines.1, homes: homes.1 })
+        (
+            Arc::new(signals),
+            Wakers { cards: cards.1, webhooks: webhooks.1, deadlines: deadlines.1, digests: digests.1, homes: homes.1 },
+        )
     }
 
     /// A worker that has stopped hears nothing, and finds its work at the next start.
@@ -73,6 +79,7 @@ impl Signals {
             Change::CardsDue(lane) => drop(self.cards.send(lane)),
             Change::WebhookDue(id) => drop(self.webhooks.send(id)),
             Change::Deadlines => drop(self.deadlines.send(())),
+            Change::DigestSchedule(team) => drop(self.digests.send(team)),
             Change::Directory => {
                 self.directory.forget();
                 self.homes.refresh(None);

@@ -7,7 +7,7 @@ use crate::{
     domain::{
         Caller, Owner, Principal, Refusal, Role, Seat, Settings, SettingsChange, State, Team, Timestamp, check_name,
     },
-    store::{Filter, Tx},
+    store::{DigestClock, Filter, Tx},
     wire,
 };
 
@@ -135,6 +135,11 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
         }
     }
     let team = tx.save_settings(old.id, settings).await?;
+    if team.settings.digest != old.settings.digest {
+        let due_at = team.settings.digest.as_ref().map(|schedule| schedule.next_after(now));
+        let clock = DigestClock { due_at, ..tx.digest_clock(team.id).await? };
+        tx.set_digest_clock(team.id, clock).await?;
+    }
     for seat in old.settings.seats().filter(|seat| !team.settings.has(seat)) {
         tx.delete_unposted(team.id, seat).await?;
     }

@@ -44,6 +44,18 @@ impl Origin {
 }
 
 impl Visitor {
+    /// Someone who is in none of the team's channels.
+    pub fn of_team(team: Arc<Team>, actor: Actor, workspace: Option<String>) -> Self {
+        let origin = Origin { actor, workspace, channels: Vec::new(), surface: Surface::Private };
+        Self { origin, seat: None, candidates: vec![team] }
+    }
+
+    /// The channels, on their platform, of the teams that they may own.
+    pub fn team_channels(&self) -> Vec<&Channel> {
+        let channels = self.candidates.iter().flat_map(|team| team.settings.seats()).map(|seat| &seat.channel);
+        channels.filter(|channel| channel.platform == self.actor().id.platform).collect()
+    }
+
     pub fn actor(&self) -> &Actor {
         &self.origin.actor
     }

@@ -56,7 +56,14 @@ pub fn card(members: &[Decision], asked: &[Owner]) -> Card {
     }
     blocks.push(Block::new(Role::SmallPrint, small_print));
     let ping = asked.iter().filter_map(Owner::principal).cloned().collect();
-    Card { summary, ping, blocks, has_thread: true, tone: if open > 0 { Tone::Waiting } else { Tone::Done } }
+    Card {
+        summary,
+        ping,
+        blocks,
+        has_thread: true,
+        tone: if open > 0 { Tone::Waiting } else { Tone::Done },
+        image: None,
+    }
 }
 
 /// The member at `index`; or else the first that the person has not picked for; or else the whole combination.

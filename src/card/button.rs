@@ -2,7 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::domain::{Decision, DecisionId};
+use super::digest::Section;
+use crate::domain::{Decision, DecisionId, LearningId, Scope};
+
+/// The `page` of a button on a posted digest, which tells that its message is not the decision's card.
+pub const ON_A_DIGEST: u32 = u16::MAX as u32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Button {
@@ -29,6 +33,29 @@ pub enum ButtonId {
     /// The form with which a person asks.
     Ask {
         team: String,
+    },
+    /// Takes the ★ on a digest's choices, once `seen` stands for the list that the person was shown.
+    Accept {
+        tag: String,
+        seen: Option<String>,
+    },
+    /// Makes an answer a rule, once its scope is chosen.
+    Rule {
+        target: Target,
+        scope: Option<Scope>,
+    },
+    /// The form that schedules a digest.
+    Schedule {
+        team: String,
+    },
+    /// The form that adds a learning.
+    Learn {
+        team: String,
+    },
+    Judge {
+        team: String,
+        id: LearningId,
+        is_right: bool,
     },
 }
 
@@ -91,6 +118,8 @@ pub enum View {
     Pending { page: u32 },
     Decision { target: Target, page: u32 },
     Log { words: String, page: u32 },
+    Digest { tag: String, section: Section, page: u32 },
+    Learnings { page: u32 },
 }
 
 impl Button {
@@ -132,6 +161,13 @@ impl fmt::Display for ButtonId {
                 };
             }
             Self::Ask { team } => return write!(f, "ask:{team}"),
+            Self::Go(View::Digest { tag, section, page }) => return write!(f, "digest:{tag}:{section}:{page}"),
+            Self::Go(View::Learnings { page }) => return write!(f, "learnings:{page}"),
+            Self::Accept { tag, seen } => return write!(f, "accept:{tag}:{}", seen.as_deref().unwrap_or_default()),
+            Self::Rule { target, scope } => (target, format!("rule-{}", scope.map_or("", Scope::as_str)), &0),
+            Self::Schedule { team } => return write!(f, "schedule:{team}"),
+            Self::Learn { team } => return write!(f, "learn:{team}"),
+            Self::Judge { team, id, is_right } => return write!(f, "judge:{team}:{id}:{is_right}"),
         };
         write!(f, "{id}:{round}:{tag}:{action}")?;
         if *page > 0 { write!(f, ":{page}") } else { Ok(()) }
@@ -163,6 +199,22 @@ impl FromStr for ButtonId {
                 })
             }
             ["ask", team] => Ok(Self::Ask { team: (*team).to_owned() }),
+            ["digest", tag, section, number] => Ok(Self::Go(View::Digest {
+                tag: (*tag).to_owned(),
+                section: section.parse().map_err(drop)?,
+                page: page(number)?,
+            })),
+            ["learnings", number] => Ok(Self::Go(View::Learnings { page: page(number)? })),
+            ["accept", tag, seen] => {
+                Ok(Self::Accept { tag: (*tag).to_owned(), seen: Some((*seen).to_owned()).filter(|it| !it.is_empty()) })
+            }
+            ["schedule", team] => Ok(Self::Schedule { team: (*team).to_owned() }),
+            ["learn", team] => Ok(Self::Learn { team: (*team).to_owned() }),
+            ["judge", team, id, is_right] => Ok(Self::Judge {
+                team: (*team).to_owned(),
+                id: id.parse().map_err(drop)?,
+                is_right: is_right.parse().map_err(drop)?,
+            }),
             [id, round, tag, action, rest @ ..] => {
                 let target = Target {
                     id: id.parse().map_err(drop)?,
@@ -173,6 +225,9 @@ impl FromStr for ButtonId {
                 Ok(match NAMED.iter().find(|(_, name)| name == action) {
                     Some(&(action, _)) => Self::Act { target, action, page },
                     None if *action == "open" => Self::Go(View::Decision { target, page }),
+                    None if let Some(scope) = action.strip_prefix("rule-") => {
+                        Self::Rule { target, scope: scope.parse().ok() }
+                    }
                     None => Self::Act { target, action: Action::Pick(action.parse().map_err(drop)?), page },
                 })
             }

@@ -1,7 +1,7 @@
 //! The card of a decision, open or settled.
 
 use super::{Action, Block, Button, ButtonId, Card, Role, Span, Target, Tone, gate, markdown, mention, plain};
-use crate::domain::{Choice, Decision, Kind, Owner, Request, Resolution, Source, State, Status, text};
+use crate::domain::{Choice, Decision, Habit, Kind, Owner, Request, Resolution, Source, State, Status, text};
 
 /// Phones clip longer labels, and the whole option is in the body.
 const BUTTON_LABEL: usize = 24;
@@ -66,7 +66,7 @@ pub fn question(decision: &Decision, Audience { asked, tally, headcount }: &Audi
     ]);
     let ping = asked.iter().filter_map(Owner::principal).chain(decision.assignee()).cloned().collect();
     let summary = format!("{}: {}", decision.id, decision.request.question);
-    Card { summary, ping, blocks, has_thread: true, tone: Tone::Waiting }
+    Card { summary, ping, blocks, has_thread: true, tone: Tone::Waiting, image: None }
 }
 
 /// Why something that was answered before is being asked.
@@ -115,7 +115,10 @@ pub(super) fn request_blocks(decision: &Decision, headcount: u32) -> Vec<Block> 
     let mut blocks =
         vec![Block::new(Role::Title, [plain(format!("{emoji} {category} — ")), Span::Bold(request.question.clone())])];
     blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, markdown::spans(context))));
-    blocks.extend(request.numbered().map(|(number, choice)| option(request, number, choice)));
+    blocks.extend(request.numbered().map(|(number, choice)| option(decision, number, choice)));
+    let is_unlisted = |habit: &&Habit| request.options.iter().all(|choice| !text::same(&choice.label, &habit.answer));
+    let unlisted = decision.trail.habits.iter().filter(is_unlisted);
+    blocks.extend(unlisted.map(|habit| Block::new(Role::Body, [plain(format!("💡 {}", habit.sentence()))])));
     blocks.extend(recommendation(request));
     blocks
 }
@@ -150,7 +153,7 @@ pub(super) fn terms(decision: &Decision, asked: &[Owner]) -> Block {
     Block::new(Role::SmallPrint, [handed.unwrap_or_default(), audience(asked), silence(decision)].concat())
 }
 
-fn option(request: &Request, number: usize, choice: &Choice) -> Block {
+fn option(Decision { request, trail, .. }: &Decision, number: usize, choice: &Choice) -> Block {
     let mut spans = vec![Span::Bold(request.option_line(number))];
     // Where every option is available, saying so of each is noise.
     let mixed = request.options.iter().any(|other| other.status != Status::Available);
@@ -161,6 +164,8 @@ fn option(request: &Request, number: usize, choice: &Choice) -> Block {
     });
     spans.extend(choice.configured.then(|| plain(" · already configured")));
     spans.extend(choice.fallback.then(|| plain(" · fallback")));
+    let habits = trail.habits.iter().filter(|habit| text::same(&habit.answer, &choice.label));
+    spans.extend(habits.map(|habit| plain(format!("\n💡 {}", habit.sentence()))));
     spans.extend(choice.description.iter().map(|description| plain(format!("\n{description}"))));
     spans.extend(choice.pros.iter().map(|pro| plain(format!("\n✅ {pro}"))));
     spans.extend(choice.cons.iter().map(|con| plain(format!("\n⚠️ {con}"))));
@@ -296,6 +301,7 @@ pub fn outcome(decision: &Decision, tally: Tally) -> Card {
         blocks,
         has_thread: true,
         tone,
+        image: None,
     }
 }
 
@@ -309,6 +315,7 @@ pub(super) fn settler(resolution: &Resolution) -> Vec<Span> {
         (Source::Deadline, _) => vec![plain("taken at the deadline, as nobody answered")],
         (Source::Defaults, None) => vec![plain("taken as the default, as the run does not ask")],
         (Source::Express, _) => vec![plain("taken by express mode")],
+        (Source::Planner, _) => vec![plain("inferred by the planner")],
         (Source::Replay, _) => vec![plain("replayed from the run's preferences")],
         (Source::Fallback, _) => vec![plain("taken automatically as a fallback")],
         (Source::Memory, by) => {
@@ -329,6 +336,6 @@ pub(super) fn author(by: &str, name: Option<String>) -> Span {
 }
 
 /// What is left of a card in a channel that its team no longer has.
-pub fn moved(decision: &Decision) -> Card {
-    super::notice::say(&format!("↪️ {} has moved, since this is no longer its team's channel.", decision.id))
+pub fn moved(name: &str) -> Card {
+    super::notice::say(&format!("↪️ {name} has moved, since this is no longer its team's channel."))
 }

@@ -126,7 +126,7 @@ fn take(rest: &mut VecDeque<Span>, budget: Budget, mut room: usize) -> Vec<Span>
             Span::Code(text) => (Span::Code, text),
             Span::Listing(text) => (Span::Listing, text),
             // It cannot be split, so it moves on whole, or is dropped if it would fit nowhere.
-            Span::Mention(..) | Span::Channel(_) | Span::Time(_) => {
+            Span::Jump { .. } | Span::Mention(..) | Span::Channel(_) | Span::Time(_) => {
                 if !taken.is_empty() {
                     rest.push_front(span);
                 }

@@ -41,8 +41,38 @@ pub enum Input {
 /// What was entered, by field. Fields left empty are absent.
 pub type Values = BTreeMap<String, String>;
 
-fn text(multiline: bool, limit: usize) -> Input {
+pub(super) fn text(multiline: bool, limit: usize) -> Input {
     Input::Text { multiline, limit, initial: String::new() }
+}
+
+impl Field {
+    /// One line, which is required.
+    pub(super) fn prefilled(id: &'static str, label: &'static str, limit: usize, initial: &str) -> Self {
+        Self {
+            id,
+            label,
+            hint: "",
+            required: true,
+            input: Input::Text { multiline: false, limit, initial: initial.to_owned() },
+        }
+    }
+}
+
+pub fn schedule(team: &str) -> Form {
+    let fields = vec![
+        Field::prefilled("days", "Days, or one day for a weekly digest", limits::NAME, "mon-fri"),
+        Field::prefilled("time", "Time", limits::NAME, "09:00"),
+        Field {
+            hint: "Such as Europe/Berlin or America/New_York.",
+            ..Field::prefilled("zone", "Time zone", limits::NAME, "")
+        },
+    ];
+    Form {
+        id: ButtonId::Schedule { team: team.to_owned() },
+        title: "Schedule the digest".to_owned(),
+        intro: None,
+        fields,
+    }
 }
 
 /// For an answer of one's own, or for an overrule.
@@ -105,10 +135,10 @@ pub fn read_custom(request: &Request, values: &Values) -> Result<Answer, Refusal
 }
 
 pub fn ask(team: &str, question: &str) -> Form {
-    let field = |id, label, hint, input| Field { id, label, hint, required: id == "question", input };
-    let question = Input::Text { multiline: false, limit: limits::QUESTION, initial: question.to_owned() };
+    let field = |id, label, hint, input| Field { id, label, hint, required: false, input };
+
     let fields = vec![
-        field("question", "Question", "", question),
+        Field::prefilled("question", "Question", limits::QUESTION, question),
         field(
             "options",
             "Options",

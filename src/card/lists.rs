@@ -1,7 +1,7 @@
 //! What a person looks at in private: their queue, the log, one decision in full, and the settings.
 
 use super::{
-    Audience, Block, Button, ButtonId, Card, Role, Span, Target, View,
+    Audience, Block, Button, ButtonId, Card, ON_A_DIGEST, Role, Span, Target, View,
     decision::{author, buttons, origin, other_buttons, owners, request_blocks, settler, terms, why_now},
     gate, mention, notice, plain,
 };
@@ -35,15 +35,10 @@ impl Listed {
     pub fn headline(&self) -> String {
         format!("{} · {}", self.name(), text::shorten(&text::one_line(&self.decision.request.question), QUESTION))
     }
-
-    fn open_button(&self, page: u32) -> Button {
-        let view = View::Decision { target: Target::of(&self.decision), page };
-        Button::new(format!("Open {}", self.name()), ButtonId::Go(view))
-    }
 }
 
 /// The items of the page, or of the last one if there are fewer; and the buttons to the pages beside it.
-fn paged(all: &[Listed], size: usize, page: u32, view: impl Fn(u32) -> View) -> (&[Listed], u32, Block) {
+pub(super) fn paged<T>(all: &[T], size: usize, page: u32, view: impl Fn(u32) -> View) -> (&[T], u32, Block) {
     let last = (all.len().saturating_sub(1) / size) as u32;
     let page = page.min(last);
     let neighbours = [("‹ Previous", page.checked_sub(1)), ("Next ›", Some(page + 1).filter(|&next| next <= last))];
@@ -52,7 +47,7 @@ fn paged(all: &[Listed], size: usize, page: u32, view: impl Fn(u32) -> View) -> 
     (all.chunks(size).nth(page as usize).unwrap_or_default(), page, Block::controls(buttons.collect()))
 }
 
-fn titled(title: String, blocks: impl IntoIterator<Item = Block>) -> Card {
+pub(super) fn titled(title: String, blocks: impl IntoIterator<Item = Block>) -> Card {
     let heading = Block::new(Role::Title, [Span::Bold(title.clone())]);
     Card { summary: title, blocks: std::iter::once(heading).chain(blocks).collect(), ..Card::default() }
 }
@@ -69,7 +64,7 @@ pub fn pending(queue: &[Listed], page: u32) -> Card {
 }
 
 fn pending_item(listed: &Listed, page: u32) -> Block {
-    let (decision, request) = (&listed.decision, &listed.decision.request);
+    let decision = &listed.decision;
     let mut spans = vec![Span::Bold(listed.headline()), plain("\nAsked "), Span::Time(decision.created_at)];
     spans.extend(match listed.waiting {
         0 => None,
@@ -78,21 +73,31 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
     });
     spans.extend(decision.timer.deadline_at.into_iter().flat_map(|deadline| [plain(" · due "), Span::Time(deadline)]));
     spans.extend(decision.assignee().into_iter().flat_map(|assignee| [plain(" · with "), mention(assignee)]));
-    // Options are offered here only if all of them fit. Otherwise the person opens the decision.
-    let mut row = vec![listed.open_button(page)];
-    let answers = buttons(decision, page);
-    if decision.approved().is_some() {
-        spans.push(plain("\nAn approval. Open it to see what it is of."));
-    } else if answers.len() <= BUTTONS_PER_ROW {
-        row.extend(answers.into_iter().take(BUTTONS_PER_ROW - 1));
-        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
-        spans.extend(
-            offered.map(|(number, _)| plain(format!("\n{}", text::shorten(&request.option_line(number), LABEL)))),
-        );
-    } else {
-        spans.push(plain(format!("\n{} options", request.options.len())));
+    spans.extend(option_lines(decision));
+    Block { buttons: answer_row(decision, &listed.name(), page), ..Block::new(Role::Body, spans) }
+}
+
+/// A list offers a choice's options only if all of them fit in a row. Otherwise the person opens the decision.
+fn fits_a_row(decision: &Decision) -> bool {
+    decision.approved().is_none() && buttons(decision, 0).len() <= BUTTONS_PER_ROW
+}
+
+pub(super) fn answer_row(decision: &Decision, name: &str, page: u32) -> Vec<Button> {
+    let view = View::Decision { target: Target::of(decision), page: if page == ON_A_DIGEST { 0 } else { page } };
+    let answers = buttons(decision, page).into_iter().take(BUTTONS_PER_ROW - 1).filter(|_| fits_a_row(decision));
+    [Button::new(format!("Open {name}"), ButtonId::Go(view))].into_iter().chain(answers).collect()
+}
+
+pub(super) fn option_lines(decision: &Decision) -> Vec<Span> {
+    let request = &decision.request;
+    let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+    match decision.approved() {
+        Some(_) => vec![plain("\nAn approval. Open it to see what it is of.")],
+        None if !fits_a_row(decision) => vec![plain(format!("\n{} options", request.options.len()))],
+        None => offered
+            .map(|(number, _)| plain(format!("\n{}", text::shorten(&request.option_line(number), LABEL))))
+            .collect(),
     }
-    Block { buttons: row, ..Block::new(Role::Body, spans) }
 }
 
 pub fn recent(answered: &[Listed]) -> Vec<Block> {
@@ -234,6 +239,7 @@ pub fn settings(team: &Team, advice: &str) -> Card {
         line("Policy group:".to_owned(), named(&settings.policy)),
         line("Default deadline:".to_owned(), or(settings.deadline.map(|it| it.to_string()), "1d")),
         line("Working hours:".to_owned(), or(settings.hours.as_ref().map(ToString::to_string), "none")),
+        line("Digest:".to_owned(), or(settings.digest.as_ref().map(ToString::to_string), "none")),
         line("Rules:".to_owned(), or(Some(rules), "none")),
     ];
     let blocks = [

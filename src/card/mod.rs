@@ -3,16 +3,20 @@
 pub mod batch;
 mod button;
 mod decision;
+pub mod digest;
+pub mod document;
 mod fit;
 pub mod form;
 mod gate;
 mod labels;
+pub mod learnings;
 pub mod lists;
 mod markdown;
 pub mod notice;
+pub mod retro;
 pub mod thread;
 
-pub use button::{Action, Button, ButtonId, Step, Target, View};
+pub use button::{Action, Button, ButtonId, ON_A_DIGEST, Step, Target, View};
 pub use decision::{Audience, Tally, decision, moved, outcome, question};
 pub use fit::{Budget, Piece, fit, paginate};
 pub use form::Form;
@@ -30,6 +34,13 @@ pub struct Card {
     /// Whether its whole text follows in its thread, if it has to be cut.
     pub has_thread: bool,
     pub tone: Tone,
+    pub image: Option<Image>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Image {
+    pub png: Vec<u8>,
+    pub alt: String,
 }
 
 /// For platforms that colour a message.
@@ -67,6 +78,11 @@ pub enum Span {
     Listing(String),
     /// Shown as the address itself, so it cannot be disguised.
     Link(String),
+    /// A link of ours, to one of our messages.
+    Jump {
+        label: String,
+        address: String,
+    },
     /// With their name if it is known, for the platforms that they are not on.
     Mention(Principal, Option<String>),
     Channel(Channel),

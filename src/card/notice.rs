@@ -1,12 +1,12 @@
 //! Private replies. Each says what happened, and what to do next.
 
 use super::{
-    Block, Card, Role, Span,
+    Block, Button, ButtonId, Card, Role, Span,
     decision::{owners, settler},
     form::Values,
     mention, plain,
 };
-use crate::domain::{Decision, DecisionId, Platform, Principal, Refusal, Resolution, Team, text};
+use crate::domain::{Decision, DecisionId, Platform, Principal, Refusal, Resolution, Schedule, Team, text};
 
 /// A sentence of ours, in which backticks mark commands.
 pub fn say(text: &str) -> Card {
@@ -157,10 +157,42 @@ pub fn set_up(team: &Team, platform: Platform) -> Card {
         Platform::Slack => "If the bot is not here yet, invite it with `/invite @yourcall`.",
         Platform::Discord => "If the channel is private, add the bot to it.",
     };
-    say(&format!(
+    let mut card = say(&format!(
         "✅ This channel is now home to the team `{}`, and you are an owner. {let_in} Then try `/yourcall ask`.",
         team.name
+    ));
+    if team.settings.digest.is_none() {
+        let offer = Button::new("Schedule it…", ButtonId::Schedule { team: team.name.clone() });
+        let question =
+            plain("Would you like a digest here each weekday morning, with what waits and what was decided?");
+        card.blocks.push(Block { buttons: vec![offer], ..Block::new(Role::Body, [question]) });
+    }
+    card
+}
+
+pub fn scheduled(schedule: &Schedule) -> Card {
+    say(&format!("✅ The digest comes `{schedule}`. `/yourcall dm` also sends you one of your own."))
+}
+
+pub fn greeting(team: &Team) -> Card {
+    say(&format!("Your digest of the team `{}` will come here. `/yourcall dm off` in its channel stops it.", team.name))
+}
+
+pub fn subscribed(team: &Team) -> Card {
+    let advice =
+        " The team has no schedule yet: give `/yourcall settings` a `digest` such as `mon-fri 09:00 Europe/Berlin`.";
+    say(&format!(
+        "✅ You get your own digest with each of the team's.{}",
+        if team.settings.digest.is_none() { advice } else { "" }
     ))
+}
+
+pub fn list_changed() -> Card {
+    say("This list has changed since you looked, so nothing was recorded.")
+}
+
+pub fn run_finished() -> Card {
+    say("✅ The run is finished. If it asked anything, its summary is in the team's channel.")
 }
 
 pub fn empty_home() -> Card {

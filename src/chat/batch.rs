@@ -1,8 +1,8 @@
 //! Answering a batch in chat. Each person picks in private, so nobody confirms another's picks.
 
-use super::Reply;
+use super::{Reply, incoming::in_place};
 use crate::{
-    app::{App, Error, Person, Picking, Result, Surface, Visitor},
+    app::{App, Error, Person, Picking, Result, Visitor},
     card::{Step, batch, form::Values, notice},
     domain::{BatchId, Decision, Refusal},
 };
@@ -33,5 +33,5 @@ pub async fn step(
         taken => (taken?, None),
     };
     let card = batch::picker(&members, &visitor.actor().id.to_string(), index).under(banner);
-    Ok(if visitor.origin.surface == Surface::Private { Reply::Replace(card) } else { Reply::Private(card) })
+    Ok(in_place(visitor, card))
 }

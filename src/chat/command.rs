@@ -3,16 +3,16 @@
 use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
-    Chat, Reply, batch,
+    Chat, Reply, batch, digest,
     grammar::{GRAMMAR, Invocation},
     groups,
 };
 use crate::{
-    app::{App, Person, Result, Visitor},
-    card::{Card, Listed, Step, Target, View, form, lists, notice},
+    app::{App, Person, Result, Teacher, Visitor},
+    card::{Card, Listed, Step, Target, View, form, learnings, lists, notice, retro},
     domain::{
-        Actor, BatchId, Channel, Platform, Principal, Refusal, Roster, SettingsChange, WorkingHours, limits,
-        read_typed, text,
+        Actor, BatchId, Channel, Period, Platform, Principal, Refusal, Roster, Schedule, SettingsChange, WorkingHours,
+        limits, read_typed, text,
     },
     wire::MemoryFilter,
 };
@@ -77,7 +77,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
         "assign" => {
             let (listed, id) = (find(app, visitor, arg("id")).await?, picked::<Principal>(arg("person"), "@")?);
             let known = command.mentioned.iter().find(|person| person.id == id).cloned();
-            let mut person = known.unwrap_or(Actor { id: id.clone(), name: None, groups: Vec::new(), is_guest: false });
+            let mut person = known.unwrap_or(Actor::bare(id.clone()));
             // If their groups cannot be checked, they count as no owner.
             groups::look_up(chat, visitor, &mut person, true).await;
             app.assign(visitor, &listed.decision, person).await?;
@@ -107,6 +107,25 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
         "memory" => {
             let filter = MemoryFilter { key: command.arg("key").map(str::to_owned), ..MemoryFilter::default() };
             lists::memories(&app.memories(visitor.team(None)?.id, &filter).await?)
+        }
+        "digest" => app.private_digest(visitor, command.arg("period").map(Period::looking_back).transpose()?).await?,
+        "dm" => digest::subscribe(app, chat, visitor, arg("switch")).await?,
+        "retro" => {
+            retro::report(&app.retro_of(visitor.team(None)?.id, command.arg("subject")).await?, retro::GROUPS_IN_CHAT)
+        }
+        "finish" => {
+            app.finish_run(visitor.team(None)?.id, arg("run").to_owned(), Person::InChat(visitor.actor().clone()))
+                .await?;
+            notice::run_finished()
+        }
+        "learnings" => app.view(visitor, &View::Learnings { page: 0 }).await?,
+        "learn" => {
+            Teacher::in_chat(visitor, None)?;
+            text::within("sentence", arg("sentence"), limits::QUESTION)?;
+            return Ok(Reply::Form(learnings::form(
+                &visitor.team(None)?.name,
+                &text::mask(&text::one_line(arg("sentence"))),
+            )));
         }
         "link" => match command.arg("account") {
             Some(account) => {
@@ -200,6 +219,7 @@ async fn settings_changes(chat: &dyn Chat, visitor: &Visitor, command: &Invocati
     changes
         .extend(command.arg("deadline").map(|it| written("deadline", it).map(SettingsChange::Deadline)).transpose()?);
     changes.extend(command.arg("hours").map(WorkingHours::or_none).transpose()?.map(SettingsChange::Hours));
+    changes.extend(command.arg("digest").map(Schedule::or_none).transpose()?.map(SettingsChange::Digest));
     let channel = command.arg("channel").map(|it| picked::<Channel>(it, "#")).transpose()?;
     match (command.arg("project"), channel) {
         (None, None) => {}
@@ -221,7 +241,7 @@ fn settings_advice(visitor: &Visitor) -> &'static str {
         Platform::Slack => {
             "After `/yourcall settings`, write one of: `add owner @name` or `remove owner @name`, and likewise for \
              `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; \
-             `hours mon-fri 09:00-17:00 Europe/Berlin`; `rule key:NAME=owner`."
+             `hours mon-fri 09:00-17:00 Europe/Berlin`; `digest mon-fri 09:00 Europe/Berlin`; `rule key:NAME=owner`."
         }
         Platform::Discord => "To change any of these, give `/yourcall settings` one of its options.",
     }

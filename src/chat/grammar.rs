@@ -43,7 +43,7 @@ const ID: Param = required("id", Kind::Decision, "The decision, such as D-12");
 
 const RUN: Param = optional("run", Kind::Words, "The run, unless only one has questions open");
 
-pub const GRAMMAR: [Spec; 16] = [
+pub const GRAMMAR: [Spec; 22] = [
     Spec { name: "pending", about: "What waits for you, answerable in place", params: &[] },
     Spec {
         name: "answer",
@@ -85,6 +85,32 @@ pub const GRAMMAR: [Spec; 16] = [
         params: &[required("key", Kind::Words, "Its key")],
     },
     Spec {
+        name: "digest",
+        about: "What waits and what was decided",
+        params: &[optional("period", Kind::Words, "Such as day, week or 3d; by default, since the last digest")],
+    },
+    Spec {
+        name: "dm",
+        about: "Get your own digest as a direct message",
+        params: &[optional("switch", Kind::Name, "on or off")],
+    },
+    Spec {
+        name: "retro",
+        about: "How recommendations were received and turned out",
+        params: &[optional("subject", Kind::Words, "A run, a project, or a period such as week")],
+    },
+    Spec {
+        name: "finish",
+        about: "Mark a run as finished, and post its summary",
+        params: &[required("run", Kind::Words, "The run")],
+    },
+    Spec { name: "learnings", about: "List, confirm and dismiss what the team has learned", params: &[] },
+    Spec {
+        name: "learn",
+        about: "Add a learning for agents",
+        params: &[optional("sentence", Kind::Words, "What they should know")],
+    },
+    Spec {
         name: "link",
         about: "Have your Slack and Discord accounts count as one person",
         params: &[optional("account", Kind::Name, "Your account on the other platform")],
@@ -105,6 +131,7 @@ pub const GRAMMAR: [Spec; 16] = [
             optional("rule", Kind::Name, "Such as key:deploy_target=policy or category:architecture=owner"),
             optional("deadline", Kind::Name, "When silence takes the ★ by default, such as 8h, or never"),
             optional("hours", Kind::Words, "Such as mon-fri 09:00-17:00 Europe/Berlin, or none"),
+            optional("digest", Kind::Words, "Such as mon-fri 09:00 Europe/Berlin, weekly mon 9am UTC, or none"),
             optional("team", Kind::Name, "Which of your teams, outside its channels"),
         ],
     },

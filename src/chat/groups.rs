@@ -11,9 +11,9 @@ const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
 /// Adds the groups that hold `person`, among those that could matter to the visitor's teams. Returns the
 /// problem if some could not be checked.
 pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor, fresh: bool) -> Option<String> {
-    let (workspace, id) = (visitor.origin.workspace.as_deref(), &person.id);
+    let id = &person.id;
     let lookups = visitor.owner_groups().into_iter().map(|group| async move {
-        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(workspace, id, &group, fresh)).await {
+        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(visitor, id, &group, fresh)).await {
             Ok(Ok(is_member)) => Ok(is_member.then_some(group)),
             Ok(Err(fault)) => Err(fault.problem().to_owned()),
             Err(_) => Err("no reply came in time".to_owned()),

@@ -2,13 +2,13 @@
 
 use futures_util::future::BoxFuture;
 
-use super::{Chat, batch, command, grammar::Invocation, groups};
+use super::{Chat, batch, command, digest, grammar::Invocation, groups};
 use crate::{
-    app::{App, Error, Origin, Person, Result, Surface, Visitor},
+    app::{App, Error, Origin, Person, Result, Surface, Teacher, Visitor},
     card::{
-        Action, ButtonId, Card, Form, Target, View,
+        Action, ButtonId, Card, Form, ON_A_DIGEST, Target, View,
         form::{self, Values},
-        notice,
+        learnings, notice,
     },
     domain::{Refusal, Request, Vote, read_form},
 };
@@ -32,11 +32,19 @@ pub enum Incoming {
 }
 
 impl Incoming {
+    fn is_on_a_digest(&self) -> bool {
+        let (Self::Press { button: id } | Self::Submit { form: id, .. }) = self else { return false };
+        matches!(id.parse(), Ok(ButtonId::Act { page: ON_A_DIGEST, .. }))
+    }
+
     fn only_reads(&self) -> bool {
         match self {
             Self::Press { button } => matches!(button.parse(), Ok(ButtonId::Go(_))),
             Self::Command(command) => {
-                matches!(command.name.as_str(), "pending" | "show" | "log" | "memory" | "ask" | "setup" | "help")
+                matches!(
+                    command.name.as_str(),
+                    "pending" | "show" | "log" | "memory" | "digest" | "retro" | "learnings" | "ask" | "setup" | "help"
+                )
             }
             Self::Suggest { .. } => true,
             Self::Submit { .. } => false,
@@ -66,7 +74,11 @@ pub enum Reply {
 }
 
 /// Returns once any change is stored, so the adapter may then acknowledge.
-pub async fn handle(app: &App, chat: &dyn Chat, origin: Origin, incoming: &Incoming) -> Reply {
+pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &Incoming) -> Reply {
+    if incoming.is_on_a_digest() {
+        // Otherwise the digest would be taken for a stray copy of the decision's card.
+        origin.surface = Surface::Channel(None);
+    }
     let mut visitor = match app.visit(origin).await {
         Ok(visitor) => visitor,
         Err(error) => return refuse(incoming, &error, explain(&error)),
@@ -172,6 +184,24 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
             let first = app.behind(visitor, &first).await?.decision;
             return Box::pin(batch::step(app, visitor, &first, step, submitted.map(|it| it.0))).await;
         }
+        (Ok(ButtonId::Accept { tag, seen }), None) => {
+            return Ok(in_place(visitor, app.accept_defaults(visitor, tag, seen).await?));
+        }
+        (Ok(ButtonId::Rule { target, scope }), None) => {
+            return Ok(in_place(visitor, digest::make_rule(app, visitor, &target, scope).await?));
+        }
+        (Ok(ButtonId::Schedule { team }), None) => return Ok(Reply::Form(form::schedule(&team))),
+        (Ok(ButtonId::Schedule { team }), Some((values, _))) => {
+            return digest::schedule(app, visitor, &team, &values).await;
+        }
+        (Ok(ButtonId::Learn { team }), Some((values, _))) => {
+            let added = app.add_learning(Teacher::in_chat(visitor, Some(&team))?, learnings::read(values)).await?;
+            return Ok(Reply::Private(learnings::saved(&added)));
+        }
+        (Ok(ButtonId::Judge { team, id, is_right }), None) => {
+            let judged = app.judge_learning(Teacher::in_chat(visitor, Some(&team))?, id, is_right).await?;
+            return show(app, visitor, View::Learnings { page: 0 }, Some(learnings::saved(&judged))).await;
+        }
         (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
         (Ok(ButtonId::Ask { team }), Some((values, submission))) => {
             let request = Request { request_id: Some(format!("form/{submission}")), ..form::read_ask(&values)? };
@@ -184,6 +214,9 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         }
     };
     let decision = answered.decision;
+    if page == ON_A_DIGEST {
+        return Ok(Reply::Private(notice::recorded(&decision)));
+    }
     if let Surface::Channel(_) = visitor.origin.surface {
         return Ok(Reply::Stored { shown: answered.shown, receipt: notice::receipt(&decision) });
     }
@@ -245,6 +278,10 @@ async fn show(app: &App, visitor: &Visitor, view: View, banner: Option<Card>) ->
         app.show_home(&visitor.origin, view, banner);
         return Ok(Reply::AtHome);
     }
-    let card = Box::pin(app.view(visitor, &view)).await?.under(banner);
-    Ok(if visitor.origin.surface == Surface::Private { Reply::Replace(card) } else { Reply::Private(card) })
+    Ok(in_place(visitor, Box::pin(app.view(visitor, &view)).await?.under(banner)))
+}
+
+/// Replaces the private message that was acted on, or else comes as a new one.
+pub(super) fn in_place(visitor: &Visitor, card: Card) -> Reply {
+    if visitor.origin.surface == Surface::Private { Reply::Replace(card) } else { Reply::Private(card) }
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod command;
+pub mod digest;
 pub mod discord;
 mod grammar;
 pub mod groups;
@@ -113,16 +114,20 @@ pub trait Chat: Send + Sync {
     /// The card's whole text, as messages that need no cutting.
     fn pages(&self, card: &Card) -> Vec<Card>;
 
-    /// For platforms whose payloads do not list the person's groups. Unless `fresh`, a recent answer will do.
+    /// The address of a message, if it can be told.
+    async fn link(&self, seat: &Seat, message: &str) -> Option<String>;
+
+    /// The channel in which the bot and the person are alone.
+    async fn open_direct(&self, workspace: Option<&str>, person: &Principal) -> Result<Channel, Fault>;
+
+    /// For where a payload does not list the person's groups. Unless `fresh`, a recent answer will do.
     async fn is_member(
         &self,
-        _workspace: Option<&str>,
-        _person: &Principal,
-        _group: &Principal,
-        _fresh: bool,
-    ) -> Result<bool, Fault> {
-        Ok(false)
-    }
+        visitor: &Visitor,
+        person: &Principal,
+        group: &Principal,
+        fresh: bool,
+    ) -> Result<bool, Fault>;
 
     /// Whether an owner may bring a channel into their team without a set-up code. The error says why not.
     async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String>;

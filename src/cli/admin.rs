@@ -20,41 +20,47 @@ pub enum TeamCommand {
     /// Create a team, and print its set-up code
     Create { name: String },
     /// Change a team; each flag that is given replaces its whole setting
-    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
-    Set {
-        name: String,
-        /// A channel, such as slack:C123 or discord:456; repeat for each, the home channel first. `none` removes all
-        #[arg(long = "channel", value_name = "ID", group = "change")]
-        channels: Vec<String>,
-        /// A person (slack:U123, discord:456), a group (slack:S123, discord:role:789) or `anyone`; repeat for each. `none` removes all
-        #[arg(long = "owner", value_name = "ID", group = "change")]
-        owners: Vec<String>,
-        /// The config file's name for the workspace of these channels, if it is not the main one
-        #[arg(long, value_name = "NAME", requires = "channels")]
-        workspace: Option<String>,
-        /// Someone who is reminded after the owners, and may then answer; repeat for each, or `none`
-        #[arg(long = "backup", value_name = "ID", group = "change")]
-        backups: Vec<String>,
-        /// A member of the policy group; repeat for each, or `none`
-        #[arg(long, value_name = "ID", group = "change")]
-        policy: Vec<String>,
-        /// Whether an `answer` token made for a permitted person may settle approvals and policy choices
-        #[arg(long, value_name = "true|false", group = "change")]
-        policy_tokens: Option<bool>,
-        /// Such as key:deploy_target=policy or category:architecture=owner; repeat for each, or `none`
-        #[arg(long = "rule", value_name = "RULE", group = "change")]
-        rules: Vec<String>,
-        /// When silence takes the ★ by default, such as 8h, or never
-        #[arg(long, value_name = "DURATION", group = "change")]
-        deadline: Option<Deadline>,
-        /// Such as "mon-fri 09:00-17:00 Europe/Berlin", or `none`
-        #[arg(long, group = "change")]
-        hours: Option<String>,
-    },
+    Set(Box<SetArgs>),
     /// Print a new set-up code
     Code { name: String },
     /// List the teams, with their channels and owners
     List,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+pub struct SetArgs {
+    name: String,
+    /// A channel, such as slack:C123 or discord:456; repeat for each, the home channel first. `none` removes all
+    #[arg(long = "channel", value_name = "ID", group = "change")]
+    channels: Vec<String>,
+    /// A person (slack:U123, discord:456), a group (slack:S123, discord:role:789) or `anyone`; repeat for each. `none` removes all
+    #[arg(long = "owner", value_name = "ID", group = "change")]
+    owners: Vec<String>,
+    /// The config file's name for the workspace of these channels, if it is not the main one
+    #[arg(long, value_name = "NAME", requires = "channels")]
+    workspace: Option<String>,
+    /// Someone who is reminded after the owners, and may then answer; repeat for each, or `none`
+    #[arg(long = "backup", value_name = "ID", group = "change")]
+    backups: Vec<String>,
+    /// A member of the policy group; repeat for each, or `none`
+    #[arg(long, value_name = "ID", group = "change")]
+    policy: Vec<String>,
+    /// Whether an `answer` token made for a permitted person may settle approvals and policy choices
+    #[arg(long, value_name = "true|false", group = "change")]
+    policy_tokens: Option<bool>,
+    /// Such as key:deploy_target=policy or category:architecture=owner; repeat for each, or `none`
+    #[arg(long = "rule", value_name = "RULE", group = "change")]
+    rules: Vec<String>,
+    /// When silence takes the ★ by default, such as 8h, or never
+    #[arg(long, value_name = "DURATION", group = "change")]
+    deadline: Option<Deadline>,
+    /// Such as "mon-fri 09:00-17:00 Europe/Berlin", or `none`
+    #[arg(long, group = "change")]
+    hours: Option<String>,
+    /// When its digest is posted, such as "mon-fri 09:00 Europe/Berlin" or "weekly mon 9am UTC", or `none`
+    #[arg(long, value_name = "SCHEDULE", group = "change")]
+    digest: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -105,23 +111,28 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
         TeamCommand::Create { name } => {
             let new = wire::NewTeam { name };
             let team: wire::Team = unthrottled(async || client.post(&["teams"], &new).await).await?;
-            let next = format!("For its pipelines: yourcall token create --team {} --role ask", team.name);
+            let next = format!(
+                "For its pipelines: yourcall token create --team {0} --role ask\nFor a digest each weekday morning: yourcall team set {0} --digest \"mon-fri 09:00 Europe/Berlin\"",
+                team.name
+            );
             session.print(&code(&client, &team.name).await?, |code| {
                 format!("Created the team {}.\n{}\n{next}", team.name, setup_advice(code))
             })
         }
-        TeamCommand::Set {
-            name,
-            channels,
-            owners,
-            workspace,
-            backups,
-            policy,
-            policy_tokens,
-            rules,
-            deadline,
-            hours,
-        } => {
+        TeamCommand::Set(args) => {
+            let SetArgs {
+                name,
+                channels,
+                owners,
+                workspace,
+                backups,
+                policy,
+                policy_tokens,
+                rules,
+                deadline,
+                hours,
+                digest,
+            } = *args;
             let seat = |channel| Seat { channel, workspace: workspace.clone() };
             let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
             let change = wire::TeamChange {
@@ -134,6 +145,7 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 rules: list("--rule", &rules)?,
                 deadline,
                 hours,
+                digest,
             };
             let team = unthrottled(async || client.patch(&["teams", &name], &change).await).await?;
             note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
@@ -182,14 +194,19 @@ fn teams(teams: &[wire::Team]) -> String {
     let seat = |seat: &Seat| {
         seat.workspace.as_ref().map_or(seat.channel.to_string(), |name| format!("{} ({name})", seat.channel))
     };
-    listing(&["TEAM", "OWNERS", "CHANNELS"], teams, |team| {
+    listing(&["TEAM", "OWNERS", "CHANNELS", "DIGEST"], teams, |team| {
         let owners = joined(team.settings.owners.iter().map(ToString::to_string), "none");
         let projects = team
             .settings
             .projects
             .iter()
             .flat_map(|(name, seats)| seats.iter().map(move |it| format!("{name}={}", seat(it))));
-        vec![team.name.clone(), owners, joined(team.settings.channels.iter().map(seat).chain(projects), "none")]
+        vec![
+            team.name.clone(),
+            owners,
+            joined(team.settings.channels.iter().map(seat).chain(projects), "none"),
+            joined(team.settings.digest.iter().map(ToString::to_string), "none"),
+        ]
     })
 }
 

@@ -68,7 +68,7 @@ pub async fn show(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
 
 pub async fn cancel(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
     // The operator's token may cancel anything. A pipeline that can read only the other cancels its own.
-    let client = session.client(Role::Admin).or_else(|_| session.client(Role::Ask))?;
+    let client = session.reader()?;
     session.print(&unthrottled(async || client.cancel(id).await).await?, summary)
 }
 

@@ -15,6 +15,7 @@ mod exec;
 mod inbox;
 mod output;
 mod patience;
+mod reports;
 mod rounds;
 mod runs;
 mod serve;
@@ -71,6 +72,13 @@ enum Command {
     /// List or forget remembered answers
     #[command(subcommand)]
     Memory(runs::MemoryCommand),
+    /// What waits and what was decided
+    Digest(reports::DigestArgs),
+    /// How recommendations were received, and how the answers turned out
+    Retro(reports::RetroArgs),
+    /// List, add, confirm and dismiss what the team has learned
+    #[command(subcommand)]
+    Learnings(reports::LearningCommand),
     /// Show a decision
     Show { id: DecisionId },
     /// List decisions, the oldest first
@@ -79,7 +87,7 @@ enum Command {
     Cancel { id: DecisionId },
     /// Manage teams, their channels and their owners
     #[command(subcommand)]
-    Team(Box<admin::TeamCommand>),
+    Team(admin::TeamCommand),
     /// Manage API tokens
     #[command(subcommand)]
     Token(admin::TokenCommand),
@@ -138,10 +146,13 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Outcome(args) => rounds::outcome(&session, args).await,
         Command::Runs(command) => runs::run(&session, command).await,
         Command::Memory(command) => runs::memory(&session, command).await,
+        Command::Digest(args) => reports::digest(&session, args).await,
+        Command::Retro(args) => reports::retro(&session, args).await,
+        Command::Learnings(command) => reports::learnings(&session, command).await,
         Command::Show { id } => decisions::show(&session, id).await,
         Command::List(args) => decisions::list(&session, args).await,
         Command::Cancel { id } => decisions::cancel(&session, id).await,
-        Command::Team(command) => admin::team(&session, *command).await,
+        Command::Team(command) => admin::team(&session, command).await,
         Command::Token(command) => admin::token(&session, command).await,
         Command::Webhook(command) => admin::webhook(&session, command).await,
         Command::Doctor => doctor::run(&session).await,

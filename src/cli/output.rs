@@ -46,6 +46,7 @@ pub fn question(decision: &Decision) -> String {
     parts.push(
         request.numbered().map(|(number, choice)| option(request, number, choice)).collect::<Vec<_>>().join("\n"),
     );
+    parts.extend(decision.trail.habits.iter().map(|habit| format!("💡 {}", habit.sentence())));
     if let Some(advice) = &request.recommendation
         && let Some((number, choice)) = request.by_id(&advice.option)
     {
@@ -117,6 +118,7 @@ pub fn standing(decision: &Decision) -> String {
         Source::Defaults => "taken as the default".to_owned(),
         Source::Deadline => "taken at the deadline".to_owned(),
         Source::Express => "taken by express mode".to_owned(),
+        Source::Planner => "inferred by the planner".to_owned(),
         Source::Replay => "replayed".to_owned(),
         Source::Fallback => "taken as a fallback".to_owned(),
         Source::Memory if by.is_empty() => "remembered from this run".to_owned(),

@@ -6,7 +6,7 @@ use clap::Subcommand;
 
 use super::{Exit, Session, ask::read_input, output::table, patience::unthrottled};
 use crate::{
-    domain::{Deadline, Memory, Mode, Role, Scope, text},
+    domain::{Deadline, DecisionId, Memory, Mode, Role, Scope, text},
     formats,
     wire::{self, MemoryFilter, RunChange},
 };
@@ -37,6 +37,8 @@ pub enum RunCommand {
     Show { name: String },
     /// Withdraw the run's open decisions
     Cancel { name: String },
+    /// Mark the run as finished, which posts its summary
+    Finish { name: String },
 }
 
 #[derive(Subcommand)]
@@ -46,6 +48,13 @@ pub enum MemoryCommand {
         key: Option<String>,
         #[command(flatten)]
         place: Place,
+    },
+    /// Make a decision's answer a rule, so that it is not asked again
+    Keep {
+        id: DecisionId,
+        /// project or team
+        #[arg(long)]
+        scope: Scope,
     },
     /// Have a key asked again
     Forget {
@@ -67,7 +76,8 @@ pub struct Place {
 
 fn describe(run: &wire::Run) -> String {
     let deadline = run.deadline.map(|deadline| format!(", deadline {deadline}")).unwrap_or_default();
-    format!("{}: {}{}{deadline}", run.name, run.mode, if run.just_decide { ", just deciding" } else { "" })
+    let finished = if run.finished_at.is_some() { ", finished" } else { "" };
+    format!("{}: {}{}{deadline}{finished}", run.name, run.mode, if run.just_decide { ", just deciding" } else { "" })
 }
 
 pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit> {
@@ -84,8 +94,15 @@ pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit>
             let client = session.client(Role::Ask)?;
             return session.print(&unthrottled(async || client.get(&["runs", &name]).await).await?, describe);
         }
+        RunCommand::Finish { name } => {
+            let client = session.reader()?;
+            return session.print(
+                &unthrottled(async || client.post(&["runs", &name, "finish"], &wire::Nothing {}).await).await?,
+                describe,
+            );
+        }
         RunCommand::Cancel { name } => {
-            let client = session.client(Role::Admin).or_else(|_| session.client(Role::Ask))?;
+            let client = session.reader()?;
             let done = unthrottled(async || client.post(&["runs", &name, "cancel"], &wire::Nothing {}).await).await?;
             return session
                 .print(&done, |done: &wire::Cancelled| format!("Decisions withdrawn: {}.", done.cancelled.len()));
@@ -98,6 +115,15 @@ pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit>
 pub async fn memory(session: &Session, command: MemoryCommand) -> anyhow::Result<Exit> {
     let (key, Place { scope, within }, forget) = match command {
         MemoryCommand::List { key, place } => (key, place, false),
+        MemoryCommand::Keep { id, scope } => {
+            let client = session.client(Role::Admin)?;
+            let kept = unthrottled(async || {
+                client.post(&["decisions", &id.to_string(), "remember"], &wire::NewRule { scope }).await
+            })
+            .await?;
+            return session
+                .print(&kept, |it: &Memory| format!("Remembered for the {scope}, under the key {}.", it.slot.key));
+        }
         MemoryCommand::Forget { key, place } => (Some(key), place, true),
     };
     let (client, filter) = (session.client(Role::Admin)?, MemoryFilter { key, scope, within });

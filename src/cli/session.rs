@@ -81,6 +81,11 @@ impl Session {
         Ok(Client::new(url, token, self.var("YOURCALL_TEAM")).map_err(BadInput)?)
     }
 
+    /// For what both people and pipelines do: with the operator's token if that can be read, and else with the other.
+    pub fn reader(&self) -> anyhow::Result<Client> {
+        self.client(Role::Admin).or_else(|_| self.client(Role::Ask))
+    }
+
     /// The client for a pipeline, which may have been started together with the server that writes its token.
     pub async fn pipeline(&self) -> anyhow::Result<Client> {
         let began = Instant::now();

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, header::RETRY_AFTER};
+use reqwest::{
+    Method, RequestBuilder,
+    header::{HeaderMap, RETRY_AFTER},
+};
 use serde::{Serialize, de::DeserializeOwned};
 use url::Url;
 
@@ -86,22 +89,23 @@ impl Client {
     }
 
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        serde_json::from_slice(&self.fetch(request).await?.0).map_err(|error| Error::Unreadable(error.to_string()))
+    }
+
+    async fn fetch(&self, request: RequestBuilder) -> Result<(Vec<u8>, HeaderMap)> {
         let failed = |error: reqwest::Error| match error.without_url() {
             error if error.is_connect() => Error::Unreachable(self.origin()),
             error if error.is_builder() => Error::Unreadable(format!("{:#}", anyhow::Error::from(error))),
             _ => Error::Lost,
         };
         let reply = request.send().await.map_err(failed)?;
-        let status = reply.status();
-        let retry_after = reply
-            .headers()
-            .get(RETRY_AFTER)
-            .and_then(|value| value.to_str().ok()?.parse().ok())
-            .map(Duration::from_secs);
+        let (status, headers) = (reply.status(), reply.headers().clone());
         let body = reply.bytes().await.map_err(failed)?;
         if status.is_success() {
-            return serde_json::from_slice(&body).map_err(|error| Error::Unreadable(error.to_string()));
+            return Ok((body.into(), headers));
         }
+        let retry_after =
+            headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok()).map(Duration::from_secs);
         // A proxy's error page has no code.
         let wire::ErrorDetail { code, message } = serde_json::from_slice::<wire::ErrorBody>(&body).map_or_else(
             |_| wire::ErrorDetail { code: String::new(), message: format!("{} answered {status}", self.origin()) },
@@ -112,6 +116,21 @@ impl Client {
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
         self.send(self.request(Method::GET, path)).await
+    }
+
+    pub async fn query<T: DeserializeOwned>(&self, path: &[&str], query: &impl Serialize) -> Result<T> {
+        self.send(self.request(Method::GET, path).query(query)).await
+    }
+
+    /// For replies that need not be JSON.
+    pub async fn download(&self, path: &[&str], query: &impl Serialize) -> Result<Vec<u8>> {
+        Ok(self.fetch(self.request(Method::GET, path).query(query)).await?.0)
+    }
+
+    /// Returns the digest, and whether it was posted.
+    pub async fn post_digest(&self, query: &wire::DigestQuery) -> Result<(Vec<u8>, bool)> {
+        let (digest, headers) = self.fetch(self.request(Method::POST, &["digest"]).json(query)).await?;
+        Ok((digest, headers.get(wire::POSTED_HEADER).is_some_and(|posted| posted == "true")))
     }
 
     pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
@@ -155,7 +174,7 @@ impl Client {
     }
 
     pub async fn list(&self, query: &wire::ListQuery) -> Result<wire::DecisionPage> {
-        self.send(self.request(Method::GET, &["decisions"]).query(query)).await
+        self.query(&["decisions"], query).await
     }
 
     pub async fn answer(&self, decision: &wire::Decision, answer: Answer) -> Result<wire::Decision> {

@@ -191,8 +191,7 @@ impl Decision {
 
     pub fn reviewed(&self) -> Option<Reviewed> {
         let resolution = self.resolution.clone()?;
-        let advice = self.request.recommendation.as_ref().filter(|it| resolution.option.as_ref() == Some(&it.option));
-        let reason = resolution.note.clone().or_else(|| advice?.rationale.clone());
+        let reason = self.reason().map(str::to_owned);
         Some(Reviewed { id: self.id, question: self.request.question.clone(), resolution, reason })
     }
 

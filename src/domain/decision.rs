@@ -22,6 +22,7 @@ pub enum Source {
     Memory,
     Replay,
     Fallback,
+    Planner,
     /// How a client reads a source that a newer server has.
     #[serde(other)]
     Automatic,
@@ -169,6 +170,16 @@ impl Decision {
         self.shares.unwrap_or(self.id)
     }
 
+    /// Equal for the decisions that people saw as one question.
+    pub fn asked_as(&self) -> DecisionId {
+        if self.share_key.is_some() { self.card_holder() } else { self.id }
+    }
+
+    /// When its present round began.
+    pub fn opened_at(&self) -> Timestamp {
+        self.trail.rounds.last().map_or(self.created_at, |past| past.at)
+    }
+
     /// Refuses unless `round` is the one that is open. It may be left out in the first round.
     pub fn answerable(&self, round: Option<u32>) -> Result<(), Refusal> {
         if !self.is_open() {
@@ -219,8 +230,8 @@ impl Decision {
 
     pub fn answer_as(&mut self, actor: &Actor, round: u32, answer: &Answer, now: Timestamp) -> Result<(), Refusal> {
         self.answer(Some(round), answer, &actor.id.to_string(), now)?;
-        let name = actor.name.as_deref().map(|name| text::shorten(&text::one_line(&text::clean(name)), limits::NAME));
-        self.resolution.iter_mut().for_each(|resolution| resolution.by_name = name.clone());
+
+        self.resolution.iter_mut().for_each(|resolution| resolution.by_name = actor.display_name());
         Ok(())
     }
 

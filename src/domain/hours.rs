@@ -2,17 +2,20 @@
 
 use std::{fmt, str::FromStr, time::Duration};
 
-use chrono::{Datelike, Days, NaiveDate, NaiveTime, TimeZone, Weekday};
+use chrono::{Datelike, Days, NaiveDate, NaiveTime, Weekday};
 use chrono_tz::Tz;
 
-use super::{Refusal, Timestamp, as_text};
+use super::{
+    Refusal, Timestamp, as_text,
+    calendar::{self, instant},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WorkingHours {
     days: Vec<Weekday>,
     from: NaiveTime,
     until: NaiveTime,
-    zone: Tz,
+    pub zone: Tz,
 }
 
 impl WorkingHours {
@@ -28,27 +31,25 @@ impl WorkingHours {
         let yesterday = time.with_timezone(&self.zone).date_naive() - Days::new(1);
         let days = yesterday.iter_days().filter(|day| self.days.contains(&day.weekday()));
         let last_day = |day: NaiveDate| day + Days::new((self.until <= self.from).into());
-        let mut shifts = days.map(|day| (self.instant(day, self.from), self.instant(last_day(day), self.until)));
+        let mut shifts =
+            days.map(|day| (instant(self.zone, day, self.from), instant(self.zone, last_day(day), self.until)));
         match shifts.find(|&(_, end)| time < end) {
             Some((start, end)) if time < start => (start + grace).min(start + (end - start) / 2),
             _ => time,
         }
     }
-
-    /// A time that a clock change skips counts as an hour later.
-    fn instant(&self, day: NaiveDate, time: NaiveTime) -> Timestamp {
-        let tries = (0..48).map(|hours| day.and_time(time) + Duration::from_secs(hours * 3_600));
-        tries
-            .filter_map(|local| self.zone.from_local_datetime(&local).earliest())
-            .next()
-            .map_or(Timestamp::MIN_UTC, |it| it.to_utc())
-    }
 }
 
 impl fmt::Display for WorkingHours {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let days: Vec<String> = self.days.iter().map(|day| day.to_string().to_lowercase()).collect();
-        write!(f, "{} {}-{} {}", days.join(","), self.from.format("%H:%M"), self.until.format("%H:%M"), self.zone)
+        write!(
+            f,
+            "{} {}-{} {}",
+            calendar::write_days(&self.days),
+            self.from.format("%H:%M"),
+            self.until.format("%H:%M"),
+            self.zone
+        )
     }
 }
 
@@ -61,20 +62,10 @@ impl FromStr for WorkingHours {
         let [listed, times, zone] = text.split_whitespace().collect::<Vec<_>>()[..] else {
             return Err(wrong("days, times and a time zone are needed"));
         };
-        let mut days = Vec::new();
-        for range in listed.split(',') {
-            let (first, last) = range.split_once('-').unwrap_or((range, range));
-            let ends = first.parse::<Weekday>().ok().zip(last.parse::<Weekday>().ok());
-            let (first, last) = ends.ok_or_else(|| wrong(&format!("`{range}` is not a day or a range of days")))?;
-            days.extend(std::iter::successors(Some(first), |&day| (day != last).then(|| day.succ())));
-        }
-        let time = |text: &str| {
-            NaiveTime::parse_from_str(&if text.contains(':') { text.to_owned() } else { format!("{text}:00") }, "%H:%M")
-                .ok()
-        };
-        let range = times.split_once('-').and_then(|(from, until)| time(from).zip(time(until)));
+        let days = calendar::days(listed).map_err(|problem| wrong(&problem))?;
+        let range = times.split_once('-').and_then(|(from, until)| calendar::time(from).zip(calendar::time(until)));
         let (from, until) = range.ok_or_else(|| wrong(&format!("`{times}` is not a range of times")))?;
-        let zone = Tz::from_str_insensitive(zone).map_err(|_| wrong(&format!("`{zone}` is not a known time zone")))?;
+        let zone = calendar::zone(zone).map_err(|problem| wrong(&problem))?;
         Ok(Self { days, from, until, zone })
     }
 }

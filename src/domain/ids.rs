@@ -16,6 +16,12 @@ pub struct TokenId(pub i64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DecisionId(pub i64);
 
+impl DecisionId {
+    pub fn before(self) -> Self {
+        Self(self.0 - 1)
+    }
+}
+
 impl fmt::Display for DecisionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("D-{}", self.0))

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Actor, Authority, Decision, DecisionId, Principal, Request, Resolution, Run, Scope, Settings, Source, Status, text,
+    Actor, Authority, Decision, DecisionId, Principal, Refusal, Request, Resolution, Run, Scope, Settings, Source,
+    Status, Timestamp, text,
 };
 
 /// Where an answer is kept.
@@ -41,20 +42,20 @@ impl Request {
         self.key.as_deref().map_or_else(|| format!("?{}", digest(&(&self.question, options))), text::slug)
     }
 
-    /// Where an earlier answer could be, the narrowest first. With no key, that is only the run.
+    /// Where an earlier answer could be, the narrowest first.
     pub fn slots(&self) -> Vec<Slot> {
         if self.scope == Some(Scope::None) || self.authority == Authority::Policy {
             return Vec::new();
         }
         let places =
             [(Scope::Run, self.run.as_deref()), (Scope::Project, self.project.as_deref()), (Scope::Team, Some(""))];
-        let places = places.into_iter().filter(|(scope, _)| self.key.is_some() || *scope == Scope::Run);
+        let (places, key) = (places.into_iter(), self.topic());
         places
-            .filter_map(|(scope, within)| Some(Slot { scope, within: within?.to_owned(), key: self.topic() }))
+            .filter_map(|(scope, within)| Some(Slot { scope, within: within?.to_owned(), key: key.clone() }))
             .collect()
     }
 
-    /// Where an answer from this source is kept. Only a person's outlives the run.
+    /// Where an answer from this source is kept. Only a person's to a question with a key outlives the run.
     pub fn slot_for(&self, source: Source) -> Option<Slot> {
         let scope = if source == Source::Person && self.key.is_some() { self.scope? } else { Scope::Run };
         self.slots().into_iter().find(|slot| slot.scope == scope && source != Source::Memory)
@@ -84,6 +85,42 @@ impl Memory {
             decision: decision.id,
             question: decision.request.question.clone(),
             resolution,
+            groups: actor.map(|actor| actor.groups.clone()),
+        })
+    }
+
+    /// The decision's answer as a rule for its project or its team, in the name of whoever makes it one.
+    pub fn rule(
+        decision: &Decision,
+        scope: Scope,
+        by: String,
+        actor: Option<&Actor>,
+        now: Timestamp,
+    ) -> Result<Self, Refusal> {
+        decision.request.only_for_choices("made a rule")?;
+        let unanswered =
+            || Refusal::Conflict(format!("{} is {}, so it has no answer to remember.", decision.id, decision.state));
+        let given = decision.resolution.clone().ok_or_else(unanswered)?;
+        let slots = decision.request.slots();
+        let problem = match scope {
+            _ if slots.is_empty() => "a `policy` choice, or one with the scope `none`, is asked every time",
+            Scope::Project => "that decision names no project",
+            _ => "a rule is for the `project` or the `team`",
+        };
+        let slot = slots.into_iter().find(|slot| slot.scope == scope && scope != Scope::Run);
+        let by_name = actor.and_then(Actor::display_name);
+        Ok(Self {
+            slot: slot.ok_or_else(|| Refusal::invalid("scope", problem))?,
+            decision: decision.id,
+            question: decision.request.question.clone(),
+            resolution: Resolution {
+                source: Source::Person,
+                by: Some(by),
+                by_name,
+                at: now,
+                recalled_from: None,
+                ..given
+            },
             groups: actor.map(|actor| actor.groups.clone()),
         })
     }
@@ -161,11 +198,23 @@ pub struct Wording(BTreeSet<String>);
 
 impl Wording {
     pub fn of(request: &Request) -> Self {
+        Self::of_texts(request.options.iter().map(|choice| &choice.label).chain([&request.question]))
+    }
+
+    pub fn of_texts<'a>(texts: impl IntoIterator<Item = &'a String>) -> Self {
         const COMMON: [&str; 12] =
             ["which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this", "with"];
-        let texts = request.options.iter().map(|choice| &choice.label).chain([&request.question]);
-        let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).map(str::to_lowercase);
+        let words =
+            texts.into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).map(str::to_lowercase);
         Self(words.filter(|word| word.len() > 2 && !COMMON.contains(&word.as_str())).collect())
+    }
+
+    pub fn is_telling(&self) -> bool {
+        self.0.len() >= 2
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        !self.0.is_disjoint(&other.0)
     }
 
     /// At least two words in common, and half of all that either has.

@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use super::{
     Authority, Caller, Decision, Kind, Principal, Refusal, Request, Role, Roster, Settings, SettingsChange, as_text,
+    limits, text,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +21,17 @@ pub struct Actor {
     pub name: Option<String>,
     pub groups: Vec<Principal>,
     pub is_guest: bool,
+}
+
+impl Actor {
+    /// Someone of whom only the id is known.
+    pub fn bare(id: Principal) -> Self {
+        Self { id, name: None, groups: Vec::new(), is_guest: false }
+    }
+
+    pub fn display_name(&self) -> Option<String> {
+        self.name.as_deref().map(|name| text::shorten(&text::one_line(&text::clean(name)), limits::NAME))
+    }
 }
 
 impl Owner {
@@ -123,7 +135,7 @@ impl Settings {
     pub fn may_answer_by_token(&self, request: &Request, caller: &Caller) -> Result<(), Refusal> {
         caller.require(Role::Answer)?;
         let person = caller.author().parse().ok().filter(|_| self.policy_tokens && caller.token.role == Role::Answer);
-        let actor = person.map(|id| Actor { id, name: None, groups: Vec::new(), is_guest: false });
+        let actor = person.map(Actor::bare);
         let is_guarded = request.authority == Authority::Policy || request.kind == Kind::Approval;
         if !is_guarded || actor.is_some_and(|actor| self.permit(request, &actor).is_ok()) {
             return Ok(());

@@ -2,9 +2,10 @@
 
 use std::{fmt, str::FromStr, time::Duration};
 
-use super::as_text;
+use super::{Refusal, as_text};
 
 const DAY: u64 = 86_400;
+const LONGEST_REPORT_DAYS: u64 = 92;
 const LONGEST_DAYS: u64 = 3_650;
 
 /// Whole seconds, and at most ten years, so that adding one to a time cannot overflow.
@@ -14,6 +15,24 @@ pub struct Period(u64);
 impl Period {
     pub const fn seconds(seconds: u64) -> Self {
         Self(seconds)
+    }
+
+    /// How far back a report looks: a duration, or `day`, `week` or `month`.
+    pub fn looking_back(text: &str) -> Result<Self, Refusal> {
+        let period = match text.trim().to_lowercase().trim_start_matches("last ") {
+            "day" | "daily" | "today" => Some(Self(DAY)),
+            "week" | "weekly" => Some(Self(7 * DAY)),
+            "month" | "monthly" => Some(Self(30 * DAY)),
+            other => other.parse().ok(),
+        };
+        let problem = || {
+            format!(
+                "`{text}` is not a period; write day, week, month, or one like 12h or 3d, up to {LONGEST_REPORT_DAYS}d"
+            )
+        };
+        period
+            .filter(|it| (1..=LONGEST_REPORT_DAYS * DAY).contains(&it.0))
+            .ok_or_else(|| Refusal::invalid("period", problem()))
     }
 
     pub const fn duration(self) -> Duration {

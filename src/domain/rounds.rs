@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, BatchId, Choice, Decision, Hint, Principal, Recommendation, Refusal, Request, Resolution, Reviewed, Run,
-    Settings, State, Status, Timestamp, limits, text, words,
+    Approval, BatchId, Choice, Decision, Habit, Hint, Principal, Recommendation, Refusal, Request, Resolution,
+    Reviewed, Run, Settings, State, Status, Timestamp, limits, text, words,
 };
 
 /// Bounds what a pipeline in a loop can add to one decision.
@@ -33,6 +33,9 @@ pub struct Trail {
     pub asked_again: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub similar: Vec<Hint>,
+    /// The learnings that bore on it when it was asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub habits: Vec<Habit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
     /// In a batch, the option that each person has picked and not yet confirmed.

@@ -26,6 +26,7 @@ pub struct Run {
     pub preferences_trusted: bool,
     pub just_decide: bool,
     pub deadline: Option<Deadline>,
+    pub finished_at: Option<Timestamp>,
     /// The topics whose replay entry an owner has overruled.
     pub overruled: BTreeSet<String>,
     /// For each topic, the option ids and custom answers that failed.

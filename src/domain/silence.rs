@@ -89,6 +89,11 @@ impl Decision {
         self.request.default_option().filter(|_| !self.timer.star_failed)
     }
 
+    /// When silence takes the ★, if it will.
+    pub fn default_due(&self) -> Option<Timestamp> {
+        self.timer.deadline_at.filter(|_| self.timer.shown_at.is_some() && self.default_option().is_some())
+    }
+
     /// Starts the clock, once in a round. Returns whether anything changed.
     pub fn show(&mut self, settings: &Settings, now: Timestamp) -> bool {
         let first = self.is_open() && self.timer.shown_at.is_none();

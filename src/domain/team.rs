@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Authority, Channel, Deadline, Link, Owner, Principal, Refusal, Request, Rule, TeamId, WorkingHours, limits, text,
+    Authority, Channel, Deadline, Link, Owner, Principal, Reader, Refusal, Request, Rule, Schedule, TeamId,
+    WorkingHours, limits, text,
 };
 
 const NAME_LIMIT: usize = 64;
@@ -43,6 +45,10 @@ pub struct Settings {
     pub deadline: Option<Deadline>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hours: Option<WorkingHours>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<Schedule>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub readers: Vec<Reader>,
 }
 
 /// A channel, and the workspace through which it is reached. None is the platform's main one.
@@ -70,6 +76,9 @@ pub enum SettingsChange {
     Rule(Rule),
     Deadline(Deadline),
     Hours(Option<WorkingHours>),
+    Digest(Option<Schedule>),
+    Subscribe(Reader),
+    Unsubscribe(Principal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,6 +160,11 @@ impl Settings {
         seats
     }
 
+    /// The zone in which the team counts days.
+    pub fn zone(&self) -> Tz {
+        self.digest.as_ref().map(|it| it.zone).or(self.hours.as_ref().map(|it| it.zone)).unwrap_or(Tz::UTC)
+    }
+
     /// Applies the team's rules.
     pub fn raise(&self, request: &mut Request) {
         self.rules.iter().for_each(|rule| rule.raise(request));
@@ -214,6 +228,12 @@ impl Settings {
             }
             SettingsChange::Deadline(deadline) => self.deadline = Some(deadline),
             SettingsChange::Hours(hours) => self.hours = hours,
+            SettingsChange::Digest(schedule) => self.digest = schedule,
+            SettingsChange::Subscribe(reader) => {
+                self.readers.retain(|other| other.person != reader.person);
+                self.readers.push(reader);
+            }
+            SettingsChange::Unsubscribe(person) => self.readers.retain(|reader| reader.person != person),
             SettingsChange::Unroute(project) => {
                 let unknown = || Refusal::invalid("project", "that project has no channel of its own");
                 self.projects.remove(&known(&self.projects, &project).ok_or_else(unknown)?);

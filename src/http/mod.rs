@@ -5,6 +5,7 @@ mod batches;
 mod decisions;
 mod error;
 mod extract;
+mod reports;
 mod rounds;
 mod runs;
 mod service;
@@ -47,6 +48,13 @@ pub fn router(context: Context) -> Router {
         .route("/v1/decisions/{id}/revise", post(rounds::revise))
         .route("/v1/runs/{name}", get(runs::show).put(runs::change))
         .route("/v1/runs/{name}/cancel", post(runs::cancel))
+        .route("/v1/runs/{name}/finish", post(runs::finish))
+        .route("/v1/decisions/{id}/remember", post(runs::make_rule))
+        .route("/v1/digest", get(reports::digest).post(reports::post_digest))
+        .route("/v1/retro", get(reports::retro))
+        .route("/v1/learnings", get(reports::learnings).post(reports::add_learning))
+        .route("/v1/learnings/{id}/confirm", post(reports::judge::<true>))
+        .route("/v1/learnings/{id}/dismiss", post(reports::judge::<false>))
         .route("/v1/memory", get(runs::memories).delete(runs::forget))
         .route("/v1/batches", post(batches::ask))
         .route("/v1/batches/{id}", get(batches::show))

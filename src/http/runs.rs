@@ -6,7 +6,11 @@ use super::{
     Reply, Shared,
     extract::{Auth, Body, Param, Query},
 };
-use crate::wire;
+use crate::{
+    app::Person,
+    domain::{DecisionId, Memory},
+    wire,
+};
 
 pub async fn show(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Run> {
     Ok(Json(context.app.run(&caller, &name).await?))
@@ -39,4 +43,17 @@ pub async fn forget(
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
     Ok(Json(wire::Memories { memories: context.app.forget(&caller, filter).await? }))
+}
+
+pub async fn finish(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Run> {
+    Ok(Json(context.app.finish_run(caller.team, name, Person::WithToken(caller)).await?))
+}
+
+pub async fn make_rule(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<DecisionId>,
+    Body(rule): Body<wire::NewRule>,
+) -> Reply<Memory> {
+    Ok(Json(context.app.make_rule(caller.team, id, None, Person::WithToken(caller), rule.scope).await?))
 }

@@ -2,10 +2,11 @@
 
 use super::{
     Change, Record, Result, Store, Tx,
+    bulletins::{bulletin_columns, read_bulletin},
     decisions::{decision_columns, read_decision},
     row::{self, Columns, millis},
 };
-use crate::domain::{Channel, Decision, DecisionId, Seat, TeamId, Timestamp, words};
+use crate::domain::{Bulletin, Channel, Decision, DecisionId, Seat, TeamId, Timestamp, words};
 
 /// A channel's posts, or its edits. Platforms throttle the two apart, so neither waits for the other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,9 +17,9 @@ pub struct Lane {
 
 words! {
     /// The card itself, or a message in its thread: the whole of a question or an answer that was cut,
-    /// a notice, or a remark in the discussion.
+    /// a notice, or a remark in the discussion. A chart follows its digest in the channel.
     Part { Card = "card", Question = "question", Answer = "answer", Assignment = "assignment", Verdict = "verdict",
-        Round = "round", Reminder = "reminder", Remark = "remark" }
+        Round = "round", Reminder = "reminder", Remark = "remark", Chart = "chart" }
 }
 
 /// A message in a card's thread.
@@ -34,13 +35,49 @@ pub struct CardState {
     pub id: i64,
     pub seat: Seat,
     pub message: Option<String>,
+    pub url: Option<String>,
     pub problem: Option<String>,
 }
 
-/// A message that does not show its decision's state.
+/// Whose message it is.
+#[derive(Clone, Debug)]
+pub enum About {
+    Decision(Box<Decision>),
+    Bulletin(Bulletin),
+}
+
+impl About {
+    pub fn decision(&self) -> Option<&Decision> {
+        if let Self::Decision(decision) = self { Some(decision) } else { None }
+    }
+
+    pub fn tag(&self) -> &str {
+        match self {
+            Self::Decision(decision) => &decision.tag,
+            Self::Bulletin(bulletin) => &bulletin.tag,
+        }
+    }
+
+    pub fn created_at(&self) -> Timestamp {
+        match self {
+            Self::Decision(decision) => decision.created_at,
+            Self::Bulletin(bulletin) => bulletin.created_at,
+        }
+    }
+
+    /// For logs, and for platforms on which a thread has a name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Decision(decision) => decision.id.to_string(),
+            Self::Bulletin(bulletin) => bulletin.content.name(),
+        }
+    }
+}
+
+/// A message that does not show the stored state.
 #[derive(Clone, Debug)]
 pub struct CardJob {
-    pub decision: Decision,
+    pub about: About,
     pub card: CardState,
     pub part: Part,
     pub page: u32,
@@ -62,16 +99,25 @@ impl CardState {
 pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
     let Some(channel) = row.maybe_word()? else { return Ok(None) };
     let (id, workspace) = (row.get()?, row.get()?);
-    Ok(Some(CardState { id, seat: Seat { channel, workspace }, message: row.get()?, problem: row.get()? }))
+    Ok(Some(CardState {
+        id,
+        seat: Seat { channel, workspace },
+        message: row.get()?,
+        url: row.get()?,
+        problem: row.get()?,
+    }))
 }
 
 macro_rules! jobs {
     ($message:literal) => {
         concat!(
-            "SELECT",
+            "SELECT c.channel, c.id, c.workspace, c.message, c.url, c.problem, c.part, c.page, c.round, c.thread, c.wanted,
+                    c.due_at, c.tried_at,",
+            bulletin_columns!(),
+            ",",
             decision_columns!(),
-            ", c.channel, c.id, c.workspace, c.message, c.problem, c.part, c.page, c.round, c.thread, c.wanted, c.due_at, c.tried_at
-             FROM cards c JOIN decisions d ON d.team_id = c.team_id AND d.number = c.number
+            "FROM cards c LEFT JOIN decisions d ON d.team_id = c.team_id AND d.number = c.number
+                  LEFT JOIN bulletins b ON b.team_id = c.team_id AND b.tag = c.bulletin
              WHERE c.channel = $1 AND c.due_at IS NOT NULL AND c.message ",
             $message,
             " ORDER BY c.due_at, c.id LIMIT $2"
@@ -101,13 +147,22 @@ impl Store {
         row::first(&rows, |row| row.get().map(DecisionId))
     }
 
+    /// The decisions whose cards cannot be posted.
+    pub async fn undelivered(&self, team: TeamId) -> Result<Vec<DecisionId>> {
+        let query = sqlx::query(
+            "SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
+                SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
+                    AND c.part = 'card' AND c.message IS NULL AND c.problem IS NOT NULL)",
+        );
+        row::each(&query.bind(team.0).fetch_all(&self.reads).await?, |row| row.get().map(DecisionId))
+    }
+
     /// The lane's next messages, in the order in which they fall due.
     pub async fn card_jobs(&self, lane: &Lane, limit: usize) -> Result<Vec<CardJob>> {
         let query = sqlx::query(if lane.edits { jobs!("IS NOT NULL") } else { jobs!("IS NULL") });
         let rows = query.bind(lane.channel.to_string()).bind(limit as i64).fetch_all(&self.reads).await?;
         row::each(&rows, |row| {
             Ok(CardJob {
-                decision: read_decision(row)?,
                 card: row::required(read_card_state(row)?)?,
                 part: row.word()?,
                 page: row.count()?,
@@ -116,6 +171,10 @@ impl Store {
                 wanted: row.get()?,
                 due_at: row.time()?,
                 tried_at: row.maybe_time()?,
+                about: match read_bulletin(row)? {
+                    Some(bulletin) => About::Bulletin(bulletin),
+                    None => About::Decision(Box::new(read_decision(row)?)),
+                },
             })
         })
     }
@@ -137,7 +196,7 @@ impl Tx {
         let insert = insert.bind(decision.team.0).bind(decision.card_holder().0).bind(seat.channel.to_string());
         let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis());
         let id = row::only(&self.returning(insert).await?, |row| row.get())?;
-        let card = CardState { id, seat: seat.clone(), message, problem: None };
+        let card = CardState { id, seat: seat.clone(), message, url: None, problem: None };
         self.announce(Change::CardsDue(card.lane()));
         Ok(card)
     }
@@ -161,7 +220,7 @@ impl Tx {
         Ok(())
     }
 
-    /// Marks the decision's cards as out of date.
+    /// Marks the decision's cards as out of date, and any digest that may list it.
     pub async fn redraw(&mut self, record: &Record, now: Timestamp) -> Result<()> {
         for card in &record.cards {
             let update =
@@ -169,7 +228,7 @@ impl Tx {
             self.execute(update.bind(card.id).bind(now.timestamp_millis())).await?;
             self.announce(Change::CardsDue(card.lane()));
         }
-        Ok(())
+        self.redraw_digests(&record.decision, now).await
     }
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {
@@ -183,13 +242,19 @@ impl Tx {
         Ok(self.execute(update.bind(id).bind(millis(at))).await? > 0)
     }
 
-    pub async fn set_card_shown(&mut self, card: &CardState, message: &str, revision: i64) -> Result<()> {
+    pub async fn set_card_shown(
+        &mut self,
+        card: &CardState,
+        message: &str,
+        url: Option<&str>,
+        revision: i64,
+    ) -> Result<()> {
         let update = sqlx::query(
-            "UPDATE cards SET message = $2, shown = $3, tried_at = NULL, problem = NULL,
+            "UPDATE cards SET message = $2, url = COALESCE($4, url), shown = $3, tried_at = NULL, problem = NULL,
                               due_at = CASE WHEN wanted > $3 THEN due_at END
              WHERE id = $1 RETURNING due_at",
         );
-        let rows = self.returning(update.bind(card.id).bind(message).bind(revision)).await?;
+        let rows = self.returning(update.bind(card.id).bind(message).bind(revision).bind(url)).await?;
         if row::first(&rows, |row| row.maybe_time())?.flatten().is_some() {
             self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: true }));
         }
@@ -199,7 +264,9 @@ impl Tx {
     /// Has the card posted afresh.
     pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
         self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
-        self.execute(sqlx::query("UPDATE cards SET message = NULL WHERE id = $1").bind(card.id)).await.map(drop)
+        self.execute(sqlx::query("UPDATE cards SET message = NULL, url = NULL WHERE id = $1").bind(card.id))
+            .await
+            .map(drop)
     }
 
     pub async fn postpone_card(&mut self, id: i64, until: Timestamp, problem: Option<&str>) -> Result<()> {

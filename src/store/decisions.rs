@@ -1,6 +1,6 @@
 //! Decisions, each read together with the state of its cards.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use sqlx::{AssertSqlSafe, any::AnyRow};
 
@@ -10,7 +10,7 @@ use super::{
     row::{self, Columns, millis},
     tx::Sql,
 };
-use crate::domain::{Decision, DecisionId, Seat, Source, State, TeamId, Timer, Timestamp};
+use crate::domain::{Decision, DecisionId, Seat, Source, State, Subject, TeamId, Timer, Timestamp};
 
 macro_rules! decision_columns {
     () => {
@@ -25,7 +25,7 @@ macro_rules! records {
         concat!(
             "SELECT",
             decision_columns!(),
-            ", c.channel, c.id, c.workspace, c.message, c.problem FROM ",
+            ", c.channel, c.id, c.workspace, c.message, c.url, c.problem FROM ",
             $from,
             " d LEFT JOIN cards c ON c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number) AND c.part = 'card' ",
             $rest
@@ -136,6 +136,17 @@ impl Store {
 
     pub async fn records(&self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
         read_records(&filtered(team, filter).fetch_all(&self.reads).await?)
+    }
+
+    /// Those of the ids that exist, in the order of their numbers.
+    pub async fn records_numbered(&self, team: TeamId, ids: &BTreeSet<DecisionId>) -> Result<Vec<Record>> {
+        let (numbers, mut records): (Vec<String>, _) = (ids.iter().map(|id| id.0.to_string()).collect(), Vec::new());
+        for some in numbers.chunks(500) {
+            let sql = records!("decisions", "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number");
+            let query = sqlx::query(AssertSqlSafe(sql.replace("{}", &some.join(",")))).persistent(false);
+            records.extend(read_records(&query.bind(team.0).fetch_all(&self.reads).await?)?);
+        }
+        Ok(records)
     }
 
     pub async fn sharers(&self, decision: &Decision) -> Result<Vec<Record>> {
@@ -289,7 +300,7 @@ impl Tx {
         let update = sqlx::query(
             "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
                  remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,
-                 answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = $19
+                 answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = $19, theme = $20
              WHERE team_id = $1 AND number = $2",
         )
         .bind(decision.team.0)
@@ -310,7 +321,8 @@ impl Tx {
         .bind(resolution.and_then(|it| it.recalled_from).map(|id| id.0))
         .bind((!decision.is_open()).then(|| decision.searchable()))
         .bind(&decision.share_key)
-        .bind(serde_json::to_string(&decision.request)?);
+        .bind(serde_json::to_string(&decision.request)?)
+.bind(decision.lesson().map(|_| Subject::of(&decision.request).theme()));
         self.execute(update).await?;
         self.announce_timer(decision);
         Ok(())

@@ -34,10 +34,11 @@ impl Tx {
 
     /// Appends the event, and queues it for the team's webhooks.
     pub async fn insert_event(&mut self, team: TeamId, event: StoredEvent, now: Timestamp) -> Result<()> {
-        let insert =
-            sqlx::query("INSERT INTO events (team_id, seq, id, kind, number, body) VALUES ($1, $2, $3, $4, $5, $6)");
+        let insert = sqlx::query(
+            "INSERT INTO events (team_id, seq, id, kind, number, body, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        );
         let insert = insert.bind(team.0).bind(event.seq).bind(event.id).bind(&event.kind);
-        self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body)).await?;
+        self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
         let ledger = self.ledger(team).await?;
         ledger.last_event = event.seq;
         if ledger.has_webhooks {

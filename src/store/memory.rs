@@ -55,14 +55,18 @@ impl Tx {
         self.execute(upsert.bind(team.0).bind(&run.name).bind(serde_json::to_string(run)?)).await.map(drop)
     }
 
-    /// What the slots hold, in their order.
+    /// What one topic's slots hold, the narrowest first.
     pub async fn memories(&mut self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
-        let mut found = Vec::new();
-        for slot in slots {
-            let sql = "SELECT memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
-            found.extend(row::first(&self.read(at(sql, team, slot)).await?, |row| row.json::<Memory>())?);
-        }
-        Ok(found)
+        let Some(first) = slots.first() else { return Ok(Vec::new()) };
+        let place = |scope: Scope| slots.iter().find(|slot| slot.scope == scope).map(|slot| slot.within.as_str());
+        let query = sqlx::query(
+            "SELECT 1, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
+             UNION ALL SELECT 2, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'project' AND place = $4
+             UNION ALL SELECT 3, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'team' AND place = $5
+             ORDER BY 1",
+        );
+        let query = query.bind(team.0).bind(&first.key).bind(place(Scope::Run)).bind(place(Scope::Project));
+        row::each(&self.read(query.bind(place(Scope::Team))).await?, |row| row.count().and_then(|_| row.json()))
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {

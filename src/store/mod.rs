@@ -3,10 +3,13 @@
 //! Each query is written once, with `$N` placeholders over integer and text columns, and runs through
 //! sqlx's `Any` driver. Only `sqlite.rs` and the migrations know which database it is.
 
+mod bulletins;
 mod cards;
 mod decisions;
 mod events;
+mod learnings;
 mod memory;
+mod periods;
 mod queue;
 mod row;
 mod sqlite;
@@ -25,9 +28,10 @@ use tokio::{
     task::JoinHandle,
 };
 
-pub use cards::{CardJob, CardState, Lane, Page, Part};
+pub use cards::{About, CardJob, CardState, Lane, Page, Part};
 pub use decisions::{Filter, Record};
 pub use events::StoredEvent;
+pub use periods::DigestClock;
 pub use sqlite::InUse;
 pub use tx::{Change, Tx};
 pub use webhooks::{Attempt, Endpoint, WebhookId, WebhookJob};

@@ -15,6 +15,7 @@ pub enum Change {
     CardsDue(Lane),
     WebhookDue(WebhookId),
     Deadlines,
+    DigestSchedule(TeamId),
     /// A team's settings or a token.
     Directory,
 }
@@ -26,6 +27,9 @@ pub(super) struct Ledger {
     pub last_event: i64,
     pub open_decisions: i64,
     pub has_webhooks: bool,
+    pub last_learning: i64,
+    /// The highest number that a digest is kept up to date with.
+    pub followed: i64,
     stored_last_event: i64,
 }
 
@@ -54,7 +58,9 @@ impl Tx {
             let lock = sqlx::query(
                 "UPDATE teams SET writes = writes + 1 WHERE id = $1
                  RETURNING id, name, settings, last_decision, last_event, open_decisions,
-                           (SELECT COUNT(*) FROM webhooks WHERE team_id = $1)",
+                           (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
+                           (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
+                           (SELECT COALESCE(MAX(follows), 0) FROM bulletins WHERE team_id = $1 AND follows IS NOT NULL)",
             );
             let ledger = row::only(&self.read(lock.bind(id.0)).await?, |row| {
                 let (team, last_decision, last_event) = (Arc::new(read_team(row)?), row.get()?, row.get()?);
@@ -65,6 +71,8 @@ impl Tx {
                     last_event,
                     open_decisions,
                     has_webhooks,
+                    last_learning: row.get()?,
+                    followed: row.get()?,
                     stored_last_event: last_event,
                 })
             })?;

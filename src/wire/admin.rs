@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::EventKind;
 use crate::domain::{
-    self, Deadline, Owner, Principal, Refusal, Role, Rule, Seat, Settings, Timestamp, TokenId, WorkingHours, words,
+    self, Deadline, Owner, Principal, Refusal, Role, Rule, Schedule, Seat, Settings, Timestamp, TokenId, WorkingHours,
+    words,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -46,6 +47,8 @@ pub struct TeamChange {
     pub deadline: Option<Deadline>,
     /// Working hours, or `none`.
     pub hours: Option<String>,
+    /// A schedule, or `none`.
+    pub digest: Option<String>,
 }
 
 impl TeamChange {
@@ -58,6 +61,8 @@ impl TeamChange {
             policy: self.policy.unwrap_or(old.policy),
             policy_tokens: self.policy_tokens.unwrap_or(old.policy_tokens),
             links: old.links,
+            readers: old.readers,
+            digest: self.digest.as_deref().map_or(Ok(old.digest), Schedule::or_none)?,
             rules: self.rules.unwrap_or(old.rules),
             deadline: self.deadline.or(old.deadline),
             hours: self.hours.as_deref().map_or(Ok(old.hours), WorkingHours::or_none)?,

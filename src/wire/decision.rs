@@ -67,6 +67,9 @@ words! {
 pub struct Delivery {
     pub channel: Channel,
     pub state: DeliveryState,
+    /// The address of the card.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     /// What is wrong, and the remedy.
     pub problem: Option<String>,
 }
@@ -148,18 +151,20 @@ words! {
         Superseded = "decision.superseded",
         Expired = "decision.expired",
         Cancelled = "decision.cancelled",
+        Learned = "learning.created",
+        RunFinished = "run.finished",
     }
 }
 
 /// An entry of the feed, and the body of a webhook.
 #[derive(Debug, Serialize)]
-pub struct Event<'a> {
+pub struct Event<'a, T> {
     pub id: &'a str,
     pub seq: i64,
     #[serde(rename = "type")]
     pub kind: EventKind,
     pub timestamp: Timestamp,
-    pub data: Decision,
+    pub data: T,
     /// For an overrule, the runs that used the old answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Vec<String>>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::domain::{self, Deadline, Memory, Mode, Scope};
+use crate::domain::{self, Deadline, Memory, Mode, Scope, Timestamp};
 
 /// What is given replaces what was there.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -24,11 +24,12 @@ pub struct Run {
     pub preferences: BTreeMap<String, Value>,
     pub deadline: Option<Deadline>,
     pub just_decide: bool,
+    pub finished_at: Option<Timestamp>,
 }
 
 impl From<domain::Run> for Run {
-    fn from(domain::Run { name, mode, preferences, deadline, just_decide, .. }: domain::Run) -> Self {
-        Self { name, mode, preferences, deadline, just_decide }
+    fn from(domain::Run { name, mode, preferences, deadline, just_decide, finished_at, .. }: domain::Run) -> Self {
+        Self { name, mode, preferences, deadline, just_decide, finished_at }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{
     app::{self, App, CardJob, CardOutcome, Lane, Page, Part, Picture},
     card,
     chat::{Cause, Chats, Fault, Place, Sent},
-    domain::State,
+    domain::{Decision, State},
 };
 
 const JOBS_PER_TICK: usize = 4;
@@ -56,13 +56,13 @@ impl Worker for Cards {
 impl Cards {
     async fn draw(&self, job: &mut CardJob) -> app::Result<Result<CardOutcome, Fault>> {
         let at = self.app.clock.now();
-        let marker = format!("yc-{}-{}", job.decision.tag, job.card.id);
+        let marker = format!("yc-{}-{}", job.about.tag(), job.card.id);
         let picture = match self.app.picture(job, at).await? {
             Picture::Card(card) => Some(card),
             Picture::Moved => None,
             Picture::Needless => return Ok(Ok(CardOutcome::Dropped)),
         };
-        let is_pointless = picture.is_none() || job.decision.state == State::Cancelled;
+        let is_pointless = picture.is_none() || job.about.decision().is_some_and(|it| it.state == State::Cancelled);
         if is_pointless && job.card.message.is_none() && job.tried_at.is_none() {
             return Ok(Ok(CardOutcome::Dropped));
         }
@@ -70,7 +70,7 @@ impl Cards {
             Ok(chat) => chat,
             Err(fault) => return Ok(Err(fault)),
         };
-        let thread_name = job.decision.id.to_string();
+        let thread_name = job.about.name();
         let place =
             Place { thread_name: &thread_name, seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
 
@@ -84,12 +84,21 @@ impl Cards {
             }
             (picture, _) => (picture, None),
         };
+        let is_card = job.part == Part::Card && job.about.decision().is_some();
+        let lacks_url = is_card && job.card.url.is_none();
+        let link = async |message: &str| if lacks_url { chat.link(place.seat, message).await } else { None };
         let was_in_doubt = job.tried_at.is_some();
         if let Some(at) = job.tried_at {
             match chat.find(place, at).await {
                 Ok(Some(message)) => {
                     let is_current = job.part != Part::Card;
-                    return Ok(Ok(CardOutcome::Drawn { message, at, is_current, follow_up: next_page }));
+                    return Ok(Ok(CardOutcome::Drawn {
+                        url: link(&message).await,
+                        message,
+                        at,
+                        is_current,
+                        follow_up: next_page,
+                    }));
                 }
                 // Where history cannot be read, a duplicate is better than no card.
                 Ok(None) | Err(Fault::Refused { .. } | Fault::Gone) => job.tried_at = None,
@@ -102,7 +111,7 @@ impl Cards {
             (_, None) => return Ok(Ok(CardOutcome::Dropped)),
             // The channel may be another team's by now, so the card gets one last edit, which tells nothing new.
             (None, Some(message)) => {
-                return Ok(match chat.edit(place, message, &card::moved(&job.decision)).await {
+                return Ok(match chat.edit(place, message, &card::moved(&thread_name)).await {
                     Ok(_) | Err(Fault::Gone | Fault::Refused { .. }) => Ok(CardOutcome::Dropped),
                     Err(fault) => Err(fault),
                 });
@@ -110,12 +119,23 @@ impl Cards {
         };
         Ok(match sent {
             Ok(Sent { message, cut }) => {
-                let part = if job.decision.is_open() { Part::Question } else { Part::Answer };
-                let first_page =
-                    (cut && job.part == Part::Card).then(|| Page { thread: message.clone(), part, number: 0 });
+                let part =
+                    if job.about.decision().is_some_and(Decision::is_open) { Part::Question } else { Part::Answer };
+                let first_page = (cut && is_card).then(|| Page { thread: message.clone(), part, number: 0 });
                 // A platform that drops repeated posts returns the first one, with what that showed.
                 let is_current = !was_in_doubt || job.part != Part::Card;
-                Ok(CardOutcome::Drawn { message, at, is_current, follow_up: next_page.or(first_page) })
+                Ok(CardOutcome::Drawn {
+                    url: link(&message).await,
+                    message,
+                    at,
+                    is_current,
+                    follow_up: next_page.or(first_page),
+                })
+            }
+            // The figures are in the digest, so its chart is not worth holding the channel up for.
+            Err(Fault::Refused { problem, .. }) if job.part == Part::Chart => {
+                tracing::warn!(channel = %place.seat.channel, "a digest's chart is left out: {problem}");
+                Ok(CardOutcome::Dropped)
             }
             Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
             Err(Fault::Gone) if job.card.message.is_some() => Ok(CardOutcome::Gone),
@@ -135,7 +155,7 @@ impl Cards {
 
         self.app.metrics.failed_calls.inc();
         if job.card.problem.as_deref() != Some(fault.problem()) && (*failures == 0 || job.card.message.is_none()) {
-            tracing::warn!(decision = %job.decision.id, channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
+            tracing::warn!(about = job.about.name(), channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
         }
         *failures = failures.saturating_add(1);
         let problem = Some(fault.problem().to_owned());
@@ -143,7 +163,7 @@ impl Cards {
         let (retry_at, latest) = match fault {
             Fault::Refused { cause: Cause::Content, .. } => {
                 // Ever more seldom, since these pile up, and a platform bans those who are refused too often.
-                let wait = ((now - job.decision.created_at) / 4).to_std().unwrap_or_default().max(SLOW_RETRY);
+                let wait = ((now - job.about.created_at()) / 4).to_std().unwrap_or_default().max(SLOW_RETRY);
                 return (
                     CardOutcome::Failed { in_doubt, problem, shared: false, retry_at: Some(now + wait) },
                     Next::Again,

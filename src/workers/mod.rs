@@ -2,6 +2,7 @@
 
 mod cards;
 mod deadlines;
+mod digests;
 mod homes;
 mod lanes;
 mod webhooks;
@@ -14,6 +15,7 @@ use crate::{
 
 pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
     lanes::start(app, homes::Homes { app: app.clone(), chats: chats.clone() }, wakers.homes);
+    lanes::start(app, digests::Digests { app: app.clone(), chats: chats.clone() }, wakers.digests);
     lanes::start(app, cards::Cards { app: app.clone(), chats }, wakers.cards);
     lanes::start(app, webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration()), wakers.webhooks);
     lanes::start(app, deadlines::Deadlines { app: app.clone() }, wakers.deadlines);

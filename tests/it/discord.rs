@@ -14,7 +14,7 @@ async fn prepared() -> World {
 #[tokio::test]
 async fn the_server_prints_the_invite_and_registers_commands_only_when_they_changed() {
     let mut w = World::start(Setup { route: Some(Route::DiscordGateway), process: true, ..Setup::default() }).await;
-    w.process().says("client_id=901&scope=bot+applications.commands&permissions=309237730304").await;
+    w.process().says("client_id=901&scope=bot+applications.commands&permissions=309237763072").await;
     w.process().says("registered /yourcall").await;
     w.signal("TERM").await.exits(0);
     w.restart().await;

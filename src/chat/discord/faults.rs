@@ -12,6 +12,7 @@ pub const NO_ACCESS: &str =
     "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";
 
 pub const UNKNOWN_CHANNEL: u64 = 10_003;
+pub const UNKNOWN_MEMBER: u64 = 10_007;
 pub const UNKNOWN_MESSAGE: u64 = 10_008;
 pub const UNKNOWN_WEBHOOK: u64 = 10_015;
 pub const CANNOT_HAVE_THREADS: u64 = 50_024;
@@ -57,7 +58,7 @@ pub fn from_reply(status: StatusCode, code: u64) -> Failure {
     let refused =
         |cause: Cause, remedy: &str| Fault::Refused { cause, problem: format!("{remedy} (Discord's code {code})") };
     let fault = match (status.as_u16(), code) {
-        (_, 130_000 | 20_016 | 20_028 | 30_046) => {
+        (_, 130_000 | 20_016 | 20_028 | 30_046 | 40_003) => {
             Fault::RetryLater { after: None, problem: format!("Discord is busy (code {code})") }
         }
         (status @ 500.., _) => Fault::Uncertain(format!("Discord is failing with HTTP {status}")),
@@ -74,6 +75,9 @@ pub fn from_reply(status: StatusCode, code: u64) -> Failure {
         }
         (_, THREAD_ARCHIVED | 160_005) => {
             refused(Cause::Channel, "unlock the thread, or give the team another channel")
+        }
+        (_, 50_007 | 50_278) => {
+            refused(Cause::Content, "allow direct messages from this server, in its privacy settings")
         }
         (_, 160_006) => refused(Cause::Channel, "the server has too many active threads; archive some"),
         (_, 200_000 | 240_000) => {

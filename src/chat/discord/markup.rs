@@ -20,6 +20,7 @@ pub fn write(span: &Span, out: &mut String) {
         }
         // The brackets keep it from being previewed.
         Span::Link(address) => out.push_str(&format!("<{address}>")),
+        Span::Jump { label, address } => out.push_str(&format!("[{label}](<{address}>)")),
         Span::Mention(principal, _) if principal.platform == Platform::Discord => out.push_str(&mention(principal)),
         Span::Channel(channel) if channel.platform == Platform::Discord => out.push_str(&format!("<#{}>", channel.id)),
         Span::Mention(..) | Span::Channel(_) => escape(&span.as_foreign(), out),

@@ -17,6 +17,7 @@ mod rest;
 mod send;
 
 use std::{
+    collections::HashMap,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -30,10 +31,11 @@ use tokio::sync::SetOnce;
 use super::{Cause, Fault};
 use crate::{app::App, clock::Clock, config};
 
-/// The least that works: cards, their threads, and finding a post whose reply was lost.
+/// The least that works: cards, their threads, charts, and finding a post whose reply was lost.
 const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::SEND_MESSAGES)
     .union(Permissions::EMBED_LINKS)
+    .union(Permissions::ATTACH_FILES)
     .union(Permissions::READ_MESSAGE_HISTORY)
     .union(Permissions::CREATE_PUBLIC_THREADS)
     .union(Permissions::SEND_MESSAGES_IN_THREADS);
@@ -47,6 +49,8 @@ pub struct Discord {
     /// Why the gateway is not connected, while it is not.
     gateway_problem: Mutex<Option<String>>,
     handled: receive::Handled,
+    /// The server that each channel is in.
+    guilds: Mutex<HashMap<String, String>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -78,6 +82,7 @@ impl Discord {
             application: SetOnce::new(),
             gateway_problem: Mutex::new(Some("connecting".to_owned())),
             handled: receive::Handled::default(),
+            guilds: Mutex::default(),
         })))
     }
 

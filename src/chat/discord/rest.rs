@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::Context;
-use reqwest::{Client, Method, StatusCode, header};
+use reqwest::{
+    Client, Method, RequestBuilder, StatusCode, header,
+    multipart::{Form, Part},
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
@@ -73,6 +76,29 @@ impl Rest {
         path: &str,
         body: Option<&Value>,
     ) -> Result<T, Failure> {
+        self.send(method, path, |request| body.iter().fold(request, RequestBuilder::json)).await
+    }
+
+    /// Posts a message with the one file that its `attachments` lists.
+    pub async fn post_file<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &Value,
+        name: &str,
+        file: Vec<u8>,
+    ) -> Result<T, Failure> {
+        let form = Form::new()
+            .text("payload_json", body.to_string())
+            .part("files[0]", Part::bytes(file).file_name(name.to_owned()));
+        self.send(Method::POST, path, |request| request.multipart(form)).await
+    }
+
+    async fn send<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        fill: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    ) -> Result<T, Failure> {
         let route = Route::new(&method, path);
         let mut request = self.client.request(method, format!("{}{path}", self.base_url));
         if !route.is_interaction() {
@@ -82,10 +108,8 @@ impl Rest {
             self.pacer.admit(&route, self.clock.now()).map_err(faults::throttled)?;
             request = request.header(header::AUTHORIZATION, format!("Bot {}", self.token));
         }
-        if let Some(body) = body {
-            request = request.json(body);
-        }
-        let reply = request.send().await.map_err(faults::from_error)?;
+
+        let reply = fill(request).send().await.map_err(faults::from_error)?;
         let (status, headers) = (reply.status(), reply.headers().clone());
         let bytes = reply.bytes().await.map_err(faults::from_error)?;
         let error: Value =

@@ -1,6 +1,6 @@
 //! Discord's side of the `Chat` trait.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use async_trait::async_trait;
 use reqwest::Method;
@@ -10,14 +10,16 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Discord, doctor,
-    faults::{CANNOT_HAVE_THREADS, Failure, THREAD_ARCHIVED, THREAD_EXISTS, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE},
+    faults::{
+        CANNOT_HAVE_THREADS, Failure, THREAD_ARCHIVED, THREAD_EXISTS, UNKNOWN_CHANNEL, UNKNOWN_MEMBER, UNKNOWN_MESSAGE,
+    },
     render,
 };
 use crate::{
     app::Visitor,
     card::Card,
     chat::{Chat, Fault, Place, Sent},
-    domain::{Channel, Timestamp},
+    domain::{Channel, Principal, Seat, Timestamp},
     wire::{Check, Team},
 };
 
@@ -25,6 +27,7 @@ use crate::{
 const CLOCK_SKEW: Duration = Duration::from_secs(120);
 /// An id counts milliseconds from this time, in the bits above its lowest 22.
 const EPOCH_MILLIS: i64 = 1_420_070_400_000;
+const IMAGE: &str = "chart.png";
 const HISTORY_PAGE: usize = 100;
 
 #[derive(Deserialize)]
@@ -46,6 +49,16 @@ fn footer(place: Place<'_>) -> String {
 impl Discord {
     async fn post_to(&self, channel: &str, body: &Value) -> Result<Posted, Failure> {
         self.rest.call(Method::POST, &format!("/channels/{channel}/messages"), Some(body)).await
+    }
+
+    async fn guild_of(&self, channel: &Channel) -> Result<String, Failure> {
+        if let Some(guild) = self.guilds.lock().expect("not poisoned").get(&channel.id) {
+            return Ok(guild.clone());
+        }
+        let found: Value = self.rest.call(Method::GET, &format!("/channels/{}", channel.id), None).await?;
+        let guild = found["guild_id"].as_str().unwrap_or("@me").to_owned();
+        self.guilds.lock().expect("not poisoned").insert(channel.id.clone(), guild.clone());
+        Ok(guild)
     }
 
     /// Posting also wakes a thread that is archived.
@@ -75,12 +88,17 @@ impl Chat for Discord {
         let (mut body, cut) = render::message(card, Some(&footer(place)));
         (body["nonce"], body["enforce_nonce"]) = (nonce(place).into(), true.into());
         let channel = &place.seat.channel.id;
-        let posted = match place.thread {
-            Some(thread) => self
+        let posted = match (place.thread, &card.image) {
+            (_, Some(image)) => {
+                body["attachments"] = json!([{"id": "0", "filename": IMAGE, "description": image.alt}]);
+                body["embeds"][0]["image"] = json!({"url": format!("attachment://{IMAGE}")});
+                self.rest.post_file(&format!("/channels/{channel}/messages"), &body, IMAGE, image.png.clone()).await?
+            }
+            (Some(thread), _) => self
                 .post_in_thread(channel, thread, place.thread_name, &body)
                 .await
                 .map_err(|failure| failure.fault.in_thread())?,
-            None => match self.post_to(channel, &body).await {
+            (None, _) => match self.post_to(channel, &body).await {
                 // The nonce belongs to a card that was just deleted.
                 Err(Failure { code: UNKNOWN_MESSAGE, .. }) => {
                     body["nonce"] = format!("{:016x}", rand::random::<u64>()).into();
@@ -127,6 +145,37 @@ impl Chat for Discord {
 
     fn pages(&self, card: &Card) -> Vec<Card> {
         render::pages(card)
+    }
+
+    async fn link(&self, seat: &Seat, message: &str) -> Option<String> {
+        let guild = self.guild_of(&seat.channel).await.ok()?;
+        Some(format!("https://discord.com/channels/{guild}/{}/{message}", seat.channel.id))
+    }
+
+    async fn open_direct(&self, _: Option<&str>, person: &Principal) -> Result<Channel, Fault> {
+        let opened: Posted =
+            self.rest.call(Method::POST, "/users/@me/channels", Some(&json!({"recipient_id": person.id}))).await?;
+        Ok(Channel { platform: person.platform, id: opened.id })
+    }
+
+    /// An interaction in a server lists the person's roles, so only a direct message needs them looked up.
+    async fn is_member(&self, visitor: &Visitor, person: &Principal, role: &Principal, _: bool) -> Result<bool, Fault> {
+        let mut asked = BTreeSet::new();
+        for channel in visitor.team_channels().into_iter().filter(|_| visitor.origin.channels.is_empty()) {
+            let guild = match self.guild_of(channel).await {
+                Ok(guild) if asked.insert(guild.clone()) => guild,
+                Ok(_) | Err(Failure { fault: Fault::Refused { .. }, .. }) => continue,
+                Err(failure) => return Err(failure.fault),
+            };
+            match self.rest.call::<Value>(Method::GET, &format!("/guilds/{guild}/members/{}", person.id), None).await {
+                Ok(member) if member["roles"].as_array().is_some_and(|roles| roles.contains(&json!(role.id))) => {
+                    return Ok(true);
+                }
+                Ok(_) | Err(Failure { code: UNKNOWN_MEMBER, .. }) => {}
+                Err(failure) => return Err(failure.fault),
+            }
+        }
+        Ok(false)
     }
 
     /// The bot serves strangers' servers too. From a team's channel, Discord offers only the channels of

@@ -110,6 +110,7 @@ impl Transport {
 pub struct Identity {
     pub team_id: String,
     pub team: Option<String>,
+    pub url: Option<String>,
     pub enterprise_id: Option<String>,
 }
 
@@ -175,6 +176,12 @@ impl Workspace {
     ) -> Result<T, Fault> {
         let session = self.transport.client.open_session(&self.token);
         self.noted(self.transport.finish(session.http_session_api.http_get(method, &query, None)).await)
+    }
+
+    pub async fn upload(&self, url: Url, png: &[u8]) -> Result<(), Fault> {
+        let session = self.transport.client.open_session(&self.token);
+        let call = session.http_session_api.http_post_uri_binary::<Value>(url, "image/png".to_owned(), png, None);
+        self.transport.finish(call).await.map(drop)
     }
 
     fn noted<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {

@@ -10,8 +10,18 @@ use crate::{
 };
 
 /// As in `deploy/slack-manifest.json`.
-const SCOPES: [&str; 7] =
-    ["channels:history", "channels:read", "chat:write", "commands", "groups:history", "groups:read", "usergroups:read"];
+const SCOPES: [&str; 10] = [
+    "channels:history",
+    "channels:read",
+    "chat:write",
+    "commands",
+    "files:write",
+    "groups:history",
+    "groups:read",
+    "im:history",
+    "im:write",
+    "usergroups:read",
+];
 
 pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
     let mut checks = Vec::new();

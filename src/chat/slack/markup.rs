@@ -25,6 +25,11 @@ pub fn write(span: &Span, out: &mut String) {
             escape(address, out);
             out.push('>');
         }
+        Span::Jump { label, address } => {
+            out.push('<');
+            escape(&format!("{address}|{label}"), out);
+            out.push('>');
+        }
         Span::Mention(principal, _) if principal.platform == Platform::Slack => out.push_str(&mention(principal)),
         Span::Channel(channel) if channel.platform == Platform::Slack => out.push_str(&format!("<#{}>", channel.id)),
         Span::Mention(..) | Span::Channel(_) => literal(&span.as_foreign(), out),

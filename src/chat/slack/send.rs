@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::{Slack, api::Done, doctor, render};
 use crate::{
     app::Visitor,
-    card::Card,
-    chat::{Chat, Fault, Place, Sent},
-    domain::{Channel, Principal, Timestamp},
+    card::{Card, Image},
+    chat::{Cause, Chat, Fault, Place, Sent},
+    domain::{Channel, Principal, Seat, Timestamp},
     wire::{Check, Team},
 };
 
@@ -40,9 +40,45 @@ fn drawn(place: Place<'_>, card: &Card) -> (Value, bool) {
     (body, cut)
 }
 
+fn file_name(place: Place<'_>) -> String {
+    format!("{}.png", place.marker)
+}
+
+impl Slack {
+    /// Shares the image as a message of its own, since a block cannot show a file until Slack has processed it.
+    async fn share(&self, place: Place<'_>, title: &str, image: &Image) -> Result<Sent, Fault> {
+        #[derive(Deserialize)]
+        struct Ticket {
+            upload_url: url::Url,
+            file_id: String,
+        }
+        let workspace = self.workspace(place.seat.workspace.as_deref())?;
+        let (name, length) = (file_name(place), image.png.len().to_string());
+        let query = vec![
+            ("filename", Some(name.as_str())),
+            ("length", Some(length.as_str())),
+            ("alt_txt", Some(image.alt.as_str())),
+        ];
+        let Ticket { upload_url, file_id } = workspace.get("files.getUploadURLExternal", query).await?;
+        if !self.may_contact(&upload_url) {
+            return Err(Fault::Refused {
+                cause: Cause::Content,
+                problem: "Slack's upload address is on another host".to_owned(),
+            });
+        }
+        workspace.upload(upload_url, &image.png).await?;
+        let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": place.seat.channel.id});
+        workspace.post::<Done>("files.completeUploadExternal", &body).await?;
+        Ok(Sent { message: file_id, cut: false })
+    }
+}
+
 #[async_trait]
 impl Chat for Slack {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
+        if let Some(image) = &card.image {
+            return Box::pin(self.share(place, &card.summary, image)).await;
+        }
         let (mut body, cut) = drawn(place, card);
         body["unfurl_links"] = false.into();
         body["unfurl_media"] = false.into();
@@ -66,6 +102,7 @@ impl Chat for Slack {
         let is_ours = |message: &&Value| {
             message["bot_id"].is_string()
                 && message["blocks"][0]["block_id"].as_str().is_some_and(|id| id.starts_with(&prefix))
+                || message["files"][0]["name"] == file_name(place)
         };
         let mut cursor: Option<String> = None;
         loop {
@@ -91,14 +128,26 @@ impl Chat for Slack {
         render::pages(card)
     }
 
+    async fn link(&self, seat: &Seat, message: &str) -> Option<String> {
+        let known = self.workspace(seat.workspace.as_deref()).ok()?.identity.get().and_then(|it| it.url.as_deref());
+        let site = known.unwrap_or("https://slack.com").trim_end_matches('/');
+        Some(format!("{site}/archives/{}/p{}", seat.channel.id, message.replace('.', "")))
+    }
+
+    async fn open_direct(&self, workspace: Option<&str>, person: &Principal) -> Result<Channel, Fault> {
+        let opened: Value = self.workspace(workspace)?.post("conversations.open", &json!({"users": person.id})).await?;
+        let id = opened["channel"]["id"].as_str().unwrap_or_default();
+        format!("slack:{id}").parse().map_err(|_| Fault::Uncertain("Slack's reply was unreadable".to_owned()))
+    }
+
     async fn is_member(
         &self,
-        workspace: Option<&str>,
+        visitor: &Visitor,
         person: &Principal,
         group: &Principal,
         fresh: bool,
     ) -> Result<bool, Fault> {
-        let workspace = self.workspace(workspace)?;
+        let workspace = self.workspace(visitor.origin.workspace.as_deref())?;
         Ok(workspace.groups.members(workspace, &group.id, fresh).await?.contains(&person.id))
     }
 

@@ -14,6 +14,9 @@ use yourcall::Clock;
 
 use super::clock::ManualClock;
 
+/// Person n's direct messages are in the channel `DIRECT + n`.
+pub const DIRECT: u32 = 50;
+
 /// A message as a person sees it.
 #[derive(Clone, Debug, Default)]
 pub struct Shown {
@@ -28,6 +31,8 @@ pub struct Shown {
     pub is_private: bool,
     /// Whether it took the place of the private message that was acted on.
     pub replaces: bool,
+    /// Its bytes and its alt text.
+    pub image: Option<(Vec<u8>, String)>,
     pub raw: Value,
 }
 

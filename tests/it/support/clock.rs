@@ -20,6 +20,11 @@ impl ManualClock {
         self.now.send_modify(|now| *now += Duration::from_secs(seconds));
     }
 
+    /// Sets it to a time in 2027 UTC, such as `03-24T08:00`, which may be in its past.
+    pub fn set(&self, time: &str) {
+        self.now.send_replace(format!("2027-{time}:00Z").parse().unwrap());
+    }
+
     /// Waits until the server has gone to sleep for exactly this long.
     pub async fn sleeping_for(&self, seconds: u64) {
         let time = self.now() + Duration::from_secs(seconds);

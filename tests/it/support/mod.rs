@@ -10,7 +10,7 @@ pub mod world;
 
 use std::time::{Duration, Instant};
 
-pub use chat::{Call, Shown, Trouble};
+pub use chat::{Call, DIRECT, Shown, Trouble};
 pub use serde_json::{Value, json};
 pub use world::{Route, Setup, World};
 

@@ -315,8 +315,11 @@ impl World {
 
     /// The copies of a decision's card, the newest last.
     pub fn copies(&self, id: &str) -> Vec<Shown> {
-        let is_card =
-            |message: &&Shown| message.thread.is_none() && message.text.split([' ', '\n']).any(|word| word == id);
+        let is_card = |message: &&Shown| {
+            message.thread.is_none()
+                && !message.text.contains("igest for the team")
+                && message.text.split([' ', '\n']).any(|word| word == id)
+        };
         self.stage.state().messages.iter().filter(is_card).cloned().collect()
     }
 
@@ -337,6 +340,23 @@ impl World {
         self.delivery_is(&id, "delivered").await;
         let card = self.card(&id).await;
         (id, card)
+    }
+
+    /// The channel's messages that hold the text, the newest last.
+    pub fn saying(&self, channel: u32, part: &str) -> Vec<Shown> {
+        self.stage
+            .state()
+            .messages
+            .iter()
+            .filter(|it| it.channel == channel && it.text.contains(part))
+            .cloned()
+            .collect()
+    }
+
+    /// Waits until the channel has exactly this many such messages, and returns the newest.
+    pub async fn nth_saying(&self, channel: u32, part: &str, count: usize) -> Shown {
+        let what = format!("{count} messages with {part:?} in channel {channel}");
+        eventually(&what, async || Some(self.saying(channel, part)).filter(|all| all.len() == count)?.pop()).await
     }
 
     pub async fn click(&self, who: u32, card: &Shown, label: &str) {

@@ -4,6 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     Json,
+    body::Bytes,
     extract::State,
     http::{HeaderMap, Method, StatusCode, Uri},
     response::{IntoResponse, Response},
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{APPLICATION, BOT, FakeDiscord, GUILD, TOKEN, key, limits};
 use crate::support::{
-    Call, Shown, Trouble,
+    Call, DIRECT, Shown, Trouble,
     chat::{Modal, troubled},
     json::text,
     with,
@@ -23,10 +24,26 @@ type Refusal = (u16, u32);
 
 const NONCE_WINDOW: Duration = Duration::from_secs(300);
 const BUCKET_WINDOW: Duration = Duration::from_secs(5);
-const ALL_THAT_IS_NEEDED: u64 = 309_237_730_304;
+const ALL_THAT_IS_NEEDED: u64 = 309_237_763_072;
 
 fn refuse((status, code): Refusal) -> Response {
     (StatusCode::from_u16(status).unwrap(), Json(json!({"code": code, "message": "refused"}))).into_response()
+}
+
+/// The JSON, and the file that follows it in a multipart body.
+fn read_body(headers: &HeaderMap, body: &[u8]) -> (Value, Option<Vec<u8>>) {
+    let Some((_, boundary)) = headers.get("content-type").and_then(|it| it.to_str().unwrap().split_once("boundary="))
+    else {
+        return (serde_json::from_slice(body).unwrap_or_default(), None);
+    };
+    let part = |name: &str| {
+        let find = |from: usize, mark: &str| {
+            from + body[from..].windows(mark.len()).position(|it| it == mark.as_bytes()).unwrap()
+        };
+        let start = find(find(0, &format!("name=\"{name}\"")), "\r\n\r\n") + 4;
+        &body[start..find(start, &format!("\r\n--{boundary}"))]
+    };
+    (serde_json::from_slice(part("payload_json")).unwrap(), Some(part("files[0]").to_vec()))
 }
 
 pub async fn call(
@@ -34,9 +51,9 @@ pub async fn call(
     method: Method,
     uri: Uri,
     headers: HeaderMap,
-    body: String,
+    body: Bytes,
 ) -> Response {
-    let body: Value = serde_json::from_str(&body).unwrap_or_default();
+    let (body, file) = read_body(&headers, &body);
     discord.stage.record("discord", method.as_str(), uri.path(), &body);
     let path: Vec<&str> = uri.path().strip_prefix("/api/v10/").unwrap().split('/').collect();
     assert!(headers["user-agent"].to_str().unwrap().starts_with("DiscordBot ("));
@@ -66,7 +83,14 @@ pub async fn call(
         trouble => {
             let query: HashMap<String, u64> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
             let effect = || match discord.apply(method.as_str(), &path, &query, &body) {
-                Ok(reply) => (discord.bucket_headers(call, channel), Json(reply)).into_response(),
+                Ok(reply) => {
+                    if let Some(file) = file {
+                        let alt = text(&body["attachments"][0]["description"]).to_owned();
+                        discord.stage.state().messages.iter_mut().find(|it| reply["id"] == it.id).unwrap().image =
+                            Some((file, alt));
+                    }
+                    (discord.bucket_headers(call, channel), Json(reply)).into_response()
+                }
                 Err(refusal) => refuse(refusal),
             };
             troubled(trouble, effect).await
@@ -150,6 +174,10 @@ impl FakeDiscord {
             }
             ("GET", ["users", "@me"]) => json!({"id": BOT}),
             ("GET", ["guilds", GUILD, "members", BOT]) => json!({"roles": ["904"]}),
+            ("GET", ["guilds", GUILD, "members", who]) => self.member(who.parse::<u32>().unwrap() - 200),
+            ("POST", ["users", "@me", "channels"]) => {
+                json!({"id": (text(&body["recipient_id"]).parse::<u32>().unwrap() - 100 + DIRECT).to_string()})
+            }
             ("GET", ["guilds", GUILD, "roles"]) => json!([
                 {"id": GUILD, "permissions": "0"}, {"id": "904", "permissions": ALL_THAT_IS_NEEDED.to_string()},
                 {"id": "301", "permissions": "0", "mentionable": false},

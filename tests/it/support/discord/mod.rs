@@ -113,6 +113,12 @@ impl FakeDiscord {
             "guild_id": GUILD, "channel_id": channel, "member": self.member(who),
             "channel": {"id": channel, "type": if parent.is_some() { 11 } else { 0 }, "parent_id": parent},
         });
+        if from.channel > super::DIRECT {
+            let fields = interaction.as_object_mut().unwrap();
+            let user = fields.remove("member").unwrap()["user"].clone();
+            fields.remove("guild_id");
+            fields.insert("user".to_owned(), user);
+        }
         if !from.raw.is_null() {
             interaction["message"] =
                 with(from.raw.clone(), json!({"id": from.id, "flags": if from.is_private { 64 } else { 0 }}));

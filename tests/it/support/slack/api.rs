@@ -4,6 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Json,
+    body::Bytes,
     extract::State,
     http::{HeaderMap, StatusCode, Uri},
     response::{IntoResponse, Response},
@@ -12,17 +13,22 @@ use serde_json::{Value, json};
 
 use super::{FakeSlack, limits, number};
 use crate::support::{
-    Call, Shown, Trouble,
+    Call, DIRECT, Shown, Trouble,
     chat::{Modal, troubled},
+    json::{fits, text},
     with,
 };
 
 /// Small, so that every search has to follow cursors.
 const HISTORY_PAGE: usize = 2;
 
-pub async fn call(State(slack): State<Arc<FakeSlack>>, uri: Uri, headers: HeaderMap, body: String) -> Response {
+pub async fn call(State(slack): State<Arc<FakeSlack>>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+    if let Some(id) = uri.path().strip_prefix("/upload/") {
+        slack.files.lock().unwrap().get_mut(id).unwrap().1 = body.to_vec();
+        return format!("OK - {}", body.len()).into_response();
+    }
     let query: HashMap<String, String> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
-    let args = if body.is_empty() { json!(query) } else { serde_json::from_str(&body).unwrap() };
+    let args = if body.is_empty() { json!(query) } else { serde_json::from_slice(&body).unwrap() };
     slack.stage.record("slack", "POST", uri.path(), &args);
     let token = headers.get("authorization").map_or("", |value| value.to_str().unwrap().trim_start_matches("Bearer "));
     let method = uri.path().trim_start_matches("/api/");
@@ -60,6 +66,8 @@ impl FakeSlack {
             _ if method.starts_with("chat.") => "chat:write",
             "conversations.history" | "conversations.replies" => "channels:history",
             "conversations.info" => "channels:read",
+            "conversations.open" => "im:write",
+            _ if method.starts_with("files.") => "files:write",
             "usergroups.users.list" => "usergroups:read",
             _ => "",
         };
@@ -89,7 +97,9 @@ impl FakeSlack {
         }
         let workspace = token.split('-').nth(1).unwrap_or_default().to_owned();
         match method {
-            "auth.test" => Ok(json!({"team_id": workspace, "team": "Acme", "user_id": "UBOT", "bot_id": "B1"})),
+            "auth.test" => Ok(
+                json!({"team_id": workspace, "team": "Acme", "url": "https://acme.slack.com/", "user_id": "UBOT", "bot_id": "B1"}),
+            ),
             "apps.connections.open" => Ok(json!({"url": self.sockets.url})),
             "chat.postMessage" => {
                 let id = self.next_ts();
@@ -113,6 +123,31 @@ impl FakeSlack {
             "conversations.history" | "conversations.replies" => Ok(self.history(channel, args)),
             "conversations.info" => {
                 Ok(json!({"channel": {"id": args["channel"], "name": "decisions", "is_member": !is_closed}}))
+            }
+            "conversations.open" => Ok(json!({"channel": {"id": format!("D{}", DIRECT + number(&args["users"]))}})),
+            "files.getUploadURLExternal" => {
+                self.within_limits(
+                    method,
+                    if fits(&args["alt_txt"], 1000) { Ok(()) } else { Err("alt_txt_too_large") },
+                )?;
+                let id = format!("F{}", self.stage.serial());
+                self.files.lock().unwrap().insert(id.clone(), (args.clone(), Vec::new()));
+                Ok(json!({"file_id": id, "upload_url": format!("{}/upload/{id}", self.url.get().unwrap())}))
+            }
+            "files.completeUploadExternal" => {
+                let (ticket, bytes) =
+                    self.files.lock().unwrap().remove(text(&args["files"][0]["id"])).ok_or("file_not_found")?;
+                assert_eq!(ticket["length"], bytes.len().to_string());
+                let (id, image) = (self.next_ts(), Some((bytes, text(&ticket["alt_txt"]).to_owned())));
+                let raw = json!({"ts": id, "files": [{"name": ticket["filename"]}]});
+                self.stage.state().messages.push(Shown {
+                    id,
+                    channel: number(&args["channel_id"]),
+                    image,
+                    raw,
+                    ..Shown::default()
+                });
+                Ok(json!({}))
             }
             "conversations.members" => Ok(json!({"members": ["U1", "U6"]})),
             "usergroups.users.list" => {

@@ -31,6 +31,8 @@ pub struct FakeSlack {
     pub revoked: Mutex<bool>,
     /// Every `response_url` is on this host, if it is set.
     pub response_host: Mutex<Option<String>>,
+    /// Uploads in progress: what was announced, and the bytes.
+    files: Mutex<HashMap<String, (Value, Vec<u8>)>>,
     stage: Arc<Stage>,
     socket_mode: bool,
     url: OnceLock<String>,
@@ -59,6 +61,7 @@ impl FakeSlack {
             team: team.to_owned(),
             sockets: Sockets::start(script).await,
             homes: Mutex::default(),
+            files: Mutex::default(),
             acks,
             scopes: Mutex::new(serde_json::from_value(manifest["oauth_config"]["scopes"]["bot"].clone()).unwrap()),
             revoked: Mutex::default(),
@@ -144,7 +147,7 @@ impl FakeSlack {
     }
 
     pub fn click_payload(&self, who: u32, message: &Shown, button: &str) -> Value {
-        let channel = format!("C{}", message.channel);
+        let channel = format!("{}{}", if message.channel > super::DIRECT { "D" } else { "C" }, message.channel);
         let host = self.response_host.lock().unwrap().clone().unwrap_or_else(|| self.url.get().unwrap().clone());
         let fields = json!({
             "channel": {"id": channel}, "message": message.raw, "response_url": format!("{host}/actions/U{who}/{channel}"),

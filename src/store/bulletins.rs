@@ -1,0 +1,105 @@
+//! Bulletins, and their messages.
+
+use super::{
+    Change, Lane, Part, Result, Store, Tx,
+    row::{self, Columns, millis},
+    tx::Sql,
+};
+use crate::domain::{Bulletin, Decision, DecisionId, Principal, Seat, TeamId, Timestamp};
+
+macro_rules! bulletin_columns {
+    () => {
+        " b.team_id, b.tag, b.reader, b.follows, b.content, b.created_at "
+    };
+}
+pub(super) use bulletin_columns;
+
+/// None where a join found no bulletin.
+pub(super) fn read_bulletin(row: &mut Columns) -> Result<Option<Bulletin>> {
+    let (team, tag, reader) = (row.get::<Option<i64>>()?, row.get::<Option<String>>()?, row.maybe_word()?);
+    let (follows, content, created_at) =
+        (row.get::<Option<i64>>()?.map(DecisionId), row.maybe_json()?, row.maybe_time()?);
+    let found = || {
+        Some(Bulletin { team: TeamId(team?), tag: tag?, reader, follows, content: content?, created_at: created_at? })
+    };
+    Ok(found())
+}
+
+impl Store {
+    pub async fn bulletin(&self, team: TeamId, tag: &str) -> Result<Option<Bulletin>> {
+        let query =
+            sqlx::query(concat!("SELECT", bulletin_columns!(), "FROM bulletins b WHERE team_id = $1 AND tag = $2"));
+        Ok(row::first(&query.bind(team.0).bind(tag).fetch_all(&self.reads).await?, read_bulletin)?.flatten())
+    }
+}
+
+impl Tx {
+    /// With `expires_at`, it is deleted after that time, and so may have no messages.
+    pub async fn insert_bulletin(&mut self, bulletin: &Bulletin, expires_at: Option<Timestamp>) -> Result<()> {
+        let (team, now, follows) =
+            (bulletin.team, bulletin.created_at.timestamp_millis(), bulletin.follows.map(|id| id.0));
+        let ledger = self.ledger(team).await?;
+        ledger.followed = ledger.followed.max(follows.unwrap_or_default());
+        let sweep = sqlx::query("DELETE FROM bulletins WHERE team_id = $1 AND expires_at < $2");
+        self.execute(sweep.bind(team.0).bind(now)).await?;
+        let insert = sqlx::query(
+            "INSERT INTO bulletins (team_id, tag, reader, follows, created_at, expires_at, content)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        );
+        let insert = insert.bind(team.0).bind(&bulletin.tag).bind(bulletin.reader.as_ref().map(Principal::to_string));
+        let insert = insert.bind(follows).bind(now).bind(millis(expires_at));
+        self.execute(insert.bind(serde_json::to_string(&bulletin.content)?)).await.map(drop)
+    }
+
+    pub async fn post_bulletin(&mut self, bulletin: &Bulletin, seat: &Seat, part: Part) -> Result<()> {
+        let insert = sqlx::query(
+            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, due_at) VALUES ($1, $2, $3, $4, $5, $6)",
+        );
+        let insert =
+            insert.bind(bulletin.team.0).bind(&bulletin.tag).bind(seat.channel.to_string()).bind(&seat.workspace);
+        self.execute(insert.bind(part.as_str()).bind(bulletin.created_at.timestamp_millis())).await?;
+        self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));
+        Ok(())
+    }
+
+    /// Has the reader's digest, or the channels', drawn one last time, as a newer one takes over its queue.
+    pub async fn retire_digest(&mut self, team: TeamId, reader: Option<&Principal>, now: Timestamp) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE bulletins SET follows = NULL
+             WHERE team_id = $1 AND follows IS NOT NULL AND reader IS NOT DISTINCT FROM $2 RETURNING tag",
+        );
+        let retired = self.returning(update.bind(team.0).bind(reader.map(Principal::to_string))).await?;
+        for tag in row::each(&retired, |row| row.get::<String>())? {
+            self.redraw_bulletin(team, &tag, now).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn redraw_bulletin(&mut self, team: TeamId, tag: &str, now: Timestamp) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)
+             WHERE team_id = $1 AND bulletin = $2 AND part = 'card' RETURNING channel, message",
+        );
+        self.wake_lanes(update.bind(team.0).bind(tag).bind(now.timestamp_millis())).await
+    }
+
+    pub(super) async fn redraw_digests(&mut self, changed: &Decision, now: Timestamp) -> Result<()> {
+        if changed.id.0 > self.ledger(changed.team).await?.followed {
+            return Ok(());
+        }
+        let update = sqlx::query(
+            "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)
+             WHERE team_id = $1 AND part = 'card' AND bulletin IN (SELECT tag FROM bulletins WHERE team_id = $1 AND follows >= $2)
+             RETURNING channel, message",
+        );
+        self.wake_lanes(update.bind(changed.team.0).bind(changed.id.0).bind(now.timestamp_millis())).await
+    }
+
+    async fn wake_lanes(&mut self, update: Sql<'_>) -> Result<()> {
+        let lane = |row: &mut Columns| Ok(Lane { channel: row.word()?, edits: row.get::<Option<&str>>()?.is_some() });
+        for lane in row::each(&self.returning(update).await?, lane)? {
+            self.announce(Change::CardsDue(lane));
+        }
+        Ok(())
+    }
+}

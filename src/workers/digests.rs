@@ -1,0 +1,36 @@
+//! Has each team's digest made as it falls due.
+
+use super::lanes::{Next, Worker};
+use crate::{
+    app::{self, App, Error},
+    chat::{Chats, digest::recipients},
+    domain::{Refusal, TeamId},
+};
+
+pub struct Digests {
+    pub app: App,
+    pub chats: Chats,
+}
+
+impl Worker for Digests {
+    type Key = TeamId;
+    type State = ();
+
+    async fn busy(&self) -> app::Result<Vec<TeamId>> {
+        self.app.teams_with_digests().await
+    }
+
+    async fn tick(&self, id: &TeamId, (): &mut ()) -> app::Result<Next> {
+        match self.app.digest_due(*id).await? {
+            None => return Ok(Next::Idle),
+            Some(due) if due > self.app.clock.now() => return Ok(Next::At(due)),
+            Some(_) => {}
+        }
+        let team = self.app.team_by_id(*id).await?;
+        match self.app.post_due_digest(&team, &recipients(&self.chats, &team).await).await {
+            // Someone else was quicker.
+            Ok(()) | Err(Error::Refused(Refusal::Conflict(_))) => Ok(Next::Again),
+            Err(error) => Err(error),
+        }
+    }
+}
