@@ -102,7 +102,9 @@ impl App {
                     tx.set_digest_clock(id, DigestClock { due_at, last: Some(window) }).await?;
                 }
                 for (reader, seats, digest) in copies {
-                    tx.retire_digest(id, reader.as_ref(), now).await?;
+                    if period.is_none() {
+                        tx.retire_digest(id, reader.as_ref(), now).await?;
+                    }
                     let (follows, has_chart) =
                         (tx.next_decision_id(id).await?.before(), is_weekly && digest.figures.decided > 0);
                     let bulletin = Bulletin {

@@ -22,6 +22,20 @@ pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Ac
     keep(tx, decision, &memory, now).await
 }
 
+/// Has any rule that was made of the decision's old answer give the new one.
+pub(super) async fn amend_rules(tx: &mut Tx, decision: &Decision, person: &Person, now: Timestamp) -> Result<()> {
+    let held = tx.memories(decision.team, &decision.request.slots()).await?;
+    let own = decision.request.slot_for(Source::Person);
+    for old in held
+        .iter()
+        .filter(|it| it.decision == decision.id && it.slot.scope != Scope::Run && Some(&it.slot) != own.as_ref())
+    {
+        tx.remember(decision.team, &Memory::rule(decision, old.slot.scope, person.author(), person.actor(), now)?, now)
+            .await?;
+    }
+    Ok(())
+}
+
 async fn keep(tx: &mut Tx, decision: &Decision, memory: &Memory, now: Timestamp) -> Result<()> {
     for narrower in decision.request.slots().iter().take_while(|slot| **slot != memory.slot) {
         tx.clear_slot(decision.team, narrower).await?;

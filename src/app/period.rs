@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::{App, Result};
 use crate::{
     domain::{
-        Decision, DecisionId, Happening, Learning, LearningId, Mark, Material, News, PastRound, Period, Reception,
-        Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId, Timestamp, Window,
+        BatchId, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material, News, PastRound, Period,
+        Reception, Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId, Timestamp, Window,
     },
     store::{self, DigestClock, StoredEvent},
     wire::EventKind,
@@ -16,8 +16,10 @@ use crate::{
 
 const EVENTS_AT_ONCE: u32 = 1_000;
 const DAY: Duration = Duration::from_secs(24 * 3_600);
-/// How far back a repeated question is counted, and the age at which an unscheduled digest stops being "the last".
+/// How far back a repeated question is counted.
 const MONTH: Duration = Duration::from_secs(30 * 24 * 3_600);
+/// After so long with no digest, the next one starts afresh.
+const STALE: Duration = Duration::from_secs(92 * 24 * 3_600);
 const THEMES_CHECKED: u32 = 20;
 
 #[derive(Deserialize)]
@@ -32,6 +34,8 @@ struct Ended {
     id: DecisionId,
     resolution: Option<Resolution>,
     created_at: Timestamp,
+    shares: Option<DecisionId>,
+    batch: Option<BatchId>,
     #[serde(default)]
     rounds: Vec<PastRound>,
 }
@@ -56,7 +60,13 @@ fn news(event: &StoredEvent) -> serde_json::Result<News> {
         _ => Happening::Withdrawn,
     };
     let audience = Request { authority: request.authority, owners: request.owners, ..Request::default() };
-    Ok(News { id: ended.id, at, happening, audience })
+    Ok(News {
+        id: ended.id,
+        asked_as: ended.shares.filter(|_| ended.batch.is_none()).unwrap_or(ended.id),
+        at,
+        happening,
+        audience,
+    })
 }
 
 impl App {
@@ -69,7 +79,7 @@ impl App {
     /// The period or, with none, the time since the last digest. `clock` is the team's.
     pub(super) async fn material(&self, team: &Team, period: Option<Period>, clock: DigestClock) -> Result<Material> {
         let now = self.clock.now();
-        let last = clock.last.filter(|last| period.is_none() && last.to.at + MONTH > clock.due_at.unwrap_or(now));
+        let last = clock.last.filter(|last| period.is_none() && last.to.at + STALE > clock.due_at.unwrap_or(now));
         let scheduled =
             team.settings.digest.as_ref().zip(clock.due_at).map(|(schedule, due)| now - schedule.last_before(due));
         let length = period.map(Period::duration).or(scheduled.and_then(|it| it.to_std().ok())).unwrap_or(DAY);
@@ -95,7 +105,7 @@ impl App {
             open: self.store.open_decisions(team.id).await?,
             undelivered: self.store.undelivered(team.id).await?.into_iter().collect(),
             uncollected: self.store.uncollected(team.id, window).await?.into_iter().collect(),
-            repeats: self.repeats(team.id, window).await?,
+            repeats: self.repeats(team, window).await?,
             learnings: learnings.map(|it| (it.id, it.sentence)).collect(),
         })
     }
@@ -118,10 +128,12 @@ impl App {
     }
 
     /// The most repeated first, without those that a rule now answers.
-    async fn repeats(&self, team: TeamId, window: Window) -> Result<Vec<Repeat>> {
+    async fn repeats(&self, team: &Team, window: Window) -> Result<Vec<Repeat>> {
         let (since, mut repeats) = (window.to.at - MONTH, Vec::new());
-        for theme in self.store.busiest_themes(team, window, since, THEMES_CHECKED).await? {
-            for (repeat, latest) in Repeat::among(&self.store.answers_on(team, &theme, since).await?) {
+        for theme in self.store.busiest_themes(team.id, window, since, THEMES_CHECKED).await? {
+            let mut answered = self.store.answers_on(team.id, &theme, since).await?;
+            answered.iter_mut().for_each(|it| team.settings.raise(&mut it.request));
+            for (repeat, latest) in Repeat::among(&answered) {
                 if !self.has_rule(latest).await? {
                     repeats.push(repeat);
                 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{App, Part, Person, Result, digests::bulletin, feed, runs::no_run};
 use crate::{
     card::{self, document},
-    domain::{Caller, Content, DecisionId, Period, Refusal, Request, Retro, TeamId},
+    domain::{Caller, Content, DecisionId, Period, Refusal, Retro, TeamId},
     store::Filter,
     wire::{self, EventKind, Format, Report, RetroQuery},
 };
@@ -104,10 +104,7 @@ impl App {
                 if let Some(first) = records.first() {
                     let summary = bulletin(team, None, Content::RunSummary(Box::new(retro)), now);
                     tx.insert_bulletin(&summary, None).await?;
-                    for seat in settings.destinations(&Request {
-                        project: first.decision.request.project.clone(),
-                        ..Request::default()
-                    }) {
+                    for seat in settings.destinations(&first.decision.request) {
                         tx.post_bulletin(&summary, seat, Part::Card).await?;
                     }
                 }

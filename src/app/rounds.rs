@@ -7,7 +7,7 @@ use super::{
     cards::tell_in_thread,
     feed,
     learnings::teach,
-    memory::remember,
+    memory::{amend_rules, remember},
     read::{load, view},
     settle::commit,
 };
@@ -260,7 +260,7 @@ impl App {
                     }
                 }
                 remember(tx, decision, actor, now).await?;
-
+                amend_rules(tx, decision, &person, now).await?;
                 let (record, runs) = (Arc::new(record), used.into_iter().map(|(name, _)| name).collect::<Vec<_>>());
                 tx.save_decision(&record, false).await?;
                 feed::emit_naming(tx, EventKind::Overruled, &record, Some(runs.clone()), now).await?;

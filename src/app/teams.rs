@@ -141,6 +141,9 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
         tx.set_digest_clock(team.id, clock).await?;
     }
     for seat in old.settings.seats().filter(|seat| !team.settings.has(seat)) {
+        if let Some(home) = team.settings.channels.iter().find(|home| home.channel.platform == seat.channel.platform) {
+            tx.redirect_bulletins(team.id, seat, home, now).await?;
+        }
         tx.delete_unposted(team.id, seat).await?;
     }
     let mut seen = BTreeSet::new();

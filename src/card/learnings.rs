@@ -30,7 +30,7 @@ impl Habit {
     pub fn sentence(&self) -> String {
         let answer = text::shorten(&text::one_line(&self.answer), 80);
         match (self.chosen, self.of) {
-            (0, _) | (_, 0 | 1) => format!("This team has noted a preference for {answer} ({})", self.learning),
+            (_, 0 | 1) => format!("This team has noted a preference for {answer} ({})", self.learning),
             (chosen, of) => format!("This team chose {answer} {chosen} of the last {of} times"),
         }
     }

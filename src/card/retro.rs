@@ -60,9 +60,10 @@ pub fn run_summary(retro: &Retro) -> Card {
 
 fn blocks(retro: &Retro, most: usize) -> Vec<Block> {
     let Retro { decisions, approvals, open, outcomes, .. } = retro;
-    let mut scope =
-        vec![plain(format!("Decisions: {decisions} · approvals among them: {approvals} · still open: {open}"))];
-    scope.extend(retro.since.into_iter().flat_map(|since| [plain(" · answered since "), Span::Time(since)]));
+    let mut scope = vec![plain(format!("Decisions: {decisions} · approvals among them: {approvals}"))];
+    scope.extend(retro.since.map_or(vec![plain(format!(" · still open: {open}"))], |since| {
+        vec![plain(" · answered since "), Span::Time(since)]
+    }));
     let mut blocks = vec![Block::new(Role::SmallPrint, scope)];
     if retro.answers.total() == 0 {
         blocks.push(Block::new(Role::Body, [plain("No choice has been answered.")]));

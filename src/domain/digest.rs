@@ -36,6 +36,8 @@ pub struct Window {
 #[derive(Clone, Debug)]
 pub struct News {
     pub id: DecisionId,
+    /// Equal for the decisions that shared a card.
+    pub asked_as: DecisionId,
     pub at: Timestamp,
     pub happening: Happening,
     /// Only what says who is asked.
@@ -127,8 +129,10 @@ pub struct Material {
 impl Figures {
     fn of(news: &[&News]) -> Self {
         let (mut figures, mut waits, mut decided) = (Self::default(), Vec::new(), BTreeSet::new());
+        let mut clicks = BTreeSet::new();
         for item in news {
             match item.happening {
+                Happening::Answered { .. } if !clicks.insert((item.asked_as, item.at)) => {}
                 Happening::Answered { reception, advised, waited } => {
                     waits.push(waited);
                     figures.recommended += usize::from(advised && reception.is_some());
@@ -169,6 +173,8 @@ impl Material {
             .iter()
             .filter(|it| matches!(it.happening, Happening::Answered { .. } | Happening::Overruled | Happening::Waved))
             .collect();
+        let mut cards = BTreeSet::new();
+        decided.retain(|it| cards.insert(it.asked_as));
         decided.sort_by_key(|it| !departs(it.happening));
 
         let failed: BTreeSet<DecisionId> =

@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Decision, DecisionId, Kind, Reception, Refusal, Request, Timestamp, Wording, as_text, limits, memory::digest, text,
-    words,
+    Choice, Decision, DecisionId, Kind, Reception, Refusal, Request, Timestamp, Wording, as_text, limits,
+    memory::digest, text, words,
 };
 
 /// The confidence with which a learning starts, from a pattern or from a person.
@@ -83,6 +83,8 @@ pub struct Learning {
     pub answer: Option<String>,
     /// The latest last.
     pub evidence: Vec<Sighting>,
+    /// The last few answers in its project, from any agent and phase, which is what cards count.
+    pub recent: Vec<Sighting>,
     /// None if it was found as a pattern.
     pub added_by: Option<String>,
     /// Whoever last confirmed or dismissed it.
@@ -154,6 +156,10 @@ impl Reach {
         }
     }
 
+    fn covers(&self, request: &Request) -> bool {
+        self.takes_in([&request.project, &request.agent, &request.phase], false)
+    }
+
     /// Whether it applies to the project, agent and phase. `unnamed` is the verdict on one that is not given.
     pub fn takes_in(&self, [project, agent, phase]: [&Option<String>; 3], unnamed: bool) -> bool {
         let holds = |names: Vec<&String>, given: &Option<String>| {
@@ -162,6 +168,16 @@ impl Reach {
         holds(self.project.iter().collect(), project)
             && holds(self.agents.iter().collect(), agent)
             && holds(self.phases.iter().collect(), phase)
+    }
+}
+
+impl Sighting {
+    /// An overrule takes the place of the answer that it changes, which is returned.
+    fn join(&self, list: &mut Vec<Self>, most: usize) -> Option<Self> {
+        let earlier = list.iter().position(|it| it.decision == self.decision).map(|at| list.remove(at));
+        list.push(self.clone());
+        list.drain(..list.len().saturating_sub(most));
+        earlier
     }
 }
 
@@ -183,7 +199,11 @@ impl Decision {
     }
 
     fn sighting(&self, answer: &str) -> Sighting {
-        Sighting { decision: self.id, agreed: self.teaches(answer), at: self.settled_at.unwrap_or(self.created_at) }
+        Sighting {
+            decision: self.asked_as(),
+            agreed: self.teaches(answer),
+            at: self.settled_at.unwrap_or(self.created_at),
+        }
     }
 }
 
@@ -198,6 +218,7 @@ impl Learning {
             subject: None,
             answer: None,
             evidence: Vec::new(),
+            recent: Vec::new(),
             added_by: None,
             judged_by: None,
             created_at: now,
@@ -243,16 +264,25 @@ impl Learning {
         request.kind == Kind::Choice && self.subject.as_ref().is_some_and(|it| it.is_like(&Subject::of(request)))
     }
 
-    /// Its answer, if the request is within its scope and that answer could be given.
-    fn answer_for(&self, request: &Request) -> Option<&str> {
+    /// Its answer, if the request is in its project and that answer could be given.
+    fn answer_on_offer(&self, request: &Request) -> Option<&str> {
         let answer = self.answer.as_deref()?;
-        let is_offered = match request.options.iter().find(|choice| folded(&choice.label) == folded(answer)) {
+        let find = |label: &str| request.options.iter().find(|choice| folded(&choice.label) == folded(label));
+        let was_option = |label: &str| self.subject.iter().any(|it| it.options.contains(&folded(label)));
+        let is_offered = match find(answer) {
             Some(choice) => choice.can_be_chosen(),
-            // It is custom text, unless it was once an option.
-            None => self.subject.iter().all(|it| !it.options.contains(&folded(answer))),
+            None if answer.split(", ").all(was_option) => {
+                request.multiple && answer.split(", ").all(|it| find(it).is_some_and(Choice::can_be_chosen))
+            }
+            // Custom text can always be given.
+            None => !was_option(answer),
         };
-        let is_within = self.scope.takes_in([&request.project, &request.agent, &request.phase], false);
-        (is_offered && is_within && self.is_about(request)).then_some(answer)
+        let in_project = Reach { project: self.scope.project.clone(), ..Reach::default() }.covers(request);
+        (is_offered && in_project && self.is_about(request)).then_some(answer)
+    }
+
+    fn answer_for(&self, request: &Request) -> Option<&str> {
+        self.answer_on_offer(request).filter(|_| self.scope.covers(request))
     }
 
     /// Whether the decision's answer is the one that it holds for such a request.
@@ -262,24 +292,26 @@ impl Learning {
 
     pub fn habit(&self, request: &Request) -> Option<Habit> {
         let answer = self.answer_for(request).filter(|_| self.is_used())?.to_owned();
-        let last = &self.evidence[self.evidence.len().saturating_sub(LAST_FEW)..];
+        let last = &self.recent;
         Some(Habit { learning: self.id, answer, chosen: last.iter().filter(|it| it.agreed).count(), of: last.len() })
     }
 
     /// Takes a person's answer as agreement or contradiction. Returns whether it bore on this learning.
     pub fn weigh(&mut self, decision: &Decision, now: Timestamp) -> bool {
-        let answer = self.answer_for(&decision.request).filter(|_| self.is_live() && decision.lesson().is_some());
+        let answer = self.answer_on_offer(&decision.request).filter(|_| self.is_live() && decision.lesson().is_some());
         let Some(sighting) = answer.map(|answer| decision.sighting(answer)) else { return false };
-        // An overrule takes the place of the answer that it changes.
-        let earlier = self.evidence.iter().position(|it| it.decision == decision.id).map(|at| self.evidence.remove(at));
-        if earlier.is_none_or(|it| it.agreed != sighting.agreed) {
+        sighting.join(&mut self.recent, LAST_FEW);
+        if !self.scope.covers(&decision.request) {
+            return true;
+        }
+        let earlier = sighting.join(&mut self.evidence, EVIDENCE_KEPT);
+        if earlier.as_ref().is_none_or(|it| it.agreed != sighting.agreed) {
             let change = if sighting.agreed { AGREEMENT } else { CONTRADICTION };
             self.confidence = ((self.confidence + change).min(1.0) * 100.0).round() / 100.0;
         }
-        self.evidence.push(sighting);
-        self.evidence.drain(..self.evidence.len().saturating_sub(EVIDENCE_KEPT));
         self.updated_at = now;
-        if self.confidence < RETIRED_BELOW {
+        let is_baseless = earlier.is_some() && self.added_by.is_none() && self.evidence.iter().all(|it| !it.agreed);
+        if self.confidence < RETIRED_BELOW || is_baseless {
             self.status = Standing::Retired;
         }
         true
@@ -330,11 +362,13 @@ pub fn pattern(
     let quoted = |text: &str| format!("“{}”", text::shorten(&text::one_line(text), QUOTED));
     let star =
         request.star().map(|(_, star)| format!(" to the recommended {}", quoted(&star.label))).unwrap_or_default();
+    let evidence: Vec<Sighting> = last.iter().rev().map(|it| it.sighting(answer)).collect();
     let sentence = format!("For {}, this team prefers {}{star}.", quoted(&request.question), quoted(answer));
     Some(Learning {
         subject: Some(subject),
         answer: Some(answer.to_owned()),
-        evidence: last.iter().rev().map(|it| it.sighting(answer)).collect(),
+        recent: evidence.clone(),
+        evidence,
         ..Learning::new(next, sentence, scope, now)
     })
 }

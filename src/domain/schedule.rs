@@ -79,13 +79,13 @@ impl FromStr for Schedule {
             "daily" | "day" => "mon-sun",
             "weekdays" | "weekday" => "mon-fri",
             "weekly" => "mon",
-            other => other.trim_start_matches("weekly ").trim_start_matches("daily "),
+            other => other.trim_start_matches("weekly "),
         };
         let days = calendar::days(listed).map_err(wrong)?;
         if named.starts_with("weekly") && days.len() > 1 {
             return Err(wrong("a weekly digest has one day".to_owned()));
         }
-        let written = words[at..words.len() - 1].concat();
+        let written = words[at..words.len() - 1].join(" ").to_lowercase().replace(" am", "am").replace(" pm", "pm");
         let time = calendar::time(&written).ok_or_else(|| wrong(format!("`{written}` is not a time of day")))?;
         Ok(Self { days, time, zone: calendar::zone(zone).map_err(wrong)? })
     }

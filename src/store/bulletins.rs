@@ -75,6 +75,17 @@ impl Tx {
         Ok(())
     }
 
+    /// Has the bulletins that were never posted through one seat go through another.
+    pub async fn redirect_bulletins(&mut self, team: TeamId, from: &Seat, to: &Seat, now: Timestamp) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE cards SET channel = $3, workspace = $4, due_at = $5, tried_at = NULL, problem = NULL
+             WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL AND team_id = $1 AND bulletin IS NOT NULL
+             RETURNING channel, message",
+        );
+        let update = update.bind(team.0).bind(from.channel.to_string()).bind(to.channel.to_string());
+        self.wake_lanes(update.bind(&to.workspace).bind(now.timestamp_millis())).await
+    }
+
     pub async fn redraw_bulletin(&mut self, team: TeamId, tag: &str, now: Timestamp) -> Result<()> {
         let update = sqlx::query(
             "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)

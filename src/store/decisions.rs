@@ -102,7 +102,8 @@ fn sharers<'q>(decision: &Decision) -> Sql<'q> {
     let sql = records!(
         "(SELECT * FROM decisions WHERE team_id = $1 AND number = $2
           UNION ALL SELECT * FROM decisions WHERE team_id = $1 AND shares = $2)",
-        "ORDER BY d.number"
+        // The sign keeps SQLite from scanning the whole team to spare itself a sort.
+        "ORDER BY +d.number"
     );
     sqlx::query(sql).bind(decision.team.0).bind(decision.card_holder().0)
 }

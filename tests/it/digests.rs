@@ -102,6 +102,8 @@ scenario! {
         assert_eq!((verdict(&recalled), &recalled["resolution"]["by"]), ("postgresql memory".to_owned(), &json!(w.chat.person(2))));
         assert_eq!(verdict(&w.asked(with(repeated("e"), json!({"project": "blog"}))).await), "open");
         assert_eq!(w.admin().get("/v1/digest?period=day").await.is(200)["keeps_being_asked"], json!([]));
+        w.admin().post("/v1/decisions/D-4/overrule", json!({"option": "sqlite"})).await.is(200);
+        assert_eq!(verdict(&w.asked(repeated("f")).await), "sqlite memory");
     }
 }
 
@@ -302,4 +304,18 @@ async fn a_bad_schedule_or_period_is_refused_with_an_example() {
     w.pipeline().post("/v1/digest", json!({})).await.refused(403, "forbidden");
     has(&w.admin().post("/v1/digest", json!({})).await.refused(409, "conflict"), "no channel");
     w.finish().await;
+}
+
+scenario! {
+    async fn a_digest_that_could_not_be_posted_follows_its_team_and_counts_a_shared_answer_once(w) {
+        w.stage.state().closed.insert(1);
+        let shared = about("billing", json!({"key": "billing"}));
+        let (first, _) = (w.ask(shared.clone()).await, w.ask(shared).await);
+        w.delivery_is(&first, "failed").await;
+        w.answer(&first, "sqlite").await;
+        let digest = w.admin().post("/v1/digest", json!({})).await.is(200);
+        assert_eq!((ids(&digest["decided"]).len(), &digest["figures"]["recommended"], &digest["figures"]["decided"]), (1, &json!(1), &json!(2)));
+        w.set_team("default", &[2], &[w.chat.person(1)]).await;
+        has(&w.nth_saying(2, DIGEST, 1).await.text, "billing");
+    }
 }

@@ -147,3 +147,20 @@ async fn people_add_confirm_and_dismiss_from_the_terminal() {
     w.admin().in_team("ops").post("/v1/learnings/L-1/dismiss", json!({})).await.refused(404, "not_found");
     w.finish().await;
 }
+
+#[tokio::test]
+async fn a_card_counts_all_agents_and_overruled_evidence_is_withdrawn() {
+    let w = World::without_chat().await;
+    choose(&w, json!({}), &["sqlite"; 2]).await;
+    choose(&w, json!({"agent": "tester"}), &["postgresql"; 3]).await;
+    assert_eq!(
+        w.asked(asking(json!({}))).await["habits"],
+        json!([{"learning": "L-1", "answer": "SQLite", "chosen": 2, "of": 5}])
+    );
+    assert_eq!(learned(&w, "").await, ["L-1 active 0.85"]);
+    for id in ["D-1", "D-2"] {
+        w.admin().post(&format!("/v1/decisions/{id}/overrule"), json!({"option": "postgresql"})).await.is(200);
+    }
+    assert_eq!(learned(&w, "all=true").await, ["L-1 retired 0.65"]);
+    w.finish().await;
+}
