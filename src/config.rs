@@ -16,7 +16,7 @@ use url::Url;
 use crate::domain::{Period, check_name, text};
 
 /// Variables with the prefix that are not keys of the file.
-const NOT_SETTINGS: [&str; 6] = ["CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM"];
+const NOT_SETTINGS: [&str; 8] = ["PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM"];
 const ALIASES: [(&str, &str); 7] = [
     ("SLACK_BOT_TOKEN", "slack.bot_token"),
     ("SLACK_APP_TOKEN", "slack.app_token"),

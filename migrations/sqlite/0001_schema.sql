@@ -135,6 +135,7 @@ CREATE TABLE cards (
     part      TEXT    NOT NULL DEFAULT 'card', -- or one of the kinds of message in its thread
     page      INTEGER NOT NULL DEFAULT 0,
     round     INTEGER NOT NULL DEFAULT 1,      -- the round that a message in the thread is about
+    parent    INTEGER,                         -- the row in whose thread a card is to be posted
     thread    TEXT,
     message   TEXT,                            -- null until it is known to be posted
     url       TEXT,

@@ -126,8 +126,11 @@ impl App {
     /// Records the intent to post, so that after a crash the message is looked for before it is posted again.
     /// Returns whether it is still wanted.
     pub async fn begin_post(&self, job: &CardJob, at: Timestamp) -> Result<bool> {
-        let id = job.card.id;
-        self.write(move |_, tx, _| Box::pin(async move { Ok(tx.set_card_tried(id, Some(at)).await?) })).await
+        let (id, thread) = (job.card.id, job.thread.clone());
+        self.write(move |_, tx, _| {
+            Box::pin(async move { Ok(tx.set_card_tried(id, thread.as_deref(), Some(at)).await?) })
+        })
+        .await
     }
 
     pub async fn record_card(&self, job: CardJob, outcome: CardOutcome) -> Result<()> {
@@ -155,7 +158,7 @@ impl App {
                     CardOutcome::Dropped => return Ok(tx.delete_card(card.id).await?),
                     CardOutcome::Failed { in_doubt, problem, shared, retry_at } => {
                         if !in_doubt {
-                            tx.set_card_tried(card.id, None).await?;
+                            tx.set_card_tried(card.id, job.thread.as_deref(), None).await?;
                         }
                         if let Some(until) = retry_at {
                             tx.postpone_card(card.id, until, problem.as_deref()).await?;
@@ -223,7 +226,13 @@ pub(super) async fn tell_in_thread(
 ) -> Result<()> {
     let mut told = BTreeSet::new();
     for card in record.cards.iter().filter(|card| only.is_none_or(|platform| platform == card.seat.channel.platform)) {
-        if let Some(thread) = card.message.clone().filter(|_| told.insert(card.seat.channel.platform)) {
+        if let Some(thread) = card
+            .message
+            .as_ref()
+            .and(card.root.clone())
+            .or(card.message.clone())
+            .filter(|_| told.insert(card.seat.channel.platform))
+        {
             tx.insert_page(&record.decision, &card.seat, &Page { thread, part, number }, now).await?;
         }
     }

@@ -113,9 +113,9 @@ impl App {
                     };
                     tx.insert_bulletin(&bulletin, None).await?;
                     for seat in &seats {
-                        tx.post_bulletin(&bulletin, seat, Part::Card).await?;
+                        tx.post_bulletin(id, &bulletin.tag, seat, Part::Card, now).await?;
                         if has_chart {
-                            tx.post_bulletin(&bulletin, seat, Part::Chart).await?;
+                            tx.post_bulletin(id, &bulletin.tag, seat, Part::Chart, now).await?;
                         }
                     }
                 }

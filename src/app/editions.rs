@@ -27,6 +27,7 @@ impl App {
         let medium = if bulletin.follows.is_some() { Medium::Posted } else { Medium::Outdated };
         Ok(Picture::Card(match &bulletin.content {
             _ if !is_wanted => return Ok(Picture::Needless),
+            Content::RunThread { run, project } => card::thread::of_run(run, project.as_deref()),
             Content::RunSummary(retro) => card::retro::run_summary(retro),
             Content::Digest(digest) if part == Part::Chart => digest::chart(&digest.days),
             Content::Digest(digest) => self.digest_card(&team, bulletin, digest, medium, seat.channel.platform).await?,

@@ -105,7 +105,7 @@ impl App {
                     let summary = bulletin(team, None, Content::RunSummary(Box::new(retro)), now);
                     tx.insert_bulletin(&summary, None).await?;
                     for seat in settings.destinations(&first.decision.request) {
-                        tx.post_bulletin(&summary, seat, Part::Card).await?;
+                        tx.post_bulletin(team, &summary.tag, seat, Part::Card, now).await?;
                     }
                 }
                 Ok(run.into())

@@ -234,6 +234,7 @@ impl App {
                 decision.reopen_to_overrule(round, now)?;
                 let actor = person.actor();
                 person.answer(decision, &answer, now)?;
+                settings.note_audience(decision);
 
                 let mut dependents = tx.fellow_sharers(decision).await?;
                 dependents.retain(|fellow| {

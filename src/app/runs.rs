@@ -2,7 +2,7 @@
 
 use super::{App, Result, Visitor};
 use crate::{
-    domain::{Caller, DecisionId, Refusal, Role, Run, Source, State, TeamId, Timestamp, limits, text},
+    domain::{Caller, DecisionId, Mode, Refusal, Role, Run, Source, State, TeamId, Timestamp, limits, text},
     store::{Filter, Record, Tx},
     wire::{self, RunChange},
 };
@@ -28,6 +28,9 @@ impl App {
                 caller.may_manage_run(&run)?;
                 (run.mode, run.deadline) = (change.mode.unwrap_or(run.mode), change.deadline.or(run.deadline));
                 run.just_decide = change.just_decide.unwrap_or(run.just_decide);
+                if change.mode.is_some() {
+                    run.preferences_always = change.preferences.is_some() && run.mode != Mode::Replay;
+                }
                 if let Some(preferences) = change.preferences {
                     run.preferences = preferences.into_iter().map(|(key, value)| (text::slug(&key), value)).collect();
                     run.preferences_trusted = caller.token.role >= Role::Answer;

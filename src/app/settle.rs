@@ -126,6 +126,7 @@ impl App {
 
     async fn commit_ending(&self, tx: &mut Tx, mut record: Record, now: Timestamp) -> Result<Arc<Record>> {
         let decision = &mut record.decision;
+        tx.team(decision.team).await?.settings.note_audience(decision);
         // This commit hands the answer to a pipeline that is waiting, which spares a second write and edit.
         if self.signals.parked.subscribers(&(decision.team, decision.id)) > 0 {
             decision.pick_up(now);

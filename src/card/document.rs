@@ -3,6 +3,7 @@
 use chrono_tz::Tz;
 
 use super::{Card, Role, Span};
+use crate::domain::text::escape_markdown;
 
 pub fn text(card: &Card, zone: Tz) -> String {
     join(card, |role, _, spans| {
@@ -18,9 +19,11 @@ pub fn text(card: &Card, zone: Tz) -> String {
 pub fn markdown(card: &Card, zone: Tz) -> String {
     join(card, |role, index, spans| {
         let marked = |span: &Span| match span {
-            Span::Bold(text) if role == Role::Body && !text.trim().is_empty() => format!("**{}**", escape(text.trim())),
-            Span::Jump { label, address } => format!("[{}](<{address}>)", escape(label)),
-            other => escape(&literal(other, zone)),
+            Span::Bold(text) if role == Role::Body && !text.trim().is_empty() => {
+                format!("**{}**", escape_markdown(text.trim()))
+            }
+            Span::Jump { label, address } => format!("[{}](<{address}>)", escape_markdown(label)),
+            other => escape_markdown(&literal(other, zone)),
         };
         let text: String = spans.iter().map(marked).collect();
         match role {
@@ -49,16 +52,4 @@ fn literal(span: &Span, zone: Tz) -> String {
         Span::Mention(..) | Span::Channel(_) => span.as_foreign(),
         Span::Time(time) => time.with_timezone(&zone).format("%a %-d %b %Y %H:%M %Z").to_string(),
     }
-}
-
-/// Also keeps a line such as `1. SQLite` from starting a list of its own.
-fn escape(text: &str) -> String {
-    let line = |line: &str| {
-        let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit()).unwrap_or(line.len()));
-        let opens_list = rest.starts_with(if digits.is_empty() { ['-', '+'] } else { ['.', ')'] });
-        let rest: String =
-            rest.chars().flat_map(|c| "\\`*_[]<>|#&~".contains(c).then_some('\\').into_iter().chain([c])).collect();
-        format!("{digits}{}{rest}", if opens_list { "\\" } else { "" })
-    };
-    text.split_inclusive('\n').map(line).collect()
 }

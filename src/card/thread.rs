@@ -70,3 +70,11 @@ pub fn escalation(decision: &Decision, backups: &[Owner]) -> Option<Card> {
     (!backups.is_empty())
         .then(|| calling(decision, backups, "has had no answer, so you may answer it as a backup owner."))
 }
+
+/// What a run's thread starts from.
+pub fn of_run(run: &str, project: Option<&str>) -> Card {
+    let project = project.map(|name| format!(" of {name}")).unwrap_or_default();
+    let spans =
+        vec![plain("🧵 The run "), Span::Bold(run.to_owned()), plain(format!("{project} asks in this thread."))];
+    notice(format!("The run {run} asks in this thread."), spans)
+}

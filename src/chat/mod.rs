@@ -115,7 +115,7 @@ pub trait Chat: Send + Sync {
     fn pages(&self, card: &Card) -> Vec<Card>;
 
     /// The address of a message, if it can be told.
-    async fn link(&self, seat: &Seat, message: &str) -> Option<String>;
+    async fn link(&self, place: Place<'_>, message: &str) -> Option<String>;
 
     /// The channel in which the bot and the person are alone.
     async fn open_direct(&self, workspace: Option<&str>, person: &Principal) -> Result<Channel, Fault>;

@@ -7,10 +7,9 @@ use clap::Subcommand;
 use super::{
     Exit, Session,
     output::{self, note, table},
-    patience::unthrottled,
 };
 use crate::{
-    client::Client,
+    client::{Client, unthrottled},
     domain::{Deadline, Owner, Refusal, Role, Seat},
     wire::{self, EventKind},
 };

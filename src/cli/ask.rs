@@ -11,10 +11,10 @@ use anyhow::{Context, anyhow};
 use super::{
     BadInput, Exit, Session, exec,
     output::{self, note},
-    patience::Patience,
+    parking::{Place, STEP_VARIABLE},
 };
 use crate::{
-    client::{self, Client},
+    client::{self, Client, Patience},
     domain::{
         Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Kind, Period, Principal,
         Recommendation, Request, Scope, State, batch, limits, text,
@@ -33,7 +33,7 @@ pub struct Args {
     /// The question
     #[arg(required_unless_present = "file", conflicts_with = "file")]
     question: Option<String>,
-    /// Read the request from a JSON or YAML file, or `-` for standard input; flags override its fields
+    /// Read the request from a JSON or YAML file or a prose prompt, or `-` for standard input; flags override its fields
     #[arg(short, long)]
     file: Option<PathBuf>,
     /// An option; repeat for each. With none, the answer is free text
@@ -90,6 +90,9 @@ pub struct Args {
     /// Ask only this one of the team's owners; repeat for each
     #[arg(long = "owner", value_name = "ID")]
     owners: Vec<Principal>,
+    /// Put the card in the run's thread
+    #[arg(long)]
+    thread: bool,
     /// Run this shell command with the answer in DECISION_ANSWER, and ask again while it fails
     #[arg(long, value_name = "COMMAND")]
     exec: Option<String>,
@@ -119,20 +122,37 @@ struct Limit {
 
 impl Limit {
     /// The time allowed for an answer.
-    fn length(&self) -> Option<Duration> {
-        if self.no_wait { Some(Duration::ZERO) } else { self.wait.map(Period::duration) }
+    fn length(&self, session: &Session) -> Option<Duration> {
+        if self.no_wait || self.wait.is_none() && Place::enclosing(session).is_some() {
+            Some(Duration::ZERO)
+        } else {
+            self.wait.map(Period::duration)
+        }
     }
 
     /// For the first request, which must get through even where no answer is waited for.
     fn first_request(&self) -> Patience {
-        Patience::new(self.length().filter(|length| !length.is_zero()))
+        Patience::new(self.wait.map(Period::duration).filter(|length| !length.is_zero()))
+    }
+
+    /// Within `yourcall run`, notes what is still open and, unless a flag said how long to wait, ends the script.
+    fn park(&self, session: &Session, decisions: &[Decision]) -> anyhow::Result<()> {
+        let open: Vec<&Decision> = decisions.iter().filter(|it| it.state == State::Open).collect();
+        let Some(place) = Place::enclosing(session).filter(|_| !open.is_empty()) else { return Ok(()) };
+        for decision in open {
+            place.wait_for(decision.id)?;
+            note(format_args!("{} is open: {}", decision.id, text::one_line(&decision.request.question)));
+        }
+        if self.no_wait || self.wait.is_some() { Ok(()) } else { place.stop_command() }
     }
 }
 
 /// `shape` has the last word on the request, before it is checked.
 pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Request) -> anyhow::Result<Exit> {
-    let given =
-        args.file.as_ref().map_or(Ok(vec![Request::default()]), |path| read_input(path, formats::read_requests))?;
+    let given = args
+        .file
+        .as_ref()
+        .map_or(Ok(vec![Request::default()]), |path| read_input(path, limits::BODY_BYTES, formats::read_requests))?;
     let built: Vec<Request> =
         given.into_iter().map(|file| build(session, &args, file, &shape)).collect::<anyhow::Result<_>>()?;
     let mut request = match <[Request; 1]>::try_from(built) {
@@ -146,8 +166,8 @@ pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Reque
         out!("{}", serde_json::to_string_pretty(&serde_json::json!({"decisions": [request]}))?);
         return Ok(Exit::Done);
     }
-    identify(&mut request);
-    let (client, waiting) = (session.pipeline().await?, || Patience::new(args.limit.length()));
+    identify(session, std::slice::from_mut(&mut request))?;
+    let (client, waiting) = (session.pipeline().await?, || Patience::new(args.limit.length(session)));
     let first_wait = waiting();
     let asked = args.limit.first_request().persist(async || client.ask(&request).await).await?;
     let mut decision = follow(&client, asked, first_wait).await?;
@@ -162,12 +182,19 @@ pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Reque
             .await?;
         decision = follow(&client, reported, waiting()).await?;
     }
-    finish(session, &decision)
+    finish(session, &args.limit, decision)
 }
 
-/// With an id, sending it again after a lost reply cannot ask twice.
-fn identify(request: &mut Request) {
-    request.request_id.get_or_insert_with(|| format!("cli-{:032x}", rand::random::<u128>()));
+/// With an id, sending it again after a lost reply cannot ask twice, and neither can a run that resumes.
+fn identify(session: &Session, requests: &mut [Request]) -> anyhow::Result<()> {
+    let name = match Place::enclosing(session) {
+        Some(place) => place.request_id(&(session.var("YOURCALL_RUN"), &*requests), session.var(STEP_VARIABLE))?,
+        None => format!("cli-{:032x}", rand::random::<u128>()),
+    };
+    for (index, request) in requests.iter_mut().enumerate() {
+        request.request_id.get_or_insert(format!("{name}/{index}"));
+    }
+    Ok(())
 }
 
 /// Prints one line for each member, in order, and only once all are answered.
@@ -179,9 +206,9 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
         out!("{}", serde_json::to_string_pretty(&wire::NewBatch { decisions })?);
         return Ok(Exit::Done);
     }
-    decisions.iter_mut().for_each(identify);
+    identify(session, &mut decisions)?;
     let (client, new, waiting) =
-        (session.pipeline().await?, wire::NewBatch { decisions }, Patience::new(args.limit.length()));
+        (session.pipeline().await?, wire::NewBatch { decisions }, Patience::new(args.limit.length(session)));
     let mut batch: wire::Batch =
         args.limit.first_request().persist(async || client.post(&["batches"], &new).await).await?;
     let mut has_changed = true;
@@ -198,6 +225,7 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
             *member = latest;
         }
     }
+    args.limit.park(session, &batch.decisions)?;
     let lines: Option<Vec<String>> =
         batch.decisions.iter().map(|it| Some(text::one_line(it.resolution.as_ref()?.text()))).collect();
     let is_open = batch.decisions.iter().any(|member| member.state == State::Open);
@@ -212,10 +240,10 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
 }
 
 pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
-    let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length()));
+    let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length(session)));
     let decision =
         args.limit.first_request().persist(async || client.read(args.id, wire::ReadQuery::default()).await).await?;
-    finish(session, &follow(&client, decision, waiting).await?)
+    finish(session, &args.limit, follow(&client, decision, waiting).await?)
 }
 
 fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) -> Request) -> anyhow::Result<Request> {
@@ -241,6 +269,7 @@ fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) 
         channel: args.channel.clone().or(file.channel),
         recommendation: file.recommendation.filter(|_| args.recommend.is_none()),
         multiple: args.multiple || file.multiple,
+        thread: args.thread || file.thread,
         ..file
     })
     .checked()?;
@@ -258,12 +287,13 @@ pub fn recommendation(request: &Request, named: &str) -> anyhow::Result<Recommen
 }
 
 /// Reads a file, or standard input for `-`.
-pub fn read_input<T>(path: &Path, parse: fn(&[u8]) -> anyhow::Result<T>) -> anyhow::Result<T> {
+pub fn read_input<T>(path: &Path, limit: usize, parse: fn(&[u8]) -> anyhow::Result<T>) -> anyhow::Result<T> {
     let read = || {
         let source: Box<dyn Read> =
             if path.as_os_str() == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
         let mut bytes = Vec::new();
-        source.take(limits::BODY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+        anyhow::ensure!(bytes.len() <= limit, "the file is over the limit of {} KiB", limit / 1024);
         parse(&bytes)
     };
     Ok(read().with_context(|| path.display().to_string()).map_err(BadInput)?)
@@ -295,7 +325,7 @@ async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> 
         let read = patience.persist(async || client.read(id, wire::ReadQuery { wait, peek: false, remarks }).await);
         match tokio::time::timeout(cutoff, read).await {
             Ok(Ok(current)) if current.created_at == asked_at => decision = current,
-            Ok(Ok(_)) => return Err(anyhow!("{id} is now another decision; the server's database was replaced")),
+            Ok(Ok(_)) => return Err(client::Error::Replaced(id).into()),
             Ok(Err(error)) if !client::Error::is_transient(&error) => return Err(error.into()),
             _ => break,
         }
@@ -304,8 +334,9 @@ async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> 
 }
 
 /// Prints the answer, and nothing else, on standard output.
-fn finish(session: &Session, decision: &Decision) -> anyhow::Result<Exit> {
-    let id = decision.id;
+fn finish(session: &Session, limit: &Limit, decision: Decision) -> anyhow::Result<Exit> {
+    limit.park(session, std::slice::from_ref(&decision))?;
+    let (id, decision) = (decision.id, &decision);
     session
         .print(decision, |decision| decision.resolution.as_ref().map(|it| it.text().to_owned()).unwrap_or_default())?;
     if decision.state == State::Open {

@@ -1,8 +1,8 @@
 //! `answer`, `show`, `list` and `cancel`.
 
-use super::{Exit, Session, output, patience::unthrottled};
+use super::{Exit, Session, output};
 use crate::{
-    client::Client,
+    client::{Client, unthrottled},
     domain::{Answer, BatchId, DecisionId, Refusal, Role, State, read_typed},
     wire::{self, Decision},
 };
@@ -81,17 +81,29 @@ pub async fn list(session: &Session, args: ListArgs) -> anyhow::Result<Exit> {
     session.print(&page, |page| output::log(&page.decisions))
 }
 
-/// Every page of a listing.
-pub async fn all(client: &Client, mut query: wire::ListQuery) -> anyhow::Result<Vec<Decision>> {
-    let mut decisions = Vec::new();
+/// Goes through a listing, holding one page at a time.
+pub async fn each(
+    client: &Client,
+    mut query: wire::ListQuery,
+    mut take: impl FnMut(Decision) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     loop {
         let page = unthrottled(async || client.list(&query).await).await?;
-        decisions.extend(page.decisions);
+        page.decisions.into_iter().try_for_each(&mut take)?;
         query.after = page.next;
         if query.after.is_none() {
-            return Ok(decisions);
+            return Ok(());
         }
     }
+}
+
+pub async fn all(client: &Client, query: wire::ListQuery) -> anyhow::Result<Vec<Decision>> {
+    let mut decisions = Vec::new();
+    let keep = |decision: Decision| {
+        decisions.push(decision);
+        Ok(())
+    };
+    each(client, query, keep).await.map(|()| decisions)
 }
 
 pub fn summary(decision: &Decision) -> String {

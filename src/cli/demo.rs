@@ -6,13 +6,12 @@ use super::{
     Exit, Session, admin, decisions,
     inbox::{Keyboard, submit},
     output,
-    patience::Patience,
     serve::log_to_stderr,
     session::{local_token, local_url},
 };
 use crate::{
     app::InUse,
-    client::Client,
+    client::{Client, Patience},
     clock::SystemClock,
     domain::{Answer, Mode, Outcome, Request, Resolution, Role, State, Verdict},
     formats,

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Exit, Session, output::table, patience::unthrottled};
+use super::{Exit, Session, output::table};
 use crate::{
+    client::unthrottled,
     clock::SystemClock,
     domain::Role,
     server,

@@ -22,9 +22,9 @@ const LAST_LINES: Duration = Duration::from_millis(500);
 /// output goes to standard error, as standard output is for the answer.
 pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     let resolution = decision.resolution.as_ref().context("there is no answer to try")?;
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
-    let mut child = Command::new(shell)
-        .args([flag, command])
+
+    let mut child = Command::new("/bin/sh")
+        .args(["-c", command])
         .env("DECISION_ID", decision.id.to_string())
         .env("DECISION_ROUND", decision.round.to_string())
         .env("DECISION_ANSWER", resolution.text())

@@ -4,9 +4,9 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use tokio::sync::mpsc;
 
-use super::{Exit, decisions, output, patience::unthrottled};
+use super::{Exit, decisions, output};
 use crate::{
-    client::Client,
+    client::{Client, unthrottled},
     domain::{State, read_typed, text},
     wire::{self, Decision, ErrorCode},
 };

@@ -6,20 +6,24 @@ macro_rules! out {
 }
 
 mod admin;
+mod agents;
 mod approve;
 mod ask;
+mod bridge;
 mod decisions;
 mod demo;
 mod doctor;
 mod exec;
+mod export;
 mod inbox;
 mod output;
-mod patience;
+mod parking;
 mod reports;
 mod rounds;
 mod runs;
 mod serve;
 mod session;
+mod signals;
 
 use std::process::ExitCode;
 
@@ -52,6 +56,26 @@ enum Command {
     Approve(Box<approve::Args>),
     /// Wait for a decision's answer, and print it
     Wait(ask::WaitArgs),
+    /// Run a command that ends at an open decision, and starts again after the answer
+    Run(parking::Args),
+    /// Within `run`, do work that is skipped when the run resumes
+    Step(parking::step::Args),
+    /// Resume this machine's parked runs as their answers come
+    Worker(parking::worker::Args),
+    #[command(hide = true)]
+    Resume { folder: std::path::PathBuf },
+    /// Serve MCP tools on standard input and output
+    Mcp(agents::McpArgs),
+    /// Relay an agent's questions and permission requests
+    Hook(agents::HookArgs),
+    /// Add the hook and the MCP server to a project's settings
+    Init(agents::InitArgs),
+    /// Post another tool's pending decisions, and write the answers back
+    Bridge(bridge::Args),
+    /// Write decisions for an audit, or for another tool
+    Export(export::ExportArgs),
+    /// Load earlier answers into a run
+    Import(export::ImportArgs),
     /// Answer the open decisions one by one
     Inbox,
     /// Answer a decision
@@ -100,12 +124,28 @@ enum Command {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Exit {
-    Done = 0,
-    Error = 1,
-    BadInput = 2,
-    NotApproved = 3,
-    Unanswered = 4,
-    StillOpen = 75,
+    Done,
+    Error,
+    BadInput,
+    NotApproved,
+    Unanswered,
+    StillOpen,
+    /// That of a command which was run.
+    Other(u8),
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Done => 0,
+            Exit::Error => 1,
+            Exit::BadInput => 2,
+            Exit::NotApproved => 3,
+            Exit::Unanswered => 4,
+            Exit::StillOpen => 75,
+            Exit::Other(status) => status,
+        })
+    }
 }
 
 /// Marks an error as the user's to correct.
@@ -126,7 +166,7 @@ pub fn main() -> ExitCode {
         runtime.shutdown_background();
         result
     });
-    ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)
+    result.unwrap_or_else(|error| report(&error)).into()
 }
 
 async fn run(cli: Cli) -> anyhow::Result<Exit> {
@@ -137,6 +177,16 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Ask(args) => ask::ask(&session, *args, |request| request).await,
         Command::Approve(args) => approve::run(&session, *args).await,
         Command::Wait(args) => ask::wait(&session, args).await,
+        Command::Run(args) => parking::run(&session, args).await,
+        Command::Step(args) => parking::step::run(&session, args),
+        Command::Worker(args) => parking::worker::run(&session, args).await,
+        Command::Resume { folder } => parking::resume(parking::Place(folder)).await,
+        Command::Mcp(args) => agents::mcp(&session, args).await,
+        Command::Hook(args) => agents::hook(&session, args).await,
+        Command::Init(args) => agents::init(args),
+        Command::Bridge(args) => bridge::run(&session, args).await,
+        Command::Export(args) => export::export(&session, args).await,
+        Command::Import(args) => export::import(&session, args).await,
         Command::Inbox => inbox::run(&session.client(Role::Admin)?).await,
         Command::Answer(args) => decisions::answer(&session, "answer", args).await,
         Command::Overrule(args) => decisions::answer(&session, "overrule", args).await,

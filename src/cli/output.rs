@@ -97,8 +97,7 @@ fn past_round(past: &PastRound) -> String {
 
 /// A person's question that the asker has yet to reply to.
 pub fn pending_question(decision: &Decision) -> Option<String> {
-    let Remark { by, text, .. } =
-        decision.trail.discussion.last().filter(|it| !it.from_asker && it.round == decision.round)?;
+    let Remark { by, text, .. } = decision.question_back()?;
     let id = decision.id;
     Some(format!("{by} asks: {text}\nRespond with `yourcall reply {id} TEXT` or `yourcall revise {id}`."))
 }

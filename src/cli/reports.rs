@@ -4,8 +4,9 @@ use std::io::Write;
 
 use clap::Subcommand;
 
-use super::{Exit, Session, output::note, patience::unthrottled};
+use super::{Exit, Session, output::note};
 use crate::{
+    client::unthrottled,
     domain::{Learning, LearningId, Lesson, Reach, Role},
     wire::{self, Format},
 };

@@ -6,9 +6,9 @@ use super::{
     Exit, Session,
     ask::{read_input, recommendation},
     decisions::summary,
-    patience::unthrottled,
 };
 use crate::{
+    client::unthrottled,
     domain::{Choice, DecisionId, Outcome, Request, Revision, Role, Verdict},
     formats, wire,
 };
@@ -48,7 +48,8 @@ pub async fn remark(session: &Session, role: Role, action: &str, id: DecisionId,
 pub async fn revise(session: &Session, args: ReviseArgs) -> anyhow::Result<Exit> {
     let revision = match &args.file {
         Some(path) => {
-            let Request { question, context, options, recommendation, .. } = read_input(path, formats::read_request)?;
+            let Request { question, context, options, recommendation, .. } =
+                read_input(path, crate::domain::limits::BODY_BYTES, formats::read_request)?;
             Revision { question: Some(question).filter(|it| !it.is_empty()), context, options, recommendation }
         }
         None => {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
-use super::{Exit, Session, ask::read_input, output::table, patience::unthrottled};
+use super::{Exit, Session, export, output::table};
 use crate::{
+    client::unthrottled,
     domain::{Deadline, DecisionId, Memory, Mode, Role, Scope, text},
-    formats,
     wire::{self, MemoryFilter, RunChange},
 };
 
@@ -83,7 +83,7 @@ fn describe(run: &wire::Run) -> String {
 pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit> {
     let (role, name, change) = match command {
         RunCommand::Set { name, mode, replay, deadline } => {
-            let preferences = replay.map(|path| read_input(&path, formats::read_preferences)).transpose()?;
+            let preferences = replay.map(|path| export::read_preferences(&[path])).transpose()?;
             let mode = mode.or(preferences.as_ref().map(|_| Mode::Replay));
             (Role::Ask, name, RunChange { mode, preferences, deadline, just_decide: None })
         }

@@ -25,7 +25,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         .with("YOURCALL_DATABASE_URL", args.database_url)
         .config()?;
     log_to_stderr(config.log.parse()?);
-    let stop = stop_signal()?;
+    let stop = super::signals::stop();
     let server = Server::start(&config, Arc::new(SystemClock)).await?;
     out!("yourcall is listening on {}", local_url(server.address()).origin().ascii_serialization());
     out!("Its data is in {}", config.data_dir.display());
@@ -53,19 +53,4 @@ pub fn log_to_stderr(level: Level) {
     let targets = Targets::new().with_default(Level::ERROR).with_target("yourcall", level);
     let format = tracing_subscriber::fmt::layer().with_target(false).with_ansi(std::io::stderr().is_terminal());
     tracing_subscriber::registry().with(format.with_writer(std::io::stderr)).with(targets).init();
-}
-
-/// Listens from the call on, so that a signal during start-up is not missed.
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -1,17 +1,21 @@
 //! Finds the settings, the server and the token for a command.
 
-use std::{collections::HashMap, net::SocketAddr};
+use std::{
+    collections::{BTreeMap, HashMap},
+    net::SocketAddr,
+};
 
 use anyhow::Context;
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
-use super::{
-    BadInput,
-    patience::{FIRST_BACKOFF, FIRST_CONTACT},
+use super::BadInput;
+use crate::{
+    client::{Client, FIRST_BACKOFF, FIRST_CONTACT},
+    config::Config,
+    domain::Role,
 };
-use crate::{client::Client, config::Config, domain::Role};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -49,6 +53,14 @@ impl Session {
             .with("YOURCALL_TEAM", globals.team)
             .with("YOURCALL_CONFIG", globals.config)
             .with("YOURCALL_DATA_DIR", globals.data_dir)
+    }
+
+    pub fn of(env: BTreeMap<String, String>) -> Self {
+        Self { env: env.into_iter().collect(), json: false }
+    }
+
+    pub fn environment(&self) -> BTreeMap<String, String> {
+        self.env.clone().into_iter().collect()
     }
 
     pub fn with(mut self, name: &str, value: Option<String>) -> Self {

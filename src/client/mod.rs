@@ -1,7 +1,10 @@
 //! A typed client of the HTTP API.
 
+mod patience;
+
 use std::time::Duration;
 
+pub use patience::{FIRST_BACKOFF, FIRST_CONTACT, Patience, unthrottled};
 use reqwest::{
     Method, RequestBuilder,
     header::{HeaderMap, RETRY_AFTER},
@@ -30,6 +33,8 @@ pub enum Error {
     Lost,
     #[error("the reply is not yourcall's; check YOURCALL_URL ({0})")]
     Unreadable(String),
+    #[error("{0} is now another decision; the server's database was replaced")]
+    Replaced(DecisionId),
     #[error("{message}")]
     Api { status: u16, code: String, message: String, retry_after: Option<Duration> },
 }

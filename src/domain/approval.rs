@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{
     Authority, Choice, Decision, DecisionId, Ending, Kind, Period, Platform, Principal, Refusal, Request, Resolution,
-    Scope, Settings, Source, State, Timestamp, limits, memory::digest, text,
+    Scope, Settings, Source, State, Timestamp, fingerprint, limits, text,
 };
 
 const LABELS: [&str; 4] = ["Approve", "Request changes", "Edit directly", "Reject"];
@@ -137,12 +137,15 @@ impl Request {
     /// Equal for approvals that differ only in run and `request_id`, and that the same people may approve.
     pub fn gate_key(&self, settings: &Settings) -> Option<String> {
         let same = || Request { run: None, request_id: None, ..self.clone() };
-        (self.kind == Kind::Approval).then(|| digest(&(same(), settings.asked(self))))
+        (self.kind == Kind::Approval).then(|| fingerprint(&(same(), settings.asked(self))))
     }
 
     /// Equal for the approvals among which a newer subject supersedes an older.
     pub fn lineage(&self) -> Option<String> {
-        self.key.as_deref().filter(|_| self.kind == Kind::Approval).map(|key| digest(&(text::slug(key), &self.project)))
+        self.key
+            .as_deref()
+            .filter(|_| self.kind == Kind::Approval)
+            .map(|key| fingerprint(&(text::slug(key), &self.project)))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use super::{
-    Answer, Choice, Decision, DecisionId, Kind, Refusal, Request, as_text, limits, memory::digest, read_typed, text,
+    Answer, Choice, Decision, DecisionId, Kind, Refusal, Request, as_text, fingerprint, limits, read_typed, text,
 };
 
 /// Written `B-12`, after its first member, which holds its cards.
@@ -124,5 +124,5 @@ pub fn combination(members: &[Decision], person: &str) -> Option<String> {
     let open = members.iter().filter(|member| member.is_open());
     let picks: Vec<_> =
         open.map(|member| Some((member.id, member.round, member.pick_of(person)?.0))).collect::<Option<_>>()?;
-    (!picks.is_empty()).then(|| digest(&picks))
+    (!picks.is_empty()).then(|| fingerprint(&picks))
 }

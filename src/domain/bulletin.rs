@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DecisionId, Digest, Principal, Retro, TeamId, Timestamp};
+use super::{DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bulletin {
@@ -22,13 +22,26 @@ pub struct Bulletin {
 pub enum Content {
     Digest(Box<Digest>),
     RunSummary(Box<Retro>),
+    /// What a run's thread starts from.
+    RunThread {
+        run: String,
+        project: Option<String>,
+    },
 }
 
 impl Content {
     pub fn name(&self) -> String {
         match self {
             Self::Digest(_) => "Digest".to_owned(),
+            Self::RunThread { run, .. } => run.clone(),
             Self::RunSummary(_) => "Run summary".to_owned(),
         }
+    }
+}
+
+impl Request {
+    /// The tag of the bulletin in whose thread its card goes, if it goes in one.
+    pub fn thread_tag(&self) -> Option<String> {
+        self.run.as_ref().filter(|_| self.thread).map(fingerprint)
     }
 }

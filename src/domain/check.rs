@@ -27,6 +27,9 @@ impl Request {
         }
         self.scope = Some(self.checked_scope()?);
         self.check_category()?;
+        if self.thread && self.run.is_none() {
+            return Err(Refusal::invalid("thread", "needs a `run`"));
+        }
         if self.owners.len() > limits::OWNERS {
             return Err(Refusal::invalid("owners", format!("over the limit of {}", limits::OWNERS)));
         }

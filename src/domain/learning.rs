@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Choice, Decision, DecisionId, Kind, Reception, Refusal, Request, Timestamp, Wording, as_text, limits,
-    memory::digest, text, words,
+    Choice, Decision, DecisionId, Kind, Reception, Refusal, Request, Timestamp, Wording, as_text, fingerprint, limits,
+    text, words,
 };
 
 /// The confidence with which a learning starts, from a pattern or from a person.
@@ -126,8 +126,8 @@ impl Subject {
     pub fn theme(&self) -> String {
         match &self.key {
             Some(key) => key.clone(),
-            None if Wording::of_texts(&self.options).is_telling() => format!("?{}", digest(&self.options)),
-            None => format!("?{}", digest(&folded(&self.question))),
+            None if Wording::of_texts(&self.options).is_telling() => format!("?{}", fingerprint(&self.options)),
+            None => format!("?{}", fingerprint(&folded(&self.question))),
         }
     }
 

@@ -30,7 +30,8 @@ pub struct Memory {
     pub groups: Option<Vec<Principal>>,
 }
 
-pub(super) fn digest(parts: &impl Serialize) -> String {
+/// Short, and equal for equal values.
+pub fn fingerprint(parts: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(serde_json::to_vec(parts).expect("plain data"))[..12])
 }
 
@@ -39,7 +40,7 @@ impl Request {
     pub fn topic(&self) -> String {
         let options: Vec<(&str, &str)> =
             self.options.iter().map(|choice| (choice.id.as_str(), choice.label.as_str())).collect();
-        self.key.as_deref().map_or_else(|| format!("?{}", digest(&(&self.question, options))), text::slug)
+        self.key.as_deref().map_or_else(|| format!("?{}", fingerprint(&(&self.question, options))), text::slug)
     }
 
     /// Where an earlier answer could be, the narrowest first.
@@ -66,7 +67,7 @@ impl Request {
         let options: Vec<_> = self.options.iter().map(|choice| (&choice.id, &choice.label, choice.status)).collect();
         let question = (self.authority != Authority::Delegable).then_some(&self.question);
         let audience = (self.authority, self.owners.iter().collect::<BTreeSet<_>>(), &self.channel);
-        Some(digest(&(
+        Some(fingerprint(&(
             self.slot_for(Source::Person)?,
             options,
             self.multiple,

@@ -42,7 +42,7 @@ pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
 pub use intake::{Intake, intake};
 pub use learning::{Habit, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern};
-pub use memory::{Hint, Memory, Slot, Wording};
+pub use memory::{Hint, Memory, Slot, Wording, fingerprint};
 pub use owners::{Actor, Owner};
 pub use period::Period;
 pub use reception::Reception;
@@ -51,7 +51,7 @@ pub use request::{Authority, Category, Choice, Confidence, Deadline, Kind, Recom
 pub use retro::{Receptions, Results, Retro};
 pub use rounds::{Assignment, Ending, Outcome, PastRound, Remark, Revision, Trail, Verdict};
 pub use rules::Rule;
-pub use run::{Mode, Run};
+pub use run::{CUSTOM_PREFIX, Mode, Run};
 pub use schedule::{Reader, Schedule};
 pub use silence::{Lapse, Timer};
 pub use team::{Roster, Seat, Settings, SettingsChange, Team, check_name};

@@ -112,6 +112,13 @@ impl Settings {
         self.backups.iter().filter(|_| may).cloned().map(Owner::Named).collect()
     }
 
+    /// Notes, for the record, who may answer the decision as things stand.
+    pub fn note_audience(&self, decision: &mut Decision) {
+        let assignee = decision.assignee().cloned().map(Owner::Named);
+        decision.trail.could_answer =
+            self.asked(&decision.request).into_iter().chain(self.backups_for(decision)).chain(assignee).collect();
+    }
+
     /// Refuses unless the actor is among those asked, and has the authority.
     pub fn permit(&self, request: &Request, actor: &Actor) -> Result<(), Refusal> {
         let asked = self.asked(request);

@@ -54,6 +54,9 @@ pub struct Request {
     pub channel: Option<Channel>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub owners: Vec<Principal>,
+    /// Whether its card goes into its run's thread.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub thread: bool,
 }
 
 /// One of a request's options.

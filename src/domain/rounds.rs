@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, BatchId, Choice, Decision, Habit, Hint, Principal, Recommendation, Refusal, Request, Resolution,
+    Approval, BatchId, Choice, Decision, Habit, Hint, Owner, Principal, Recommendation, Refusal, Request, Resolution,
     Reviewed, Run, Settings, State, Status, Timestamp, limits, text, words,
 };
 
@@ -20,6 +20,9 @@ pub struct Trail {
     /// The past rounds, which never change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rounds: Vec<PastRound>,
+    /// Who may answer this round or, once it has ended, who could.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub could_answer: Vec<Owner>,
     /// The last one holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assignments: Vec<Assignment>,
@@ -56,6 +59,8 @@ pub struct PastRound {
     /// As it was shown.
     pub request: Request,
     pub resolution: Option<Resolution>,
+    #[serde(default)]
+    pub could_answer: Vec<Owner>,
     pub ended: Ending,
     /// The error, for one that failed.
     pub detail: Option<String>,
@@ -131,7 +136,15 @@ impl Decision {
             ));
         }
         let (request, resolution) = (self.request.clone(), self.resolution.take());
-        self.trail.rounds.push(PastRound { round: self.round, request, resolution, ended, detail, at: now });
+        self.trail.rounds.push(PastRound {
+            round: self.round,
+            request,
+            resolution,
+            could_answer: self.trail.could_answer.clone(),
+            ended,
+            detail,
+            at: now,
+        });
         (self.round, self.state, self.settled_at, self.picked_up_at) = (self.round + 1, State::Open, None, None);
         (self.trail.outcome, self.trail.asked_again) = (None, None);
         self.trail.picks.clear();

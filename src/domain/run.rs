@@ -9,6 +9,9 @@ use super::{
     Authority, Choice, Deadline, Request, Resolution, Source, Status, Timestamp, TokenId, limits, text, words,
 };
 
+/// Marks a preference as custom text, for files that hold nothing but text.
+pub const CUSTOM_PREFIX: &str = "custom: ";
+
 words! {
     #[derive(Default)]
     Mode { #[default] Interactive = "interactive", Express = "express", Replay = "replay" }
@@ -24,6 +27,8 @@ pub struct Run {
     pub preferences: BTreeMap<String, Value>,
     /// Whether a token that may answer loaded them.
     pub preferences_trusted: bool,
+    /// Whether they apply in any mode, as they were loaded together with one that is not replay.
+    pub preferences_always: bool,
     pub just_decide: bool,
     pub deadline: Option<Deadline>,
     pub finished_at: Option<Timestamp>,
@@ -50,10 +55,16 @@ impl Run {
     /// The answer that the preferences hold for the request, if it can be used.
     pub(super) fn replay(&self, request: &Request, now: Timestamp) -> Option<Resolution> {
         let may = request.authority == Authority::Delegable || self.preferences_trusted;
-        if self.mode != Mode::Replay || !may || self.overruled.contains(&request.topic()) {
+        if self.mode != Mode::Replay && !self.preferences_always || !may || self.overruled.contains(&request.topic()) {
             return None;
         }
-        let value = self.preferences.get(&text::slug(request.key.as_ref().unwrap_or(&request.question)))?;
+        let heading = request.question.split_once(" — ").map(|(heading, _)| heading);
+        let names = [request.key.as_deref(), Some(&request.question), heading];
+        let value = names.into_iter().flatten().find_map(|name| self.preferences.get(&text::slug(name)))?;
+        let several = |items: &[Value]| {
+            let chosen = items.iter().map(|item| self.preferred(request, item)).collect::<Option<_>>()?;
+            Some(Resolution::of_several(chosen, Source::Replay, None, now))
+        };
         let custom = |written: &str| {
             let written =
                 text::exact("custom", written, limits::ANSWER).ok().filter(|it| !self.has_failed(request, it))?;
@@ -61,9 +72,10 @@ impl Run {
         };
         match value {
             Value::Object(fields) => custom(fields.get("custom")?.as_str()?),
-            Value::Array(items) if items.len() == 1 || request.multiple && !items.is_empty() => {
-                let chosen = items.iter().map(|item| self.preferred(request, item)).collect::<Option<_>>()?;
-                Some(Resolution::of_several(chosen, Source::Replay, None, now))
+            Value::Array(items) if items.len() == 1 || request.multiple && !items.is_empty() => several(items),
+            Value::String(written) if let Some(written) = written.strip_prefix(CUSTOM_PREFIX) => custom(written),
+            Value::String(written) if request.multiple && self.preferred(request, value).is_none() => {
+                several(&written.split(", ").map(Value::from).collect::<Vec<_>>())
             }
             _ if request.options.is_empty() => custom(spellings(value).first()?),
             _ => Some(Resolution::of(Some(self.preferred(request, value)?), Source::Replay, None, now)),

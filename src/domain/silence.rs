@@ -82,6 +82,7 @@ impl Decision {
             deadline_at: own.and_then(Deadline::period).map(|period| now + period.duration()),
             ..Timer::default()
         };
+        settings.note_audience(self);
     }
 
     /// The option that may be taken without a person.

@@ -84,6 +84,18 @@ pub fn shorten(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).collect::<String>().trim_end().to_owned() + "…"
 }
 
+/// Has Markdown show the text as it is. Also keeps a line such as `1. SQLite` from starting a list of its own.
+pub fn escape_markdown(text: &str) -> String {
+    let line = |line: &str| {
+        let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit()).unwrap_or(line.len()));
+        let opens_list = rest.starts_with(if digits.is_empty() { ['-', '+'] } else { ['.', ')'] });
+        let rest: String =
+            rest.chars().flat_map(|c| "\\`*_[]<>|#&~".contains(c).then_some('\\').into_iter().chain([c])).collect();
+        format!("{digits}{}{rest}", if opens_list { "\\" } else { "" })
+    };
+    text.split_inclusive('\n').map(line).collect()
+}
+
 pub fn within(field: &str, text: &str, limit: usize) -> Result<(), Refusal> {
     match text.chars().count() {
         length if length > limit => {

@@ -1,8 +1,15 @@
 //! Files that people and other tools write.
 
+pub mod audit;
+pub mod files;
+pub mod preferences;
+mod prose;
 mod request;
+pub mod rstack;
+pub mod sniper;
+mod yaml;
 
-pub use request::{read_preferences, read_request, read_requests};
+pub use request::{read_request, read_requests};
 
 /// UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> anyhow::Result<String> {

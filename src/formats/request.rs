@@ -1,92 +1,37 @@
-//! A request, or a replay run's preferences, written as JSON or YAML.
+//! Requests in a file: ours as JSON or YAML, SNIPER's structured prompt, or prose.
 
-use std::collections::BTreeMap;
+use super::{prose, sniper, yaml};
+use crate::{domain::Request, wire};
 
-use anyhow::{Context, ensure};
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
-
-use crate::{
-    domain::{Request, limits, text},
-    wire,
-};
+const EXPECTED: &str = "a `question`";
 
 pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
-    Ok(wire::strictly(read_map(bytes, "a `question`")?)?)
+    Ok(wire::strictly(yaml::forgiving_map(&super::decode(bytes)?, EXPECTED)?)?)
 }
 
-/// One request, or a batch of them under `decisions`.
+/// One request, or a batch of them.
 pub fn read_requests(bytes: &[u8]) -> anyhow::Result<Vec<Request>> {
-    let map = read_map(bytes, "a `question`")?;
-    if map.get("decisions").is_none() {
-        return Ok(vec![wire::strictly(map)?]);
-    }
-    Ok(wire::strictly::<wire::NewBatch, _>(map)?.decisions)
-}
-
-/// Keys with their answers, for a replay run.
-pub fn read_preferences(bytes: &[u8]) -> anyhow::Result<BTreeMap<String, Value>> {
-    Ok(serde_json::from_value(read_map(bytes, "keys and their answers")?)?)
-}
-
-fn read_map(bytes: &[u8], expected: &str) -> anyhow::Result<Value> {
-    ensure!(bytes.len() <= limits::BODY_BYTES, "the file is over the limit of 256 KiB");
     let text = super::decode(bytes)?;
-    // YAML includes JSON. The first reading finds the shape, and the second keeps each scalar as it was typed.
-    let options = || serde_saphyr::options! { strict_booleans: true };
-    let shape: Value = serde_saphyr::from_str_with_options(&text, options()).context("this is not JSON or YAML")?;
-    ensure!(shape.is_object(), "expected JSON or YAML with {expected}");
-    let value = serde_saphyr::with_deserializer_from_str_with_options(&text, options(), |yaml| {
-        AsTyped(&shape).deserialize(yaml)
-    })?;
-    Ok(value)
-}
-
-/// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with no
-/// value, and text that looks like a number, such as `3.10` or `007`.
-struct AsTyped<'a>(&'a Value);
-
-impl<'de> DeserializeSeed<'de> for AsTyped<'_> {
-    type Value = Value;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        match self.0 {
-            Value::Number(_) => String::deserialize(deserializer).map(Value::String),
-            Value::Array(_) => deserializer.deserialize_seq(self),
-            Value::Object(_) => deserializer.deserialize_map(self),
-            scalar => IgnoredAny::deserialize(deserializer).map(|_| scalar.clone()),
+    let read = yaml::forgiving_map(&text, EXPECTED);
+    // Prose can happen to be YAML, and broken YAML must not pass for prose.
+    let is_structured = read.as_ref().is_ok_and(|map| {
+        !map["options"].is_string()
+            && (map["options"].is_array() && map.get("context").is_some()
+                || ["question", "decisions"].iter().any(|key| map.get(key).is_some()))
+    });
+    let is_meant_so = text.trim_start().starts_with('{')
+        || text.lines().any(|line| ["question:", "decisions:", "options:"].iter().any(|key| line.starts_with(key)));
+    if !is_structured && !is_meant_so {
+        return Ok(prose::read(&text)?);
+    }
+    let map = read?;
+    Ok(match ["decisions", "question", "context"].map(|key| map.get(key).is_some()) {
+        [true, ..] => wire::strictly::<wire::NewBatch, _>(map)?.decisions,
+        [_, false, true] if map.get("id").is_some() || map["recommendation"].get("option_index").is_some() => {
+            vec![sniper::prompt(&map)?]
         }
-    }
-}
-
-impl<'de> Visitor<'de> for AsTyped<'_> {
-    type Value = Value;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("a list or a map")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = list.next_element_seed(AsTyped(&self.0[items.len()]))? {
-            items.push(item);
-        }
-        Ok(Value::Array(items))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut fields = Map::new();
-        while let Some(key) = map.next_key::<String>()? {
-            // The one field that is a number.
-            let is_count = text::slug(&key) == "quorum" && self.0[&key].is_u64();
-            let value = if is_count { map.next_value()? } else { map.next_value_seed(AsTyped(&self.0[&key]))? };
-            let key = text::slug(&key);
-            if !value.is_null() && fields.insert(key.clone(), value).is_some() {
-                return Err(Error::custom(format!("`{key}` is given twice")));
-            }
-        }
-        Ok(Value::Object(fields))
-    }
+        _ => vec![wire::strictly(map)?],
+    })
 }
 
 #[cfg(test)]

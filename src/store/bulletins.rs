@@ -5,7 +5,7 @@ use super::{
     row::{self, Columns, millis},
     tx::Sql,
 };
-use crate::domain::{Bulletin, Decision, DecisionId, Principal, Seat, TeamId, Timestamp};
+use crate::domain::{Bulletin, Content, Decision, DecisionId, Principal, Seat, TeamId, Timestamp};
 
 macro_rules! bulletin_columns {
     () => {
@@ -51,15 +51,52 @@ impl Tx {
         self.execute(insert.bind(serde_json::to_string(&bulletin.content)?)).await.map(drop)
     }
 
-    pub async fn post_bulletin(&mut self, bulletin: &Bulletin, seat: &Seat, part: Part) -> Result<()> {
+    /// Returns the row of its message.
+    pub async fn post_bulletin(
+        &mut self,
+        team: TeamId,
+        tag: &str,
+        seat: &Seat,
+        part: Part,
+        now: Timestamp,
+    ) -> Result<i64> {
         let insert = sqlx::query(
-            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, due_at) VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, due_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         );
-        let insert =
-            insert.bind(bulletin.team.0).bind(&bulletin.tag).bind(seat.channel.to_string()).bind(&seat.workspace);
-        self.execute(insert.bind(part.as_str()).bind(bulletin.created_at.timestamp_millis())).await?;
+        let insert = insert.bind(team.0).bind(tag).bind(seat.channel.to_string()).bind(&seat.workspace);
         self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));
-        Ok(())
+        row::only(&self.returning(insert.bind(part.as_str()).bind(now.timestamp_millis())).await?, |row| row.get())
+    }
+
+    /// The row of the message in whose thread the decision's card goes. It is added if this is the first card to need it.
+    pub(super) async fn thread_root(
+        &mut self,
+        decision: &Decision,
+        seat: &Seat,
+        now: Timestamp,
+    ) -> Result<Option<i64>> {
+        let (team, Some(tag)) = (decision.team, decision.request.thread_tag()) else { return Ok(None) };
+        let query = sqlx::query(
+            "SELECT c.id FROM bulletins b LEFT JOIN cards c ON c.team_id = b.team_id AND c.bulletin = b.tag AND c.channel = $3
+                AND c.part = 'card' WHERE b.team_id = $1 AND b.tag = $2",
+        );
+        let rows = self.read(query.bind(team.0).bind(&tag).bind(seat.channel.to_string())).await?;
+        match row::first(&rows, |row| row.get::<Option<i64>>())? {
+            Some(Some(root)) => return Ok(Some(root)),
+            Some(None) => {}
+            None => {
+                let content = Content::RunThread {
+                    run: decision.request.run.clone().unwrap_or_default(),
+                    project: decision.request.project.clone(),
+                };
+                self.insert_bulletin(
+                    &Bulletin { team, tag: tag.clone(), reader: None, follows: None, content, created_at: now },
+                    None,
+                )
+                .await?;
+            }
+        }
+        self.post_bulletin(team, &tag, seat, Part::Card, now).await.map(Some)
     }
 
     /// Has the reader's digest, or the channels', drawn one last time, as a newer one takes over its queue.

@@ -35,6 +35,8 @@ pub struct CardState {
     pub id: i64,
     pub seat: Seat,
     pub message: Option<String>,
+    /// The thread that the card itself is in, if it is in one.
+    pub root: Option<String>,
     pub url: Option<String>,
     pub problem: Option<String>,
 }
@@ -103,6 +105,7 @@ pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
         id,
         seat: Seat { channel, workspace },
         message: row.get()?,
+        root: row.get()?,
         url: row.get()?,
         problem: row.get()?,
     }))
@@ -111,7 +114,8 @@ pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
 macro_rules! jobs {
     ($message:literal) => {
         concat!(
-            "SELECT c.channel, c.id, c.workspace, c.message, c.url, c.problem, c.part, c.page, c.round, c.thread, c.wanted,
+            "SELECT c.channel, c.id, c.workspace, c.message, c.thread, c.url, c.problem, c.part, c.page, c.round,
+                    COALESCE(c.thread, (SELECT message FROM cards WHERE id = c.parent AND c.message IS NULL)), c.wanted,
                     c.due_at, c.tried_at,",
             bulletin_columns!(),
             ",",
@@ -189,14 +193,15 @@ impl Tx {
         message: Option<String>,
         now: Timestamp,
     ) -> Result<CardState> {
+        let parent = if message.is_none() { self.thread_root(decision, seat, now).await? } else { None };
         let insert = sqlx::query(
-            "INSERT INTO cards (team_id, number, channel, workspace, message, due_at)
-             VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+            "INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
         );
         let insert = insert.bind(decision.team.0).bind(decision.card_holder().0).bind(seat.channel.to_string());
-        let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis());
+        let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis()).bind(parent);
         let id = row::only(&self.returning(insert).await?, |row| row.get())?;
-        let card = CardState { id, seat: seat.clone(), message, url: None, problem: None };
+        let card = CardState { id, seat: seat.clone(), message, root: None, url: None, problem: None };
         self.announce(Change::CardsDue(card.lane()));
         Ok(card)
     }
@@ -237,9 +242,9 @@ impl Tx {
 
     /// Records that a post is about to begin or, with none, that it surely did not happen. Returns
     /// whether the message is still wanted.
-    pub async fn set_card_tried(&mut self, id: i64, at: Option<Timestamp>) -> Result<bool> {
-        let update = sqlx::query("UPDATE cards SET tried_at = $2 WHERE id = $1");
-        Ok(self.execute(update.bind(id).bind(millis(at))).await? > 0)
+    pub async fn set_card_tried(&mut self, id: i64, thread: Option<&str>, at: Option<Timestamp>) -> Result<bool> {
+        let update = sqlx::query("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1");
+        Ok(self.execute(update.bind(id).bind(millis(at)).bind(thread)).await? > 0)
     }
 
     pub async fn set_card_shown(
@@ -261,10 +266,10 @@ impl Tx {
         Ok(())
     }
 
-    /// Has the card posted afresh.
+    /// Has the card posted afresh, and in the channel, since its thread may be what is gone.
     pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
         self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
-        self.execute(sqlx::query("UPDATE cards SET message = NULL, url = NULL WHERE id = $1").bind(card.id))
+        self.execute(sqlx::query("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
             .await
             .map(drop)
     }

@@ -25,7 +25,7 @@ macro_rules! records {
         concat!(
             "SELECT",
             decision_columns!(),
-            ", c.channel, c.id, c.workspace, c.message, c.url, c.problem FROM ",
+            ", c.channel, c.id, c.workspace, c.message, c.thread, c.url, c.problem FROM ",
             $from,
             " d LEFT JOIN cards c ON c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number) AND c.part = 'card' ",
             $rest

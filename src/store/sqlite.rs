@@ -44,7 +44,6 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<(File, AnyConnection, An
 
 fn private_file(path: &Path) -> std::io::Result<File> {
     let mut options = OpenOptions::new();
-    #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).append(true).open(path)
 }

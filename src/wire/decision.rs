@@ -37,6 +37,11 @@ pub struct Decision {
 }
 
 impl Decision {
+    /// A person's question that the asker has yet to reply to.
+    pub fn question_back(&self) -> Option<&domain::Remark> {
+        self.trail.discussion.last().filter(|it| self.state == State::Open && !it.from_asker && it.round == self.round)
+    }
+
     pub fn new(team: &str, decision: &domain::Decision, delivery: Vec<Delivery>) -> Self {
         Self {
             id: decision.id,

@@ -7,9 +7,11 @@ use crate::{
     app::{self, App, CardJob, CardOutcome, Lane, Page, Part, Picture},
     card,
     chat::{Cause, Chats, Fault, Place, Sent},
-    domain::{Decision, State},
+    domain::{Decision, State, text},
 };
 
+/// Discord takes 100, and a character may count as two.
+const THREAD_NAME: usize = 50;
 const JOBS_PER_TICK: usize = 4;
 const SECOND: Duration = Duration::from_secs(1);
 /// For what is unlikely to mend soon: a refused token, refused content, or a long run of failures.
@@ -40,7 +42,12 @@ impl Worker for Cards {
             match self.draw(&mut job).await? {
                 Ok(outcome) => {
                     *failures = 0;
+                    // The jobs behind a bulletin may go into its thread, which they did not know of when they were read.
+                    let may_start_a_thread = job.about.decision().is_none();
                     self.app.record_card(job, outcome).await?;
+                    if may_start_a_thread {
+                        return Ok(Next::Again);
+                    }
                 }
                 Err(fault) => {
                     let (outcome, next) = self.after(&fault, &job, failures);
@@ -70,7 +77,9 @@ impl Cards {
             Ok(chat) => chat,
             Err(fault) => return Ok(Err(fault)),
         };
-        let thread_name = job.about.name();
+        let name = job.about.name();
+        let run = job.about.decision().and_then(|it| it.request.run.as_ref().filter(|_| it.request.thread));
+        let thread_name = run.map_or(name.clone(), |run| text::shorten(run, THREAD_NAME));
         let place =
             Place { thread_name: &thread_name, seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
 
@@ -86,7 +95,7 @@ impl Cards {
         };
         let is_card = job.part == Part::Card && job.about.decision().is_some();
         let lacks_url = is_card && job.card.url.is_none();
-        let link = async |message: &str| if lacks_url { chat.link(place.seat, message).await } else { None };
+        let link = async |message: &str| if lacks_url { chat.link(place, message).await } else { None };
         let was_in_doubt = job.tried_at.is_some();
         if let Some(at) = job.tried_at {
             match chat.find(place, at).await {
@@ -111,7 +120,7 @@ impl Cards {
             (_, None) => return Ok(Ok(CardOutcome::Dropped)),
             // The channel may be another team's by now, so the card gets one last edit, which tells nothing new.
             (None, Some(message)) => {
-                return Ok(match chat.edit(place, message, &card::moved(&thread_name)).await {
+                return Ok(match chat.edit(place, message, &card::moved(&name)).await {
                     Ok(_) | Err(Fault::Gone | Fault::Refused { .. }) => Ok(CardOutcome::Dropped),
                     Err(fault) => Err(fault),
                 });
@@ -121,7 +130,11 @@ impl Cards {
             Ok(Sent { message, cut }) => {
                 let part =
                     if job.about.decision().is_some_and(Decision::is_open) { Part::Question } else { Part::Answer };
-                let first_page = (cut && is_card).then(|| Page { thread: message.clone(), part, number: 0 });
+                let first_page = (cut && is_card).then(|| Page {
+                    thread: job.thread.as_ref().unwrap_or(&message).clone(),
+                    part,
+                    number: 0,
+                });
                 // A platform that drops repeated posts returns the first one, with what that showed.
                 let is_current = !was_in_doubt || job.part != Part::Card;
                 Ok(CardOutcome::Drawn {
@@ -138,7 +151,12 @@ impl Cards {
                 Ok(CardOutcome::Dropped)
             }
             Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
-            Err(Fault::Gone) if job.card.message.is_some() => Ok(CardOutcome::Gone),
+            Err(Fault::Refused { cause: Cause::Content, .. })
+                if is_card && job.thread.is_some() && job.card.message.is_none() =>
+            {
+                Ok(CardOutcome::Gone)
+            }
+            Err(Fault::Gone) if job.card.message.is_some() || job.thread.is_some() => Ok(CardOutcome::Gone),
             Err(fault) => Err(fault),
         })
     }

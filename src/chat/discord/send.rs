@@ -19,7 +19,7 @@ use crate::{
     app::Visitor,
     card::Card,
     chat::{Chat, Fault, Place, Sent},
-    domain::{Channel, Principal, Seat, Timestamp},
+    domain::{Channel, Principal, Timestamp},
     wire::{Check, Team},
 };
 
@@ -59,6 +59,19 @@ impl Discord {
         let guild = found["guild_id"].as_str().unwrap_or("@me").to_owned();
         self.guilds.lock().expect("not poisoned").insert(channel.id.clone(), guild.clone());
         Ok(guild)
+    }
+
+    async fn edit_in(&self, channel: &str, message: &str, body: &Value) -> Result<Value, Failure> {
+        let path = format!("/channels/{channel}/messages/{message}");
+        match self.rest.call(Method::PATCH, &path, Some(body)).await {
+            Err(Failure { code: THREAD_ARCHIVED, .. }) => {
+                self.rest
+                    .call::<Value>(Method::PATCH, &format!("/channels/{channel}"), Some(&json!({"archived": false})))
+                    .await?;
+                self.rest.call(Method::PATCH, &path, Some(body)).await
+            }
+            edited => edited,
+        }
     }
 
     /// Posting also wakes a thread that is archived.
@@ -112,12 +125,10 @@ impl Chat for Discord {
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (body, cut) = render::message(card, None);
-        let channel = format!("/channels/{}", place.seat.channel.id);
-        let path = format!("{channel}/messages/{message}");
-        match self.rest.call::<Value>(Method::PATCH, &path, Some(&body)).await {
-            Err(Failure { code: THREAD_ARCHIVED, .. }) => {
-                self.rest.call::<Value>(Method::PATCH, &channel, Some(&json!({"archived": false}))).await?;
-                self.rest.call::<Value>(Method::PATCH, &path, Some(&body)).await?
+        match self.edit_in(place.thread.unwrap_or(&place.seat.channel.id), message, &body).await {
+            // It was posted beside the thread's first message, as the team's channel is itself a thread.
+            Err(Failure { code: UNKNOWN_CHANNEL, .. }) if place.thread.is_some() => {
+                self.edit_in(&place.seat.channel.id, message, &body).await?
             }
             edited => edited?,
         };
@@ -147,9 +158,9 @@ impl Chat for Discord {
         render::pages(card)
     }
 
-    async fn link(&self, seat: &Seat, message: &str) -> Option<String> {
+    async fn link(&self, Place { seat, thread, .. }: Place<'_>, message: &str) -> Option<String> {
         let guild = self.guild_of(&seat.channel).await.ok()?;
-        Some(format!("https://discord.com/channels/{guild}/{}/{message}", seat.channel.id))
+        Some(format!("https://discord.com/channels/{guild}/{}/{message}", thread.unwrap_or(&seat.channel.id)))
     }
 
     async fn open_direct(&self, _: Option<&str>, person: &Principal) -> Result<Channel, Fault> {

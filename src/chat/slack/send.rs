@@ -11,7 +11,7 @@ use crate::{
     app::Visitor,
     card::{Card, Image},
     chat::{Cause, Chat, Fault, Place, Sent},
-    domain::{Channel, Principal, Seat, Timestamp},
+    domain::{Channel, Principal, Timestamp},
     wire::{Check, Team},
 };
 
@@ -128,10 +128,11 @@ impl Chat for Slack {
         render::pages(card)
     }
 
-    async fn link(&self, seat: &Seat, message: &str) -> Option<String> {
+    async fn link(&self, Place { seat, thread, .. }: Place<'_>, message: &str) -> Option<String> {
         let known = self.workspace(seat.workspace.as_deref()).ok()?.identity.get().and_then(|it| it.url.as_deref());
         let site = known.unwrap_or("https://slack.com").trim_end_matches('/');
-        Some(format!("{site}/archives/{}/p{}", seat.channel.id, message.replace('.', "")))
+        let query = thread.map(|thread| format!("?thread_ts={thread}&cid={}", seat.channel.id)).unwrap_or_default();
+        Some(format!("{site}/archives/{}/p{}{query}", seat.channel.id, message.replace('.', "")))
     }
 
     async fn open_direct(&self, workspace: Option<&str>, person: &Principal) -> Result<Channel, Fault> {

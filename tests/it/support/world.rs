@@ -4,6 +4,7 @@
 
 use std::{
     collections::HashMap,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering},
@@ -127,7 +128,7 @@ pub struct World {
 }
 
 /// Below the range that the system hands out, so that nothing takes the port during a restart.
-fn free_port() -> u32 {
+pub fn free_port() -> u32 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     let next = || 10_000 + (std::process::id() % 20 * 1_000 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000;
     std::iter::repeat_with(next)
@@ -299,6 +300,39 @@ impl World {
 
     pub fn spawn(&self, args: &[&str]) -> Running {
         Running::start(BINARY, args, &self.env)
+    }
+
+    /// A file in the folder in which `shell` runs.
+    pub fn file(&self, name: &str) -> PathBuf {
+        let path = self.folder.path().join("work").join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.file(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.file(name)).unwrap_or_default()
+    }
+
+    /// Runs a script that stops at its first failure, with the binary on its path.
+    pub fn shell(&self, script: &str) -> Running {
+        let mut env = self.env.clone();
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        env.insert("PATH".to_owned(), path);
+        self.file("any");
+        Running::start("/bin/sh", &["-ec", &format!("cd \"$YOURCALL_DATA_DIR/work\"\n{script}")], &env)
+    }
+
+    /// Waits until the decision exists.
+    pub async fn appears(&self, id: &str) -> Value {
+        eventually(id, async || {
+            Some(self.admin().get(&format!("/v1/decisions/{id}?peek=true")).await).filter(|it| it.status == 200)
+        })
+        .await
+        .body
     }
 
     pub async fn cli(&self, args: &[&str]) -> Ended {

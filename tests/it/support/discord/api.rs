@@ -216,7 +216,7 @@ impl FakeDiscord {
                 let message = state
                     .messages
                     .iter_mut()
-                    .find(|it| it.channel == channel && it.id == *message)
+                    .find(|it| it.channel == channel && it.thread == thread && it.id == *message)
                     .ok_or((404, 10_008))?;
                 let Shown { text, buttons, raw, .. } = limits::seen(&with(message.raw.clone(), body.clone()));
                 (message.text, message.buttons, message.raw) = (text, buttons, raw);

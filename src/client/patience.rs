@@ -1,10 +1,9 @@
 //! Rides out restarts and throttling.
 
-use std::time::Duration;
+use std::{io::Write, time::Duration};
 
 use tokio::time::{Instant, sleep};
 
-use super::output::note;
 use crate::client::{self, Error};
 
 /// A server that was never reached is more likely absent than restarting.
@@ -37,7 +36,10 @@ impl Patience {
     }
 
     /// Returns the first success, a lasting error, or the last error once time is up.
-    pub async fn persist<T>(&mut self, request: impl AsyncFn() -> client::Result<T>) -> client::Result<T> {
+    pub async fn persist<T, F: Future<Output = client::Result<T>>>(
+        &mut self,
+        request: impl Fn() -> F,
+    ) -> client::Result<T> {
         let (mut backoff, mut told) = (FIRST_BACKOFF, false);
         loop {
             let result = request().await;
@@ -51,7 +53,7 @@ impl Patience {
                 return Err(error);
             }
             if !std::mem::replace(&mut told, true) {
-                note(format_args!("Trying again: {error}."));
+                writeln!(std::io::stderr(), "Trying again: {error}.").ok();
             }
             let wait = match error {
                 Error::Api { retry_after: Some(wait), .. } => wait,

@@ -1,0 +1,94 @@
+name: yourcall
+description: Put a choice or an approval to your team in chat, and wait for the answer
+
+inputs:
+  url:
+    description: The yourcall server, which the runner must be able to reach
+    required: true
+  token:
+    description: A token with the ask role
+    required: true
+  question:
+    description: What to ask
+    required: true
+  kind:
+    description: choice, or approval, which fails the step unless it is approved
+    default: choice
+  options:
+    description: A choice's options, one on each line. With none, the answer is free text
+    default: ""
+  recommend:
+    description: The label or the number of the option that gets the star
+    default: ""
+  context:
+    description: Why it matters
+    default: ""
+  key:
+    description: A name for what is decided. An approval of a newer subject under the same key supersedes this one
+    default: ""
+  subject:
+    description: What an approval is of. By default, the commit
+    default: ""
+  quorum:
+    description: How many people must approve
+    default: "1"
+  deadline:
+    description: When silence settles it, such as 4h, or never
+    default: ""
+  wait-minutes:
+    description: When the step gives up and fails, leaving the card open for a re-run to find
+    default: "350"
+
+outputs:
+  id:
+    description: The decision, such as D-12
+    value: ${{ steps.ask.outputs.id }}
+  state:
+    description: open, resolved, expired, cancelled or superseded
+    value: ${{ steps.ask.outputs.state }}
+  answer:
+    description: The chosen label, or the person's own words. Pass it on through env, never inside run
+    value: ${{ steps.ask.outputs.answer }}
+  option:
+    description: The chosen option's id; empty for a custom answer
+    value: ${{ steps.ask.outputs.option }}
+  note:
+    description: The note that came with the answer
+    value: ${{ steps.ask.outputs.note }}
+  approved:
+    description: true only for an approval that its quorum approved
+    value: ${{ steps.ask.outputs.approved }}
+  by:
+    description: Who answered
+    value: ${{ steps.ask.outputs.by }}
+  source:
+    description: person, or how it was settled without one
+    value: ${{ steps.ask.outputs.source }}
+
+runs:
+  using: composite
+  steps:
+    - id: ask
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/ask.sh"
+      env:
+        YOURCALL_URL: ${{ inputs.url }}
+        YOURCALL_TOKEN: ${{ inputs.token }}
+        QUESTION: ${{ inputs.question }}
+        KIND: ${{ inputs.kind }}
+        OPTIONS: ${{ inputs.options }}
+        RECOMMEND: ${{ inputs.recommend }}
+        CONTEXT: ${{ inputs.context }}
+        KEY: ${{ inputs.key }}
+        SUBJECT: ${{ inputs.subject }}
+        QUORUM: ${{ inputs.quorum }}
+        DEADLINE: ${{ inputs.deadline }}
+        WAIT_MINUTES: ${{ inputs.wait-minutes }}
+    # The step above withdraws its card when it is signalled. This is for when it is killed outright.
+    - if: cancelled() && steps.ask.outputs.id != ''
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/ask.sh" withdraw
+      env:
+        YOURCALL_URL: ${{ inputs.url }}
+        YOURCALL_TOKEN: ${{ inputs.token }}
+        DECISION: ${{ steps.ask.outputs.id }}

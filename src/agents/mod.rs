@@ -1,0 +1,52 @@
+//! What AI agents ask through. Like the commands, these are ordinary clients of the API.
+
+pub mod claude;
+pub mod claude_settings;
+pub mod mcp;
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::{
+    client::{self, Client, Patience},
+    domain::{Request, State},
+    wire::{self, Decision},
+};
+
+const LONG_POLL: Duration = Duration::from_secs(30);
+
+/// An agent's connection, and what its requests say of where they come from.
+#[derive(Clone)]
+pub struct Agent {
+    pub client: Client,
+    pub run: Option<String>,
+    pub project: Option<String>,
+}
+
+impl Agent {
+    /// The request needs an id, since it is sent again if its reply is lost.
+    async fn ask(&self, request: &Request, patience: Duration) -> client::Result<Decision> {
+        Patience::new(Some(patience)).persist(|| self.client.ask(request)).await
+    }
+
+    /// Returns once the decision is settled, a person asks something back, or time is up. It rides out restarts.
+    async fn wait(&self, mut decision: Decision, until: Instant) -> client::Result<Decision> {
+        let (id, asked_at) = (decision.id, decision.created_at);
+        while decision.state == State::Open && decision.question_back().is_none() {
+            let query = || wire::ReadQuery {
+                wait: LONG_POLL.as_secs(),
+                peek: false,
+                remarks: Some(decision.trail.discussion.len()),
+            };
+            let mut patience = Patience::new(None).in_contact();
+            let read = patience.persist(|| self.client.read(id, query()));
+            let Ok(current) = tokio::time::timeout_at(until, read).await else { break };
+            decision = current?;
+            if decision.created_at != asked_at {
+                return Err(client::Error::Replaced(id));
+            }
+        }
+        Ok(decision)
+    }
+}

@@ -1,0 +1,153 @@
+//! A run's folder on the pipeline's machine. The server knows nothing of it.
+//!
+//! | Entry | Holds |
+//! |---|---|
+//! | `job.json` | The command, its folder and its environment |
+//! | `lock` | Held by whatever runs the command, and by the command itself |
+//! | `parked` | There from the first time that it parks until it ends, which is what has a worker resume it |
+//! | `steps/` | The output of each step that is done |
+//! | `attempt/` | Of the latest start: its process group, what it asked, what it waits for, and whether an ask stopped it |
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File, TryLockError},
+    io::{Seek, Write},
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    cli::Session,
+    domain::{DecisionId, fingerprint},
+    formats::files,
+};
+
+/// Tells a command's `ask` and `step` where its folder is, and which step they are in.
+pub const FOLDER_VARIABLE: &str = "YOURCALL_PARKING";
+pub const STEP_VARIABLE: &str = "YOURCALL_STEP";
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub run: String,
+    pub command: Vec<String>,
+    pub folder: PathBuf,
+    pub env: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Place(pub PathBuf);
+
+pub fn root(session: &Session) -> anyhow::Result<PathBuf> {
+    Ok(std::path::absolute(session.config()?.data_dir.join("runs"))?)
+}
+
+/// So that it survives a power cut.
+fn touch(path: &Path) -> anyhow::Result<()> {
+    File::create(path)?.sync_all()?;
+    Ok(File::open(path.parent().context("it has no folder")?)?.sync_all()?)
+}
+
+impl Place {
+    pub fn create(session: &Session, server: &str, run: &str) -> anyhow::Result<Self> {
+        let path = root(session)?.join(fingerprint(&(server, session.var("YOURCALL_TEAM"), run)));
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(path.join("steps"))
+            .with_context(|| format!("cannot create {}", path.display()))?;
+        Ok(Self(path))
+    }
+
+    /// The one that this process runs in, if it does.
+    pub fn enclosing(session: &Session) -> Option<Self> {
+        session.var(FOLDER_VARIABLE).map(|path| Self(path.into())).filter(|place| place.attempt().is_dir())
+    }
+
+    fn attempt(&self) -> PathBuf {
+        self.0.join("attempt")
+    }
+
+    /// None if another process has it.
+    pub fn lock(&self) -> anyhow::Result<Option<File>> {
+        let file = File::options().create(true).append(true).open(self.0.join("lock"))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Ok(None),
+            other => Ok(other.map(|()| Some(file))?),
+        }
+    }
+
+    pub fn save(&self, job: &Job) -> anyhow::Result<()> {
+        files::replace(&self.0.join("job.json"), &files::pretty(job))
+    }
+
+    pub fn job(&self) -> anyhow::Result<Job> {
+        Ok(serde_json::from_slice(&fs::read(self.0.join("job.json"))?)?)
+    }
+
+    pub fn is_parked(&self) -> bool {
+        self.0.join("parked").exists()
+    }
+
+    pub fn park(&self) -> anyhow::Result<()> {
+        touch(&self.0.join("parked"))
+    }
+
+    pub fn begin_attempt(&self) -> anyhow::Result<()> {
+        fs::remove_dir_all(self.attempt()).ok();
+        Ok(fs::create_dir_all(self.attempt())?)
+    }
+
+    pub fn set_group(&self, group: Option<Pid>) -> anyhow::Result<()> {
+        Ok(fs::write(
+            self.attempt().join("group"),
+            group.map(|it| it.as_raw_nonzero().to_string()).unwrap_or_default(),
+        )?)
+    }
+
+    /// The same at each start for a script that asks the same, and another for each repeat within one start.
+    pub fn request_id(&self, asked: &impl Serialize, step: Option<String>) -> anyhow::Result<String> {
+        let name = fingerprint(&(asked, step));
+        let mut tally = File::options().create(true).append(true).open(self.attempt().join(format!("asked-{name}")))?;
+        tally.write_all(b".")?;
+        Ok(format!("run/{name}/{}", tally.stream_position()?))
+    }
+
+    pub fn wait_for(&self, id: DecisionId) -> anyhow::Result<()> {
+        touch(&self.attempt().join(id.to_string()))
+    }
+
+    pub fn awaited(&self) -> Vec<DecisionId> {
+        let names = fs::read_dir(self.attempt()).into_iter().flatten().flatten();
+        let mut ids: Vec<DecisionId> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        ids.sort();
+        ids
+    }
+
+    /// Ends the whole command, so that a script which ignores exit statuses cannot go on with no answer.
+    pub fn stop_command(&self) -> anyhow::Result<()> {
+        self.park()?;
+        touch(&self.attempt().join("stopped"))?;
+        let group =
+            fs::read_to_string(self.attempt().join("group")).ok().and_then(|it| Pid::from_raw(it.parse().ok()?));
+        Ok(group.map_or(Ok(()), |group| kill_process_group(group, Signal::TERM))?)
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        self.attempt().join("stopped").exists()
+    }
+
+    pub fn step(&self, name: &str) -> PathBuf {
+        self.0.join("steps").join(fingerprint(&name))
+    }
+
+    /// Forgets the run or, with `keep_steps`, all but which steps are done.
+    pub fn clear(&self, keep_steps: bool) {
+        fs::remove_file(self.0.join("parked")).ok();
+        fs::remove_file(self.0.join("job.json")).ok();
+        fs::remove_dir_all(if keep_steps { self.attempt() } else { self.0.clone() }).ok();
+    }
+}

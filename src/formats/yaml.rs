@@ -1,0 +1,107 @@
+//! JSON and YAML as people and other tools save them.
+
+use anyhow::{Context, ensure};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use crate::domain::text;
+
+fn options() -> serde_saphyr::Options {
+    serde_saphyr::options! { strict_booleans: true }
+}
+
+/// As it stands. YAML includes JSON.
+pub fn parse(text: &str) -> anyhow::Result<Value> {
+    serde_saphyr::from_str_with_options(text, options()).context("this is not JSON or YAML")
+}
+
+/// With its keys as slugs, its numbers as the text that was typed, and no null fields.
+pub fn forgiving_map(text: &str, expected: &str) -> anyhow::Result<Value> {
+    let shape = parse(text)?;
+    ensure!(shape.is_object(), "expected JSON or YAML with {expected}");
+    Ok(serde_saphyr::with_deserializer_from_str_with_options(text, options(), |yaml| {
+        AsTyped(&shape).deserialize(yaml)
+    })?)
+}
+
+/// A field, in any letter case.
+pub fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
+    map.as_object().and_then(|map| map.iter().find(|(key, _)| text::slug(key) == name)).map_or(&Value::Null, |it| it.1)
+}
+
+/// The same, made if it is missing.
+pub fn field_mut<'a>(map: &'a mut Map<String, Value>, name: &str) -> &'a mut Value {
+    let spelled = map.keys().find(|key| text::slug(key) == name).cloned();
+    map.entry(spelled.unwrap_or(name.to_owned())).or_insert(Value::Null)
+}
+
+/// A map as YAML lines. Values are written as JSON, which YAML includes, so no text can change their type.
+pub fn block(map: &Map<String, Value>, indent: &str) -> String {
+    let is_plain = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let line = |(key, value): (&String, &Value)| {
+        let key = if is_plain(key) { key.clone() } else { Value::from(key.as_str()).to_string() };
+        match value {
+            Value::String(time)
+                if chrono::DateTime::parse_from_rfc3339(time).is_ok()
+                    && (key == "timestamp" || key.ends_with("_at")) =>
+            {
+                format!("{indent}{key}: {time}\n")
+            }
+            Value::Array(items) if !items.is_empty() => {
+                items.iter().fold(format!("{indent}{key}:\n"), |all, item| format!("{all}{indent}  - {item}\n"))
+            }
+            Value::Object(fields) if !fields.is_empty() => {
+                format!("{indent}{key}:\n{}", block(fields, &format!("{indent}  ")))
+            }
+            other => format!("{indent}{key}: {other}\n"),
+        }
+    };
+    map.iter().map(line).collect()
+}
+
+/// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with no
+/// value, and text that looks like a number, such as `3.10` or `007`.
+struct AsTyped<'a>(&'a Value);
+
+impl<'de> DeserializeSeed<'de> for AsTyped<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        match self.0 {
+            Value::Number(_) => String::deserialize(deserializer).map(Value::String),
+            Value::Array(_) => deserializer.deserialize_seq(self),
+            Value::Object(_) => deserializer.deserialize_map(self),
+            scalar => IgnoredAny::deserialize(deserializer).map(|_| scalar.clone()),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for AsTyped<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a list or a map")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element_seed(AsTyped(&self.0[items.len()]))? {
+            items.push(item);
+        }
+        Ok(Value::Array(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some(key) = map.next_key::<String>()? {
+            // The one field that is a number.
+            let is_count = text::slug(&key) == "quorum" && self.0[&key].is_u64();
+            let value = if is_count { map.next_value()? } else { map.next_value_seed(AsTyped(&self.0[&key]))? };
+            let key = text::slug(&key);
+            if !value.is_null() && fields.insert(key.clone(), value).is_some() {
+                return Err(Error::custom(format!("`{key}` is given twice")));
+            }
+        }
+        Ok(Value::Object(fields))
+    }
+}

@@ -1,0 +1,124 @@
+//! The Claude Code hook, against its documented contract.
+
+use crate::support::{terminal::Running, *};
+
+fn hook(w: &World, flags: &str, event: &str, tool: &str, input: Value) -> Running {
+    let call = json!({"session_id": "s1", "cwd": "/repo/shop", "hook_event_name": event, "tool_name": tool, "tool_input": input});
+    w.shell(&format!("exec yourcall hook claude-code {flags} <<'END'\n{call}\nEND"))
+}
+
+async fn output(hook: Running) -> Value {
+    serde_json::from_str::<Value>(hook.end().await.exits(0)).unwrap()["hookSpecificOutput"].clone()
+}
+
+async fn denial(hook: Running) -> String {
+    let output = output(hook).await;
+    assert_eq!(output["permissionDecision"], "deny");
+    output["permissionDecisionReason"].as_str().unwrap().to_owned()
+}
+
+fn questions() -> Value {
+    json!({"extra": 1, "questions": [
+        {"question": "Which database?", "header": "DB", "options": [{"label": "SQLite (Recommended)", "description": "One file"}, {"label": "Postgres"}]},
+        {"question": "Which checks?", "multiSelect": true, "options": [{"label": "Lint"}, {"label": "Types"}, {"label": "Tests"}]},
+        {"question": "Which name?", "options": [{"label": "Shop"}, {"label": "Store"}]},
+    ]})
+}
+
+scenario! {
+    async fn questions_are_relayed_in_one_thread_and_never_default(w) {
+        w.pipeline().put("/v1/runs/claude-s1", json!({"mode": "express"})).await.is(200);
+        let asking = hook(w, "", "PreToolUse", "AskUserQuestion", questions());
+        w.appears("D-3").await;
+        w.delivery_is("D-3", "delivered").await;
+        let root = w.nth_saying(1, "asks in this thread", 1).await;
+        assert_eq!(w.saying(1, "").iter().filter(|it| it.thread.is_none()).count(), 1);
+        let first = w.in_thread(&root, "Which database?").await;
+        assert_eq!((first.labels()[0], &w.decision("D-1").await["deadline_at"]), ("★ 1. SQLite", &Value::Null));
+        w.restart().await;
+        w.chat.submit(1, &w.open_form(1, &first).await, "It is small", Some(1)).await;
+        w.chat.fill(2, &w.open_form(2, &w.in_thread(&root, "Which checks?").await).await, &[("option", "1, 3")]).await;
+        w.chat.submit(1, &w.open_form(1, &w.in_thread(&root, "Which name?").await).await, "Bazaar", None).await;
+        let answers = json!({"Which database?": "SQLite (Recommended)", "Which checks?": "Lint, Tests", "Which name?": "Bazaar"});
+        let output = output(asking).await;
+        assert_eq!(output["permissionDecision"], "allow");
+        assert_eq!(output["updatedInput"], with(questions(), json!({"answers": answers, "annotations": {"Which database?": {"notes": "It is small"}}})));
+        assert!(w.in_thread(&root, "Bazaar").await.buttons.is_empty());
+
+        w.chat.delete(&root).await;
+        w.posted(database_with(json!({"run": "claude-s1", "thread": true, "authority": "owner"}))).await;
+    }
+}
+
+scenario! {
+    async fn an_approval_counts_for_one_use_of_a_tool_that_was_opted_in(w) {
+        let command = json!({"command": "rm -rf build"});
+        assert_eq!(hook(w, "--approve Edit", "PermissionRequest", "Bash", command.clone()).end().await.exits(0), "");
+        for (id, button, behavior) in [("D-1", "Approve", "allow"), ("D-2", "Reject", "deny")] {
+            let asking = hook(w, "--approve Edit,Bash", "PermissionRequest", "Bash", command.clone());
+            let card = w.nth_saying(1, &format!("{id} · project shop"), 1).await;
+            has(&card.text, "command: rm -rf build");
+            w.click(1, &card, button).await;
+            w.told(1).await;
+            assert_eq!(output(asking).await["decision"]["behavior"], behavior);
+        }
+        let planning = hook(w, "--approve ExitPlanMode", "PreToolUse", "ExitPlanMode", json!({"plan": "Step.\n".repeat(2_000)}));
+        let card = w.nth_saying(1, "D-3 · project shop", 1).await;
+        let root = w.nth_saying(1, "asks in this thread", 1).await;
+        w.in_thread(&root, "The whole text, part 2").await;
+        w.click(1, &card, "Request changes").await;
+        w.chat.fill(1, &w.modal().await, &[("what", "Fewer steps"), ("why", "Too long")]).await;
+        w.told(1).await;
+        has(&denial(planning).await, "Fewer steps");
+    }
+}
+
+#[tokio::test]
+async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
+    let mut w = World::without_chat().await;
+    let ask = |w: &World, flags: &str| {
+        hook(w, flags, "PreToolUse", "AskUserQuestion", json!({"questions": [questions()["questions"][0]]}))
+    };
+    has(&denial(ask(&w, "--wait 1s")).await, "D-1 got no answer in time. That is not consent");
+    let asking = ask(&w, "");
+    w.appears("D-2").await;
+    w.admin().post("/v1/decisions/D-2/discuss", json!({"text": "How big?"})).await.is(200);
+    has(&denial(asking).await, "a person asks: How big?");
+    for id in ["D-1", "D-2"] {
+        assert_eq!(verdict(&w.decision(id).await), "cancelled");
+    }
+    for (command, reason) in
+        [(credential(), "credential"), ("ls \u{202e}".to_owned(), "could not see"), ("x".repeat(20_001), "limit")]
+    {
+        has(&denial(hook(&w, "--approve Bash", "PreToolUse", "Bash", json!({"command": command}))).await, reason);
+    }
+    has(&denial(w.shell("echo '{' | yourcall hook claude-code")).await, "not JSON");
+    w.stop().await;
+    has(&denial(ask(&w, "--wait 1s")).await, "cannot reach the server");
+}
+
+#[tokio::test]
+async fn init_keeps_what_is_there_and_leaves_a_broken_project_alone() {
+    let w = World::prepare(Setup::default()).await;
+    let theirs = json!({"model": "opus", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}]}});
+    w.write(".claude/settings.json", &format!("\u{feff}{theirs}\r\n"));
+    w.write(".mcp.json", "{\n,}");
+    has(&w.shell("yourcall init claude-code").end().await.stderr, "line 2");
+    lacks(&w.read(".claude/settings.json"), "yourcall");
+
+    w.write(".mcp.json", r#"{"mcpServers": {"other": {"command": "x"}}}"#);
+    w.shell("yourcall init claude-code --approve Bash; yourcall init claude-code").end().await.exits(0);
+    let [settings, mcp] =
+        [".claude/settings.json", ".mcp.json"].map(|name| serde_json::from_str::<Value>(&w.read(name)).unwrap());
+    let matchers = |event: &str| {
+        settings["hooks"][event].as_array().unwrap().iter().map(|it| it["matcher"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        json!([settings["model"], matchers("PreToolUse"), matchers("PermissionRequest")]),
+        json!(["opus", ["Bash", "AskUserQuestion"], ["Bash"]])
+    );
+    assert_eq!(
+        mcp["mcpServers"],
+        json!({"other": {"command": "x"}, "yourcall": {"command": "yourcall", "args": ["mcp"]}})
+    );
+}

@@ -1,0 +1,37 @@
+"""Drives `yourcall mcp` with the official SDK's client, in both protocol revisions."""
+
+import asyncio
+import os
+import subprocess
+
+from mcp import Client, StdioServerParameters
+
+
+async def session(mode, revision):
+    server = StdioServerParameters(command="yourcall", args=["mcp"], env=dict(os.environ))
+    async with Client(server, mode=mode) as client:
+        assert client.protocol_version == revision, client.protocol_version
+        names = {tool.name for tool in (await client.list_tools()).tools}
+        assert names == {"ask", "wait", "recall", "reply", "report_outcome", "permission_prompt"}, names
+
+        progress = []
+
+        async def note(value, total, message):
+            progress.append(value)
+
+        request = {"question": "Which database?", "options": ["PostgreSQL", "SQLite"], "key": mode, "wait_seconds": 2}
+        asked = await client.call_tool("ask", request, progress_callback=note)
+        assert asked.content[0].text.startswith("NOT ANSWERED") and progress, (asked, progress)
+
+        decision = asked.structured_content["id"]
+        await asyncio.to_thread(subprocess.run, ["yourcall", "answer", decision, "2"], check=True)
+        answered = await client.call_tool("wait", {"id": decision})
+        assert answered.structured_content["resolution"]["option"] == "sqlite", answered
+        assert "SQLite" in (await client.call_tool("recall", {"key": mode})).content[0].text
+        assert not (await client.call_tool("report_outcome", {"id": decision, "result": "ok"})).is_error
+        assert (await client.call_tool("wait", {"id": "D-99"})).is_error
+    print(revision, "works")
+
+
+asyncio.run(session("legacy", "2025-11-25"))
+asyncio.run(session("auto", "2026-07-28"))
