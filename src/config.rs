@@ -13,7 +13,11 @@ use ipnet::IpNet;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
-use crate::domain::{Period, check_name, text};
+use crate::domain::{
+    Period, check_name,
+    plan::{Provider, Routing},
+    text,
+};
 
 /// Variables with the prefix that are not keys of the file.
 const NOT_SETTINGS: [&str; 8] = ["PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM"];
@@ -39,6 +43,7 @@ pub struct Config {
     pub(crate) slack: Slack,
     pub(crate) discord: Discord,
     pub(crate) webhooks: Webhooks,
+    pub(crate) planner: Planner,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -73,6 +78,7 @@ pub(crate) struct SlackWorkspace {
 pub(crate) struct Discord {
     pub token: Option<Secret>,
     public_key: Option<Secret>,
+    pub message_content: bool,
     pub api_url: Option<Url>,
     pub timeout: Period,
 }
@@ -83,6 +89,70 @@ pub(crate) struct Webhooks {
     #[serde(deserialize_with = "networks")]
     pub allow_private: Vec<IpNet>,
     pub timeout: Period,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Planner {
+    pub daily_calls: NonZeroU32,
+    pub timeout: Period,
+    #[serde(default, deserialize_with = "routing")]
+    pub default: Routing,
+    #[serde(default)]
+    pub accounts: BTreeMap<String, Account>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Account {
+    pub provider: Provider,
+    pub url: Option<Url>,
+    pub key_env: Option<String>,
+    /// What that variable held at the start.
+    #[serde(skip)]
+    pub key: Option<Secret>,
+    #[serde(default, deserialize_with = "words")]
+    pub efforts: Vec<String>,
+    #[serde(default = "usual_max_tokens")]
+    pub max_tokens: u32,
+}
+
+fn usual_max_tokens() -> u32 {
+    16_000
+}
+
+fn routing<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Routing, D::Error> {
+    crate::wire::strictly(deserializer).map_err(serde::de::Error::custom)
+}
+
+impl Planner {
+    fn complete(&mut self, env: &HashMap<String, String>) -> anyhow::Result<()> {
+        for (name, account) in &mut self.accounts {
+            let place = format!("planner.accounts.{name}");
+            check_name(&place, name)?;
+            let is_local = account.provider == Provider::Compatible;
+            ensure!(!is_local || account.url.is_some(), "{place} needs the `url` of its server");
+            ensure!(
+                is_local || account.key_env.is_some(),
+                "{place} needs `key_env`, the name of the variable that holds its key"
+            );
+            let is_a_name = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            ensure!(account.key_env.iter().all(is_a_name), "{place}.key_env must be a variable's name, never the key");
+            account.key = account
+                .key_env
+                .as_ref()
+                .and_then(|name| env.get(name))
+                .filter(|it| !it.trim().is_empty())
+                .cloned()
+                .map(Secret);
+        }
+        let mut efforts = self.accounts.values().flat_map(|account| &account.efforts).chain(&self.default.effort);
+        ensure!(
+            efforts.all(|it| crate::llm::is_effort(it)),
+            "planner: an effort is default, none, minimal, low, medium, high, xhigh or max"
+        );
+        Ok(())
+    }
 }
 
 /// Text that `Debug` does not show.
@@ -127,7 +197,8 @@ impl Config {
                 layers = layers.set_override_option(key, set(name).cloned()).with_context(|| name.clone())?;
             }
         }
-        let config: Self = layers.build()?.try_deserialize()?;
+        let mut config: Self = layers.build()?.try_deserialize()?;
+        config.planner.complete(env)?;
         config.slack.check()?;
         config.discord.public_key()?;
         config.database_path()?;
@@ -200,10 +271,10 @@ fn read_file(path: &str) -> anyhow::Result<String> {
     crate::formats::decode(&std::fs::read(path)?)
 }
 
-/// A list in the file, or one text with commas in the environment. A bare address is a network of one.
-fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
+/// A list in the file, or one text with commas in the environment.
+fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "a list of networks, such as [\"10.0.0.0/8\"]")]
+    #[serde(untagged, expecting = "a list, such as [\"one\", \"two\"]")]
     enum Written {
         List(Vec<String>),
         Text(String),
@@ -212,9 +283,14 @@ fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D:
         Written::List(items) => items.join(","),
         Written::Text(text) => text,
     };
+    Ok(text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect())
+}
+
+/// A bare address is a network of one.
+fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
     let read = |item: &str| {
         let network = item.parse().or_else(|_| item.parse::<std::net::IpAddr>().map(IpNet::from));
         network.map_err(|_| serde::de::Error::custom(format!("`{item}` is not a network such as 10.0.0.0/8")))
     };
-    text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(read).collect()
+    words(deserializer)?.iter().map(|item| read(item)).collect()
 }

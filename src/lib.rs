@@ -16,6 +16,7 @@ mod config;
 mod domain;
 mod formats;
 mod http;
+mod llm;
 mod server;
 mod store;
 mod wire;

@@ -83,6 +83,7 @@ runs:
         SUBJECT: ${{ inputs.subject }}
         QUORUM: ${{ inputs.quorum }}
         DEADLINE: ${{ inputs.deadline }}
+        MATRIX: ${{ toJSON(matrix) }}
         WAIT_MINUTES: ${{ inputs.wait-minutes }}
     # The step above withdraws its card when it is signalled. This is for when it is killed outright.
     - if: cancelled() && steps.ask.outputs.id != ''

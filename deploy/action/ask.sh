@@ -40,12 +40,13 @@ fi
 [[ $KIND =~ ^(choice|approval)$ ]] || fail "kind must be choice or approval" 2
 trap 'withdraw; exit 130' INT TERM
 
-# Nothing in it depends on the attempt, so a re-run makes the same request.
+# Nothing in it depends on the attempt, so a re-run makes the same request. Each job of a matrix makes its own.
 request=$(jq -nc '
   env as $e | ($e.OPTIONS | split("\n") | map(gsub("^\\s+|\\s+$"; "")) | map(select(. != ""))) as $options
   | "\($e.GITHUB_SERVER_URL)/\($e.GITHUB_REPOSITORY)/actions/runs/\($e.GITHUB_RUN_ID)" as $link
   | {question: $e.QUESTION, kind: $e.KIND, context: $e.CONTEXT, key: $e.KEY, deadline: $e.DEADLINE, options: $options,
-     project: $e.GITHUB_REPOSITORY, run: "github-\($e.GITHUB_RUN_ID)", agent: $e.GITHUB_WORKFLOW}
+     project: $e.GITHUB_REPOSITORY, run: "github-\($e.GITHUB_RUN_ID)", agent: $e.GITHUB_WORKFLOW,
+     phase: ([$e.GITHUB_JOB, ($e.MATRIX | fromjson | .. | scalars | values | tostring)] | join(" ") | .[:200])}
   + if $e.KIND == "approval" then
       {subject: (if $e.SUBJECT == "" then $e.GITHUB_SHA else $e.SUBJECT end), quorum: ($e.QUORUM | tonumber),
        evidence: [{label: "Workflow run", url: $link}]}

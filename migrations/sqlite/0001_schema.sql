@@ -9,6 +9,8 @@ CREATE TABLE teams (
     last_decision  INTEGER NOT NULL DEFAULT 0,
     last_event     INTEGER NOT NULL DEFAULT 0,
     open_decisions INTEGER NOT NULL DEFAULT 0,
+    model_day      TEXT,                       -- the day on which model_calls were made
+    model_calls    INTEGER NOT NULL DEFAULT 0,
     digest_due_at  INTEGER,
     last_digest    TEXT,                       -- the period that it covered
     created_at     INTEGER NOT NULL
@@ -109,6 +111,26 @@ CREATE TABLE learnings (
 
 CREATE INDEX learnings_by_theme ON learnings (team_id, theme);
 
+CREATE TABLE plans (
+    team_id INTEGER NOT NULL REFERENCES teams (id),
+    number  INTEGER NOT NULL,
+    due_at  INTEGER, -- a turn or a scheduled launch
+    plan    TEXT    NOT NULL,
+    PRIMARY KEY (team_id, number)
+) STRICT;
+
+CREATE INDEX plans_due ON plans (due_at) WHERE due_at IS NOT NULL;
+
+-- A row never changes.
+CREATE TABLE turns (
+    team_id INTEGER NOT NULL,
+    plan    INTEGER NOT NULL,
+    number  INTEGER NOT NULL,
+    turn    TEXT    NOT NULL,
+    PRIMARY KEY (team_id, plan, number),
+    FOREIGN KEY (team_id, plan) REFERENCES plans (team_id, number)
+) STRICT;
+
 -- Digests and the other messages that are not a decision's.
 CREATE TABLE bulletins (
     team_id    INTEGER NOT NULL REFERENCES teams (id),
@@ -150,6 +172,7 @@ CREATE TABLE cards (
 
 CREATE INDEX cards_by_decision ON cards (team_id, number);
 CREATE INDEX cards_by_bulletin ON cards (team_id, bulletin) WHERE bulletin IS NOT NULL;
+CREATE INDEX cards_by_message ON cards (message) WHERE bulletin IS NOT NULL;
 CREATE INDEX cards_to_post ON cards (channel, due_at, id) WHERE due_at IS NOT NULL AND message IS NULL;
 CREATE INDEX cards_to_edit ON cards (channel, due_at, id) WHERE due_at IS NOT NULL AND message IS NOT NULL;
 

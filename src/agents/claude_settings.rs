@@ -17,8 +17,9 @@ const TIMEOUT_SECONDS: u32 = 86_400;
 pub fn install(project: &Path, approve: &[String]) -> anyhow::Result<Vec<PathBuf>> {
     ensure!(project.is_dir(), "{} is not a folder", project.display());
     for tool in approve {
-        let is_plain =
-            !tool.is_empty() && tool.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        // A matcher minds letter case, so `bash` would gate nothing.
+        let is_plain = (tool.starts_with(char::is_uppercase) || tool.starts_with("mcp__"))
+            && tool.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
         ensure!(is_plain, "`{tool}` is not a tool's name, such as Bash or {PLAN_TOOL}");
     }
     let changed = |name: &str, change: &dyn Fn(&mut Map<String, Value>) -> Option<()>| {
@@ -51,6 +52,7 @@ fn add_hooks(file: &mut Map<String, Value>, approve: &[String]) -> Option<()> {
         let is_there = |entry: &Value| {
             entry["matcher"].as_str().is_some_and(|matcher| matcher.split('|').any(|it| it == tool))
                 && entry["hooks"].to_string().contains("hook claude-code")
+                && (tool == QUESTION_TOOL || entry["hooks"].to_string().contains(tool))
         };
         if !entries.iter().any(is_there) {
             let flag = if tool == QUESTION_TOOL { String::new() } else { format!(" --approve {tool}") };

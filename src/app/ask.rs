@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{App, Result, Visitor, approvals, feed, learnings::habits, random, read::view};
 use crate::{
     domain::{
-        Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Team, TeamId, Timestamp, intake,
+        Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Source, Team, TeamId, Timestamp,
+        intake,
     },
     store::{Record, Tx},
     wire::{self, EventKind},
@@ -87,6 +88,13 @@ impl App {
     ) -> Result<Arc<Record>> {
         tx.insert_decision(&record.decision).await?;
         feed::emit(tx, EventKind::Created, &record, now).await?;
+        let Decision { team, request, .. } = &record.decision;
+        if let Some(mut run) =
+            tx.run(*team, request.run.as_deref().filter(|_| resolution.source == Source::Replay)).await?
+            && run.note_replay(request)
+        {
+            tx.save_run(*team, &run).await?;
+        }
         record.decision.resolve(resolution, now);
         record.decision.pick_up(now);
         self.commit_settled(tx, record, None, now).await
@@ -144,9 +152,9 @@ pub(super) async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Re
 }
 
 /// Stores an open decision, on the card of one that asks the same or else on cards of its own.
-async fn put_to_team(tx: &mut Tx, team: &Team, mut record: Record, now: Timestamp) -> Result<Record> {
+pub(super) async fn put_to_team(tx: &mut Tx, team: &Team, mut record: Record, now: Timestamp) -> Result<Record> {
     let decision = &mut record.decision;
-    decision.share_key = decision.request.share_key();
+    decision.share_key = decision.request.share_key().filter(|_| decision.trail.plan.is_none());
     let partner = match &decision.share_key {
         Some(key) => tx.open_with_share_key(team.id, key).await?,
         None => None,

@@ -58,7 +58,7 @@ impl App {
     pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
         let standing = match &mut job.about {
             About::Bulletin(bulletin) => {
-                return Box::pin(self.bulletin_picture(bulletin, &job.card.seat, job.part)).await;
+                return Box::pin(self.bulletin_picture(bulletin, &job.card.seat, job.part, job.page)).await;
             }
             About::Decision(decision) => &mut **decision,
         };
@@ -112,7 +112,7 @@ impl App {
             Part::Question => is_current.then(|| card::question(&decision, &audience)),
             Part::Answer => is_current.then(|| card::outcome(&decision, tally)),
             Part::Assignment => thread::handed(&decision, index),
-            Part::Chart => None,
+            Part::Chart | Part::Turn | Part::Launch => None,
             Part::Verdict => Some(thread::verdict(&decision)),
             Part::Remark => thread::remark(&decision, index),
             Part::Round | Part::Reminder if !is_current || !decision.is_open() => None,

@@ -18,7 +18,13 @@ use crate::{
 };
 
 impl App {
-    pub(super) async fn bulletin_picture(&self, bulletin: &Bulletin, seat: &Seat, part: Part) -> Result<Picture> {
+    pub(super) async fn bulletin_picture(
+        &self,
+        bulletin: &Bulletin,
+        seat: &Seat,
+        part: Part,
+        page: u32,
+    ) -> Result<Picture> {
         let team = self.team_by_id(bulletin.team).await?;
         let is_wanted = match &bulletin.reader {
             Some(_) => team.settings.readers.iter().any(|reader| reader.seat == *seat),
@@ -27,6 +33,7 @@ impl App {
         let medium = if bulletin.follows.is_some() { Medium::Posted } else { Medium::Outdated };
         Ok(Picture::Card(match &bulletin.content {
             _ if !is_wanted => return Ok(Picture::Needless),
+            Content::Plan(id) => return self.plan_picture(&team, *id, part, page).await,
             Content::RunThread { run, project } => card::thread::of_run(run, project.as_deref()),
             Content::RunSummary(retro) => card::retro::run_summary(retro),
             Content::Digest(digest) if part == Part::Chart => digest::chart(&digest.days),

@@ -11,6 +11,10 @@ const MOST_LISTED: u32 = 500;
 
 /// Keeps the decision's answer where its request says, and drops any narrower one that would hide it.
 pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Actor>, now: Timestamp) -> Result<()> {
+    // A plan's answers are drafts until its launch hands them to its run.
+    if decision.trail.plan.is_some() {
+        return Ok(());
+    }
     let Some(memory) = Memory::of(decision, actor) else { return Ok(()) };
     // Nothing automatic takes the place of a person's answer, unless that failed.
     if memory.resolution.source != Source::Person && decision.last_failure().is_none() {

@@ -15,6 +15,7 @@ mod limiter;
 mod memory;
 mod metrics;
 mod period;
+mod plans;
 mod queue;
 mod random;
 mod read;
@@ -39,6 +40,7 @@ pub use cards::{CardOutcome, Picture};
 pub use digests::Recipient;
 pub use homes::HomeKey;
 pub use learnings::Teacher;
+pub use plans::{Ending, Verdict};
 pub use rounds::Person;
 pub use signals::Wakers;
 pub use teams::DEFAULT_TEAM;
@@ -50,6 +52,7 @@ use crate::{
     clock::Clock,
     config::{Config, Limits},
     domain::{Refusal, Timestamp},
+    llm::Models,
     store::{self, Store, Tx},
 };
 
@@ -74,6 +77,7 @@ pub struct Shared {
     pub clock: Arc<dyn Clock>,
     pub addresses: AddressPolicy,
     pub metrics: metrics::Metrics,
+    pub models: Models,
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     /// Work that a stopping server waits for.
@@ -100,6 +104,7 @@ impl App {
             clock,
             addresses: AddressPolicy::new(config.webhooks.allow_private.clone()),
             metrics: metrics::Metrics::new(),
+            models: Models { settings: config.planner.clone() },
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         };

@@ -8,6 +8,7 @@ use super::{
     feed,
     learnings::teach,
     memory::{amend_rules, remember},
+    plans::check_still_planned,
     read::{load, view},
     settle::commit,
 };
@@ -219,7 +220,7 @@ impl App {
     where
         F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
     {
-        self.write(move |_, tx, now| {
+        self.write(move |app, tx, now| {
             Box::pin(async move {
                 let (settings, mut record) = (&tx.team(team).await?.settings, load(tx, team, id).await?);
                 let decision = &mut record.decision;
@@ -227,6 +228,7 @@ impl App {
                 let mut as_ruled = decision.clone();
                 settings.raise(&mut as_ruled.request);
                 person.may_answer(settings, &as_ruled)?;
+                check_still_planned(tx, decision).await?;
                 let (old, answer) = (decision.resolution.clone(), read(&decision.request)?);
                 if answer == Answer::Defaults {
                     return Err(Refusal::invalid("defaults", "an overrule names its answer").into());
@@ -267,6 +269,7 @@ impl App {
                 feed::emit_naming(tx, EventKind::Overruled, &record, Some(runs.clone()), now).await?;
                 tx.redraw(&record, now).await?;
                 teach(tx, &record.decision, now).await?;
+                app.tell_plan(tx, &record.decision, now).await?;
                 for dependent in dependents {
                     follow(tx, dependent, &record.decision, actor, settings, now).await?;
                 }

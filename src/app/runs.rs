@@ -33,6 +33,7 @@ impl App {
                 }
                 if let Some(preferences) = change.preferences {
                     run.preferences = preferences.into_iter().map(|(key, value)| (text::slug(&key), value)).collect();
+                    run.replays.clear();
                     run.preferences_trusted = caller.token.role >= Role::Answer;
                 }
                 tx.save_run(caller.team, &run).await?;

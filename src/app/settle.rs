@@ -113,6 +113,7 @@ impl App {
         let record = self.commit_ending(tx, record, now).await?;
         remember(tx, &record.decision, actor, now).await?;
         teach(tx, &record.decision, now).await?;
+        self.tell_plan(tx, &record.decision, now).await?;
         if let Some(resolution) = record.decision.resolution.as_ref().filter(|it| it.source == Source::Person) {
             for mut fellow in tx.fellow_sharers(&record.decision).await?.into_iter().filter(|it| it.decision.is_open())
             {
@@ -128,7 +129,7 @@ impl App {
         let decision = &mut record.decision;
         tx.team(decision.team).await?.settings.note_audience(decision);
         // This commit hands the answer to a pipeline that is waiting, which spares a second write and edit.
-        if self.signals.parked.subscribers(&(decision.team, decision.id)) > 0 {
+        if self.signals.parked.subscribers(&(decision.team, decision.id)) > 0 || decision.trail.plan.is_some() {
             decision.pick_up(now);
         }
         let kind = match decision.state {

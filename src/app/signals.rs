@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::{HomeKey, directory::Directory, homes::Homes, similar::Precedents};
 use crate::{
-    domain::{DecisionId, Platform, TeamId},
+    domain::{DecisionId, Platform, TeamId, plan::PlanId},
     store::{Change, Lane, Record, WebhookId},
 };
 
@@ -23,6 +23,7 @@ pub struct Signals {
     /// The decision's card on the platform now shows that it is settled.
     pub drawn: Topics<(DecisionKey, Platform), ()>,
     pub events: Topics<TeamId, ()>,
+    pub plans: Topics<(TeamId, PlanId), ()>,
     pub directory: Directory,
     pub homes: Homes,
     pub precedents: Precedents,
@@ -30,6 +31,7 @@ pub struct Signals {
     webhooks: mpsc::UnboundedSender<WebhookId>,
     deadlines: mpsc::UnboundedSender<()>,
     digests: mpsc::UnboundedSender<TeamId>,
+    planner: mpsc::UnboundedSender<(TeamId, PlanId)>,
 }
 
 /// The workers' ends of the signals.
@@ -38,6 +40,7 @@ pub struct Wakers {
     pub webhooks: mpsc::UnboundedReceiver<WebhookId>,
     pub deadlines: mpsc::UnboundedReceiver<()>,
     pub digests: mpsc::UnboundedReceiver<TeamId>,
+    pub plans: mpsc::UnboundedReceiver<(TeamId, PlanId)>,
     pub homes: mpsc::UnboundedReceiver<HomeKey>,
 }
 
@@ -45,7 +48,7 @@ impl Signals {
     pub fn new() -> (Arc<Self>, Wakers) {
         let (cards, webhooks, deadlines) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let (homes, digests) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let (homes, digests, plans) = (mpsc::unbounded_channel(), mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let signals = Self {
             homes: Homes::new(homes.0),
             changed: Topics::new(),
@@ -58,10 +61,19 @@ impl Signals {
             webhooks: webhooks.0,
             deadlines: deadlines.0,
             digests: digests.0,
+            planner: plans.0,
+            plans: Topics::new(),
         };
         (
             Arc::new(signals),
-            Wakers { cards: cards.1, webhooks: webhooks.1, deadlines: deadlines.1, digests: digests.1, homes: homes.1 },
+            Wakers {
+                cards: cards.1,
+                webhooks: webhooks.1,
+                deadlines: deadlines.1,
+                digests: digests.1,
+                plans: plans.1,
+                homes: homes.1,
+            },
         )
     }
 
@@ -80,6 +92,10 @@ impl Signals {
             Change::WebhookDue(id) => drop(self.webhooks.send(id)),
             Change::Deadlines => drop(self.deadlines.send(())),
             Change::DigestSchedule(team) => drop(self.digests.send(team)),
+            Change::Plan(team, id) => {
+                self.plans.publish(&(team, id), ());
+                self.planner.send((team, id)).ok();
+            }
             Change::Directory => {
                 self.directory.forget();
                 self.homes.refresh(None);

@@ -2,8 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use super::digest::Section;
-use crate::domain::{Decision, DecisionId, LearningId, Scope};
+use super::{digest::Section, plan::Move};
+use crate::domain::{Decision, DecisionId, LearningId, Scope, plan::PlanId};
 
 /// The `page` of a button on a posted digest, which tells that its message is not the decision's card.
 pub const ON_A_DIGEST: u32 = u16::MAX as u32;
@@ -47,6 +47,11 @@ pub enum ButtonId {
     /// The form that schedules a digest.
     Schedule {
         team: String,
+    },
+    Plan {
+        id: PlanId,
+        tag: String,
+        step: Move,
     },
     /// The form that adds a learning.
     Learn {
@@ -166,6 +171,7 @@ impl fmt::Display for ButtonId {
             Self::Accept { tag, seen } => return write!(f, "accept:{tag}:{}", seen.as_deref().unwrap_or_default()),
             Self::Rule { target, scope } => (target, format!("rule-{}", scope.map_or("", Scope::as_str)), &0),
             Self::Schedule { team } => return write!(f, "schedule:{team}"),
+            Self::Plan { id, tag, step } => return write!(f, "plan:{id}:{tag}:{step}"),
             Self::Learn { team } => return write!(f, "learn:{team}"),
             Self::Judge { team, id, is_right } => return write!(f, "judge:{team}:{id}:{is_right}"),
         };
@@ -209,6 +215,9 @@ impl FromStr for ButtonId {
                 Ok(Self::Accept { tag: (*tag).to_owned(), seen: Some((*seen).to_owned()).filter(|it| !it.is_empty()) })
             }
             ["schedule", team] => Ok(Self::Schedule { team: (*team).to_owned() }),
+            ["plan", id, tag, step @ ..] => {
+                Ok(Self::Plan { id: id.parse().map_err(drop)?, tag: (*tag).to_owned(), step: step.join(":").parse()? })
+            }
             ["learn", team] => Ok(Self::Learn { team: (*team).to_owned() }),
             ["judge", team, id, is_right] => Ok(Self::Judge {
                 team: (*team).to_owned(),

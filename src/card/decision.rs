@@ -90,11 +90,14 @@ pub(super) fn other_buttons(decision: &Decision, page: u32) -> Vec<Button> {
     let request = &decision.request;
     let offered = [
         ("All", Action::All, decision.is_open() && request.multiple),
-        ("Discuss", Action::Discuss, decision.is_open() && decision.asked_by.person().is_none()),
+        ("Discuss", Action::Discuss, decision.is_open() && decision.asked_by.is_pipeline()),
         (
             "Just decide",
             Action::JustDecide,
-            decision.is_open() && request.run.is_some() && decision.default_option().is_some(),
+            decision.is_open()
+                && decision.asked_by.is_pipeline()
+                && request.run.is_some()
+                && decision.default_option().is_some(),
         ),
         ("Revoke", Action::Revoke, gate::is_revocable(decision)),
         ("Overrule…", Action::Overrule, decision.resolution.is_some() && request.kind == Kind::Choice),
@@ -137,6 +140,8 @@ pub(super) fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
             let mut label = format!("{}{number}", if star == Some(number) { "★ " } else { "" });
             if decision.has_failed(&choice.id) {
                 label += ". Retry";
+            } else if decision.trail.review && number == 1 {
+                label += ". Accept recommendation";
             } else if request.options.len() <= LABELLED_BUTTONS {
                 label += &format!(". {}", text::shorten(&choice.label, BUTTON_LABEL));
             }
@@ -275,7 +280,7 @@ pub fn outcome(decision: &Decision, tally: Tally) -> Card {
                 }),
             );
             small_print.extend(kept(&decision.request).filter(|_| resolution.source == Source::Person).map(plain));
-            small_print.extend(decision.asked_by.person().is_none().then(|| match decision.picked_up_at {
+            small_print.extend(decision.asked_by.is_pipeline().then(|| match decision.picked_up_at {
                 _ if tally.answered > 1 => plain(format!(" · picked up by {} of {}", tally.picked_up, tally.answered)),
                 Some(_) if decision.trail.outcome.is_some() => plain(" · picked up by the pipeline, and it worked"),
                 Some(_) => plain(" · picked up by the pipeline"),

@@ -170,7 +170,10 @@ fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
 
 fn history(decision: &Decision) -> Block {
     let trail = &decision.trail;
-    let asker = decision.asked_by.person().map_or_else(|| plain("a pipeline"), mention);
+    let asker = decision
+        .asked_by
+        .person()
+        .map_or_else(|| plain(if trail.plan.is_some() { "the planner" } else { "a pipeline" }), mention);
     let mut entries: Vec<(Timestamp, Vec<Span>)> = vec![(decision.created_at, vec![plain("asked by "), asker])];
     entries.extend(
         trail

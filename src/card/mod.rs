@@ -13,6 +13,7 @@ pub mod learnings;
 pub mod lists;
 mod markdown;
 pub mod notice;
+pub mod plan;
 pub mod retro;
 pub mod thread;
 

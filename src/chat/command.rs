@@ -127,6 +127,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
                 &text::mask(&text::one_line(arg("sentence"))),
             )));
         }
+        "plan" => super::plan::command(app, visitor, command.arg("goal")).await?,
         "link" => match command.arg("account") {
             Some(account) => {
                 notice::linked(&visitor.actor().id, app.link(visitor, written("account", account)?).await?)

@@ -43,7 +43,7 @@ const ID: Param = required("id", Kind::Decision, "The decision, such as D-12");
 
 const RUN: Param = optional("run", Kind::Words, "The run, unless only one has questions open");
 
-pub const GRAMMAR: [Spec; 22] = [
+pub const GRAMMAR: [Spec; 23] = [
     Spec { name: "pending", about: "What waits for you, answerable in place", params: &[] },
     Spec {
         name: "answer",
@@ -109,6 +109,11 @@ pub const GRAMMAR: [Spec; 22] = [
         name: "learn",
         about: "Add a learning for agents",
         params: &[optional("sentence", Kind::Words, "What they should know")],
+    },
+    Spec {
+        name: "plan",
+        about: "Have the planner turn a goal into decisions",
+        params: &[optional("goal", Kind::Words, "Your goal, or a plan such as P-1; with none, the plans are listed")],
     },
     Spec {
         name: "link",

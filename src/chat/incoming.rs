@@ -88,7 +88,10 @@ pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &I
     let mut unchecked =
         if on_a_card { None } else { groups::complete(chat, &mut visitor, !incoming.only_reads()).await };
     let mut result = act(app, chat, &visitor, incoming).await;
-    if on_a_card && matches!(result, Err(Error::Refused(Refusal::NotOwner(_)))) && !visitor.owner_groups().is_empty() {
+    if on_a_card
+        && matches!(result, Err(Error::Refused(Refusal::NotOwner(_) | Refusal::Forbidden(_))))
+        && !visitor.owner_groups().is_empty()
+    {
         unchecked = groups::complete(chat, &mut visitor, true).await;
         result = act(app, chat, &visitor, incoming).await;
     }
@@ -201,6 +204,16 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         (Ok(ButtonId::Judge { team, id, is_right }), None) => {
             let judged = app.judge_learning(Teacher::in_chat(visitor, Some(&team))?, id, is_right).await?;
             return show(app, visitor, View::Learnings { page: 0 }, Some(learnings::saved(&judged))).await;
+        }
+        (Ok(ButtonId::Plan { id, tag, step }), submitted) => {
+            return Box::pin(super::plan::step(
+                app,
+                visitor,
+                app.plan_behind(visitor, id, &tag).await?,
+                step,
+                submitted,
+            ))
+            .await;
         }
         (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
         (Ok(ButtonId::Ask { team }), Some((values, submission))) => {

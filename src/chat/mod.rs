@@ -7,6 +7,7 @@ pub mod discord;
 mod grammar;
 pub mod groups;
 mod incoming;
+mod plan;
 pub mod slack;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};

@@ -78,7 +78,12 @@ pub async fn hook(session: &Session, args: HookArgs) -> anyhow::Result<Exit> {
         return Ok(Exit::Done);
     }
     let verdict = match input.and_then(|input| Call::read(&input, "unknown")) {
-        Ok(call) if call.tool != QUESTION_TOOL && !args.approve.contains(&call.tool) => return Ok(Exit::Done),
+        Ok(call)
+            if call.tool != QUESTION_TOOL
+                && !args.approve.iter().any(|tool| tool.trim().eq_ignore_ascii_case(&call.tool)) =>
+        {
+            return Ok(Exit::Done);
+        }
         Ok(call) => match agent(session).await {
             Ok(agent) => call.relay(&agent, until, signals::stop().map(drop)).await,
             Err(error) => Verdict::failed(&error),
@@ -90,7 +95,11 @@ pub async fn hook(session: &Session, args: HookArgs) -> anyhow::Result<Exit> {
 }
 
 pub fn init(args: InitArgs) -> anyhow::Result<Exit> {
-    let changed = claude_settings::install(&args.folder, &args.approve).map_err(BadInput)?;
+    let changed = claude_settings::install(
+        &args.folder,
+        &args.approve.iter().map(|tool| tool.trim().to_owned()).collect::<Vec<_>>(),
+    )
+    .map_err(BadInput)?;
     changed.iter().for_each(|path| note(format_args!("Updated {}.", path.display())));
     note(format_args!(
         "{}",

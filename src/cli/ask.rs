@@ -136,14 +136,14 @@ impl Limit {
     }
 
     /// Within `yourcall run`, notes what is still open and, unless a flag said how long to wait, ends the script.
-    fn park(&self, session: &Session, decisions: &[Decision]) -> anyhow::Result<()> {
+    async fn park(&self, session: &Session, decisions: &[Decision]) -> anyhow::Result<()> {
         let open: Vec<&Decision> = decisions.iter().filter(|it| it.state == State::Open).collect();
         let Some(place) = Place::enclosing(session).filter(|_| !open.is_empty()) else { return Ok(()) };
         for decision in open {
             place.wait_for(decision.id)?;
             note(format_args!("{} is open: {}", decision.id, text::one_line(&decision.request.question)));
         }
-        if self.no_wait || self.wait.is_some() { Ok(()) } else { place.stop_command() }
+        if self.no_wait || self.wait.is_some() { Ok(()) } else { place.stop_command().await }
     }
 }
 
@@ -182,7 +182,7 @@ pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Reque
             .await?;
         decision = follow(&client, reported, waiting()).await?;
     }
-    finish(session, &args.limit, decision)
+    finish(session, &args.limit, decision).await
 }
 
 /// With an id, sending it again after a lost reply cannot ask twice, and neither can a run that resumes.
@@ -225,7 +225,7 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
             *member = latest;
         }
     }
-    args.limit.park(session, &batch.decisions)?;
+    args.limit.park(session, &batch.decisions).await?;
     let lines: Option<Vec<String>> =
         batch.decisions.iter().map(|it| Some(text::one_line(it.resolution.as_ref()?.text()))).collect();
     let is_open = batch.decisions.iter().any(|member| member.state == State::Open);
@@ -243,7 +243,7 @@ pub async fn wait(session: &Session, args: WaitArgs) -> anyhow::Result<Exit> {
     let (client, waiting) = (session.pipeline().await?, Patience::new(args.limit.length(session)));
     let decision =
         args.limit.first_request().persist(async || client.read(args.id, wire::ReadQuery::default()).await).await?;
-    finish(session, &args.limit, follow(&client, decision, waiting).await?)
+    finish(session, &args.limit, follow(&client, decision, waiting).await?).await
 }
 
 fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) -> Request) -> anyhow::Result<Request> {
@@ -334,8 +334,8 @@ async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> 
 }
 
 /// Prints the answer, and nothing else, on standard output.
-fn finish(session: &Session, limit: &Limit, decision: Decision) -> anyhow::Result<Exit> {
-    limit.park(session, std::slice::from_ref(&decision))?;
+async fn finish(session: &Session, limit: &Limit, decision: Decision) -> anyhow::Result<Exit> {
+    limit.park(session, std::slice::from_ref(&decision)).await?;
     let (id, decision) = (decision.id, &decision);
     session
         .print(decision, |decision| decision.resolution.as_ref().map(|it| it.text().to_owned()).unwrap_or_default())?;

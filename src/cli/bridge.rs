@@ -18,7 +18,7 @@ use super::{BadInput, Exit, Session, decisions, output::note};
 use crate::{
     client::{Client, unthrottled},
     clock::{Clock, SystemClock},
-    domain::{Request, State},
+    domain::State,
     formats::{
         files,
         rstack::{PREFIX, Queue},
@@ -88,22 +88,23 @@ pub async fn run(session: &Session, Args { folder, once, .. }: Args) -> anyhow::
     }
 }
 
-fn read(path: &Path) -> anyhow::Result<(Queue, String)> {
+fn read(path: &Path, project: Option<String>) -> anyhow::Result<(Queue, String)> {
     let (text, folder) = (
         files::read_if_there(path)?.context("it is gone")?,
         path.parent().and_then(Path::file_name).unwrap_or_default(),
     );
-    Ok((Queue::read(&text, &folder.to_string_lossy())?, text))
+    Ok((Queue::read(&text, &folder.to_string_lossy(), project)?, text))
 }
 
 impl Bridge {
     async fn sync(&mut self, path: &Path) -> anyhow::Result<()> {
-        let (queue, text) = read(path)?;
+        let (queue, text) = read(path, self.project.clone())?;
         if self.idle.get(path) == Some(&text) {
             return Ok(());
         }
         let query = wire::ListQuery { state: Some(State::Open), run: Some(queue.run.clone()), ..Default::default() };
-        let open = decisions::all(&self.client, query).await?.into_iter();
+        let open =
+            decisions::all(&self.client, query).await?.into_iter().filter(|it| it.request.project == self.project);
         let mut open: HashMap<String, wire::Decision> =
             open.filter_map(|it| Some((it.request.request_id.clone()?, it))).collect();
         let pending = queue.pending();
@@ -113,8 +114,8 @@ impl Bridge {
             if open.remove(&id).is_some() || self.given_up.contains(&id) {
                 continue;
             }
-            let request = Request { project: self.project.clone(), ..request.clone() };
-            match unthrottled(async || self.client.ask(&request).await).await {
+
+            match unthrottled(async || self.client.ask(request).await).await {
                 Ok(decision) if decision.state == State::Open => {
                     note(format_args!("{} asks: {}", decision.id, request.question))
                 }
@@ -144,7 +145,7 @@ impl Bridge {
 /// The file is read again under the lock, so that nothing of RStack's is lost, and no item is resolved twice.
 async fn write_back(path: &Path, decision: &wire::Decision) -> anyhow::Result<()> {
     let lock = Lock::take(path).await?;
-    if let Some(resolved) = read(path)?.0.resolved(decision, SystemClock.now()) {
+    if let Some(resolved) = read(path, decision.request.project.clone())?.0.resolved(decision, SystemClock.now()) {
         ensure!(lock.is_ours(), "RStack took the lock over");
         files::replace(path, &resolved)?;
         note(format_args!("{} is written back.", decision.id));

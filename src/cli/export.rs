@@ -162,6 +162,9 @@ async fn write(client: &Client, args: &ExportArgs) -> anyhow::Result<()> {
         (Format::Sniper, Some(path)) => update(path, |old| sniper::update_log(old.unwrap_or_default(), &decisions))?,
         (Format::Sniper, None) => out!("{}", sniper::update_log("", &decisions)?.trim_end()),
         (_, None) => out!("{}", files::pretty(&preferences::of(&decisions)).trim_end()),
+        (_, Some(path)) if path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("user_preferences")) => {
+            update(path, |old| preferences::merge_flat(old, preferences::of(&decisions)))?
+        }
         (_, Some(path)) => update(path, |old| {
             let (merged, refused) = preferences::merge(old, preferences::of(&decisions))?;
             if !refused.is_empty() && (!args.follow || old != Some(&merged)) {

@@ -18,6 +18,7 @@ mod export;
 mod inbox;
 mod output;
 mod parking;
+mod plan;
 mod reports;
 mod rounds;
 mod runs;
@@ -64,6 +65,9 @@ enum Command {
     Worker(parking::worker::Args),
     #[command(hide = true)]
     Resume { folder: std::path::PathBuf },
+    /// Have a model turn a goal into decisions, and launch a run that holds them
+    #[command(subcommand)]
+    Plan(plan::Command),
     /// Serve MCP tools on standard input and output
     Mcp(agents::McpArgs),
     /// Relay an agent's questions and permission requests
@@ -181,6 +185,7 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Step(args) => parking::step::run(&session, args),
         Command::Worker(args) => parking::worker::run(&session, args).await,
         Command::Resume { folder } => parking::resume(parking::Place(folder)).await,
+        Command::Plan(command) => plan::run(&session, command).await,
         Command::Mcp(args) => agents::mcp(&session, args).await,
         Command::Hook(args) => agents::hook(&session, args).await,
         Command::Init(args) => agents::init(args),

@@ -80,7 +80,7 @@ pub enum LearningCommand {
     Dismiss { id: LearningId },
 }
 
-fn print(report: &[u8], format: Format) -> anyhow::Result<Exit> {
+pub fn print(report: &[u8], format: Format) -> anyhow::Result<Exit> {
     std::io::stdout().write_all(report)?;
     if format == Format::Json {
         out!("");

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint};
+use super::{DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plan::PlanId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bulletin {
@@ -22,6 +22,8 @@ pub struct Bulletin {
 pub enum Content {
     Digest(Box<Digest>),
     RunSummary(Box<Retro>),
+    /// Its summary, which starts its run's thread.
+    Plan(PlanId),
     /// What a run's thread starts from.
     RunThread {
         run: String,
@@ -34,6 +36,7 @@ impl Content {
         match self {
             Self::Digest(_) => "Digest".to_owned(),
             Self::RunThread { run, .. } => run.clone(),
+            Self::Plan(id) => id.to_string(),
             Self::RunSummary(_) => "Run summary".to_owned(),
         }
     }

@@ -136,9 +136,14 @@ impl FromStr for Principal {
 pub enum Asker {
     Token(TokenId),
     Person(Principal),
+    Planner,
 }
 
 impl Asker {
+    pub fn is_pipeline(&self) -> bool {
+        matches!(self, Self::Token(_))
+    }
+
     pub fn person(&self) -> Option<&Principal> {
         if let Self::Person(person) = self { Some(person) } else { None }
     }
@@ -149,6 +154,7 @@ impl fmt::Display for Asker {
         match self {
             Self::Token(id) => write!(f, "{}", id.0),
             Self::Person(person) => person.fmt(f),
+            Self::Planner => f.write_str("planner"),
         }
     }
 }
@@ -157,6 +163,9 @@ impl FromStr for Asker {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if text == "planner" {
+            return Ok(Self::Planner);
+        }
         text.parse().map(|id| Self::Token(TokenId(id))).or_else(|_| text.parse().map(Self::Person))
     }
 }

@@ -24,7 +24,7 @@ pub fn intake(
     if request.authority == Authority::Policy || request.kind == Kind::Approval {
         return Ok(Intake::Ask { again: None });
     }
-    if let Some(resolution) = run.and_then(|run| run.replay(request, now)) {
+    if let Some(resolution) = run.and_then(|run| run.replay(request, now).or_else(|| run.planned(request))) {
         return settle(resolution);
     }
     let again = match memories.iter().find(|it| it.bears_on(request)).map(|it| it.recall(request, run, settings)) {

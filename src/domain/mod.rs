@@ -15,6 +15,7 @@ mod learning;
 mod memory;
 mod owners;
 mod period;
+pub mod plan;
 mod reception;
 mod refusal;
 mod request;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Approval, BatchId, Choice, Decision, Habit, Hint, Owner, Principal, Recommendation, Refusal, Request, Resolution,
-    Reviewed, Run, Settings, State, Status, Timestamp, limits, text, words,
+    Reviewed, Run, Settings, State, Status, Timestamp, limits, plan::PlanId, text, words,
 };
 
 /// Bounds what a pipeline in a loop can add to one decision.
@@ -41,6 +41,11 @@ pub struct Trail {
     pub habits: Vec<Habit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<BatchId>,
+    /// The plan that asked it, and whether its first option is a recommendation that is up for review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanId>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub review: bool,
     /// In a batch, the option that each person has picked and not yet confirmed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub picks: BTreeMap<String, String>,

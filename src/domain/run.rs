@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Authority, Choice, Deadline, Request, Resolution, Source, Status, Timestamp, TokenId, limits, text, words,
+    Authority, Choice, Deadline, Request, Resolution, Scope, Source, Status, Timestamp, TokenId, limits, plan::Settled,
+    text, words,
 };
 
 /// Marks a preference as custom text, for files that hold nothing but text.
@@ -29,6 +30,10 @@ pub struct Run {
     pub preferences_trusted: bool,
     /// Whether they apply in any mode, as they were loaded together with one that is not replay.
     pub preferences_always: bool,
+    /// The answers of the plan that it was launched from, by key.
+    pub planned: BTreeMap<String, Settled>,
+    /// How often each name that has numbered entries, such as `size#2`, has been replayed.
+    pub replays: BTreeMap<String, usize>,
     pub just_decide: bool,
     pub deadline: Option<Deadline>,
     pub finished_at: Option<Timestamp>,
@@ -52,15 +57,57 @@ impl Run {
         self.failed.get(&request.topic()).is_some_and(|answers| answers.contains(answer))
     }
 
+    /// The plan's answer, if it fits the request. What the planner inferred is no answer where an owner's is needed.
+    pub(super) fn planned(&self, request: &Request) -> Option<Resolution> {
+        let planned = self
+            .planned
+            .get(&request.topic())
+            .filter(|_| !self.overruled.contains(&request.topic()) && request.scope != Some(Scope::None))?;
+        let given = &planned.resolution;
+        let is_named = |by: &String| request.owners.iter().any(|owner| owner.to_string() == *by);
+        let may = match planned.is_a_persons() {
+            true => request.owners.is_empty() || given.by.iter().any(is_named),
+            false => request.authority == Authority::Delegable,
+        };
+        let option = self
+            .preferred(request, &given.text().into())
+            .or_else(|| self.preferred(request, &given.option.clone()?.into()));
+        let is_text = option.is_none()
+            && (given.custom.is_some() || request.options.is_empty())
+            && !self.has_failed(request, given.text());
+        (may && (option.is_some() || is_text)).then(|| Resolution {
+            custom: is_text.then(|| given.text().to_owned()),
+            note: given.note.clone(),
+            by_name: given.by_name.clone().filter(|_| planned.is_a_persons()),
+            recalled_from: Some(planned.decision),
+            ..Resolution::of(option, Source::Memory, given.by.as_deref().filter(|_| planned.is_a_persons()), given.at)
+        })
+    }
+
+    fn preference_name(&self, request: &Request) -> Option<String> {
+        let heading = request.question.split_once(" — ").map(|(heading, _)| heading);
+        let names = [request.key.as_deref(), Some(&request.question), heading];
+        names.into_iter().flatten().map(text::slug).find(|name| self.preferences.contains_key(name))
+    }
+
+    fn next_in_turn(&self, name: &str) -> String {
+        format!("{name}#{}", self.replays.get(name).unwrap_or(&0) + 1)
+    }
+
+    /// Moves on to the request's next numbered entry. Returns whether it has any.
+    pub fn note_replay(&mut self, request: &Request) -> bool {
+        let name = self.preference_name(request).filter(|name| self.preferences.contains_key(&self.next_in_turn(name)));
+        name.map(|name| *self.replays.entry(name).or_default() += 1).is_some()
+    }
+
     /// The answer that the preferences hold for the request, if it can be used.
     pub(super) fn replay(&self, request: &Request, now: Timestamp) -> Option<Resolution> {
         let may = request.authority == Authority::Delegable || self.preferences_trusted;
         if self.mode != Mode::Replay && !self.preferences_always || !may || self.overruled.contains(&request.topic()) {
             return None;
         }
-        let heading = request.question.split_once(" — ").map(|(heading, _)| heading);
-        let names = [request.key.as_deref(), Some(&request.question), heading];
-        let value = names.into_iter().flatten().find_map(|name| self.preferences.get(&text::slug(name)))?;
+        let name = self.preference_name(request)?;
+        let value = self.preferences.get(&self.next_in_turn(&name)).or(self.preferences.get(&name))?;
         let several = |items: &[Value]| {
             let chosen = items.iter().map(|item| self.preferred(request, item)).collect::<Option<_>>()?;
             Some(Resolution::of_several(chosen, Source::Replay, None, now))

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Authority, Channel, Deadline, Link, Owner, Principal, Reader, Refusal, Request, Rule, Schedule, TeamId,
-    WorkingHours, limits, text,
+    WorkingHours, limits,
+    plan::{Profile, Routing},
+    text,
 };
 
 const NAME_LIMIT: usize = 64;
@@ -49,6 +51,11 @@ pub struct Settings {
     pub digest: Option<Schedule>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readers: Vec<Reader>,
+    /// The team's own planning profiles, and each project's model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub profiles: Vec<Profile>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub routing: BTreeMap<String, Routing>,
 }
 
 /// A channel, and the workspace through which it is reached. None is the platform's main one.

@@ -9,7 +9,7 @@ pub mod rstack;
 pub mod sniper;
 mod yaml;
 
-pub use request::{read_request, read_requests};
+pub use request::{read_request, read_requests, read_strictly};
 
 /// UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> anyhow::Result<String> {

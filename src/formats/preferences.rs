@@ -23,7 +23,11 @@ const CONTRACT_KEYS: [&str; 5] = ["contract_version", "produced_by", "execution"
 pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
     let text = super::decode(bytes)?;
     let (shape, file) = (yaml::parse(&text)?, yaml::forgiving_map(&text, "keys and their answers")?);
-    if let Some(records) = file["decisions"].as_array().filter(|all| all.iter().all(Value::is_object)) {
+    if let Some(records) = file["decisions"].as_array().filter(|all| {
+        all.iter().all(Value::is_object)
+            && file["user_preferences"].is_null()
+            && CONTRACT_KEYS.iter().all(|key| file[key].is_null())
+    }) {
         return sniper::preferences(records);
     }
     let has = |name: &str| shape.as_object().is_some_and(|map| map.keys().any(|key| text::slug(key) == name));
@@ -42,7 +46,9 @@ pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
             "`{key}` has an empty `custom`"
         );
         // Other maps hold parameters or credentials, which answer no question and must not leave this machine.
-        if !value.is_object() || value.get("custom").is_some() {
+        let is_nested = value.is_object() && value.get("custom").is_none()
+            || value.as_array().is_some_and(|all| all.iter().any(Value::is_object));
+        if !is_nested && !SECRET_WORDS.iter().any(|word| key.trim_end_matches('s').ends_with(word)) {
             preferences.insert(key.clone(), value.clone());
         }
     }
@@ -61,7 +67,24 @@ pub fn of(decisions: &[Decision]) -> Map<String, Value> {
         (request.kind == Kind::Choice)
             .then(|| (text::slug(request.key.as_ref().unwrap_or(&request.question)), answer.into()))
     };
-    decisions.iter().filter_map(entry).collect()
+    in_turn(decisions.iter().filter_map(entry).collect())
+}
+
+/// A name stands for its last answer. Where its answers differ, each is also there under `name#1`, `name#2` and so on.
+pub(super) fn in_turn(answers: Vec<(String, Value)>) -> Map<String, Value> {
+    let (mut all, mut by_name) = (Map::from_iter(answers.clone()), BTreeMap::<String, Vec<Value>>::new());
+    answers.into_iter().for_each(|(name, answer)| by_name.entry(name).or_default().push(answer));
+    for (name, answers) in by_name.into_iter().filter(|(_, answers)| answers.iter().any(|it| *it != answers[0])) {
+        all.extend(answers.into_iter().zip(1..).map(|(answer, turn)| (format!("{name}#{turn}"), answer)));
+    }
+    all
+}
+
+/// A plain map of answers, with these merged into it.
+pub fn merge_flat(old: Option<&str>, answers: Map<String, Value>) -> anyhow::Result<String> {
+    let mut held = files::json_object(old)?;
+    answers.into_iter().for_each(|(key, answer)| *yaml::field_mut(&mut held, &key) = answer);
+    Ok(files::pretty(&held))
 }
 
 /// The contract with the answers merged into its `user_preferences`, and the keys that RStack would refuse.

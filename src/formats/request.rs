@@ -5,8 +5,13 @@ use crate::{domain::Request, wire};
 
 const EXPECTED: &str = "a `question`";
 
+/// One of our own types, as JSON or YAML.
+pub fn read_strictly<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
+    Ok(wire::strictly(yaml::forgiving_map(&super::decode(bytes)?, "named fields")?)?)
+}
+
 pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
-    Ok(wire::strictly(yaml::forgiving_map(&super::decode(bytes)?, EXPECTED)?)?)
+    read_strictly(bytes)
 }
 
 /// One request, or a batch of them.
@@ -21,7 +26,10 @@ pub fn read_requests(bytes: &[u8]) -> anyhow::Result<Vec<Request>> {
     });
     let is_meant_so = text.trim_start().starts_with('{')
         || text.lines().any(|line| ["question:", "decisions:", "options:"].iter().any(|key| line.starts_with(key)));
-    if !is_structured && !is_meant_so {
+    let has_a_star = text.contains('★') || text.to_lowercase().contains("(recommended)");
+    let is_bare_list =
+        read.as_ref().is_ok_and(|map| map["options"][0].is_string() && map.get("recommendation").is_none());
+    if !is_meant_so && (!is_structured || has_a_star && is_bare_list) {
         return Ok(prose::read(&text)?);
     }
     let map = read?;

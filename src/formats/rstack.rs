@@ -20,6 +20,7 @@ pub const PREFIX: &str = "rstack/";
 pub struct Queue {
     file: Value,
     pub run: String,
+    project: Option<String>,
 }
 
 fn said<'a>(item: &'a Value, name: &str) -> &'a str {
@@ -36,10 +37,10 @@ fn choice(option: &Value) -> Choice {
 
 impl Queue {
     /// `folder` names the run where the file does not.
-    pub fn read(text: &str, folder: &str) -> anyhow::Result<Self> {
+    pub fn read(text: &str, folder: &str, project: Option<String>) -> anyhow::Result<Self> {
         let file: Value = serde_json::from_str(text).context("it is not JSON")?;
         let run = Some(said(&file, "run_id")).filter(|it| !it.is_empty()).unwrap_or(folder);
-        let queue = Self { run: text::shorten(&text::one_line(run), limits::NAME), file };
+        let queue = Self { run: text::shorten(&text::one_line(run), limits::NAME), file, project };
         queue.items().context("it has no list of `decisions`")?;
         Ok(queue)
     }
@@ -91,6 +92,7 @@ impl Queue {
             scope: Some(Scope::None),
             deadline: Some(Deadline::Never),
             run: Some(self.run.clone()),
+            project: self.project.clone(),
             agent: Some("rstack".to_owned()),
             ..Request::default()
         };

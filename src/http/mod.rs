@@ -5,6 +5,7 @@ mod batches;
 mod decisions;
 mod error;
 mod extract;
+mod plans;
 mod reports;
 mod rounds;
 mod runs;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 
 use axum::{
     Router,
-    routing::{delete, get, post},
+    routing::{delete, get, post, put},
 };
 
 use crate::{
@@ -55,6 +56,14 @@ pub fn router(context: Context) -> Router {
         .route("/v1/learnings", get(reports::learnings).post(reports::add_learning))
         .route("/v1/learnings/{id}/confirm", post(reports::judge::<true>))
         .route("/v1/learnings/{id}/dismiss", post(reports::judge::<false>))
+        .route("/v1/plans", post(plans::start).get(plans::list))
+        .route("/v1/plans/{id}", get(plans::show))
+        .route("/v1/plans/{id}/changes", post(plans::change))
+        .route("/v1/plans/{id}/turns", get(plans::turns))
+        .route("/v1/plans/{id}/preview", get(plans::preview))
+        .route("/v1/profiles", get(plans::profiles).post(plans::add_profile))
+        .route("/v1/models", get(plans::models))
+        .route("/v1/projects/{name}/routing", put(plans::route_project))
         .route("/v1/memory", get(runs::memories).delete(runs::forget))
         .route("/v1/batches", post(batches::ask))
         .route("/v1/batches/{id}", get(batches::show))

@@ -5,7 +5,7 @@ use super::{
     row::{self, Columns, millis},
     tx::Sql,
 };
-use crate::domain::{Bulletin, Content, Decision, DecisionId, Principal, Seat, TeamId, Timestamp};
+use crate::domain::{Bulletin, Content, Decision, DecisionId, Principal, Request, Seat, TeamId, Timestamp};
 
 macro_rules! bulletin_columns {
     () => {
@@ -68,14 +68,15 @@ impl Tx {
         row::only(&self.returning(insert.bind(part.as_str()).bind(now.timestamp_millis())).await?, |row| row.get())
     }
 
-    /// The row of the message in whose thread the decision's card goes. It is added if this is the first card to need it.
+    /// The row of the message in whose thread the request's card goes. It is added if this is the first card to need it.
     pub(super) async fn thread_root(
         &mut self,
-        decision: &Decision,
+        team: TeamId,
+        request: &Request,
         seat: &Seat,
         now: Timestamp,
     ) -> Result<Option<i64>> {
-        let (team, Some(tag)) = (decision.team, decision.request.thread_tag()) else { return Ok(None) };
+        let Some(tag) = request.thread_tag() else { return Ok(None) };
         let query = sqlx::query(
             "SELECT c.id FROM bulletins b LEFT JOIN cards c ON c.team_id = b.team_id AND c.bulletin = b.tag AND c.channel = $3
                 AND c.part = 'card' WHERE b.team_id = $1 AND b.tag = $2",
@@ -86,8 +87,8 @@ impl Tx {
             Some(None) => {}
             None => {
                 let content = Content::RunThread {
-                    run: decision.request.run.clone().unwrap_or_default(),
-                    project: decision.request.project.clone(),
+                    run: request.run.clone().unwrap_or_default(),
+                    project: request.project.clone(),
                 };
                 self.insert_bulletin(
                     &Bulletin { team, tag: tag.clone(), reader: None, follows: None, content, created_at: now },
@@ -97,6 +98,28 @@ impl Tx {
             }
         }
         self.post_bulletin(team, &tag, seat, Part::Card, now).await.map(Some)
+    }
+
+    /// Adds a message to the thread that `place` goes in, unless it is there.
+    pub async fn post_in_thread(
+        &mut self,
+        team: TeamId,
+        place: &Request,
+        seat: &Seat,
+        part: Part,
+        page: u32,
+        now: Timestamp,
+    ) -> Result<()> {
+        let parent = self.thread_root(team, place, seat, now).await?;
+        let insert = sqlx::query(
+            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, page, parent, due_at)
+             SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (
+                SELECT 1 FROM cards WHERE team_id = $1 AND bulletin = $2 AND channel = $3 AND part = $5 AND page = $6)
+             RETURNING channel, message",
+        );
+        let insert = insert.bind(team.0).bind(place.thread_tag()).bind(seat.channel.to_string()).bind(&seat.workspace);
+        self.wake_lanes(insert.bind(part.as_str()).bind(i64::from(page)).bind(parent).bind(now.timestamp_millis()))
+            .await
     }
 
     /// Has the reader's digest, or the channels', drawn one last time, as a newer one takes over its queue.
@@ -115,7 +138,7 @@ impl Tx {
     /// Has the bulletins that were never posted through one seat go through another.
     pub async fn redirect_bulletins(&mut self, team: TeamId, from: &Seat, to: &Seat, now: Timestamp) -> Result<()> {
         let update = sqlx::query(
-            "UPDATE cards SET channel = $3, workspace = $4, due_at = $5, tried_at = NULL, problem = NULL
+            "UPDATE cards SET channel = $3, workspace = $4, due_at = $5, tried_at = NULL, problem = NULL, thread = NULL
              WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL AND team_id = $1 AND bulletin IS NOT NULL
              RETURNING channel, message",
         );
@@ -124,11 +147,18 @@ impl Tx {
     }
 
     pub async fn redraw_bulletin(&mut self, team: TeamId, tag: &str, now: Timestamp) -> Result<()> {
+        self.redraw_page(team, tag, Part::Card, 0, now).await
+    }
+
+    pub async fn redraw_page(&mut self, team: TeamId, tag: &str, part: Part, page: u32, now: Timestamp) -> Result<()> {
         let update = sqlx::query(
             "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)
-             WHERE team_id = $1 AND bulletin = $2 AND part = 'card' RETURNING channel, message",
+             WHERE team_id = $1 AND bulletin = $2 AND part = $4 AND page = $5 RETURNING channel, message",
         );
-        self.wake_lanes(update.bind(team.0).bind(tag).bind(now.timestamp_millis())).await
+        self.wake_lanes(
+            update.bind(team.0).bind(tag).bind(now.timestamp_millis()).bind(part.as_str()).bind(i64::from(page)),
+        )
+        .await
     }
 
     pub(super) async fn redraw_digests(&mut self, changed: &Decision, now: Timestamp) -> Result<()> {

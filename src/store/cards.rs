@@ -17,9 +17,10 @@ pub struct Lane {
 
 words! {
     /// The card itself, or a message in its thread: the whole of a question or an answer that was cut,
-    /// a notice, or a remark in the discussion. A chart follows its digest in the channel.
+    /// a notice, or a remark in the discussion. A chart follows its digest in the channel, and a plan's thread
+    /// has its turns and the revisions that were ready to launch.
     Part { Card = "card", Question = "question", Answer = "answer", Assignment = "assignment", Verdict = "verdict",
-        Round = "round", Reminder = "reminder", Remark = "remark", Chart = "chart" }
+        Round = "round", Reminder = "reminder", Remark = "remark", Chart = "chart", Turn = "turn", Launch = "launch" }
 }
 
 /// A message in a card's thread.
@@ -193,7 +194,8 @@ impl Tx {
         message: Option<String>,
         now: Timestamp,
     ) -> Result<CardState> {
-        let parent = if message.is_none() { self.thread_root(decision, seat, now).await? } else { None };
+        let parent =
+            if message.is_none() { self.thread_root(decision.team, &decision.request, seat, now).await? } else { None };
         let insert = sqlx::query(
             "INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
              VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",

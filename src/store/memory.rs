@@ -1,5 +1,7 @@
 //! Runs, and remembered answers.
 
+use sqlx::AssertSqlSafe;
+
 use super::{Result, Store, Tx, row, tx::Sql};
 use crate::domain::{Memory, Run, Scope, Slot, TeamId, Timestamp};
 
@@ -10,19 +12,18 @@ fn run_named(team: TeamId, name: &str) -> Sql<'_> {
 /// A topic, a scope and a run or project, each of which may be left open.
 pub type Selection<'a> = (Option<&'a str>, Option<Scope>, Option<&'a str>);
 
-macro_rules! selected {
-    ($before:literal, $after:literal) => {
-        concat!(
-            $before,
-            " FROM memories WHERE team_id = $1 AND topic = COALESCE($2, topic) AND scope = COALESCE($3, scope)
-              AND place = COALESCE($4, place) ",
-            $after
-        )
-    };
-}
-
-fn select<'q>(sql: &'static str, team: TeamId, (topic, scope, within): Selection<'q>) -> Sql<'q> {
-    sqlx::query(sql).bind(team.0).bind(topic).bind(scope.map(Scope::as_str)).bind(within)
+/// Only a plain equality lets the query use the primary key.
+fn select<'q>((before, after): (&str, &str), team: TeamId, (topic, scope, within): Selection<'q>) -> Sql<'q> {
+    let scope = scope.map(Scope::as_str);
+    let conditions =
+        [("topic", topic), ("scope", scope), ("place", within)].into_iter().zip(2..).map(|((column, wanted), n)| {
+            match wanted {
+                Some(_) => format!(" AND {column} = ${n}"),
+                None => format!(" AND {column} = COALESCE(${n}, {column})"),
+            }
+        });
+    let sql = format!("{before} FROM memories WHERE team_id = $1{} {after}", String::from_iter(conditions));
+    sqlx::query(AssertSqlSafe(sql)).bind(team.0).bind(topic).bind(scope).bind(within)
 }
 
 fn at<'q>(sql: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
@@ -36,7 +37,7 @@ impl Store {
 
     /// The widest first, and then the latest.
     pub async fn memories(&self, team: TeamId, selection: Selection<'_>, limit: u32) -> Result<Vec<Memory>> {
-        let sql = selected!("SELECT memory", "ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5");
+        let sql = ("SELECT memory", "ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5");
         row::each(&select(sql, team, selection).bind(i64::from(limit)).fetch_all(&self.reads).await?, |row| row.json())
     }
 }
@@ -84,8 +85,6 @@ impl Tx {
 
     /// Returns what was forgotten.
     pub async fn forget(&mut self, team: TeamId, selection: Selection<'_>) -> Result<Vec<Memory>> {
-        row::each(&self.returning(select(selected!("DELETE", "RETURNING memory"), team, selection)).await?, |row| {
-            row.json()
-        })
+        row::each(&self.returning(select(("DELETE", "RETURNING memory"), team, selection)).await?, |row| row.json())
     }
 }

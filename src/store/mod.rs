@@ -10,6 +10,7 @@ mod events;
 mod learnings;
 mod memory;
 mod periods;
+mod plans;
 mod queue;
 mod row;
 mod sqlite;

@@ -81,7 +81,7 @@ impl Store {
     pub async fn uncollected(&self, team: TeamId, window: Window) -> Result<Vec<DecisionId>> {
         let sql = resolved!(
             "SELECT d.number",
-            "AND d.state = 'resolved' AND d.picked_up_at IS NULL AND d.asked_by NOT LIKE '%:%'"
+            "AND d.state = 'resolved' AND d.picked_up_at IS NULL AND d.asked_by NOT LIKE '%:%' AND d.asked_by <> 'planner'"
         );
         self.ids(within(sql, team, window)).await
     }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use sqlx::{Any, AnyConnection, Connection, any::AnyArguments, any::AnyRow, query::Query};
 
 use super::{Lane, Record, Result, WebhookId, row, sqlite, teams::read_team};
-use crate::domain::{Team, TeamId};
+use crate::domain::{Team, TeamId, plan::PlanId};
 
 /// What a commit changed, for whoever waits on it.
 #[derive(Debug)]
@@ -16,6 +16,7 @@ pub enum Change {
     WebhookDue(WebhookId),
     Deadlines,
     DigestSchedule(TeamId),
+    Plan(TeamId, PlanId),
     /// A team's settings or a token.
     Directory,
 }

@@ -62,6 +62,8 @@ impl TeamChange {
             policy_tokens: self.policy_tokens.unwrap_or(old.policy_tokens),
             links: old.links,
             readers: old.readers,
+            profiles: old.profiles,
+            routing: old.routing,
             digest: self.digest.as_deref().map_or(Ok(old.digest), Schedule::or_none)?,
             rules: self.rules.unwrap_or(old.rules),
             deadline: self.deadline.or(old.deadline),

@@ -158,6 +158,7 @@ words! {
         Cancelled = "decision.cancelled",
         Learned = "learning.created",
         RunFinished = "run.finished",
+        PlanLaunched = "plan.launched",
     }
 }
 

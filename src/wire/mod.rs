@@ -3,6 +3,7 @@
 mod admin;
 mod decision;
 mod error;
+mod plans;
 mod reports;
 mod runs;
 mod strict;
@@ -10,6 +11,7 @@ mod strict;
 pub use admin::*;
 pub use decision::*;
 pub use error::{ErrorBody, ErrorCode, ErrorDetail};
+pub use plans::*;
 pub use reports::*;
 pub use runs::*;
 pub use strict::{from_json, strictly};

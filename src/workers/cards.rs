@@ -96,11 +96,12 @@ impl Cards {
         let is_card = job.part == Part::Card && job.about.decision().is_some();
         let lacks_url = is_card && job.card.url.is_none();
         let link = async |message: &str| if lacks_url { chat.link(place, message).await } else { None };
+        let is_ever_edited = matches!(job.part, Part::Card | Part::Turn | Part::Launch);
         let was_in_doubt = job.tried_at.is_some();
         if let Some(at) = job.tried_at {
             match chat.find(place, at).await {
                 Ok(Some(message)) => {
-                    let is_current = job.part != Part::Card;
+                    let is_current = !is_ever_edited;
                     return Ok(Ok(CardOutcome::Drawn {
                         url: link(&message).await,
                         message,
@@ -136,7 +137,7 @@ impl Cards {
                     number: 0,
                 });
                 // A platform that drops repeated posts returns the first one, with what that showed.
-                let is_current = !was_in_doubt || job.part != Part::Card;
+                let is_current = !was_in_doubt || !is_ever_edited;
                 Ok(CardOutcome::Drawn {
                     url: link(&message).await,
                     message,

@@ -5,6 +5,7 @@ mod deadlines;
 mod digests;
 mod homes;
 mod lanes;
+mod plans;
 mod webhooks;
 
 use crate::{
@@ -18,5 +19,6 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
     lanes::start(app, digests::Digests { app: app.clone(), chats: chats.clone() }, wakers.digests);
     lanes::start(app, cards::Cards { app: app.clone(), chats }, wakers.cards);
     lanes::start(app, webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration()), wakers.webhooks);
+    lanes::start(app, plans::Plans { app: app.clone() }, wakers.plans);
     lanes::start(app, deadlines::Deadlines { app: app.clone() }, wakers.deadlines);
 }

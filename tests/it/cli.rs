@@ -78,7 +78,7 @@ async fn flags_json_and_yaml_make_the_same_request_without_a_server() {
         assert_eq!(w.cli_with_input(&["ask", "--file", "-", "--dry-run"], file).await.exits(0), flags.stdout);
     }
     for (file, message) in
-        [("question: a\nquestion: b\n", "line 2"), ("", "expected JSON or YAML"), (&"#".repeat(300_000), "256 KiB")]
+        [("question: a\nquestion: b\n", "line 2"), ("", "write JSON or YAML"), (&"#".repeat(300_000), "256 KiB")]
     {
         let ended = w.cli_with_input(&["ask", "--file", "-", "--dry-run"], file).await;
         ended.exits(2);

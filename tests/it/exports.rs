@@ -18,6 +18,8 @@ async fn decide(w: &World) -> Vec<(Value, Value)> {
             json!({"options": ["a", "c"]}),
         ),
         (json!({"question": "=Name?", "authority": "owner"}), json!({"custom": "@SUM(1);=2"})),
+        (database_with(json!({"question": "And here?", "scope": "none"})), json!({"option": "sqlite"})),
+        (database_with(json!({"question": "And here?", "scope": "none"})), json!({"option": "postgresql"})),
     ];
     for (request, answer) in &asked {
         let id = w.ask(with(request.clone(), json!({"run": "first"}))).await;
@@ -77,7 +79,7 @@ async fn snipers_log_keeps_what_is_not_ours_and_follows_an_overrule() {
         json!(["D-design-009", null, null])
     );
     w.admin().post("/v1/decisions/D-1/overrule", json!({"option": "postgresql"})).await.is(200);
-    let text = log("selected_label: \"PostgreSQL\"").await;
+    let text = log("database?\"\r\n  selected_option: 0").await;
     assert!(text.starts_with(theirs) && text.matches("D-design-008").count() == 1 && !text.contains("Small"), "{text}");
     drop(follower);
 
@@ -89,7 +91,7 @@ async fn snipers_log_keeps_what_is_not_ours_and_follows_an_overrule() {
 
     for (old, kept) in [
         ("# Template\ndecisions: []\n", "# Template\ndecisions:\n  - id"),
-        ("{\"decisions\": [{\"id\": \"x\"}]}", "{\"id\":\"x\"}"),
+        ("v: 1.10\ndecisions: null # none\n", "v: 1.10\ndecisions: # none\n"),
     ] {
         w.write("log.yaml", old);
         w.shell("yourcall export --run first --format sniper --into log.yaml").end().await.exits(0);
@@ -113,15 +115,19 @@ async fn a_contract_is_merged_and_a_file_that_does_not_parse_is_left_alone() {
         merged.starts_with(r#"{"z":1,"User_Preferences":{"DB":"sqlite","cloud":"aws","#) && !merged.contains("token"),
         "{merged}"
     );
-    for (format, broken) in [("rstack", "{\n\"a\": ,}"), ("sniper", "decisions:\n  - [a\n"), ("sniper", "decisions: 3")]
-    {
+    for (format, broken) in [
+        ("rstack", "{\n\"a\": ,}"),
+        ("sniper", "decisions:\n  - [a\n"),
+        ("sniper", "decisions: 3"),
+        ("sniper", "{\"decisions\": []}"),
+    ] {
         w.write("broken", broken);
         let ended = w.shell(&format!("yourcall export --run first --format {format} --into broken")).end().await;
         assert_eq!((ended.exits(2), w.read("broken").as_str()), ("", broken));
         has(&ended.stderr, "left as it is");
     }
 
-    w.write("a.yml", "execution: {mode: replay}\nuser_preferences:\n  db: mysql\n  cloud: none\n  jira_credentials: {token: abc12345678}\n");
+    w.write("a.yml", "execution: {mode: replay}\nuser_preferences:\n  db: mysql\n  cloud: none\n  db_password: hunter\n  logins: [{user: a}]\n  jira_credentials: {token: abc12345678}\n");
     w.write("b.json", r#"{"produced_by": "planner", "stories": 4}"#);
     w.write("c.json", r#"{"user_preferences": {"db": "sqlite"}}"#);
     w.shell("yourcall import a.yml b.json c.json --run next").end().await.exits(0);
@@ -162,7 +168,7 @@ async fn the_audit_has_each_round_with_who_could_answer_then_and_no_formula() {
     let brief = |row: &Value| json!([row["id"], row["state"], row["answer"], row["could_answer"], row["source"]]);
     assert_eq!(
         (rows.len(), brief(&rows[0])),
-        (115, json!(["D-1", "overruled", "SQLite", ["slack:U1", "slack:U2"], "person"]))
+        (117, json!(["D-1", "overruled", "SQLite", ["slack:U1", "slack:U2"], "person"]))
     );
     assert_eq!(brief(&rows[1]), json!(["D-1", "resolved", "PostgreSQL", ["slack:U5"], "person"]));
 

@@ -28,6 +28,7 @@ mod model;
 mod modes;
 mod outside;
 mod parking;
+mod planner;
 mod properties;
 mod retro;
 mod rounds;

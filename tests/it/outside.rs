@@ -43,7 +43,10 @@ fn action_step(w: &World, step: usize, inputs: &[(&str, &str)]) -> Running {
     let action: Value = serde_saphyr::from_str(include_str!("../../deploy/action/action.yml")).unwrap();
     let (token, step) = (w.token_file("ask"), &action["runs"]["steps"][step]);
     let given: HashMap<&str, &str> =
-        [("url", w.url.as_str()), ("token", &token)].into_iter().chain(inputs.iter().copied()).collect();
+        [("url", w.url.as_str()), ("token", &token), ("${{ toJSON(matrix)", r#"{"stage": "prod"}"#)]
+            .into_iter()
+            .chain(inputs.iter().copied())
+            .collect();
     let value = |expression: &Value| {
         let name = expression.as_str().unwrap().trim_end_matches(" }}").rsplit('.').next().unwrap();
         given.get(name).copied().or(action["inputs"][name]["default"].as_str()).unwrap().to_owned()
@@ -64,6 +67,7 @@ fn action_step(w: &World, step: usize, inputs: &[(&str, &str)]) -> Running {
             ("GITHUB_SERVER_URL", "https://github.example".into()),
             ("GITHUB_REPOSITORY", "acme/shop".into()),
             ("GITHUB_SHA", "4f2a91c".into()),
+            ("GITHUB_JOB", "ship".into()),
             ("GITHUB_WORKFLOW", "Release".into()),
         ]
         .map(|(name, value)| (name.to_owned(), value)),
@@ -114,7 +118,7 @@ async fn the_actions_gate_passes_only_on_approval() {
         let inputs = [("question", question), ("kind", "approval")];
         let gate = action_step(&w, 0, &inputs);
         let card = w.card(id).await;
-        has(&card.text, "4f2a91c");
+        ["4f2a91c", "phase ship prod"].iter().for_each(|part| has(&card.text, part));
         w.click(1, &card, button).await;
         w.told(1).await;
         gate.end().await.exits(status);

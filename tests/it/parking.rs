@@ -89,3 +89,17 @@ async fn a_failed_step_runs_again_and_a_cancelled_decision_ends_the_run() {
     assert_eq!(w.shell("yourcall step outside -- echo ran").end().await.exits(0), "ran\n");
     w.finish().await;
 }
+
+#[tokio::test]
+async fn a_trap_cannot_go_on_unanswered_and_a_finished_runs_name_asks_afresh() {
+    let w = World::without_chat().await;
+    w.write("job.sh", "trap : TERM\ngo=$(yourcall ask Go? -o Yes -o No --scope none)\necho \"[$go]\" >> log\n");
+    for id in ["D-1", "D-2"] {
+        w.shell("yourcall run --run nightly --no-wait -- sh job.sh").end().await.exits(75);
+        w.answer(id, "yes").await;
+        w.cli(&["worker", "--once"]).await.exits(0);
+    }
+    assert_eq!(w.read("log"), "[Yes]\n[Yes]\n");
+    w.shell("yourcall run -- sh -c 'yourcall step a -- echo 1; yourcall step a -- echo 2'").end().await.exits(2);
+    w.finish().await;
+}

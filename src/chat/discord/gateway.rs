@@ -219,7 +219,9 @@ impl Gateway {
             }
             None => {
                 let properties = json!({"os": std::env::consts::OS, "browser": "yourcall", "device": "yourcall"});
-                json!({"op": Opcode::Identify, "d": {"token": token, "intents": INTENTS.bits(), "properties": properties}})
+                let intents =
+                    if self.discord.reads_messages { INTENTS | GatewayIntents::MESSAGE_CONTENT } else { INTENTS };
+                json!({"op": Opcode::Identify, "d": {"token": token, "intents": intents.bits(), "properties": properties}})
             }
         }
     }
@@ -272,6 +274,9 @@ impl Gateway {
                 tracing::info!("connected to Discord's gateway");
             }
             Some("INTERACTION_CREATE") => drop(self.app.tasks.spawn(self.discord.clone().receive(app, Interaction(d)))),
+            Some("MESSAGE_CREATE") if d["author"]["bot"] != true && d["content"] != "" => {
+                drop(self.app.tasks.spawn(self.discord.clone().hear(app, d)))
+            }
             Some("MESSAGE_DELETE" | "MESSAGE_DELETE_BULK") => drop(self.app.tasks.spawn(note_deletions(app, d))),
             _ => {}
         }

@@ -49,6 +49,8 @@ pub struct Discord {
     /// Why the gateway is not connected, while it is not.
     gateway_problem: Mutex<Option<String>>,
     handled: receive::Handled,
+    /// Whether it asks for the privileged intent, without which it can read only the messages that mention it.
+    reads_messages: bool,
     /// The server that each channel is in.
     guilds: Mutex<HashMap<String, String>>,
 }
@@ -82,6 +84,7 @@ impl Discord {
             application: SetOnce::new(),
             gateway_problem: Mutex::new(Some("connecting".to_owned())),
             handled: receive::Handled::default(),
+            reads_messages: config.message_content,
             guilds: Mutex::default(),
         })))
     }

@@ -25,6 +25,12 @@ fn id<T: std::str::FromStr>(kind: &str, id: &Value) -> Option<T> {
     format!("discord:{kind}{}", id.as_str()?).parse().ok()
 }
 
+pub fn actor(user: &Value, member: &Value) -> Option<Actor> {
+    let name = [&member["nick"], &user["global_name"], &user["username"]].into_iter().find_map(Value::as_str);
+    let groups: Vec<Principal> = items(&member["roles"]).filter_map(|role| id("role:", role)).collect();
+    Some(Actor { id: id("", &user["id"])?, name: name.map(str::to_owned), groups, is_guest: !member.is_object() })
+}
+
 impl Interaction {
     pub fn is_ping(&self) -> bool {
         self.0["type"] == 1
@@ -34,15 +40,9 @@ impl Interaction {
         text(&self.0[name])
     }
 
-    fn actor(&self, user: &Value, member: &Value) -> Option<Actor> {
-        let name = [&member["nick"], &user["global_name"], &user["username"]].into_iter().find_map(Value::as_str);
-        let groups: Vec<Principal> = items(&member["roles"]).filter_map(|role| id("role:", role)).collect();
-        Some(Actor { id: id("", &user["id"])?, name: name.map(str::to_owned), groups, is_guest: !member.is_object() })
-    }
-
     pub fn origin(&self) -> Option<Origin> {
         let (member, channel, message) = (&self.0["member"], &self.0["channel"], &self.0["message"]);
-        let actor = self.actor(member.get("user").unwrap_or(&self.0["user"]), member)?;
+        let actor = actor(member.get("user").unwrap_or(&self.0["user"]), member)?;
         let is_thread = channel["type"].as_u64().is_some_and(|kind| THREAD_TYPES.contains(&kind));
         let here = id::<Channel>("", &self.0["channel_id"]).or_else(|| id("", &channel["id"]));
         let channels = here.into_iter().chain(id("", &channel["parent_id"]).filter(|_| is_thread));
@@ -98,7 +98,7 @@ impl Interaction {
         Invocation {
             name: text(&subcommand["name"]),
             args: items(&subcommand["options"]).map(argument).collect(),
-            mentioned: users.filter_map(|(id, user)| self.actor(user, &resolved["members"][id])).collect(),
+            mentioned: users.filter_map(|(id, user)| actor(user, &resolved["members"][id])).collect(),
             leftover: None,
         }
     }

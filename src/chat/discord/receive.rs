@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 use super::{
     Discord,
     faults::UNKNOWN_WEBHOOK,
-    payload::{EPHEMERAL, Interaction},
+    payload::{self, EPHEMERAL, Interaction},
     render,
 };
 use crate::{
-    app::App,
+    app::{App, Origin, Surface},
     card::{Card, notice},
     chat::{self, Fault, HttpRefusal, Incoming, Reply},
     domain::{Platform, Timestamp},
@@ -103,6 +103,23 @@ impl Discord {
         let Some(response) = self.respond(&app, &interaction).await else { return };
         let path = format!("/interactions/{}/{}/callback", interaction.field("id"), interaction.field("token"));
         self.deliver(&path, &response, CALLBACK_RETRY).await;
+    }
+
+    /// Takes a person's message. A thread has the id of the message that it was started from.
+    pub(super) async fn hear(self: Arc<Self>, app: App, message: Value) {
+        let field = |name: &str| message[name].as_str().unwrap_or_default();
+        let Some(actor) = payload::actor(&message["author"], &message["member"]) else { return };
+        let own_mention = self.application.get().map(|it| format!("<@{}>", it.id)).unwrap_or_default();
+        let origin = Origin { actor, workspace: None, channels: Vec::new(), surface: Surface::Channel(None) };
+        chat::plan::heard(
+            &app,
+            self.as_ref(),
+            origin,
+            field("channel_id"),
+            field("id"),
+            &field("content").replace(&own_mention, ""),
+        )
+        .await;
     }
 
     /// Returns the first response once any change is stored, or none for a repeat.

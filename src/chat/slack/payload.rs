@@ -70,7 +70,10 @@ impl Payload {
 
     /// The workspace or organisation that the person belongs to.
     pub fn user_team(&self) -> Option<&str> {
-        self.user["team_id"].as_str().or(self.team_id.as_deref())
+        [&self.user["team_id"], &self.event["user_team"], &self.event["team"]]
+            .into_iter()
+            .find_map(Value::as_str)
+            .or(self.team_id.as_deref())
     }
 
     /// A submission does not say where its form was opened, so the form carries that: see `form_context`.
@@ -136,6 +139,22 @@ impl Payload {
         let inputs = self.view["blocks"].as_array()?.iter().filter(|block| block["type"] == "input");
         let mut ids = inputs.filter_map(|block| block["block_id"].as_str());
         ids.clone().find(|id| *id == field).or(ids.next())
+    }
+
+    /// The channel, thread, id and text of a person's message in a thread.
+    pub fn thread_message(&self) -> Option<(&str, &str, &str, String)> {
+        let event = &self.event;
+        let is_a_persons = event["type"] == "message"
+            && event["bot_id"].is_null()
+            && (event["subtype"].is_null() || event["subtype"] == "thread_broadcast");
+        let text = event["text"].as_str().filter(|_| is_a_persons)?.trim_start();
+        let bot = self.authorizations[0]["user_id"].as_str().map(|bot| format!("<@{bot}>")).unwrap_or_default();
+        Some((
+            event["channel"].as_str()?,
+            event["thread_ts"].as_str()?,
+            event["ts"].as_str()?,
+            markup::read(text.strip_prefix(&bot).unwrap_or(text)),
+        ))
     }
 
     /// The channel and id of a deleted message. One with replies is not removed but becomes a tombstone.

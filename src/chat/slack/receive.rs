@@ -110,6 +110,11 @@ impl Slack {
             if let Err(error) = app.message_deleted(&self.workspaces[index].seat(channel), message).await {
                 tracing::error!(%error, "could not note a deleted message");
             }
+        } else if let Some(((channel, thread, message, text), origin)) =
+            payload.thread_message().zip(self.workspaces[index].origin(payload))
+        {
+            let origin = Origin { channels: vec![self.workspaces[index].seat(channel).channel], ..origin };
+            chat::plan::heard(app, self.as_ref(), origin, thread, message, &text).await;
         } else if payload.event["type"] == "app_home_opened" && payload.event["tab"] == "home" {
             if let Some(origin) = self.workspaces[index].origin(payload) {
                 app.show_home(&origin, View::Pending { page: 0 }, None);

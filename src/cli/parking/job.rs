@@ -17,11 +17,12 @@ use std::{
 };
 
 use anyhow::Context;
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process};
 use serde::{Deserialize, Serialize};
 
+use super::{GLANCE, TO_PARK};
 use crate::{
-    cli::Session,
+    cli::{Session, signals},
     domain::{DecisionId, fingerprint},
     formats::files,
 };
@@ -33,6 +34,8 @@ pub const STEP_VARIABLE: &str = "YOURCALL_STEP";
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub run: String,
+    /// Random, so that a later run of the same name asks afresh.
+    pub execution: String,
     pub command: Vec<String>,
     pub folder: PathBuf,
     pub env: BTreeMap<String, String>,
@@ -110,7 +113,7 @@ impl Place {
 
     /// The same at each start for a script that asks the same, and another for each repeat within one start.
     pub fn request_id(&self, asked: &impl Serialize, step: Option<String>) -> anyhow::Result<String> {
-        let name = fingerprint(&(asked, step));
+        let name = fingerprint(&(self.job()?.execution, asked, step));
         let mut tally = File::options().create(true).append(true).open(self.attempt().join(format!("asked-{name}")))?;
         tally.write_all(b".")?;
         Ok(format!("run/{name}/{}", tally.stream_position()?))
@@ -128,16 +131,38 @@ impl Place {
     }
 
     /// Ends the whole command, so that a script which ignores exit statuses cannot go on with no answer.
-    pub fn stop_command(&self) -> anyhow::Result<()> {
+    pub async fn stop_command(&self) -> anyhow::Result<()> {
         self.park()?;
         touch(&self.attempt().join("stopped"))?;
         let group =
             fs::read_to_string(self.attempt().join("group")).ok().and_then(|it| Pid::from_raw(it.parse().ok()?));
-        Ok(group.map_or(Ok(()), |group| kill_process_group(group, Signal::TERM))?)
+        let Some(group) = group else { return Ok(()) };
+        // This process outlasts the signal, since a script that traps it would go on as soon as this one ended.
+        let _caught = signals::stop();
+        kill_process_group(group, Signal::TERM)?;
+        let ended = async {
+            while test_kill_process(group).is_ok() {
+                tokio::time::sleep(GLANCE).await;
+            }
+        };
+        if tokio::time::timeout(TO_PARK, ended).await.is_err() {
+            kill_process_group(group, Signal::KILL)?;
+        }
+        Ok(())
     }
 
     pub fn was_stopped(&self) -> bool {
         self.attempt().join("stopped").exists()
+    }
+
+    /// Refuses a name that another command has had in this start, which would otherwise be skipped unrun.
+    pub fn claim_step(&self, name: &str, command: &[String]) -> anyhow::Result<()> {
+        let (path, claim) = (self.attempt().join(format!("step-{}", fingerprint(&name))), fingerprint(&command));
+        anyhow::ensure!(
+            fs::read_to_string(&path).map_or(true, |earlier| earlier == claim),
+            "another step is named {name} too; give each its own name"
+        );
+        Ok(fs::write(path, claim)?)
     }
 
     pub fn step(&self, name: &str) -> PathBuf {

@@ -33,6 +33,7 @@ use job::{FOLDER_VARIABLE, Job};
 const LONG_POLL: u64 = 60;
 /// How long what is left of a stopped command has to end by itself.
 const GRACE: Duration = Duration::from_secs(10);
+const TO_PARK: Duration = Duration::from_secs(2);
 const GLANCE: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
@@ -78,7 +79,18 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         let set = Patience::new(None).persist(async || client.put::<wire::Run>(&["runs", &name], &change).await).await;
         set.inspect_err(|_| place.clear(is_named))?;
     }
-    let job = Job { run: name, command: args.command, folder: std::env::current_dir()?, env: session.environment() };
+    let execution = place
+        .job()
+        .ok()
+        .filter(|_| place.is_parked())
+        .map_or_else(|| rand::random::<u128>().to_string(), |parked| parked.execution);
+    let job = Job {
+        run: name,
+        execution,
+        command: args.command,
+        folder: std::env::current_dir()?,
+        env: session.environment(),
+    };
     place.save(&job)?;
     let mut stop = Box::pin(signals::stop());
     loop {
@@ -181,7 +193,7 @@ async fn end_group(group: Pid) {
             sleep(GLANCE).await;
         }
     };
-    if tokio::time::timeout(GRACE / 5, ended).await.is_err() {
+    if tokio::time::timeout(TO_PARK, ended).await.is_err() {
         kill_process_group(group, Signal::KILL).ok();
     }
 }

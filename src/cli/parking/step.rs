@@ -25,6 +25,7 @@ pub fn run(session: &Session, Args { name, command }: Args) -> anyhow::Result<Ex
     process.args(&command[1..]);
     let Some(place) = Place::enclosing(session) else { return Ok(exit(process.status().map_err(cannot_start)?)) };
     let name = session.var(STEP_VARIABLE).map_or(name.clone(), |outer| format!("{outer}/{name}"));
+    place.claim_step(&name, &command).map_err(BadInput)?;
     let record = place.step(&name);
     if let Ok(mut output) = File::open(&record) {
         note(format_args!("Skipping the step {name}, which is done."));

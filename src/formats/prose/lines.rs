@@ -44,7 +44,9 @@ static BULLET: LazyLock<Regex> = pattern!(r"^(?:[-*•] +|([★⭐]))(.+)$");
 pub static ADVICE: LazyLock<Regex> = pattern!(
     r"^(?:[-*•] +)?(?:[★⭐]\u{fe0f}? *(?i-u:(?:my |i )?recommend(?:ed|ation)?(?: option)?) *[:—–-]?|(?i-u:(?:my )?recommend(?:ed|ation)(?: option)?) *[:—–]|(?i-u:i recommend) ) *(.*)$"
 );
-const DETAIL_MARKS: [char; 9] = ['✅', '⚠', '📁', '→', '❌', '✓', '✗', '↳', '['];
+/// Code within a prompt counts as indented under whatever it follows.
+const CODE_INDENT: usize = 8;
+const DETAIL_MARKS: [char; 11] = ['-', '•', '✅', '⚠', '📁', '→', '❌', '✓', '✗', '↳', '['];
 
 /// Drops boxes, quote marks, bold, headings' marks, rules, and a speaker's name that stands before every line.
 pub fn unwrapped(prompt: &str) -> Vec<Line> {
@@ -52,14 +54,20 @@ pub fn unwrapped(prompt: &str) -> Vec<Line> {
         text::visible(&prompt.replace("\r\n", "\n").replace('\r', "\n")).replace('\t', "    ").replace('\u{a0}', " ");
     let speaker = SPEAKER.find(prompt.trim_start()).map(|found| found.as_str().trim_end());
     let speaker = speaker.filter(|name| prompt.lines().all(|line| line.trim().is_empty() || line.starts_with(name)));
+    let (is_fenced_whole, mut is_code) = (prompt.trim_start().starts_with("```"), false);
     let line = |(raw, number): (&str, usize)| {
+        is_code ^= !is_fenced_whole && raw.trim_start().starts_with("```");
         let raw = speaker.and_then(|name| raw.strip_prefix(name)).unwrap_or(raw);
         let raw = raw.trim().strip_prefix('|').and_then(|rest| rest.strip_suffix('|')).unwrap_or(raw);
         let bare = WRAPPER.replace_all(raw, "");
         let bare = BOLD.replace_all(&bare, "$1");
-        let text = bare.trim().trim_start_matches('#').trim_start();
+        let text = if is_code { bare.trim() } else { bare.trim().trim_start_matches('#').trim_start() };
         let text = if RULE.is_match(text) { "" } else { text };
-        Line { number, indent: bare.len() - bare.trim_start().len(), text: text.to_owned() }
+        Line {
+            number,
+            indent: bare.len() - bare.trim_start().len() + if is_code { CODE_INDENT } else { 0 },
+            text: text.to_owned(),
+        }
     };
     prompt.lines().zip(1..).map(line).collect()
 }

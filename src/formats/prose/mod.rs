@@ -30,6 +30,9 @@ static YES_OR_NO: LazyLock<Regex> = pattern!(r" *[(\[](?i-u:y(?:es)? ?/ ?no?)[)\
 static NEEDED: LazyLock<Regex> = pattern!(r"(?i-u:decision (?:needed|required)) *(?:[:—–-] *(.*))?$");
 static OFFERS: LazyLock<Regex> =
     pattern!(r"(?i-u:\b(?:options|choices|alternatives|approaches|choose|pick|select)\b)[^.]*:$|^(?i-u:options)$");
+static NOT_PICKING: LazyLock<Regex> = pattern!(
+    r"^[^A-Za-z]*(?i-u:(?:so |but |and )?(?:why|shall|should|can|could|may|is|are|do|does|did|would|will|want|ok|ready|proceed|what went|what happened)\b)"
+);
 static ONLY_OFFERS: LazyLock<Regex> = pattern!(r"^(?i-u:(?:available |your |the )?(?:options|choices)):?$");
 static NAME_BEFORE: LazyLock<Regex> =
     pattern!(r"^(?:\[[^\]]{2,30}\]:? *|(?i-u:question|assistant|claude|agent[ 0-9]*): *)");
@@ -57,6 +60,12 @@ fn is_question(text: &str) -> bool {
     before_brackets.ends_with(['?', '？'])
 }
 
+/// Whether it is a question that options can answer, unlike "Why is it full?" or "Shall I go on?".
+fn asks_to_pick(text: &str) -> bool {
+    let sentence = text.rsplit(". ").next().unwrap_or_default();
+    is_question(text) && (!NOT_PICKING.is_match(sentence) || sentence.contains(" or "))
+}
+
 fn written(lines: &[Line]) -> impl DoubleEndedIterator<Item = &Line> + Clone {
     lines.iter().filter(|line| !line.text.is_empty())
 }
@@ -77,17 +86,22 @@ impl Candidate<'_> {
     /// Whether anything marks it as options, and not as findings or steps.
     fn is_offer(&self, is_alone: bool) -> bool {
         let List { entries, advice, .. } = self.list;
-        let asks = |line: &Line| is_question(&line.text) || NEEDED.is_match(&line.text);
-        let asks_to_pick = |line: &Line| is_closing(&line.text) || line.text.to_lowercase().contains("which");
+        let asks = |line: &Line| asks_to_pick(&line.text) || NEEDED.is_match(&line.text);
+        let last = written(&self.lead).next_back();
+        // A line such as "I will do this:" says that the list is something else.
+        let is_introduced = last.is_some_and(|line| line.text.ends_with(':') && !NEEDED.is_match(&line.text));
+        let asks_which =
+            |line: &Line| is_closing(&line.text) || !is_introduced && line.text.to_lowercase().starts_with("which");
         let is_confirmed = self.closing.as_ref().is_some_and(|line| YES_OR_NO.is_match(&line.text));
         entries.iter().any(|entry| entry.is_starred() || entry.is_custom())
             || advice
                 .iter()
                 .any(|(line, _)| line.text.contains(['★', '⭐']) || line.text.to_lowercase().contains("option"))
-            || self.closing.as_ref().is_some_and(asks_to_pick)
-            || written(&self.lead).next_back().is_some_and(|line| OFFERS.is_match(&line.text))
+            || self.closing.as_ref().is_some_and(asks_which)
+            || last.is_some_and(|line| OFFERS.is_match(&line.text))
             || !is_confirmed
-                && (self.heading().is_some_and(|it| is_question(&it.text)) || is_alone && self.lead.iter().any(asks))
+                && !is_introduced
+                && (self.heading().is_some_and(|it| asks_to_pick(&it.text)) || is_alone && self.lead.iter().any(asks))
     }
 
     fn check(&self) -> Result<(), Problem> {
@@ -96,6 +110,15 @@ impl Candidate<'_> {
             return Err(Problem::at(
                 blank,
                 "this is a form to fill in, not a choice; ask each of its questions by itself",
+            ));
+        }
+        if entries
+            .iter()
+            .all(|entry| entry.details.iter().filter(|line| lines::numbered(&line.text).is_some()).count() > 1)
+        {
+            return Err(Problem::at(
+                &whole[0],
+                "each entry has a list of its own, so either could be the options; give each list a heading with no number",
             ));
         }
         let questions: Vec<&Line> =
@@ -223,7 +246,10 @@ fn request(candidate: &Candidate, lead: &[Line], after: &[Line], heading: Option
     let prose = written(lead).filter(|line| !ONLY_OFFERS.is_match(&line.text) && !is_advice(line));
     let is_title = |line: &&Line| line.text.contains(" — ") || !line.text.ends_with(['.', ':']);
     let needed = prose.clone().rfind(|line| NEEDED.is_match(&line.text));
-    let specific = |line: &&Line| is_question(&line.text) && !is_closing(&line.text) && !YES_OR_NO.is_match(&line.text);
+    let is_rhetorical = |line: &Line| line.text.rsplit(". ").next().is_some_and(|it| it.starts_with("Why "));
+    let specific = |line: &&Line| {
+        is_question(&line.text) && !is_rhetorical(line) && !is_closing(&line.text) && !YES_OR_NO.is_match(&line.text)
+    };
     let asked = (heading
         .or(needed
             .filter(|line| NEEDED.captures(&line.text).is_some_and(|it| it.get(1).is_some_and(|it| !it.is_empty())))))

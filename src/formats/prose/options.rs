@@ -19,26 +19,38 @@ static STATUS: LazyLock<Regex> = pattern!(r" *\[(?i-u:status): *([^\]]*)\]");
 static DASH: LazyLock<Regex> = pattern!(r" *— *| +(?:–|--?) +|: +");
 static ASIDE: LazyLock<Regex> = pattern!(r"^(.+?) +\(([^()]+)\)$");
 static CUSTOM: LazyLock<Regex> = pattern!(
-    r"^(?i-u:other|custom|something else|discuss further|type something|(?:write |provide )?(?:your|my) own(?: answer)?)[.…]*$|^(?i-u:custom (?:response|answer)(?: |$)|other ?[,/] )"
+    r"^(?i-u:other|custom|none of the above|something else|discuss further|type something|(?:write |provide )?(?:your|my) own(?: answer)?)[.…]*$|^(?i-u:custom (?:response|answer)(?: |$)|other ?[,/] )"
 );
 /// At the start of advice: `Option 2`, `#2`, `2` or `B`.
 static NAMED: LazyLock<Regex> = pattern!(
     r"^(?:(?i-u:option) +#?([0-9]{1,2}|[A-Za-z])(?: |$|[.,:;)—–])|#?([0-9]{1,2}|[A-Z])(?:$|[.,:;)](?: |$)| *[—–(]| - | because))(.*)$"
 );
-static HEDGED: LazyLock<Regex> = pattern!(r"^ *(?i-u:(?:or|and) +(?:option +)?)(?:[0-9]+|[A-Z])(?-u:\b)");
+static HEDGED: LazyLock<Regex> =
+    pattern!(r"^ *(?i-u:or|and) +(?:[0-9]+|[A-Z])(?-u:\b)|(?i-u:\b(?:(?:or|and) option|otherwise|only if)\b)");
+/// What an entry called Custom or Other says when it invites an answer, and is not one itself.
+static INVITES: LazyLock<Regex> =
+    pattern!(r"(?i-u:\b(?:specify|describe|tell|type|explain|your|you|something|else|enter|discuss|say|free|know)\b)");
 /// In a closing question: what follows a ★, or the number that is called recommended.
 static IN_CLOSING: LazyLock<Regex> =
     pattern!(r"[★⭐]\u{fe0f}? *(?:(?i-u:recommended):? *)?([^?)/,]+)|\((?i-u:recommended): *([^?)]+)");
 
 impl Entry {
     pub fn is_starred(&self) -> bool {
-        let head = DASH.split(&self.line.text).next().unwrap_or_default();
-        STAR.is_match(&self.line.text) || LONE_STAR.is_match(head) && head.matches(['★', '⭐']).count() == 1
+        let text = STATUS.replace_all(&self.line.text, "");
+        let head = DASH.split(&text).next().unwrap_or_default();
+        // In the middle of a description, it is about something else.
+        STAR.find_iter(&text).any(|mark| mark.start() <= head.len() || mark.end() == text.trim_end().len())
+            || LONE_STAR.is_match(head) && head.matches(['★', '⭐']).count() == 1
     }
 
     /// Whether it is the prompt's own way to give an answer that is not listed.
     pub fn is_custom(&self) -> bool {
-        CUSTOM.is_match(&self.choice(true).label)
+        let Choice { label, description, .. } = self.choice(true);
+        let is_bare = description.is_none() && !label.to_lowercase().starts_with("none");
+        CUSTOM.is_match(&label)
+            && (is_bare
+                || INVITES.is_match(&description.unwrap_or_default())
+                || label.to_lowercase().starts_with("custom re"))
     }
 
     /// With `shorten`, an aside in brackets at the label's end joins the description.
@@ -61,7 +73,8 @@ impl Entry {
             }
         }
         let said = [&head].into_iter().chain(&details).find_map(|line| Some(STATUS.captures(line)?[1].to_lowercase()));
-        let head = STAR.replace_all(STATUS.replace_all(&head, "").trim(), "").trim().to_owned();
+        let head = STATUS.replace_all(&head, "").trim().to_owned();
+        let head = if self.is_starred() { STAR.replace_all(&head, "").trim().to_owned() } else { head };
         let is_outside_brackets = |at: usize| head[..at].matches('(').count() <= head[..at].matches(')').count();
         let (label, rest) = DASH
             .find_iter(&head)
@@ -102,10 +115,13 @@ impl Entry {
 }
 
 fn status(said: &str) -> Status {
+    let is_positive = |part: &str| {
+        !part.contains("not ") && ["✓", "available", "installed", "detected"].iter().any(|it| part.contains(it))
+    };
     let says = |words: &[&str]| words.iter().any(|word| said.contains(word));
     match () {
         // A template that was not filled in holds both of its alternatives.
-        () if said.contains(" / ") => Status::Available,
+        () if said.contains(" / ") && said.split(" / ").any(is_positive) => Status::Available,
         () if says(&["credential"])
             && says(&["not ", "require", "need", "missing"])
             && !says(&["no cred", "not required", "not needed"]) =>
@@ -119,16 +135,18 @@ fn status(said: &str) -> Status {
     }
 }
 
+/// Whether what follows a name leaves it as the advice, and does not make it the subject of a sentence.
+fn stands_alone(rest: &str) -> bool {
+    let joins = [".", ",", ";", ":", ")", " —", "—", " –", " -", " (", " because", " since", " first"];
+    (rest.is_empty() || joins.iter().any(|it| rest.starts_with(it))) && !HEDGED.is_match(rest)
+}
+
 /// The position of the one label that the text begins with, and the rest of it. "Redis is too heavy" names none.
 pub fn leading_label<'a>(labels: &[&str], advice: &'a str) -> Option<(usize, &'a str)> {
     let rest_after = |label: &str| {
         let rest =
             advice.get(label.len()..).filter(|_| !label.is_empty() && text::same(&advice[..label.len()], label))?;
-        let ends = rest.is_empty()
-            || [".", ",", ";", ":", " —", "—", " –", " -", " (", " because", " since", " first"]
-                .iter()
-                .any(|it| rest.starts_with(it));
-        ends.then_some(rest)
+        stands_alone(rest).then_some(rest)
     };
     labels
         .iter()
@@ -144,6 +162,9 @@ pub fn rationale(rest: &str) -> Option<String> {
 
 /// The entry that advice names, counted from 0, and the reason that follows.
 fn named(line: &Line, advice: &str, labels: &[&str]) -> Result<Option<(usize, Option<String>)>, Problem> {
+    if HEDGED.is_match(NAMED.captures(advice).and_then(|it| it.get(3)).map_or(advice, |rest| rest.as_str())) {
+        return Err(Problem::at(line, "it recommends two options, or one on a condition, and a card has one ★"));
+    }
     let by_label = leading_label(labels, advice).map(|(index, rest)| (index, rationale(rest)));
     let Some(found) = NAMED.captures(advice) else { return Ok(by_label) };
     let number = found.get(1).or(found.get(2)).and_then(|mark| position(mark.as_str())).unwrap_or_default();
@@ -151,9 +172,11 @@ fn named(line: &Line, advice: &str, labels: &[&str]) -> Result<Option<(usize, Op
     let also = leading_label(labels, found[3].trim_start_matches([' ', '(', '—', '–', '-', ':']))
         .or(leading_label(labels, advice));
     match (index, also) {
-        _ if HEDGED.is_match(&found[3]) => Err(Problem::at(line, "it recommends two options, and a card has one ★")),
         (Some(index), Some((other, _))) if other != index => {
             Err(Problem::at(line, "the recommendation's number and its label name different options"))
+        }
+        (Some(_), None) if !stands_alone(&advice[found.get(1).or(found.get(2)).map_or(0, |mark| mark.end())..]) => {
+            Ok(None)
         }
         (Some(index), _) => Ok(Some((index, rationale(&found[3])))),
         (None, _) if by_label.is_some() => Ok(by_label),
@@ -181,7 +204,11 @@ pub fn read(list: &List, around: &[&Line]) -> Result<(Request, Vec<String>), Pro
         list.advice.iter().map(|(line, under)| (line, *under)).chain(around.iter().map(|&line| (line, None)))
     {
         if let Some(found) = ADVICE.captures(&line.text) {
-            let is_its_own = |_: &usize| line.text.contains(['★', '⭐']) && !found[1].starts_with("for ");
+            // Under the last entry, advice with words of its own may be about the whole list.
+            let is_its_own = |&index: &usize| {
+                line.text.contains(['★', '⭐'])
+                    && (found[1].is_empty() || index + 1 < labels.len() && !found[1].starts_with("for "))
+            };
             match named(line, &found[1], &labels)?
                 .or(under.filter(is_its_own).map(|index| (index, rationale(&found[1]))))
             {

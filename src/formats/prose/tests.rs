@@ -52,6 +52,17 @@ fn prompts_are_read_as_agents_print_them() {
             "Which Redis do we run?: Redis (hosted), Redis (ours)",
         ),
         (
+            "Which cache?\n1. Redis\n2. Disk\n\nRecommendation: Option 1 is too heavy, so go with Option 2.",
+            "Which cache?: Redis, Disk",
+        ),
+        ("Which cache?\n1. Redis\n2. Disk\n   ★ Recommended: keep it fast", "Which cache?: Redis, Disk"),
+        ("Which cache?\n1. Redis — its (recommended) mode is slow\n2. Disk", "Which cache?: Redis, Disk"),
+        (
+            "Which login?\n1. Hosted\n2. Custom — build our own\n3. None of the above — tell me",
+            "Which login?: Hosted, Custom",
+        ),
+        ("Which way?\n1. Script\n```sh\n# 2. optional\n```\n2. By hand", "Which way?: Script, By hand"),
+        (
             "Certificates?\n1. Custom certificates — mine\n2. Other providers",
             "Certificates?: Custom certificates, Other providers",
         ),
@@ -82,6 +93,10 @@ fn what_is_no_choice_or_has_two_readings_is_refused_at_its_line() {
         ("Which?\n1. Redis\n2. Disk\n★ Recommended: Option 5", 4, "not listed"),
         ("Which?\n1. Redis\n2. Disk\nRecommended: Option 1 or 2", 4, "two options"),
         ("Which?\n1. Redis\n2. Disk\nRecommended: Option 1 — Disk", 4, "different options"),
+        ("I will:\n1. Back up\n2. Drop the tables\nWhich environment should I use?", 2, "nothing marks"),
+        ("Should I follow this plan?\n1. Back up\n2. Migrate", 2, "nothing marks"),
+        ("Which?\n1. Redis\n2. Disk\nRecommended: Redis, only if it is hosted; otherwise Disk", 4, "on a condition"),
+        ("Which?\n1. Store\n   a. X\n   b. Y\n2. Cache\n   a. Z\n   b. W", 2, "list of its own"),
         ("Which?\n1. Redis\n3. Disk", 3, "2 is due"),
         ("Which?\n1. Redis", 2, "two entries"),
         ("Options:\n1. Redis\n2. Disk\nMore options:\n1. SMTP\n2. None", 2, "could each be"),

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The field by which a record is known as ours.
-const OURS: &str = "yourcall";
+pub(super) const OURS: &str = "yourcall";
 const MOST_PER_PHASE: u32 = 999;
 
 type Record = Map<String, Value>;
@@ -92,10 +92,10 @@ pub fn update_log(old: &str, decisions: &[Decision]) -> anyhow::Result<String> {
     if file.as_object() == Some(&wanted) {
         return Ok(old.to_owned());
     }
-    // An edit of lines counts only if it reads back as intended. JSON and flow style are written afresh.
+    // An edit of lines counts only if it reads back as intended.
     let edited = edit_lines(old, &before, &records)
         .filter(|text| yaml::parse(text).is_ok_and(|it| it.as_object() == Some(&wanted)));
-    Ok(edited.unwrap_or_else(|| block(&wanted, "")))
+    edited.context("its `decisions` is not a block list, as SNIPER writes it, so it was left as it is")
 }
 
 fn edit_lines(old: &str, before: &[Record], records: &[Option<Record>]) -> Option<String> {
@@ -106,7 +106,10 @@ fn edit_lines(old: &str, before: &[Record], records: &[Option<Record>]) -> Optio
     });
     let (key, rest) = lines[head].split_once(':')?;
     let empty = if records.iter().all(Option::is_none) { " []" } else { "" };
-    lines[head] = format!("{key}:{empty}{}", rest.trim_start_matches(' ').strip_prefix("[]").unwrap_or(rest));
+    lines[head] = format!(
+        "{key}:{empty}{}",
+        ["[]", "null", "~"].iter().find_map(|it| rest.trim_start_matches(' ').strip_prefix(it)).unwrap_or(rest)
+    );
     let is_content = |line: &String| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let is_next_key = |line: &String| is_content(line) && (!line.starts_with([' ', '-']) || line.starts_with("---"));
     let end = (head + 1..lines.len()).find(|&at| is_next_key(&lines[at])).unwrap_or(lines.len());

@@ -8,7 +8,7 @@ pub use lessons::{learning, learning_name, retro};
 pub use log::update_log;
 use serde_json::{Value, json};
 
-use super::preferences::Preferences;
+use super::preferences::{Preferences, in_turn};
 use crate::domain::{Choice, Recommendation, Request, limits, text};
 
 fn index(value: &Value) -> Option<usize> {
@@ -60,10 +60,11 @@ pub fn prompt(file: &Value) -> anyhow::Result<Request> {
 
 /// A log's answers, each under its context and, unless another has the same, under its title.
 pub(super) fn preferences(records: &[Value]) -> anyhow::Result<Preferences> {
-    let (mut whole, mut titled) = (Preferences::new(), Vec::new());
+    let (mut whole, mut titled, mut ours) = (Preferences::new(), Vec::new(), Vec::new());
     for (record, position) in records.iter().zip(1..) {
         let name = format!("record {position} ({})", record["id"].as_str().unwrap_or("no id"));
-        let context = record["context"].as_str().with_context(|| format!("{name} has no `context`"))?;
+        let context =
+            &record["context"].as_str().with_context(|| format!("{name} has no `context`"))?.replace('\u{a0}', " ");
         // Where the index and the label disagree, the index is right.
         let label = |at: &Value| {
             let label = index(at).and_then(|index| record["options_snapshot"].get(index)).cloned();
@@ -77,8 +78,11 @@ pub(super) fn preferences(records: &[Value]) -> anyhow::Result<Preferences> {
             _ => bail!("{name} has neither `selected_option` nor `custom_response`"),
         };
         titled.extend(title(context).map(|(title, _)| (text::slug(title), answer.clone())));
+        ours.extend(record.get(log::OURS).map(|_| (text::slug(context), answer.clone())));
         whole.insert(text::slug(context), answer);
     }
+    // Another tool's later record corrects its earlier one. Ours are separate questions.
+    whole.extend(in_turn(ours).into_iter().filter(|(name, _)| !whole.contains_key(name)).collect::<Vec<_>>());
     for (title, answer) in titled.iter().filter(|(title, _)| titled.iter().filter(|it| it.0 == *title).count() == 1) {
         whole.entry(title.clone()).or_insert(answer.clone());
     }

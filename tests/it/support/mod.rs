@@ -2,6 +2,7 @@ pub mod chat;
 pub mod clock;
 pub mod discord;
 pub mod json;
+pub mod model;
 pub mod receiver;
 pub mod slack;
 pub mod socket;
