@@ -39,6 +39,8 @@ pub struct Config {
     database_url: Option<Secret>,
     pub(crate) listen: SocketAddr,
     pub(crate) log: String,
+    pub(crate) log_json: bool,
+    pub(crate) client_timeout: Period,
     pub(crate) limits: Limits,
     pub(crate) slack: Slack,
     pub(crate) discord: Discord,

@@ -3,9 +3,9 @@
 use std::{fs, io::Write, net::SocketAddr, path::Path, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 
+pub(crate) use crate::store::{InUse, back_up};
 use crate::{
     app::App,
     chat::{Chats, discord::Discord, slack::Slack},
@@ -59,9 +59,7 @@ impl Server {
         discord.iter().for_each(|discord| discord.start(&app));
         workers::start(&app, wakers, chats.clone(), config);
         let router = http::router(http::Context { app: app.clone(), chats, slack, discord: discord.clone() });
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(app.stopping.clone().cancelled_owned());
-        app.tasks.spawn(serving.into_future());
+        app.tasks.spawn(http::serve(app.clone(), listener, router, config.client_timeout.duration()));
         Ok(Self { app, address, setup_code, discord })
     }
 

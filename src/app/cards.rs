@@ -139,6 +139,13 @@ impl App {
         {
             self.signals.drawn.publish(&((decision.team, decision.id), job.card.seat.channel.platform), ());
         }
+        if let Some(decision) = job.about.decision().filter(|it| it.round == 1 && it.timer.shown_at.is_none())
+            && job.part == Part::Card
+            && job.card.message.is_none()
+            && matches!(outcome, CardOutcome::Drawn { .. })
+        {
+            self.metrics.delivery_seconds.observe((self.clock.now() - decision.created_at).as_seconds_f64());
+        }
         self.write(move |_, tx, now| {
             Box::pin(async move {
                 let card = &job.card;

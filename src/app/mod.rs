@@ -47,7 +47,7 @@ pub use teams::DEFAULT_TEAM;
 pub use visitor::{Origin, Surface, Visitor};
 pub use webhooks::{AddressPolicy, Reply as WebhookReply};
 
-pub use crate::store::{About, CardJob, InUse, Lane, Page, Part, WebhookId, WebhookJob};
+pub use crate::store::{About, CardJob, Lane, Page, Part, WebhookId, WebhookJob};
 use crate::{
     clock::Clock,
     config::{Config, Limits},

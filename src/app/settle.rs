@@ -115,6 +115,7 @@ impl App {
         teach(tx, &record.decision, now).await?;
         self.tell_plan(tx, &record.decision, now).await?;
         if let Some(resolution) = record.decision.resolution.as_ref().filter(|it| it.source == Source::Person) {
+            self.metrics.answer_seconds.observe((now - record.decision.created_at).as_seconds_f64());
             for mut fellow in tx.fellow_sharers(&record.decision).await?.into_iter().filter(|it| it.decision.is_open())
             {
                 fellow.decision.resolve(resolution.clone(), now);

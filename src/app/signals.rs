@@ -88,6 +88,9 @@ impl Signals {
                 self.events.publish(&team, ());
                 self.homes.refresh(Some(team));
             }
+            Change::Event { team, kind, decision } => {
+                tracing::info!(team = team.name, decision = decision.map(tracing::field::display), "{kind}")
+            }
             Change::CardsDue(lane) => drop(self.cards.send(lane)),
             Change::WebhookDue(id) => drop(self.webhooks.send(id)),
             Change::Deadlines => drop(self.deadlines.send(())),

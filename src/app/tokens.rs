@@ -18,7 +18,9 @@ impl App {
             return Err(Refusal::Forbidden(format!("this token belongs to the team `{}`", team.name)).into());
         }
         let caller = Caller { token: Token::clone(&token), team: team.id, team_name: team.name.clone() };
-        self.limiter.admit(&caller, self.clock.now())?;
+        self.limiter.admit(&caller, self.clock.now()).inspect_err(|_| {
+            self.metrics.limited_requests.inc();
+        })?;
         Ok(caller)
     }
 

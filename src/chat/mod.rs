@@ -174,6 +174,10 @@ impl Chats {
         })
     }
 
+    pub fn connected(&self) -> Vec<(Platform, bool)> {
+        self.0.iter().map(|(platform, chat)| (*platform, chat.outage().is_none())).collect()
+    }
+
     pub fn outages(&self) -> Vec<String> {
         self.0.values().filter_map(|chat| chat.outage()).collect()
     }

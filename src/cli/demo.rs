@@ -10,12 +10,11 @@ use super::{
     session::{local_token, local_url},
 };
 use crate::{
-    app::InUse,
     client::{Client, Patience},
     clock::SystemClock,
     domain::{Answer, Mode, Outcome, Request, Resolution, Role, State, Verdict},
     formats,
-    server::Server,
+    server::{InUse, Server},
     wire::{self, Decision, ErrorCode},
 };
 
@@ -33,7 +32,7 @@ struct Demo {
 
 pub async fn run(session: &Session) -> anyhow::Result<Exit> {
     let config = session.config()?;
-    log_to_stderr(tracing::Level::ERROR);
+    log_to_stderr(tracing::Level::ERROR, false);
     // Only chat over HTTP needs the configured port.
     let mut own = config.clone();
     if !config.has_chat() {

@@ -1,4 +1,4 @@
-//! The command line. Apart from `serve` and `demo`, every command is an ordinary client of the API.
+//! The command line. Apart from `serve`, `backup` and `demo`, every command is an ordinary client of the API.
 
 /// `println!` would panic on a closed pipe.
 macro_rules! out {
@@ -28,7 +28,7 @@ mod signals;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     client,
@@ -124,6 +124,10 @@ enum Command {
     Webhook(admin::WebhookCommand),
     /// Check the set-up, and name the remedy for each failure
     Doctor,
+    /// Copy this machine's database to a new file, even while the server runs
+    Backup { file: std::path::PathBuf },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -211,6 +215,13 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Token(command) => admin::token(&session, command).await,
         Command::Webhook(command) => admin::webhook(&session, command).await,
         Command::Doctor => doctor::run(&session).await,
+        Command::Backup { file } => serve::back_up(&session, &file).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "yourcall", &mut script);
+            out!("{}", String::from_utf8_lossy(&script));
+            Ok(Exit::Done)
+        }
     }
 }
 

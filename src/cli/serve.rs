@@ -1,12 +1,15 @@
-//! `serve`.
+//! `serve` and `backup`, which work on this machine's database.
 
-use std::{io::IsTerminal, sync::Arc};
+use std::{io::IsTerminal, path::Path, sync::Arc};
 
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use super::{Exit, Session, admin, output, session::local_url};
-use crate::{clock::SystemClock, server::Server};
+use crate::{
+    clock::SystemClock,
+    server::{self, Server},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +27,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         .with("YOURCALL_LISTEN", args.listen)
         .with("YOURCALL_DATABASE_URL", args.database_url)
         .config()?;
-    log_to_stderr(config.log.parse()?);
+    log_to_stderr(config.log.parse()?, config.log_json);
     let stop = super::signals::stop();
     let server = Server::start(&config, Arc::new(SystemClock)).await?;
     out!("yourcall is listening on {}", local_url(server.address()).origin().ascii_serialization());
@@ -49,8 +52,19 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
 }
 
 /// Libraries are heard only for errors: their more detailed logs may quote addresses and payloads.
-pub fn log_to_stderr(level: Level) {
+pub fn log_to_stderr(level: Level, as_json: bool) {
     let targets = Targets::new().with_default(Level::ERROR).with_target("yourcall", level);
-    let format = tracing_subscriber::fmt::layer().with_target(false).with_ansi(std::io::stderr().is_terminal());
-    tracing_subscriber::registry().with(format.with_writer(std::io::stderr)).with(targets).init();
+    let format = tracing_subscriber::fmt::layer().with_target(false).with_writer(std::io::stderr);
+    let format = if as_json {
+        format.json().flatten_event(true).boxed()
+    } else {
+        format.with_ansi(std::io::stderr().is_terminal()).boxed()
+    };
+    tracing_subscriber::registry().with(format).with(targets).init();
+}
+
+pub async fn back_up(session: &Session, file: &Path) -> anyhow::Result<Exit> {
+    let decisions = server::back_up(&session.config()?.database_path()?, file).await?;
+    out!("Copied {decisions} decisions to {}, and checked the copy.", file.display());
+    Ok(Exit::Done)
 }

@@ -1,6 +1,6 @@
 //! The parts of a request, each read strictly and refused in the API's own error format.
 
-use std::{fmt::Display, str::FromStr, sync::Arc};
+use std::{fmt::Display, str::FromStr, sync::Arc, time::Duration};
 
 use axum::{
     body::Bytes,
@@ -9,7 +9,7 @@ use axum::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{ApiError, Context};
+use super::{ApiError, Context, connections::Patience};
 use crate::{
     domain::{Caller, Refusal, limits},
     wire::{self, ErrorCode},
@@ -83,8 +83,12 @@ pub async fn read_body(request: Request, limit: usize) -> Result<Bytes, ApiError
     if declared.is_some_and(|length| length > 4 * limit) {
         return Err(too_large());
     }
-    axum::body::to_bytes(request.into_body(), limit).await.map_err(|_| match declared {
-        Some(length) if length <= limit => ApiError::new(ErrorCode::Malformed, "the body ended early"),
-        _ => too_large(),
-    })
+    let patience = request.extensions().get::<Patience>().map_or(Duration::MAX, |it| it.0);
+    let read = tokio::time::timeout(patience, axum::body::to_bytes(request.into_body(), limit)).await;
+    read.map_err(|_| ApiError::new(ErrorCode::Malformed, "the body did not arrive in time"))?.map_err(
+        |_| match declared {
+            Some(length) if length <= limit => ApiError::new(ErrorCode::Malformed, "the body ended early"),
+            _ => too_large(),
+        },
+    )
 }

@@ -2,6 +2,7 @@
 
 mod admin;
 mod batches;
+mod connections;
 mod decisions;
 mod error;
 mod extract;
@@ -23,6 +24,7 @@ use crate::{
     chat::{Chats, discord::Discord, slack::Slack},
     wire::ErrorCode,
 };
+pub use connections::serve;
 use error::ApiError;
 
 /// Everything that the routes reach.

@@ -31,7 +31,7 @@ pub async fn chat_ready(State(context): Shared) -> Result<&'static str, ApiError
 pub async fn metrics(State(context): Shared) -> impl IntoResponse {
     (
         [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
-        context.app.metrics.render(),
+        context.app.render_metrics(context.chats.connected()).await,
     )
 }
 

@@ -1,6 +1,6 @@
 //! The event log: each team's events, numbered in commit order.
 
-use super::{Result, Store, Tx, row};
+use super::{Change, Result, Store, Tx, row};
 use crate::domain::{DecisionId, TeamId, Timestamp};
 
 #[derive(Clone, Debug)]
@@ -41,9 +41,11 @@ impl Tx {
         self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
         let ledger = self.ledger(team).await?;
         ledger.last_event = event.seq;
+        let locked = ledger.team.clone();
         if ledger.has_webhooks {
             self.queue_deliveries(team, event.seq, &event.kind, now).await?;
         }
+        self.announce(Change::Event { team: locked, kind: event.kind, decision: event.decision });
         Ok(())
     }
 }

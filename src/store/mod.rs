@@ -33,7 +33,7 @@ pub use cards::{About, CardJob, CardState, Lane, Page, Part};
 pub use decisions::{Filter, Record};
 pub use events::StoredEvent;
 pub use periods::DigestClock;
-pub use sqlite::InUse;
+pub use sqlite::{InUse, back_up};
 pub use tx::{Change, Tx};
 pub use webhooks::{Attempt, Endpoint, WebhookId, WebhookJob};
 
@@ -86,6 +86,12 @@ impl Store {
         let stopped = || Error("the write was abandoned".to_owned());
         self.writes.send(writer::Message::job(work, reply)).map_err(|_| stopped())?;
         result.await.map_err(|_| stopped())?
+    }
+
+    /// Of all teams.
+    pub async fn count_open(&self) -> Result<i64> {
+        let query = sqlx::query("SELECT CAST(COALESCE(SUM(open_decisions), 0) AS BIGINT) FROM teams");
+        row::only(&query.fetch_all(&self.reads).await?, |row| row.get())
     }
 
     pub async fn ping(&self) -> Result<()> {

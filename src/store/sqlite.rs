@@ -1,12 +1,15 @@
-//! Opening a SQLite file.
+//! Opening and copying a SQLite file.
 
 use std::{
     fs::{File, OpenOptions, TryLockError},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow};
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, any::AnyConnectOptions, pool::PoolOptions};
+use anyhow::{Context, anyhow, bail, ensure};
+use sqlx::{
+    AnyConnection, AnyPool, ConnectOptions, Connection, any::AnyConnectOptions, migrate::MigrateError,
+    pool::PoolOptions,
+};
 use url::Url;
 
 pub(super) const BEGIN: &str = "BEGIN IMMEDIATE";
@@ -31,15 +34,52 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<(File, AnyConnection, An
         other => other.with_context(cannot_open)?,
     }
 
-    sqlx::any::install_default_drivers();
-    let file = Url::from_file_path(path).map_err(|()| anyhow!(cannot_open()))?;
-    let options = format!("sqlite://{}", file.path()).parse::<AnyConnectOptions>()?.disable_statement_logging();
+    let options = options(path)?;
     let mut writer = options.connect().await.with_context(cannot_open)?;
+    // First, so that a file which is refused has not been changed.
+    match sqlx::migrate!("migrations/sqlite").run(&mut writer).await {
+        Err(MigrateError::VersionMissing(_)) => {
+            bail!("{} is from a newer yourcall, and was left as it is; upgrade, or restore a backup", path.display())
+        }
+        other => other.with_context(cannot_open)?,
+    }
     let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
     sqlx::raw_sql(durable).execute(&mut writer).await.with_context(cannot_open)?;
-    sqlx::migrate!("migrations/sqlite").run(&mut writer).await.with_context(cannot_open)?;
     let readers = PoolOptions::new().max_connections(READERS).test_before_acquire(false).connect_lazy_with(options);
     Ok((lock, writer, readers))
+}
+
+/// Copies the database as it is at one moment, without holding its writer up. Returns the copy's count of decisions.
+pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
+    ensure!(!to.exists(), "{} exists already; name a new file", to.display());
+    let database =
+        database.canonicalize().with_context(|| format!("there is no database at {}", database.display()))?;
+    let (to, cannot_write) = (std::path::absolute(to)?, || format!("cannot write {}", to.display()));
+    let folder = to.parent().with_context(cannot_write)?;
+    let draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
+    let mut source = options(&database)?.connect().await?;
+    sqlx::query("VACUUM INTO $1")
+        .bind(draft.path().to_str().with_context(cannot_write)?)
+        .execute(&mut source)
+        .await
+        .with_context(cannot_write)?;
+    source.close().await?;
+
+    let mut copy = options(draft.path())?.connect().await?;
+    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copy).await?;
+    ensure!(verdict == "ok", "the copy is damaged, so it was not kept: {verdict}");
+    let decisions = sqlx::query_scalar("SELECT COUNT(*) FROM decisions").fetch_one(&mut copy).await?;
+    copy.close().await?;
+    draft.as_file().sync_all().with_context(cannot_write)?;
+    draft.persist_noclobber(&to).with_context(cannot_write)?;
+    File::open(folder)?.sync_all()?;
+    Ok(decisions)
+}
+
+fn options(path: &Path) -> anyhow::Result<AnyConnectOptions> {
+    sqlx::any::install_default_drivers();
+    let file = Url::from_file_path(path).map_err(|()| anyhow!("{} is not an absolute path", path.display()))?;
+    Ok(format!("sqlite://{}", file.path()).parse::<AnyConnectOptions>()?.disable_statement_logging())
 }
 
 fn private_file(path: &Path) -> std::io::Result<File> {

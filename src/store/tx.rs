@@ -5,13 +5,19 @@ use std::{collections::HashMap, sync::Arc};
 use sqlx::{Any, AnyConnection, Connection, any::AnyArguments, any::AnyRow, query::Query};
 
 use super::{Lane, Record, Result, WebhookId, row, sqlite, teams::read_team};
-use crate::domain::{Team, TeamId, plan::PlanId};
+use crate::domain::{DecisionId, Team, TeamId, plan::PlanId};
 
 /// What a commit changed, for whoever waits on it.
 #[derive(Debug)]
 pub enum Change {
     Decision(Arc<Record>),
     Events(TeamId),
+    /// One of those events, for the log.
+    Event {
+        team: Arc<Team>,
+        kind: String,
+        decision: Option<DecisionId>,
+    },
     CardsDue(Lane),
     WebhookDue(WebhookId),
     Deadlines,

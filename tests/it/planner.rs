@@ -396,3 +396,17 @@ async fn an_inference_falls_when_memory_changes_what_it_rests_on() {
     assert_eq!((&state["items"][0]["answer"], &state["agenda"]["now"]), (&json!("Django"), &json!("hosting")));
     w.finish().await;
 }
+
+#[tokio::test]
+async fn another_team_reaches_nothing_of_a_plan() {
+    let w = World::without_chat().await;
+    start(&w, json!({})).await;
+    w.cli(&["team", "create", "ops"]).await.exits(0);
+    let other = w.new_token("ops", json!({"role": "admin"})).await;
+    for path in ["", "/turns", "/preview?profile=product"] {
+        other.get(&format!("/v1/plans/P-1{path}")).await.is(404);
+    }
+    other.post("/v1/plans/P-1/changes", json!({"park": {}})).await.is(404);
+    assert_eq!(other.get("/v1/plans").await.is(200)["plans"], json!([]));
+    w.finish().await;
+}
