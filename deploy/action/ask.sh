@@ -60,7 +60,8 @@ name="github/$GITHUB_RUN_ID/$(git hash-object --stdin <<<"$GITHUB_SHA $request")
 for ((try = 1; ; try++)); do
   persist 60 decisions --data-binary "$(jq -c --arg id "$name/$try" '.request_id = $id' <<<"$request")" ||
     fail "cannot reach yourcall; check the url input" 1
-  [[ $status == 200 ]] && jq -e '.state != "open" and (.resolution == null or .approved == false and .resolution.option == "edit_directly")' \
+  [[ $status == 200 ]] || break
+  jq -e '.state != "open" and (.resolution == null or .approved == false and .resolution.option == "edit_directly")' \
     "$reply" >/dev/null || break
 done
 decision=$(<"$reply")
