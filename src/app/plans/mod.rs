@@ -74,7 +74,7 @@ impl App {
                 // Made now, so that no asking token can come to own it.
                 tx.save_run(team, &Run { name: plan.run.clone(), ..Run::default() }).await?;
                 tx.insert_bulletin(
-                    &Bulletin { tag: fingerprint(&plan.run), ..bulletin(team, None, Content::Plan(id), now) },
+                    &Bulletin { tag: plan.summary_tag(), ..bulletin(team, None, Content::Plan(id), now) },
                     None,
                 )
                 .await?;
@@ -159,7 +159,7 @@ impl App {
                 tx.save_settings(team, settings).await?;
                 // Their summaries show the routing.
                 for plan in tx.unlaunched_plans(team).await? {
-                    tx.redraw_bulletin(team, &fingerprint(&plan.run), now).await?;
+                    tx.redraw_bulletin(team, &plan.summary_tag(), now).await?;
                 }
                 Ok(())
             })
@@ -223,7 +223,7 @@ impl App {
                 tx.post_in_thread(team.id, &place, seat, part, page, now).await?;
             }
         }
-        let tag = fingerprint(&plan.run);
+        let tag = plan.summary_tag();
         tx.redraw_bulletin(team.id, &tag, now).await?;
         if let Some(old) = old {
             tx.redraw_page(team.id, &tag, Part::Turn, old.turns + 1, now).await?;
@@ -250,6 +250,11 @@ impl App {
 }
 
 impl Plan {
+    /// That of its run's thread, which its summary starts.
+    fn summary_tag(&self) -> String {
+        fingerprint(&self.run)
+    }
+
     /// A request that goes where the plan's messages go.
     fn place(&self, settings: &Settings) -> Request {
         let channel = self.channel.clone().filter(|channel| settings.seat(channel).is_some());

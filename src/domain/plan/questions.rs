@@ -321,8 +321,7 @@ impl Plan {
 
     /// Launching withdraws any question of research, and ends the interview.
     pub fn freeze(&mut self) {
-        self.close_question(ItemState::Asked);
-        self.working = false;
+        (self.question, self.working) = (None, false);
     }
 
     pub(super) fn settle(&mut self, key: &str, settled: Settled) {
