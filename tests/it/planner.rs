@@ -410,3 +410,42 @@ async fn another_team_reaches_nothing_of_a_plan() {
     assert_eq!(other.get("/v1/plans").await.is(200)["plans"], json!([]));
     w.finish().await;
 }
+
+scenario! {
+    with Setup { env: &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.0/8")], ..Setup::default() };
+    async fn an_owner_pastes_a_source_and_schedules_the_launch(w) {
+        let (model, receiver) = (FakeModel::join(w).await, receiver::Receiver::start(&[]).await);
+        w.cli(&["webhook", "add", &receiver.url, "--event", "plan.launched"]).await.exits(0);
+        make_ready(w, &model).await;
+        let summary = w.card_saying("P-1", "Ready to launch").await;
+        w.click(1, &press(w, &summary, "Settings").await, "Add a source").await;
+        w.chat.fill(1, &w.modal().await, &[("name", "Notes"), ("text", "Open on Sundays")]).await;
+        has(&w.told(1).await, "Saved");
+        assert_eq!(model.turn("Read.", json!([])).await["sources"], json!([{"name": "Notes", "text": "Open on Sundays"}]));
+        plan(w).await;
+
+        w.click(1, &press(w, &summary, "Launch").await, "Schedule").await;
+        w.chat.fill(1, &w.modal().await, &[("when", "in 4 hours")]).await;
+        has(&press(w, &w.reply(1).await, "Confirm").await.text, "It starts");
+        w.clock.advance(4 * 3_600);
+        let hook = receiver.hook(1).await.json();
+        assert_eq!((&hook["type"], &hook["data"]["id"]), (&json!("plan.launched"), &json!("P-1")));
+    }
+}
+
+#[tokio::test]
+async fn discord_hears_a_mention_and_asks_for_the_privileged_intent_only_when_told_to() {
+    let (mut w, model) = FakeModel::in_world(Setup { route: Some(Route::DiscordGateway), ..Setup::default() }).await;
+    start(&w, json!({})).await;
+    model.turn("First.", json!([ask("outcome")])).await;
+    let summary = w.card_saying("P-1", "Which outcome?").await;
+    w.in_thread(&summary, "First.").await;
+    let mention = json!({"id": "71", "channel_id": summary.id, "content": "<@901> keep it cheap", "member": {"roles": []}, "author": {"id": "201", "username": "ana"}});
+    w.discord.gateway.dispatch("MESSAGE_CREATE", mention);
+    assert_eq!(model.turn("Noted.", json!([])).await["input"], json!(["keep it cheap"]));
+    assert!(w.stage.state().violations.is_empty());
+
+    w.env.insert("YOURCALL_DISCORD__MESSAGE_CONTENT".to_owned(), "true".to_owned());
+    w.restart().await;
+    assert_eq!(w.stage.state().violations, ["a privileged intent"]);
+}
