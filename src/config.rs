@@ -31,6 +31,18 @@ const ALIASES: [(&str, &str); 7] = [
     ("DISCORD_API_URL", "discord.api_url"),
 ];
 
+/// A weekly digest compares two weeks.
+const SHORTEST_RETENTION: Period = Period::seconds(14 * 86_400);
+
+pub(crate) enum Database {
+    Sqlite(PathBuf),
+    Postgres(Secret),
+}
+
+pub(crate) fn is_postgres(url: &str) -> bool {
+    url.starts_with("postgres://") || url.starts_with("postgresql://")
+}
+
 /// The server's settings, which `deploy/yourcall.toml` describes.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,6 +53,7 @@ pub struct Config {
     pub(crate) log: String,
     pub(crate) log_json: bool,
     pub(crate) client_timeout: Period,
+    pub(crate) retention: Option<Period>,
     pub(crate) limits: Limits,
     pub(crate) slack: Slack,
     pub(crate) discord: Discord,
@@ -203,21 +216,28 @@ impl Config {
         config.planner.complete(env)?;
         config.slack.check()?;
         config.discord.public_key()?;
-        config.database_path()?;
+        config.database()?;
+        ensure!(
+            config.retention.is_none_or(|it| it >= SHORTEST_RETENTION),
+            "retention must be at least {SHORTEST_RETENTION}"
+        );
         config.log.parse::<tracing::Level>().context("log")?;
         Ok(config)
     }
 
-    pub(crate) fn database_path(&self) -> anyhow::Result<PathBuf> {
+    pub(crate) fn database(&self) -> anyhow::Result<Database> {
         let Some(url) = self.database_url.as_ref().map(Secret::expose) else {
-            return Ok(self.data_dir.join("yourcall.db"));
+            return Ok(Database::Sqlite(self.data_dir.join("yourcall.db")));
         };
+        if is_postgres(url) {
+            return Ok(Database::Postgres(Secret(url.to_owned())));
+        }
         let path = url.strip_prefix("sqlite://").or(url.strip_prefix("sqlite:")).unwrap_or(url);
         ensure!(
             !path.contains("://") && !path.contains(['?', '\0']) && path != ":memory:",
-            "database_url must name a SQLite file, as in sqlite:///var/lib/yourcall.db"
+            "database_url must name a SQLite file, as in sqlite:///var/lib/yourcall.db, or start with postgres://"
         );
-        Ok(Path::new(path).to_owned())
+        Ok(Database::Sqlite(Path::new(path).to_owned()))
     }
 
     pub(crate) fn has_chat(&self) -> bool {

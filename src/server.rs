@@ -5,7 +5,7 @@ use std::{fs, io::Write, net::SocketAddr, path::Path, sync::Arc, time::Duration}
 use anyhow::Context;
 use tokio::net::TcpListener;
 
-pub(crate) use crate::store::{InUse, back_up};
+pub(crate) use crate::store::{InUse, back_up, copy};
 use crate::{
     app::App,
     chat::{Chats, discord::Discord, slack::Slack},
@@ -57,6 +57,7 @@ impl Server {
 
         slack.iter().for_each(|slack| slack.start(&app));
         discord.iter().for_each(|discord| discord.start(&app));
+        app.tasks.spawn(app.clone().follow_replicas());
         workers::start(&app, wakers, chats.clone(), config);
         let router = http::router(http::Context { app: app.clone(), chats, slack, discord: discord.clone() });
         app.tasks.spawn(http::serve(app.clone(), listener, router, config.client_timeout.duration()));

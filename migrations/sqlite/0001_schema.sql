@@ -2,10 +2,10 @@
 -- Times are milliseconds since 1970, and JSON is text.
 
 CREATE TABLE teams (
-    id             INTEGER PRIMARY KEY,
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
     name           TEXT    NOT NULL UNIQUE,
     settings       TEXT    NOT NULL,
-    writes         INTEGER NOT NULL DEFAULT 0, -- incremented first, to serialise the team's writes
+    writes         INTEGER NOT NULL DEFAULT 0, -- on PostgreSQL, incremented first, to serialise the team's writes
     last_decision  INTEGER NOT NULL DEFAULT 0,
     last_event     INTEGER NOT NULL DEFAULT 0,
     open_decisions INTEGER NOT NULL DEFAULT 0,
@@ -23,7 +23,7 @@ CREATE TABLE channels (
 ) STRICT;
 
 CREATE TABLE tokens (
-    id         INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
     hash       TEXT    NOT NULL UNIQUE,
     team_id    INTEGER REFERENCES teams (id), -- null for the operator
     role       TEXT    NOT NULL,
@@ -121,7 +121,6 @@ CREATE TABLE plans (
 
 CREATE INDEX plans_due ON plans (due_at) WHERE due_at IS NOT NULL;
 
--- A row never changes.
 CREATE TABLE turns (
     team_id INTEGER NOT NULL,
     plan    INTEGER NOT NULL,
@@ -208,7 +207,7 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_due ON deliveries (webhook_id, due_at, seq) WHERE due_at IS NOT NULL;
 
 CREATE TABLE attempts (
-    id         INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
     webhook_id INTEGER NOT NULL REFERENCES webhooks (id) ON DELETE CASCADE,
     seq        INTEGER NOT NULL,
     made_at    INTEGER NOT NULL,

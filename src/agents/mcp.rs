@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Mutex, time::Duration};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -157,11 +157,7 @@ impl Tools {
             }
             "report_outcome" => {
                 let OutcomeArgs { id, result, round, detail } = wire::strictly(arguments)?;
-                ensure!(
-                    round.is_some() || client.peek(id).await?.round == 1,
-                    "round: {id} is past round 1, so say which round this is about"
-                );
-                let outcome = Outcome { round: round.unwrap_or(1), result, detail };
+                let outcome = Outcome { round: client.round_tried(id, round).await??, result, detail };
                 patience.persist(|| client.act(id, "outcome", &outcome)).await?
             }
             "recall" => return self.recall(wire::strictly(arguments)?).await,

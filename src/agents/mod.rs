@@ -9,12 +9,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::{
-    client::{self, Client, Patience},
+    client::{self, Client, LONG_POLL, Patience},
     domain::{Request, State},
     wire::{self, Decision},
 };
-
-const LONG_POLL: Duration = Duration::from_secs(30);
 
 /// An agent's connection, and what its requests say of where they come from.
 #[derive(Clone)]

@@ -86,7 +86,7 @@ impl App {
         person: Person,
         vote: Vote,
     ) -> Result<Arc<Record>> {
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
                 let mut record = load(tx, team, id).await?;
@@ -133,7 +133,7 @@ impl App {
         if to.is_group || to.platform == from.platform {
             return Err(Refusal::invalid("account", "name your own account on the other platform").into());
         }
-        self.write(move |_, tx, _| {
+        self.write(team.id, move |_, tx, _| {
             Box::pin(async move {
                 let mut settings = tx.team(id).await?.settings.clone();
                 // A link that could be undone would let one person count as two.

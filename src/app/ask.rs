@@ -33,7 +33,7 @@ impl App {
     async fn open_decision(&self, team_id: TeamId, asker: Asker, request: Request) -> Result<(Arc<Record>, bool)> {
         let mut request = request.checked()?;
         let similar = self.similar(team_id, &request).await?;
-        self.write(move |app, tx, now| {
+        self.write(team_id, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team_id).await?;
                 if let Some(record) = repeated(tx, team_id, &request).await? {

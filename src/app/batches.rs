@@ -44,7 +44,7 @@ impl App {
     /// Stores all of the requests or none. Returns the batch, and whether this call created it.
     pub async fn ask_batch(&self, caller: &Caller, requests: Vec<Request>) -> Result<(wire::Batch, bool)> {
         let (mut requests, team_id, token) = (batch::checked(requests)?, caller.team, caller.token.id);
-        let stored = self.write(move |app, tx, now| {
+        let stored = self.write(team_id, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team_id).await?;
                 let mut known = Vec::new();
@@ -128,7 +128,7 @@ impl App {
 
     /// Takes one step for someone who may answer every open member, and returns the members as they then are.
     pub async fn pick(&self, team: TeamId, id: BatchId, person: Person, step: Picking) -> Result<Vec<Decision>> {
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let (settings, author) = (&tx.team(team).await?.settings, person.author());
                 let mut records = members(tx, team, id).await?;

@@ -127,7 +127,7 @@ impl App {
     /// Returns whether it is still wanted.
     pub async fn begin_post(&self, job: &CardJob, at: Timestamp) -> Result<bool> {
         let (id, thread) = (job.card.id, job.thread.clone());
-        self.write(move |_, tx, _| {
+        self.write(job.about.team(), move |_, tx, _| {
             Box::pin(async move { Ok(tx.set_card_tried(id, thread.as_deref(), Some(at)).await?) })
         })
         .await
@@ -146,7 +146,7 @@ impl App {
         {
             self.metrics.delivery_seconds.observe((self.clock.now() - decision.created_at).as_seconds_f64());
         }
-        self.write(move |_, tx, now| {
+        self.write(job.about.team(), move |_, tx, now| {
             Box::pin(async move {
                 let card = &job.card;
                 let (message, url, at, is_current, follow_up) = match outcome {
@@ -176,7 +176,19 @@ impl App {
                         return Ok(());
                     }
                 };
-                tx.set_card_shown(card, &message, url.as_deref(), if is_current { job.wanted } else { 0 }).await?;
+                if !tx.set_card_shown(&job, &message, url.as_deref(), if is_current { job.wanted } else { 0 }).await? {
+                    // It is a second copy, which must be kept up to date as well.
+                    if let Some(decision) =
+                        job.about.decision().filter(|_| job.part == Part::Card && card.message.is_none())
+                        && tx
+                            .record(decision.team, decision.id)
+                            .await?
+                            .is_some_and(|it| it.is_stray(&card.seat, &message))
+                    {
+                        tx.insert_card(decision, &card.seat, Some(message), now).await?;
+                    }
+                    return Ok(());
+                }
                 if card.message.is_none() && card.problem.is_some() {
                     tx.set_seat_problem(&card.seat, None).await?;
                 }
@@ -210,7 +222,7 @@ impl App {
     pub async fn message_deleted(&self, seat: &Seat, message: &str) -> Result<()> {
         let Some(team) = self.team_at(seat).await?.map(|team| team.id) else { return Ok(()) };
         let Some(id) = self.store.open_decision_at(team, &seat.channel, message).await? else { return Ok(()) };
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 if let Some(record) = tx.record(team, id).await? {
                     tx.redraw(&record, now).await?;

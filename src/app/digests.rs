@@ -88,7 +88,7 @@ impl App {
         let is_weekly =
             period.map_or(settings.digest.as_ref().is_some_and(|it| it.is_weekly()), |it| it >= CHARTED_FROM);
         let (id, window) = (team.id, material.window);
-        self.write(move |_, tx, now| {
+        self.write(id, move |_, tx, now| {
             Box::pin(async move {
                 if period.is_none() {
                     if tx.digest_clock(id).await? != clock {
@@ -132,7 +132,7 @@ impl App {
         let digest = material.digest(|it| team.settings.may_answer(it, visitor.actor()).is_ok(), |_| true);
         let bulletin = bulletin(team.id, None, Content::Digest(Box::new(digest.clone())), self.clock.now());
         let card = self.digest_card(team, &bulletin, &digest, Medium::Private, visitor.actor().id.platform).await?;
-        self.write(move |_, tx, now| {
+        self.write(team.id, move |_, tx, now| {
             Box::pin(async move { Ok(tx.insert_bulletin(&bulletin, Some(now + PRIVATE_LIFETIME)).await?) })
         })
         .await?;

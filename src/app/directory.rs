@@ -1,5 +1,6 @@
 //! Teams and tokens, which every request needs and which seldom change, kept in memory.
-//! A commit that changes either empties the cache before it is acknowledged.
+//! A commit that changes either empties the cache before it is acknowledged. A replica would hear of it too
+//! late, so it keeps nothing.
 
 use std::{
     collections::HashMap,
@@ -48,7 +49,7 @@ impl<K: Hash + Eq + Clone, V> Cache<K, V> {
         *generation += 1;
     }
 
-    async fn get<F>(&self, key: &K, load: impl FnOnce() -> F) -> Result<Option<Arc<V>>>
+    async fn get<F>(&self, app: &App, key: &K, load: impl FnOnce() -> F) -> Result<Option<Arc<V>>>
     where
         F: Future<Output = store::Result<Option<V>>>,
     {
@@ -59,7 +60,7 @@ impl<K: Hash + Eq + Clone, V> Cache<K, V> {
         let loaded = Box::pin(load()).await?.map(Arc::new);
         let (entries, generation) = &mut *self.0.write().expect("not poisoned");
         // What was read before a change must not be kept after it.
-        if let Some(value) = loaded.as_ref().filter(|_| *generation == before) {
+        if let Some(value) = loaded.as_ref().filter(|_| *generation == before && !app.is_replica()) {
             entries.insert(key.clone(), value.clone());
         }
         Ok(loaded)
@@ -68,27 +69,28 @@ impl<K: Hash + Eq + Clone, V> Cache<K, V> {
 
 impl App {
     pub(super) async fn live_token(&self, hash: &String) -> Result<Option<Arc<Token>>> {
-        self.signals.directory.tokens.get(hash, || self.store.live_token(hash)).await
+        self.signals.directory.tokens.get(self, hash, || self.store.live_token(hash)).await
     }
 
     pub async fn team_by_id(&self, id: TeamId) -> Result<Arc<Team>> {
-        let team = self.signals.directory.by_id.get(&id, || async { self.store.team(id).await.map(Some) }).await?;
-        Ok(team.expect("loading a missing team is an error"))
+        let team = self.signals.directory.by_id.get(self, &id, || self.store.team(id)).await?;
+        Ok(team.ok_or_else(|| Refusal::NotFound("That team has been erased.".to_owned()))?)
     }
 
     pub(super) async fn team_by_name(&self, name: &str) -> Result<Arc<Team>> {
-        let team = self.signals.directory.by_name.get(&name.to_owned(), || self.store.team_named(name)).await?;
+        let team = self.signals.directory.by_name.get(self, &name.to_owned(), || self.store.team_named(name)).await?;
         Ok(team.ok_or_else(|| Refusal::NotFound(format!("there is no team `{name}`")))?)
     }
 
     pub(super) async fn all_teams(&self) -> Result<Arc<Vec<Arc<Team>>>> {
         let load = || async { Ok(Some(self.store.teams().await?.into_iter().map(Arc::new).collect())) };
-        Ok(self.signals.directory.all.get(&(), load).await?.unwrap_or_default())
+        Ok(self.signals.directory.all.get(self, &(), load).await?.unwrap_or_default())
     }
 
     /// The team that has this channel, in this workspace.
     pub(super) async fn team_at(&self, seat: &Seat) -> Result<Option<Arc<Team>>> {
-        let team = self.signals.directory.by_channel.get(&seat.channel, || self.store.team_in(&seat.channel)).await?;
+        let team =
+            self.signals.directory.by_channel.get(self, &seat.channel, || self.store.team_in(&seat.channel)).await?;
         Ok(team.filter(|team| team.settings.has(seat)))
     }
 }

@@ -149,7 +149,7 @@ impl App {
     /// all, and lists the next.
     pub async fn accept_defaults(&self, visitor: &Visitor, tag: String, seen: Option<String>) -> Result<Card> {
         let ((team, digest), actor) = (self.digest_behind(visitor, &tag).await?, visitor.actor().clone());
-        self.write(move |app, tx, now| {
+        self.write(team.id, move |app, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team.id).await?.settings;
                 let open = tx

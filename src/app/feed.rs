@@ -59,8 +59,9 @@ impl App {
             }
         };
         let answers = events.iter().filter(|event| !query.peek && event.kind == EventKind::Resolved.as_str());
-        let receipts =
-            answers.filter_map(|event| event.decision).map(|id| self.read(caller, id, wire::ReadQuery::default()));
+        let answered =
+            self.store.records_numbered(caller.team, &answers.filter_map(|event| event.decision).collect()).await?;
+        let receipts = answered.iter().map(|record| self.hand_over(caller, record));
         futures_util::future::try_join_all(receipts).await?;
 
         let next = events.last().map_or(query.after, |event| event.seq);

@@ -36,9 +36,10 @@ impl App {
         F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
     {
         let team = self.team_behind(visitor, target).await?;
-        let mut drawn = self.signals.drawn.subscribe(((team, target.id), visitor.actor().id.platform));
+        let platform = visitor.actor().id.platform;
+        let mut drawn = self.signals.drawn.subscribe(((team, target.id), platform));
         let (visitor, target) = (visitor.clone(), target.clone());
-        let settled = self.write(move |app, tx, now| {
+        let settled = self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
                 let decision = &mut record.decision;
@@ -50,11 +51,12 @@ impl App {
             })
         });
         let decision = settled.await?.decision.clone();
-        let (app, until) = (self.clone(), self.after(CARD_PATIENCE));
+        let (app, until, settled) = (self.clone(), self.after(CARD_PATIENCE), decision.clone());
         let shown = async move {
             // A stopping server may still draw the card.
             app.wait(until, drawn.next()).await.is_some()
                 || app.stopping.is_cancelled() && tokio::time::timeout(CARD_PATIENCE, drawn.next()).await.is_ok()
+                || app.is_replica() && app.store.is_drawn(&settled, platform).await.unwrap_or(false)
         };
         Ok(Answered { decision, shown: shown.boxed() })
     }
@@ -62,7 +64,7 @@ impl App {
     /// Hands a decision that the visitor has found to someone else, who is told in its thread.
     pub async fn assign(&self, visitor: &Visitor, found: &Decision, to: Actor) -> Result<()> {
         let (team, target, actor) = (found.team, Target::of(found), visitor.actor().clone());
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
                 tx.team(team).await?.settings.may_assign(&record.decision.request, &actor, &to)?;
@@ -82,7 +84,7 @@ impl App {
     /// Cancels a decision that the visitor has found.
     pub async fn withdraw(&self, visitor: &Visitor, found: &Decision) -> Result<()> {
         let (team, target, actor) = (found.team, Target::of(found), visitor.actor().clone());
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
                 tx.team(team).await?.settings.may_withdraw(&record.decision, &actor)?;
@@ -96,7 +98,7 @@ impl App {
     /// A button was pressed on a card whose decision is settled, so that card may be a stray copy.
     pub async fn mend_stale_card(&self, visitor: &Visitor, settled: &Decision) -> Result<()> {
         let (team, target, visitor) = (settled.team, Target::of(settled), visitor.clone());
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
                 adopt_stray(tx, &mut record, &visitor, now).await

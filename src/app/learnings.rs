@@ -85,7 +85,7 @@ impl App {
     }
 
     pub async fn add_learning(&self, Teacher { team, name }: Teacher, lesson: Lesson) -> Result<Learning> {
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let learning = Learning::added(tx.next_learning_id(team).await?, lesson, &name, now)?;
                 create(tx, team, &learning, now).await.map(|()| learning)
@@ -100,7 +100,7 @@ impl App {
         id: LearningId,
         is_right: bool,
     ) -> Result<Learning> {
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let unknown = || Refusal::NotFound(format!("This team has no learning {id}."));
                 let mut learning = tx.learning(team, id).await?.ok_or_else(unknown)?;

@@ -1,6 +1,12 @@
-//! The cap on each team's request rate.
+//! The caps on each team's request rate, and on its costly reads.
 
-use std::{collections::HashMap, num::NonZeroU32, sync::Mutex};
+use std::{
+    collections::HashMap,
+    num::NonZeroU32,
+    sync::{Arc, Mutex},
+};
+
+use tokio::sync::OwnedMutexGuard;
 
 use crate::domain::{Caller, Refusal, Role, TeamId, Timestamp};
 
@@ -9,11 +15,18 @@ use crate::domain::{Caller, Refusal, Role, TeamId, Timestamp};
 pub struct Limiter {
     per_second: NonZeroU32,
     buckets: Mutex<HashMap<(TeamId, bool), (f64, Timestamp)>>,
+    turns: Mutex<HashMap<TeamId, Arc<tokio::sync::Mutex<()>>>>,
 }
 
 impl Limiter {
     pub fn new(per_second: NonZeroU32) -> Self {
-        Self { per_second, buckets: Mutex::default() }
+        Self { per_second, buckets: Mutex::default(), turns: Mutex::default() }
+    }
+
+    /// A team has one digest, retro or search at a time, which leaves connections and cores to the others.
+    pub async fn costly_turn(&self, team: TeamId) -> OwnedMutexGuard<()> {
+        let turn = self.turns.lock().expect("not poisoned").entry(team).or_default().clone();
+        turn.lock_owned().await
     }
 
     pub fn admit(&self, caller: &Caller, now: Timestamp) -> Result<(), Refusal> {

@@ -63,7 +63,7 @@ impl App {
         person: Person,
         scope: Scope,
     ) -> Result<Memory> {
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let (settings, mut decision) = (&tx.team(team).await?.settings, load(tx, team, id).await?.decision);
                 settings.raise(&mut decision.request);
@@ -93,7 +93,7 @@ impl App {
 
     async fn forget_in(&self, team: TeamId, filter: MemoryFilter) -> Result<Vec<Memory>> {
         let key = text::slug(&filter.key.ok_or_else(|| Refusal::invalid("key", "is required"))?);
-        self.write(move |_, tx, _| {
+        self.write(team, move |_, tx, _| {
             Box::pin(async move { Ok(tx.forget(team, (Some(&key), filter.scope, filter.within.as_deref())).await?) })
         })
         .await

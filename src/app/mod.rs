@@ -14,11 +14,14 @@ mod learnings;
 mod limiter;
 mod memory;
 mod metrics;
+mod overrule;
 mod period;
+mod person;
 mod plans;
 mod queue;
 mod random;
 mod read;
+mod removal;
 mod retro;
 mod rounds;
 mod runs;
@@ -40,18 +43,18 @@ pub use cards::{CardOutcome, Picture};
 pub use digests::Recipient;
 pub use homes::HomeKey;
 pub use learnings::Teacher;
+pub use person::Person;
 pub use plans::{Ending, Verdict};
-pub use rounds::Person;
 pub use signals::Wakers;
 pub use teams::DEFAULT_TEAM;
 pub use visitor::{Origin, Surface, Visitor};
 pub use webhooks::{AddressPolicy, Reply as WebhookReply};
 
-pub use crate::store::{About, CardJob, Lane, Page, Part, WebhookId, WebhookJob};
+pub use crate::store::{About, CardJob, Lane, Lease, Page, Part, WebhookId, WebhookJob};
 use crate::{
     clock::Clock,
     config::{Config, Limits},
-    domain::{Refusal, Timestamp},
+    domain::{Refusal, TeamId, Timestamp},
     llm::Models,
     store::{self, Store, Tx},
 };
@@ -97,7 +100,7 @@ impl App {
         let (signals, wakers) = signals::Signals::new();
         let listener = signals.clone();
         let shared = Shared {
-            store: Store::open(&config.database_path()?, move |change| listener.announce(change)).await?,
+            store: Store::open(&config.database()?, move |change| listener.announce(change)).await?,
             signals,
             limits: config.limits,
             limiter: limiter::Limiter::new(config.limits.requests_per_second),
@@ -115,19 +118,34 @@ impl App {
         Ok(self.store.ping().await?)
     }
 
+    /// Whether other replicas may be serving the same teams.
+    pub fn is_replica(&self) -> bool {
+        self.store.is_shared()
+    }
+
+    /// Wakes whoever waits here for what other replicas commit, until the server stops.
+    pub async fn follow_replicas(self) {
+        self.stopping.run_until_cancelled(self.store.follow()).await;
+    }
+
+    /// The right to do the work of this name, unless another replica has it.
+    pub async fn claim(&self, name: String) -> Result<Option<Lease>> {
+        Ok(self.store.claim(name).await?)
+    }
+
     pub async fn close(&self) {
         self.store.close().await;
     }
 
-    /// One transaction, with the time at which it runs. `work` must refuse before it writes.
-    async fn write<T, F>(&self, work: F) -> Result<T>
+    /// One transaction, which has locked the team, with the time at which it runs. `work` must refuse before it writes.
+    async fn write<T, F>(&self, team: impl Into<Option<TeamId>>, work: F) -> Result<T>
     where
         F: for<'a> FnOnce(App, &'a mut Tx, Timestamp) -> BoxFuture<'a, Result<T>> + Send + 'static,
         T: Send + 'static,
     {
         let app = self.clone();
         self.store
-            .write(move |tx| {
+            .write(team.into(), move |tx| {
                 let now = app.clock.now();
                 work(app, tx, now)
             })

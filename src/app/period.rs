@@ -78,6 +78,7 @@ impl App {
 
     /// The period or, with none, the time since the last digest. `clock` is the team's.
     pub(super) async fn material(&self, team: &Team, period: Option<Period>, clock: DigestClock) -> Result<Material> {
+        let _turn = self.limiter.costly_turn(team.id).await;
         let now = self.clock.now();
         let last = clock.last.filter(|last| period.is_none() && last.to.at + STALE > clock.due_at.unwrap_or(now));
         let scheduled =

@@ -76,6 +76,7 @@ impl App {
     pub async fn search(&self, visitor: &Visitor, words: &str, limit: usize) -> Result<Vec<Listed>> {
         let mut found = Vec::new();
         for team in visitor.teams_named(None)? {
+            let _turn = self.limiter.costly_turn(team.id).await;
             found.extend(
                 self.store.search(team.id, words, limit).await?.into_iter().map(|it| self.listed(visitor, team, it)),
             );

@@ -27,12 +27,14 @@ impl App {
         if !is_news(&record) && query.wait > 0 {
             let is_pipeline = !query.peek && caller.is_pipeline_of(&record.decision);
             // Thousands of polls may be parked, so none keeps its decision in memory.
+            let round = record.decision.round;
             drop(record);
             let parked = is_pipeline.then(|| self.signals.parked.subscribe(key));
             let news = async {
                 loop {
                     let record = changed.next().await;
-                    if is_news(&record) {
+                    // Word of another replica's commit may come after a later one was read.
+                    if is_news(&record) && record.decision.round >= round {
                         break record;
                     }
                 }
@@ -63,12 +65,14 @@ impl App {
     pub(super) async fn collect(&self, caller: &Caller, record: &Record) -> Result<wire::Decision> {
         if record.decision.awaits_pickup() {
             let (team, id) = (caller.team, record.decision.id);
-            match Box::pin(self.write(move |_, tx, now| Box::pin(pick_up(tx, team, id, now)))).await {
+            match Box::pin(self.write(team, move |_, tx, now| Box::pin(pick_up(tx, team, id, now)))).await {
                 // It may have been revoked or overruled since it was read.
                 Ok(current) => return Ok(view(&caller.team_name, &current)),
                 // An approval that is handed over must no longer be revocable. For a choice, the answer matters more.
                 Err(error) if record.decision.approved().is_some() => return Err(error),
-                Err(error) => tracing::warn!(%error, %id, "could not record that an answer was picked up"),
+                Err(error) => {
+                    tracing::warn!(%error, team_id = team.0, decision = %id, "could not record that an answer was picked up")
+                }
             }
         }
         Ok(view(&caller.team_name, record))

@@ -16,6 +16,7 @@ const DEFAULT_PERIOD: &str = "30d";
 impl App {
     /// Of a run or a project, over all time unless a period is given.
     pub async fn retro(&self, team: TeamId, query: RetroQuery) -> Result<Retro> {
+        let _turn = self.limiter.costly_turn(team).await;
         let RetroQuery { run, project, period, .. } = query;
         if let Some(name) = &run {
             self.store.run(team, name).await?.ok_or_else(|| no_run(name))?;
@@ -80,7 +81,7 @@ impl App {
 
     /// Marks the run as finished and, if it asked anything, posts its summary. Both happen once.
     pub async fn finish_run(&self, team: TeamId, name: String, person: Person) -> Result<wire::Run> {
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
                 let mut run = tx.run(team, Some(&name)).await?.ok_or_else(|| no_run(&name))?;

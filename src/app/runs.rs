@@ -21,7 +21,7 @@ impl App {
         for (key, value) in change.preferences.iter().flatten() {
             text::exact(&format!("preferences.{key}"), &format!("{key} {value}"), 2 * limits::ANSWER)?;
         }
-        self.write(move |app, tx, now| {
+        self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
                 let new = || Run { name: name.clone(), created_by: Some(caller.token.id), ..Run::default() };
                 let mut run = tx.run(caller.team, Some(&name)).await?.unwrap_or_else(new);
@@ -55,7 +55,7 @@ impl App {
         on: bool,
     ) -> Result<Vec<DecisionId>> {
         let actor = visitor.actor().clone();
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
                 if !settings.is_owner(&actor) {
@@ -98,7 +98,7 @@ impl App {
     /// Withdraws the run's open decisions.
     pub async fn cancel_run(&self, caller: &Caller, name: String) -> Result<wire::Cancelled> {
         let caller = caller.clone();
-        self.write(move |app, tx, now| {
+        self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
                 let run = tx.run(caller.team, Some(&name)).await?.ok_or_else(|| no_run(&name))?;
                 caller.may_manage_run(&run)?;

@@ -56,7 +56,7 @@ impl App {
         F: FnOnce(&mut Decision, &Settings, Timestamp) -> std::result::Result<(), Refusal> + Send + 'static,
     {
         let team = caller.team;
-        let settled = self.write(move |app, tx, now| {
+        let settled = self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, id).await?;
                 rule(&mut record.decision, &tx.team(team).await?.settings, now)?;
@@ -73,7 +73,7 @@ impl App {
 
     /// Sends the decision's reminder or applies its deadline, if that is still due.
     pub async fn lapse(&self, team: TeamId, id: DecisionId) -> Result<()> {
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let Some(mut record) = tx.record(team, id).await? else { return Ok(()) };
                 match record.decision.lapse(&tx.team(team).await?.settings, now) {

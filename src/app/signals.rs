@@ -23,7 +23,7 @@ pub struct Signals {
     /// The decision's card on the platform now shows that it is settled.
     pub drawn: Topics<(DecisionKey, Platform), ()>,
     pub events: Topics<TeamId, ()>,
-    pub plans: Topics<(TeamId, PlanId), ()>,
+    pub plans: Topics<TeamId, ()>,
     pub directory: Directory,
     pub homes: Homes,
     pub precedents: Precedents,
@@ -89,16 +89,26 @@ impl Signals {
                 self.homes.refresh(Some(team));
             }
             Change::Event { team, kind, decision } => {
-                tracing::info!(team = team.name, decision = decision.map(tracing::field::display), "{kind}")
+                tracing::info!(
+                    team = team.name,
+                    team_id = team.id.0,
+                    decision = decision.map(tracing::field::display),
+                    "{kind}"
+                )
             }
             Change::CardsDue(lane) => drop(self.cards.send(lane)),
             Change::WebhookDue(id) => drop(self.webhooks.send(id)),
             Change::Deadlines => drop(self.deadlines.send(())),
             Change::DigestSchedule(team) => drop(self.digests.send(team)),
             Change::Plan(team, id) => {
-                self.plans.publish(&(team, id), ());
+                self.plans.publish(&team, ());
                 self.planner.send((team, id)).ok();
             }
+            Change::Elsewhere(team) => {
+                self.plans.publish(&team, ());
+                self.announce(Change::Events(team));
+            }
+            Change::Removed(team) => self.precedents.forget(team),
             Change::Directory => {
                 self.directory.forget();
                 self.homes.refresh(None);

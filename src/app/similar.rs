@@ -25,6 +25,10 @@ fn precedent(decision: &Decision) -> Option<(Wording, Hint)> {
 }
 
 impl Precedents {
+    pub fn forget(&self, team: TeamId) {
+        self.0.lock().expect("not poisoned").remove(&team);
+    }
+
     pub fn note(&self, decision: &Decision) {
         if let Some(latest) = self.0.lock().expect("not poisoned").get_mut(&decision.team) {
             latest.retain(|(_, hint)| hint.id != decision.id);
@@ -42,11 +46,20 @@ impl App {
             teams().entry(team).or_insert_with(|| stored.iter().filter_map(precedent).collect());
         }
         let wording = Wording::of(request);
-        Ok(teams()[&team]
-            .iter()
-            .filter(|(past, _)| past.resembles(&wording))
-            .take(SHOWN)
-            .map(|(_, hint)| hint.clone())
-            .collect())
+        let alike = |latest: &VecDeque<(Wording, Hint)>| {
+            latest
+                .iter()
+                .filter(|(past, _)| past.resembles(&wording))
+                .take(SHOWN)
+                .map(|(_, hint)| hint.clone())
+                .collect()
+        };
+        let mut hints: Vec<Hint> = teams().get(&team).map(alike).unwrap_or_default();
+        // Another replica may have erased them.
+        if self.is_replica() {
+            let stored = self.store.records_numbered(team, &hints.iter().map(|hint| hint.id).collect()).await?;
+            hints.retain(|hint| stored.iter().filter_map(|it| precedent(&it.decision)).any(|(_, now)| now == *hint));
+        }
+        Ok(hints)
     }
 }

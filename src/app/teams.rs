@@ -16,7 +16,7 @@ const CODE_LIFETIME: Duration = Duration::from_secs(3_600);
 
 impl App {
     pub async fn ensure_default_team(&self) -> Result<Team> {
-        self.write(|_, tx, now| {
+        self.write(None, |_, tx, now| {
             Box::pin(async move {
                 match tx.team_named(DEFAULT_TEAM).await? {
                     Some(team) => Ok(team),
@@ -32,7 +32,7 @@ impl App {
             return Err(Refusal::Forbidden("only the operator's admin.token can create a team".to_owned()).into());
         }
         check_name("name", &name)?;
-        self.write(move |_, tx, now| {
+        self.write(None, move |_, tx, now| {
             Box::pin(async move {
                 if tx.team_named(&name).await?.is_some() {
                     return Err(Refusal::Conflict(format!("the team `{name}` exists already")).into());
@@ -57,7 +57,7 @@ impl App {
 
     pub async fn change_team(&self, caller: &Caller, name: &str, change: wire::TeamChange) -> Result<Arc<Team>> {
         let id = self.administered_team(caller, name).await?.id;
-        self.write(move |_, tx, now| {
+        self.write(id, move |_, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
                 apply(tx, &team, change.apply(team.settings.clone())?, now).await
@@ -74,7 +74,7 @@ impl App {
         changes: Vec<SettingsChange>,
     ) -> Result<Arc<Team>> {
         let (id, actor) = (visitor.team(team)?.id, visitor.actor().clone());
-        self.write(move |_, tx, now| {
+        self.write(id, move |_, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
                 if !team.settings.is_named_owner(&actor) {
@@ -95,14 +95,15 @@ impl App {
     pub async fn issue_setup_code(&self, team: &Team) -> Result<wire::SetupCode> {
         let (id, code, expires_at) = (team.id, random::code(), self.after(CODE_LIFETIME));
         let hash = hash_code(&code);
-        self.write(move |_, tx, _| Box::pin(async move { Ok(tx.insert_code(id, &hash, expires_at).await?) })).await?;
+        self.write(id, move |_, tx, _| Box::pin(async move { Ok(tx.insert_code(id, &hash, expires_at).await?) }))
+            .await?;
         Ok(wire::SetupCode { team: team.name.clone(), code, expires_at })
     }
 
     /// Makes the channel the team's home and the person an owner, and uses up the team's codes.
     pub async fn redeem_setup_code(&self, code: &str, home: Seat, person: Principal) -> Result<Arc<Team>> {
         let hash = hash_code(code);
-        self.write(move |_, tx, now| {
+        self.write(None, move |_, tx, now| {
             Box::pin(async move {
                 let Some(id) = tx.team_with_code(&hash, now).await? else {
                     let owner = Owner::Named(person);

@@ -43,7 +43,7 @@ impl App {
     async fn issue(&self, team: Option<TeamId>, role: Role, name: String) -> Result<wire::Token> {
         let secret = format!("yc_{role}_{}", random::text(40));
         let hash = random::hash(&secret);
-        let token = self.write(move |_, tx, now| {
+        let token = self.write(team, move |_, tx, now| {
             Box::pin(async move { Ok(tx.insert_token(&hash, team, role, &name, now).await?) })
         });
         Ok(wire::Token { token: Some(secret), ..token.await?.into() })
@@ -58,6 +58,6 @@ impl App {
     pub async fn revoke_token(&self, caller: &Caller, id: TokenId) -> Result<Token> {
         let token = self.list_tokens(caller).await?.into_iter().find(|token| token.id == id);
         let token = token.ok_or_else(|| Refusal::NotFound(format!("this team has no token {}", id.0)))?;
-        self.write(move |_, tx, now| Box::pin(async move { Ok(tx.revoke_token(&token, now).await?) })).await
+        self.write(token.team, move |_, tx, now| Box::pin(async move { Ok(tx.revoke_token(&token, now).await?) })).await
     }
 }

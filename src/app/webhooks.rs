@@ -88,7 +88,7 @@ impl App {
         self.addresses.check_url(&url).map_err(|problem| Refusal::invalid("url", problem))?;
         let (team, secret) = (caller.team, format!("whsec_{}", STANDARD.encode(rand::random::<[u8; 32]>())));
         let kinds: Vec<&str> = new.events.iter().map(|kind| kind.as_str()).collect();
-        let endpoint = self.write(move |_, tx, _| {
+        let endpoint = self.write(team, move |_, tx, _| {
             Box::pin(async move { Ok(tx.insert_endpoint(team, url.as_str(), &secret, &kinds).await?) })
         });
         let endpoint = endpoint.await?;
@@ -108,7 +108,7 @@ impl App {
 
     pub async fn remove_webhook(&self, caller: &Caller, id: WebhookId) -> Result<wire::Webhook> {
         let endpoint = self.endpoint(caller, id).await?;
-        self.write(move |_, tx, _| {
+        self.write(endpoint.team, move |_, tx, _| {
             Box::pin(async move { Ok(tx.delete_endpoint(&endpoint).await.map(|()| view(endpoint))?) })
         })
         .await
@@ -129,7 +129,7 @@ impl App {
         {
             return Err(Refusal::NotFound(format!("this team has no event {seq}")).into());
         }
-        self.write(move |_, tx, now| {
+        self.write(endpoint.team, move |_, tx, now| {
             Box::pin(async move {
                 tx.set_endpoint_enabled(&endpoint, true).await?;
                 Ok(wire::Queued { queued: tx.requeue(&endpoint, resend.event, now).await? })
@@ -161,7 +161,7 @@ impl App {
         // Up to a tenth sooner, so that deliveries which failed together do not return together.
         let wait = wait.map(|&seconds| Duration::from_secs(seconds).mul_f64(rand::random_range(0.9..=1.0)));
         let wait = wait.map(|wait| wait.max(asked_wait.min(LONGEST_RETRY_AFTER)));
-        self.write(move |_, tx, now| {
+        self.write(job.endpoint.team, move |_, tx, now| {
             Box::pin(async move {
                 let WebhookJob { endpoint, event, .. } = job;
                 let attempt = Attempt { seq: event.seq, at: now, status, error, retry_at: wait.map(|wait| now + wait) };

@@ -9,7 +9,7 @@ use super::{
     output::{self, note, table},
 };
 use crate::{
-    client::{Client, unthrottled},
+    client::Client,
     domain::{Deadline, Owner, Refusal, Role, Seat},
     wire::{self, EventKind},
 };
@@ -109,7 +109,7 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
     match command {
         TeamCommand::Create { name } => {
             let new = wire::NewTeam { name };
-            let team: wire::Team = unthrottled(async || client.post(&["teams"], &new).await).await?;
+            let team: wire::Team = client.post(&["teams"], &new).await?;
             let next = format!(
                 "For its pipelines: yourcall token create --team {0} --role ask\nFor a digest each weekday morning: yourcall team set {0} --digest \"mon-fri 09:00 Europe/Berlin\"",
                 team.name
@@ -146,18 +146,17 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 hours,
                 digest,
             };
-            let team = unthrottled(async || client.patch(&["teams", &name], &change).await).await?;
+            let team = client.patch(&["teams", &name], &change).await?;
             note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
             session.print(&team, |team| teams(std::slice::from_ref(team)))
         }
         TeamCommand::Code { name } => session.print(&code(&client, &name).await?, setup_advice),
-        TeamCommand::List => session
-            .print(&unthrottled(async || client.get(&["teams"]).await).await?, |all: &wire::Teams| teams(&all.teams)),
+        TeamCommand::List => session.print(&client.get(&["teams"]).await?, |all: &wire::Teams| teams(&all.teams)),
     }
 }
 
 async fn code(client: &Client, team: &str) -> anyhow::Result<wire::SetupCode> {
-    Ok(unthrottled(async || client.post(&["teams", team, "setup-codes"], &wire::Nothing {}).await).await?)
+    Ok(client.post(&["teams", team, "setup-codes"], &wire::Nothing {}).await?)
 }
 
 pub fn setup_advice(code: &wire::SetupCode) -> String {
@@ -214,20 +213,18 @@ pub async fn token(session: &Session, command: TokenCommand) -> anyhow::Result<E
     match command {
         TokenCommand::Create { role, name } => {
             let new = wire::NewToken { role, name };
-            let token = unthrottled(async || client.post(&["tokens"], &new).await).await?;
+            let token = client.post(&["tokens"], &new).await?;
             session.print(&token, |token: &wire::Token| token.token.clone().unwrap_or_default())
         }
-        TokenCommand::List => {
-            session.print(&unthrottled(async || client.get(&["tokens"]).await).await?, |all: &wire::Tokens| {
-                listing(&["ID", "ROLE", "NAME", "CREATED", "REVOKED"], &all.tokens, |token| {
-                    let role = format!("{}{}", token.role, if token.all_teams { " (all teams)" } else { "" });
-                    let revoked = token.revoked_at.map(output::time).unwrap_or_default();
-                    vec![token.id.0.to_string(), role, token.name.clone(), output::time(token.created_at), revoked]
-                })
+        TokenCommand::List => session.print(&client.get(&["tokens"]).await?, |all: &wire::Tokens| {
+            listing(&["ID", "ROLE", "NAME", "CREATED", "REVOKED"], &all.tokens, |token| {
+                let role = format!("{}{}", token.role, if token.all_teams { " (all teams)" } else { "" });
+                let revoked = token.revoked_at.map(output::time).unwrap_or_default();
+                vec![token.id.0.to_string(), role, token.name.clone(), output::time(token.created_at), revoked]
             })
-        }
+        }),
         TokenCommand::Revoke { id } => {
-            let token = unthrottled(async || client.delete(&["tokens", &id.to_string()]).await).await?;
+            let token = client.delete(&["tokens", &id.to_string()]).await?;
             session.print(&token, |token: &wire::Token| format!("Revoked token {id} ({}).", token.name))
         }
     }
@@ -238,29 +235,27 @@ pub async fn webhook(session: &Session, command: WebhookCommand) -> anyhow::Resu
     match command {
         WebhookCommand::Add { endpoint, events } => {
             let new = wire::NewWebhook { url: endpoint, events };
-            let webhook: wire::Webhook = unthrottled(async || client.post(&["webhooks"], &new).await).await?;
+            let webhook: wire::Webhook = client.post(&["webhooks"], &new).await?;
             note(format_args!("Added webhook {}. Keep its signing secret, which is shown only now.", webhook.id));
             session.print(&webhook, |webhook| webhook.secret.clone().unwrap_or_default())
         }
-        WebhookCommand::List => {
-            session.print(&unthrottled(async || client.get(&["webhooks"]).await).await?, |all: &wire::Webhooks| {
-                listing(&["ID", "STATE", "EVENTS", "URL"], &all.webhooks, |webhook| {
-                    let state = if webhook.enabled { "enabled" } else { "disabled" };
-                    vec![
-                        webhook.id.to_string(),
-                        state.to_owned(),
-                        joined(webhook.events.iter().cloned(), "all"),
-                        webhook.url.clone(),
-                    ]
-                })
+        WebhookCommand::List => session.print(&client.get(&["webhooks"]).await?, |all: &wire::Webhooks| {
+            listing(&["ID", "STATE", "EVENTS", "URL"], &all.webhooks, |webhook| {
+                let state = if webhook.enabled { "enabled" } else { "disabled" };
+                vec![
+                    webhook.id.to_string(),
+                    state.to_owned(),
+                    joined(webhook.events.iter().cloned(), "all"),
+                    webhook.url.clone(),
+                ]
             })
-        }
+        }),
         WebhookCommand::Remove { id } => {
-            let webhook = unthrottled(async || client.delete(&["webhooks", &id.to_string()]).await).await?;
+            let webhook = client.delete(&["webhooks", &id.to_string()]).await?;
             session.print(&webhook, |_: &wire::Webhook| format!("Removed webhook {id}."))
         }
         WebhookCommand::Attempts { id } => {
-            let log = unthrottled(async || client.get(&["webhooks", &id.to_string(), "attempts"]).await).await?;
+            let log = client.get(&["webhooks", &id.to_string(), "attempts"]).await?;
             session.print(&log, |log: &wire::Attempts| {
                 listing(&["EVENT", "AT", "NEXT TRY", "RESULT"], &log.attempts, |attempt| {
                     let result = attempt
@@ -277,10 +272,7 @@ pub async fn webhook(session: &Session, command: WebhookCommand) -> anyhow::Resu
             })
         }
         WebhookCommand::Resend { id, event } => {
-            let queued = unthrottled(async || {
-                client.post(&["webhooks", &id.to_string(), "resend"], &wire::Resend { event }).await
-            })
-            .await?;
+            let queued = client.post(&["webhooks", &id.to_string(), "resend"], &wire::Resend { event }).await?;
             session.print(&queued, |it: &wire::Queued| format!("Events queued: {}.", it.queued))
         }
     }

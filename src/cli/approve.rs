@@ -43,3 +43,9 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     };
     ask::ask(session, ask, as_approval).await
 }
+
+pub fn hide_if_for_choices(flag: clap::Arg) -> clap::Arg {
+    let is_for_choices =
+        ["options", "multiple", "recommend", "rationale", "confidence", "exec"].contains(&flag.get_id().as_str());
+    flag.hide(is_for_choices)
+}

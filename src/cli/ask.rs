@@ -14,7 +14,7 @@ use super::{
     parking::{Place, STEP_VARIABLE},
 };
 use crate::{
-    client::{self, Client, Patience},
+    client::{self, Client, LONG_POLL, Patience},
     domain::{
         Authority, Category, Channel, Choice, Confidence, Deadline, DecisionId, Kind, Period, Principal,
         Recommendation, Request, Scope, State, batch, limits, text,
@@ -23,7 +23,6 @@ use crate::{
     wire::{self, Decision, DeliveryState},
 };
 
-const LONG_POLL: Duration = Duration::from_secs(30);
 /// While a card is on its way, so that a problem with it is reported soon. It doubles each time, or
 /// an outage would have the waiters use up the team's request rate.
 const SHORT_POLL: Duration = Duration::from_secs(1);
@@ -211,6 +210,9 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
         (session.pipeline().await?, wire::NewBatch { decisions }, Patience::new(args.limit.length(session)));
     let mut batch: wire::Batch =
         args.limit.first_request().persist(async || client.post(&["batches"], &new).await).await?;
+    if batch.decisions.iter().any(|member| member.state == State::Open) {
+        note(format_args!("These are the batch {0}. To answer all at once: yourcall answer {0} 1,2,…", batch.id));
+    }
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for member in &mut batch.decisions {

@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{BadInput, Exit, Session, decisions, output::note};
 use crate::{
-    client::{Client, unthrottled},
+    client::Client,
     clock::{Clock, SystemClock},
     domain::State,
     formats::{
@@ -115,7 +115,7 @@ impl Bridge {
                 continue;
             }
 
-            match unthrottled(async || self.client.ask(request).await).await {
+            match self.client.ask(request).await {
                 Ok(decision) if decision.state == State::Open => {
                     note(format_args!("{} asks: {}", decision.id, request.question))
                 }

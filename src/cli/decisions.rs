@@ -2,14 +2,14 @@
 
 use super::{Exit, Session, output};
 use crate::{
-    client::{Client, unthrottled},
+    client::Client,
     domain::{Answer, BatchId, DecisionId, Refusal, Role, State, read_typed},
     wire::{self, Decision},
 };
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
-    /// A decision, or a batch to answer whole as in `B-12 1,3,2`
+    /// A decision. `answer` also takes a whole batch, as in `B-12 1,3,2`
     id: String,
     /// An option's number or label, or your own words
     #[arg(required_unless_present = "custom", conflicts_with = "custom")]
@@ -43,11 +43,11 @@ pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow
             return Err(Refusal::invalid("ID", "--note and --custom go with one decision (D-…), not a batch").into());
         }
         let body = wire::BatchAnswers { answers: args.answer.join(" ") };
-        let batch = unthrottled(async || client.post(&["batches", &id.to_string(), action], &body).await).await?;
+        let batch = client.post(&["batches", &id.to_string(), action], &body).await?;
         return session.print(&batch, |batch: &wire::Batch| output::log(&batch.decisions));
     }
     let id = args.id.parse().map_err(|problem: String| Refusal::invalid("ID", problem))?;
-    let decision = unthrottled(async || client.peek(id).await).await?;
+    let decision = client.peek(id).await?;
     let mut answer = match args.custom {
         Some(text) => Answer::Custom { text, note: None },
         None => read_typed(&decision.request, &args.answer.join(" "))?,
@@ -58,18 +58,18 @@ pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow
         *note = Some(note.take().map_or(given.clone(), |typed| format!("{typed}\n{given}")));
     }
     let body = wire::AnswerBody::new(answer, decision.round);
-    session.print(&unthrottled(async || client.act(decision.id, action, &body).await).await?, summary)
+    session.print(&client.act(decision.id, action, &body).await?, summary)
 }
 
 pub async fn show(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
-    session.print(&unthrottled(async || client.peek(id).await).await?, output::details)
+    session.print(&client.peek(id).await?, output::details)
 }
 
 pub async fn cancel(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
     // The operator's token may cancel anything. A pipeline that can read only the other cancels its own.
     let client = session.reader()?;
-    session.print(&unthrottled(async || client.cancel(id).await).await?, summary)
+    session.print(&client.cancel(id).await?, summary)
 }
 
 pub async fn list(session: &Session, args: ListArgs) -> anyhow::Result<Exit> {
@@ -88,7 +88,7 @@ pub async fn each(
     mut take: impl FnMut(Decision) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     loop {
-        let page = unthrottled(async || client.list(&query).await).await?;
+        let page = client.list(&query).await?;
         page.decisions.into_iter().try_for_each(&mut take)?;
         query.after = page.next;
         if query.after.is_none() {

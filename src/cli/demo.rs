@@ -10,9 +10,10 @@ use super::{
     session::{local_token, local_url},
 };
 use crate::{
-    client::{Client, Patience},
+    client::Client,
     clock::SystemClock,
-    domain::{Answer, Mode, Outcome, Request, Resolution, Role, State, Verdict},
+    config::Database,
+    domain::{Answer, Mode, Outcome, Request, Resolution, Role, Verdict},
     formats,
     server::{InUse, Server},
     wire::{self, Decision, ErrorCode},
@@ -48,7 +49,10 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
         (None, None) => local_url(config.listen),
     };
     let how = if server.is_some() { "Started a server" } else { "Using the running server" };
-    out!("{how} on {}.", config.database_path()?.display());
+    match config.database()? {
+        Database::Sqlite(file) => out!("{how} on {}.", file.display()),
+        Database::Postgres(_) => out!("{how} on PostgreSQL."),
+    }
     if let Some(code) = server.as_ref().and_then(|server| server.setup_code.as_ref()) {
         out!("{}", admin::setup_advice(code));
     }
@@ -163,15 +167,7 @@ fn step(what: &str) -> anyhow::Result<()> {
 }
 
 async fn resume(pipeline: &Client, asked: &Decision) -> anyhow::Result<Decision> {
-    let mut patience = Patience::new(None);
-    loop {
-        let decision = patience
-            .persist(async || pipeline.read(asked.id, wire::ReadQuery { wait: 60, ..Default::default() }).await)
-            .await?;
-        if decision.state != State::Open {
-            return Ok(decision);
-        }
-    }
+    Ok(pipeline.settled(asked.id, false).await?)
 }
 
 async fn at_the_terminal(person: &Client, keyboard: &mut Keyboard, asked: &Decision) -> anyhow::Result<()> {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Exit, Session, output::table};
 use crate::{
-    client::unthrottled,
     clock::SystemClock,
     domain::Role,
     server,
@@ -42,5 +41,5 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
 /// The running server checks the tokens that it really uses.
 async fn ask_server(session: &Session) -> anyhow::Result<(String, wire::Checks)> {
     let client = session.client(Role::Admin)?;
-    Ok((client.origin(), unthrottled(async || client.get(&["doctor"]).await).await?))
+    Ok((client.origin(), client.get(&["doctor"]).await?))
 }

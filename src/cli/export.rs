@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow};
 
 use super::{BadInput, Exit, Session, ask::read_input, decisions, output::note};
 use crate::{
-    client::{Client, Patience, unthrottled},
+    client::{Client, Patience},
     domain::{Mode, Role},
     formats::{audit, files, preferences, sniper},
     wire,
@@ -79,7 +79,7 @@ pub async fn import(session: &Session, ImportArgs { files, run, mode }: ImportAr
     let change =
         wire::RunChange { mode: Some(mode), preferences: Some(read_preferences(&files)?), ..Default::default() };
     let client = session.client(Role::Admin)?;
-    let run = unthrottled(async || client.put(&["runs", &run], &change).await).await?;
+    let run = client.put(&["runs", &run], &change).await?;
     session.print(&run, |run: &wire::Run| {
         format!("{}: {}, with {} preferences", run.name, run.mode, run.preferences.len())
     })
@@ -88,7 +88,7 @@ pub async fn import(session: &Session, ImportArgs { files, run, mode }: ImportAr
 pub async fn export(session: &Session, args: ExportArgs) -> anyhow::Result<Exit> {
     let client = session.reader()?;
     if let Some(run) = args.run.as_ref().filter(|_| !args.follow) {
-        unthrottled(async || client.get::<wire::Run>(&["runs", run]).await).await?;
+        client.get::<wire::Run>(&["runs", run]).await?;
     }
     let audit = match (args.format, &args.into) {
         (Format::Sniper | Format::Rstack | Format::SniperLearnings, _) => return write_or_follow(&client, &args).await,
@@ -100,7 +100,7 @@ pub async fn export(session: &Session, args: ExportArgs) -> anyhow::Result<Exit>
         }
         (Format::SniperRetro, _) => {
             let query = wire::RetroQuery { run: args.run, project: args.project, ..Default::default() };
-            out!("{}", sniper::retro(&unthrottled(async || client.query(&["retro"], &query).await).await?).trim_end());
+            out!("{}", sniper::retro(&client.query(&["retro"], &query).await?).trim_end());
             return Ok(Exit::Done);
         }
         (Format::Jsonl, _) => audit::Format::Jsonl,

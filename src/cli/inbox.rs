@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 
 use super::{Exit, decisions, output};
 use crate::{
-    client::{Client, unthrottled},
+    client::Client,
     domain::{State, read_typed, text},
     wire::{self, Decision, ErrorCode},
 };
@@ -50,11 +50,11 @@ impl Keyboard {
 pub async fn submit(client: &Client, decision: &Decision, typed: &str) -> anyhow::Result<Option<Decision>> {
     let problem = match read_typed(&decision.request, typed) {
         Err(refusal) => refusal.to_string(),
-        Ok(answer) => match unthrottled(async || client.answer(decision, answer.clone()).await).await {
+        Ok(answer) => match client.answer(decision, answer.clone()).await {
             Ok(settled) => return Ok(Some(settled)),
             Err(error) if error.has_code(ErrorCode::AlreadySettled) => {
                 out!("Someone was quicker, so yours was not recorded.");
-                return Ok(Some(unthrottled(async || client.peek(decision.id).await).await?));
+                return Ok(Some(client.peek(decision.id).await?));
             }
             Err(error) if error.has_code(ErrorCode::Invalid) || error.has_code(ErrorCode::Forbidden) => {
                 error.to_string()
@@ -75,7 +75,7 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
     out!("{} waiting. {HOW}", open.len());
     let mut keyboard = Keyboard::new();
     for listed in &open {
-        let decision = unthrottled(async || client.peek(listed.id).await).await?;
+        let decision = client.peek(listed.id).await?;
         if decision.state != State::Open {
             continue;
         }

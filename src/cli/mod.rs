@@ -13,6 +13,7 @@ mod bridge;
 mod decisions;
 mod demo;
 mod doctor;
+mod erase;
 mod exec;
 mod export;
 mod inbox;
@@ -54,6 +55,7 @@ enum Command {
     /// Ask a question, wait for the answer, and print it
     Ask(Box<ask::Args>),
     /// Ask for approval; only Approve exits with 0
+    #[command(mut_args(approve::hide_if_for_choices))]
     Approve(Box<approve::Args>),
     /// Wait for a decision's answer, and print it
     Wait(ask::WaitArgs),
@@ -126,6 +128,15 @@ enum Command {
     Doctor,
     /// Copy this machine's database to a new file, even while the server runs
     Backup { file: std::path::PathBuf },
+    /// Copy this machine's SQLite database into an empty PostgreSQL one, and verify the copy
+    CopyDatabase {
+        /// Such as postgres://yourcall@db.example/yourcall; PGPASSWORD may hold the password
+        #[arg(value_name = "URL")]
+        to: String,
+    },
+    /// Erase a team, or what one person wrote
+    #[command(subcommand)]
+    Erase(erase::Command),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -216,6 +227,8 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Webhook(command) => admin::webhook(&session, command).await,
         Command::Doctor => doctor::run(&session).await,
         Command::Backup { file } => serve::back_up(&session, &file).await,
+        Command::CopyDatabase { to } => serve::copy_database(&session, &to).await,
+        Command::Erase(command) => erase::run(&session, command).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "yourcall", &mut script);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    domain::{Choice, Ending, PastRound, Remark, Request, Source, State, Status, Timestamp, text},
+    domain::{Authority, Choice, Ending, PastRound, Remark, Request, Source, State, Status, Timestamp, text},
     wire::{Decision, DeliveryState},
 };
 
@@ -36,12 +36,18 @@ pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
 /// The question with its options, as a person needs it to answer.
 pub fn question(decision: &Decision) -> String {
     let request = &decision.request;
-    let (emoji, category) = request.category.heading();
+    let (emoji, category) = if decision.approved.is_some() { ("🚦", "Approval") } else { request.category.heading() };
     let mut parts = vec![format!("{emoji} {} · {category} — {}", decision.id, request.question)];
     parts.extend(decision.trail.asked_again.iter().map(|why| format!("Asked again: {why}")));
     parts.extend(decision.trail.rounds.last().filter(|past| past.ended == Ending::Failed).map(past_round));
     parts.extend(request.subject.iter().map(|subject| format!("Subject: {subject}")));
     parts.extend(request.context.clone());
+    let reviewed = decision
+        .trail
+        .reviewed
+        .iter()
+        .map(|it| format!("{} {} → {}", it.id, text::one_line(&it.question), it.resolution.brief()));
+    parts.push(reviewed.collect::<Vec<_>>().join("\n"));
     parts.extend(request.evidence.iter().map(|it| format!("{}: {}", it.label, it.url)));
     parts.push(
         request.numbered().map(|(number, choice)| option(request, number, choice)).collect::<Vec<_>>().join("\n"),
@@ -105,6 +111,11 @@ pub fn pending_question(decision: &Decision) -> Option<String> {
 /// Where the decision stands, in one line.
 pub fn standing(decision: &Decision) -> String {
     let Some(resolution) = &decision.resolution else {
+        if let (State::Open, votes @ 1.., Some(quorum)) =
+            (decision.state, decision.trail.approvals.len(), decision.request.quorum)
+        {
+            return format!("open, with {votes} of {quorum} approvals");
+        }
         return match (decision.state, decision.deadline_at, &decision.cancelled_by) {
             (State::Open, Some(deadline), _) => format!("open until {}", time(deadline)),
             (state, _, Some(by)) => format!("{state} by {by}"),
@@ -129,15 +140,20 @@ pub fn standing(decision: &Decision) -> String {
 
 /// Where the card is, or why it is not there.
 pub fn delivery(decision: &Decision) -> Vec<String> {
+    let (id, needs_a_person) =
+        (decision.id, decision.approved.is_some() || decision.request.authority == Authority::Policy);
+    let other_way = match needs_a_person {
+        true => format!(
+            "`yourcall answer {id} …` takes it only with a token made `--for` a permitted person, in a team with `--policy-tokens true`."
+        ),
+        false => format!("Answer with `yourcall inbox` or `yourcall answer {id} …`."),
+    };
     if decision.delivery.is_empty() && decision.state == State::Open {
-        return vec![format!(
-            "The team has no chat channel. Answer with `yourcall inbox` or `yourcall answer {} …`.",
-            decision.id
-        )];
+        return vec![format!("The team has no chat channel. {other_way}")];
     }
     let lines = decision.delivery.iter().filter_map(|delivery| match (delivery.state, &delivery.problem) {
         (DeliveryState::Failed, Some(problem)) => Some(format!(
-            "The card has not reached {}: {problem}. It will be posted once that is mended; `yourcall inbox` can answer meanwhile.",
+            "The card has not reached {}: {problem}. It will be posted once that is mended. {other_way}",
             delivery.channel
         )),
         (DeliveryState::Delivered, _) => Some(format!("The card is in {}.", delivery.channel)),
@@ -152,6 +168,7 @@ pub fn details(decision: &Decision) -> String {
     lines.extend(
         decision.trail.assignments.iter().map(|it| format!("Handed to {} by {}: {}", it.to, it.by, time(it.at))),
     );
+    lines.extend(decision.trail.batch.map(|batch| format!("Part of: {batch}")));
     lines.extend(decision.trail.discussion.iter().map(|it| format!("{} wrote: {}", it.by, it.text)));
     lines.extend(decision.trail.rounds.iter().map(past_round));
     lines.push(format!("State: {}", standing(decision)));

@@ -6,7 +6,6 @@ use clap::Subcommand;
 
 use super::{Exit, Session, output::note};
 use crate::{
-    client::unthrottled,
     domain::{Learning, LearningId, Lesson, Reach, Role},
     wire::{self, Format},
 };
@@ -92,9 +91,9 @@ pub async fn digest(session: &Session, DigestArgs { period, post, format }: Dige
     let (client, format) = (session.client(Role::Admin)?, if session.json { Format::Json } else { format });
     let query = wire::DigestQuery { period, format };
     if !post {
-        return print(&unthrottled(async || client.download(&["digest"], &query).await).await?, format);
+        return print(&client.download(&["digest"], &query).await?, format);
     }
-    let (report, posted) = unthrottled(async || client.post_digest(&query).await).await?;
+    let (report, posted) = client.post_digest(&query).await?;
     note(format_args!(
         "{}",
         if posted { "The digest is on its way." } else { "The period is empty, so nothing is posted." }
@@ -105,7 +104,7 @@ pub async fn digest(session: &Session, DigestArgs { period, post, format }: Dige
 pub async fn retro(session: &Session, RetroArgs { period, run, project, format }: RetroArgs) -> anyhow::Result<Exit> {
     let (client, format) = (session.client(Role::Admin)?, if session.json { Format::Json } else { format });
     let query = wire::RetroQuery { run, project, period, format };
-    print(&unthrottled(async || client.download(&["retro"], &query).await).await?, format)
+    print(&client.download(&["retro"], &query).await?, format)
 }
 
 pub fn describe(Learning { id, sentence, status, confidence, scope, evidence, .. }: &Learning) -> String {
@@ -120,7 +119,7 @@ pub async fn learnings(session: &Session, command: LearningCommand) -> anyhow::R
         LearningCommand::List { project, agent, phase, all } => {
             let query = wire::LearningQuery { project: project.or(session.var("YOURCALL_PROJECT")), agent, phase, all };
             let client = session.reader()?;
-            let found: wire::Learnings = unthrottled(async || client.query(&["learnings"], &query).await).await?;
+            let found: wire::Learnings = client.query(&["learnings"], &query).await?;
             if found.learnings.is_empty() {
                 note(format_args!("No learnings."));
             }
@@ -137,5 +136,5 @@ pub async fn learnings(session: &Session, command: LearningCommand) -> anyhow::R
         session.client(Role::Admin)?,
         ["learnings"].into_iter().chain(path.iter().map(String::as_str)).collect::<Vec<_>>(),
     );
-    session.print(&unthrottled(async || client.post(&path, &body).await).await?, describe)
+    session.print(&client.post(&path, &body).await?, describe)
 }

@@ -8,7 +8,6 @@ use super::{
     decisions::summary,
 };
 use crate::{
-    client::unthrottled,
     domain::{Choice, DecisionId, Outcome, Request, Revision, Role, Verdict},
     formats, wire,
 };
@@ -35,14 +34,14 @@ pub struct OutcomeArgs {
     /// The specific error
     #[arg(long, allow_hyphen_values = true)]
     detail: Option<String>,
-    /// The round whose answer was tried. A report on a past round changes nothing
-    #[arg(long, default_value_t = 1)]
-    round: u32,
+    /// The round whose answer was tried, required after the first. A report on a past round changes nothing
+    #[arg(long)]
+    round: Option<u32>,
 }
 
 pub async fn remark(session: &Session, role: Role, action: &str, id: DecisionId, text: String) -> anyhow::Result<Exit> {
     let (client, body) = (session.client(role)?, wire::Text { text });
-    session.print(&unthrottled(async || client.act(id, action, &body).await).await?, summary)
+    session.print(&client.act(id, action, &body).await?, summary)
 }
 
 pub async fn revise(session: &Session, args: ReviseArgs) -> anyhow::Result<Exit> {
@@ -61,13 +60,14 @@ pub async fn revise(session: &Session, args: ReviseArgs) -> anyhow::Result<Exit>
         }
     };
     let client = session.client(Role::Ask)?;
-    session.print(&unthrottled(async || client.act(args.id, "revise", &revision).await).await?, summary)
+    session.print(&client.act(args.id, "revise", &revision).await?, summary)
 }
 
 pub async fn outcome(
     session: &Session,
     OutcomeArgs { id, result, detail, round }: OutcomeArgs,
 ) -> anyhow::Result<Exit> {
-    let (client, outcome) = (session.client(Role::Ask)?, Outcome { round, result, detail });
-    session.print(&unthrottled(async || client.act(id, "outcome", &outcome).await).await?, summary)
+    let client = session.client(Role::Ask)?;
+    let outcome = Outcome { round: client.round_tried(id, round).await??, result, detail };
+    session.print(&client.act(id, "outcome", &outcome).await?, summary)
 }

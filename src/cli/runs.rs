@@ -6,7 +6,6 @@ use clap::Subcommand;
 
 use super::{Exit, Session, export, output::table};
 use crate::{
-    client::unthrottled,
     domain::{Deadline, DecisionId, Memory, Mode, Role, Scope, text},
     wire::{self, MemoryFilter, RunChange},
 };
@@ -92,24 +91,21 @@ pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit>
         }
         RunCommand::Show { name } => {
             let client = session.client(Role::Ask)?;
-            return session.print(&unthrottled(async || client.get(&["runs", &name]).await).await?, describe);
+            return session.print(&client.get(&["runs", &name]).await?, describe);
         }
         RunCommand::Finish { name } => {
             let client = session.reader()?;
-            return session.print(
-                &unthrottled(async || client.post(&["runs", &name, "finish"], &wire::Nothing {}).await).await?,
-                describe,
-            );
+            return session.print(&client.post(&["runs", &name, "finish"], &wire::Nothing {}).await?, describe);
         }
         RunCommand::Cancel { name } => {
             let client = session.reader()?;
-            let done = unthrottled(async || client.post(&["runs", &name, "cancel"], &wire::Nothing {}).await).await?;
+            let done = client.post(&["runs", &name, "cancel"], &wire::Nothing {}).await?;
             return session
                 .print(&done, |done: &wire::Cancelled| format!("Decisions withdrawn: {}.", done.cancelled.len()));
         }
     };
     let client = session.client(role)?;
-    session.print(&unthrottled(async || client.put(&["runs", &name], &change).await).await?, describe)
+    session.print(&client.put(&["runs", &name], &change).await?, describe)
 }
 
 pub async fn memory(session: &Session, command: MemoryCommand) -> anyhow::Result<Exit> {
@@ -117,10 +113,7 @@ pub async fn memory(session: &Session, command: MemoryCommand) -> anyhow::Result
         MemoryCommand::List { key, place } => (key, place, false),
         MemoryCommand::Keep { id, scope } => {
             let client = session.client(Role::Admin)?;
-            let kept = unthrottled(async || {
-                client.post(&["decisions", &id.to_string(), "remember"], &wire::NewRule { scope }).await
-            })
-            .await?;
+            let kept = client.post(&["decisions", &id.to_string(), "remember"], &wire::NewRule { scope }).await?;
             return session
                 .print(&kept, |it: &Memory| format!("Remembered for the {scope}, under the key {}.", it.slot.key));
         }
@@ -137,11 +130,9 @@ pub async fn memory(session: &Session, command: MemoryCommand) -> anyhow::Result
             resolution.brief(),
         ]
     };
-    session.print(&unthrottled(async || client.memories(&filter, forget).await).await?, |found| {
-        match (found.memories.len(), forget) {
-            (0, _) => "Nothing is remembered.".to_owned(),
-            (count, true) => format!("Answers forgotten: {count}."),
-            _ => table(found.memories.iter().map(row)),
-        }
+    session.print(&client.memories(&filter, forget).await?, |found| match (found.memories.len(), forget) {
+        (0, _) => "Nothing is remembered.".to_owned(),
+        (count, true) => format!("Answers forgotten: {count}."),
+        _ => table(found.memories.iter().map(row)),
     })
 }

@@ -1,13 +1,15 @@
-//! `serve` and `backup`, which work on this machine's database.
+//! `serve`, `backup` and `copy-database`, which work on this machine's database.
 
 use std::{io::IsTerminal, path::Path, sync::Arc};
 
+use anyhow::{bail, ensure};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use super::{Exit, Session, admin, output, session::local_url};
 use crate::{
     clock::SystemClock,
+    config::{Database, is_postgres},
     server::{self, Server},
 };
 
@@ -16,7 +18,7 @@ pub struct Args {
     /// The address to listen on [default: 127.0.0.1:7433]
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
-    /// The database [default: yourcall.db in the data folder]
+    /// A SQLite file, or postgres://… [default: yourcall.db in the data folder]
     #[arg(long, value_name = "URL")]
     database_url: Option<String>,
 }
@@ -64,7 +66,22 @@ pub fn log_to_stderr(level: Level, as_json: bool) {
 }
 
 pub async fn back_up(session: &Session, file: &Path) -> anyhow::Result<Exit> {
-    let decisions = server::back_up(&session.config()?.database_path()?, file).await?;
+    let Database::Sqlite(database) = session.config()?.database()? else {
+        bail!("`backup` copies a SQLite file; back PostgreSQL up with pg_dump");
+    };
+    let decisions = server::back_up(&database, file).await?;
     out!("Copied {decisions} decisions to {}, and checked the copy.", file.display());
+    Ok(Exit::Done)
+}
+
+pub async fn copy_database(session: &Session, url: &str) -> anyhow::Result<Exit> {
+    ensure!(is_postgres(url), "the URL to copy to must start with postgres://");
+    let Database::Sqlite(file) = session.config()?.database()? else {
+        bail!("database_url must still name the SQLite file to copy from");
+    };
+    for (table, rows) in server::copy(&file, url).await? {
+        out!("{rows:>9} {table}");
+    }
+    out!("Every row was read back and matches. Set YOURCALL_DATABASE_URL to that URL, and start the server.");
     Ok(Exit::Done)
 }

@@ -4,7 +4,7 @@ mod patience;
 
 use std::time::Duration;
 
-pub use patience::{FIRST_BACKOFF, FIRST_CONTACT, Patience, unthrottled};
+pub use patience::{FIRST_BACKOFF, FIRST_CONTACT, Patience};
 use reqwest::{
     Method, RequestBuilder,
     header::{HeaderMap, RETRY_AFTER},
@@ -13,13 +13,17 @@ use serde::{Serialize, de::DeserializeOwned};
 use url::Url;
 
 use crate::{
-    domain::{Answer, DecisionId, Request},
+    domain::{Answer, DecisionId, Refusal, Request, State},
     wire,
 };
 
+pub const LONG_POLL: Duration = Duration::from_secs(30);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// On top of any wait that the request asks for.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The server asks for a second between them.
+const THROTTLED_TRIES: u32 = 10;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -56,6 +60,7 @@ pub struct Client {
     base: Url,
     token: String,
     team: Option<String>,
+    reply_timeout: Duration,
 }
 
 impl Client {
@@ -77,7 +82,11 @@ impl Client {
         if matches!(base.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
             builder = builder.no_proxy();
         }
-        Ok(Self { http: builder.build()?, base, token, team })
+        Ok(Self { http: builder.build()?, base, token, team, reply_timeout: REPLY_TIMEOUT })
+    }
+
+    pub fn for_slow_work(self) -> Self {
+        Self { reply_timeout: Duration::from_secs(3_600), ..self }
     }
 
     /// The server's address, without any credentials in it.
@@ -89,7 +98,7 @@ impl Client {
     fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let mut url = self.base.clone();
         url.path_segments_mut().expect("an HTTP address").pop_if_empty().push("v1").extend(path);
-        let request = self.http.request(method, url).bearer_auth(&self.token).timeout(REPLY_TIMEOUT);
+        let request = self.http.request(method, url).bearer_auth(&self.token).timeout(self.reply_timeout);
         self.team.iter().fold(request, |request, team| request.header(wire::TEAM_HEADER, team))
     }
 
@@ -97,7 +106,22 @@ impl Client {
         serde_json::from_slice(&self.fetch(request).await?.0).map_err(|error| Error::Unreadable(error.to_string()))
     }
 
+    /// A request that was throttled was not carried out, so it is safe to send again.
     async fn fetch(&self, request: RequestBuilder) -> Result<(Vec<u8>, HeaderMap)> {
+        for again in (0..THROTTLED_TRIES).map_while(|_| request.try_clone()) {
+            match self.fetch_once(again).await {
+                Err(error @ Error::Api { retry_after: Some(wait), .. })
+                    if error.has_code(wire::ErrorCode::RateLimited) =>
+                {
+                    tokio::time::sleep(wait).await
+                }
+                done => return done,
+            }
+        }
+        self.fetch_once(request).await
+    }
+
+    async fn fetch_once(&self, request: RequestBuilder) -> Result<(Vec<u8>, HeaderMap)> {
         let failed = |error: reqwest::Error| match error.without_url() {
             error if error.is_connect() => Error::Unreachable(self.origin()),
             error if error.is_builder() => Error::Unreadable(format!("{:#}", anyhow::Error::from(error))),
@@ -176,6 +200,31 @@ impl Client {
     /// Reads without marking the answer as picked up.
     pub async fn peek(&self, id: DecisionId) -> Result<wire::Decision> {
         self.read(id, wire::ReadQuery { peek: true, ..Default::default() }).await
+    }
+
+    /// Waits for as long as it takes, through any outage, until the decision is no longer open.
+    pub async fn settled(&self, id: DecisionId, peek: bool) -> Result<wire::Decision> {
+        let mut asked_at = None;
+        loop {
+            let wait = if asked_at.is_some() { LONG_POLL.as_secs() } else { 0 };
+            let read = || self.read(id, wire::ReadQuery { wait, peek, remarks: None });
+            let decision = Patience::new(None).in_contact().persist(read).await?;
+            if *asked_at.get_or_insert(decision.created_at) != decision.created_at {
+                return Err(Error::Replaced(id));
+            }
+            if decision.state != State::Open {
+                return Ok(decision);
+            }
+        }
+    }
+
+    /// The round that a report is about. It may be left out only while there has been no other.
+    pub async fn round_tried(&self, id: DecisionId, given: Option<u32>) -> Result<std::result::Result<u32, Refusal>> {
+        Ok(match given {
+            Some(round) => Ok(round),
+            None if self.peek(id).await?.round == 1 => Ok(1),
+            None => Err(Refusal::invalid("round", format!("{id} is past round 1, so say which round this is about"))),
+        })
     }
 
     pub async fn list(&self, query: &wire::ListQuery) -> Result<wire::DecisionPage> {

@@ -64,13 +64,3 @@ impl Patience {
         }
     }
 }
-
-/// For any request: one that was throttled was not carried out, so it is safe to send again.
-pub async fn unthrottled<T>(request: impl AsyncFn() -> client::Result<T>) -> client::Result<T> {
-    loop {
-        match request().await {
-            Err(Error::Api { status: 429, retry_after, .. }) => sleep(retry_after.unwrap_or(LONGEST_BACKOFF)).await,
-            done => return done,
-        }
-    }
-}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -15,21 +16,22 @@ const VALID_FOR: Period = Period::seconds(24 * 3_600);
 const MOST_EVIDENCE: usize = 10;
 const LONGEST_LINK: usize = 500;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     pub label: String,
+    #[schemars(with = "String")]
     pub url: Url,
 }
 
 /// One person's approval.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Approval {
     pub by: Principal,
     pub at: Timestamp,
 }
 
 /// A decision of the phase that a gate closes, as it stood when the gate opened.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reviewed {
     pub id: DecisionId,
     pub question: String,
@@ -38,7 +40,7 @@ pub struct Reviewed {
 }
 
 /// Someone's claim to an account on another platform. It counts once that account claims them back.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Link {
     pub from: Principal,
     pub to: Principal,

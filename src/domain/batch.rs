@@ -25,7 +25,7 @@ impl FromStr for BatchId {
     }
 }
 
-as_text!(BatchId);
+as_text!(BatchId, "examples": ["B-1"]);
 
 impl Refusal {
     /// The same refusal, naming the member of a batch that it is about.

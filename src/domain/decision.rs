@@ -1,5 +1,6 @@
 //! A decision, and every way in which its state can change.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -12,7 +13,7 @@ words! {
 }
 
 /// What settled a round.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Person,
@@ -28,7 +29,7 @@ pub enum Source {
     Automatic,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Resolution {
     pub option: Option<String>,
     pub number: Option<usize>,
@@ -282,6 +283,12 @@ impl Decision {
 
     pub fn awaits_pickup(&self) -> bool {
         self.state == State::Resolved && self.picked_up_at.is_none()
+    }
+
+    /// Whether it was settled before the time, and neither a pipeline nor a plan has a claim on it.
+    pub fn is_spent(&self, before: Timestamp) -> bool {
+        let is_awaited = self.asked_by.is_pipeline() && self.awaits_pickup();
+        self.settled_at.max(self.picked_up_at).is_some_and(|at| at < before) && !is_awaited && self.trail.plan.is_none()
     }
 
     /// Records that the pipeline has the answer, once. Returns whether anything changed.

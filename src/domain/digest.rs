@@ -8,6 +8,7 @@ use std::{
 
 use chrono::{Days, NaiveDate};
 use chrono_tz::Tz;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, DecisionId, LearningId, Reception, Request, Source, Timestamp, words};
@@ -65,7 +66,7 @@ words! {
     Concern { Failed = "failed", Undelivered = "undelivered", Expired = "expired", Uncollected = "not_picked_up" }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Figures {
     /// Decisions that got an answer, from any source.
     pub decided: usize,
@@ -80,7 +81,7 @@ pub struct Figures {
 }
 
 /// A bar of the chart.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Day {
     pub date: NaiveDate,
     pub by_people: usize,

@@ -70,7 +70,7 @@ impl FromStr for WorkingHours {
     }
 }
 
-as_text!(WorkingHours);
+as_text!(WorkingHours, "examples": ["mon-fri 09:00-17:00 Europe/Berlin"]);
 
 #[cfg(test)]
 mod tests {

@@ -2,14 +2,15 @@
 
 use std::{fmt, num::NonZeroU64, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{as_text, words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TeamId(pub i64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TokenId(pub i64);
 
 /// A decision's number within its team, written `D-12`.
@@ -170,6 +171,6 @@ impl FromStr for Asker {
     }
 }
 
-as_text!(DecisionId);
-as_text!(Channel);
-as_text!(Principal);
+as_text!(DecisionId, "examples": ["D-1"]);
+as_text!(Channel, "examples": ["slack:C123"]);
+as_text!(Principal, "examples": ["slack:U123"]);

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, fmt, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -41,14 +42,14 @@ impl FromStr for LearningId {
     }
 }
 
-as_text!(LearningId);
+as_text!(LearningId, "examples": ["L-1"]);
 
 words! {
     Standing { Active = "active", Confirmed = "confirmed", Retired = "retired", Dismissed = "dismissed" }
 }
 
 /// Where a learning applies. What is left out means all.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Reach {
     pub project: Option<String>,
@@ -57,21 +58,21 @@ pub struct Reach {
 }
 
 /// What is being decided, as far as patterns go.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Subject {
     pub key: Option<String>,
     pub question: String,
     pub options: BTreeSet<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Sighting {
     pub decision: DecisionId,
     pub agreed: bool,
     pub at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Learning {
     pub id: LearningId,
     pub sentence: String,
@@ -94,7 +95,7 @@ pub struct Learning {
 }
 
 /// What a card says of a learning.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Habit {
     pub learning: LearningId,
     pub answer: String,
@@ -103,7 +104,7 @@ pub struct Habit {
 }
 
 /// What a person gives to add a learning.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Lesson {
     pub sentence: String,

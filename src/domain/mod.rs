@@ -8,6 +8,7 @@ mod categories;
 mod check;
 mod decision;
 mod digest;
+mod erasure;
 mod hours;
 mod ids;
 mod intake;
@@ -29,6 +30,7 @@ mod team;
 pub mod text;
 mod token;
 mod typed;
+mod wording;
 mod words;
 
 #[cfg(test)]
@@ -39,11 +41,12 @@ pub use batch::BatchId;
 pub use bulletin::{Bulletin, Content};
 pub use decision::{Answer, Decision, Resolution, Source, State};
 pub use digest::{Concern, Day, Digest, Figures, Happening, Mark, Material, News, Repeat, Window};
+pub use erasure::Erasure;
 pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
 pub use intake::{Intake, intake};
 pub use learning::{Habit, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern};
-pub use memory::{Hint, Memory, Slot, Wording, fingerprint};
+pub use memory::{Memory, Slot, fingerprint};
 pub use owners::{Actor, Owner};
 pub use period::Period;
 pub use reception::Reception;
@@ -58,6 +61,7 @@ pub use silence::{Lapse, Timer};
 pub use team::{Roster, Seat, Settings, SettingsChange, Team, check_name};
 pub use token::{Caller, Role, Token};
 pub use typed::{read_form, read_typed, several};
+pub use wording::{Hint, Wording};
 pub(crate) use words::{as_text, words};
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -67,7 +67,7 @@ impl FromStr for Owner {
     }
 }
 
-as_text!(Owner);
+as_text!(Owner, "examples": ["anyone"]);
 
 impl Settings {
     pub fn is_owner(&self, actor: &Actor) -> bool {

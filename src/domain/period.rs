@@ -63,4 +63,4 @@ impl FromStr for Period {
     }
 }
 
-as_text!(Period);
+as_text!(Period, "examples": ["4h"]);

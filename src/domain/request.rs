@@ -2,17 +2,20 @@
 
 use std::{fmt, str::FromStr};
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Channel, Evidence, Period, Principal, Refusal, as_text, words};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with a `question`")]
+#[schemars(extend("required" = ["question"]))]
 pub struct Request {
     pub question: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
     #[serde(deserialize_with = "labels_or_objects")]
+    #[schemars(schema_with = "schema_of_options")]
     pub options: Vec<Choice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recommendation: Option<Recommendation>,
@@ -60,7 +63,7 @@ pub struct Request {
 }
 
 /// One of a request's options.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Choice {
     pub id: String,
@@ -93,7 +96,7 @@ pub struct Choice {
     pub fallback: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with an `option`")]
 pub struct Recommendation {
     pub option: String,
@@ -174,7 +177,7 @@ impl FromStr for Deadline {
     }
 }
 
-as_text!(Deadline);
+as_text!(Deadline, "examples": ["4h"]);
 
 impl Deadline {
     pub fn period(self) -> Option<Period> {
@@ -254,4 +257,14 @@ pub(super) fn labels_or_objects<'de, D: Deserializer<'de>>(deserializer: D) -> R
     }
 
     Ok(Vec::<Either>::deserialize(deserializer)?.into_iter().map(|either| either.0).collect())
+}
+
+pub(super) fn schema_of_options(generator: &mut SchemaGenerator) -> Schema {
+    let choice = generator.subschema_for::<Choice>();
+    let item = if generator.contract().is_serialize() {
+        choice
+    } else {
+        json_schema!({"anyOf": [{"type": "string"}, choice]})
+    };
+    json_schema!({"type": "array", "items": item})
 }

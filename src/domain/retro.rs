@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Ending, Kind, Reception, Request, Resolution, Timestamp, Verdict};
@@ -9,7 +10,7 @@ use super::{Decision, Ending, Kind, Reception, Request, Resolution, Timestamp, V
 /// The name of the group for requests that give no agent or no phase.
 const UNNAMED: &str = "(none)";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Receptions {
     pub accepted: usize,
     pub overridden: usize,
@@ -18,7 +19,7 @@ pub struct Receptions {
     pub automatic: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Results {
     pub ok: usize,
     pub failed: usize,
@@ -26,7 +27,7 @@ pub struct Results {
     pub unknown: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Outcomes {
     pub accepted: Results,
     pub overridden: Results,
@@ -34,7 +35,7 @@ pub struct Outcomes {
 }
 
 /// Counts answers to choices, so a decision that failed and was answered again counts twice.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Retro {
     pub run: Option<String>,
     pub project: Option<String>,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -14,7 +15,7 @@ const MOST_ROUNDS: usize = 50;
 const MOST_REMARKS: usize = 100;
 
 /// Everything that has happened to a decision, besides its present state.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Trail {
     /// The past rounds, which never change.
@@ -58,7 +59,7 @@ pub struct Trail {
     pub reviewed: Vec<Reviewed>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PastRound {
     pub round: u32,
     /// As it was shown.
@@ -80,7 +81,7 @@ words! {
     Verdict { Ok = "ok", Failed = "failed" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
     pub round: u32,
     pub result: Verdict,
@@ -89,7 +90,7 @@ pub struct Outcome {
 }
 
 /// An owner handed the choice to someone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Assignment {
     pub to: Principal,
     pub by: Principal,
@@ -97,7 +98,7 @@ pub struct Assignment {
 }
 
 /// A question to the asker, or the asker's reply.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
     pub by: String,
     pub from_asker: bool,
@@ -107,12 +108,13 @@ pub struct Remark {
 }
 
 /// What is given replaces what was there. New options drop the old recommendation.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Revision {
     pub question: Option<String>,
     pub context: Option<String>,
     #[serde(deserialize_with = "super::request::labels_or_objects")]
+    #[schemars(schema_with = "super::request::schema_of_options")]
     pub options: Vec<Choice>,
     pub recommendation: Option<Recommendation>,
 }

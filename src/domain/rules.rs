@@ -65,4 +65,4 @@ impl FromStr for Rule {
     }
 }
 
-as_text!(Rule);
+as_text!(Rule, "examples": ["key:deploy=policy"]);

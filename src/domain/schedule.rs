@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use chrono::{Datelike, Days, NaiveTime, Weekday};
 use chrono_tz::Tz;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Principal, Refusal, Seat, Timestamp, as_text, calendar};
@@ -16,7 +17,7 @@ pub struct Schedule {
 }
 
 /// An owner who gets their own digest, and the direct conversation that it goes to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reader {
     pub person: Principal,
     pub seat: Seat,
@@ -91,7 +92,7 @@ impl FromStr for Schedule {
     }
 }
 
-as_text!(Schedule);
+as_text!(Schedule, "examples": ["mon-fri 09:00 Europe/Berlin"]);
 
 #[cfg(test)]
 mod tests {

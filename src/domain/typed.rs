@@ -33,6 +33,10 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
     {
         return Ok(Answer::Option { id: choice.id.clone(), note: Some(note.trim().to_owned()) });
     }
+    if ["just decide", "go with defaults", "go with the defaults"].iter().any(|phrase| same(bare(typed), bare(phrase)))
+    {
+        return Ok(Answer::Defaults);
+    }
     match request.numbered().find(|(number, choice)| resembles(typed, *number, choice)) {
         Some((number, choice)) => Err(unclear(format!(
             "did you mean {number}. {}? Answer again with {number} for that, `{number}: NOTE` to add a note, \

@@ -1,8 +1,22 @@
 //! Values that are written as text in the API, on the command line and in the database.
 
-/// Serialises a type through its `Display` and `FromStr`.
+/// Serialises a type through its `Display` and `FromStr`. Its schema gives an example, or all of its words.
 macro_rules! as_text {
-    ($name:ident) => {
+    ($name:ident, $keyword:literal: $values:expr) => {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn schema_id() -> std::borrow::Cow<'static, str> {
+                concat!(module_path!(), stringify!($name)).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", $keyword: $values})
+            }
+        }
+
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -47,7 +61,7 @@ macro_rules! words {
             }
         }
 
-        $crate::domain::as_text!($name);
+        $crate::domain::as_text!($name, "enum": [$($word),+]);
     };
 }
 

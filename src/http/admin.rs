@@ -7,9 +7,9 @@ use super::{
     extract::{Auth, Body, Param},
 };
 use crate::{
-    app::WebhookId,
+    app::{self, WebhookId},
     domain::TokenId,
-    wire::{self, Check, Verdict},
+    wire::{self, Check, ErrorCode, Verdict},
 };
 
 type Created<T> = Result<(StatusCode, Json<T>), ApiError>;
@@ -41,6 +41,29 @@ pub async fn change_team(
     Body(change): Body<wire::TeamChange>,
 ) -> Reply<wire::Team> {
     Ok(Json(context.app.change_team(&caller, &name, change).await?.as_ref().into()))
+}
+
+pub async fn erase_team(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+) -> Reply<wire::ErasedTeam> {
+    to_its_end(async move { context.app.erase_team(&caller, &name).await }).await
+}
+
+pub async fn erase_words(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(new): Body<wire::NewErasure>,
+) -> Reply<wire::ErasedWords> {
+    to_its_end(async move { context.app.erase_words(&caller, new.person).await }).await
+}
+
+/// A large erasure may outlast its client's patience.
+async fn to_its_end<T: Send + 'static>(work: impl Future<Output = app::Result<T>> + Send + 'static) -> Reply<T> {
+    let ended =
+        tokio::spawn(work).await.map_err(|_| ApiError::new(ErrorCode::Unavailable, "it was cut short; run it again"));
+    Ok(Json(ended??))
 }
 
 pub async fn issue_code(
@@ -105,5 +128,6 @@ pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::C
             checks.push(Check::new("chat connection", Err(outage)));
         }
     }
+    checks.extend(context.app.check_default_model().await.map(|result| Check::new("planner's default model", result)));
     Ok(Json(wire::Checks { checks }))
 }

@@ -9,6 +9,7 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::net::TcpListener;
+use tokio_io_timeout::TimeoutWriter;
 
 use crate::app::App;
 
@@ -22,6 +23,8 @@ pub async fn serve(app: App, mut listener: TcpListener, router: Router, patience
     builder.timer(TokioTimer::new()).header_read_timeout(patience);
     while let Some((stream, _)) = app.stopping.run_until_cancelled(Listener::accept(&mut listener)).await {
         stream.set_nodelay(true).ok();
+        let mut stream = Box::pin(TimeoutWriter::new(stream));
+        stream.as_mut().set_timeout_pinned(Some(patience));
         let (mut connection, stopping) =
             (Box::pin(builder.serve_connection(TokioIo::new(stream), service.clone())), app.stopping.clone());
         app.tasks.spawn(async move {

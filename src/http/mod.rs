@@ -6,6 +6,7 @@ mod connections;
 mod decisions;
 mod error;
 mod extract;
+mod openapi;
 mod plans;
 mod reports;
 mod rounds;
@@ -14,10 +15,7 @@ mod service;
 
 use std::sync::Arc;
 
-use axum::{
-    Router,
-    routing::{delete, get, post, put},
-};
+use axum::{Router, http::Method, routing::post};
 
 use crate::{
     app::App,
@@ -26,6 +24,7 @@ use crate::{
 };
 pub use connections::serve;
 use error::ApiError;
+use openapi::Routes;
 
 /// Everything that the routes reach.
 pub struct Context {
@@ -38,55 +37,73 @@ pub struct Context {
 type Shared = axum::extract::State<Arc<Context>>;
 type Reply<T> = Result<axum::Json<T>, ApiError>;
 
+fn routes(routes: Routes) -> Routes {
+    routes
+        .add(Method::POST, "/v1/decisions", decisions::ask, "Ask")
+        .add(Method::GET, "/v1/decisions", decisions::list, "List decisions")
+        .add(Method::GET, "/v1/decisions/{id}", decisions::read, "Read a decision, or wait for it")
+        .add(Method::POST, "/v1/decisions/{id}/answer", decisions::answer, "Answer")
+        .add(Method::POST, "/v1/decisions/{id}/cancel", decisions::cancel, "Withdraw an open decision")
+        .add(Method::POST, "/v1/decisions/{id}/overrule", rounds::overrule, "Change a settled choice")
+        .add(Method::POST, "/v1/decisions/{id}/outcome", rounds::report, "Report how the answer worked out")
+        .add(Method::POST, "/v1/decisions/{id}/discuss", rounds::discuss, "Put a question to the asker")
+        .add(Method::POST, "/v1/decisions/{id}/reply", rounds::reply, "Reply as the asker")
+        .add(Method::POST, "/v1/decisions/{id}/revise", rounds::revise, "Change the options")
+        .add(Method::POST, "/v1/decisions/{id}/remember", runs::make_rule, "Make its answer a rule")
+        .add(Method::POST, "/v1/batches", batches::ask, "Ask several on one card")
+        .add(Method::GET, "/v1/batches/{id}", batches::show, "Read a batch")
+        .add(Method::POST, "/v1/batches/{id}/answer", batches::answer, "Answer a batch")
+        .add(Method::GET, "/v1/events", decisions::events, "Follow the events")
+        .add(Method::GET, "/v1/runs/{name}", runs::show, "Read a run")
+        .add(Method::PUT, "/v1/runs/{name}", runs::change, "Create or change a run")
+        .add(Method::POST, "/v1/runs/{name}/cancel", runs::cancel, "Withdraw its open decisions")
+        .add(Method::POST, "/v1/runs/{name}/finish", runs::finish, "Finish a run")
+        .add(Method::GET, "/v1/memory", runs::memories, "List remembered answers")
+        .add(Method::DELETE, "/v1/memory", runs::forget, "Forget answers")
+        .add(Method::GET, "/v1/digest", reports::digest, "Read a digest")
+        .add(Method::POST, "/v1/digest", reports::post_digest, "Post a digest")
+        .add(Method::GET, "/v1/retro", reports::retro, "Read a retro")
+        .add(Method::GET, "/v1/learnings", reports::learnings, "List learnings")
+        .add(Method::POST, "/v1/learnings", reports::add_learning, "Add a learning")
+        .add(Method::POST, "/v1/learnings/{id}/confirm", reports::judge::<true>, "Confirm a learning")
+        .add(Method::POST, "/v1/learnings/{id}/dismiss", reports::judge::<false>, "Dismiss a learning")
+        .add(Method::POST, "/v1/plans", plans::start, "Start a plan")
+        .add(Method::GET, "/v1/plans", plans::list, "List plans")
+        .add(Method::GET, "/v1/plans/{id}", plans::show, "Read a plan, or wait for its turn")
+        .add(Method::POST, "/v1/plans/{id}/changes", plans::change, "Change or launch a plan")
+        .add(Method::GET, "/v1/plans/{id}/turns", plans::turns, "List its turns")
+        .add(Method::GET, "/v1/plans/{id}/preview", plans::preview, "Preview another profile")
+        .add(Method::GET, "/v1/profiles", plans::profiles, "List profiles")
+        .add(Method::POST, "/v1/profiles", plans::add_profile, "Add a profile")
+        .add(Method::GET, "/v1/models", plans::models, "List accounts and their models")
+        .add(Method::PUT, "/v1/projects/{name}/routing", plans::route_project, "Set a project's model")
+        .add(Method::POST, "/v1/teams", admin::create_team, "Create a team")
+        .add(Method::GET, "/v1/teams", admin::list_teams, "List teams")
+        .add(Method::GET, "/v1/teams/{name}", admin::show_team, "Read a team")
+        .add(Method::PATCH, "/v1/teams/{name}", admin::change_team, "Change a team")
+        .add(Method::DELETE, "/v1/teams/{name}", admin::erase_team, "Erase a team")
+        .add(Method::POST, "/v1/teams/{name}/setup-codes", admin::issue_code, "Make a set-up code")
+        .add(Method::POST, "/v1/erasures", admin::erase_words, "Erase what a person wrote")
+        .add(Method::POST, "/v1/tokens", admin::create_token, "Create a token")
+        .add(Method::GET, "/v1/tokens", admin::list_tokens, "List tokens")
+        .add(Method::DELETE, "/v1/tokens/{id}", admin::revoke_token, "Revoke a token")
+        .add(Method::POST, "/v1/webhooks", admin::add_webhook, "Add an endpoint")
+        .add(Method::GET, "/v1/webhooks", admin::list_webhooks, "List endpoints")
+        .add(Method::DELETE, "/v1/webhooks/{id}", admin::remove_webhook, "Remove an endpoint")
+        .add(Method::GET, "/v1/webhooks/{id}/attempts", admin::attempts, "List its latest attempts")
+        .add(Method::POST, "/v1/webhooks/{id}/resend", admin::resend, "Send events again")
+        .add(Method::GET, "/v1/doctor", admin::doctor, "Check the set-up")
+        .add(Method::GET, "/healthz", service::alive, "Whether the process runs")
+        .add(Method::GET, "/readyz", service::ready, "Whether the database works")
+        .add(Method::GET, "/readyz/chat", service::chat_ready, "Whether chat is connected too")
+        .add(Method::GET, "/metrics", service::metrics, "Prometheus metrics")
+}
+
 pub fn router(context: Context) -> Router {
-    Router::new()
-        .route("/v1/decisions", post(decisions::ask).get(decisions::list))
-        .route("/v1/decisions/{id}", get(decisions::read))
-        .route("/v1/decisions/{id}/answer", post(decisions::answer))
-        .route("/v1/decisions/{id}/cancel", post(decisions::cancel))
-        .route("/v1/decisions/{id}/overrule", post(rounds::overrule))
-        .route("/v1/decisions/{id}/outcome", post(rounds::report))
-        .route("/v1/decisions/{id}/discuss", post(rounds::discuss))
-        .route("/v1/decisions/{id}/reply", post(rounds::reply))
-        .route("/v1/decisions/{id}/revise", post(rounds::revise))
-        .route("/v1/runs/{name}", get(runs::show).put(runs::change))
-        .route("/v1/runs/{name}/cancel", post(runs::cancel))
-        .route("/v1/runs/{name}/finish", post(runs::finish))
-        .route("/v1/decisions/{id}/remember", post(runs::make_rule))
-        .route("/v1/digest", get(reports::digest).post(reports::post_digest))
-        .route("/v1/retro", get(reports::retro))
-        .route("/v1/learnings", get(reports::learnings).post(reports::add_learning))
-        .route("/v1/learnings/{id}/confirm", post(reports::judge::<true>))
-        .route("/v1/learnings/{id}/dismiss", post(reports::judge::<false>))
-        .route("/v1/plans", post(plans::start).get(plans::list))
-        .route("/v1/plans/{id}", get(plans::show))
-        .route("/v1/plans/{id}/changes", post(plans::change))
-        .route("/v1/plans/{id}/turns", get(plans::turns))
-        .route("/v1/plans/{id}/preview", get(plans::preview))
-        .route("/v1/profiles", get(plans::profiles).post(plans::add_profile))
-        .route("/v1/models", get(plans::models))
-        .route("/v1/projects/{name}/routing", put(plans::route_project))
-        .route("/v1/memory", get(runs::memories).delete(runs::forget))
-        .route("/v1/batches", post(batches::ask))
-        .route("/v1/batches/{id}", get(batches::show))
-        .route("/v1/batches/{id}/answer", post(batches::answer))
-        .route("/v1/events", get(decisions::events))
-        .route("/v1/teams", post(admin::create_team).get(admin::list_teams))
-        .route("/v1/teams/{name}", get(admin::show_team).patch(admin::change_team))
-        .route("/v1/teams/{name}/setup-codes", post(admin::issue_code))
-        .route("/v1/tokens", post(admin::create_token).get(admin::list_tokens))
-        .route("/v1/tokens/{id}", delete(admin::revoke_token))
-        .route("/v1/webhooks", post(admin::add_webhook).get(admin::list_webhooks))
-        .route("/v1/webhooks/{id}", delete(admin::remove_webhook))
-        .route("/v1/webhooks/{id}/attempts", get(admin::attempts))
-        .route("/v1/webhooks/{id}/resend", post(admin::resend))
-        .route("/v1/doctor", get(admin::doctor))
+    openapi::router(routes)
+        // The platforms define these two.
         .route("/slack/events", post(service::slack))
         .route("/discord/interactions", post(service::discord))
-        .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(service::ready))
-        .route("/readyz/chat", get(service::chat_ready))
-        .route("/metrics", get(service::metrics))
         .fallback(async || ApiError::new(ErrorCode::NotFound, "there is no such route"))
         .method_not_allowed_fallback(async || {
             ApiError::new(ErrorCode::MethodNotAllowed, "this route does not take that method")

@@ -16,19 +16,23 @@ use crate::{chat::HttpRefusal, wire::ErrorCode};
 /// A click carries the whole message that it came from.
 const CHAT_BODY_BYTES: usize = 1024 * 1024;
 
-pub async fn ready(State(context): Shared) -> Result<&'static str, ApiError> {
-    context.app.ping().await?;
-    Ok("ok\n")
+pub async fn alive() -> String {
+    "ok\n".to_owned()
 }
 
-pub async fn chat_ready(State(context): Shared) -> Result<&'static str, ApiError> {
+pub async fn ready(State(context): Shared) -> Result<String, ApiError> {
+    context.app.ping().await?;
+    Ok(alive().await)
+}
+
+pub async fn chat_ready(State(context): Shared) -> Result<String, ApiError> {
     match context.chats.outages().as_slice() {
         [] => ready(State(context)).await,
         outages => Err(ApiError::new(ErrorCode::Unavailable, &outages.join("; "))),
     }
 }
 
-pub async fn metrics(State(context): Shared) -> impl IntoResponse {
+pub async fn metrics(State(context): Shared) -> ([(header::HeaderName, &'static str); 1], String) {
     (
         [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
         context.app.render_metrics(context.chats.connected()).await,

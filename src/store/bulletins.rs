@@ -2,8 +2,8 @@
 
 use super::{
     Change, Lane, Part, Result, Store, Tx,
+    db::{Sql, sql},
     row::{self, Columns, millis},
-    tx::Sql,
 };
 use crate::domain::{Bulletin, Content, Decision, DecisionId, Principal, Request, Seat, TeamId, Timestamp};
 
@@ -27,8 +27,7 @@ pub(super) fn read_bulletin(row: &mut Columns) -> Result<Option<Bulletin>> {
 
 impl Store {
     pub async fn bulletin(&self, team: TeamId, tag: &str) -> Result<Option<Bulletin>> {
-        let query =
-            sqlx::query(concat!("SELECT", bulletin_columns!(), "FROM bulletins b WHERE team_id = $1 AND tag = $2"));
+        let query = sql(concat!("SELECT", bulletin_columns!(), "FROM bulletins b WHERE team_id = $1 AND tag = $2"));
         Ok(row::first(&query.bind(team.0).bind(tag).fetch_all(&self.reads).await?, read_bulletin)?.flatten())
     }
 }
@@ -40,12 +39,10 @@ impl Tx {
             (bulletin.team, bulletin.created_at.timestamp_millis(), bulletin.follows.map(|id| id.0));
         let ledger = self.ledger(team).await?;
         ledger.followed = ledger.followed.max(follows.unwrap_or_default());
-        let sweep = sqlx::query("DELETE FROM bulletins WHERE team_id = $1 AND expires_at < $2");
+        let sweep = sql("DELETE FROM bulletins WHERE team_id = $1 AND expires_at < $2");
         self.execute(sweep.bind(team.0).bind(now)).await?;
-        let insert = sqlx::query(
-            "INSERT INTO bulletins (team_id, tag, reader, follows, created_at, expires_at, content)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
-        );
+        let insert = sql("INSERT INTO bulletins (team_id, tag, reader, follows, created_at, expires_at, content)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)");
         let insert = insert.bind(team.0).bind(&bulletin.tag).bind(bulletin.reader.as_ref().map(Principal::to_string));
         let insert = insert.bind(follows).bind(now).bind(millis(expires_at));
         self.execute(insert.bind(serde_json::to_string(&bulletin.content)?)).await.map(drop)
@@ -60,7 +57,7 @@ impl Tx {
         part: Part,
         now: Timestamp,
     ) -> Result<i64> {
-        let insert = sqlx::query(
+        let insert = sql(
             "INSERT INTO cards (team_id, bulletin, channel, workspace, part, due_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         );
         let insert = insert.bind(team.0).bind(tag).bind(seat.channel.to_string()).bind(&seat.workspace);
@@ -77,7 +74,7 @@ impl Tx {
         now: Timestamp,
     ) -> Result<Option<i64>> {
         let Some(tag) = request.thread_tag() else { return Ok(None) };
-        let query = sqlx::query(
+        let query = sql(
             "SELECT c.id FROM bulletins b LEFT JOIN cards c ON c.team_id = b.team_id AND c.bulletin = b.tag AND c.channel = $3
                 AND c.part = 'card' WHERE b.team_id = $1 AND b.tag = $2",
         );
@@ -111,12 +108,10 @@ impl Tx {
         now: Timestamp,
     ) -> Result<()> {
         let parent = self.thread_root(team, place, seat, now).await?;
-        let insert = sqlx::query(
-            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, page, parent, due_at)
+        let insert = sql("INSERT INTO cards (team_id, bulletin, channel, workspace, part, page, parent, due_at)
              SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (
                 SELECT 1 FROM cards WHERE team_id = $1 AND bulletin = $2 AND channel = $3 AND part = $5 AND page = $6)
-             RETURNING channel, message",
-        );
+             RETURNING channel, message");
         let insert = insert.bind(team.0).bind(place.thread_tag()).bind(seat.channel.to_string()).bind(&seat.workspace);
         self.wake_lanes(insert.bind(part.as_str()).bind(i64::from(page)).bind(parent).bind(now.timestamp_millis()))
             .await
@@ -124,10 +119,8 @@ impl Tx {
 
     /// Has the reader's digest, or the channels', drawn one last time, as a newer one takes over its queue.
     pub async fn retire_digest(&mut self, team: TeamId, reader: Option<&Principal>, now: Timestamp) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE bulletins SET follows = NULL
-             WHERE team_id = $1 AND follows IS NOT NULL AND reader IS NOT DISTINCT FROM $2 RETURNING tag",
-        );
+        let update = sql("UPDATE bulletins SET follows = NULL
+             WHERE team_id = $1 AND follows IS NOT NULL AND reader IS NOT DISTINCT FROM $2 RETURNING tag");
         let retired = self.returning(update.bind(team.0).bind(reader.map(Principal::to_string))).await?;
         for tag in row::each(&retired, |row| row.get::<String>())? {
             self.redraw_bulletin(team, &tag, now).await?;
@@ -137,7 +130,7 @@ impl Tx {
 
     /// Has the bulletins that were never posted through one seat go through another.
     pub async fn redirect_bulletins(&mut self, team: TeamId, from: &Seat, to: &Seat, now: Timestamp) -> Result<()> {
-        let update = sqlx::query(
+        let update = sql(
             "UPDATE cards SET channel = $3, workspace = $4, due_at = $5, tried_at = NULL, problem = NULL, thread = NULL
              WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL AND team_id = $1 AND bulletin IS NOT NULL
              RETURNING channel, message",
@@ -151,10 +144,8 @@ impl Tx {
     }
 
     pub async fn redraw_page(&mut self, team: TeamId, tag: &str, part: Part, page: u32, now: Timestamp) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)
-             WHERE team_id = $1 AND bulletin = $2 AND part = $4 AND page = $5 RETURNING channel, message",
-        );
+        let update = sql("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)
+             WHERE team_id = $1 AND bulletin = $2 AND part = $4 AND page = $5 RETURNING channel, message");
         self.wake_lanes(
             update.bind(team.0).bind(tag).bind(now.timestamp_millis()).bind(part.as_str()).bind(i64::from(page)),
         )
@@ -165,7 +156,7 @@ impl Tx {
         if changed.id.0 > self.ledger(changed.team).await?.followed {
             return Ok(());
         }
-        let update = sqlx::query(
+        let update = sql(
             "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $3)
              WHERE team_id = $1 AND part = 'card' AND bulletin IN (SELECT tag FROM bulletins WHERE team_id = $1 AND follows >= $2)
              RETURNING channel, message",

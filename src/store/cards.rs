@@ -3,10 +3,11 @@
 use super::{
     Change, Record, Result, Store, Tx,
     bulletins::{bulletin_columns, read_bulletin},
+    db::sql,
     decisions::{decision_columns, read_decision},
     row::{self, Columns, millis},
 };
-use crate::domain::{Bulletin, Channel, Decision, DecisionId, Seat, TeamId, Timestamp, words};
+use crate::domain::{Bulletin, Channel, Decision, DecisionId, Platform, Seat, TeamId, Timestamp, words};
 
 /// A channel's posts, or its edits. Platforms throttle the two apart, so neither waits for the other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +53,13 @@ pub enum About {
 impl About {
     pub fn decision(&self) -> Option<&Decision> {
         if let Self::Decision(decision) = self { Some(decision) } else { None }
+    }
+
+    pub fn team(&self) -> TeamId {
+        match self {
+            Self::Decision(decision) => decision.team,
+            Self::Bulletin(bulletin) => bulletin.team,
+        }
     }
 
     pub fn tag(&self) -> &str {
@@ -132,39 +140,41 @@ macro_rules! jobs {
 
 impl Store {
     pub async fn busy_lanes(&self) -> Result<Vec<Lane>> {
-        let query = sqlx::query(
-            "SELECT channel, 0 FROM cards WHERE due_at IS NOT NULL AND message IS NULL
-             UNION SELECT channel, 1 FROM cards WHERE due_at IS NOT NULL AND message IS NOT NULL",
-        );
+        let query = sql("SELECT channel, CAST(0 AS BIGINT) FROM cards WHERE due_at IS NOT NULL AND message IS NULL
+             UNION SELECT channel, 1 FROM cards WHERE due_at IS NOT NULL AND message IS NOT NULL");
         row::each(&query.fetch_all(&self.reads).await?, |row| {
             Ok(Lane { channel: row.word()?, edits: row.count()? == 1 })
         })
     }
 
+    /// Whether the decision has a card on the platform that is up to date.
+    pub async fn is_drawn(&self, decision: &Decision, platform: Platform) -> Result<bool> {
+        let query =
+            sql("SELECT channel FROM cards WHERE team_id = $1 AND number = $2 AND part = 'card' AND due_at IS NULL");
+        let rows = query.bind(decision.team.0).bind(decision.card_holder().0).fetch_all(&self.reads).await?;
+        Ok(row::each(&rows, |row| row.word::<Channel>())?.iter().any(|channel| channel.platform == platform))
+    }
+
     /// The open decision whose card is this message.
     pub async fn open_decision_at(&self, team: TeamId, channel: &Channel, message: &str) -> Result<Option<DecisionId>> {
-        let query = sqlx::query(
-            "SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
+        let query = sql("SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
                  SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
-                                         AND c.channel = $2 AND c.message = $3 AND c.part = 'card')",
-        );
+                                         AND c.channel = $2 AND c.message = $3 AND c.part = 'card')");
         let rows = query.bind(team.0).bind(channel.to_string()).bind(message).fetch_all(&self.reads).await?;
         row::first(&rows, |row| row.get().map(DecisionId))
     }
 
     /// The decisions whose cards cannot be posted.
     pub async fn undelivered(&self, team: TeamId) -> Result<Vec<DecisionId>> {
-        let query = sqlx::query(
-            "SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
+        let query = sql("SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
                 SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
-                    AND c.part = 'card' AND c.message IS NULL AND c.problem IS NOT NULL)",
-        );
+                    AND c.part = 'card' AND c.message IS NULL AND c.problem IS NOT NULL)");
         row::each(&query.bind(team.0).fetch_all(&self.reads).await?, |row| row.get().map(DecisionId))
     }
 
     /// The lane's next messages, in the order in which they fall due.
     pub async fn card_jobs(&self, lane: &Lane, limit: usize) -> Result<Vec<CardJob>> {
-        let query = sqlx::query(if lane.edits { jobs!("IS NOT NULL") } else { jobs!("IS NULL") });
+        let query = sql(if lane.edits { jobs!("IS NOT NULL") } else { jobs!("IS NULL") });
         let rows = query.bind(lane.channel.to_string()).bind(limit as i64).fetch_all(&self.reads).await?;
         row::each(&rows, |row| {
             Ok(CardJob {
@@ -196,10 +206,8 @@ impl Tx {
     ) -> Result<CardState> {
         let parent =
             if message.is_none() { self.thread_root(decision.team, &decision.request, seat, now).await? } else { None };
-        let insert = sqlx::query(
-            "INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
-        );
+        let insert = sql("INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id");
         let insert = insert.bind(decision.team.0).bind(decision.card_holder().0).bind(seat.channel.to_string());
         let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis()).bind(parent);
         let id = row::only(&self.returning(insert).await?, |row| row.get())?;
@@ -210,12 +218,10 @@ impl Tx {
 
     /// Adds a message to a card's thread, unless it is there.
     pub async fn insert_page(&mut self, decision: &Decision, seat: &Seat, page: &Page, now: Timestamp) -> Result<()> {
-        let insert = sqlx::query(
-            "INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at, round)
+        let insert = sql("INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at, round)
              SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (
                  SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7
-                                       AND round = $9)",
-        );
+                                       AND round = $9)");
         // Under a batch, a notice is about one of its members.
         let is_its_own =
             decision.trail.batch.is_some() && matches!(page.part, Part::Assignment | Part::Remark | Part::Round);
@@ -230,8 +236,7 @@ impl Tx {
     /// Marks the decision's cards as out of date, and any digest that may list it.
     pub async fn redraw(&mut self, record: &Record, now: Timestamp) -> Result<()> {
         for card in &record.cards {
-            let update =
-                sqlx::query("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1");
+            let update = sql("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1");
             self.execute(update.bind(card.id).bind(now.timestamp_millis())).await?;
             self.announce(Change::CardsDue(card.lane()));
         }
@@ -239,64 +244,62 @@ impl Tx {
     }
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {
-        self.execute(sqlx::query("DELETE FROM cards WHERE id = $1").bind(id)).await.map(drop)
+        self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id)).await.map(drop)
     }
 
     /// Records that a post is about to begin or, with none, that it surely did not happen. Returns
     /// whether the message is still wanted.
     pub async fn set_card_tried(&mut self, id: i64, thread: Option<&str>, at: Option<Timestamp>) -> Result<bool> {
-        let update = sqlx::query("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1");
+        let update = sql("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NULL");
         Ok(self.execute(update.bind(id).bind(millis(at)).bind(thread)).await? > 0)
     }
 
+    /// Returns false if the row is gone or has another message, as when two replicas posted it.
     pub async fn set_card_shown(
         &mut self,
-        card: &CardState,
+        job: &CardJob,
         message: &str,
         url: Option<&str>,
         revision: i64,
-    ) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE cards SET message = $2, url = COALESCE($4, url), shown = $3, tried_at = NULL, problem = NULL,
-                              due_at = CASE WHEN wanted > $3 THEN due_at END
-             WHERE id = $1 RETURNING due_at",
-        );
-        let rows = self.returning(update.bind(card.id).bind(message).bind(revision).bind(url)).await?;
-        if row::first(&rows, |row| row.maybe_time())?.flatten().is_some() {
-            self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: true }));
+    ) -> Result<bool> {
+        let update =
+            sql("UPDATE cards SET message = $2, url = COALESCE($4, url), shown = $3, tried_at = NULL, problem = NULL,
+                              due_at = CASE WHEN wanted > $3 THEN COALESCE(due_at, $5) END
+             WHERE id = $1 AND COALESCE(message, $2) = $2 RETURNING due_at");
+        let update =
+            update.bind(job.card.id).bind(message).bind(revision).bind(url).bind(job.due_at.timestamp_millis());
+        let due_at = row::first(&self.returning(update).await?, |row| row.maybe_time())?;
+        if due_at.flatten().is_some() {
+            self.announce(Change::CardsDue(Lane { channel: job.card.seat.channel.clone(), edits: true }));
         }
-        Ok(())
+        Ok(due_at.is_some())
     }
 
     /// Has the card posted afresh, and in the channel, since its thread may be what is gone.
     pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
         self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
-        self.execute(sqlx::query("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
+        self.execute(sql("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
             .await
             .map(drop)
     }
 
     pub async fn postpone_card(&mut self, id: i64, until: Timestamp, problem: Option<&str>) -> Result<()> {
-        let update = sqlx::query("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
+        let update = sql("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
         self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem)).await.map(drop)
     }
 
     /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
     pub async fn set_seat_problem(&mut self, seat: &Seat, problem: Option<&str>) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE cards SET problem = $3
+        let update = sql("UPDATE cards SET problem = $3
              WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
-               AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3",
-        );
+               AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3");
         self.execute(update.bind(seat.channel.to_string()).bind(&seat.workspace).bind(problem)).await.map(drop)
     }
 
     /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
     pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
-        let delete = sqlx::query(
-            "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
-             AND tried_at IS NULL AND team_id = $1",
-        );
+        let delete = sql("DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
+             AND tried_at IS NULL AND team_id = $1");
         self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await.map(drop)
     }
 }

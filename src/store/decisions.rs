@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use sqlx::{AssertSqlSafe, any::AnyRow};
+use sqlx::AssertSqlSafe;
 
 use super::{
     CardState, Change, Result, Store, Tx,
     cards::read_card_state,
+    db::{Row, Sql, sql},
     row::{self, Columns, millis},
-    tx::Sql,
 };
 use crate::domain::{Decision, DecisionId, Seat, Source, State, Subject, TeamId, Timer, Timestamp};
 
@@ -82,7 +82,7 @@ pub(super) fn read_decision(row: &mut Columns) -> Result<Decision> {
 }
 
 /// The join gives one row for each card, with a decision's rows together.
-fn read_records(rows: &[AnyRow]) -> Result<Vec<Record>> {
+fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
     let mut records: Vec<Record> = Vec::new();
     for (decision, card) in row::each(rows, |row| Ok((read_decision(row)?, read_card_state(row)?)))? {
         match records.last_mut().filter(|last| last.decision.id == decision.id) {
@@ -94,18 +94,18 @@ fn read_records(rows: &[AnyRow]) -> Result<Vec<Record>> {
 }
 
 fn by_id<'q>(team: TeamId, id: DecisionId) -> Sql<'q> {
-    sqlx::query(records!("decisions", "WHERE d.team_id = $1 AND d.number = $2")).bind(team.0).bind(id.0)
+    sql(records!("decisions", "WHERE d.team_id = $1 AND d.number = $2")).bind(team.0).bind(id.0)
 }
 
 /// The decisions that share this one's card, itself included.
 fn sharers<'q>(decision: &Decision) -> Sql<'q> {
-    let sql = records!(
+    let text = records!(
         "(SELECT * FROM decisions WHERE team_id = $1 AND number = $2
           UNION ALL SELECT * FROM decisions WHERE team_id = $1 AND shares = $2)",
         // The sign keeps SQLite from scanning the whole team to spare itself a sort.
         "ORDER BY +d.number"
     );
-    sqlx::query(sql).bind(decision.team.0).bind(decision.card_holder().0)
+    sql(text).bind(decision.team.0).bind(decision.card_holder().0)
 }
 
 fn due_at(decision: &Decision) -> Option<i64> {
@@ -121,11 +121,11 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
     ];
     let used: Vec<(&str, &str)> = conditions.iter().filter_map(|&(column, value)| Some((column, value?))).collect();
     let clauses: String = used.iter().zip(4..).map(|((column, _), n)| format!(" AND {column} = ${n}")).collect();
-    let sql = records!(
+    let text = records!(
         "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
         "ORDER BY d.number"
     );
-    let query = sqlx::query(AssertSqlSafe(sql.replace("{}", &clauses))).bind(team.0);
+    let query = sql(AssertSqlSafe(text.replace("{}", &clauses))).bind(team.0);
     let query = query.bind(filter.after.map_or(0, |id| id.0)).bind(i64::from(filter.limit));
     used.into_iter().fold(query, |query, (_, value)| query.bind(value))
 }
@@ -143,8 +143,8 @@ impl Store {
     pub async fn records_numbered(&self, team: TeamId, ids: &BTreeSet<DecisionId>) -> Result<Vec<Record>> {
         let (numbers, mut records): (Vec<String>, _) = (ids.iter().map(|id| id.0.to_string()).collect(), Vec::new());
         for some in numbers.chunks(500) {
-            let sql = records!("decisions", "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number");
-            let query = sqlx::query(AssertSqlSafe(sql.replace("{}", &some.join(",")))).persistent(false);
+            let text = records!("decisions", "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number");
+            let query = sql(AssertSqlSafe(text.replace("{}", &some.join(",")))).uncached();
             records.extend(read_records(&query.bind(team.0).fetch_all(&self.reads).await?)?);
         }
         Ok(records)
@@ -156,9 +156,8 @@ impl Store {
 
     /// The open decisions, of any team, whose reminders or deadlines come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
-        let query = sqlx::query(
-            "SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1",
-        );
+        let query =
+            sql("SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1");
         let rows = query.bind(i64::from(limit)).fetch_all(&self.reads).await?;
         row::each(&rows, |row| Ok((TeamId(row.get()?), DecisionId(row.get()?), row.time()?)))
     }
@@ -176,7 +175,7 @@ impl Tx {
     }
 
     pub async fn record_for_request(&mut self, team: TeamId, request_id: &str) -> Result<Option<Record>> {
-        let query = sqlx::query(records!("decisions", "WHERE d.team_id = $1 AND d.request_id = $2"));
+        let query = sql(records!("decisions", "WHERE d.team_id = $1 AND d.request_id = $2"));
         Ok(read_records(&self.read(query.bind(team.0).bind(request_id)).await?)?.pop())
     }
 
@@ -203,36 +202,36 @@ impl Tx {
     }
 
     pub async fn open_with_share_key(&mut self, team: TeamId, key: &str) -> Result<Option<Record>> {
-        let sql = records!(
+        let text = records!(
             "(SELECT * FROM decisions WHERE team_id = $1 AND share_key = $2 AND settled_at IS NULL LIMIT 1)",
             ""
         );
-        Ok(read_records(&self.read(sqlx::query(sql).bind(team.0).bind(key)).await?)?.pop())
+        Ok(read_records(&self.read(sql(text).bind(team.0).bind(key)).await?)?.pop())
     }
 
     /// The decisions that repeat this one's answer.
     pub async fn recalled_from(&mut self, decision: &Decision) -> Result<Vec<Record>> {
-        let query = sqlx::query(records!("decisions", "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"));
+        let query = sql(records!("decisions", "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"));
         read_records(&self.read(query.bind(decision.team.0).bind(decision.id.0)).await?)
     }
 
     pub async fn latest_gate(&mut self, team: TeamId, gate_key: &str) -> Result<Option<Record>> {
-        let sql =
+        let text =
             records!("(SELECT * FROM decisions WHERE team_id = $1 AND gate_key = $2 ORDER BY number DESC LIMIT 1)", "");
-        Ok(read_records(&self.read(sqlx::query(sql).bind(team.0).bind(gate_key)).await?)?.pop())
+        Ok(read_records(&self.read(sql(text).bind(team.0).bind(gate_key)).await?)?.pop())
     }
 
     /// The lineage's approvals that are open, or newer than `after`.
     pub async fn lineage(&mut self, team: TeamId, lineage: &str, after: Option<DecisionId>) -> Result<Vec<Record>> {
-        let sql = records!(
+        let text = records!(
             "decisions",
             "WHERE d.team_id = $1 AND d.lineage = $2 AND (d.settled_at IS NULL OR d.number > $3) ORDER BY d.number"
         );
-        read_records(&self.read(sqlx::query(sql).bind(team.0).bind(lineage).bind(after.map(|id| id.0))).await?)
+        read_records(&self.read(sql(text).bind(team.0).bind(lineage).bind(after.map(|id| id.0))).await?)
     }
 
     pub async fn mark_gate(&mut self, decision: &Decision, gate_key: &str) -> Result<()> {
-        let update = sqlx::query("UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2");
+        let update = sql("UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2");
         self.execute(update.bind(decision.team.0).bind(decision.id.0).bind(gate_key).bind(decision.request.lineage()))
             .await
             .map(drop)
@@ -241,7 +240,7 @@ impl Tx {
     /// Stores a new decision, which is open.
     pub async fn insert_decision(&mut self, decision: &Decision) -> Result<()> {
         let Decision { request, timer, .. } = decision;
-        let insert = sqlx::query(
+        let insert = sql(
             "INSERT INTO decisions (team_id, number, tag, asked_by, request_id, project, run, state, round, created_at,
                                     shown_at, deadline_at, remind_at, due_at, shares, share_key, timer, trail, request)
              VALUES ($1, $2, $3, $4, $5, $6, $7, 'open', 1, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
@@ -279,10 +278,8 @@ impl Tx {
 
     /// Stores that the round's clock has started, unless the decision has moved on since it was read.
     pub async fn start_timer(&mut self, decision: &Decision) -> Result<()> {
-        let update = sqlx::query(
-            "UPDATE decisions SET shown_at = $4, deadline_at = $5, remind_at = $6, due_at = $7
-             WHERE team_id = $1 AND number = $2 AND round = $3 AND shown_at IS NULL AND settled_at IS NULL",
-        );
+        let update = sql("UPDATE decisions SET shown_at = $4, deadline_at = $5, remind_at = $6, due_at = $7
+             WHERE team_id = $1 AND number = $2 AND round = $3 AND shown_at IS NULL AND settled_at IS NULL");
         let timer = &decision.timer;
         let update = update
             .bind(decision.team.0)
@@ -298,7 +295,7 @@ impl Tx {
     /// Stores a change that neither opens nor settles the decision, and that nobody waits for.
     pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
         let resolution = decision.resolution.as_ref();
-        let update = sqlx::query(
+        let update = sql(
             "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
                  remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,
                  answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = $19, theme = $20

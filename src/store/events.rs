@@ -1,6 +1,6 @@
 //! The event log: each team's events, numbered in commit order.
 
-use super::{Change, Result, Store, Tx, row};
+use super::{Change, Result, Store, Tx, db::sql, row};
 use crate::domain::{DecisionId, TeamId, Timestamp};
 
 #[derive(Clone, Debug)]
@@ -20,9 +20,8 @@ pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
 
 impl Store {
     pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
-        let query = sqlx::query(
-            "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
-        );
+        let query =
+            sql("SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3");
         row::each(&query.bind(team.0).bind(after).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
     }
 }
@@ -34,7 +33,7 @@ impl Tx {
 
     /// Appends the event, and queues it for the team's webhooks.
     pub async fn insert_event(&mut self, team: TeamId, event: StoredEvent, now: Timestamp) -> Result<()> {
-        let insert = sqlx::query(
+        let insert = sql(
             "INSERT INTO events (team_id, seq, id, kind, number, body, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
         );
         let insert = insert.bind(team.0).bind(event.seq).bind(event.id).bind(&event.kind);

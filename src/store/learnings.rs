@@ -2,30 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use sqlx::any::AnyRow;
-
 use super::{
     Result, Store, Tx,
+    db::{Row, Sql, sql},
     decisions::{decision_columns, read_decision},
     row,
-    tx::Sql,
 };
 use crate::domain::{Decision, Learning, LearningId, TeamId, Timestamp};
 
 const ANSWERS_READ: i64 = 40;
 
 fn on_theme(team: TeamId, theme: &str, since: Timestamp) -> Sql<'_> {
-    let sql = concat!(
+    let text = concat!(
         "SELECT",
         decision_columns!(),
         "FROM decisions d WHERE d.team_id = $1 AND d.theme = $2 AND d.settled_at >= $3
          ORDER BY d.settled_at DESC, d.number DESC LIMIT $4"
     );
-    sqlx::query(sql).bind(team.0).bind(theme).bind(since.timestamp_millis()).bind(ANSWERS_READ)
+    sql(text).bind(team.0).bind(theme).bind(since.timestamp_millis()).bind(ANSWERS_READ)
 }
 
 /// One answer to a shared card counts once, under the first decision that it settled.
-fn read_answers(rows: &[AnyRow]) -> Result<Vec<Decision>> {
+fn read_answers(rows: &[Row]) -> Result<Vec<Decision>> {
     let (mut seen, mut answers) = (BTreeSet::new(), row::each(rows, read_decision)?);
     answers.reverse();
     answers.retain(|decision| seen.insert(decision.asked_as()));
@@ -35,7 +33,7 @@ fn read_answers(rows: &[AnyRow]) -> Result<Vec<Decision>> {
 
 impl Store {
     pub async fn learnings(&self, team: TeamId) -> Result<Vec<Learning>> {
-        let query = sqlx::query("SELECT learning FROM learnings WHERE team_id = $1 ORDER BY number").bind(team.0);
+        let query = sql("SELECT learning FROM learnings WHERE team_id = $1 ORDER BY number").bind(team.0);
         row::each(&query.fetch_all(&self.reads).await?, |row| row.json())
     }
 
@@ -56,7 +54,7 @@ impl Tx {
 
     pub async fn learning(&mut self, team: TeamId, id: LearningId) -> Result<Option<Learning>> {
         self.ledger(team).await?;
-        let query = sqlx::query("SELECT learning FROM learnings WHERE team_id = $1 AND number = $2");
+        let query = sql("SELECT learning FROM learnings WHERE team_id = $1 AND number = $2");
         row::first(&self.read(query.bind(team.0).bind(id.0)).await?, |row| row.json())
     }
 
@@ -64,15 +62,13 @@ impl Tx {
         if self.ledger(team).await?.last_learning == 0 {
             return Ok(Vec::new());
         }
-        let query = sqlx::query("SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 ORDER BY +number");
+        let query = sql("SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 ORDER BY +number");
         row::each(&self.read(query.bind(team.0).bind(theme)).await?, |row| row.json())
     }
 
     pub async fn save_learning(&mut self, team: TeamId, learning: &Learning) -> Result<()> {
-        let upsert = sqlx::query(
-            "INSERT INTO learnings (team_id, number, theme, learning) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (team_id, number) DO UPDATE SET learning = $4",
-        );
+        let upsert = sql("INSERT INTO learnings (team_id, number, theme, learning) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (team_id, number) DO UPDATE SET learning = $4");
         let upsert = upsert.bind(team.0).bind(learning.id.0).bind(learning.subject.as_ref().map(|it| it.theme()));
         self.execute(upsert.bind(serde_json::to_string(learning)?)).await?;
         let ledger = self.ledger(team).await?;

@@ -2,11 +2,15 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{Result, Store, Tx, row, tx::Sql};
+use super::{
+    Result, Store, Tx,
+    db::{Sql, sql},
+    row,
+};
 use crate::domain::{Memory, Run, Scope, Slot, TeamId, Timestamp};
 
 fn run_named(team: TeamId, name: &str) -> Sql<'_> {
-    sqlx::query("SELECT run FROM runs WHERE team_id = $1 AND name = $2").bind(team.0).bind(name)
+    sql("SELECT run FROM runs WHERE team_id = $1 AND name = $2").bind(team.0).bind(name)
 }
 
 /// A topic, a scope and a run or project, each of which may be left open.
@@ -22,12 +26,12 @@ fn select<'q>((before, after): (&str, &str), team: TeamId, (topic, scope, within
                 None => format!(" AND {column} = COALESCE(${n}, {column})"),
             }
         });
-    let sql = format!("{before} FROM memories WHERE team_id = $1{} {after}", String::from_iter(conditions));
-    sqlx::query(AssertSqlSafe(sql)).bind(team.0).bind(topic).bind(scope).bind(within)
+    let text = format!("{before} FROM memories WHERE team_id = $1{} {after}", String::from_iter(conditions));
+    sql(AssertSqlSafe(text)).bind(team.0).bind(topic).bind(scope).bind(within)
 }
 
-fn at<'q>(sql: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
-    sqlx::query(sql).bind(team.0).bind(&slot.key).bind(slot.scope.as_str()).bind(&slot.within)
+fn at<'q>(text: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
+    sql(text).bind(team.0).bind(&slot.key).bind(slot.scope.as_str()).bind(&slot.within)
 }
 
 impl Store {
@@ -37,8 +41,8 @@ impl Store {
 
     /// The widest first, and then the latest.
     pub async fn memories(&self, team: TeamId, selection: Selection<'_>, limit: u32) -> Result<Vec<Memory>> {
-        let sql = ("SELECT memory", "ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5");
-        row::each(&select(sql, team, selection).bind(i64::from(limit)).fetch_all(&self.reads).await?, |row| row.json())
+        let text = ("SELECT memory", "ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5");
+        row::each(&select(text, team, selection).bind(i64::from(limit)).fetch_all(&self.reads).await?, |row| row.json())
     }
 }
 
@@ -50,7 +54,7 @@ impl Tx {
     }
 
     pub async fn save_run(&mut self, team: TeamId, run: &Run) -> Result<()> {
-        let upsert = sqlx::query(
+        let upsert = sql(
             "INSERT INTO runs (team_id, name, run) VALUES ($1, $2, $3) ON CONFLICT (team_id, name) DO UPDATE SET run = $3",
         );
         self.execute(upsert.bind(team.0).bind(&run.name).bind(serde_json::to_string(run)?)).await.map(drop)
@@ -60,8 +64,8 @@ impl Tx {
     pub async fn memories(&mut self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
         let Some(first) = slots.first() else { return Ok(Vec::new()) };
         let place = |scope: Scope| slots.iter().find(|slot| slot.scope == scope).map(|slot| slot.within.as_str());
-        let query = sqlx::query(
-            "SELECT 1, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
+        let query = sql(
+            "SELECT CAST(1 AS BIGINT), memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
              UNION ALL SELECT 2, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'project' AND place = $4
              UNION ALL SELECT 3, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'team' AND place = $5
              ORDER BY 1",
@@ -71,16 +75,17 @@ impl Tx {
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {
-        let sql = "INSERT INTO memories (team_id, topic, scope, place, kept_at, memory) VALUES ($1, $2, $3, $4, $5, $6)
+        let text =
+            "INSERT INTO memories (team_id, topic, scope, place, kept_at, memory) VALUES ($1, $2, $3, $4, $5, $6)
                    ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";
-        self.execute(at(sql, team, &memory.slot).bind(now.timestamp_millis()).bind(serde_json::to_string(memory)?))
+        self.execute(at(text, team, &memory.slot).bind(now.timestamp_millis()).bind(serde_json::to_string(memory)?))
             .await
             .map(drop)
     }
 
     pub async fn clear_slot(&mut self, team: TeamId, slot: &Slot) -> Result<()> {
-        let sql = "DELETE FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
-        self.execute(at(sql, team, slot)).await.map(drop)
+        let text = "DELETE FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
+        self.execute(at(text, team, slot)).await.map(drop)
     }
 
     /// Returns what was forgotten.

@@ -4,9 +4,9 @@
 
 use super::{
     Change, Result, Store, StoredEvent, Tx,
+    db::{Sql, sql},
     events::read_event,
     row::{self, Columns, millis},
-    tx::Sql,
 };
 use crate::domain::{DecisionId, Mark, TeamId, Timestamp, Window};
 
@@ -18,15 +18,15 @@ pub struct DigestClock {
 }
 
 fn clock<'q>(team: TeamId) -> Sql<'q> {
-    sqlx::query("SELECT digest_due_at, last_digest FROM teams WHERE id = $1").bind(team.0)
+    sql("SELECT digest_due_at, last_digest FROM teams WHERE id = $1").bind(team.0)
 }
 
 fn read_clock(row: &mut Columns) -> Result<DigestClock> {
     Ok(DigestClock { due_at: row.maybe_time()?, last: row.maybe_json()? })
 }
 
-fn within<'q>(sql: &'static str, team: TeamId, window: Window) -> Sql<'q> {
-    sqlx::query(sql).bind(team.0).bind(window.from.seq).bind(window.to.seq)
+fn within<'q>(text: &'static str, team: TeamId, window: Window) -> Sql<'q> {
+    sql(text).bind(team.0).bind(window.from.seq).bind(window.to.seq)
 }
 
 macro_rules! resolved {
@@ -47,7 +47,7 @@ impl Store {
     }
 
     pub async fn last_event(&self, team: TeamId) -> Result<i64> {
-        let query = sqlx::query("SELECT last_event FROM teams WHERE id = $1").bind(team.0);
+        let query = sql("SELECT last_event FROM teams WHERE id = $1").bind(team.0);
         row::only(&query.fetch_all(&self.reads).await?, |row| row.get())
     }
 
@@ -56,8 +56,7 @@ impl Store {
         let (mut low, mut high) = (0, latest);
         while low < high {
             let middle = high - (high - low) / 2;
-            let query =
-                sqlx::query("SELECT made_at FROM events WHERE team_id = $1 AND seq <= $2 ORDER BY seq DESC LIMIT 1");
+            let query = sql("SELECT made_at FROM events WHERE team_id = $1 AND seq <= $2 ORDER BY seq DESC LIMIT 1");
             let made_at = row::first(&query.bind(team.0).bind(middle).fetch_all(&self.reads).await?, |row| row.time())?;
             if made_at < Some(at) { low = middle } else { high = middle - 1 }
         }
@@ -66,11 +65,11 @@ impl Store {
 
     /// The window's first events that end a round or announce a learning.
     pub async fn news(&self, team: TeamId, window: Window, limit: u32) -> Result<Vec<StoredEvent>> {
-        let sql = "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 AND seq <= $3
+        let text = "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 AND seq <= $3
                    AND kind IN ('decision.resolved', 'decision.overruled', 'decision.failed', 'decision.expired',
                                 'decision.cancelled', 'decision.superseded', 'decision.revoked', 'learning.created')
                    ORDER BY seq LIMIT $4";
-        row::each(&within(sql, team, window).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
+        row::each(&within(text, team, window).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
     }
 
     pub async fn resolved_in(&self, team: TeamId, window: Window) -> Result<Vec<DecisionId>> {
@@ -79,11 +78,11 @@ impl Store {
 
     /// The window's answers that a pipeline asked for, and has not picked up.
     pub async fn uncollected(&self, team: TeamId, window: Window) -> Result<Vec<DecisionId>> {
-        let sql = resolved!(
+        let text = resolved!(
             "SELECT d.number",
             "AND d.state = 'resolved' AND d.picked_up_at IS NULL AND d.asked_by NOT LIKE '%:%' AND d.asked_by <> 'planner'"
         );
-        self.ids(within(sql, team, window)).await
+        self.ids(within(text, team, window)).await
     }
 
     /// Of the themes that people answered in the window, those that they have answered most since the time.
@@ -94,18 +93,18 @@ impl Store {
         since: Timestamp,
         limit: u32,
     ) -> Result<Vec<String>> {
-        let sql = resolved!(
+        let text = resolved!(
             "SELECT theme FROM (SELECT DISTINCT d.theme",
             "AND d.theme IS NOT NULL) t
              ORDER BY (SELECT COUNT(*) FROM decisions WHERE team_id = $1 AND theme = t.theme AND settled_at >= $4) DESC, theme
              LIMIT $5"
         );
-        let query = within(sql, team, window).bind(since.timestamp_millis()).bind(i64::from(limit));
+        let query = within(text, team, window).bind(since.timestamp_millis()).bind(i64::from(limit));
         row::each(&query.fetch_all(&self.reads).await?, |row| row.get())
     }
 
     pub async fn open_ids(&self, team: TeamId) -> Result<Vec<DecisionId>> {
-        self.ids(sqlx::query("SELECT number FROM decisions WHERE team_id = $1 AND state = 'open'").bind(team.0)).await
+        self.ids(sql("SELECT number FROM decisions WHERE team_id = $1 AND state = 'open'").bind(team.0)).await
     }
 
     async fn ids(&self, query: Sql<'_>) -> Result<Vec<DecisionId>> {
@@ -120,7 +119,7 @@ impl Tx {
     }
 
     pub async fn set_digest_clock(&mut self, team: TeamId, clock: DigestClock) -> Result<()> {
-        let update = sqlx::query("UPDATE teams SET digest_due_at = $2, last_digest = $3 WHERE id = $1");
+        let update = sql("UPDATE teams SET digest_due_at = $2, last_digest = $3 WHERE id = $1");
         let last = clock.last.as_ref().map(serde_json::to_string).transpose()?;
         self.announce(Change::DigestSchedule(team));
         self.execute(update.bind(team.0).bind(millis(clock.due_at)).bind(last)).await.map(drop)

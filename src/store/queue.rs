@@ -4,6 +4,7 @@ use sqlx::AssertSqlSafe;
 
 use super::{
     Result, Store,
+    db::sql,
     decisions::{decision_columns, read_decision},
     row,
 };
@@ -17,7 +18,7 @@ macro_rules! of_team {
 
 impl Store {
     pub async fn open_decisions(&self, team: TeamId) -> Result<Vec<Decision>> {
-        let query = sqlx::query(of_team!("AND d.state = 'open' ORDER BY d.number")).bind(team.0);
+        let query = sql(of_team!("AND d.state = 'open' ORDER BY d.number")).bind(team.0);
         row::each(&query.fetch_all(&self.reads).await?, read_decision)
     }
 
@@ -27,15 +28,15 @@ impl Store {
         let patterns: Vec<String> = words.split_whitespace().map(|word| format!("%{}%", literal(word))).collect();
         let clauses: String =
             (0..patterns.len()).map(|n| format!(" AND d.searchable LIKE ${} ESCAPE '!'", n + 3)).collect();
-        let sql = of_team!("AND d.settled_at IS NOT NULL {} ORDER BY d.number DESC LIMIT $2").replace("{}", &clauses);
-        let query = sqlx::query(AssertSqlSafe(sql)).bind(team.0).bind(limit as i64);
+        let text = of_team!("AND d.settled_at IS NOT NULL {} ORDER BY d.number DESC LIMIT $2").replace("{}", &clauses);
+        let query = sql(AssertSqlSafe(text)).bind(team.0).bind(limit as i64);
         let query = patterns.into_iter().fold(query, |query, pattern| query.bind(pattern));
         row::each(&query.fetch_all(&self.reads).await?, read_decision)
     }
 
     /// The latest first.
     pub async fn answered_by(&self, team: TeamId, person: &Principal, limit: usize) -> Result<Vec<Decision>> {
-        let query = sqlx::query(of_team!("AND d.answered_by = $2 ORDER BY d.settled_at DESC LIMIT $3"));
+        let query = sql(of_team!("AND d.answered_by = $2 ORDER BY d.settled_at DESC LIMIT $3"));
         let query = query.bind(team.0).bind(person.to_string()).bind(limit as i64);
         row::each(&query.fetch_all(&self.reads).await?, read_decision)
     }

@@ -3,24 +3,26 @@
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
-use sqlx::{Any, Decode, Row, Type, any::AnyRow};
 
-use super::{Error, Result};
+use super::{
+    Error, Result,
+    db::{Column, Row},
+};
 use crate::domain::Timestamp;
 
 pub(super) struct Columns<'r> {
-    row: &'r AnyRow,
+    row: &'r Row,
     next: usize,
 }
 
 impl<'r> Columns<'r> {
-    pub fn of(row: &'r AnyRow) -> Self {
+    pub fn of(row: &'r Row) -> Self {
         Self { row, next: 0 }
     }
 
-    pub fn get<T: Decode<'r, Any> + Type<Any>>(&mut self) -> Result<T> {
+    pub fn get<T: Column<'r>>(&mut self) -> Result<T> {
         self.next += 1;
-        Ok(self.row.try_get(self.next - 1)?)
+        self.row.get(self.next - 1)
     }
 
     pub fn count(&mut self) -> Result<u32> {
@@ -56,15 +58,15 @@ pub(super) fn required<T>(value: Option<T>) -> Result<T> {
     value.ok_or_else(|| Error("a required column is null".to_owned()))
 }
 
-pub(super) fn each<T>(rows: &[AnyRow], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Vec<T>> {
+pub(super) fn each<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Vec<T>> {
     rows.iter().map(|row| read(&mut Columns::of(row))).collect()
 }
 
-pub(super) fn first<T>(rows: &[AnyRow], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Option<T>> {
+pub(super) fn first<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Option<T>> {
     rows.first().map(|row| read(&mut Columns::of(row))).transpose()
 }
 
-pub(super) fn only<T>(rows: &[AnyRow], read: impl Fn(&mut Columns) -> Result<T>) -> Result<T> {
+pub(super) fn only<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<T> {
     first(rows, read)?.ok_or_else(|| Error("a row that must exist is missing".to_owned()))
 }
 

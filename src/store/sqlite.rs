@@ -5,14 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow, bail, ensure};
-use sqlx::{
-    AnyConnection, AnyPool, ConnectOptions, Connection, any::AnyConnectOptions, migrate::MigrateError,
-    pool::PoolOptions,
-};
-use url::Url;
+use anyhow::{Context, ensure};
+use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool, pool::PoolOptions, sqlite::SqliteConnectOptions};
 
-pub(super) const BEGIN: &str = "BEGIN IMMEDIATE";
+use super::explain_migration;
 
 const READERS: u32 = 4;
 
@@ -21,7 +17,7 @@ const READERS: u32 = 4;
 pub struct InUse(PathBuf);
 
 /// Returns the lock to hold, the writer's connection, and the readers' pool.
-pub(super) async fn open(path: &Path) -> anyhow::Result<(File, AnyConnection, AnyPool)> {
+pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection, SqlitePool)> {
     let cannot_open = || format!("cannot open the database {}", path.display());
     if !path.exists() {
         private_file(path).with_context(cannot_open)?;
@@ -34,16 +30,13 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<(File, AnyConnection, An
         other => other.with_context(cannot_open)?,
     }
 
-    let options = options(path)?;
+    let options = options(path);
     let mut writer = options.connect().await.with_context(cannot_open)?;
     // First, so that a file which is refused has not been changed.
-    match sqlx::migrate!("migrations/sqlite").run(&mut writer).await {
-        Err(MigrateError::VersionMissing(_)) => {
-            bail!("{} is from a newer yourcall, and was left as it is; upgrade, or restore a backup", path.display())
-        }
-        other => other.with_context(cannot_open)?,
-    }
-    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+    let migrated = sqlx::migrate!("migrations/sqlite").run(&mut writer).await;
+    migrated.map_err(|error| explain_migration(error, &format!("the database {}", path.display())))?;
+    // Erased text must not live on in free pages.
+    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
     sqlx::raw_sql(durable).execute(&mut writer).await.with_context(cannot_open)?;
     let readers = PoolOptions::new().max_connections(READERS).test_before_acquire(false).connect_lazy_with(options);
     Ok((lock, writer, readers))
@@ -57,7 +50,7 @@ pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
     let (to, cannot_write) = (std::path::absolute(to)?, || format!("cannot write {}", to.display()));
     let folder = to.parent().with_context(cannot_write)?;
     let draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
-    let mut source = options(&database)?.connect().await?;
+    let mut source = options(&database).connect().await?;
     sqlx::query("VACUUM INTO $1")
         .bind(draft.path().to_str().with_context(cannot_write)?)
         .execute(&mut source)
@@ -65,7 +58,7 @@ pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
         .with_context(cannot_write)?;
     source.close().await?;
 
-    let mut copy = options(draft.path())?.connect().await?;
+    let mut copy = options(draft.path()).connect().await?;
     let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copy).await?;
     ensure!(verdict == "ok", "the copy is damaged, so it was not kept: {verdict}");
     let decisions = sqlx::query_scalar("SELECT COUNT(*) FROM decisions").fetch_one(&mut copy).await?;
@@ -76,10 +69,8 @@ pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
     Ok(decisions)
 }
 
-fn options(path: &Path) -> anyhow::Result<AnyConnectOptions> {
-    sqlx::any::install_default_drivers();
-    let file = Url::from_file_path(path).map_err(|()| anyhow!("{} is not an absolute path", path.display()))?;
-    Ok(format!("sqlite://{}", file.path()).parse::<AnyConnectOptions>()?.disable_statement_logging())
+fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(path).statement_cache_capacity(200).disable_statement_logging()
 }
 
 fn private_file(path: &Path) -> std::io::Result<File> {

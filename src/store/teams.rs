@@ -4,8 +4,8 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
     Change, Result, Store, Tx,
+    db::{Sql, sql},
     row::{self, Columns},
-    tx::Sql,
 };
 use crate::domain::{Channel, Settings, Team, TeamId, Timestamp};
 
@@ -14,25 +14,22 @@ pub(super) fn read_team(row: &mut Columns) -> Result<Team> {
 }
 
 fn by_name(name: &str) -> Sql<'_> {
-    sqlx::query("SELECT id, name, settings FROM teams WHERE name = $1").bind(name)
+    sql("SELECT id, name, settings FROM teams WHERE name = $1").bind(name)
 }
 
 fn by_channel<'q>(channel: &Channel) -> Sql<'q> {
-    sqlx::query("SELECT id, name, settings FROM teams JOIN channels ON team_id = id WHERE channel = $1")
+    sql("SELECT id, name, settings FROM teams JOIN channels ON team_id = id WHERE channel = $1")
         .bind(channel.to_string())
 }
 
 impl Store {
     pub async fn teams(&self) -> Result<Vec<Team>> {
-        row::each(
-            &sqlx::query("SELECT id, name, settings FROM teams ORDER BY name").fetch_all(&self.reads).await?,
-            read_team,
-        )
+        row::each(&sql("SELECT id, name, settings FROM teams ORDER BY name").fetch_all(&self.reads).await?, read_team)
     }
 
-    pub async fn team(&self, id: TeamId) -> Result<Team> {
-        let query = sqlx::query("SELECT id, name, settings FROM teams WHERE id = $1").bind(id.0);
-        row::only(&query.fetch_all(&self.reads).await?, read_team)
+    pub async fn team(&self, id: TeamId) -> Result<Option<Team>> {
+        let query = sql("SELECT id, name, settings FROM teams WHERE id = $1").bind(id.0);
+        row::first(&query.fetch_all(&self.reads).await?, read_team)
     }
 
     pub async fn team_named(&self, name: &str) -> Result<Option<Team>> {
@@ -54,18 +51,17 @@ impl Tx {
     }
 
     pub async fn insert_team(&mut self, name: &str, now: Timestamp) -> Result<Team> {
-        let insert = sqlx::query(
-            "INSERT INTO teams (name, settings, created_at) VALUES ($1, '{}', $2) RETURNING id, name, settings",
-        );
+        let insert =
+            sql("INSERT INTO teams (name, settings, created_at) VALUES ($1, '{}', $2) RETURNING id, name, settings");
         row::only(&self.returning(insert.bind(name).bind(now.timestamp_millis())).await?, read_team)
     }
 
     pub async fn save_settings(&mut self, id: TeamId, settings: Settings) -> Result<Arc<Team>> {
         let json = serde_json::to_string(&settings)?;
-        self.execute(sqlx::query("UPDATE teams SET settings = $2 WHERE id = $1").bind(id.0).bind(json)).await?;
-        self.execute(sqlx::query("DELETE FROM channels WHERE team_id = $1").bind(id.0)).await?;
+        self.execute(sql("UPDATE teams SET settings = $2 WHERE id = $1").bind(id.0).bind(json)).await?;
+        self.execute(sql("DELETE FROM channels WHERE team_id = $1").bind(id.0)).await?;
         for channel in settings.seats().map(|seat| seat.channel.to_string()).collect::<BTreeSet<_>>() {
-            let insert = sqlx::query("INSERT INTO channels (channel, team_id) VALUES ($1, $2)");
+            let insert = sql("INSERT INTO channels (channel, team_id) VALUES ($1, $2)");
             self.execute(insert.bind(channel).bind(id.0)).await?;
         }
         self.announce(Change::Directory);
@@ -75,16 +71,16 @@ impl Tx {
     }
 
     pub async fn insert_code(&mut self, team: TeamId, hash: &str, expires_at: Timestamp) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO setup_codes (hash, team_id, expires_at) VALUES ($1, $2, $3)");
+        let insert = sql("INSERT INTO setup_codes (hash, team_id, expires_at) VALUES ($1, $2, $3)");
         self.execute(insert.bind(hash).bind(team.0).bind(expires_at.timestamp_millis())).await.map(drop)
     }
 
     pub async fn team_with_code(&mut self, hash: &str, now: Timestamp) -> Result<Option<TeamId>> {
-        let query = sqlx::query("SELECT team_id FROM setup_codes WHERE hash = $1 AND expires_at > $2");
+        let query = sql("SELECT team_id FROM setup_codes WHERE hash = $1 AND expires_at > $2");
         row::first(&self.read(query.bind(hash).bind(now.timestamp_millis())).await?, |row| row.get().map(TeamId))
     }
 
     pub async fn delete_codes(&mut self, team: TeamId) -> Result<()> {
-        self.execute(sqlx::query("DELETE FROM setup_codes WHERE team_id = $1").bind(team.0)).await.map(drop)
+        self.execute(sql("DELETE FROM setup_codes WHERE team_id = $1").bind(team.0)).await.map(drop)
     }
 }

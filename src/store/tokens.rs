@@ -2,6 +2,7 @@
 
 use super::{
     Change, Result, Store, Tx,
+    db::sql,
     row::{self, Columns},
 };
 use crate::domain::{Role, TeamId, Timestamp, Token, TokenId};
@@ -25,14 +26,13 @@ fn read_token(row: &mut Columns) -> Result<Token> {
 
 impl Store {
     pub async fn live_token(&self, hash: &str) -> Result<Option<Token>> {
-        let query = sqlx::query(concat!("SELECT", columns!(), "FROM tokens WHERE hash = $1 AND revoked_at IS NULL"));
+        let query = sql(concat!("SELECT", columns!(), "FROM tokens WHERE hash = $1 AND revoked_at IS NULL"));
         row::first(&query.bind(hash).fetch_all(&self.reads).await?, read_token)
     }
 
     /// The team's tokens, and the operator's.
     pub async fn tokens(&self, team: TeamId) -> Result<Vec<Token>> {
-        let query =
-            sqlx::query(concat!("SELECT", columns!(), "FROM tokens WHERE team_id = $1 OR team_id IS NULL ORDER BY id"));
+        let query = sql(concat!("SELECT", columns!(), "FROM tokens WHERE team_id = $1 OR team_id IS NULL ORDER BY id"));
         row::each(&query.bind(team.0).fetch_all(&self.reads).await?, read_token)
     }
 }
@@ -46,7 +46,7 @@ impl Tx {
         name: &str,
         now: Timestamp,
     ) -> Result<Token> {
-        let insert = sqlx::query(concat!(
+        let insert = sql(concat!(
             "INSERT INTO tokens (hash, team_id, role, name, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING",
             columns!()
         ));
@@ -55,10 +55,8 @@ impl Tx {
     }
 
     pub async fn revoke_token(&mut self, token: &Token, now: Timestamp) -> Result<Token> {
-        let update = sqlx::query(concat!(
-            "UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING",
-            columns!()
-        ));
+        let update =
+            sql(concat!("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING", columns!()));
         self.announce(Change::Directory);
         row::only(&self.returning(update.bind(token.id.0).bind(now.timestamp_millis())).await?, read_token)
     }

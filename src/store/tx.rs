@@ -2,9 +2,12 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use sqlx::{Any, AnyConnection, Connection, any::AnyArguments, any::AnyRow, query::Query};
-
-use super::{Lane, Record, Result, WebhookId, row, sqlite, teams::read_team};
+use super::{
+    Error, Lane, Record, Result, WebhookId,
+    db::{Connection, Row, Sql, sql},
+    row,
+    teams::read_team,
+};
 use crate::domain::{DecisionId, Team, TeamId, plan::PlanId};
 
 /// What a commit changed, for whoever waits on it.
@@ -25,9 +28,13 @@ pub enum Change {
     Plan(TeamId, PlanId),
     /// A team's settings or a token.
     Directory,
+    /// Anything in the team, which another replica may have written.
+    Elsewhere(TeamId),
+    /// Decisions were deleted, or had text erased.
+    Removed(TeamId),
 }
 
-/// A locked team's counters, which are written back at the commit.
+/// A locked team's counters, which are written back at the commit. With no other writer, they are kept for the next.
 pub(super) struct Ledger {
     pub team: Arc<Team>,
     pub last_decision: i64,
@@ -37,21 +44,20 @@ pub(super) struct Ledger {
     pub last_learning: i64,
     /// The highest number that a digest is kept up to date with.
     pub followed: i64,
-    stored_last_event: i64,
+    /// The counts of events and of open decisions that its row holds.
+    stored: (i64, i64),
 }
 
 pub struct Tx {
-    pub(super) connection: AnyConnection,
+    connection: Connection,
     /// Counts the statements that changed something, or tried to.
     pub(super) writes: u64,
-    ledgers: HashMap<TeamId, Ledger>,
+    pub(super) ledgers: HashMap<TeamId, Ledger>,
     changes: Vec<Change>,
 }
 
-pub(super) type Sql<'q> = Query<'q, Any, AnyArguments>;
-
 impl Tx {
-    pub(super) fn new(connection: AnyConnection) -> Self {
+    pub(super) fn new(connection: Connection) -> Self {
         Self { connection, writes: 0, ledgers: HashMap::new(), changes: Vec::new() }
     }
 
@@ -62,14 +68,14 @@ impl Tx {
 
     pub(super) async fn ledger(&mut self, id: TeamId) -> Result<&mut Ledger> {
         if !self.ledgers.contains_key(&id) {
-            let lock = sqlx::query(
+            let lock = sql(
                 "UPDATE teams SET writes = writes + 1 WHERE id = $1
                  RETURNING id, name, settings, last_decision, last_event, open_decisions,
                            (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
                            (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
                            (SELECT COALESCE(MAX(follows), 0) FROM bulletins WHERE team_id = $1 AND follows IS NOT NULL)",
             );
-            let ledger = row::only(&self.read(lock.bind(id.0)).await?, |row| {
+            let ledger = row::first(&self.read(lock.bind(id.0)).await?, |row| {
                 let (team, last_decision, last_event) = (Arc::new(read_team(row)?), row.get()?, row.get()?);
                 let (open_decisions, has_webhooks) = (row.get()?, row.count()? > 0);
                 Ok(Ledger {
@@ -80,63 +86,71 @@ impl Tx {
                     has_webhooks,
                     last_learning: row.get()?,
                     followed: row.get()?,
-                    stored_last_event: last_event,
+                    stored: (last_event, open_decisions),
                 })
             })?;
-            self.ledgers.insert(id, ledger);
+            self.ledgers.insert(id, ledger.ok_or_else(|| Error("the team has been erased".to_owned()))?);
         }
         Ok(self.ledgers.get_mut(&id).expect("inserted above"))
     }
 
     /// A failed read may have ended the transaction, so it counts as a write and fails the commit.
-    pub(super) async fn read(&mut self, query: Sql<'_>) -> Result<Vec<AnyRow>> {
-        Ok(query.fetch_all(&mut self.connection).await.inspect_err(|_| self.writes += 1)?)
+    pub(super) async fn read(&mut self, query: Sql<'_>) -> Result<Vec<Row>> {
+        self.connection.fetch_all(query).await.inspect_err(|_| self.writes += 1)
     }
 
     pub(super) async fn execute(&mut self, query: Sql<'_>) -> Result<u64> {
         self.writes += 1;
-        Ok(query.execute(&mut self.connection).await?.rows_affected())
+        self.connection.execute(query).await
     }
 
-    pub(super) async fn returning(&mut self, query: Sql<'_>) -> Result<Vec<AnyRow>> {
+    pub(super) async fn returning(&mut self, query: Sql<'_>) -> Result<Vec<Row>> {
         self.writes += 1;
         self.read(query).await
     }
 
-    pub(super) fn announce(&mut self, change: Change) {
+    pub fn announce(&mut self, change: Change) {
         self.changes.push(change);
     }
 
+    /// Comes before each write. Those of no one team wait for each other.
+    pub(super) async fn lock(&mut self, team: Option<TeamId>) -> Result<()> {
+        match team {
+            Some(team) => self.ledger(team).await.map(drop),
+            None if self.connection.is_shared() => {
+                self.read(sql("SELECT pg_advisory_xact_lock(hashtextextended(current_schema(), 0))")).await.map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(super) async fn begin(&mut self) -> Result<()> {
-        self.execute(sqlx::query(sqlite::BEGIN)).await.map(drop)
+        self.connection.begin().await
     }
 
     pub(super) async fn commit(&mut self) -> Result<Vec<Change>> {
-        for (id, ledger) in std::mem::take(&mut self.ledgers) {
-            // The other counters never change without an event.
-            if ledger.last_event != ledger.stored_last_event {
-                let counters = sqlx::query(
-                    "UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4 WHERE id = $1",
-                );
-                let counters = counters.bind(id.0).bind(ledger.last_decision).bind(ledger.last_event);
-                self.execute(counters.bind(ledger.open_decisions)).await?;
-                self.announce(Change::Events(id));
-            }
+        for (id, ledger) in self.ledgers.iter_mut().filter(|(_, it)| it.stored != (it.last_event, it.open_decisions)) {
+            let counters =
+                sql("UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4 WHERE id = $1");
+            let counters = counters.bind(id.0).bind(ledger.last_decision).bind(ledger.last_event);
+            self.connection.execute(counters.bind(ledger.open_decisions)).await?;
+            ledger.stored = (ledger.last_event, ledger.open_decisions);
+            self.changes.push(Change::Events(*id));
         }
-        self.execute(sqlx::query("COMMIT")).await?;
+        self.connection.commit().await?;
+        if self.connection.is_shared() {
+            self.ledgers.clear();
+        }
         Ok(std::mem::take(&mut self.changes))
     }
 
     pub(super) async fn rollback(&mut self) {
         self.ledgers.clear();
         self.changes.clear();
-        // This fails when the database has already rolled back by itself.
-        self.execute(sqlx::query("ROLLBACK")).await.ok();
+        self.connection.rollback().await;
     }
 
     pub(super) async fn close(self) {
-        if let Err(error) = self.connection.close().await {
-            tracing::warn!(%error, "could not close the database");
-        }
+        self.connection.close().await;
     }
 }

@@ -1,16 +1,19 @@
-//! The one task that writes. Writes that wait together are committed together, so they share one sync.
+//! The tasks that write. Writes that wait together are committed together, so they share one sync.
 
-use std::panic::AssertUnwindSafe;
+use std::{collections::VecDeque, panic::AssertUnwindSafe, sync::Arc};
 
 use futures_util::{FutureExt, future::BoxFuture};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
-use super::{Change, Error, Result, Tx};
+use super::{Announce, Error, Result, Tx, fair};
+use crate::domain::TeamId;
 
-const MOST_PER_COMMIT: usize = 128;
+pub(super) const MOST_PER_COMMIT: usize = 128;
+
+pub(super) type Queue = fair::Queue<Option<TeamId>, Job>;
 
 /// Runs a write, or is told why it cannot run.
-type Job = Box<dyn for<'a> FnOnce(Result<&'a mut Tx>) -> BoxFuture<'a, Ran> + Send>;
+pub(super) type Job = Box<dyn for<'a> FnOnce(Result<&'a mut Tx>) -> BoxFuture<'a, Ran> + Send>;
 
 pub(super) struct Ran {
     /// The error that the write ended in, if any.
@@ -19,69 +22,61 @@ pub(super) struct Ran {
     reply: Box<dyn FnOnce(Result<()>) + Send>,
 }
 
-pub(super) enum Message {
-    Job(Job),
-    Stop,
+pub(super) fn job<T, E, F>(work: F, reply: oneshot::Sender<std::result::Result<T, E>>) -> Job
+where
+    F: for<'a> FnOnce(&'a mut Tx) -> BoxFuture<'a, std::result::Result<T, E>> + Send + 'static,
+    T: Send + 'static,
+    E: From<Error> + std::fmt::Display + Send + 'static,
+{
+    Box::new(move |tx| {
+        Box::pin(async move {
+            let result = match tx {
+                Ok(tx) => work(tx).await,
+                Err(error) => Err(error.into()),
+            };
+            Ran {
+                error: result.as_ref().err().map(ToString::to_string),
+                // A refusal waits for the commit too, since it may rest on an earlier write in it.
+                reply: Box::new(move |committed| drop(reply.send(committed.map_err(E::from).and(result)))),
+            }
+        })
+    })
 }
 
-impl Message {
-    pub fn job<T, E, F>(work: F, reply: oneshot::Sender<std::result::Result<T, E>>) -> Self
-    where
-        F: for<'a> FnOnce(&'a mut Tx) -> BoxFuture<'a, std::result::Result<T, E>> + Send + 'static,
-        T: Send + 'static,
-        E: From<Error> + std::fmt::Display + Send + 'static,
-    {
-        Self::Job(Box::new(move |tx| {
-            Box::pin(async move {
-                let result = match tx {
-                    Ok(tx) => work(tx).await,
-                    Err(error) => Err(error.into()),
-                };
-                Ran {
-                    error: result.as_ref().err().map(ToString::to_string),
-                    // A refusal waits for the commit too, since it may rest on an earlier write in it.
-                    reply: Box::new(move |committed| drop(reply.send(committed.map_err(E::from).and(result)))),
-                }
-            })
-        }))
-    }
-}
-
-pub(super) async fn run(mut tx: Tx, mut queue: mpsc::UnboundedReceiver<Message>, announce: impl Fn(Change)) {
-    while let Some(first) = queue.recv().await {
-        let mut health = tx.begin().await;
-        let mut replies = Vec::new();
-        let mut next = Some(first);
-        while let Some(message) = next {
-            match message {
-                Message::Stop => queue.close(),
-                Message::Job(job) => {
-                    let writes_before = tx.writes;
-                    let work = job(health.clone().map(|()| &mut tx));
-                    match AssertUnwindSafe(work).catch_unwind().await {
-                        Ok(Ran { error, reply }) => {
-                            replies.push(reply);
-                            if let Some(error) = error.filter(|_| tx.writes != writes_before) {
-                                health = Err(Error(error));
-                            }
-                        }
-                        Err(_) => health = Err(Error("a write panicked".to_owned())),
+/// Replicas must put one team in each commit, or two that locked the same teams in turn would deadlock.
+pub(super) async fn run(mut tx: Tx, queue: Arc<Queue>, teams_per_commit: usize, announce: Announce) {
+    while let Some(first) = queue.hold().await {
+        let (mut held, mut replies, mut health) = (VecDeque::from([first]), Vec::new(), tx.begin().await);
+        // If it could not begin, all who wait are told so at once.
+        let could_begin = health.is_ok();
+        while replies.len() < MOST_PER_COMMIT
+            && (health.is_ok() || !could_begin)
+            && let Some((team, job)) = queue.pop(&mut held, teams_per_commit)
+        {
+            let writes_before = tx.writes;
+            let locked = if health.is_ok() { tx.lock(team).await } else { health.clone() };
+            match AssertUnwindSafe(job(locked.map(|()| &mut tx))).catch_unwind().await {
+                Ok(Ran { error, reply }) => {
+                    replies.push(reply);
+                    if let Some(error) = error.filter(|_| tx.writes != writes_before) {
+                        health = Err(Error(error));
                     }
                 }
+                Err(_) => health = Err(Error("a write panicked".to_owned())),
             }
-            next = (health.is_ok() && replies.len() < MOST_PER_COMMIT).then(|| queue.try_recv().ok()).flatten();
         }
 
         let committed = match health {
             Ok(()) => tx.commit().await,
             Err(error) => Err(error),
         };
-        let committed = committed.map(|changes| changes.into_iter().for_each(&announce));
+        let committed = committed.map(|changes| changes.into_iter().for_each(&*announce));
         if let Err(error) = &committed {
-            tracing::error!(%error, writes = replies.len(), "rolled back");
+            tracing::error!(%error, team_ids = ?held.iter().flatten().map(|team| team.0).collect::<Vec<_>>(), writes = replies.len(), "rolled back");
             tx.rollback().await;
         }
         replies.into_iter().for_each(|reply| reply(committed.clone()));
+        queue.release(held);
     }
     tx.close().await;
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::EventKind;
 use crate::domain::{
-    self, Deadline, Owner, Principal, Refusal, Role, Rule, Schedule, Seat, Settings, Timestamp, TokenId, WorkingHours,
-    words,
+    self, Deadline, DecisionId, Owner, Principal, Refusal, Role, Rule, Schedule, Seat, Settings, Timestamp, TokenId,
+    WorkingHours, words,
 };
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Team {
     pub name: String,
     #[serde(flatten)]
@@ -23,18 +24,38 @@ impl From<&domain::Team> for Team {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Teams {
     pub teams: Vec<Team>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewTeam {
     pub name: String,
 }
 
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ErasedTeam {
+    pub erased: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct NewErasure {
+    pub person: Principal,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ErasedWords {
+    /// The decisions that lost a note, a remark or a name.
+    pub changed: Vec<DecisionId>,
+    /// Those that lost their answer.
+    pub cancelled: Vec<DecisionId>,
+    /// Those that the person had asked.
+    pub deleted: Vec<DecisionId>,
+}
+
 /// Each list that is given replaces the team's.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TeamChange {
     pub channels: Option<Vec<Seat>>,
@@ -73,21 +94,21 @@ impl TeamChange {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SetupCode {
     pub team: String,
     pub code: String,
     pub expires_at: Timestamp,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewToken {
     pub role: Role,
     #[serde(default)]
     pub name: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Token {
     pub id: TokenId,
     pub role: Role,
@@ -107,12 +128,12 @@ impl From<domain::Token> for Token {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Tokens {
     pub tokens: Vec<Token>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewWebhook {
     pub url: String,
     /// Empty for all.
@@ -120,7 +141,7 @@ pub struct NewWebhook {
     pub events: Vec<EventKind>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Webhook {
     pub id: i64,
     pub url: String,
@@ -131,12 +152,12 @@ pub struct Webhook {
     pub secret: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Webhooks {
     pub webhooks: Vec<Webhook>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Attempt {
     pub event: i64,
     pub at: Timestamp,
@@ -145,19 +166,19 @@ pub struct Attempt {
     pub retry_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Attempts {
     pub attempts: Vec<Attempt>,
 }
 
 /// One event by its `seq`, or else every event that has not been delivered.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Resend {
     pub event: Option<i64>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Queued {
     pub queued: u64,
 }
@@ -167,7 +188,7 @@ words! {
 }
 
 /// One finding of `doctor`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     pub verdict: Verdict,
     pub subject: String,
@@ -186,7 +207,7 @@ impl Check {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Checks {
     pub checks: Vec<Check>,
 }

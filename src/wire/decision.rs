@@ -1,5 +1,6 @@
 //! Decisions, answers and events.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -7,7 +8,7 @@ use crate::domain::{
     self, Answer, BatchId, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, Trail, words,
 };
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
     pub id: DecisionId,
     pub team: String,
@@ -68,7 +69,7 @@ words! {
     DeliveryState { Pending = "pending", Delivered = "delivered", Failed = "failed" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Delivery {
     pub channel: Channel,
     pub state: DeliveryState,
@@ -79,13 +80,13 @@ pub struct Delivery {
     pub problem: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DecisionPage {
     pub decisions: Vec<Decision>,
     pub next: Option<DecisionId>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListQuery {
     pub state: Option<State>,
@@ -95,7 +96,7 @@ pub struct ListQuery {
     pub limit: Option<u32>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ReadQuery {
     pub wait: u64,
@@ -105,7 +106,7 @@ pub struct ReadQuery {
     pub remarks: Option<usize>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AnswerBody {
     pub option: Option<String>,
@@ -163,7 +164,7 @@ words! {
 }
 
 /// An entry of the feed, and the body of a webhook.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Event<'a, T> {
     pub id: &'a str,
     pub seq: i64,
@@ -176,7 +177,7 @@ pub struct Event<'a, T> {
     pub runs: Option<Vec<String>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct EventQuery {
     pub after: i64,
@@ -185,35 +186,36 @@ pub struct EventQuery {
     pub peek: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct EventPage {
+    #[schemars(with = "Vec<Event<'static, serde_json::Value>>")]
     pub events: Vec<Box<RawValue>>,
     pub next: i64,
 }
 
 /// The body of a route that takes no fields.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Nothing {}
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewBatch {
     pub decisions: Vec<Request>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Batch {
     pub id: BatchId,
     pub decisions: Vec<Decision>,
 }
 
 /// An option for each open member, as in `1, 3, 2`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct BatchAnswers {
     pub answers: String,
 }
 
 /// A question to the asker, or a reply.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Text {
     pub text: String,
 }

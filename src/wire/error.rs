@@ -1,5 +1,6 @@
 //! Errors as the API sends them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{Refusal, words};
@@ -65,12 +66,12 @@ impl From<&Refusal> for ErrorCode {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ErrorBody {
     pub error: ErrorDetail,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ErrorDetail {
     /// Text, so that a client can read the codes of a newer server.
     pub code: String,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Format;
@@ -10,7 +11,7 @@ use crate::domain::{
     words,
 };
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
     #[serde(flatten)]
     pub plan: plan::Plan,
@@ -23,13 +24,13 @@ pub struct Plan {
     pub effective_routing: BTreeMap<String, Option<Sourced>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Sourced {
     pub value: String,
     pub from: Layer,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Plans {
     pub plans: Vec<Plan>,
 }
@@ -39,7 +40,7 @@ words! {
     PlanView { #[default] Whole = "whole", Summary = "summary", Launch = "launch" }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PlanQuery {
     pub wait: u64,
@@ -48,40 +49,40 @@ pub struct PlanQuery {
     pub view: PlanView,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TurnQuery {
     pub after: u32,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Turns {
     pub turns: Vec<Turn>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PreviewQuery {
     pub profile: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Profiles {
     pub profiles: Vec<Profile>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AccountQuery {
     pub account: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Model {
     pub name: String,
     pub efforts: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Account {
     pub name: String,
     pub provider: Provider,
@@ -90,7 +91,7 @@ pub struct Account {
     pub problem: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Accounts {
     pub accounts: Vec<Account>,
 }

@@ -1,5 +1,6 @@
 //! Digests, retros and learnings.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Decision;
@@ -18,7 +19,7 @@ pub enum Report<T> {
     Png(Vec<u8>),
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DigestQuery {
     /// With none, it covers the time since the last digest.
@@ -26,7 +27,7 @@ pub struct DigestQuery {
     pub format: Format,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Digest {
     pub team: String,
     pub from: Timestamp,
@@ -45,7 +46,7 @@ pub struct Digest {
 }
 
 /// A decision, with what its section says of it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Entry {
     #[serde(flatten)]
     pub decision: Decision,
@@ -59,13 +60,13 @@ pub struct Entry {
     pub times: Option<usize>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Announcement {
     pub id: LearningId,
     pub sentence: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RetroQuery {
     pub run: Option<String>,
@@ -74,7 +75,7 @@ pub struct RetroQuery {
     pub format: Format,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LearningQuery {
     pub project: Option<String>,
@@ -84,12 +85,12 @@ pub struct LearningQuery {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Learnings {
     pub learnings: Vec<Learning>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewRule {
     pub scope: Scope,
 }

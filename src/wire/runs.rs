@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::domain::{self, Deadline, Memory, Mode, Scope, Timestamp};
 
 /// What is given replaces what was there.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RunChange {
     pub mode: Option<Mode>,
@@ -17,7 +18,7 @@ pub struct RunChange {
     pub just_decide: Option<bool>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub name: String,
     pub mode: Mode,
@@ -33,13 +34,13 @@ impl From<domain::Run> for Run {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Cancelled {
     pub cancelled: Vec<domain::DecisionId>,
 }
 
 /// Each field that is given narrows the selection.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct MemoryFilter {
     pub key: Option<String>,
@@ -48,7 +49,7 @@ pub struct MemoryFilter {
     pub within: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Memories {
     pub memories: Vec<Memory>,
 }

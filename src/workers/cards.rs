@@ -28,6 +28,10 @@ impl Worker for Cards {
     /// Failures in a row.
     type State = u32;
 
+    fn name(lane: &Lane) -> String {
+        format!("{} in {}", if lane.edits { "edits" } else { "posts" }, lane.channel)
+    }
+
     async fn busy(&self) -> app::Result<Vec<Lane>> {
         self.app.busy_lanes().await
     }
@@ -148,7 +152,7 @@ impl Cards {
             }
             // The figures are in the digest, so its chart is not worth holding the channel up for.
             Err(Fault::Refused { problem, .. }) if job.part == Part::Chart => {
-                tracing::warn!(channel = %place.seat.channel, "a digest's chart is left out: {problem}");
+                tracing::warn!(team_id = job.about.team().0, channel = %place.seat.channel, "a digest's chart is left out: {problem}");
                 Ok(CardOutcome::Dropped)
             }
             Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
@@ -174,7 +178,8 @@ impl Cards {
 
         self.app.metrics.failed_calls.inc();
         if job.card.problem.as_deref() != Some(fault.problem()) && (*failures == 0 || job.card.message.is_none()) {
-            tracing::warn!(about = job.about.name(), channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
+            let decision = job.about.decision().map(|it| tracing::field::display(it.id));
+            tracing::warn!(team_id = job.about.team().0, decision, channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
         }
         *failures = failures.saturating_add(1);
         let problem = Some(fault.problem().to_owned());

@@ -15,6 +15,10 @@ impl Worker for Deadlines {
     type Key = ();
     type State = ();
 
+    fn name((): &()) -> String {
+        "deadlines".to_owned()
+    }
+
     async fn busy(&self) -> app::Result<Vec<()>> {
         Ok(vec![()])
     }

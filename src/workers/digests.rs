@@ -16,6 +16,10 @@ impl Worker for Digests {
     type Key = TeamId;
     type State = ();
 
+    fn name(team: &TeamId) -> String {
+        format!("digests of team {}", team.0)
+    }
+
     async fn busy(&self) -> app::Result<Vec<TeamId>> {
         self.app.teams_with_digests().await
     }

@@ -30,6 +30,12 @@ impl Worker for Homes {
     type Key = HomeKey;
     type State = Drawn;
 
+    const IS_SHARED: bool = false;
+
+    fn name((_, person): &HomeKey) -> String {
+        format!("the Home tab of {person}")
+    }
+
     async fn busy(&self) -> app::Result<Vec<HomeKey>> {
         Ok(Vec::new())
     }

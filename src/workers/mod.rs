@@ -6,6 +6,7 @@ mod digests;
 mod homes;
 mod lanes;
 mod plans;
+mod retention;
 mod webhooks;
 
 use crate::{
@@ -21,4 +22,8 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
     lanes::start(app, webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration()), wakers.webhooks);
     lanes::start(app, plans::Plans { app: app.clone() }, wakers.plans);
     lanes::start(app, deadlines::Deadlines { app: app.clone() }, wakers.deadlines);
+    if let Some(period) = config.retention {
+        let (_, never_woken) = tokio::sync::mpsc::unbounded_channel();
+        lanes::start(app, retention::Retention { app: app.clone(), period: period.duration() }, never_woken);
+    }
 }

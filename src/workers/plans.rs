@@ -20,6 +20,10 @@ impl Worker for Plans {
     type Key = (TeamId, PlanId);
     type State = ();
 
+    fn name((team, id): &Self::Key) -> String {
+        format!("{id} of team {}", team.0)
+    }
+
     async fn busy(&self) -> app::Result<Vec<Self::Key>> {
         self.app.busy_plans().await
     }
@@ -89,7 +93,7 @@ impl Plans {
             turn.refusals
                 .push(reasons.iter().map(|it| crate::domain::text::mask(&crate::domain::text::clean(it))).collect());
         };
-        tracing::warn!(plan = %plan.id, turn = turn.number, "a planner turn failed: {why}");
+        tracing::warn!(team_id = plan.team_id.0, plan = %plan.id, turn = turn.number, "a planner turn failed: {why}");
         app.end_turn(plan, turn, Ending::Failed(why)).await.map(drop)
     }
 }

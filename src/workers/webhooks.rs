@@ -25,6 +25,10 @@ impl Worker for Webhooks {
     type Key = WebhookId;
     type State = ();
 
+    fn name(id: &WebhookId) -> String {
+        format!("webhook {}", id.0)
+    }
+
     async fn busy(&self) -> app::Result<Vec<WebhookId>> {
         self.app.busy_webhooks().await
     }
@@ -35,10 +39,11 @@ impl Worker for Webhooks {
             return Ok(Next::At(job.due_at));
         }
         let reply = self.send(&job).await.map_err(|error| format!("{error:#}"));
+        let (team_id, decision) = (job.endpoint.team.0, job.event.decision.map(tracing::field::display));
         let attempt = self.app.record_attempt(job, reply).await?;
         let Some(error) = attempt.error else { return Ok(Next::Again) };
         self.app.metrics.failed_webhooks.inc();
-        tracing::warn!(webhook = id.0, event = attempt.seq, "a webhook failed: {error}");
+        tracing::warn!(team_id, decision, webhook = id.0, event = attempt.seq, "a webhook failed: {error}");
         Ok(match (attempt.status, attempt.retry_at) {
             // These mean that the endpoint is overloaded, so its other events wait too.
             (Some(429 | 502 | 504), Some(retry_at)) => Next::pause_until(retry_at.min(attempt.at + LONGEST_PAUSE)),

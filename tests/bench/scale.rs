@@ -12,7 +12,7 @@ use std::{
 use chrono::{DateTime, Utc};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use yourcall::{Clock, Config, Server};
 
 const SIZES: [usize; 2] = [100_000, 1_000_000];
@@ -116,7 +116,7 @@ impl Bench {
 
 /// Adds `copies` of every decision, with its events, run and memory, under new numbers and names.
 async fn copy_history(file: &Path, copies: usize) {
-    let mut db = AnyConnection::connect(&format!("sqlite://{}", file.display())).await.unwrap();
+    let mut db = SqliteConnection::connect(&format!("sqlite://{}", file.display())).await.unwrap();
     let (events, renamed) = ("(SELECT last_event FROM teams)", |column: &str| format!("{column} || '/' || n"));
     let tables = [
         (

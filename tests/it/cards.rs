@@ -110,7 +110,7 @@ scenario! {
         has(&card.text, "masked");
         lacks(&card.raw.to_string().to_lowercase(), &secret.to_lowercase());
         assert_eq!(w.decision(&id).await["options"][0]["id"], "yes,_[masked]");
-        let stored = w.stored_bytes();
+        let stored = w.stored().await;
         has(&stored, "Use [masked]?");
         assert!(!stored.to_lowercase().contains(&secret.to_lowercase()));
     }

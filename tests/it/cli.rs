@@ -140,7 +140,7 @@ async fn the_demo_does_what_the_answers_say() {
         has(chosen.exits(0), part);
     }
     lacks(&chosen.stdout, "PostgreSQL container");
-    assert!(w.folder.path().join("yourcall.db").exists());
+    has(&w.db().await.values().await.concat(), "On Tuesday");
 }
 
 scenario! {
@@ -205,7 +205,7 @@ async fn an_interrupted_demo_withdraws_its_question() {
     let w = World::without_chat().await;
     let demo = w.spawn(&["demo"]);
     demo.says("Your call").await;
-    w.clock.sleeping_for(60).await;
+    w.clock.sleeping_for(30).await;
     demo.signal("INT").await;
     demo.says("cancelled").await;
     assert_eq!(w.decision("D-1").await["state"], "cancelled");

@@ -124,7 +124,7 @@ async fn a_stopping_server_answers_its_long_polls() {
 
 #[tokio::test]
 async fn a_second_server_on_the_same_database_is_refused() {
-    let w = World::without_chat().await;
+    let w = World::on_sqlite().await;
     let second = w.cli(&["serve", "--listen", "127.0.0.1:0"]).await;
     second.exits(1);
     has(&second.stderr, "another yourcall server is using");

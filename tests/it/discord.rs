@@ -290,16 +290,14 @@ async fn sample_interactions_are_received() {
 
 #[tokio::test]
 async fn a_slow_write_is_deferred_and_then_confirmed() {
-    use sqlx::Connection;
     let w = World::on(Route::DiscordHttp).await;
     let (id, card) = w.posted(database()).await;
-    let mut blocker =
-        sqlx::SqliteConnection::connect(w.folder.path().join("yourcall.db").to_str().unwrap()).await.unwrap();
-    sqlx::query("BEGIN IMMEDIATE").execute(&mut blocker).await.unwrap();
+    let mut blocker = w.db().await;
+    blocker.block_writes().await;
     let response = w.discord.deliver(&w.discord.interaction(3, 1, &card, json!({"custom_id": card.button("2")}))).await;
     assert_eq!((&response["type"], &w.decision(&id).await["state"]), (&json!(5), &json!("open")));
 
-    blocker.close().await.unwrap();
+    blocker.close().await;
     has(&w.told(1).await, "is stored: 2. SQLite");
     w.finish().await;
 }

@@ -1,13 +1,12 @@
 //! Backups, upgrades, logs, metrics, slow clients and a full disk.
 
-use sqlx::{AnyConnection, Connection};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::support::*;
 
 #[tokio::test]
 async fn a_backup_of_a_running_server_restores() {
-    let mut w = World::without_chat().await;
+    let mut w = World::on_sqlite().await;
     w.answer(&w.ask(database()).await, "sqlite").await;
     w.ask(database()).await;
     has(w.shell("yourcall backup 'it is.db'").end().await.exits(0), "2 decisions");
@@ -26,15 +25,14 @@ async fn a_backup_of_a_running_server_restores() {
 async fn a_database_from_a_newer_version_is_refused_untouched() {
     let mut w = World::without_chat().await;
     w.stop().await;
-    let file = w.folder.path().join("yourcall.db");
-    let mut db = AnyConnection::connect(&format!("sqlite://{}", file.display())).await.unwrap();
-    let newer = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (9999, 'later', 1, x'00', 0)";
-    sqlx::raw_sql(newer).execute(&mut db).await.unwrap();
-    db.close().await.unwrap();
-    let (before, ended) = (std::fs::read(&file).unwrap(), w.cli(&["serve"]).await);
+    let mut db = w.db().await;
+    db.run("UPDATE _sqlx_migrations SET version = 9999").await;
+    db.close().await;
+    let contents = async || (std::fs::read(w.sqlite_file()).ok(), w.db().await.values().await);
+    let (before, ended) = (contents().await, w.cli(&["serve"]).await);
     ended.exits(1);
     has(&ended.stderr, "from a newer yourcall");
-    assert!(std::fs::read(&file).unwrap() == before);
+    assert!(contents().await == before);
 }
 
 #[tokio::test]
@@ -87,10 +85,22 @@ async fn a_slow_client_is_dropped_and_a_long_poll_is_not() {
     w.finish().await;
 }
 
+#[tokio::test]
+async fn a_client_that_stops_reading_is_dropped() {
+    let w = World::start(Setup { env: &[("YOURCALL_CLIENT_TIMEOUT", "1s")], ..Setup::default() }).await;
+    w.ask(database_with(json!({"context": "word ".repeat(3_000)}))).await;
+    let request =
+        format!("GET /v1/decisions/D-1 HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\n\r\n", w.token_file("ask"));
+    let mut stream = tokio::net::TcpStream::connect(&w.env["YOURCALL_LISTEN"]).await.unwrap();
+    let asking = async { while stream.write_all(request.as_bytes()).await.is_ok() {} };
+    tokio::time::timeout(PATIENCE, asking).await.unwrap();
+    w.finish().await;
+}
+
 /// A limit on the size of its files stands in for the disk.
 #[tokio::test]
 async fn a_full_disk_refuses_writes_and_loses_nothing_that_was_acknowledged() {
-    let mut w = World::without_chat().await;
+    let mut w = World::on_sqlite().await;
     w.stop().await;
     let server = w.shell("trap '' XFSZ; ulimit -f 2000; exec yourcall serve");
     server.says("listening").await;

@@ -127,3 +127,44 @@ async fn the_actions_gate_passes_only_on_approval() {
     has(action_step(&w, 0, &[("question", "Deploy?"), ("token", "wrong")]).end().await.exits(1), "401");
     w.finish().await;
 }
+
+/// Webhook routes get a server of their own, on which no event is ever made, so that nothing is sent to a made-up address.
+#[tokio::test]
+#[ignore = "needs Python with tests/outside/requirements.txt"]
+async fn schemathesis_finds_no_failure_and_no_reply_that_breaks_the_document() {
+    let examples = std::env::var("SCHEMATHESIS_EXAMPLES").unwrap_or("10".to_owned());
+    for selection in ["--exclude-path-regex", "--include-path-regex"] {
+        let w = World::without_chat().await;
+        if selection.starts_with("--exclude") {
+            w.answer(&w.ask(database_with(json!({"key": "db", "run": "r"}))).await, "sqlite").await;
+            w.admin().post("/v1/plans", json!({"goal": "a booking site"})).await.is(201);
+        }
+        // The team's own admin, which is kept from revoking itself.
+        let token = w.admin().post("/v1/tokens", json!({"role": "admin"})).await.is(201)["token"].clone();
+        let checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth";
+        let mut run = tokio::process::Command::new("schemathesis");
+        run.args([
+            "run",
+            &format!("{}/openapi.json", w.url),
+            "--checks",
+            checks,
+            "--max-examples",
+            &examples,
+            "--seed",
+            "1",
+        ]);
+        run.args(["--header", &format!("Authorization: Bearer {}", json::text(&token)), selection, "^/v1/webhooks"]);
+        run.args([
+            "--exclude-name",
+            "DELETE /v1/tokens/{id}",
+            "--suppress-health-check",
+            "all",
+            "--phases",
+            "examples,coverage,fuzzing",
+        ]);
+        // So that its long polls end.
+        let output = w.at_speed(600, run.current_dir(w.folder.path()).output()).await.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+        println!("{}", String::from_utf8_lossy(&output.stdout));
+    }
+}

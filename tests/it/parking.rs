@@ -28,7 +28,7 @@ async fn a_script_ends_at_each_open_decision_and_resumes_across_a_restart() {
     run.end().await.exits(7);
     assert_eq!(w.read("log"), "start prod\nbuild\nstart prod\napi Yes\nstart prod\napi Yes\nweb No\n");
     assert_eq!(w.cli(&["worker", "--list"]).await.exits(0), "");
-    lacks(&w.stored_bytes(), "job.sh");
+    lacks(&w.stored().await, "job.sh");
     w.finish().await;
 }
 

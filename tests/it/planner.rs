@@ -13,7 +13,7 @@ fn offers(labels: &[&str]) -> Value {
     labels.iter().map(|label| json!({"label": label, "consequence": "It has a price"})).collect()
 }
 
-fn ask(item: &str) -> Value {
+pub fn ask(item: &str) -> Value {
     json!({"type": "ask", "item": item, "question": format!("Which {}?", item.replace('_', " ")), "options": offers(&["Small", "Large"]), "recommendation": advice("Small")})
 }
 
@@ -43,13 +43,13 @@ async fn turns(w: &World) -> Value {
     w.admin().get("/v1/plans/P-1/turns").await.is(200)["turns"].clone()
 }
 
-async fn launches(w: &World) -> Vec<Value> {
+pub async fn launches(w: &World) -> Vec<Value> {
     let feed = w.admin().get("/v1/events").await.is(200);
     json::items(&feed["events"]).filter(|it| it["type"] == "plan.launched").cloned().collect()
 }
 
 /// Takes a new plan to the point of launch, and returns its revision.
-async fn make_ready(w: &World, model: &FakeModel) -> Value {
+pub async fn make_ready(w: &World, model: &FakeModel) -> Value {
     start(w, json!({})).await;
     for item in ["outcome", "scope", "non_goals"] {
         model.turn("Next.", json!([ask(item)])).await;
@@ -131,7 +131,7 @@ scenario! { async fn a_failed_turn_offers_retry_and_another_model(w) {
     let revision = before.state()["revision"].clone();
     before.fails(529, &format!("Overloaded for {KEY}"));
     let failed = w.in_thread(&summary, "Overloaded").await;
-    lacks(&(failed.text.clone() + &w.stored_bytes()), KEY);
+    lacks(&(failed.text.clone() + &w.stored().await), KEY);
     has(&press(w, &failed, "Retry").await.text, "working");
     for _ in 0..3 {
         model.call().await.writes("I would rather chat.");

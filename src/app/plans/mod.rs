@@ -62,12 +62,24 @@ impl App {
         Ok(checked.await.map_err(|problem| Refusal::invalid("routing", problem))?)
     }
 
+    /// None unless the settings name a whole route.
+    pub async fn check_default_model(&self) -> Option<std::result::Result<String, String>> {
+        let route =
+            Routings([Routing::default(), Routing::default(), self.models.settings.default.clone()]).route().ok()?;
+        Some(
+            self.models
+                .check(&route, CATALOGUE)
+                .await
+                .map(|()| format!("`{}` is in its account's catalogue", route.model)),
+        )
+    }
+
     pub async fn start_plan(&self, team: TeamId, person: Person, start: Start) -> Result<Plan> {
         let known = self.team_by_id(team).await?;
         person.may_plan(&known.settings)?;
         self.check_routing(self.routings(&known, start.project.as_deref(), &start.routing), &start.routing, &person)
             .await?;
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let (settings, id) = (&tx.team(team).await?.settings, tx.next_plan_id(team).await?);
                 let plan = Plan::start(team, id, random::tag(), start, &person.author(), settings, now)?;
@@ -98,7 +110,7 @@ impl App {
             person.may_plan(&known.settings)?;
             self.check_routing(self.routings(&known, plan.project.as_deref(), chosen), chosen, &person).await?;
         }
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let (settings, old) =
                     (&tx.team(team).await?.settings, tx.plan(team, id).await?.ok_or_else(|| no_plan(id))?);
@@ -152,7 +164,7 @@ impl App {
         team: TeamId,
         change: impl FnOnce(&mut Settings) -> std::result::Result<(), Refusal> + Send + 'static,
     ) -> Result<()> {
-        self.write(move |_, tx, now| {
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let mut settings = tx.team(team).await?.settings.clone();
                 change(&mut settings)?;
@@ -184,7 +196,7 @@ impl App {
 
     /// Starts a scheduled plan, if its time has come.
     pub async fn launch_if_due(&self, team: TeamId, id: PlanId) -> Result<()> {
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 if let Some(old) =
                     tx.plan(team, id).await?.filter(|it| it.state == Stage::Scheduled && it.due_at() <= Some(now))

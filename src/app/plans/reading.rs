@@ -30,7 +30,7 @@ impl App {
 
     /// The plan, once the planner is no longer at work on it or the wait ends.
     pub async fn plan_report(&self, caller: &Caller, id: PlanId, query: wire::PlanQuery) -> Result<Report<wire::Plan>> {
-        let (until, mut changed) = (self.end_of_wait(query.wait)?, self.signals.plans.subscribe((caller.team, id)));
+        let (until, mut changed) = (self.end_of_wait(query.wait)?, self.signals.plans.subscribe(caller.team));
         let plan = loop {
             let plan = self.plan(caller.team, id).await?;
             if !plan.is_at_work() || self.wait(until, changed.next()).await.is_none() {

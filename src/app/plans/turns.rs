@@ -55,7 +55,7 @@ impl App {
 
     /// Counted before the call, so that a crash in the middle of one cannot get round the cap.
     pub async fn spend_call(&self, team: TeamId) -> Result<bool> {
-        self.write(move |app, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let day = now.with_timezone(&tx.team(team).await?.settings.zone()).date_naive().to_string();
                 Ok(tx.spend_call(team, &day, app.models.settings.daily_calls.get()).await?)
@@ -66,7 +66,7 @@ impl App {
 
     /// Ends the turn, unless its proposal is refused. `seen` is the plan that the model was given.
     pub async fn end_turn(&self, seen: Plan, mut turn: Turn, ending: Ending) -> Result<Verdict> {
-        self.write(move |app, tx, now| {
+        self.write(seen.team_id, move |app, tx, now| {
             Box::pin(async move {
                 let (team, old) = (
                     tx.team(seen.team_id).await?,

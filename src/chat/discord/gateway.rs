@@ -32,6 +32,8 @@ const SLOWEST_IDENTIFY: Duration = Duration::from_secs(120);
 const HEALTHY_AFTER: Duration = Duration::from_secs(120);
 /// Below this many identifies left, the rest are spread over what remains of the day.
 const SCARCE: u32 = 500;
+/// How often a replica looks whether the gateway is free.
+const STANDBY: Duration = Duration::from_secs(1);
 /// These are never used.
 const RESERVE: u32 = 10;
 
@@ -74,10 +76,30 @@ struct Gateway {
     identified: bool,
 }
 
-/// Keeps the gateway connected until the server stops, or Discord refuses for good.
+/// Keeps the gateway connected, on one replica at a time, until the server stops or Discord refuses for good.
 pub async fn keep_open(discord: Arc<Discord>, app: App) {
-    let stopping = app.stopping.clone();
-    stopping.run_until_cancelled(Gateway { discord, app, session: None, greetings: 0, identified: false }.run()).await;
+    let mut gateway = Gateway { discord, app: app.clone(), session: None, greetings: 0, identified: false };
+    let take_turns = async {
+        loop {
+            match app.claim("discord gateway".to_owned()).await {
+                Ok(Some(lease)) => {
+                    gateway.note(Some("connecting"));
+                    if lease.lost.run_until_cancelled(gateway.run()).await.is_some() {
+                        return;
+                    }
+                    gateway.note(Some("this replica has lost its lease"));
+                }
+                Ok(None) => {
+                    // A resume would replay what the other replica handles.
+                    gateway.session = None;
+                    gateway.note(None);
+                }
+                Err(error) => gateway.note(Some(&error.to_string())),
+            }
+            time::sleep(STANDBY).await;
+        }
+    };
+    app.stopping.run_until_cancelled(take_turns).await;
 }
 
 fn dropped(what: &str) -> Fault {
@@ -89,7 +111,7 @@ fn fatal(problem: impl Into<String>) -> Fault {
 }
 
 impl Gateway {
-    async fn run(mut self) {
+    async fn run(&mut self) {
         let (mut backoff, mut identify_backoff) = (FIRST_BACKOFF, FIRST_IDENTIFY);
         loop {
             let began = Instant::now();

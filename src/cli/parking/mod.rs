@@ -25,12 +25,11 @@ use super::{
 use crate::{
     client::{Client, Patience},
     clock::{Clock, SystemClock},
-    domain::{DecisionId, Mode, State, limits, text},
+    domain::{DecisionId, Mode, limits, text},
     wire,
 };
 use job::{FOLDER_VARIABLE, Job};
 
-const LONG_POLL: u64 = 60;
 /// How long what is left of a stopped command has to end by itself.
 const GRACE: Duration = Duration::from_secs(10);
 const TO_PARK: Duration = Duration::from_secs(2);
@@ -124,8 +123,7 @@ pub async fn resume(place: Place) -> anyhow::Result<Exit> {
 async fn answers(client: &Client, place: &Place) -> anyhow::Result<Vec<DecisionId>> {
     let awaited = place.awaited();
     for &id in &awaited {
-        let look = async || client.read(id, wire::ReadQuery { wait: LONG_POLL, peek: true, remarks: None }).await;
-        while Patience::new(None).in_contact().persist(look).await?.state == State::Open {}
+        client.settled(id, true).await?;
     }
     Ok(awaited)
 }

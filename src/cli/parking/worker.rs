@@ -8,7 +8,6 @@ use tokio::{process::Command, time::sleep};
 use super::{Place, answers, job};
 use crate::{
     cli::{Exit, Session, output::note},
-    client::unthrottled,
     domain::State,
 };
 
@@ -74,7 +73,7 @@ async fn tend(place: &Place, at_once: bool) -> anyhow::Result<()> {
     let job = place.job()?;
     let client = Session::of(job.env).pipeline().await?;
     for id in place.awaited().into_iter().filter(|_| at_once) {
-        if unthrottled(async || client.peek(id).await).await?.state == State::Open {
+        if client.peek(id).await?.state == State::Open {
             return Ok(());
         }
     }

@@ -7,7 +7,7 @@ use crate::{
         inbox::{Keyboard, submit},
         output::{self, note},
     },
-    client::{self, Client, Patience, unthrottled},
+    client::{self, Client, Patience},
     domain::{
         Answer,
         plan::{Change, PlanId, Stage, Turn, TurnEnd},
@@ -24,8 +24,7 @@ pub async fn turns(client: &Client, id: PlanId, after: u32) -> anyhow::Result<Ve
     let mut all: Vec<Turn> = Vec::new();
     loop {
         let query = wire::TurnQuery { after: all.last().map_or(after, |turn| turn.number) };
-        let page: wire::Turns =
-            unthrottled(async || client.query(&["plans", &id.to_string(), "turns"], &query).await).await?;
+        let page: wire::Turns = client.query(&["plans", &id.to_string(), "turns"], &query).await?;
         if page.turns.is_empty() {
             return Ok(all);
         }
@@ -67,7 +66,7 @@ pub async fn run(client: &Client, view: wire::Plan) -> anyhow::Result<Exit> {
             return print(client, id, Format::Text, PlanView::Summary).await;
         }
         let open = match &plan.question {
-            Some(asked) => Some(unthrottled(async || client.peek(asked.decision).await).await?),
+            Some(asked) => Some(client.peek(asked.decision).await?),
             None => None,
         };
         if ready {

@@ -12,7 +12,7 @@ use super::{
     output::{note, table},
 };
 use crate::{
-    client::{Client, unthrottled},
+    client::Client,
     domain::{
         Role, limits,
         plan::{Change, Document, PlanId, Preview, Profile, Provider, Routing, Stage, Start, Style},
@@ -137,15 +137,12 @@ fn source(path: &Path) -> anyhow::Result<Document> {
 }
 
 async fn change(client: &Client, id: PlanId, change: &Change) -> anyhow::Result<wire::Plan> {
-    Ok(unthrottled(async || client.post(&["plans", &id.to_string(), "changes"], change).await).await?)
+    Ok(client.post(&["plans", &id.to_string(), "changes"], change).await?)
 }
 
 async fn print(client: &Client, id: PlanId, format: Format, view: PlanView) -> anyhow::Result<Exit> {
     let query = wire::PlanQuery { wait: 0, format, view };
-    super::reports::print(
-        &unthrottled(async || client.download(&["plans", &id.to_string()], &query).await).await?,
-        format,
-    )
+    super::reports::print(&client.download(&["plans", &id.to_string()], &query).await?, format)
 }
 
 pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
@@ -157,7 +154,7 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
         Command::Start { goal, project, mode, profile, sources, model, no_wait } => {
             let sources = sources.iter().map(|path| source(path)).collect::<anyhow::Result<_>>()?;
             let start = Start { goal, project, mode, profile, sources, routing: model.into(), channel: None };
-            let plan: wire::Plan = unthrottled(async || client.post(&["plans"], &start).await).await?;
+            let plan: wire::Plan = client.post(&["plans"], &start).await?;
             if no_wait || session.json {
                 return session.print(&plan, |it| it.plan.id.to_string());
             }
@@ -165,7 +162,7 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
             return interview::run(&client, plan).await;
         }
         Command::Resume { id } => {
-            let before: wire::Plan = unthrottled(async || client.get(&["plans", &id.to_string()]).await).await?;
+            let before: wire::Plan = client.get(&["plans", &id.to_string()]).await?;
             let resumed = change(&client, id, &Change::Resume {}).await?;
             if before.plan.state == Stage::Scheduled {
                 out!("The scheduled launch is called off.");
@@ -217,60 +214,50 @@ async fn look_up(session: &Session, client: &Client, command: Command) -> anyhow
         }),
         Command::Profile { id, name, .. } => {
             let query = wire::PreviewQuery { profile: name };
-            session.print(
-                &unthrottled(async || client.query(&["plans", &id.to_string(), "preview"], &query).await).await?,
-                |it: &Preview| {
-                    let parts =
-                        [("Added", &it.added), ("No longer required, and retained", &it.removed), ("Kept", &it.kept)];
-                    let parts = parts.map(|(name, titles)| {
-                        format!("{name}:{}\n", titles.iter().map(|title| format!("\n- {title}")).collect::<String>())
-                    });
-                    format!("{}To go ahead, add --confirm {}.", parts.concat(), it.revision)
-                },
-            )
+            session.print(&client.query(&["plans", &id.to_string(), "preview"], &query).await?, |it: &Preview| {
+                let parts =
+                    [("Added", &it.added), ("No longer required, and retained", &it.removed), ("Kept", &it.kept)];
+                let parts = parts.map(|(name, titles)| {
+                    format!("{name}:{}\n", titles.iter().map(|title| format!("\n- {title}")).collect::<String>())
+                });
+                format!("{}To go ahead, add --confirm {}.", parts.concat(), it.revision)
+            })
         }
         Command::Profiles { add: Some(file) } => {
             let profile: Profile = read_input(&file, limits::BODY_BYTES, formats::read_strictly)?;
-            session.print(&unthrottled(async || client.post(&["profiles"], &profile).await).await?, |it: &Profile| {
+            session.print(&client.post(&["profiles"], &profile).await?, |it: &Profile| {
                 format!("Saved the profile {}.", it.name)
             })
         }
-        Command::Profiles { add: None } => {
-            session.print(&unthrottled(async || client.get(&["profiles"]).await).await?, |all: &wire::Profiles| {
-                table(all.profiles.iter().map(|it| {
-                    vec![it.name.clone(), format!("{} items", it.requirements().count()), it.description.clone()]
-                }))
-            })
-        }
+        Command::Profiles { add: None } => session.print(&client.get(&["profiles"]).await?, |all: &wire::Profiles| {
+            table(all.profiles.iter().map(|it| {
+                vec![it.name.clone(), format!("{} items", it.requirements().count()), it.description.clone()]
+            }))
+        }),
         Command::Model { project, model, .. } => {
             let (project, routing) = (project.unwrap_or_default(), Routing::from(model));
-            session.print(
-                &unthrottled(async || client.put(&["projects", &project, "routing"], &routing).await).await?,
-                |_: &Routing| "Saved.".to_owned(),
-            )
+            session.print(&client.put(&["projects", &project, "routing"], &routing).await?, |_: &Routing| {
+                "Saved.".to_owned()
+            })
         }
         Command::Models { account } => {
             let query = wire::AccountQuery { account };
-            session.print(
-                &unthrottled(async || client.query(&["models"], &query).await).await?,
-                |all: &wire::Accounts| {
-                    let rows = all.accounts.iter().flat_map(|account| {
-                        let models = account.models.iter().map(|it| (it.name.clone(), it.efforts.join(" ")));
-                        let listed =
-                            models.chain(account.problem.iter().map(|problem| ("-".to_owned(), problem.clone())));
-                        listed.map(|(model, efforts)| {
-                            vec![account.provider.to_string(), account.name.clone(), text::clean(&model), efforts]
-                        })
-                    });
-                    if all.accounts.is_empty() {
-                        "The server's config has no [planner.accounts.NAME].".to_owned()
-                    } else {
-                        table(rows)
-                    }
-                },
-            )
+            session.print(&client.query(&["models"], &query).await?, |all: &wire::Accounts| {
+                let rows = all.accounts.iter().flat_map(|account| {
+                    let models = account.models.iter().map(|it| (it.name.clone(), it.efforts.join(" ")));
+                    let listed = models.chain(account.problem.iter().map(|problem| ("-".to_owned(), problem.clone())));
+                    listed.map(|(model, efforts)| {
+                        vec![account.provider.to_string(), account.name.clone(), text::clean(&model), efforts]
+                    })
+                });
+                if all.accounts.is_empty() {
+                    "The server's config has no [planner.accounts.NAME].".to_owned()
+                } else {
+                    table(rows)
+                }
+            })
         }
-        _ => session.print(&unthrottled(async || client.get(&["plans"]).await).await?, |all: &wire::Plans| {
+        _ => session.print(&client.get(&["plans"]).await?, |all: &wire::Plans| {
             let row = |wire::Plan { plan, .. }: &wire::Plan| {
                 vec![
                     plan.id.to_string(),

@@ -1,5 +1,6 @@
 //! Gates, and the order in which what is left gets taken up.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Contents, Impact, Item, ItemState, LAUNCH, Nature, Plan};
@@ -8,7 +9,7 @@ use super::{Contents, Impact, Item, ItemState, LAUNCH, Nature, Plan};
 const NEXT: usize = 3;
 
 /// Keys. Later also holds what is parked or deferred.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Agenda {
     pub now: Option<String>,
     pub next: Vec<String>,

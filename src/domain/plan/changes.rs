@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use chrono::NaiveDate;
 use chrono_tz::Tz;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -14,13 +15,13 @@ use crate::domain::{self, Authority, Channel, Period, Refusal, Settings, TeamId,
 const DEFAULT_PROFILE: &str = "product";
 
 /// A source, or a draft artifact.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Document {
     pub name: String,
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Start {
     pub goal: String,
@@ -33,7 +34,7 @@ pub struct Start {
 }
 
 /// Each `revision` is the one that the person saw.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     Say(String),
@@ -65,7 +66,7 @@ pub enum When {
 }
 
 /// What a change of profile would do to the required items, by title.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Preview {
     pub profile: String,
     pub revision: u32,

@@ -107,6 +107,18 @@ impl Plan {
         if questions.iter().any(|it| !it.is_inferred) && plan.question.is_none() {
             reasons.push("invalid transition: an item that this turn asks about cannot also be deferred".to_owned());
         }
+        let pinned = plan
+            .contents
+            .available()
+            .first()
+            .map(|it| it.key())
+            .filter(|key| plan.contents.order.iter().any(|it| it == key));
+        if let (Some(first), Some(asked), None, false) = (pinned, &plan.question, &self.question, has_words)
+            && asked.item != first
+            && !plan.contents.order.contains(&asked.item)
+        {
+            reasons.push(format!("out of order: an owner put `{first}` first, so take that up"));
+        }
         let reply = prose("reply", &proposal.reply, limits::REPLY).map_err(|refusal| reasons.push(refusal.to_string()));
         if proposal.effects.iter().any(|it| matches!(it, Effect::DeclareReady)) && !plan.is_ready() {
             let why = plan

@@ -17,6 +17,7 @@ pub use effects::Proposal;
 pub use profile::{Profile, Requirement};
 pub use questions::Question;
 pub use routing::{Layer, Provider, Route, Routing, Routings};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Channel, DecisionId, Resolution, Source, TeamId, Timestamp, as_text, words};
@@ -60,7 +61,7 @@ impl FromStr for PlanId {
     }
 }
 
-as_text!(PlanId);
+as_text!(PlanId, "examples": ["P-1"]);
 
 words! {
     #[derive(Default)]
@@ -101,7 +102,7 @@ words! {
     NoteKind { Finding = "finding", Risk = "risk", Question = "question" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Item {
     #[serde(flatten)]
     pub requirement: Requirement,
@@ -120,26 +121,26 @@ pub struct Item {
     pub risk_if_skipped: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settled {
     pub decision: DecisionId,
     pub resolution: Resolution,
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Deferral {
     pub gate: String,
     pub risk: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     pub source: String,
     pub says: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Note {
     /// Counted from 1.
     pub number: usize,
@@ -149,7 +150,7 @@ pub struct Note {
 }
 
 /// The one question that is open.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Asked {
     pub item: String,
     pub decision: DecisionId,
@@ -158,7 +159,7 @@ pub struct Asked {
 }
 
 /// What an owner wrote to the planner.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Input {
     pub by: String,
     pub text: String,
@@ -166,7 +167,7 @@ pub struct Input {
 }
 
 /// All that a revision stands for.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Contents {
     pub mode: Style,
     pub profile: String,
@@ -180,14 +181,14 @@ pub struct Contents {
     pub sources: Vec<Document>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Launch {
     pub revision: u32,
     pub at: Timestamp,
     pub by: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
     pub id: PlanId,
     pub team_id: TeamId,
@@ -225,7 +226,7 @@ words! {
 }
 
 /// Written once, when it ends.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Turn {
     pub number: u32,
     pub ended: TurnEnd,

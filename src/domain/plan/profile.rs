@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Impact, LAUNCH, Nature, Section, limits};
@@ -18,7 +19,7 @@ static SHIPPED: LazyLock<[Profile; 3]> = LazyLock::new(|| {
 const MOST_PER_TEAM: usize = 10;
 const MOST_GATES: usize = 10;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Requirement {
     pub key: String,
@@ -32,14 +33,14 @@ pub struct Requirement {
     pub defer_until: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Gate {
     pub name: String,
     pub items: Vec<Requirement>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Profile {
     pub name: String,

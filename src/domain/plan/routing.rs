@@ -1,5 +1,6 @@
 //! Which model a turn uses, and where each part of that comes from.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::words;
@@ -13,7 +14,7 @@ words! {
 }
 
 /// What one layer sets.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Routing {
     pub provider: Option<Provider>,
@@ -22,7 +23,7 @@ pub struct Routing {
     pub effort: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
     pub provider: Provider,
     pub account: String,

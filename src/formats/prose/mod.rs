@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 pub use options::{leading_label, rationale};
 use regex::Regex;
 
-use crate::domain::{Choice, Request, limits, text};
+use crate::domain::{Authority, Category, Choice, Request, limits, text};
 use lines::{ADVICE, Line, List, unwrap_sentences};
 
 macro_rules! pattern {
@@ -287,6 +287,20 @@ fn finish(line: &Line, question: &str, mut context: Vec<String>, request: Reques
     context.dedup_by(|a, b| a.is_empty() && b.is_empty());
     let request =
         Request { question: text::shorten(question, limits::QUESTION), context: Some(context.join("\n")), ..request };
+    let request = categorised(request);
     // The caller fills in the scope, which depends on its flags.
     request.checked().map(|it| Request { scope: None, ..it }).map_err(|refusal| Problem::at(line, refusal.to_string()))
+}
+
+/// Reads a heading such as `TOOL INSTALLATION — …`. Where the options break its category's rules, only its authority is kept.
+fn categorised(request: Request) -> Request {
+    let Some(category) = request.question.split_once(" — ").and_then(|(heading, _)| heading.parse().ok()) else {
+        return request;
+    };
+    let with_it = Request { category, ..request.clone() };
+    match (with_it.clone().checked(), category) {
+        (Ok(_), _) => with_it,
+        (Err(_), Category::ToolInstallation) => Request { authority: Authority::Owner, ..request },
+        (Err(_), _) => request,
+    }
 }

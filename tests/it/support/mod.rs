@@ -1,5 +1,6 @@
 pub mod chat;
 pub mod clock;
+pub mod database;
 pub mod discord;
 pub mod json;
 pub mod model;

@@ -1,7 +1,7 @@
 //! A pipeline's webhook endpoint.
 
 use std::{
-    collections::VecDeque,
+    collections::{HashSet, VecDeque},
     sync::{Arc, Mutex},
 };
 
@@ -53,6 +53,10 @@ impl Receiver {
 
     pub fn count(&self) -> usize {
         self.hooks.lock().unwrap().len()
+    }
+
+    pub fn ids(&self) -> HashSet<String> {
+        self.hooks.lock().unwrap().iter().map(|hook| hook.header("webhook-id").to_owned()).collect()
     }
 
     /// Waits for the request with this number, counted from 1.

@@ -33,8 +33,18 @@ pub enum Route {
     DiscordHttp,
 }
 
+#[derive(Clone, Copy, Default)]
+pub enum Engine {
+    /// PostgreSQL if `TEST_POSTGRES_URL` is set.
+    #[default]
+    Either,
+    Sqlite,
+    Postgres,
+}
+
 #[derive(Clone, Default)]
 pub struct Setup {
+    pub engine: Engine,
     pub route: Option<Route>,
     /// Runs the real binary, and so the real clock.
     pub process: bool,
@@ -80,6 +90,10 @@ pub struct Api {
 }
 
 impl Api {
+    pub fn at(self, url: &str) -> Self {
+        Self { url: url.to_owned(), ..self }
+    }
+
     pub fn in_team(mut self, team: &str) -> Self {
         self.team = Some(team.to_owned());
         self
@@ -156,6 +170,9 @@ impl World {
         ];
         let mut env: HashMap<String, String> = setup.route.iter().flat_map(|_| chat.connect(&url)).collect();
         env.extend(base.iter().chain(setup.env).map(|(name, value)| (name.to_string(), value.to_string())));
+        if let (Engine::Postgres, _) | (Engine::Either, Ok(_)) = (setup.engine, std::env::var("TEST_POSTGRES_URL")) {
+            env.insert("YOURCALL_DATABASE_URL".to_owned(), super::database::new_schema().await);
+        }
         Self { url, env, clock, stage, slack, discord, chat, folder, setup, host: Host::Down }
     }
 
@@ -167,6 +184,11 @@ impl World {
             world.set_team("default", &[1, 2], &[world.chat.person(1), world.chat.person(2)]).await;
         }
         world
+    }
+
+    /// For what only SQLite does.
+    pub async fn on_sqlite() -> Self {
+        Self::start(Setup { engine: Engine::Sqlite, ..Setup::default() }).await
     }
 
     pub async fn without_chat() -> Self {
@@ -238,13 +260,6 @@ impl World {
 
     pub fn token_file(&self, name: &str) -> String {
         std::fs::read_to_string(self.folder.path().join(format!("{name}.token"))).unwrap().trim().to_owned()
-    }
-
-    /// The database and its log, as they are on disk.
-    pub fn stored_bytes(&self) -> String {
-        let bytes =
-            ["yourcall.db", "yourcall.db-wal"].map(|file| std::fs::read(self.folder.path().join(file)).unwrap());
-        String::from_utf8_lossy(&bytes.concat()).into_owned()
     }
 
     pub fn pipeline(&self) -> Api {
@@ -465,10 +480,14 @@ impl World {
 
     /// Lets the clock run, a second at a time, until `done` is.
     pub async fn in_time<T>(&self, done: impl Future<Output = T>) -> T {
+        self.at_speed(1, done).await
+    }
+
+    pub async fn at_speed<T>(&self, seconds: u64, done: impl Future<Output = T>) -> T {
         let running = async {
             loop {
                 tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-                self.clock.advance(1);
+                self.clock.advance(seconds);
             }
         };
         tokio::select! { value = done => value, () = running => unreachable!() }

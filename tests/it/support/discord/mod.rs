@@ -131,16 +131,17 @@ impl FakeDiscord {
 
     /// Sends a body to the server's HTTP endpoint, signed as `signed` and dated `age` seconds ago.
     pub async fn send_signed(&self, body: &str, signed: &str, age: i64) -> reqwest::Response {
+        self.signed(self.server_url.get().unwrap(), body, signed, age).send().await.unwrap()
+    }
+
+    pub fn signed(&self, server_url: &str, body: &str, signed: &str, age: i64) -> reqwest::RequestBuilder {
         let timestamp = self.stage.now().timestamp() - age;
         let signature = hex::encode(key().sign(format!("{timestamp}{signed}").as_bytes()).to_bytes());
-        let request = http().post(format!("{}/discord/interactions", self.server_url.get().unwrap()));
+        let request = http().post(format!("{server_url}/discord/interactions"));
         request
             .header("x-signature-timestamp", timestamp)
             .header("x-signature-ed25519", signature)
             .body(body.to_owned())
-            .send()
-            .await
-            .unwrap()
     }
 
     /// Delivers an interaction by this application's route, and returns the first response.

@@ -86,20 +86,17 @@ impl FakeSlack {
 
     /// Sends a body to the server's HTTP endpoint, signed with `secret` and dated `age` seconds ago.
     pub async fn send_signed(&self, body: String, secret: &str, age: i64) -> reqwest::Response {
+        self.signed(self.server_url.get().unwrap(), body, secret, age).send().await.unwrap()
+    }
+
+    pub fn signed(&self, server_url: &str, body: String, secret: &str, age: i64) -> reqwest::RequestBuilder {
         let timestamp = Utc::now().timestamp() - age;
         let mut mac = Hmac::<sha2::Sha256>::new_from_slice(secret.as_bytes()).unwrap();
         mac.update(format!("v0:{timestamp}:{body}").as_bytes());
         let kind = if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" };
-        let request =
-            http().post(format!("{}/slack/events", self.server_url.get().unwrap())).header("content-type", kind);
+        let request = http().post(format!("{server_url}/slack/events")).header("content-type", kind);
         let signature = format!("v0={}", hex::encode(mac.finalize().into_bytes()));
-        request
-            .header("x-slack-request-timestamp", timestamp)
-            .header("x-slack-signature", signature)
-            .body(body)
-            .send()
-            .await
-            .unwrap()
+        request.header("x-slack-request-timestamp", timestamp).header("x-slack-signature", signature).body(body)
     }
 
     /// Sends an envelope, and returns its acknowledgement.

@@ -1,0 +1,150 @@
+//! Removing what one person wrote, and the copies that were made of it.
+//!
+//! Their words are copied into past rounds, events, memories, plans and hints, always under the same
+//! field names. So this walks stored JSON, and does not name each type that may hold them.
+
+use std::collections::HashSet;
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use super::{Decision, Learning, Principal, State};
+
+const ERASED: &str = "[erased]";
+
+pub struct Erasure {
+    person: String,
+    /// The decisions that they asked, or wrote an answer or a note to.
+    decisions: HashSet<String>,
+    asked: HashSet<String>,
+    answers: HashSet<String>,
+    learnings: HashSet<String>,
+}
+
+fn is_among(value: &Value, set: &HashSet<String>) -> bool {
+    value.as_str().is_some_and(|text| set.contains(text))
+}
+
+fn blank(object: &mut Value, field: &str) {
+    if object[field].is_string() {
+        object[field] = ERASED.into();
+    }
+}
+
+fn has_lost_its_answer(holder: &Value) -> bool {
+    holder["resolution"]["custom"] == ERASED
+}
+
+impl Erasure {
+    pub fn of(person: &Principal) -> Self {
+        let none = HashSet::new;
+        Self { person: person.to_string(), decisions: none(), asked: none(), answers: none(), learnings: none() }
+    }
+
+    /// Every decision must be noted before any learning, and all of them before anything is erased.
+    pub fn note(&mut self, decision: &Decision) {
+        if self.is_the_asker(decision) {
+            self.asked.insert(decision.id.to_string());
+            self.decisions.insert(decision.id.to_string());
+        }
+        let all = decision.trail.rounds.iter().flat_map(|past| &past.resolution).chain(&decision.resolution);
+        for theirs in
+            all.filter(|it| it.by.as_ref() == Some(&self.person) && (it.custom.is_some() || it.note.is_some()))
+        {
+            self.decisions.insert(decision.id.to_string());
+            self.answers.extend(theirs.custom.clone());
+        }
+    }
+
+    pub fn note_learning(&mut self, learning: &Learning) {
+        if learning.added_by.as_ref() == Some(&self.person)
+            || learning.answer.as_ref().is_some_and(|answer| self.answers.contains(answer))
+            || learning.evidence.iter().any(|it| self.asked.contains(&it.decision.to_string()))
+        {
+            self.learnings.insert(learning.id.to_string());
+        }
+    }
+
+    /// All of such a decision is their words, and no pipeline waits for it, so it is deleted.
+    pub fn is_the_asker(&self, decision: &Decision) -> bool {
+        decision.asked_by.person().is_some_and(|asker| asker.to_string() == self.person)
+    }
+
+    /// A decision that loses its answer is cancelled, so that no pipeline ever takes the mark for one.
+    pub fn decision(&self, decision: &Decision) -> serde_json::Result<Decision> {
+        let (trail, resolution) = (self.typed(&decision.trail)?, self.typed(&decision.resolution)?);
+        let mut erased = Decision { trail, resolution, ..decision.clone() };
+        if erased.resolution.take_if(|it| it.custom.as_deref() == Some(ERASED)).is_some() {
+            (erased.state, erased.cancelled_by) = (State::Cancelled, Some("erasure".to_owned()));
+        }
+        Ok(erased)
+    }
+
+    fn typed<T: Serialize + DeserializeOwned>(&self, value: &T) -> serde_json::Result<T> {
+        let mut json = serde_json::to_value(value)?;
+        self.walk(&mut json);
+        serde_json::from_value(json)
+    }
+
+    /// Any other stored record. None if nothing of it should remain.
+    pub fn document(&self, mut json: Value) -> Option<Value> {
+        // Only a memory names a decision at its top. Whoever made it a rule has taken the author's place.
+        if is_among(&json["decision"], &self.decisions) {
+            ["custom", "note"].into_iter().for_each(|field| blank(&mut json["resolution"], field));
+        }
+        self.walk(&mut json);
+        let was_theirs = json["data"]["asked_by"] == self.person || is_among(&json["decision"], &self.asked);
+        (!was_theirs && !has_lost_its_answer(&json)).then_some(json)
+    }
+
+    fn walk(&self, json: &mut Value) {
+        let had_a_note = json["resolution"]["note"].is_string();
+        match json {
+            Value::Array(items) => return items.iter_mut().for_each(|item| self.walk(item)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.walk(field));
+                self.drop_copies(fields);
+            }
+            _ => return,
+        }
+        if json["by"] == self.person || is_among(&json["recalled_from"], &self.decisions) {
+            ["custom", "note", "text"].into_iter().for_each(|field| blank(json, field));
+        }
+        if json["by"] == self.person && json["by_name"].is_string() {
+            json["by_name"] = Value::Null;
+        }
+        if json["started_by"] == self.person {
+            blank(json, "goal");
+        }
+        if had_a_note && json["resolution"]["note"] == ERASED {
+            blank(json, "reason");
+        }
+        if has_lost_its_answer(&json["answer"]) {
+            (json["answer"], json["state"]) = (Value::Null, "unresolved".into());
+        }
+        if is_among(&json["id"], &self.learnings) && json["sentence"].is_string() {
+            (json["sentence"], json["status"]) = (ERASED.into(), "dismissed".into());
+            (json["answer"], json["subject"]) = (Value::Null, Value::Null);
+        }
+    }
+
+    fn drop_copies(&self, fields: &mut Map<String, Value>) {
+        fields.retain(|name, value| {
+            match (name.as_str(), value) {
+                ("similar", Value::Array(hints)) => hints.retain(|hint| !is_among(&hint["id"], &self.decisions)),
+                ("habits", Value::Array(habits)) => habits.retain(|it| !is_among(&it["learning"], &self.learnings)),
+                ("learnings", Value::Array(listed)) => listed.retain(|it| !is_among(&it[0], &self.learnings)),
+                ("planned", Value::Object(answers)) => answers.retain(|_, settled| !has_lost_its_answer(settled)),
+                ("failed", Value::Object(topics)) => topics
+                    .values_mut()
+                    .filter_map(Value::as_array_mut)
+                    .for_each(|all| all.retain(|it| !is_among(it, &self.answers))),
+                ("asked_again", Value::String(why)) => {
+                    return why.split(' ').next().is_none_or(|id| !self.decisions.contains(id));
+                }
+                _ => {}
+            }
+            true
+        });
+    }
+}

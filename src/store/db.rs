@@ -1,0 +1,221 @@
+//! One query, row and connection type over both databases.
+
+use std::{borrow::Cow, time::Duration};
+
+use sqlx::{
+    Arguments, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres, SqlSafeStr, SqlStr, Sqlite,
+    SqliteConnection, SqlitePool, Type, pool::PoolConnection, postgres::PgRow, query::Query, sqlite::SqliteRow,
+};
+
+use super::{Error, Result};
+
+/// A cut network gives no error, only silence.
+const POSTGRES_PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value<'q> {
+    Integer(Option<i64>),
+    Text(Option<Cow<'q, str>>),
+}
+
+macro_rules! values {
+    ($($from:ty: |$it:ident| $value:expr;)+) => {$(
+        impl<'q> From<$from> for Value<'q> {
+            fn from($it: $from) -> Self {
+                $value
+            }
+        }
+    )+};
+}
+
+values! {
+    i64: |it| Self::Integer(Some(it));
+    Option<i64>: |it| Self::Integer(it);
+    &'q str: |it| Some(it).into();
+    &'q String: |it| it.as_str().into();
+    String: |it| Some(it).into();
+    Option<&'q str>: |it| Self::Text(it.map(Cow::from));
+    &'q Option<String>: |it| it.as_deref().into();
+    Option<String>: |it| Self::Text(it.map(Cow::from));
+}
+
+pub(super) struct Sql<'q> {
+    text: SqlStr,
+    values: Vec<Value<'q>>,
+    is_cached: bool,
+}
+
+pub(super) fn sql<'q>(text: impl SqlSafeStr) -> Sql<'q> {
+    Sql { text: text.into_sql_str(), values: Vec::new(), is_cached: true }
+}
+
+impl<'q> Sql<'q> {
+    pub fn bind(mut self, value: impl Into<Value<'q>>) -> Self {
+        self.values.push(value.into());
+        self
+    }
+
+    /// For a text that will not come again.
+    pub fn uncached(self) -> Self {
+        Self { is_cached: false, ..self }
+    }
+
+    pub async fn fetch_all(self, pool: &Pool) -> Result<Vec<Row>> {
+        match pool {
+            Pool::Sqlite(pool) => self.rows(pool, Row::Sqlite).await,
+            Pool::Postgres(pool) => in_time(self.rows(pool, Row::Postgres)).await,
+        }
+    }
+
+    async fn rows<'c, D: Driver>(
+        self,
+        from: impl Executor<'c, Database = D>,
+        row: fn(D::Row) -> Row,
+    ) -> Result<Vec<Row>> {
+        Ok(from.fetch_all(self.query::<D>()?).await?.into_iter().map(row).collect())
+    }
+
+    fn query<D: Driver>(self) -> Result<Query<'static, D, D::Arguments>> {
+        let mut arguments = D::Arguments::default();
+        arguments.reserve(self.values.len(), 0);
+        for value in self.values {
+            D::add(&mut arguments, value).map_err(|error| Error(error.to_string()))?;
+        }
+        Ok(sqlx::query_with(self.text, arguments).persistent(self.is_cached))
+    }
+}
+
+trait Driver: Database<Arguments: IntoArguments<Self>> + sqlx::database::HasStatementCache {
+    fn add(arguments: &mut Self::Arguments, value: Value) -> std::result::Result<(), sqlx::error::BoxDynError>;
+}
+
+impl<D> Driver for D
+where
+    D: Database<Arguments: IntoArguments<Self>> + sqlx::database::HasStatementCache,
+    Option<i64>: for<'a> Encode<'a, D> + Type<D>,
+    Option<String>: for<'a> Encode<'a, D> + Type<D>,
+{
+    fn add(arguments: &mut D::Arguments, value: Value) -> std::result::Result<(), sqlx::error::BoxDynError> {
+        // PostgreSQL takes no NUL. Nothing stored has one, but a search may.
+        let text =
+            |text: Cow<str>| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text.into_owned() };
+        match value {
+            Value::Integer(value) => arguments.add(value),
+            Value::Text(value) => arguments.add(value.map(text)),
+        }
+    }
+}
+
+async fn in_time<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(POSTGRES_PATIENCE, query).await.map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
+}
+
+#[derive(Clone)]
+pub(super) enum Pool {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+impl Pool {
+    pub async fn close(&self) {
+        match self {
+            Self::Sqlite(pool) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+pub(super) enum Connection {
+    Sqlite(SqliteConnection),
+    /// It holds one of the pool's from a transaction's first statement to its end.
+    Postgres(PgPool, Option<Box<PoolConnection<Postgres>>>),
+}
+
+async fn held<'c>(
+    pool: &PgPool,
+    slot: &'c mut Option<Box<PoolConnection<Postgres>>>,
+) -> Result<&'c mut sqlx::PgConnection> {
+    Ok(match slot {
+        Some(connection) => connection,
+        None => slot.insert(Box::new(pool.acquire().await?)),
+    })
+}
+
+impl Connection {
+    pub async fn fetch_all(&mut self, sql: Sql<'_>) -> Result<Vec<Row>> {
+        match self {
+            Self::Sqlite(connection) => sql.rows(connection, Row::Sqlite).await,
+            Self::Postgres(pool, slot) => in_time(sql.rows(held(pool, slot).await?, Row::Postgres)).await,
+        }
+    }
+
+    /// Returns how many rows it changed.
+    pub async fn execute(&mut self, sql: Sql<'_>) -> Result<u64> {
+        match self {
+            Self::Sqlite(connection) => Ok(connection.execute(sql.query()?).await?.rows_affected()),
+            Self::Postgres(pool, slot) => {
+                in_time(async { Ok(held(pool, slot).await?.execute(sql.query()?).await?.rows_affected()) }).await
+            }
+        }
+    }
+
+    pub async fn begin(&mut self) -> Result<()> {
+        // The team's lock orders writes, so each statement must see what the last holder committed.
+        let begin = if self.is_shared() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" };
+        self.execute(sql(begin)).await.map(drop)
+    }
+
+    pub async fn commit(&mut self) -> Result<()> {
+        if self.is_shared() {
+            // After a failed statement, PostgreSQL rolls back and calls that a commit. This would fail first.
+            self.execute(sql(super::replicas::NOTIFY)).await?;
+        }
+        self.execute(sql("COMMIT")).await?;
+        if let Self::Postgres(_, slot) = self {
+            *slot = None;
+        }
+        Ok(())
+    }
+
+    pub async fn rollback(&mut self) {
+        match self {
+            // This fails when the database has already rolled back by itself.
+            Self::Sqlite(connection) => drop(connection.execute("ROLLBACK").await),
+            Self::Postgres(_, slot) => drop(slot.take().map(|connection| connection.detach())),
+        }
+    }
+
+    /// Whether other servers may write too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Postgres(..))
+    }
+
+    pub async fn close(self) {
+        if let Self::Sqlite(connection) = self
+            && let Err(error) = sqlx::Connection::close(connection).await
+        {
+            tracing::warn!(%error, "could not close the database");
+        }
+    }
+}
+
+pub(super) enum Row {
+    Sqlite(SqliteRow),
+    Postgres(PgRow),
+}
+
+pub(super) trait Column<'r>: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres> {}
+impl<'r, T: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>> Column<'r> for T {}
+
+impl Row {
+    pub fn get<'r, T: Column<'r>>(&'r self, index: usize) -> Result<T> {
+        Ok(match self {
+            Self::Sqlite(row) => sqlx::Row::try_get(row, index)?,
+            Self::Postgres(row) => sqlx::Row::try_get(row, index)?,
+        })
+    }
+
+    pub fn value(&self, index: usize, is_integer: bool) -> Result<Value<'static>> {
+        Ok(if is_integer { self.get::<Option<i64>>(index)?.into() } else { self.get::<Option<String>>(index)?.into() })
+    }
+}

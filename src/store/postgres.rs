@@ -1,0 +1,43 @@
+//! Opening a PostgreSQL database.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use sqlx::{
+    ConnectOptions, Connection, PgPool,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+use super::explain_migration;
+
+/// Teams that may be written at once.
+pub(super) const WRITERS: usize = 4;
+const POOLED: u32 = 10;
+const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Migrates the database, and returns a pool for reads and writes.
+pub(super) async fn open(url: &str) -> anyhow::Result<PgPool> {
+    // The parser's message may quote the password.
+    let options: PgConnectOptions = url
+        .parse()
+        .map_err(|_| anyhow!("the PostgreSQL URL cannot be read; write it like postgres://user:password@host/name"))?;
+    // So that a replica which freezes inside a transaction lets go of the team.
+    let options = options
+        .options([("idle_in_transaction_session_timeout", "15s")])
+        .application_name("yourcall")
+        .disable_statement_logging();
+    let name = format!(
+        "the PostgreSQL database {} on {}",
+        options.get_database().unwrap_or(options.get_username()),
+        options.get_host()
+    );
+    let cannot_open = || format!("cannot open {name}");
+    let mut first = tokio::time::timeout(CONNECT_PATIENCE, options.connect())
+        .await
+        .with_context(cannot_open)?
+        .with_context(cannot_open)?;
+    ensure!(first.server_version_num() >= Some(140_000), "{name} must be of version 14 or later");
+    sqlx::migrate!("migrations/postgres").run(&mut first).await.map_err(|error| explain_migration(error, &name))?;
+    first.close().await?;
+    Ok(PgPoolOptions::new().max_connections(POOLED).acquire_timeout(CONNECT_PATIENCE).connect_lazy_with(options))
+}

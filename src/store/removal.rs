@@ -1,0 +1,168 @@
+//! Deleting old records and whole teams, and rewriting stored JSON. Each step is small, so that other writes get in between.
+
+use serde_json::Value as Json;
+use sqlx::AssertSqlSafe;
+
+use super::{
+    Change, Result, Store, Tx,
+    db::{Pool, Sql, Value, sql},
+};
+use crate::domain::{Decision, TeamId, Timestamp};
+
+const ROWS_AT_ONCE: i64 = 500;
+
+/// A table with a column of JSON.
+pub struct Documents {
+    table: &'static str,
+    /// What follows `team_id` in the primary key.
+    keys: &'static [&'static str],
+    are_integers: bool,
+    column: &'static str,
+}
+
+impl Documents {
+    /// All but the decisions. Learnings are last, since the others hold copies of them.
+    pub const ALL: &[Self] = &[
+        Self { table: "events", keys: &["seq"], are_integers: true, column: "body" },
+        Self { table: "plans", keys: &["number"], are_integers: true, column: "plan" },
+        Self { table: "turns", keys: &["plan", "number"], are_integers: true, column: "turn" },
+        Self { table: "runs", keys: &["name"], are_integers: false, column: "run" },
+        Self { table: "bulletins", keys: &["tag"], are_integers: false, column: "content" },
+        Self { table: "memories", keys: &["topic", "scope", "place"], are_integers: false, column: "memory" },
+        Self { table: "learnings", keys: &["number"], are_integers: true, column: "learning" },
+    ];
+}
+
+/// The key of the last row that was seen.
+pub struct Cursor(Vec<Value<'static>>);
+
+fn keyed(text: String, team: TeamId, key: &[Value<'static>]) -> Sql<'static> {
+    key.iter().cloned().fold(sql(AssertSqlSafe(text)).bind(team.0), Sql::bind)
+}
+
+impl Store {
+    /// Has SQLite drop the copies of deleted text that its log still holds.
+    pub async fn drop_traces(&self) -> Result<()> {
+        if let Pool::Sqlite(_) = self.reads {
+            sql("PRAGMA wal_checkpoint(TRUNCATE)").fetch_all(&self.reads).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Tx {
+    /// Has `edit` change each of the next rows, or return None to delete it. Returns where to go on, if anywhere.
+    pub async fn rewrite(
+        &mut self,
+        team: TeamId,
+        documents: &Documents,
+        after: Option<Cursor>,
+        edit: impl Fn(Json) -> Option<Json>,
+    ) -> Result<Option<Cursor>> {
+        let &Documents { table, keys, are_integers, column } = documents;
+        let (names, places) =
+            (keys.join(", "), (0..keys.len()).map(|n| format!("${}", n + 2)).collect::<Vec<_>>().join(", "));
+        let (start, key) =
+            after.map_or_else(Default::default, |Cursor(key)| (format!("AND ({names}) > ({places})"), key));
+        let page = format!(
+            "SELECT {names}, {column} FROM {table} WHERE team_id = $1 {start} ORDER BY {names} LIMIT {ROWS_AT_ONCE}"
+        );
+        let (this_row, mut last) = (format!("WHERE team_id = $1 AND ({names}) = ({places})"), None);
+        for row in self.read(keyed(page, team, &key)).await? {
+            let key = (0..keys.len()).map(|index| row.value(index, are_integers)).collect::<Result<Vec<_>>>()?;
+            let before: Json = serde_json::from_str(row.get(keys.len())?)?;
+            match edit(before.clone()) {
+                Some(same) if same == before => 0,
+                Some(new) => {
+                    let update = format!("UPDATE {table} SET {column} = ${} {this_row}", keys.len() + 2);
+                    self.execute(keyed(update, team, &key).bind(new.to_string())).await?
+                }
+                None => self.execute(keyed(format!("DELETE FROM {table} {this_row}"), team, &key)).await?,
+            };
+            last = Some(Cursor(key));
+        }
+        Ok(last)
+    }
+
+    /// Deletes it with its messages' rows, and with its run if that has no other decision.
+    pub async fn delete_decision(&mut self, decision: &Decision) -> Result<()> {
+        let (team, request) = (decision.team.0, &decision.request);
+        self.execute(sql("DELETE FROM cards WHERE team_id = $1 AND number = $2").bind(team).bind(decision.id.0))
+            .await?;
+        self.execute(sql("DELETE FROM decisions WHERE team_id = $1 AND number = $2").bind(team).bind(decision.id.0))
+            .await?;
+        if let Some(lineage) = request.lineage() {
+            // It may be all that keeps an older approval from being used again.
+            let update = sql(
+                "UPDATE decisions SET gate_key = NULL WHERE team_id = $1 AND lineage = $2 AND number < $3 AND settled_at IS NOT NULL",
+            );
+            self.execute(update.bind(team).bind(lineage).bind(decision.id.0)).await?;
+        }
+        let run = sql(
+            "DELETE FROM runs WHERE team_id = $1 AND name = $2 AND NOT EXISTS (SELECT 1 FROM decisions WHERE team_id = $1 AND run = $2)",
+        );
+        self.execute(run.bind(team).bind(&request.run)).await?;
+        self.ledger(decision.team).await?.open_decisions -= i64::from(decision.is_open());
+        self.announce(Change::Removed(decision.team));
+        Ok(())
+    }
+
+    /// Deletes some of the events up to `seq` that no webhook still waits for. Returns whether there were any.
+    pub async fn delete_events(&mut self, team: TeamId, seq: i64) -> Result<bool> {
+        let delete = sql("DELETE FROM events WHERE team_id = $1 AND seq IN (
+                 SELECT e.seq FROM events e WHERE e.team_id = $1 AND e.seq <= $2 AND NOT EXISTS (
+                     SELECT 1 FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id
+                     WHERE w.team_id = $1 AND d.seq = e.seq AND d.due_at IS NOT NULL)
+                 ORDER BY e.seq LIMIT $3)");
+        Ok(self.execute(delete.bind(team.0).bind(seq).bind(ROWS_AT_ONCE)).await? > 0)
+    }
+
+    pub async fn delete_deliveries_of_no_event(&mut self, team: TeamId) -> Result<()> {
+        let delete = sql("DELETE FROM deliveries WHERE webhook_id IN (SELECT id FROM webhooks WHERE team_id = $1)
+             AND NOT EXISTS (SELECT 1 FROM events e WHERE e.team_id = $1 AND e.seq = deliveries.seq)");
+        self.execute(delete.bind(team.0)).await.map(drop)
+    }
+
+    /// Deletes webhook attempts, set-up codes and bulletins, except a plan's and the latest digests.
+    pub async fn delete_notices(&mut self, team: TeamId, before: Timestamp) -> Result<()> {
+        let old = r#"FROM bulletins WHERE team_id = $1 AND created_at < $2 AND follows IS NULL AND content NOT LIKE '{"plan"%'"#;
+        for delete in [
+            format!("DELETE FROM cards WHERE team_id = $1 AND bulletin IN (SELECT tag {old})"),
+            format!("DELETE {old}"),
+            "DELETE FROM attempts WHERE webhook_id IN (SELECT id FROM webhooks WHERE team_id = $1) AND made_at < $2"
+                .to_owned(),
+            "DELETE FROM setup_codes WHERE team_id = $1 AND expires_at < $2".to_owned(),
+        ] {
+            self.execute(sql(AssertSqlSafe(delete)).bind(team.0).bind(before.timestamp_millis())).await?;
+        }
+        Ok(())
+    }
+
+    /// Deletes a part of the team, starting with every way into it. Returns whether more is left.
+    pub async fn delete_team(&mut self, team: TeamId) -> Result<bool> {
+        self.save_settings(team, Default::default()).await?;
+        self.announce(Change::Removed(team));
+        let all = |table: &str| keyed(format!("DELETE FROM {table} WHERE team_id = $1"), team, &[]);
+        for table in ["tokens", "setup_codes", "webhooks"] {
+            self.execute(all(table)).await?;
+        }
+        for (table, key) in
+            [("cards", "id"), ("decisions", "number"), ("events", "seq"), ("runs", "name"), ("memories", "topic")]
+        {
+            let some = format!(
+                "DELETE FROM {table} WHERE team_id = $1 AND {key} IN (SELECT {key} FROM {table} WHERE team_id = $1 LIMIT {ROWS_AT_ONCE})"
+            );
+            // Cards are found faster by their ids alone.
+            let some = if table == "cards" { some.replacen("team_id = $1 AND ", "", 1) } else { some };
+            if self.execute(keyed(some, team, &[])).await? > 0 {
+                return Ok(true);
+            }
+        }
+        for table in ["bulletins", "turns", "plans", "learnings"] {
+            self.execute(all(table)).await?;
+        }
+        self.execute(sql("DELETE FROM teams WHERE id = $1").bind(team.0)).await?;
+        self.ledgers.remove(&team);
+        Ok(false)
+    }
+}

@@ -1,0 +1,32 @@
+//! Deletes finished records as they pass their retention.
+
+use std::time::Duration;
+
+use super::lanes::{Next, Worker};
+use crate::app::{self, App};
+
+const EVERY: Duration = Duration::from_secs(6 * 3_600);
+
+pub struct Retention {
+    pub app: App,
+    pub period: Duration,
+}
+
+impl Worker for Retention {
+    type Key = ();
+    type State = ();
+
+    fn name((): &()) -> String {
+        "retention".to_owned()
+    }
+
+    async fn busy(&self) -> app::Result<Vec<()>> {
+        Ok(vec![()])
+    }
+
+    async fn tick(&self, (): &(), (): &mut ()) -> app::Result<Next> {
+        let now = self.app.clock.now();
+        self.app.stopping.run_until_cancelled(self.app.prune(now - self.period)).await.transpose()?;
+        Ok(Next::pause_until(now + EVERY))
+    }
+}

@@ -1,0 +1,300 @@
+//! Pipelines and people carry on while servers are killed and the platforms misbehave.
+//!
+//! `SOAK_DECISIONS`, `SOAK_KILLS` and `SOAK_SEED` size it. The seed fixes what is asked, who answers and which
+//! faults come, though not how they interleave. On PostgreSQL it runs two replicas, and `SOAK_RESTART` is the
+//! command that restarts the database.
+
+use std::{
+    cell::Cell,
+    collections::{HashMap, HashSet},
+    time::{Duration, Instant},
+};
+
+use futures_util::{StreamExt, stream};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use reqwest::Method;
+use tokio::time::sleep;
+
+use crate::support::{
+    chat::FakeChat,
+    json::{items, text},
+    receiver::Receiver,
+    terminal::{BINARY, Running},
+    world::{Reply, free_port},
+    *,
+};
+
+const TEAMS: u32 = 8;
+const AT_ONCE: usize = 32;
+const STALL: Duration = Duration::from_secs(180);
+const STRANGER: u32 = 7;
+const TROUBLES: [Trouble; 5] =
+    [Trouble::Throttle(1), Trouble::DropReply, Trouble::FailAfter, Trouble::FailBefore, Trouble::Unavailable];
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+async fn until<T>(what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = probe().await {
+            return found;
+        }
+        assert!(began.elapsed() < STALL, "gave up waiting for {what}");
+        sleep(Duration::from_millis(50)).await;
+    }
+}
+
+struct Soak {
+    w: World,
+    urls: Vec<String>,
+    http: reqwest::Client,
+    requests: Cell<usize>,
+    done: Cell<u64>,
+    /// Odd while the database may be failing.
+    database_epoch: Cell<u32>,
+}
+
+/// What one pipeline was told.
+struct Told {
+    team: u32,
+    question: String,
+    decision: Value,
+}
+
+impl Soak {
+    fn url(&self) -> &str {
+        &self.urls[self.requests.replace(self.requests.get() + 1) % self.urls.len()]
+    }
+
+    /// Team n has channel n, on Slack if that is even.
+    fn chat(&self, team: u32) -> &dyn FakeChat {
+        if team.is_multiple_of(2) { &*self.w.slack } else { &*self.w.discord }
+    }
+
+    /// Tries the replicas in turn until one gives a verdict.
+    async fn call(&self, team: u32, method: Method, path: &str, body: Value) -> Reply {
+        until(path, async || {
+            let request = self.http.request(method.clone(), format!("{}{path}", self.url()));
+            let request = request.bearer_auth(self.w.token_file("admin")).header("yourcall-team", format!("t{team}"));
+            let reply = if body.is_null() { request } else { request.json(&body) }.send().await.ok()?;
+            let (status, headers) = (reply.status().as_u16(), reply.headers().clone());
+            Some(Reply { status, headers, body: reply.json().await.ok()? }).filter(|_| status != 503)
+        })
+        .await
+    }
+
+    /// Returns whether the click was acknowledged as handled.
+    async fn click(&self, team: u32, who: u32, card: &Shown, label: &str) -> bool {
+        let (w, button, epoch) = (&self.w, card.button(label), self.database_epoch.get());
+        let request = if team.is_multiple_of(2) {
+            let form =
+                serde_urlencoded::to_string([("payload", w.slack.click_payload(who, card, &button).to_string())]);
+            w.slack.signed(self.url(), form.unwrap(), &w.slack.secret("signing"), 0)
+        } else {
+            let body = w.discord.interaction(3, who, card, json!({"custom_id": button})).to_string();
+            w.discord.signed(self.url(), &body, &body, 0)
+        };
+        let Ok(reply) = request.send().await else { return false };
+        assert_eq!(reply.status(), 200);
+        let Ok(body) = reply.text().await else { return false };
+        let is_deferred = serde_json::from_str::<Value>(&body).is_ok_and(|it| it["type"] == 5);
+        !is_deferred && epoch % 2 == 0 && epoch == self.database_epoch.get()
+    }
+
+    async fn pipeline(&self, number: u64, mut random: StdRng) -> Told {
+        let (team, question) = (random.random_range(1..=TEAMS), format!("Soak {number}?"));
+        let (is_approval, is_silent) = (random.random_bool(0.2), random.random_bool(0.1));
+        let mut request = json!({"question": question, "request_id": question});
+        request = if is_approval {
+            with(request, json!({"kind": "approval", "key": format!("k{number}")}))
+        } else {
+            with(database(), request)
+        };
+        if is_silent {
+            request["deadline"] = "2s".into();
+        }
+        if random.random_bool(0.05) {
+            self.w.trouble(
+                *[Call::Post, Call::Edit].choose(&mut random).unwrap(),
+                team,
+                *TROUBLES.choose(&mut random).unwrap(),
+            );
+        }
+        let earlier = self.w.stage.state().messages.len();
+        let asked = self.call(team, Method::POST, "/v1/decisions", request).await;
+        assert!(matches!(asked.status, 200 | 201), "{}", asked.body);
+        let path = format!("/v1/decisions/{}", text(&asked.body["id"]));
+        let read =
+            async |query: &str| self.call(team, Method::GET, &format!("{path}?{query}"), Value::Null).await.is(200);
+        let shown = || self.w.stage.state().messages[earlier..].iter().find(|it| it.text.contains(&question)).cloned();
+
+        let people = async {
+            let card = until("a card", async || shown()).await;
+            let labels = if is_approval { ["Approve", "Reject"] } else { ["1", "2"] };
+            if !card.labels().iter().any(|label| label.contains(labels[0])) {
+                return None;
+            }
+            if is_approval {
+                self.click(team, STRANGER, &card, "Approve").await;
+                let refused =
+                    self.call(team, Method::POST, &format!("{path}/answer"), json!({"option": "approve"})).await;
+                assert!(matches!(refused.status, 403 | 409), "an admin token approved: {}", refused.body);
+            }
+            if is_silent {
+                return None;
+            }
+            let owner = async |who: u32, label: &str| {
+                until("a click to count", async || {
+                    let is_acknowledged = self.click(team, who, &card, label).await;
+                    let is_settled = read("peek=true").await["state"] != "open";
+                    assert!(is_settled || !is_acknowledged, "an acknowledged click on {path} of t{team} was lost");
+                    is_settled.then_some(())
+                })
+                .await
+            };
+            let terminal = async {
+                if is_approval || !number.is_multiple_of(3) {
+                    return None;
+                }
+                let reply = self.call(team, Method::POST, &format!("{path}/answer"), json!({"custom": question})).await;
+                (reply.status != 409).then(|| reply.is(200))
+            };
+            // Reject opens a form, so both owners approve.
+            tokio::join!(owner(1, labels[0]), owner(2, labels[usize::from(!is_approval)]), terminal).2
+        };
+        let resumed = until("an answer", async || Some(read("wait=10").await).filter(|it| it["state"] != "open"));
+        let (by_terminal, decision) = tokio::join!(people, resumed);
+        by_terminal.inspect(|won| assert_eq!(won["resolution"], decision["resolution"], "two winners"));
+        let owners = [1, 2].map(|who| json!(self.chat(team).person(who)));
+        let (source, by) = (&decision["resolution"]["source"], &decision["resolution"]["by"]);
+        match (is_approval, is_silent) {
+            (true, true) => assert!(decision["state"] == "expired" && decision["approved"] == false, "{decision}"),
+            (true, false) => {
+                assert!(decision["approved"] == true && source == "person" && owners.contains(by), "{decision}")
+            }
+            (false, true) => assert!(source == "deadline" || decision["state"] == "expired", "{decision}"),
+            (false, false) => assert!(source == "person" && (owners.contains(by) || by == "token:admin"), "{decision}"),
+        }
+        self.done.set(self.done.get() + 1);
+        Told { team, question, decision }
+    }
+
+    async fn start(&self, replica: usize) -> Running {
+        let server =
+            Running::start(BINARY, &["serve", "--listen", &self.urls[replica]["http://".len()..]], &self.w.env);
+        server.says("listening").await;
+        server
+    }
+
+    async fn wreak_havoc(&self, servers: &mut Vec<Running>, decisions: u64, kills: u64, mut random: StdRng) {
+        for kill in 1..=kills {
+            until("progress", async || (self.done.get() >= decisions * kill / (kills + 1)).then_some(())).await;
+            sleep(Duration::from_millis(random.random_range(0..100))).await;
+            let replica = random.random_range(0..servers.len());
+            let server = servers.remove(replica);
+            server.signal("KILL").await;
+            let ended = server.end().await;
+            assert!(ended.code.is_none() && !ended.stderr.contains("panic"), "{ended:?}");
+            servers.insert(replica, self.start(replica).await);
+            if servers.len() > 1 && kill == kills.div_ceil(2) {
+                self.database_epoch.set(1);
+                let restart = std::env::var("SOAK_RESTART").expect("SOAK_RESTART must restart PostgreSQL");
+                assert!(tokio::process::Command::new("sh").args(["-c", &restart]).status().await.unwrap().success());
+                sleep(Duration::from_secs(2)).await;
+                self.database_epoch.set(2);
+            }
+        }
+    }
+
+    async fn all(&self, team: u32, list: &str) -> Vec<Value> {
+        let (mut all, mut query) = (Vec::new(), String::new());
+        loop {
+            let page = self.call(team, Method::GET, &format!("/v1/{list}?limit=500{query}"), Value::Null).await.is(200);
+            all.extend(items(&page[list]).cloned());
+            if items(&page[list]).count() < 500 || page["next"].is_null() {
+                return all;
+            }
+            query = format!("&after={}", page["next"].to_string().trim_matches('"'));
+        }
+    }
+
+    /// Each question's copies.
+    fn cards(&self) -> HashMap<String, Vec<Shown>> {
+        let mut cards: HashMap<String, Vec<Shown>> = HashMap::new();
+        for card in self.w.stage.state().messages.iter().filter(|it| it.thread.is_none()) {
+            let rest = &card.text[card.text.find("Soak ").unwrap()..];
+            cards.entry(rest[..=rest.find('?').unwrap()].to_owned()).or_default().push(card.clone());
+        }
+        cards
+    }
+}
+
+#[tokio::test]
+#[ignore = "slow, and it restarts PostgreSQL"]
+async fn nothing_is_lost_invented_or_left_stale() {
+    let (decisions, kills, seed) = (setting("SOAK_DECISIONS", 300), setting("SOAK_KILLS", 10), setting("SOAK_SEED", 1));
+    let env = &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1"), ("YOURCALL_LOG", "warn")];
+    let mut w = World::prepare(Setup { route: Some(Route::DiscordHttp), process: true, env, ..Setup::default() }).await;
+    w.env.extend(w.slack.connect(&w.url));
+    let mut urls = vec![w.url.clone()];
+    urls.extend(w.env.contains_key("YOURCALL_DATABASE_URL").then(|| format!("http://127.0.0.1:{}", free_port())));
+    let soak = Soak { w, urls, http: http(), requests: Cell::new(0), done: Cell::new(0), database_epoch: Cell::new(0) };
+    let (w, receiver, began) = (&soak.w, Receiver::start(&[]).await, Instant::now());
+    let mut servers: Vec<Running> =
+        stream::iter(0..soak.urls.len()).then(|replica| soak.start(replica)).collect().await;
+    for team in 1..=TEAMS {
+        let (chat, name) = (soak.chat(team), format!("t{team}"));
+        w.admin().post("/v1/teams", json!({"name": name})).await.is(201);
+        let settings =
+            json!({"channels": [{"channel": chat.channel(team)}], "owners": [chat.person(1), chat.person(2)]});
+        soak.call(team, Method::PATCH, &format!("/v1/teams/{name}"), settings).await.is(200);
+        soak.call(team, Method::POST, "/v1/webhooks", json!({"url": receiver.url})).await.is(201);
+    }
+
+    let random = |stream: u64| StdRng::seed_from_u64(seed << 32 | stream);
+    let pipelines =
+        stream::iter(1..=decisions).map(|number| soak.pipeline(number, random(number))).buffer_unordered(AT_ONCE);
+    let (told, ()): (Vec<Told>, ()) =
+        tokio::join!(pipelines.collect(), soak.wreak_havoc(&mut servers, decisions, kills, random(0)));
+
+    let mut events = HashSet::new();
+    for team in 1..=TEAMS {
+        let (stored, feed) = (soak.all(team, "decisions").await, soak.all(team, "events").await);
+        let outcome = |it: &Value| {
+            (text(&it["id"]).to_owned(), json!([it["question"], it["state"], it["round"], it["resolution"]]))
+        };
+        let expected: HashMap<_, _> =
+            told.iter().filter(|it| it.team == team).map(|it| outcome(&it.decision)).collect();
+        assert!(
+            expected == stored.iter().map(outcome).collect(),
+            "t{team} holds something else than its pipelines were told"
+        );
+        let endings: Vec<_> =
+            feed.iter().filter(|it| it["type"] != "decision.created").map(|it| outcome(&it["data"])).collect();
+        assert!(
+            endings.len() == expected.len() && expected == endings.into_iter().collect(),
+            "t{team} has not one ending for each"
+        );
+        assert!(feed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq) && feed.len() == 2 * expected.len());
+        events.extend(feed.iter().map(|event| text(&event["id"]).to_owned()));
+    }
+    until("every webhook", async || (receiver.ids() == events).then_some(())).await;
+    let is_current = |cards: &HashMap<String, Vec<Shown>>, it: &Told| {
+        let word = if it.decision["state"] == "expired" { "xpired" } else { "picked up" };
+        cards[&it.question].iter().all(|card| card.text.contains(word))
+    };
+    until("every card to be current", async || {
+        Some(soak.cards()).filter(|cards| told.iter().all(|it| is_current(cards, it)))
+    })
+    .await;
+    println!(
+        "{} decisions, {kills} kills, {} server(s), seed {seed}, {} s: {} duplicate cards, {} repeated webhooks",
+        told.len(),
+        servers.len(),
+        began.elapsed().as_secs(),
+        soak.cards().values().map(|copies| copies.len() - 1).sum::<usize>(),
+        receiver.count() - events.len(),
+    );
+}
