@@ -136,7 +136,7 @@ impl Demo {
         for delivery in &asked.delivery {
             out!("You can also answer in {}.", delivery.channel);
         }
-        let mut resumed = std::pin::pin!(resume(&self.pipeline, &asked));
+        let mut resumed = std::pin::pin!(self.pipeline.settled(asked.id, false));
         let settled = tokio::select! {
             biased;
             typed = at_the_terminal(&self.person, &mut self.keyboard, &asked) => {
@@ -164,10 +164,6 @@ impl Demo {
 fn step(what: &str) -> anyhow::Result<()> {
     out!("  ▸ {what}");
     Ok(())
-}
-
-async fn resume(pipeline: &Client, asked: &Decision) -> anyhow::Result<Decision> {
-    Ok(pipeline.settled(asked.id, false).await?)
 }
 
 async fn at_the_terminal(person: &Client, keyboard: &mut Keyboard, asked: &Decision) -> anyhow::Result<()> {

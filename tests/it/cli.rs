@@ -202,7 +202,7 @@ async fn a_script_may_start_together_with_its_server() {
 
 #[tokio::test]
 async fn an_interrupted_demo_withdraws_its_question() {
-    let w = World::without_chat().await;
+    let w = World::on_sqlite().await;
     let demo = w.spawn(&["demo"]);
     demo.says("Your call").await;
     w.clock.sleeping_for(30).await;

@@ -144,13 +144,13 @@ async fn every_button(w: &World) -> Vec<String> {
     let batch = db.texts("SELECT tag FROM decisions WHERE number = 4").await.remove(0);
     all.extend(["next", "show:0", "pick:0:1:1", "type", "confirm:1,1"].map(|step| format!("batch:D-4:{batch}:{step}")));
     let digest = db.texts("SELECT tag FROM bulletins WHERE content LIKE '{\"digest\"%'").await.remove(0);
-    all.extend([format!("accept:{digest}:"), format!("digest:{digest}:waiting:0")]);
+    all.extend([format!("accept:{digest}:"), format!("digest:{digest}:decided:0")]);
     let plan = w.admin().get("/v1/plans/P-1").await.is(200);
     all.extend(MOVES.split(' ').map(|step| format!("plan:P-1:{}:{step}", text(&plan["tag"]))));
     all
 }
 
-const MOVES: &str = "summary reply source retry settings park resume review index:0 mode:guided first:a park:a reopen:a profile:product \
+const MOVES: &str = "summary reply source retry settings park resume review index:0 mode:simple first:a park:a reopen:a profile:product \
     profile:product:1 model:0 choose:1:now schedule:1 confirm:1:now";
 
 scenario! {

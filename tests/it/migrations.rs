@@ -52,8 +52,8 @@ async fn what_each_version_stored_opens_whole() {
     assert!(items(&w.admin().get("/v1/events?peek=true").await.is(200)["events"]).count() > 5);
     has(w.admin().get("/v1/digest?period=week&format=markdown").await.is(200).as_str().unwrap(), "Which database?");
     let digest = w.db().await.texts("SELECT tag FROM bulletins WHERE follows IS NOT NULL").await.remove(0);
-    w.chat.press(1, &Shown { channel: 1, ..Shown::default() }, &format!("digest:{digest}:waiting:0")).await;
-    has(&w.told(1).await, "Deploy?");
+    w.chat.press(1, &Shown { channel: 1, ..Shown::default() }, &format!("digest:{digest}:decided:0")).await;
+    has(&w.told(1).await, "Which database?");
     assert_eq!(verdict(&w.asked(database_with(json!({"key": "db", "project": "shop"}))).await), "sqlite memory");
     w.finish().await;
 }

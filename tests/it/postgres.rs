@@ -70,7 +70,10 @@ async fn replicas_that_race_have_one_winner_one_card_and_one_webhook_for_each_ev
     let env = &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1")];
     let w = World::start(Setup { env, ..on(Route::SlackHttp) }).await;
     let ((other, url), receiver) = (replica(&w).await, Receiver::start(&[]).await);
-    w.admin().post("/v1/webhooks", json!({"url": receiver.url})).await.is(201);
+    w.admin()
+        .post("/v1/webhooks", json!({"url": receiver.url, "events": ["decision.created", "decision.resolved"]}))
+        .await
+        .is(201);
     let (here, there) = (w.admin(), w.admin().at(&url));
     for number in 1..=20 {
         let request = database_with(json!({"request_id": format!("r{number}")}));

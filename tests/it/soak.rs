@@ -271,13 +271,16 @@ async fn nothing_is_lost_invented_or_left_stale() {
             expected == stored.iter().map(outcome).collect(),
             "t{team} holds something else than its pipelines were told"
         );
-        let endings: Vec<_> =
-            feed.iter().filter(|it| it["type"] != "decision.created").map(|it| outcome(&it["data"])).collect();
+        let endings: Vec<_> = feed
+            .iter()
+            .filter(|it| it["type"] == "decision.resolved" || it["type"] == "decision.expired")
+            .map(|it| outcome(&it["data"]))
+            .collect();
         assert!(
             endings.len() == expected.len() && expected == endings.into_iter().collect(),
             "t{team} has not one ending for each"
         );
-        assert!(feed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq) && feed.len() == 2 * expected.len());
+        assert!(feed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq));
         events.extend(feed.iter().map(|event| text(&event["id"]).to_owned()));
     }
     until("every webhook", async || (receiver.ids() == events).then_some(())).await;

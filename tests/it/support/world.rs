@@ -171,7 +171,7 @@ impl World {
         let mut env: HashMap<String, String> = setup.route.iter().flat_map(|_| chat.connect(&url)).collect();
         env.extend(base.iter().chain(setup.env).map(|(name, value)| (name.to_string(), value.to_string())));
         if let (Engine::Postgres, _) | (Engine::Either, Ok(_)) = (setup.engine, std::env::var("TEST_POSTGRES_URL")) {
-            env.insert("YOURCALL_DATABASE_URL".to_owned(), super::database::new_schema().await);
+            env.entry("YOURCALL_DATABASE_URL".to_owned()).or_insert(super::database::new_schema().await);
         }
         Self { url, env, clock, stage, slack, discord, chat, folder, setup, host: Host::Down }
     }
