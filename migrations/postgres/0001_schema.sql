@@ -103,11 +103,12 @@ CREATE TABLE learnings (
     team_id  BIGINT NOT NULL REFERENCES teams (id),
     number   BIGINT NOT NULL,
     theme    TEXT,
+    ended_at BIGINT,
     learning TEXT   NOT NULL,
     PRIMARY KEY (team_id, number)
 );
 
-CREATE INDEX learnings_by_theme ON learnings (team_id, theme);
+CREATE INDEX learnings_by_theme ON learnings (team_id, theme, ended_at);
 
 CREATE TABLE plans (
     team_id BIGINT NOT NULL REFERENCES teams (id),

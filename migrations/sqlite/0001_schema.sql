@@ -105,11 +105,12 @@ CREATE TABLE learnings (
     team_id  INTEGER NOT NULL REFERENCES teams (id),
     number   INTEGER NOT NULL,
     theme    TEXT,
+    ended_at INTEGER, -- when it was retired or dismissed
     learning TEXT    NOT NULL,
     PRIMARY KEY (team_id, number)
 ) STRICT;
 
-CREATE INDEX learnings_by_theme ON learnings (team_id, theme);
+CREATE INDEX learnings_by_theme ON learnings (team_id, theme, ended_at);
 
 CREATE TABLE plans (
     team_id INTEGER NOT NULL REFERENCES teams (id),

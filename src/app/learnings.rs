@@ -3,8 +3,8 @@
 use super::{App, Result, Visitor, feed};
 use crate::{
     domain::{
-        Caller, Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Subject, TeamId, Timestamp,
-        pattern,
+        ANSWERS_READ, Caller, Decision, Habit, LAST_FEW, Learning, LearningId, Lesson, Refusal, Request, Role, Subject,
+        TeamId, Timestamp, pattern,
     },
     store::Tx,
     wire::{EventKind, LearningQuery},
@@ -19,21 +19,26 @@ pub(super) async fn teach(tx: &mut Tx, decision: &Decision, now: Timestamp) -> R
         return Ok(());
     }
     let (team, theme) = (decision.team, Subject::of(&decision.request).theme());
-    let mut known = tx.learnings_on(team, &theme).await?;
+    let mut known = tx.live_learnings(team, &theme).await?;
     for learning in &mut known {
         if learning.weigh(decision, now) {
             tx.save_learning(team, learning).await?;
         }
     }
-    if decision.departs() && !known.iter().any(|it| it.expects(decision)) {
-        let (answered, next) = (tx.answers_on(team, &theme).await?, tx.next_learning_id(team).await?);
-        match pattern(decision, &answered, &known, next, now) {
-            Some(new) if new.id == next => create(tx, team, &new, now).await?,
-            Some(widened) => tx.save_learning(team, &widened).await?,
-            None => {}
-        }
+    if !decision.departs() || known.iter().any(|it| it.expects(decision)) {
+        return Ok(());
     }
-    Ok(())
+    // Every answer comes this way, so it reads no more than the verdict needs.
+    let (mut answered, next) = (tx.answers_on(team, &theme, LAST_FEW).await?, tx.next_learning_id(team).await?);
+    if !decision.follows_on(&answered) {
+        answered = tx.answers_on(team, &theme, ANSWERS_READ).await?;
+    }
+    known.extend(tx.ended_learnings(team, &theme, answered.last().and_then(|it| it.settled_at)).await?);
+    match pattern(decision, &answered, &known, next, now) {
+        Some(new) if new.id == next => create(tx, team, &new, now).await,
+        Some(widened) => Ok(tx.save_learning(team, &widened).await?),
+        None => Ok(()),
+    }
 }
 
 async fn create(tx: &mut Tx, team: TeamId, learning: &Learning, now: Timestamp) -> Result<()> {
@@ -43,7 +48,7 @@ async fn create(tx: &mut Tx, team: TeamId, learning: &Learning, now: Timestamp) 
 
 /// What the request's card says of the team's learnings.
 pub(super) async fn habits(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Vec<Habit>> {
-    let known = tx.learnings_on(team, &Subject::of(request).theme()).await?;
+    let known = tx.live_learnings(team, &Subject::of(request).theme()).await?;
     let mut habits: Vec<Habit> = Vec::new();
     for habit in known.iter().filter_map(|learning| learning.habit(request)) {
         habits.extend(habits.iter().all(|other| other.answer != habit.answer).then_some(habit));

@@ -18,7 +18,9 @@ const CONTRADICTION: f64 = -0.1;
 const USED_FROM: f64 = 0.4;
 const RETIRED_BELOW: f64 = 0.2;
 /// A pattern is looked for in this many answers, and a card counts as many.
-const LAST_FEW: usize = 5;
+pub const LAST_FEW: usize = 5;
+/// They are picked from this many on the theme.
+pub const ANSWERS_READ: usize = 40;
 const DEPARTURES: usize = 2;
 const EVIDENCE_KEPT: usize = 20;
 const QUOTED: usize = 80;
@@ -133,11 +135,18 @@ impl Subject {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        let words = |it: &Self| Wording::of_texts([&it.question]);
-        let all_words = |it: &Self| Wording::of_texts(it.options.iter().chain([&it.question]));
-        let is_reworded = || words(self).overlaps(&words(other)) && all_words(self).resembles(&all_words(other));
-        self.theme() == other.theme()
-            && (self.key.is_some() || folded(&self.question) == folded(&other.question) || is_reworded())
+        if self.key.is_some() || other.key.is_some() {
+            return self.key == other.key;
+        }
+        let (options, is_same) = (Wording::of_texts(&self.options), folded(&self.question) == folded(&other.question));
+        if !options.is_telling() {
+            return is_same && !Wording::of_texts(&other.options).is_telling();
+        }
+        let is_reworded = || {
+            let [ours, theirs] = [self, other].map(|it| Wording::of_texts([&it.question]));
+            ours.overlaps(&theirs) && ours.and(&options).resembles(&theirs.and(&options))
+        };
+        self.options == other.options && (is_same || is_reworded())
     }
 }
 
@@ -193,6 +202,14 @@ impl Decision {
     pub fn departs(&self) -> bool {
         let is_custom = self.resolution.as_ref().is_some_and(|it| it.custom.is_some());
         self.lesson().is_some() && (is_custom || self.reception() == Some(Reception::Overridden))
+    }
+
+    /// Whether these are as many answers to its like, in its project, as a pattern is looked for in.
+    pub fn follows_on(&self, answered: &[Self]) -> bool {
+        let subject = Subject::of(&self.request);
+        let is_alike =
+            |it: &Self| it.request.project == self.request.project && subject.is_like(&Subject::of(&it.request));
+        answered.len() >= LAST_FEW && answered.iter().all(is_alike)
     }
 
     fn teaches(&self, answer: &str) -> bool {
@@ -339,13 +356,18 @@ pub fn pattern(
     now: Timestamp,
 ) -> Option<Learning> {
     let (request, answer) = (&decision.request, decision.lesson().filter(|_| decision.departs())?);
+    if answered.iter().filter(|it| it.teaches(answer)).count() < DEPARTURES {
+        return None;
+    }
     let subject = Subject::of(request);
     let same: Vec<&Learning> = (known.iter())
-        .filter(|it| it.is_about(request) && it.answer.as_deref().is_some_and(|it| decision.teaches(it)))
+        .filter(|it| it.answer.as_deref().is_some_and(|it| decision.teaches(it)) && it.is_about(request))
         .collect();
     // What was dismissed or retired needs fresh evidence.
     let ended = same.iter().filter(|it| !it.is_live()).map(|it| it.updated_at).max();
-    let alike = answered.iter().filter(|it| it.settled_at > ended && subject.is_like(&Subject::of(&it.request)));
+    let alike: Vec<&Decision> =
+        answered.iter().filter(|it| it.settled_at > ended && subject.is_like(&Subject::of(&it.request))).collect();
+    let alike = alike.into_iter();
     let in_project: Vec<&Decision> =
         alike.clone().filter(|it| it.request.project == request.project).take(LAST_FEW).collect();
     let last = [in_project, alike.take(LAST_FEW).collect()].into_iter().find(|last| {

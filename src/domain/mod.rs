@@ -45,7 +45,7 @@ pub use erasure::Erasure;
 pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
 pub use intake::{Intake, intake};
-pub use learning::{Habit, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern};
+pub use learning::{ANSWERS_READ, Habit, LAST_FEW, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern};
 pub use memory::{Memory, Slot, fingerprint};
 pub use owners::{Actor, Owner};
 pub use period::Period;

@@ -32,6 +32,11 @@ impl Wording {
         Self(words.filter(|word| word.len() > 2 && !COMMON.contains(&word.as_str())).collect())
     }
 
+    pub fn and(mut self, more: &Self) -> Self {
+        self.0.extend(more.0.iter().cloned());
+        self
+    }
+
     pub fn is_telling(&self) -> bool {
         self.0.len() >= 2
     }

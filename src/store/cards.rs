@@ -133,7 +133,7 @@ macro_rules! jobs {
                   LEFT JOIN bulletins b ON b.team_id = c.team_id AND b.tag = c.bulletin
              WHERE c.channel = $1 AND c.due_at IS NOT NULL AND c.message ",
             $message,
-            " ORDER BY c.due_at, c.id LIMIT $2"
+            " ORDER BY c.due_at, c.id LIMIT $2 + 0"
         )
     };
 }

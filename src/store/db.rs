@@ -4,10 +4,10 @@ use std::{borrow::Cow, time::Duration};
 
 use sqlx::{
     Arguments, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres, SqlSafeStr, SqlStr, Sqlite,
-    SqliteConnection, SqlitePool, Type, pool::PoolConnection, postgres::PgRow, query::Query, sqlite::SqliteRow,
+    SqliteConnection, Type, pool::PoolConnection, postgres::PgRow, query::Query, sqlite::SqliteRow,
 };
 
-use super::{Error, Result};
+use super::{Error, Result, sqlite::Readers};
 
 /// A cut network gives no error, only silence.
 const POSTGRES_PATIENCE: Duration = Duration::from_secs(60);
@@ -62,8 +62,8 @@ impl<'q> Sql<'q> {
 
     pub async fn fetch_all(self, pool: &Pool) -> Result<Vec<Row>> {
         match pool {
-            Pool::Sqlite(pool) => self.rows(pool, Row::Sqlite).await,
-            Pool::Postgres(pool) => in_time(self.rows(pool, Row::Postgres)).await,
+            Pool::Sqlite(readers) => self.rows(&mut *readers.take().await?.connection, Row::Sqlite).await,
+            Pool::Postgres(pool) => Box::pin(in_time(self.rows(pool, Row::Postgres))).await,
         }
     }
 
@@ -106,13 +106,13 @@ where
     }
 }
 
+/// Callers box it, since it is large and would otherwise be part of every SQLite query's future.
 async fn in_time<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::time::timeout(POSTGRES_PATIENCE, query).await.map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
 }
 
-#[derive(Clone)]
 pub(super) enum Pool {
-    Sqlite(SqlitePool),
+    Sqlite(Box<Readers>),
     Postgres(PgPool),
 }
 
@@ -145,7 +145,9 @@ impl Connection {
     pub async fn fetch_all(&mut self, sql: Sql<'_>) -> Result<Vec<Row>> {
         match self {
             Self::Sqlite(connection) => sql.rows(connection, Row::Sqlite).await,
-            Self::Postgres(pool, slot) => in_time(sql.rows(held(pool, slot).await?, Row::Postgres)).await,
+            Self::Postgres(pool, slot) => {
+                Box::pin(in_time(async { sql.rows(held(pool, slot).await?, Row::Postgres).await })).await
+            }
         }
     }
 
@@ -154,7 +156,8 @@ impl Connection {
         match self {
             Self::Sqlite(connection) => Ok(connection.execute(sql.query()?).await?.rows_affected()),
             Self::Postgres(pool, slot) => {
-                in_time(async { Ok(held(pool, slot).await?.execute(sql.query()?).await?.rows_affected()) }).await
+                Box::pin(in_time(async { Ok(held(pool, slot).await?.execute(sql.query()?).await?.rows_affected()) }))
+                    .await
             }
         }
     }

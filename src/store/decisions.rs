@@ -122,7 +122,7 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
     let used: Vec<(&str, &str)> = conditions.iter().filter_map(|&(column, value)| Some((column, value?))).collect();
     let clauses: String = used.iter().zip(4..).map(|((column, _), n)| format!(" AND {column} = ${n}")).collect();
     let text = records!(
-        "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
+        "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3 + 0)",
         "ORDER BY d.number"
     );
     let query = sql(AssertSqlSafe(text.replace("{}", &clauses))).bind(team.0);
@@ -157,7 +157,7 @@ impl Store {
     /// The open decisions, of any team, whose reminders or deadlines come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         let query =
-            sql("SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1");
+            sql("SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1 + 0");
         let rows = query.bind(i64::from(limit)).fetch_all(&self.reads).await?;
         row::each(&rows, |row| Ok((TeamId(row.get()?), DecisionId(row.get()?), row.time()?)))
     }

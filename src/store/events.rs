@@ -20,8 +20,9 @@ pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
 
 impl Store {
     pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
-        let query =
-            sql("SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3");
+        let query = sql(
+            "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3 + 0",
+        );
         row::each(&query.bind(team.0).bind(after).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
     }
 }

@@ -1,6 +1,7 @@
 //! All SQL.
 //!
 //! Each query is written once, with `$N` placeholders over integer and text columns, and runs on SQLite and on PostgreSQL.
+//! Frequent ones say `LIMIT $N + 0`, since SQLite compiles a bare `LIMIT $N` again for each value.
 
 mod bulletins;
 mod cards;
@@ -101,7 +102,7 @@ impl Store {
             Database::Sqlite(path) => {
                 let (lock, connection, pool) = sqlite::open(path).await?;
                 let writer = start(Connection::Sqlite(connection), writer::MOST_PER_COMMIT);
-                (Pool::Sqlite(pool), None, replicas::Seen::new(), (vec![writer], Some(lock)))
+                (Pool::Sqlite(Box::new(pool)), None, replicas::Seen::new(), (vec![writer], Some(lock)))
             }
             Database::Postgres(url) => {
                 let pool = postgres::open(url.expose()).await?;

@@ -6,18 +6,53 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use sqlx::{ConnectOptions, Connection, SqliteConnection, SqlitePool, pool::PoolOptions, sqlite::SqliteConnectOptions};
+use sqlx::{ConnectOptions, Connection, SqliteConnection, sqlite::SqliteConnectOptions};
+use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, Semaphore, SemaphorePermit};
 
 use super::explain_migration;
 
-const READERS: u32 = 4;
+const READERS: usize = 4;
+
+/// The connections that read, each opened at its first use. sqlx's pool pings a connection after every query,
+/// which doubles the cost of a small one.
+pub(super) struct Readers {
+    options: SqliteConnectOptions,
+    free: Semaphore,
+    slots: [Mutex<Option<SqliteConnection>>; READERS],
+}
+
+pub(super) struct Reader<'a> {
+    pub connection: MappedMutexGuard<'a, SqliteConnection>,
+    _turn: SemaphorePermit<'a>,
+}
+
+impl Readers {
+    pub async fn take(&self) -> sqlx::Result<Reader<'_>> {
+        let turn = self.free.acquire().await.map_err(|_| sqlx::Error::PoolClosed)?;
+        // A turn leaves one free, though others may come and go while the slots are tried.
+        let mut slot = self.slots.iter().cycle().find_map(|slot| slot.try_lock().ok()).expect("a cycle has no end");
+        if slot.is_none() {
+            *slot = Some(self.options.connect().await?);
+        }
+        Ok(Reader { connection: MutexGuard::map(slot, |it| it.as_mut().expect("opened above")), _turn: turn })
+    }
+
+    pub async fn close(&self) {
+        self.free.close();
+        for slot in &self.slots {
+            if let Some(connection) = slot.lock().await.take() {
+                connection.close().await.ok();
+            }
+        }
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("another yourcall server is using {}; stop it, or set YOURCALL_DATA_DIR to another folder", .0.display())]
 pub struct InUse(PathBuf);
 
-/// Returns the lock to hold, the writer's connection, and the readers' pool.
-pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection, SqlitePool)> {
+/// Returns the lock to hold, the writer's connection, and the readers.
+pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection, Readers)> {
     let cannot_open = || format!("cannot open the database {}", path.display());
     if !path.exists() {
         private_file(path).with_context(cannot_open)?;
@@ -36,10 +71,9 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection,
     let migrated = sqlx::migrate!("migrations/sqlite").run(&mut writer).await;
     migrated.map_err(|error| explain_migration(error, &format!("the database {}", path.display())))?;
     // Erased text must not live on in free pages.
-    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
+    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000";
     sqlx::raw_sql(durable).execute(&mut writer).await.with_context(cannot_open)?;
-    let readers = PoolOptions::new().max_connections(READERS).test_before_acquire(false).connect_lazy_with(options);
-    Ok((lock, writer, readers))
+    Ok((lock, writer, Readers { options, free: Semaphore::new(READERS), slots: Default::default() }))
 }
 
 /// Copies the database as it is at one moment, without holding its writer up. Returns the copy's count of decisions.

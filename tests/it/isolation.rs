@@ -176,7 +176,7 @@ scenario! {
             has(&form.raw.to_string(), &format!("{id}:ops"));
             form.raw = serde_json::from_str(&form.raw.to_string().replace(&format!("{id}:ops"), &format!("{id}:default"))).unwrap();
             w.chat.fill(5, &form, &fields).await;
-            has(&w.told(5).await, "default");
+            has(&w.told(5).await, "no team of that name");
         }
         assert_eq!(all_of_ours(w).await, before);
     }
