@@ -234,7 +234,7 @@ impl Config {
         }
         let path = url.strip_prefix("sqlite://").or(url.strip_prefix("sqlite:")).unwrap_or(url);
         ensure!(
-            !path.contains("://") && !path.contains(['?', '\0']) && path != ":memory:",
+            !path.contains("://") && !path.contains(['?', '=', '\0']) && path != ":memory:",
             "database_url must name a SQLite file, as in sqlite:///var/lib/yourcall.db, or start with postgres://"
         );
         Ok(Database::Sqlite(Path::new(path).to_owned()))

@@ -147,6 +147,23 @@ impl Tools {
         };
         let decision = match name {
             "ask" => wait(self.agent.ask(&self.identified(wire::strictly(arguments)?), CONTACT).await?).await??,
+            "ask_batch" => {
+                let wire::NewBatch { decisions } = wire::strictly(arguments)?;
+                let new = wire::NewBatch { decisions: decisions.into_iter().map(|it| self.identified(it)).collect() };
+                let mut batch: wire::Batch = patience.persist(|| client.post(&["batches"], &new)).await?;
+                for member in &mut batch.decisions {
+                    *member = wait(member.clone()).await??;
+                    if member.question_back().is_some() {
+                        break;
+                    }
+                }
+                // An early answer may have been overruled while the later ones were awaited.
+                for member in &mut batch.decisions {
+                    *member = client.read(member.id, wire::ReadQuery::default()).await?;
+                }
+                self.forget_if_settled(&batch.decisions);
+                return Ok(result(batch.decisions.iter().map(standing).collect::<Vec<_>>().join("\n"), json!(batch)));
+            }
             "wait" => {
                 let WaitArgs { id } = wire::strictly(arguments)?;
                 wait(patience.persist(|| client.read(id, wire::ReadQuery::default())).await?).await??
@@ -170,13 +187,15 @@ impl Tools {
                 return Ok(CallToolResult::success(vec![ContentBlock::text(verdict.behavior().to_string())]));
             }
         };
-        if decision.state != State::Open {
-            self.unsettled
-                .lock()
-                .expect("not poisoned")
-                .retain(|_, id| Some(&*id) != decision.request.request_id.as_ref());
-        }
+        self.forget_if_settled(std::slice::from_ref(&decision));
         Ok(result(standing(&decision), json!(decision)))
+    }
+
+    fn forget_if_settled(&self, decisions: &[Decision]) {
+        if decisions.iter().all(|it| it.state != State::Open) {
+            let mut unsettled = self.unsettled.lock().expect("not poisoned");
+            unsettled.retain(|_, id| decisions.iter().all(|it| it.request.request_id.as_ref() != Some(id)));
+        }
     }
 
     fn identified(&self, request: Request) -> Request {

@@ -33,6 +33,9 @@ pub(super) async fn teach(tx: &mut Tx, decision: &Decision, now: Timestamp) -> R
     if !decision.follows_on(&answered) {
         answered = tx.answers_on(team, &theme, ANSWERS_READ).await?;
     }
+    if !decision.is_repeated_in(&answered) {
+        return Ok(());
+    }
     known.extend(tx.ended_learnings(team, &theme, answered.last().and_then(|it| it.settled_at)).await?);
     match pattern(decision, &answered, &known, next, now) {
         Some(new) if new.id == next => create(tx, team, &new, now).await,

@@ -71,7 +71,7 @@ impl App {
     /// While the database fails, the count of open decisions stays as it last was.
     pub async fn render_metrics(&self, connected: Vec<(Platform, bool)>) -> String {
         let (metrics, mut text) = (&self.metrics, String::new());
-        if let Ok(open) = self.store.count_open().await {
+        if let Ok(Ok(open)) = tokio::time::timeout(std::time::Duration::from_secs(1), self.store.count_open()).await {
             metrics.open_decisions.set(open);
         }
         for (platform, is_up) in connected {

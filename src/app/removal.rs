@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{App, DEFAULT_TEAM, Result};
+use super::{App, DEFAULT_TEAM, Result, settle::commit};
 use crate::{
     domain::{Caller, Decision, DecisionId, Erasure, Principal, Refusal, Role, Scope, TeamId, Timestamp},
     store::{self, Documents, Filter, Tx},
-    wire,
+    wire::{self, EventKind},
 };
 
 const PAGE: u32 = 100;
@@ -93,8 +93,17 @@ impl App {
                 }
             }
         }
-        self.write(team, move |_, tx, _| Box::pin(async move { Ok(tx.delete_deliveries_of_no_event(team).await?) }))
-            .await?;
+        let learnings: Vec<_> = self.store.learnings(team).await?.into_iter().filter(|it| erasure.covers(it)).collect();
+        self.write(team, move |_, tx, _| {
+            Box::pin(async move {
+                // This clears the columns that are made from their text.
+                for learning in &learnings {
+                    tx.save_learning(team, learning).await?;
+                }
+                Ok(tx.delete_deliveries_of_no_event(team).await?)
+            })
+        })
+        .await?;
         let mut report = wire::ErasedWords::default();
         for after in pages.into_iter().rev() {
             let erasure = erasure.clone();
@@ -156,11 +165,15 @@ async fn erase_page(
             tx.delete_decision(&erased).await?;
             report.deleted.push(erased.id);
         } else if erased != record.decision {
-            if erased.state == record.decision.state { &mut report.changed } else { &mut report.cancelled }
-                .push(erased.id);
+            let is_cancelled = erased.state != record.decision.state;
             record.decision = erased;
-            tx.update_decision(&record.decision).await?;
-            tx.redraw(&record, now).await?;
+            if is_cancelled {
+                report.cancelled.push(commit(tx, record, false, EventKind::Cancelled, now).await?.decision.id);
+            } else {
+                tx.update_decision(&record.decision).await?;
+                tx.redraw(&record, now).await?;
+                report.changed.push(record.decision.id);
+            }
             tx.announce(store::Change::Removed(team));
         }
     }

@@ -11,7 +11,7 @@ use crate::domain::{Decision, DecisionId, Platform, Principal, Refusal, Resoluti
 /// A sentence of ours, in which backticks mark commands.
 pub fn say(text: &str) -> Card {
     // Some quote what a person typed.
-    let text = &text::mask(&text::clean(text));
+    let text = &text::safe(text);
     let span = |(index, part): (usize, &str)| if index % 2 == 1 { Span::Code(part.to_owned()) } else { plain(part) };
     notice(text.to_owned(), text.split('`').enumerate().map(span).collect())
 }
@@ -141,11 +141,8 @@ pub fn forgotten(count: usize) -> Card {
 
 /// A refusal, with what the person typed, for platforms that close a form whatever happens.
 pub fn with_draft(mut refusal: Card, typed: &Values) -> Card {
-    let draft = typed
-        .iter()
-        .map(|(field, value)| format!("{field}: {}", text::mask(&text::clean(value))))
-        .collect::<Vec<_>>()
-        .join("\n\n");
+    let draft =
+        typed.iter().map(|(field, value)| format!("{field}: {}", text::safe(value))).collect::<Vec<_>>().join("\n\n");
     if !draft.is_empty() {
         refusal.blocks.push(Block::new(Role::Body, [plain("You wrote:\n"), Span::Listing(draft)]));
     }

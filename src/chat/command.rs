@@ -1,25 +1,21 @@
-//! What each `/yourcall` command does, and what is suggested while one is typed.
+//! What each `/yourcall` command does.
 
 use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
     Chat, Reply, batch, digest,
     grammar::{GRAMMAR, Invocation},
-    groups,
+    groups, settings,
 };
 use crate::{
     app::{App, Person, Result, Teacher, Visitor},
     card::{Card, Listed, Step, Target, View, form, learnings, lists, notice, retro},
-    domain::{
-        Actor, BatchId, Channel, Period, Platform, Principal, Refusal, Roster, Schedule, SettingsChange, WorkingHours,
-        limits, read_typed, text,
-    },
+    domain::{Actor, BatchId, Channel, Period, Principal, Refusal, limits, read_typed, text},
     wire::MemoryFilter,
 };
 
 /// The words travel in the ids of the paging buttons.
 const SEARCH_UNITS: usize = 80;
-const SUGGESTIONS: usize = 25;
 /// What people may try, and the command that they are after.
 const SYNONYMS: [(&str, &str); 10] = [
     ("list", "pending"),
@@ -44,7 +40,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
         problem.or(command.leftover.as_ref().map(|text| format!("“{text}” was not understood, so nothing was done.")))
     {
         let advice = if spec.name == "settings" {
-            settings_advice(visitor).to_owned()
+            settings::advice(visitor).to_owned()
         } else {
             format!("Write `{}`.", spec.usage())
         };
@@ -136,7 +132,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
         },
         "forget" => notice::forgotten(app.forget_in_chat(visitor, arg("key")).await?.len()),
         "settings" => {
-            let changes = settings_changes(chat, visitor, command).await?;
+            let changes = settings::changes(chat, visitor, command).await?;
             let saved = (!changes.is_empty()).then(|| {
                 notice::say(if command.arg("project").is_some() {
                     "✅ Saved. Make sure that the bot is in that channel."
@@ -146,7 +142,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             });
             lists::settings(
                 &*app.change_settings(visitor, command.arg("team"), changes).await?,
-                settings_advice(visitor),
+                settings::advice(visitor),
             )
             .under(saved)
         }
@@ -160,7 +156,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
 }
 
 /// Reads `D-12` or `team/D-12`. A suggestion's whole text may come in place of its value.
-async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Listed> {
+pub(super) async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Listed> {
     let name = typed.split(" · ").next().unwrap_or_default();
     let (team, id) = name.split_once('/').map_or((None, name), |(team, id)| (Some(team), id));
     app.find(visitor, team, id.parse().map_err(|problem: String| Refusal::invalid("id", problem))?).await
@@ -182,70 +178,27 @@ async fn only_open_run(app: &App, visitor: &Visitor) -> Result<String> {
     Ok(<[String; 1]>::try_from(runs).map(|[only]| only).map_err(several)?)
 }
 
-fn written<T: FromStr<Err = String>>(field: &str, value: &str) -> Result<T> {
+pub(super) fn written<T: FromStr<Err = String>>(field: &str, value: &str) -> Result<T> {
     Ok(value.parse().map_err(|problem| Refusal::invalid(field, problem))?)
 }
 
 /// A person, group or channel that the platform has recognised.
-fn picked<T: FromStr>(value: &str, sign: &str) -> Result<T> {
+pub(super) fn picked<T: FromStr>(value: &str, sign: &str) -> Result<T> {
     let problem = || format!("“{value}” cannot be used here. Type {sign} and pick the name from the list that appears");
     Ok(value.parse().map_err(|_| Refusal::invalid("name", problem()))?)
 }
 
 /// The channel that they are in, or whose thread they are in.
-fn here(visitor: &Visitor) -> Result<&Channel> {
+pub(super) fn here(visitor: &Visitor) -> Result<&Channel> {
     Ok(visitor.origin.channels.last().ok_or_else(|| Refusal::invalid("channel", "do this in a channel"))?)
 }
 
-fn search_words(typed: &str) -> Result<String> {
+pub(super) fn search_words(typed: &str) -> Result<String> {
     let words = text::mask(&text::one_line(&text::clean(typed)));
     if words.encode_utf16().count() > SEARCH_UNITS {
         return Err(Refusal::invalid("words", format!("a search is limited to {SEARCH_UNITS} characters")).into());
     }
     Ok(words)
-}
-
-async fn settings_changes(chat: &dyn Chat, visitor: &Visitor, command: &Invocation) -> Result<Vec<SettingsChange>> {
-    let mut changes = Vec::new();
-    changes.extend(command.arg("add_owner").map(|it| picked(it, "@").map(SettingsChange::AddOwner)).transpose()?);
-    changes.extend(command.arg("remove_owner").map(|it| picked(it, "@").map(SettingsChange::RemoveOwner)).transpose()?);
-    changes.extend(command.arg("remove_project").map(|name| SettingsChange::Unroute(name.to_owned())));
-    for (name, roster) in [("backup", Roster::Backups), ("policy", Roster::Policy)] {
-        let member =
-            |verb: &str| command.arg(&format!("{verb}_{name}")).map(|it| picked::<Principal>(it, "@")).transpose();
-        changes.extend(member("add")?.map(|it| SettingsChange::Enrol(roster, it)));
-        changes.extend(member("remove")?.map(|it| SettingsChange::Dismiss(roster, it)));
-    }
-    changes.extend(command.arg("rule").map(|it| written("rule", it).map(SettingsChange::Rule)).transpose()?);
-    changes
-        .extend(command.arg("deadline").map(|it| written("deadline", it).map(SettingsChange::Deadline)).transpose()?);
-    changes.extend(command.arg("hours").map(WorkingHours::or_none).transpose()?.map(SettingsChange::Hours));
-    changes.extend(command.arg("digest").map(Schedule::or_none).transpose()?.map(SettingsChange::Digest));
-    let channel = command.arg("channel").map(|it| picked::<Channel>(it, "#")).transpose()?;
-    match (command.arg("project"), channel) {
-        (None, None) => {}
-        (None, Some(_)) => return Err(Refusal::invalid("project", "name the project whose channel that is").into()),
-        (Some(project), channel) => {
-            let channel = channel.as_ref().map_or_else(|| here(visitor), Ok)?;
-            if channel.platform != visitor.actor().id.platform {
-                return Err(Refusal::invalid("channel", format!("do that from {}", channel.platform.title())).into());
-            }
-            chat.may_claim(visitor, channel).await.map_err(|problem| Refusal::invalid("channel", problem))?;
-            changes.push(SettingsChange::Route { project: project.to_owned(), seat: visitor.origin.seat(channel) });
-        }
-    }
-    Ok(changes)
-}
-
-fn settings_advice(visitor: &Visitor) -> &'static str {
-    match visitor.actor().id.platform {
-        Platform::Slack => {
-            "After `/yourcall settings`, write one of: `add owner @name` or `remove owner @name`, and likewise for \
-             `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; \
-             `hours mon-fri 09:00-17:00 Europe/Berlin`; `digest mon-fri 09:00 Europe/Berlin`; `rule key:NAME=owner`."
-        }
-        Platform::Discord => "To change any of these, give `/yourcall settings` one of its options.",
-    }
 }
 
 fn help(unknown: &str) -> Card {
@@ -258,31 +211,4 @@ fn help(unknown: &str) -> Card {
         _ => format!("There is no command “{}”.{suggestion}", text::shorten(&unknown.replace('`', ""), 30)),
     };
     notice::say(&GRAMMAR.iter().fold(lead + "\n", |text, spec| format!("{text}\n`{}` — {}", spec.usage(), spec.about)))
-}
-
-/// The labels and values to offer for the argument that is being typed.
-pub async fn suggest(
-    app: &App,
-    visitor: &Visitor,
-    command: &Invocation,
-    focused: &str,
-) -> Result<Vec<(String, String)>> {
-    let typed = command.arg(focused).unwrap_or_default().to_lowercase();
-    let offers: Vec<(String, String)> = if focused == "id" {
-        let mut listed = app.open_decisions(visitor, command.name == "answer").await?;
-        listed.retain(|it| typed.split_whitespace().all(|word| it.headline().to_lowercase().contains(word)));
-        listed.retain(|_| command.name != "overrule");
-        if matches!(command.name.as_str(), "show" | "overrule") {
-            listed.extend(app.search(visitor, &search_words(&typed)?, SUGGESTIONS).await?);
-        }
-        // An id that is typed in full comes first.
-        listed.sort_by_key(|it| typed.parse() != Ok(it.decision.id));
-        listed.iter().map(|it| (it.headline(), it.name())).collect()
-    } else {
-        let request = find(app, visitor, command.arg("id").unwrap_or_default()).await?.decision.request;
-        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
-        let offers = offered.map(|(number, _)| (request.option_line(number), format!("#{number}")));
-        offers.filter(|(label, _)| label.to_lowercase().contains(&typed)).collect()
-    };
-    Ok(offers.into_iter().take(SUGGESTIONS).collect())
 }

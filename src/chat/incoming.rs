@@ -148,7 +148,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
     let (id, submitted) = match incoming {
         Incoming::Command(command) => return Box::pin(command::run(app, chat, visitor, command)).await,
         Incoming::Suggest { command, focused } => {
-            return Box::pin(command::suggest(app, visitor, command, focused)).await.map(Reply::Suggestions);
+            return Box::pin(super::suggest::suggest(app, visitor, command, focused)).await.map(Reply::Suggestions);
         }
         Incoming::Press { button } => (button, None),
         Incoming::Submit { form, values, submission } => (form, Some((values.clone(), submission))),

@@ -8,7 +8,9 @@ mod grammar;
 pub mod groups;
 mod incoming;
 mod plan;
+mod settings;
 pub mod slack;
+mod suggest;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 

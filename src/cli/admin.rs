@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     client::Client,
-    domain::{Deadline, Owner, Refusal, Role, Seat},
+    domain::{Deadline, Owner, Refusal, Role, Seat, Settings},
     wire::{self, EventKind},
 };
 
@@ -148,7 +148,7 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
             };
             let team = client.patch(&["teams", &name], &change).await?;
             note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
-            session.print(&team, |team| teams(std::slice::from_ref(team)))
+            session.print(&team, |team| teams(std::slice::from_ref(team)) + &other_settings(&team.settings))
         }
         TeamCommand::Code { name } => session.print(&code(&client, &name).await?, setup_advice),
         TeamCommand::List => session.print(&client.get(&["teams"]).await?, |all: &wire::Teams| teams(&all.teams)),
@@ -186,6 +186,22 @@ fn listing<T>(heading: &[&str], items: &[T], row: impl Fn(&T) -> Vec<String>) ->
 
 fn joined(items: impl Iterator<Item = String>, if_empty: &str) -> String {
     Some(items.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or_else(|| if_empty.to_owned())
+}
+
+/// Those that are set, and that the table of teams leaves out.
+fn other_settings(settings: &Settings) -> String {
+    fn all<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+        joined(items.into_iter().map(|item| item.to_string()), "")
+    }
+    let lines = [
+        ("Backups", all(&settings.backups)),
+        ("Policy group", all(&settings.policy)),
+        ("Policy tokens", all(settings.policy_tokens.then_some("allowed"))),
+        ("Rules", all(&settings.rules)),
+        ("Deadline", all(settings.deadline)),
+        ("Hours", all(&settings.hours)),
+    ];
+    lines.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("\n{name}: {value}")).collect()
 }
 
 fn teams(teams: &[wire::Team]) -> String {

@@ -1,15 +1,12 @@
 //! `ask` and `wait`, which hold a pipeline until its answer comes.
 
-use std::{
-    io::Read,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 
 use super::{
     BadInput, Exit, Session, exec,
+    input::read_input,
     output::{self, note},
     parking::{Place, STEP_VARIABLE},
 };
@@ -286,19 +283,6 @@ fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) 
 pub fn recommendation(request: &Request, named: &str) -> anyhow::Result<Recommendation> {
     let by_name = Recommendation { option: named.to_owned(), ..Recommendation::default() };
     Ok(named.parse().map_or(Ok(by_name), |number| request.recommending(number))?)
-}
-
-/// Reads a file, or standard input for `-`.
-pub fn read_input<T>(path: &Path, limit: usize, parse: fn(&[u8]) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let read = || {
-        let source: Box<dyn Read> =
-            if path.as_os_str() == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
-        let mut bytes = Vec::new();
-        source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        anyhow::ensure!(bytes.len() <= limit, "the file is over the limit of {} KiB", limit / 1024);
-        parse(&bytes)
-    };
-    Ok(read().with_context(|| path.display().to_string()).map_err(BadInput)?)
 }
 
 /// Waits until the decision is settled or time is up, saying on standard error what it waits for.

@@ -47,7 +47,7 @@ pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     let until = Instant::now() + LAST_LINES;
     let errors: String =
         std::iter::from_fn(|| lines.recv_timeout(until.checked_duration_since(Instant::now())?).ok()).collect();
-    let errors = text::mask(&text::clean(&errors));
+    let errors = text::safe(&errors);
     let tail = &errors[errors.ceil_char_boundary(errors.len().saturating_sub(DETAIL_BYTES))..];
     let (result, detail) =
         if status.success() { (Verdict::Ok, None) } else { (Verdict::Failed, Some(format!("{tail}\n({status})"))) };

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, anyhow};
 
-use super::{BadInput, Exit, Session, ask::read_input, decisions, output::note};
+use super::{BadInput, Exit, Session, decisions, input::read_input, output::note};
 use crate::{
     client::{Client, Patience},
     domain::{Mode, Role},

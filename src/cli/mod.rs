@@ -17,6 +17,7 @@ mod erase;
 mod exec;
 mod export;
 mod inbox;
+mod input;
 mod output;
 mod parking;
 mod plan;
@@ -240,7 +241,7 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
 
 fn report(error: &anyhow::Error) -> Exit {
     if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
-        output::note(format_args!("yourcall: {}", text::mask(&text::clean(&format!("{error:#}")))));
+        output::note(format_args!("yourcall: {}", text::safe(&format!("{error:#}"))));
     }
     if let Some(client::Error::Api { status: 401 | 403, .. }) = error.downcast_ref() {
         output::note(format_args!(

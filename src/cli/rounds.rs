@@ -2,11 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{
-    Exit, Session,
-    ask::{read_input, recommendation},
-    decisions::summary,
-};
+use super::{Exit, Session, ask::recommendation, decisions::summary, input::read_input};
 use crate::{
     domain::{Choice, DecisionId, Outcome, Request, Revision, Role, Verdict},
     formats, wire,

@@ -33,7 +33,11 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let stop = super::signals::stop();
     let server = Server::start(&config, Arc::new(SystemClock)).await?;
     out!("yourcall is listening on {}", local_url(server.address()).origin().ascii_serialization());
-    out!("Its data is in {}", config.data_dir.display());
+    match config.database()? {
+        Database::Sqlite(file) => out!("Its database is {}", file.display()),
+        Database::Postgres(_) => out!("Its database is PostgreSQL"),
+    }
+    out!("Its tokens are in {}", config.data_dir.display());
     if let Some(code) = &server.setup_code {
         out!("{}", admin::setup_advice(code));
     }

@@ -118,7 +118,7 @@ fn checked_name(field: &str, name: &str) -> Result<String, Refusal> {
 }
 
 fn shown(raw: &str) -> String {
-    text::mask(&text::clean(raw))
+    text::safe(raw)
 }
 
 fn limited(field: &str, raw: &str, limit: usize) -> Result<String, Refusal> {

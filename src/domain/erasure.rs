@@ -17,6 +17,8 @@ pub struct Erasure {
     /// The decisions that they asked, or wrote an answer or a note to.
     decisions: HashSet<String>,
     asked: HashSet<String>,
+    /// Each answer and note, with the decision that it is in. Others may have written in its other rounds.
+    written: HashSet<(String, String)>,
     answers: HashSet<String>,
     learnings: HashSet<String>,
 }
@@ -38,7 +40,14 @@ fn has_lost_its_answer(holder: &Value) -> bool {
 impl Erasure {
     pub fn of(person: &Principal) -> Self {
         let none = HashSet::new;
-        Self { person: person.to_string(), decisions: none(), asked: none(), answers: none(), learnings: none() }
+        Self {
+            person: person.to_string(),
+            decisions: none(),
+            asked: none(),
+            written: HashSet::new(),
+            answers: none(),
+            learnings: none(),
+        }
     }
 
     /// Every decision must be noted before any learning, and all of them before anything is erased.
@@ -47,13 +56,32 @@ impl Erasure {
             self.asked.insert(decision.id.to_string());
             self.decisions.insert(decision.id.to_string());
         }
-        let all = decision.trail.rounds.iter().flat_map(|past| &past.resolution).chain(&decision.resolution);
-        for theirs in
-            all.filter(|it| it.by.as_ref() == Some(&self.person) && (it.custom.is_some() || it.note.is_some()))
-        {
-            self.decisions.insert(decision.id.to_string());
-            self.answers.extend(theirs.custom.clone());
+        for resolution in decision.trail.rounds.iter().flat_map(|past| &past.resolution).chain(&decision.resolution) {
+            let source = resolution.recalled_from.map(|id| id.to_string()).unwrap_or_default();
+            for text in [&resolution.custom, &resolution.note].into_iter().flatten() {
+                if resolution.by.as_ref() == Some(&self.person)
+                    || self.written.contains(&(source.clone(), text.clone()))
+                {
+                    self.decisions.insert(decision.id.to_string());
+                    self.written.insert((decision.id.to_string(), text.clone()));
+                    self.answers.extend(resolution.custom.clone().filter(|custom| custom == text));
+                }
+            }
         }
+    }
+
+    /// For a copy of an answer from the decision `source`, where whoever made it a rule may stand as its author.
+    fn blank_if_copied(&self, resolution: &mut Value, source: &Value) {
+        for field in ["custom", "note"] {
+            let copy = source.as_str().zip(resolution[field].as_str());
+            if copy.is_some_and(|(source, text)| self.written.contains(&(source.to_owned(), text.to_owned()))) {
+                blank(resolution, field);
+            }
+        }
+    }
+
+    pub fn covers(&self, learning: &Learning) -> bool {
+        self.learnings.contains(&learning.id.to_string())
     }
 
     pub fn note_learning(&mut self, learning: &Learning) {
@@ -88,13 +116,13 @@ impl Erasure {
 
     /// Any other stored record. None if nothing of it should remain.
     pub fn document(&self, mut json: Value) -> Option<Value> {
-        // Only a memory names a decision at its top. Whoever made it a rule has taken the author's place.
-        if is_among(&json["decision"], &self.decisions) {
-            ["custom", "note"].into_iter().for_each(|field| blank(&mut json["resolution"], field));
-        }
+        // Only a memory names a decision at its top.
+        let source = json["decision"].clone();
+        json.get_mut("resolution").into_iter().for_each(|resolution| self.blank_if_copied(resolution, &source));
         self.walk(&mut json);
-        let was_theirs = json["data"]["asked_by"] == self.person || is_among(&json["decision"], &self.asked);
-        (!was_theirs && !has_lost_its_answer(&json)).then_some(json)
+        let was_theirs = json["data"]["asked_by"] == self.person || is_among(&source, &self.asked);
+        // Neither memory nor an event may give the mark as an answer.
+        (!was_theirs && !has_lost_its_answer(&json) && !has_lost_its_answer(&json["data"])).then_some(json)
     }
 
     fn walk(&self, json: &mut Value) {
@@ -107,7 +135,8 @@ impl Erasure {
             }
             _ => return,
         }
-        if json["by"] == self.person || is_among(&json["recalled_from"], &self.decisions) {
+        self.blank_if_copied(json, &json["recalled_from"].clone());
+        if json["by"] == self.person {
             ["custom", "note", "text"].into_iter().for_each(|field| blank(json, field));
         }
         if json["by"] == self.person && json["by_name"].is_string() {

@@ -65,7 +65,8 @@ fn split<'a>(text: &'a str, prefix: &str) -> Option<(Platform, &'a str)> {
         Platform::Slack => !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'),
         Platform::Discord => id.parse::<NonZeroU64>().is_ok_and(|number| number.to_string() == id),
     };
-    is_plain.then_some((platform, id))
+    // PostgreSQL cannot index a much longer one.
+    (is_plain && id.len() <= 1_000).then_some((platform, id))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -212,6 +212,11 @@ impl Decision {
         answered.len() >= LAST_FEW && answered.iter().all(is_alike)
     }
 
+    /// A cheap test that any pattern passes.
+    pub fn is_repeated_in(&self, answered: &[Self]) -> bool {
+        self.lesson().is_some_and(|answer| answered.iter().filter(|it| it.teaches(answer)).count() >= DEPARTURES)
+    }
+
     fn teaches(&self, answer: &str) -> bool {
         self.lesson().is_some_and(|taught| folded(taught) == folded(answer))
     }
@@ -356,9 +361,6 @@ pub fn pattern(
     now: Timestamp,
 ) -> Option<Learning> {
     let (request, answer) = (&decision.request, decision.lesson().filter(|_| decision.departs())?);
-    if answered.iter().filter(|it| it.teaches(answer)).count() < DEPARTURES {
-        return None;
-    }
     let subject = Subject::of(request);
     let same: Vec<&Learning> = (known.iter())
         .filter(|it| it.answer.as_deref().is_some_and(|it| decision.teaches(it)) && it.is_about(request))

@@ -178,8 +178,7 @@ impl Decision {
     /// Takes the pipeline's report. A failure opens a new round, with the ★ on the next best option.
     /// Returns whether anything changed, so a repeated report is harmless.
     pub fn report(&mut self, mut outcome: Outcome, run: Option<&Run>, now: Timestamp) -> Result<bool, Refusal> {
-        outcome.detail =
-            outcome.detail.map(|detail| text::mask(&text::clean(&detail))).filter(|detail| !detail.is_empty());
+        outcome.detail = outcome.detail.map(|detail| text::safe(&detail)).filter(|detail| !detail.is_empty());
         text::within("detail", outcome.detail.as_deref().unwrap_or_default(), limits::ANSWER)?;
         let is_past = (1..self.round).contains(&outcome.round);
         if is_past
@@ -249,7 +248,7 @@ impl Decision {
         if self.trail.discussion.len() >= MOST_REMARKS {
             return Err(Refusal::invalid("text", format!("{} is at the limit of {MOST_REMARKS} remarks", self.id)));
         }
-        let written = if remark.from_asker { text::mask(&text::clean(&remark.text)) } else { remark.text };
+        let written = if remark.from_asker { text::safe(&remark.text) } else { remark.text };
         remark.text = text::exact("text", &written, limits::ANSWER)?;
         if !remark.from_asker {
             (self.timer.shown_at, self.timer.deadline_at, self.timer.remind_at) = (Some(remark.at), None, None);

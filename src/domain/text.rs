@@ -62,6 +62,11 @@ pub fn clean(text: &str) -> String {
     visible(&text.replace("\r\n", "\n").replace('\r', "\n")).trim().to_owned()
 }
 
+/// Cleaned and masked.
+pub fn safe(text: &str) -> String {
+    mask(&clean(text))
+}
+
 /// Equal but for letter case.
 pub fn same(a: &str, b: &str) -> bool {
     a.to_lowercase() == b.to_lowercase()

@@ -23,7 +23,7 @@ pub struct ApiError {
 impl ApiError {
     /// A message may quote the request, so it is masked like one.
     pub fn new(code: ErrorCode, message: &str) -> Self {
-        Self { code, message: text::shorten(&text::mask(&text::clean(message)), MESSAGE_LIMIT) }
+        Self { code, message: text::shorten(&text::safe(message), MESSAGE_LIMIT) }
     }
 }
 

@@ -94,7 +94,9 @@ fn not_null(mut schema: Value) -> Value {
 impl<T: JsonSchema> Described for Body<T> {
     fn describe(operation: &mut Operation) {
         let schema = operation.document.requests.subschema_for::<T>();
-        operation.json["requestBody"] = json!({"content": {"application/json": {"schema": schema}}});
+        let required = T::json_schema(&mut operation.document.requests).get("required").is_some();
+        operation.json["requestBody"] =
+            json!({"required": required, "content": {"application/json": {"schema": schema}}});
     }
 }
 
@@ -106,7 +108,7 @@ impl<T: JsonSchema> Described for Json<T> {
 
 impl<T: JsonSchema> Described for (StatusCode, Json<T>) {
     fn describe(operation: &mut Operation) {
-        operation.reply::<T>("2XX", "201 if it was created, or 200 if a repeated request found it");
+        operation.reply::<T>("2XX", "201. Where a `request_id` or an approval is repeated, 200");
     }
 }
 
@@ -197,12 +199,15 @@ fn document(routes: fn(Routes) -> Routes) -> Json<Value> {
         unreachable!("`add` keeps the kind")
     };
     let mut schemas = document.replies.take_definitions(true);
-    schemas.extend(
-        document.requests.take_definitions(true).into_iter().map(|(name, schema)| (format!("Input{name}"), schema)),
-    );
+    for (name, mut schema) in document.requests.take_definitions(true) {
+        if schema["properties"].is_object() {
+            schema["additionalProperties"] = false.into();
+        }
+        schemas.insert(format!("Input{name}"), schema);
+    }
     let mut whole = json!({
         "openapi": "3.1.0",
-        "info": {"title": "yourcall", "version": env!("CARGO_PKG_VERSION"), "description": "A request may hold no unknown fields. Ignore those of a reply."},
+        "info": {"title": "yourcall", "version": env!("CARGO_PKG_VERSION"), "description": "Ignore unknown fields and values in replies."},
         "paths": document.paths,
         "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
     });

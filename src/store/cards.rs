@@ -133,7 +133,7 @@ macro_rules! jobs {
                   LEFT JOIN bulletins b ON b.team_id = c.team_id AND b.tag = c.bulletin
              WHERE c.channel = $1 AND c.due_at IS NOT NULL AND c.message ",
             $message,
-            " ORDER BY c.due_at, c.id LIMIT $2 + 0"
+            " ORDER BY c.due_at, c.id LIMIT $2"
         )
     };
 }
@@ -237,7 +237,7 @@ impl Tx {
     pub async fn redraw(&mut self, record: &Record, now: Timestamp) -> Result<()> {
         for card in &record.cards {
             let update = sql("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1");
-            self.execute(update.bind(card.id).bind(now.timestamp_millis())).await?;
+            self.defer(update.bind(card.id).bind(now.timestamp_millis())).await?;
             self.announce(Change::CardsDue(card.lane()));
         }
         self.redraw_digests(&record.decision, now).await
@@ -250,8 +250,8 @@ impl Tx {
     /// Records that a post is about to begin or, with none, that it surely did not happen. Returns
     /// whether the message is still wanted.
     pub async fn set_card_tried(&mut self, id: i64, thread: Option<&str>, at: Option<Timestamp>) -> Result<bool> {
-        let update = sql("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NULL");
-        Ok(self.execute(update.bind(id).bind(millis(at)).bind(thread)).await? > 0)
+        let update = sql("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NULL RETURNING id");
+        Ok(!self.returning(update.bind(id).bind(millis(at)).bind(thread)).await?.is_empty())
     }
 
     /// Returns false if the row is gone or has another message, as when two replicas posted it.

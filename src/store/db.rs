@@ -1,16 +1,19 @@
 //! One query, row and connection type over both databases.
 
-use std::{borrow::Cow, time::Duration};
+use std::{borrow::Cow, fmt::Write, time::Duration};
 
 use sqlx::{
-    Arguments, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres, SqlSafeStr, SqlStr, Sqlite,
-    SqliteConnection, Type, pool::PoolConnection, postgres::PgRow, query::Query, sqlite::SqliteRow,
+    Arguments, AssertSqlSafe, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres, SqlSafeStr, SqlStr,
+    Sqlite, SqliteConnection, Type, pool::PoolConnection, postgres::PgRow, query::Query, sqlite::SqliteRow,
 };
 
 use super::{Error, Result, sqlite::Readers};
 
 /// A cut network gives no error, only silence.
 const POSTGRES_PATIENCE: Duration = Duration::from_secs(60);
+
+/// Longer runs of statements would be too various for the cache.
+const MOST_DEFERRED: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value<'q> {
@@ -60,9 +63,17 @@ impl<'q> Sql<'q> {
         Self { is_cached: false, ..self }
     }
 
+    fn into_owned(self) -> Sql<'static> {
+        let owned = |value| match value {
+            Value::Integer(value) => Value::Integer(value),
+            Value::Text(value) => value.map(Cow::into_owned).into(),
+        };
+        Sql { text: self.text, values: self.values.into_iter().map(owned).collect(), is_cached: self.is_cached }
+    }
+
     pub async fn fetch_all(self, pool: &Pool) -> Result<Vec<Row>> {
         match pool {
-            Pool::Sqlite(readers) => self.rows(&mut *readers.take().await?.connection, Row::Sqlite).await,
+            Pool::Sqlite(readers) => for_sqlite([self]).rows(&mut *readers.take().await?.connection, Row::Sqlite).await,
             Pool::Postgres(pool) => Box::pin(in_time(self.rows(pool, Row::Postgres))).await,
         }
     }
@@ -83,6 +94,25 @@ impl<'q> Sql<'q> {
         }
         Ok(sqlx::query_with(self.text, arguments).persistent(self.is_cached))
     }
+}
+
+/// The statements as one text, since each trip to a connection's thread costs more than a small statement does.
+/// A parameter gets a `+`: SQLite plans around a bare one's value, and so would compile the statement again at each use.
+fn for_sqlite<'q>(statements: impl IntoIterator<Item = Sql<'q>>) -> Sql<'q> {
+    let (mut text, mut values, mut is_cached) = (String::with_capacity(1_024), Vec::new(), true);
+    for statement in statements {
+        let mut pieces = statement.text.as_str().split('$');
+        text.extend(pieces.next());
+        for piece in pieces {
+            let (number, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+            let number = values.len() + number.parse::<usize>().expect("`$` only begins a parameter");
+            write!(text, "+${number}{rest}").expect("writing to a string cannot fail");
+        }
+        text.push(';');
+        values.extend(statement.values);
+        is_cached &= statement.is_cached;
+    }
+    Sql { text: AssertSqlSafe(text).into_sql_str(), values, is_cached }
 }
 
 trait Driver: Database<Arguments: IntoArguments<Self>> + sqlx::database::HasStatementCache {
@@ -126,7 +156,8 @@ impl Pool {
 }
 
 pub(super) enum Connection {
-    Sqlite(SqliteConnection),
+    /// With the statements that will go with the next.
+    Sqlite(SqliteConnection, Vec<Sql<'static>>),
     /// It holds one of the pool's from a transaction's first statement to its end.
     Postgres(PgPool, Option<Box<PoolConnection<Postgres>>>),
 }
@@ -141,10 +172,27 @@ async fn held<'c>(
     })
 }
 
+fn then<'q>(deferred: &mut Vec<Sql<'static>>, last: Sql<'q>) -> Vec<Sql<'q>> {
+    let mut all: Vec<Sql<'q>> = std::mem::take(deferred);
+    all.push(last);
+    all
+}
+
 impl Connection {
+    /// For a statement whose result is not needed. Its failure may be reported by a later one.
+    pub async fn defer(&mut self, sql: Sql<'_>) -> Result<()> {
+        match self {
+            Self::Sqlite(_, deferred) if deferred.len() < MOST_DEFERRED => {
+                deferred.push(sql.into_owned());
+                Ok(())
+            }
+            _ => self.fetch_all(sql).await.map(drop),
+        }
+    }
+
     pub async fn fetch_all(&mut self, sql: Sql<'_>) -> Result<Vec<Row>> {
         match self {
-            Self::Sqlite(connection) => sql.rows(connection, Row::Sqlite).await,
+            Self::Sqlite(connection, deferred) => for_sqlite(then(deferred, sql)).rows(connection, Row::Sqlite).await,
             Self::Postgres(pool, slot) => {
                 Box::pin(in_time(async { sql.rows(held(pool, slot).await?, Row::Postgres).await })).await
             }
@@ -154,7 +202,12 @@ impl Connection {
     /// Returns how many rows it changed.
     pub async fn execute(&mut self, sql: Sql<'_>) -> Result<u64> {
         match self {
-            Self::Sqlite(connection) => Ok(connection.execute(sql.query()?).await?.rows_affected()),
+            Self::Sqlite(connection, deferred) => {
+                if !deferred.is_empty() {
+                    connection.execute(for_sqlite(std::mem::take(deferred)).query()?).await?;
+                }
+                Ok(connection.execute(for_sqlite([sql]).query()?).await?.rows_affected())
+            }
             Self::Postgres(pool, slot) => {
                 Box::pin(in_time(async { Ok(held(pool, slot).await?.execute(sql.query()?).await?.rows_affected()) }))
                     .await
@@ -165,7 +218,7 @@ impl Connection {
     pub async fn begin(&mut self) -> Result<()> {
         // The team's lock orders writes, so each statement must see what the last holder committed.
         let begin = if self.is_shared() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" };
-        self.execute(sql(begin)).await.map(drop)
+        self.defer(sql(begin)).await
     }
 
     pub async fn commit(&mut self) -> Result<()> {
@@ -173,7 +226,7 @@ impl Connection {
             // After a failed statement, PostgreSQL rolls back and calls that a commit. This would fail first.
             self.execute(sql(super::replicas::NOTIFY)).await?;
         }
-        self.execute(sql("COMMIT")).await?;
+        self.fetch_all(sql("COMMIT")).await?;
         if let Self::Postgres(_, slot) = self {
             *slot = None;
         }
@@ -183,7 +236,10 @@ impl Connection {
     pub async fn rollback(&mut self) {
         match self {
             // This fails when the database has already rolled back by itself.
-            Self::Sqlite(connection) => drop(connection.execute("ROLLBACK").await),
+            Self::Sqlite(connection, deferred) => {
+                deferred.clear();
+                connection.execute("ROLLBACK").await.ok();
+            }
             Self::Postgres(_, slot) => drop(slot.take().map(|connection| connection.detach())),
         }
     }
@@ -194,7 +250,7 @@ impl Connection {
     }
 
     pub async fn close(self) {
-        if let Self::Sqlite(connection) = self
+        if let Self::Sqlite(connection, _) = self
             && let Err(error) = sqlx::Connection::close(connection).await
         {
             tracing::warn!(%error, "could not close the database");

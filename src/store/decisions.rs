@@ -122,7 +122,7 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
     let used: Vec<(&str, &str)> = conditions.iter().filter_map(|&(column, value)| Some((column, value?))).collect();
     let clauses: String = used.iter().zip(4..).map(|((column, _), n)| format!(" AND {column} = ${n}")).collect();
     let text = records!(
-        "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3 + 0)",
+        "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
         "ORDER BY d.number"
     );
     let query = sql(AssertSqlSafe(text.replace("{}", &clauses))).bind(team.0);
@@ -157,7 +157,7 @@ impl Store {
     /// The open decisions, of any team, whose reminders or deadlines come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         let query =
-            sql("SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1 + 0");
+            sql("SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1");
         let rows = query.bind(i64::from(limit)).fetch_all(&self.reads).await?;
         row::each(&rows, |row| Ok((TeamId(row.get()?), DecisionId(row.get()?), row.time()?)))
     }
@@ -262,7 +262,7 @@ impl Tx {
         .bind(serde_json::to_string(timer)?)
         .bind(serde_json::to_string(&decision.trail)?)
         .bind(serde_json::to_string(request)?);
-        self.execute(insert).await?;
+        self.defer(insert).await?;
         self.announce_timer(decision);
         let ledger = self.ledger(decision.team).await?;
         ledger.last_decision = decision.id.0;
@@ -286,8 +286,7 @@ impl Tx {
             .bind(decision.id.0)
             .bind(i64::from(decision.round))
             .bind(millis(timer.shown_at));
-        self.execute(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision)))
-            .await?;
+        self.defer(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision))).await?;
         self.announce_timer(decision);
         Ok(())
     }
@@ -321,7 +320,7 @@ impl Tx {
         .bind(&decision.share_key)
         .bind(serde_json::to_string(&decision.request)?)
 .bind(decision.lesson().map(|_| Subject::of(&decision.request).theme()));
-        self.execute(update).await?;
+        self.defer(update).await?;
         self.announce_timer(decision);
         Ok(())
     }

@@ -20,9 +20,8 @@ pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
 
 impl Store {
     pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
-        let query = sql(
-            "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3 + 0",
-        );
+        let query =
+            sql("SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3");
         row::each(&query.bind(team.0).bind(after).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
     }
 }
@@ -38,7 +37,7 @@ impl Tx {
             "INSERT INTO events (team_id, seq, id, kind, number, body, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
         );
         let insert = insert.bind(team.0).bind(event.seq).bind(event.id).bind(&event.kind);
-        self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
+        self.defer(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
         let ledger = self.ledger(team).await?;
         ledger.last_event = event.seq;
         let locked = ledger.team.clone();

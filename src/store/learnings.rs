@@ -15,7 +15,7 @@ fn on_theme(team: TeamId, theme: &str, since: Timestamp, limit: usize) -> Sql<'_
         "SELECT",
         decision_columns!(),
         "FROM decisions d WHERE d.team_id = $1 AND d.theme = $2 AND d.settled_at >= $3
-         ORDER BY d.settled_at DESC, d.number DESC LIMIT $4 + 0"
+         ORDER BY d.settled_at DESC, d.number DESC LIMIT $4"
     );
     sql(text).bind(team.0).bind(theme).bind(since.timestamp_millis()).bind(limit as i64)
 }
@@ -80,9 +80,9 @@ impl Tx {
     pub async fn save_learning(&mut self, team: TeamId, learning: &Learning) -> Result<()> {
         let upsert =
             sql("INSERT INTO learnings (team_id, number, theme, learning, ended_at) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (team_id, number) DO UPDATE SET learning = $4, ended_at = $5");
+             ON CONFLICT (team_id, number) DO UPDATE SET theme = $3, learning = $4, ended_at = $5");
         let upsert = upsert.bind(team.0).bind(learning.id.0).bind(learning.subject.as_ref().map(|it| it.theme()));
-        self.execute(
+        self.defer(
             upsert
                 .bind(serde_json::to_string(learning)?)
                 .bind(row::millis((!learning.is_live()).then_some(learning.updated_at))),

@@ -1,7 +1,6 @@
 //! All SQL.
 //!
 //! Each query is written once, with `$N` placeholders over integer and text columns, and runs on SQLite and on PostgreSQL.
-//! Frequent ones say `LIMIT $N + 0`, since SQLite compiles a bare `LIMIT $N` again for each value.
 
 mod bulletins;
 mod cards;
@@ -74,7 +73,7 @@ fn explain_migration(error: MigrateError, database: &str) -> anyhow::Error {
         MigrateError::VersionMissing(_) => {
             anyhow!("{database} is from a newer yourcall, and was left as it is; upgrade, or restore a backup")
         }
-        other => anyhow::Error::from(other).context(format!("cannot open {database}")),
+        other => anyhow!("cannot open {database}: {other}"),
     }
 }
 
@@ -101,7 +100,7 @@ impl Store {
         let (reads, leases, seen_at_start, held) = match database {
             Database::Sqlite(path) => {
                 let (lock, connection, pool) = sqlite::open(path).await?;
-                let writer = start(Connection::Sqlite(connection), writer::MOST_PER_COMMIT);
+                let writer = start(Connection::Sqlite(connection, Vec::new()), writer::MOST_PER_COMMIT);
                 (Pool::Sqlite(Box::new(pool)), None, replicas::Seen::new(), (vec![writer], Some(lock)))
             }
             Database::Postgres(url) => {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use sqlx::{
     ConnectOptions, Connection, PgPool,
     postgres::{PgConnectOptions, PgPoolOptions},
@@ -31,11 +31,12 @@ pub(super) async fn open(url: &str) -> anyhow::Result<PgPool> {
         options.get_database().unwrap_or(options.get_username()),
         options.get_host()
     );
-    let cannot_open = || format!("cannot open {name}");
-    let mut first = tokio::time::timeout(CONNECT_PATIENCE, options.connect())
+    let connected = tokio::time::timeout(CONNECT_PATIENCE, options.connect())
         .await
-        .with_context(cannot_open)?
-        .with_context(cannot_open)?;
+        .map_err(|_| anyhow!("{name} does not reply"))?;
+    let mut first = connected.map_err(|error| anyhow!("cannot open {name}: {error}"))?;
+    let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut first).await?;
+    ensure!(encoding == "UTF8", "{name} has the encoding {encoding}; create one with UTF8");
     ensure!(first.server_version_num() >= Some(140_000), "{name} must be of version 14 or later");
     sqlx::migrate!("migrations/postgres").run(&mut first).await.map_err(|error| explain_migration(error, &name))?;
     first.close().await?;

@@ -4,8 +4,9 @@ use serde_json::Value as Json;
 use sqlx::AssertSqlSafe;
 
 use super::{
-    Change, Result, Store, Tx,
+    Change, Error, Result, Store, Tx,
     db::{Pool, Sql, Value, sql},
+    row,
 };
 use crate::domain::{Decision, TeamId, Timestamp};
 
@@ -43,8 +44,10 @@ fn keyed(text: String, team: TeamId, key: &[Value<'static>]) -> Sql<'static> {
 impl Store {
     /// Has SQLite drop the copies of deleted text that its log still holds.
     pub async fn drop_traces(&self) -> Result<()> {
-        if let Pool::Sqlite(_) = self.reads {
-            sql("PRAGMA wal_checkpoint(TRUNCATE)").fetch_all(&self.reads).await?;
+        if let Pool::Sqlite(_) = self.reads
+            && row::only(&sql("PRAGMA wal_checkpoint(TRUNCATE)").fetch_all(&self.reads).await?, |row| row.count())? > 0
+        {
+            return Err(Error("the erased text is still in the log, which a reader such as a backup holds".to_owned()));
         }
         Ok(())
     }

@@ -68,14 +68,14 @@ impl Tx {
 
     pub(super) async fn ledger(&mut self, id: TeamId) -> Result<&mut Ledger> {
         if !self.ledgers.contains_key(&id) {
-            let lock = sql(
-                "UPDATE teams SET writes = writes + 1 WHERE id = $1
-                 RETURNING id, name, settings, last_decision, last_event, open_decisions,
-                           (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
-                           (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
-                           (SELECT COALESCE(MAX(follows), 0) FROM bulletins WHERE team_id = $1 AND follows IS NOT NULL)",
-            );
-            let ledger = row::first(&self.read(lock.bind(id.0)).await?, |row| {
+            // Apart from the read, which would otherwise see the other tables as they were before it waited.
+            self.read(sql("UPDATE teams SET writes = writes + 1 WHERE id = $1").bind(id.0)).await?;
+            let query = sql("SELECT id, name, settings, last_decision, last_event, open_decisions,
+                        (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
+                        (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
+                        (SELECT COALESCE(MAX(follows), 0) FROM bulletins WHERE team_id = $1 AND follows IS NOT NULL)
+                 FROM teams WHERE id = $1");
+            let ledger = row::first(&self.read(query.bind(id.0)).await?, |row| {
                 let (team, last_decision, last_event) = (Arc::new(read_team(row)?), row.get()?, row.get()?);
                 let (open_decisions, has_webhooks) = (row.get()?, row.count()? > 0);
                 Ok(Ledger {
@@ -102,6 +102,12 @@ impl Tx {
     pub(super) async fn execute(&mut self, query: Sql<'_>) -> Result<u64> {
         self.writes += 1;
         self.connection.execute(query).await
+    }
+
+    /// As `execute`, where the count of rows is not needed. Any failure fails the commit.
+    pub(super) async fn defer(&mut self, query: Sql<'_>) -> Result<()> {
+        self.writes += 1;
+        self.connection.defer(query).await
     }
 
     pub(super) async fn returning(&mut self, query: Sql<'_>) -> Result<Vec<Row>> {
@@ -133,7 +139,7 @@ impl Tx {
             let counters =
                 sql("UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4 WHERE id = $1");
             let counters = counters.bind(id.0).bind(ledger.last_decision).bind(ledger.last_event);
-            self.connection.execute(counters.bind(ledger.open_decisions)).await?;
+            self.connection.defer(counters.bind(ledger.open_decisions)).await?;
             ledger.stored = (ledger.last_event, ledger.open_decisions);
             self.changes.push(Change::Events(*id));
         }

@@ -90,8 +90,7 @@ impl Plans {
                 },
             };
             conversation.ask_for_repair(&output.text, &reasons);
-            turn.refusals
-                .push(reasons.iter().map(|it| crate::domain::text::mask(&crate::domain::text::clean(it))).collect());
+            turn.refusals.push(reasons.iter().map(|it| crate::domain::text::safe(it)).collect());
         };
         tracing::warn!(team_id = plan.team_id.0, plan = %plan.id, turn = turn.number, "a planner turn failed: {why}");
         app.end_turn(plan, turn, Ending::Failed(why)).await.map(drop)

@@ -180,6 +180,8 @@ async fn bad_settings_are_named() {
         (&[("YOURCALL_LIMITS__OPEN_DECISONS", "5")][..], "open_decisons"),
         (&[("YOURCALL_LIMITS__OPEN_DECISIONS", "many")], "limits.open_decisions"),
         (&[("YOURCALL_DATABASE_URL", "mysql://app:hunter2@db/x")], "database_url must name a SQLite file"),
+        (&[("YOURCALL_DATABASE_URL", "host=db password=hunter2")], "database_url must name a SQLite file"),
+        (&[("YOURCALL_RETENTION", "1d")], "at least 14d"),
         (&[("YOURCALL_CONFIG", "missing.toml")], "missing.toml"),
         (&[("SLACK_BOT_TOKEN", "hunter2")], "SLACK_APP_TOKEN"),
         (&[("SLACK_APP_TOKEN", "hunter2")], "SLACK_BOT_TOKEN"),
@@ -209,4 +211,26 @@ async fn an_interrupted_demo_withdraws_its_question() {
     demo.signal("INT").await;
     demo.says("cancelled").await;
     assert_eq!(w.decision("D-1").await["state"], "cancelled");
+}
+
+#[tokio::test]
+async fn an_install_heading_needs_an_owner_and_typing_just_decide_takes_the_star() {
+    let w = World::without_chat().await;
+    let prompt = "🔧 TOOL INSTALLATION — Terraform is missing\n\n1. Install Terraform (Recommended)\n2. Skip it\n";
+    let read = w.cli_with_input(&["ask", "--file", "-", "--dry-run"], prompt).await;
+    has(read.exits(0), r#""authority": "owner""#);
+    w.cli(&["answer", &w.ask(database()).await, "Just", "decide"]).await.exits(0);
+    assert_eq!(verdict(&w.decision("D-1").await), "postgresql defaults");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn an_outcome_names_its_round_after_the_first() {
+    let w = World::without_chat().await;
+    w.answer(&w.ask(database()).await, "sqlite").await;
+    w.cli(&["outcome", "D-1", "failed"]).await.exits(0);
+    let unclear = w.cli(&["outcome", "D-1", "failed"]).await;
+    unclear.exits(2);
+    has(&unclear.stderr, "say which round");
+    w.finish().await;
 }

@@ -14,7 +14,9 @@ async fn two_teams(w: &mut World) -> world::Api {
         database_with(json!({"question": format!("{OURS} {what}?"), "key": what, "run": "r", "project": "p"}))
     };
     w.posted(about("open")).await;
-    w.answer(&w.posted(about("settled")).await.0, "sqlite").await;
+    let owner = w.new_token("default", json!({"role": "answer", "name": w.chat.person(1)})).await;
+    let path = format!("/v1/decisions/{}/answer", w.posted(about("settled")).await.0);
+    owner.post(&path, json!({"option": "sqlite", "note": OURS})).await.is(200);
     w.posted(json!({"question": OURS, "kind": "approval"})).await;
     w.pipeline().post("/v1/batches", json!({"decisions": [about("one"), about("two")]})).await.is(201);
     w.admin().post("/v1/learnings", json!({"sentence": OURS})).await.is(201);

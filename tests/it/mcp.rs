@@ -81,3 +81,16 @@ async fn recall_and_the_permission_prompt_speak_for_people() {
     assert_eq!(mcp.text(3).await, r#"{"behavior":"allow","updatedInput":{"command":"make"}}"#);
     w.finish().await;
 }
+
+#[tokio::test]
+async fn a_batch_is_asked_once_and_answered_together() {
+    let w = World::without_chat().await;
+    let mut mcp = Mcp::start(&w).await;
+    let decisions = json!([database(), {"question": "Which queue?", "options": ["Kafka", "NATS"]}]);
+    mcp.begin(1, "ask_batch", json!({"decisions": decisions, "wait_seconds": 0})).await;
+    has(&mcp.text(1).await, "NOT ANSWERED. D-2 is open");
+    mcp.begin(2, "ask_batch", json!({"decisions": decisions})).await;
+    w.admin().post("/v1/batches/B-1/answer", json!({"answers": "2, 1"})).await.is(200);
+    has(&mcp.text(2).await, "SQLite\nANSWERED. D-2");
+    w.finish().await;
+}

@@ -137,6 +137,7 @@ async fn schemathesis_finds_no_failure_and_no_reply_that_breaks_the_document() {
         let w = World::without_chat().await;
         if selection.starts_with("--exclude") {
             w.answer(&w.ask(database_with(json!({"key": "db", "run": "r"}))).await, "sqlite").await;
+            w.admin().post("/v1/learnings", json!({"sentence": "Keep it small."})).await.is(201);
             w.admin().post("/v1/plans", json!({"goal": "a booking site"})).await.is(201);
         }
         // The team's own admin, which is kept from revoking itself.
@@ -154,6 +155,7 @@ async fn schemathesis_finds_no_failure_and_no_reply_that_breaks_the_document() {
             "1",
         ]);
         run.args(["--header", &format!("Authorization: Bearer {}", json::text(&token)), selection, "^/v1/webhooks"]);
+        run.args(["--header", "Yourcall-Team: default"]);
         run.args([
             "--exclude-name",
             "DELETE /v1/tokens/{id}",

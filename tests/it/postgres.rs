@@ -86,6 +86,11 @@ async fn replicas_that_race_have_one_winner_one_card_and_one_webhook_for_each_ev
         );
         assert_eq!(answers.0.status + answers.1.status, 200 + 409);
     }
+    for number in 1..=10 {
+        let lesson = || json!({"sentence": "Keep it small."});
+        let added = tokio::join!(here.post("/v1/learnings", lesson()), there.post("/v1/learnings", lesson()));
+        assert_ne!(added.0.is(201)["id"], added.1.is(201)["id"], "pair {number}");
+    }
     receiver.hook(40).await;
     for id in (1..=20).map(|number| format!("D-{number}")) {
         w.card_saying(&id, "answered by").await;
@@ -220,7 +225,10 @@ async fn a_dump_of_a_running_server_restores() {
     w.shell(&dump).end().await.exits(0);
     w.ask(database()).await;
     w.stop().await;
-    w.shell("pg_restore --clean --single-transaction --dbname=\"$YOURCALL_DATABASE_URL\" dump").end().await.exits(0);
+    let restore = "pg_restore --clean --if-exists --single-transaction --dbname=\"$YOURCALL_DATABASE_URL\" dump";
+    w.shell(restore).end().await.exits(0);
+    w.db().await.run(&format!("DROP SCHEMA {schema} CASCADE")).await;
+    w.shell(restore).end().await.exits(0);
     w.boot().await;
     assert_eq!(verdict(&w.decision("D-1").await), "sqlite person");
     w.answer("D-2", "postgresql").await;

@@ -134,7 +134,7 @@ scenario! {
         w.chat.command(1, 1, "ask", &[]).await;
         w.chat.fill(1, &w.modal().await, &[("question", "zebra question?"), ("options", "zebra\nno")]).await;
         has(&w.told(1).await, "D-6");
-        theirs.post("/v1/learnings", json!({"sentence": "zebra lesson"})).await.is(201);
+        theirs.post("/v1/learnings", json!({"sentence": "zebra lesson", "key": "zebra", "answer": "zebra"})).await.is(201);
         w.admin().post("/v1/digest", json!({})).await.is(200);
         theirs.post("/v1/plans", json!({"goal": "zebra goal", "profile": "prototype"})).await.is(201);
         model.turn("Next.", json!([crate::planner::ask("outcome")])).await;
@@ -154,10 +154,33 @@ scenario! {
         }
         assert_eq!(verdicts, ["cancelled", "sqlite person", "their own person"]);
         lacks(&w.card_saying("D-1", "ancelled").await.text, "zebra");
+        let feed = w.admin().get("/v1/events?peek=true").await.is(200);
+        assert!(items(&feed["events"]).all(|it| it["data"]["resolution"]["custom"] != "[erased]"));
+        assert_eq!(items(&feed["events"]).filter(|it| it["type"] == "decision.cancelled").count(), 3);
         let again = w.asked(keyed("db")).await;
         assert!(again["state"] == "open" && !again.to_string().contains("zebra"));
         assert_eq!(verdict(&w.asked(keyed("cache")).await), "sqlite memory");
         assert_eq!(w.admin().get("/v1/plans/P-1").await.is(200)["items"][0]["state"], "unresolved");
         w.admin().get("/v1/digest?period=day&format=markdown").await.is(200);
     }
+}
+
+#[tokio::test]
+async fn an_erasure_leaves_what_someone_else_wrote_in_a_later_round() {
+    let w = World::without_chat().await;
+    let token = async |name: &str| w.new_token("default", json!({"role": "answer", "name": name})).await;
+    let request = database_with(json!({"key": "db", "project": "shop"}));
+    w.ask(request.clone()).await;
+    token("slack:U1")
+        .await
+        .post("/v1/decisions/D-1/answer", json!({"option": "sqlite", "note": "zebra"}))
+        .await
+        .is(200);
+    token("slack:U2").await.post("/v1/decisions/D-1/overrule", json!({"custom": "DuckDB"})).await.is(200);
+    w.ask(request.clone()).await;
+    let erased = w.admin().post("/v1/erasures", json!({"person": "slack:U1"})).await.is(200);
+    assert_eq!(erased, json!({"changed": ["D-1"], "cancelled": [], "deleted": []}));
+    assert_eq!(verdict(&w.asked(request).await), "DuckDB memory");
+    lacks(&w.stored().await, "zebra");
+    w.finish().await;
 }

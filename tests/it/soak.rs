@@ -174,8 +174,14 @@ impl Soak {
             (true, false) => {
                 assert!(decision["approved"] == true && source == "person" && owners.contains(by), "{decision}")
             }
-            (false, true) => assert!(source == "deadline" || decision["state"] == "expired", "{decision}"),
-            (false, false) => assert!(source == "person" && (owners.contains(by) || by == "token:admin"), "{decision}"),
+            (false, true) => assert!(["postgresql deadline", "expired"].contains(&&*verdict(&decision)), "{decision}"),
+            (false, false) => {
+                let given = [(&owners[0], "postgresql"), (&owners[1], "sqlite"), (&json!("token:admin"), &question)];
+                assert!(
+                    given.iter().any(|(who, what)| by == *who && verdict(&decision) == format!("{what} person")),
+                    "{decision}"
+                )
+            }
         }
         self.done.set(self.done.get() + 1);
         Told { team, question, decision }
@@ -281,12 +287,16 @@ async fn nothing_is_lost_invented_or_left_stale() {
             "t{team} has not one ending for each"
         );
         assert!(feed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq));
-        events.extend(feed.iter().map(|event| text(&event["id"]).to_owned()));
+        events.extend(feed.iter().map(Value::to_string));
     }
-    until("every webhook", async || (receiver.ids() == events).then_some(())).await;
+    until("every webhook", async || (receiver.bodies() == events).then_some(())).await;
     let is_current = |cards: &HashMap<String, Vec<Shown>>, it: &Told| {
-        let word = if it.decision["state"] == "expired" { "xpired" } else { "picked up" };
-        cards[&it.question].iter().all(|card| card.text.contains(word))
+        let resolution = &it.decision["resolution"];
+        let words = match resolution["label"].as_str().or(resolution["custom"].as_str()) {
+            Some(answer) => [answer, "picked up"],
+            None => ["xpired"; 2],
+        };
+        cards[&it.question].iter().all(|card| words.iter().all(|word| card.text.contains(word)))
     };
     until("every card to be current", async || {
         Some(soak.cards()).filter(|cards| told.iter().all(|it| is_current(cards, it)))

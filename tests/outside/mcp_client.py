@@ -12,7 +12,7 @@ async def session(mode, revision):
     async with Client(server, mode=mode) as client:
         assert client.protocol_version == revision, client.protocol_version
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert names == {"ask", "wait", "recall", "reply", "report_outcome", "permission_prompt"}, names
+        assert names == {"ask", "ask_batch", "wait", "recall", "reply", "report_outcome", "permission_prompt"}, names
 
         progress = []
 

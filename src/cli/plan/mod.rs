@@ -8,7 +8,7 @@ use clap::Subcommand;
 
 use super::{
     Exit, Session,
-    ask::read_input,
+    input::read_input,
     output::{note, table},
 };
 use crate::{

@@ -255,8 +255,7 @@ impl Plan {
                 format!("a plan takes {} sources, of {} characters together", limits::SOURCES, limits::SOURCE_TEXT),
             ));
         }
-        sources
-            .push(Document { name, text: text::exact("text", &text::mask(&text::clean(&source.text)), usize::MAX)? });
+        sources.push(Document { name, text: text::exact("text", &text::safe(&source.text), usize::MAX)? });
         Ok(())
     }
 

@@ -69,7 +69,7 @@ pub struct Accepted {
 
 /// A model's text, as it may be stored.
 pub(super) fn prose(field: &str, written: &str, limit: usize) -> Result<String, Refusal> {
-    text::exact(field, &text::mask(&text::clean(written)), limit)
+    text::exact(field, &text::safe(written), limit)
 }
 
 pub(super) fn refuse<T>(problem: String) -> Result<T, Refusal> {

@@ -197,3 +197,16 @@ fn a_retained_answer_falls_with_what_it_rests_on() {
     answer(&mut smaller, "stack", "B");
     assert!(!smaller.answers().contains_key("database_engine"));
 }
+
+#[test]
+fn what_an_owner_put_first_is_asked_first() {
+    let mut plan = plan("prototype")
+        .changed(Change::First("non_goals".to_owned()), "ana", &settings(), Timestamp::UNIX_EPOCH)
+        .unwrap();
+    answer(&mut plan, "outcome", "yes");
+    answer(&mut plan, "scope", "yes");
+    let other = json!({"type": "add_item", "key": "budget", "title": "Budget", "authority": "owner", "impact": "high", "nature": "decision", "depends_on": [], "required": true});
+    let refusal = consider(&plan, json!({"effects": [other, ask("budget")]})).err().unwrap();
+    assert!(refusal.contains("put `non_goals` first"), "{refusal}");
+    assert!(consider(&plan, json!({"effects": [ask("non_goals")]})).is_ok());
+}

@@ -55,8 +55,8 @@ impl Receiver {
         self.hooks.lock().unwrap().len()
     }
 
-    pub fn ids(&self) -> HashSet<String> {
-        self.hooks.lock().unwrap().iter().map(|hook| hook.header("webhook-id").to_owned()).collect()
+    pub fn bodies(&self) -> HashSet<String> {
+        self.hooks.lock().unwrap().iter().map(|hook| hook.body.clone()).collect()
     }
 
     /// Waits for the request with this number, counted from 1.
