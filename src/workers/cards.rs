@@ -16,6 +16,7 @@ const JOBS_PER_TICK: usize = 4;
 const SECOND: Duration = Duration::from_secs(1);
 /// For what is unlikely to mend soon: a refused token, refused content, or a long run of failures.
 const SLOW_RETRY: Duration = Duration::from_secs(60);
+const IN_FLIGHT: Duration = Duration::from_secs(5);
 const QUICK_RETRIES: u32 = 100;
 
 pub struct Cards {
@@ -103,7 +104,13 @@ impl Cards {
         let is_ever_edited = matches!(job.part, Part::Card | Part::Turn | Part::Launch);
         let was_in_doubt = job.tried_at.is_some();
         if let Some(at) = job.tried_at {
-            match chat.find(place, at).await {
+            let mut found = chat.find(place, at).await;
+            // With no outcome recorded, its sender died or lost its lease, and the post may still be on its way.
+            if matches!(found, Ok(None)) && job.card.problem.is_none() && self.app.clock.now() < at + IN_FLIGHT {
+                self.app.clock.sleep_until(at + IN_FLIGHT).await;
+                found = chat.find(place, at).await;
+            }
+            match found {
                 Ok(Some(message)) => {
                     let is_current = !is_ever_edited;
                     return Ok(Ok(CardOutcome::Drawn {

@@ -130,3 +130,19 @@ async fn a_second_server_on_the_same_database_is_refused() {
     has(&second.stderr, "another yourcall server is using");
     w.finish().await;
 }
+
+scenario! {
+    with process();
+    async fn a_post_that_shows_only_after_the_restart_is_not_repeated(w) {
+        w.stage.state().history_lags = true;
+        w.trouble(Call::Post, 1, Trouble::HangAfter);
+        let id = w.ask(database()).await;
+        w.troubles_have_struck().await;
+        crash(w).await;
+        eventually("a search", async || (w.calls(Call::History) > 0).then_some(())).await;
+        w.stage.state().history_lags = false;
+
+        w.delivery_is(&id, "delivered").await;
+        assert_eq!((w.copies(&id).len(), w.calls(Call::Post)), (1, 1));
+    }
+}

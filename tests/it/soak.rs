@@ -298,10 +298,20 @@ async fn nothing_is_lost_invented_or_left_stale() {
         };
         cards[&it.question].iter().all(|card| words.iter().all(|word| card.text.contains(word)))
     };
-    until("every card to be current", async || {
-        Some(soak.cards()).filter(|cards| told.iter().all(|it| is_current(cards, it)))
-    })
-    .await;
+    let waited = Instant::now();
+    loop {
+        let cards = soak.cards();
+        let stale: Vec<_> = told.iter().filter(|it| !is_current(&cards, it)).collect();
+        let Some(first) = stale.first() else { break };
+        let copies: Vec<_> = cards[&first.question].iter().map(|card| &card.text).collect();
+        assert!(
+            waited.elapsed() < STALL,
+            "{} are stale, such as {} with the cards {copies:#?}",
+            stale.len(),
+            first.decision
+        );
+        sleep(Duration::from_secs(1)).await;
+    }
     println!(
         "{} decisions, {kills} kills, {} server(s), seed {seed}, {} s: {} duplicate cards, {} repeated webhooks",
         told.len(),
