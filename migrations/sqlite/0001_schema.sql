@@ -164,7 +164,7 @@ CREATE TABLE cards (
     wanted    INTEGER NOT NULL DEFAULT 1,
     shown     INTEGER NOT NULL DEFAULT 0,
     due_at    INTEGER,                         -- null while shown = wanted
-    tried_at  INTEGER,                         -- set before a post, and kept while its outcome is unknown
+    tried_at  INTEGER,                         -- set before a post or a replica's edit, and kept while its outcome is unknown
     problem   TEXT,
     FOREIGN KEY (team_id, number) REFERENCES decisions (team_id, number),
     FOREIGN KEY (team_id, bulletin) REFERENCES bulletins (team_id, tag)

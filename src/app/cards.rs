@@ -123,12 +123,12 @@ impl App {
         Ok(card.map_or(Picture::Needless, Picture::Card))
     }
 
-    /// Records the intent to post, so that after a crash the message is looked for before it is posted again.
-    /// Returns whether it is still wanted.
-    pub async fn begin_post(&self, job: &CardJob, at: Timestamp) -> Result<bool> {
-        let (id, thread) = (job.card.id, job.thread.clone());
-        self.write(job.about.team(), move |_, tx, _| {
-            Box::pin(async move { Ok(tx.set_card_tried(id, thread.as_deref(), Some(at)).await?) })
+    /// Records the intent to post or edit, so that after a crash the next try allows for this one.
+    /// Returns whether the message is still wanted.
+    pub async fn begin_call(&self, job: &CardJob) -> Result<bool> {
+        let (card, thread) = (job.card.clone(), job.thread.clone());
+        self.write(job.about.team(), move |_, tx, now| {
+            Box::pin(async move { Ok(tx.set_card_tried(&card, thread.as_deref(), Some(now)).await?) })
         })
         .await
     }
@@ -164,8 +164,8 @@ impl App {
                     }
                     CardOutcome::Dropped => return Ok(tx.delete_card(card.id).await?),
                     CardOutcome::Failed { in_doubt, problem, shared, retry_at } => {
-                        if !in_doubt {
-                            tx.set_card_tried(card.id, job.thread.as_deref(), None).await?;
+                        if !in_doubt || card.message.is_some() {
+                            tx.set_card_tried(card, job.thread.as_deref(), None).await?;
                         }
                         if let Some(until) = retry_at {
                             tx.postpone_card(card.id, until, problem.as_deref()).await?;

@@ -97,7 +97,7 @@ pub struct CardJob {
     pub thread: Option<String>,
     pub wanted: i64,
     pub due_at: Timestamp,
-    /// When a post began whose outcome is unknown.
+    /// When a call began whose outcome is unknown.
     pub tried_at: Option<Timestamp>,
 }
 
@@ -247,11 +247,18 @@ impl Tx {
         self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id)).await.map(drop)
     }
 
-    /// Records that a post is about to begin or, with none, that it surely did not happen. Returns
+    /// Records that a call is about to begin or, with none, that it surely did not happen. Returns
     /// whether the message is still wanted.
-    pub async fn set_card_tried(&mut self, id: i64, thread: Option<&str>, at: Option<Timestamp>) -> Result<bool> {
-        let update = sql("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NULL RETURNING id");
-        Ok(!self.returning(update.bind(id).bind(millis(at)).bind(thread)).await?.is_empty())
+    pub async fn set_card_tried(
+        &mut self,
+        card: &CardState,
+        thread: Option<&str>,
+        at: Option<Timestamp>,
+    ) -> Result<bool> {
+        let update = sql(
+            "UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NOT DISTINCT FROM $4 RETURNING id",
+        );
+        Ok(!self.returning(update.bind(card.id).bind(millis(at)).bind(thread).bind(&card.message)).await?.is_empty())
     }
 
     /// Returns false if the row is gone or has another message, as when two replicas posted it.

@@ -16,6 +16,7 @@ const JOBS_PER_TICK: usize = 4;
 const SECOND: Duration = Duration::from_secs(1);
 /// For what is unlikely to mend soon: a refused token, refused content, or a long run of failures.
 const SLOW_RETRY: Duration = Duration::from_secs(60);
+/// How long a call may take to show after its sender has gone.
 const IN_FLIGHT: Duration = Duration::from_secs(5);
 const QUICK_RETRIES: u32 = 100;
 
@@ -102,6 +103,10 @@ impl Cards {
         let lacks_url = is_card && job.card.url.is_none();
         let link = async |message: &str| if lacks_url { chat.link(place, message).await } else { None };
         let is_ever_edited = matches!(job.part, Part::Card | Part::Turn | Part::Launch);
+        // Another replica's edit has no outcome, and must not land on top of this one.
+        if let Some(at) = job.tried_at.take_if(|_| job.card.message.is_some()) {
+            self.app.clock.sleep_until(at + IN_FLIGHT).await;
+        }
         let was_in_doubt = job.tried_at.is_some();
         if let Some(at) = job.tried_at {
             let mut found = chat.find(place, at).await;
@@ -127,8 +132,13 @@ impl Cards {
             }
         }
         let sent = match (&card, &job.card.message) {
-            (Some(card), Some(message)) => chat.edit(place, message, card).await,
-            (Some(card), None) if self.app.begin_post(job, at).await? => chat.post(place, card).await,
+            (Some(card), Some(message)) => {
+                if self.app.is_replica() {
+                    self.app.begin_call(job).await?;
+                }
+                chat.edit(place, message, card).await
+            }
+            (Some(card), None) if self.app.begin_call(job).await? => chat.post(place, card).await,
             (_, None) => return Ok(Ok(CardOutcome::Dropped)),
             // The channel may be another team's by now, so the card gets one last edit, which tells nothing new.
             (None, Some(message)) => {

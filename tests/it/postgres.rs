@@ -141,6 +141,30 @@ async fn a_digest_and_a_scheduled_launch_happen_once() {
     w.finish().await;
 }
 
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn an_edit_waits_for_one_that_a_lost_replica_may_have_under_way() {
+    let env = &[("YOURCALL_SLACK__TIMEOUT", "60s")];
+    let w = World::start(Setup { env, ..on(Route::SlackHttp) }).await;
+    let (id, _) = w.posted(database()).await;
+    w.trouble(Call::Edit, 1, Trouble::HangBefore);
+    w.answer(&id, "sqlite").await;
+    w.troubles_have_struck().await;
+    let holders = format!(
+        "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'
+        AND (classid::bigint << 32 | objid::bigint) = hashtextextended(current_schema() || ' edits in {}', 0)",
+        w.chat.channel(1)
+    );
+    w.db().await.run(&holders).await;
+
+    let (successor, _) = replica(&w).await;
+    w.clock.sleeping_for(5).await;
+    assert_eq!(w.calls(Call::Edit), 1);
+    w.clock.advance(5);
+    w.card_saying(&id, "answered by").await;
+    successor.stop().await;
+}
+
 async fn the_gateway_and_the_work_are_taken_over(signal: &str) {
     let w = World::start(Setup { process: true, ..on(Route::DiscordGateway) }).await;
     let (other, pipeline) = replica_process(&w).await;
