@@ -85,6 +85,7 @@ CREATE INDEX decisions_recalled ON decisions (team_id, recalled) WHERE recalled 
 CREATE TABLE runs (
     team_id BIGINT NOT NULL REFERENCES teams (id),
     name    TEXT   NOT NULL,
+    set_at  BIGINT,
     run     TEXT   NOT NULL,
     PRIMARY KEY (team_id, name)
 );

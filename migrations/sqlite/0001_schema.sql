@@ -87,6 +87,7 @@ CREATE INDEX decisions_recalled ON decisions (team_id, recalled) WHERE recalled 
 CREATE TABLE runs (
     team_id INTEGER NOT NULL REFERENCES teams (id),
     name    TEXT    NOT NULL,
+    set_at  INTEGER, -- null for a plan's
     run     TEXT    NOT NULL,
     PRIMARY KEY (team_id, name)
 ) STRICT;

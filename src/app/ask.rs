@@ -48,18 +48,14 @@ impl App {
                     return Ok((Arc::new(gate), false));
                 }
                 let (run, verdict) = consider(tx, &team, &request, now).await?;
-                let cap = app.limits.open_decisions.get();
-                if matches!(verdict, Intake::Ask { .. }) && tx.open_decisions(team_id).await? >= i64::from(cap) {
-                    return Err(Refusal::TooManyOpen(cap).into());
-                }
+                app.check_room(tx, team_id, std::slice::from_ref(&verdict)).await?;
 
                 let mut record = begin(tx, team_id, asker, request, run.is_some(), now).await?;
                 let record = match verdict {
                     Intake::Settle(resolution) => app.settle_at_once(tx, record, *resolution, now).await?,
                     Intake::Ask { again } => {
-                        (record.decision.trail.asked_again, record.decision.trail.similar) = (again, similar);
-                        record.decision.trail.habits = habits(tx, team_id, &record.decision.request).await?;
-                        record.decision.arm(run.as_ref(), &team.settings, now);
+                        record.decision.trail.similar = similar;
+                        prepare(tx, &team, &mut record.decision, run.as_ref(), again, now).await?;
                         if gate_key.is_some() {
                             let Decision { request, trail, .. } = &mut record.decision;
                             (trail.similar, trail.reviewed) =
@@ -77,6 +73,16 @@ impl App {
             })
         })
         .await
+    }
+
+    /// Refuses if those that are to be asked would take the team past its limit.
+    pub(super) async fn check_room(&self, tx: &mut Tx, team: TeamId, verdicts: &[Intake]) -> Result<()> {
+        let asking = verdicts.iter().filter(|verdict| matches!(verdict, Intake::Ask { .. })).count() as i64;
+        let cap = self.limits.open_decisions.get();
+        if asking > 0 && tx.open_decisions(team).await? + asking > i64::from(cap) {
+            return Err(Refusal::TooManyOpen(cap).into());
+        }
+        Ok(())
     }
 
     pub(super) async fn settle_at_once(
@@ -124,10 +130,24 @@ pub(super) async fn begin(
     now: Timestamp,
 ) -> Result<Record> {
     if let (false, Some(name), Asker::Token(token)) = (run_exists, &request.run, &asker) {
-        tx.save_run(team, &Run { name: name.clone(), created_by: Some(*token), ..Run::default() }).await?;
+        tx.save_run(team, &Run::new(name, *token, now)).await?;
     }
     let id = tx.next_decision_id(team).await?;
     Ok(Record { decision: Decision::open(team, id, random::tag(), asker, request, now), cards: Vec::new() })
+}
+
+/// Readies a decision that people are to be asked. `again` says why an earlier answer does not do.
+pub(super) async fn prepare(
+    tx: &mut Tx,
+    team: &Team,
+    decision: &mut Decision,
+    run: Option<&Run>,
+    again: Option<String>,
+    now: Timestamp,
+) -> Result<()> {
+    (decision.trail.asked_again, decision.trail.habits) = (again, habits(tx, team.id, &decision.request).await?);
+    decision.arm(run, &team.settings, now);
+    Ok(())
 }
 
 /// The decision that the request's id already stands for, if there is one.

@@ -2,9 +2,8 @@
 
 use super::{
     App, Error, Person, Result,
-    ask::{begin, consider, repeated},
+    ask::{begin, consider, prepare, repeated},
     feed,
-    learnings::habits,
     read::view,
 };
 use crate::{
@@ -71,17 +70,13 @@ impl App {
                         other => other,
                     })?);
                 }
-                let asking =
-                    verdicts.iter().filter(|(_, verdict)| matches!(verdict, Intake::Ask { .. })).count() as i64;
-                let cap = app.limits.open_decisions.get();
-                if asking > 0 && tx.open_decisions(team_id).await? + asking > i64::from(cap) {
-                    return Err(Refusal::TooManyOpen(cap).into());
-                }
+                let (runs, verdicts): (Vec<_>, Vec<_>) = verdicts.into_iter().unzip();
+                app.check_room(tx, team_id, &verdicts).await?;
 
                 let (id, seats) =
                     (BatchId(tx.next_decision_id(team_id).await?), team.settings.destinations(&requests[0]));
                 let mut cards = Vec::new();
-                for (request, (run, verdict)) in requests.into_iter().zip(verdicts) {
+                for (request, (run, verdict)) in requests.into_iter().zip(runs.into_iter().zip(verdicts)) {
                     let mut record = begin(tx, team_id, Asker::Token(token), request, run.is_some(), now).await?;
                     let decision = &mut record.decision;
                     (decision.trail.batch, decision.shares) =
@@ -93,9 +88,7 @@ impl App {
                         }
                         Intake::Ask { again } => again,
                     };
-                    (decision.trail.asked_again, decision.trail.habits) =
-                        (again, habits(tx, team_id, &decision.request).await?);
-                    decision.arm(run.as_ref(), &team.settings, now);
+                    prepare(tx, &team, decision, run.as_ref(), again, now).await?;
                     if seats.is_empty() {
                         decision.show(&team.settings, now);
                     }

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{App, Result, Surface, Visitor};
 use crate::{
-    card::{Audience, Card, Listed, Tally, View, learnings, lists},
+    card::{self, Audience, Card, Listed, Tally, View, learnings, lists},
     domain::{Decision, DecisionId, Learning, Team},
     wire::LearningQuery,
 };
@@ -45,7 +45,7 @@ impl App {
         let team = self.team_by_id(listed.decision.team).await?;
         let (asked, headcount) =
             (team.settings.asked(&listed.decision.request), team.settings.headcount(&listed.decision.trail.approvals));
-        Ok(lists::details(listed, &Audience { asked, headcount, tally: Tally::default() }, page))
+        Ok(card::details(listed, &Audience { asked, headcount, tally: Tally::default() }, page))
     }
 
     /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What

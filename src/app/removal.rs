@@ -28,6 +28,9 @@ impl App {
                     break;
                 }
             }
+            while self.write(id, move |_, tx, _| Box::pin(async move { Ok(tx.delete_runs(id, before).await?) })).await?
+            {
+            }
             let seq = self.store.mark_at(id, before, self.store.last_event(id).await?).await?.seq;
             while self.write(id, move |_, tx, _| Box::pin(async move { Ok(tx.delete_events(id, seq).await?) })).await? {
             }
@@ -74,7 +77,8 @@ impl App {
             records.iter().for_each(|record| erasure.note(&record.decision));
             pages.push(Some(last.decision.id));
         }
-        self.store.learnings(team).await?.iter().for_each(|learning| erasure.note_learning(learning));
+        let stored = self.store.learnings(team).await?;
+        let learnings: Vec<_> = stored.iter().filter(|it| erasure.note_learning(it)).map(|it| it.id).collect();
 
         let erasure = Arc::new(erasure);
         for documents in Documents::ALL {
@@ -93,17 +97,17 @@ impl App {
                 }
             }
         }
-        let learnings: Vec<_> = self.store.learnings(team).await?.into_iter().filter(|it| erasure.covers(it)).collect();
-        self.write(team, move |_, tx, _| {
-            Box::pin(async move {
-                // This clears the columns that are made from their text.
-                for learning in &learnings {
-                    tx.save_learning(team, learning).await?;
-                }
-                Ok(tx.delete_deliveries_of_no_event(team).await?)
+        self.write(team, move |_, tx, _| Box::pin(async move { Ok(tx.delete_deliveries_of_no_event(team).await?) }))
+            .await?;
+        for id in learnings {
+            self.write(team, move |_, tx, _| {
+                Box::pin(async move {
+                    let Some(learning) = tx.learning(team, id).await? else { return Ok(()) };
+                    Ok(tx.save_learning(team, &learning.erased()).await?)
+                })
             })
-        })
-        .await?;
+            .await?;
+        }
         let mut report = wire::ErasedWords::default();
         for after in pages.into_iter().rev() {
             let erasure = erasure.clone();

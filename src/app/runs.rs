@@ -23,9 +23,10 @@ impl App {
         }
         self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
-                let new = || Run { name: name.clone(), created_by: Some(caller.token.id), ..Run::default() };
+                let new = || Run::new(&name, caller.token.id, now);
                 let mut run = tx.run(caller.team, Some(&name)).await?.unwrap_or_else(new);
                 caller.may_manage_run(&run)?;
+                run.set_at = run.set_at.and(Some(now));
                 (run.mode, run.deadline) = (change.mode.unwrap_or(run.mode), change.deadline.or(run.deadline));
                 run.just_decide = change.just_decide.unwrap_or(run.just_decide);
                 if change.mode.is_some() {

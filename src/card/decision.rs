@@ -134,7 +134,7 @@ pub(super) fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
     }
     let id = |action: Action| ButtonId::Act { target: Target::of(decision), action, page };
     let star = request.star().map(|(number, _)| number);
-    let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+    let offered = request.offered();
     let mut buttons: Vec<Button> = offered
         .map(|(number, choice)| {
             let mut label = format!("{}{number}", if star == Some(number) { "★ " } else { "" });
@@ -203,8 +203,8 @@ fn audience(asked: &[Owner]) -> Vec<Span> {
     if asked.is_empty() {
         return vec![
             plain("Nobody may answer in chat, because no owner is set. "),
-            Span::Code("yourcall inbox".to_owned()),
-            plain(" can."),
+            Span::Code("yourcall team set NAME --owner ID".to_owned()),
+            plain(" adds one."),
         ];
     }
     [vec![plain("For ")], owners(asked), vec![plain(".")]].concat()

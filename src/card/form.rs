@@ -87,7 +87,7 @@ pub fn custom(decision: &Decision, action: Action, page: u32) -> Form {
         input: text(true, limits::ANSWER),
     }];
     if has_options {
-        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+        let offered = request.offered();
         let picks = offered.map(|(number, choice)| (number, format!("{number}. {}", choice.label)));
         let picks = std::iter::once((0, "0. My own answer".to_owned())).chain(picks).collect();
         let (label, input) = match request.multiple {

@@ -63,8 +63,11 @@ pub fn list(team: &str, learnings: &[Learning], page: u32) -> Card {
             "Nothing has been learned yet. Patterns in overrides appear here, and `/yourcall learn` adds your own.",
         );
     }
-    let (items, _, paging) = paged(learnings, PAGE, page, |page| View::Learnings { page });
-    titled(format!("Learnings: {}", learnings.len()), items.iter().map(|it| item(team, it)).chain([paging]))
+    let (items, _, paging) = paged(learnings, PAGE, page, |page| ButtonId::Go(View::Learnings { page }));
+    titled(
+        format!("Learnings: {}", learnings.len()),
+        items.iter().map(|it| item(team, it)).chain([Block::controls(paging)]),
+    )
 }
 
 pub fn saved(learning: &Learning) -> Card {

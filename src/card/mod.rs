@@ -3,6 +3,7 @@
 pub mod batch;
 mod button;
 mod decision;
+mod details;
 pub mod digest;
 pub mod document;
 mod fit;
@@ -15,13 +16,16 @@ mod markdown;
 pub mod notice;
 pub mod plan;
 pub mod retro;
+mod settings;
 pub mod thread;
 
 pub use button::{Action, Button, ButtonId, ON_A_DIGEST, Step, Target, View};
 pub use decision::{Audience, Tally, decision, moved, outcome, question};
+pub use details::details;
 pub use fit::{Budget, Piece, fit, paginate};
 pub use form::Form;
 pub use lists::Listed;
+pub use settings::settings;
 
 use crate::domain::{Channel, Principal, Timestamp};
 

@@ -25,7 +25,7 @@ pub fn refusal(refusal: &Refusal) -> Card {
     match refusal {
         Refusal::NotOwner(asked) if asked.is_empty() => {
             say("Nobody may answer this in chat, because no owner is set. An admin can add one with \
-             `yourcall team set NAME --owner ID`, or answer with `yourcall inbox`.")
+             `yourcall team set NAME --owner ID`.")
         }
         Refusal::NotOwner(asked) => {
             let summary = "Only this decision's owners may answer it, so nothing was recorded.";
@@ -198,7 +198,9 @@ pub fn empty_home() -> Card {
 }
 
 pub fn unknown_button() -> Card {
-    say("This button could not be read, so nothing was recorded. Use the decision's newest card, or `yourcall inbox`.")
+    say(
+        "This button could not be read, so nothing was recorded. Use the decision's newest card, or `/yourcall pending`.",
+    )
 }
 
 pub fn unknown_workspace() -> Card {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     app::{App, Person, Result, Teacher, Visitor},
-    card::{Card, Listed, Step, Target, View, form, learnings, lists, notice, retro},
+    card::{self, Card, Listed, Step, Target, View, form, learnings, lists, notice, retro},
     domain::{Actor, BatchId, Channel, Period, Principal, Refusal, limits, read_typed, text},
     wire::MemoryFilter,
 };
@@ -140,7 +140,7 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
                     "✅ Saved."
                 })
             });
-            lists::settings(
+            card::settings(
                 &*app.change_settings(visitor, command.arg("team"), changes).await?,
                 settings::advice(visitor),
             )

@@ -28,7 +28,7 @@ pub async fn suggest(
         listed.iter().map(|it| (it.headline(), it.name())).collect()
     } else {
         let request = find(app, visitor, command.arg("id").unwrap_or_default()).await?.decision.request;
-        let offered = request.numbered().filter(|(_, choice)| choice.can_be_chosen());
+        let offered = request.offered();
         let offers = offered.map(|(number, _)| (request.option_line(number), format!("#{number}")));
         offers.filter(|(label, _)| label.to_lowercase().contains(&typed)).collect()
     };

@@ -1,6 +1,6 @@
 //! `team`, `token` and `webhook`.
 
-use std::str::FromStr;
+use std::{collections::BTreeMap, str::FromStr};
 
 use clap::Subcommand;
 
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     client::Client,
-    domain::{Deadline, Owner, Refusal, Role, Seat, Settings},
+    domain::{Channel, Deadline, Owner, Refusal, Role, Seat, Settings},
     wire::{self, EventKind},
 };
 
@@ -28,16 +28,20 @@ pub enum TeamCommand {
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+#[command(group = clap::ArgGroup::new("seats").multiple(true))]
 pub struct SetArgs {
     name: String,
     /// A channel, such as slack:C123 or discord:456; repeat for each, the home channel first. `none` removes all
-    #[arg(long = "channel", value_name = "ID", group = "change")]
+    #[arg(long = "channel", value_name = "ID", groups = ["change", "seats"])]
     channels: Vec<String>,
     /// A person (slack:U123, discord:456), a group (slack:S123, discord:role:789) or `anyone`; repeat for each. `none` removes all
     #[arg(long = "owner", value_name = "ID", group = "change")]
     owners: Vec<String>,
+    /// A project's own channel, such as shop=slack:C456; repeat for each, or `none`
+    #[arg(long = "project", value_name = "NAME=ID", groups = ["change", "seats"])]
+    projects: Vec<String>,
     /// The config file's name for the workspace of these channels, if it is not the main one
-    #[arg(long, value_name = "NAME", requires = "channels")]
+    #[arg(long, value_name = "NAME", requires = "seats")]
     workspace: Option<String>,
     /// Someone who is reminded after the owners, and may then answer; repeat for each, or `none`
     #[arg(long = "backup", value_name = "ID", group = "change")]
@@ -60,6 +64,17 @@ pub struct SetArgs {
     /// When its digest is posted, such as "mon-fri 09:00 Europe/Berlin" or "weekly mon 9am UTC", or `none`
     #[arg(long, value_name = "SCHEDULE", group = "change")]
     digest: Option<String>,
+}
+
+struct ProjectChannel(String, Channel);
+
+impl FromStr for ProjectChannel {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, channel) = text.rsplit_once('=').ok_or("write it like shop=slack:C456")?;
+        Ok(Self(name.to_owned(), channel.parse()?))
+    }
 }
 
 #[derive(Subcommand)]
@@ -123,6 +138,7 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 name,
                 channels,
                 owners,
+                projects,
                 workspace,
                 backups,
                 policy,
@@ -134,10 +150,17 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
             } = *args;
             let seat = |channel| Seat { channel, workspace: workspace.clone() };
             let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
+            let projects = list("--project", &projects)?.map(|given| {
+                let mut projects: BTreeMap<String, Vec<Seat>> = BTreeMap::new();
+                for ProjectChannel(name, channel) in given {
+                    projects.entry(name).or_default().push(seat(channel));
+                }
+                projects
+            });
             let change = wire::TeamChange {
                 channels,
                 owners: list::<Owner>("--owner", &owners)?,
-                projects: None,
+                projects,
                 backups: list("--backup", &backups)?,
                 policy: list("--policy", &policy)?,
                 policy_tokens,

@@ -1,5 +1,7 @@
 //! `answer`, `show`, `list` and `cancel`.
 
+use std::str::FromStr;
+
 use super::{Exit, Session, output};
 use crate::{
     client::Client,
@@ -7,10 +9,24 @@ use crate::{
     wire::{self, Decision},
 };
 
+#[derive(Clone, Copy)]
+pub enum Asked {
+    One(DecisionId),
+    Batch(BatchId),
+}
+
+impl FromStr for Asked {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse().map(Self::Batch).or_else(|_| text.parse().map(Self::One))
+    }
+}
+
 #[derive(clap::Args)]
 pub struct AnswerArgs {
     /// A decision. `answer` also takes a whole batch, as in `B-12 1,3,2`
-    id: String,
+    id: Asked,
     /// An option's number or label, or your own words
     #[arg(required_unless_present = "custom", conflicts_with = "custom")]
     answer: Vec<String>,
@@ -38,15 +54,20 @@ pub struct ListArgs {
 /// `action` is `answer` or `overrule`.
 pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
-    if let (Ok(id), "answer") = (args.id.parse::<BatchId>(), action) {
-        if args.note.is_some() || args.custom.is_some() {
-            return Err(Refusal::invalid("ID", "--note and --custom go with one decision (D-…), not a batch").into());
+    let id = match args.id {
+        Asked::One(id) => id,
+        Asked::Batch(_) if action != "answer" || args.note.is_some() || args.custom.is_some() => {
+            return Err(Refusal::invalid(
+                "ID",
+                "`overrule`, --note and --custom go with one decision (D-…), not a batch",
+            )
+            .into());
         }
-        let body = wire::BatchAnswers { answers: args.answer.join(" ") };
-        let batch = client.post(&["batches", &id.to_string(), action], &body).await?;
-        return session.print(&batch, |batch: &wire::Batch| output::log(&batch.decisions));
-    }
-    let id = args.id.parse().map_err(|problem: String| Refusal::invalid("ID", problem))?;
+        Asked::Batch(id) => {
+            let body = wire::BatchAnswers { answers: args.answer.join(" ") };
+            return session.print(&client.post(&["batches", &id.to_string(), action], &body).await?, members);
+        }
+    };
     let decision = client.peek(id).await?;
     let mut answer = match args.custom {
         Some(text) => Answer::Custom { text, note: None },
@@ -61,15 +82,31 @@ pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow
     session.print(&client.act(decision.id, action, &body).await?, summary)
 }
 
-pub async fn show(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
+pub async fn show(session: &Session, id: Asked) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
-    session.print(&client.peek(id).await?, output::details)
+    match id {
+        Asked::One(id) => session.print(&client.peek(id).await?, output::details),
+        Asked::Batch(id) => session.print(&client.batch(id).await?, |batch| {
+            batch.decisions.iter().map(output::details).collect::<Vec<_>>().join("\n\n")
+        }),
+    }
 }
 
-pub async fn cancel(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
+pub async fn cancel(session: &Session, id: Asked) -> anyhow::Result<Exit> {
     // The operator's token may cancel anything. A pipeline that can read only the other cancels its own.
     let client = session.reader()?;
-    session.print(&client.cancel(id).await?, summary)
+    let mut batch = match id {
+        Asked::One(id) => return session.print(&client.cancel(id).await?, summary),
+        Asked::Batch(id) => client.batch(id).await?,
+    };
+    for member in batch.decisions.iter_mut().filter(|member| member.state == State::Open) {
+        *member = client.cancel(member.id).await?;
+    }
+    session.print(&batch, members)
+}
+
+fn members(batch: &wire::Batch) -> String {
+    output::log(&batch.decisions)
 }
 
 pub async fn list(session: &Session, args: ListArgs) -> anyhow::Result<Exit> {

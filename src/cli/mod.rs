@@ -18,6 +18,7 @@ mod exec;
 mod export;
 mod inbox;
 mod input;
+mod memory;
 mod output;
 mod parking;
 mod plan;
@@ -27,6 +28,7 @@ mod runs;
 mod serve;
 mod session;
 mod signals;
+mod wait;
 
 use std::process::ExitCode;
 
@@ -59,7 +61,7 @@ enum Command {
     #[command(mut_args(approve::hide_if_for_choices))]
     Approve(Box<approve::Args>),
     /// Wait for a decision's answer, and print it
-    Wait(ask::WaitArgs),
+    Wait(wait::Args),
     /// Run a command that ends at an open decision, and starts again after the answer
     Run(parking::Args),
     /// Within `run`, do work that is skipped when the run resumes
@@ -99,10 +101,10 @@ enum Command {
     Outcome(rounds::OutcomeArgs),
     /// Manage a run's mode
     #[command(subcommand)]
-    Runs(runs::RunCommand),
+    Runs(runs::Command),
     /// List or forget remembered answers
     #[command(subcommand)]
-    Memory(runs::MemoryCommand),
+    Memory(memory::Command),
     /// What waits and what was decided
     Digest(reports::DigestArgs),
     /// How recommendations were received, and how the answers turned out
@@ -110,12 +112,12 @@ enum Command {
     /// List, add, confirm and dismiss what the team has learned
     #[command(subcommand)]
     Learnings(reports::LearningCommand),
-    /// Show a decision
-    Show { id: DecisionId },
+    /// Show a decision, or a batch
+    Show { id: decisions::Asked },
     /// List decisions, the oldest first
     List(decisions::ListArgs),
-    /// Withdraw an open decision
-    Cancel { id: DecisionId },
+    /// Withdraw an open decision, or a batch's open ones
+    Cancel { id: decisions::Asked },
     /// Manage teams, their channels and their owners
     #[command(subcommand)]
     Team(admin::TeamCommand),
@@ -196,7 +198,7 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Serve(args) => serve::run(&session, args).await,
         Command::Ask(args) => ask::ask(&session, *args, |request| request).await,
         Command::Approve(args) => approve::run(&session, *args).await,
-        Command::Wait(args) => ask::wait(&session, args).await,
+        Command::Wait(args) => wait::run(&session, args).await,
         Command::Run(args) => parking::run(&session, args).await,
         Command::Step(args) => parking::step::run(&session, args),
         Command::Worker(args) => parking::worker::run(&session, args).await,
@@ -216,7 +218,7 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Revise(args) => rounds::revise(&session, args).await,
         Command::Outcome(args) => rounds::outcome(&session, args).await,
         Command::Runs(command) => runs::run(&session, command).await,
-        Command::Memory(command) => runs::memory(&session, command).await,
+        Command::Memory(command) => memory::run(&session, command).await,
         Command::Digest(args) => reports::digest(&session, args).await,
         Command::Retro(args) => reports::retro(&session, args).await,
         Command::Learnings(command) => reports::learnings(&session, command).await,

@@ -1,24 +1,24 @@
-//! `runs` and `memory`.
+//! `runs`.
 
 use std::path::PathBuf;
 
 use clap::Subcommand;
 
-use super::{Exit, Session, export, output::table};
+use super::{Exit, Session, export};
 use crate::{
-    domain::{Deadline, DecisionId, Memory, Mode, Role, Scope, text},
-    wire::{self, MemoryFilter, RunChange},
+    domain::{Deadline, Mode, Role},
+    wire::{self, RunChange},
 };
 
 #[derive(Subcommand)]
-pub enum RunCommand {
+pub enum Command {
     /// Set a run's mode or its default deadline, creating the run if need be
     Set {
         name: String,
         /// interactive, express or replay
         #[arg(long)]
         mode: Option<Mode>,
-        /// Replay the answers in this JSON or YAML file
+        /// Replay the answers in this JSON or YAML file; for choices that need an owner, use `import`
         #[arg(long, value_name = "FILE", conflicts_with = "mode")]
         replay: Option<PathBuf>,
         /// When silence takes the ★, such as 8h, or never
@@ -40,64 +40,31 @@ pub enum RunCommand {
     Finish { name: String },
 }
 
-#[derive(Subcommand)]
-pub enum MemoryCommand {
-    /// List remembered answers, the widest first
-    List {
-        key: Option<String>,
-        #[command(flatten)]
-        place: Place,
-    },
-    /// Make a decision's answer a rule, so that it is not asked again
-    Keep {
-        id: DecisionId,
-        /// project or team
-        #[arg(long)]
-        scope: Scope,
-    },
-    /// Have a key asked again
-    Forget {
-        key: String,
-        #[command(flatten)]
-        place: Place,
-    },
-}
-
-#[derive(clap::Args)]
-pub struct Place {
-    /// Only what is kept for a run, a project or the team
-    #[arg(long)]
-    scope: Option<Scope>,
-    /// Only this run's or project's
-    #[arg(long, value_name = "NAME")]
-    within: Option<String>,
-}
-
 fn describe(run: &wire::Run) -> String {
     let deadline = run.deadline.map(|deadline| format!(", deadline {deadline}")).unwrap_or_default();
     let finished = if run.finished_at.is_some() { ", finished" } else { "" };
     format!("{}: {}{}{deadline}{finished}", run.name, run.mode, if run.just_decide { ", just deciding" } else { "" })
 }
 
-pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit> {
+pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
     let (role, name, change) = match command {
-        RunCommand::Set { name, mode, replay, deadline } => {
+        Command::Set { name, mode, replay, deadline } => {
             let preferences = replay.map(|path| export::read_preferences(&[path])).transpose()?;
             let mode = mode.or(preferences.as_ref().map(|_| Mode::Replay));
             (Role::Ask, name, RunChange { mode, preferences, deadline, just_decide: None })
         }
-        RunCommand::JustDecide { name, off } => {
+        Command::JustDecide { name, off } => {
             (Role::Admin, name, RunChange { just_decide: Some(!off), ..RunChange::default() })
         }
-        RunCommand::Show { name } => {
+        Command::Show { name } => {
             let client = session.client(Role::Ask)?;
             return session.print(&client.get(&["runs", &name]).await?, describe);
         }
-        RunCommand::Finish { name } => {
+        Command::Finish { name } => {
             let client = session.reader()?;
             return session.print(&client.post(&["runs", &name, "finish"], &wire::Nothing {}).await?, describe);
         }
-        RunCommand::Cancel { name } => {
+        Command::Cancel { name } => {
             let client = session.reader()?;
             let done = client.post(&["runs", &name, "cancel"], &wire::Nothing {}).await?;
             return session
@@ -106,33 +73,4 @@ pub async fn run(session: &Session, command: RunCommand) -> anyhow::Result<Exit>
     };
     let client = session.client(role)?;
     session.print(&client.put(&["runs", &name], &change).await?, describe)
-}
-
-pub async fn memory(session: &Session, command: MemoryCommand) -> anyhow::Result<Exit> {
-    let (key, Place { scope, within }, forget) = match command {
-        MemoryCommand::List { key, place } => (key, place, false),
-        MemoryCommand::Keep { id, scope } => {
-            let client = session.client(Role::Admin)?;
-            let kept = client.post(&["decisions", &id.to_string(), "remember"], &wire::NewRule { scope }).await?;
-            return session
-                .print(&kept, |it: &Memory| format!("Remembered for the {scope}, under the key {}.", it.slot.key));
-        }
-        MemoryCommand::Forget { key, place } => (Some(key), place, true),
-    };
-    let (client, filter) = (session.client(Role::Admin)?, MemoryFilter { key, scope, within });
-    let row = |Memory { slot, decision, question, resolution, .. }: &Memory| {
-        let question = text::shorten(&text::one_line(question), 40);
-        vec![
-            slot.key.clone(),
-            format!("{} {}", slot.scope, slot.within),
-            decision.to_string(),
-            question,
-            resolution.brief(),
-        ]
-    };
-    session.print(&client.memories(&filter, forget).await?, |found| match (found.memories.len(), forget) {
-        (0, _) => "Nothing is remembered.".to_owned(),
-        (count, true) => format!("Answers forgotten: {count}."),
-        _ => table(found.memories.iter().map(row)),
-    })
 }

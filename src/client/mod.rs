@@ -13,7 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use url::Url;
 
 use crate::{
-    domain::{Answer, DecisionId, Refusal, Request, State},
+    domain::{Answer, BatchId, DecisionId, Refusal, Request, State},
     wire,
 };
 
@@ -61,6 +61,7 @@ pub struct Client {
     token: String,
     team: Option<String>,
     reply_timeout: Duration,
+    throttled_tries: u32,
 }
 
 impl Client {
@@ -82,11 +83,23 @@ impl Client {
         if matches!(base.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
             builder = builder.no_proxy();
         }
-        Ok(Self { http: builder.build()?, base, token, team, reply_timeout: REPLY_TIMEOUT })
+        Ok(Self {
+            http: builder.build()?,
+            base,
+            token,
+            team,
+            reply_timeout: REPLY_TIMEOUT,
+            throttled_tries: THROTTLED_TRIES,
+        })
     }
 
     pub fn for_slow_work(self) -> Self {
         Self { reply_timeout: Duration::from_secs(3_600), ..self }
+    }
+
+    /// For a caller whose `Patience` decides how long throttling is waited out.
+    pub fn without_retries(self) -> Self {
+        Self { throttled_tries: 0, ..self }
     }
 
     /// The server's address, without any credentials in it.
@@ -108,7 +121,7 @@ impl Client {
 
     /// A request that was throttled was not carried out, so it is safe to send again.
     async fn fetch(&self, request: RequestBuilder) -> Result<(Vec<u8>, HeaderMap)> {
-        for again in (0..THROTTLED_TRIES).map_while(|_| request.try_clone()) {
+        for again in (0..self.throttled_tries).map_while(|_| request.try_clone()) {
             match self.fetch_once(again).await {
                 Err(error @ Error::Api { retry_after: Some(wait), .. })
                     if error.has_code(wire::ErrorCode::RateLimited) =>
@@ -225,6 +238,11 @@ impl Client {
             None if self.peek(id).await?.round == 1 => Ok(1),
             None => Err(Refusal::invalid("round", format!("{id} is past round 1, so say which round this is about"))),
         })
+    }
+
+    /// Reads without marking the answers as picked up.
+    pub async fn batch(&self, id: BatchId) -> Result<wire::Batch> {
+        self.get(&["batches", &id.to_string()]).await
     }
 
     pub async fn list(&self, query: &wire::ListQuery) -> Result<wire::DecisionPage> {

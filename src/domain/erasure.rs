@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::{Decision, Learning, Principal, State};
+use super::{Decision, Learning, Principal, State, learning::Standing};
 
 const ERASED: &str = "[erased]";
 
@@ -35,6 +35,12 @@ fn blank(object: &mut Value, field: &str) {
 
 fn has_lost_its_answer(holder: &Value) -> bool {
     holder["resolution"]["custom"] == ERASED
+}
+
+impl Learning {
+    pub fn erased(self) -> Self {
+        Self { sentence: ERASED.to_owned(), status: Standing::Dismissed, answer: None, subject: None, ..self }
+    }
 }
 
 impl Erasure {
@@ -80,17 +86,13 @@ impl Erasure {
         }
     }
 
-    pub fn covers(&self, learning: &Learning) -> bool {
-        self.learnings.contains(&learning.id.to_string())
-    }
-
-    pub fn note_learning(&mut self, learning: &Learning) {
-        if learning.added_by.as_ref() == Some(&self.person)
+    /// Returns whether it is theirs, or made of their words.
+    pub fn note_learning(&mut self, learning: &Learning) -> bool {
+        let is_theirs = learning.added_by.as_ref() == Some(&self.person)
             || learning.answer.as_ref().is_some_and(|answer| self.answers.contains(answer))
-            || learning.evidence.iter().any(|it| self.asked.contains(&it.decision.to_string()))
-        {
-            self.learnings.insert(learning.id.to_string());
-        }
+            || learning.evidence.iter().any(|it| self.asked.contains(&it.decision.to_string()));
+        self.learnings.extend(is_theirs.then(|| learning.id.to_string()));
+        is_theirs
     }
 
     /// All of such a decision is their words, and no pipeline waits for it, so it is deleted.

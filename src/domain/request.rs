@@ -206,6 +206,11 @@ impl Request {
         self.numbered().find(|(_, choice)| choice.id == id)
     }
 
+    /// The options that can be chosen, with their numbers.
+    pub fn offered(&self) -> impl Iterator<Item = (usize, &Choice)> {
+        self.numbered().filter(|(_, choice)| choice.can_be_chosen())
+    }
+
     pub fn by_number(&self, number: usize) -> Option<&Choice> {
         self.options.get(number.checked_sub(1)?)
     }

@@ -23,6 +23,8 @@ words! {
 pub struct Run {
     pub name: String,
     pub created_by: Option<TokenId>,
+    /// When it was created or last set, from which retention counts. None for a plan's, which is kept with the plan.
+    pub set_at: Option<Timestamp>,
     pub mode: Mode,
     /// Replay's answers, by the slug of a key or of a question.
     pub preferences: BTreeMap<String, Value>,
@@ -44,6 +46,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn new(name: &str, by: TokenId, now: Timestamp) -> Self {
+        Self { name: name.to_owned(), created_by: Some(by), set_at: Some(now), ..Self::default() }
+    }
+
     /// What takes a ★ in this run without asking, if anything does.
     pub fn unattended(&self) -> Option<Source> {
         match self.mode {

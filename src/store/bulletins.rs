@@ -45,7 +45,7 @@ impl Tx {
              VALUES ($1, $2, $3, $4, $5, $6, $7)");
         let insert = insert.bind(team.0).bind(&bulletin.tag).bind(bulletin.reader.as_ref().map(Principal::to_string));
         let insert = insert.bind(follows).bind(now).bind(millis(expires_at));
-        self.execute(insert.bind(serde_json::to_string(&bulletin.content)?)).await.map(drop)
+        self.execute(insert.bind(serde_json::to_string(&bulletin.content)?)).await
     }
 
     /// Returns the row of its message.

@@ -237,14 +237,14 @@ impl Tx {
     pub async fn redraw(&mut self, record: &Record, now: Timestamp) -> Result<()> {
         for card in &record.cards {
             let update = sql("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1");
-            self.defer(update.bind(card.id).bind(now.timestamp_millis())).await?;
+            self.execute(update.bind(card.id).bind(now.timestamp_millis())).await?;
             self.announce(Change::CardsDue(card.lane()));
         }
         self.redraw_digests(&record.decision, now).await
     }
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {
-        self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id)).await.map(drop)
+        self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id)).await
     }
 
     /// Records that a call is about to begin or, with none, that it surely did not happen. Returns
@@ -287,12 +287,11 @@ impl Tx {
         self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
         self.execute(sql("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
             .await
-            .map(drop)
     }
 
     pub async fn postpone_card(&mut self, id: i64, until: Timestamp, problem: Option<&str>) -> Result<()> {
         let update = sql("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
-        self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem)).await.map(drop)
+        self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem)).await
     }
 
     /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
@@ -300,13 +299,13 @@ impl Tx {
         let update = sql("UPDATE cards SET problem = $3
              WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
                AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3");
-        self.execute(update.bind(seat.channel.to_string()).bind(&seat.workspace).bind(problem)).await.map(drop)
+        self.execute(update.bind(seat.channel.to_string()).bind(&seat.workspace).bind(problem)).await
     }
 
     /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
     pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
         let delete = sql("DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
              AND tried_at IS NULL AND team_id = $1");
-        self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await.map(drop)
+        self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await
     }
 }

@@ -138,7 +138,11 @@ where
 
 /// Callers box it, since it is large and would otherwise be part of every SQLite query's future.
 async fn in_time<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(POSTGRES_PATIENCE, query).await.map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
+    within(POSTGRES_PATIENCE, query).await
+}
+
+pub(super) async fn within<T>(patience: Duration, query: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(patience, query).await.map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
 }
 
 pub(super) enum Pool {

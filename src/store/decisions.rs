@@ -234,7 +234,6 @@ impl Tx {
         let update = sql("UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2");
         self.execute(update.bind(decision.team.0).bind(decision.id.0).bind(gate_key).bind(decision.request.lineage()))
             .await
-            .map(drop)
     }
 
     /// Stores a new decision, which is open.
@@ -262,7 +261,7 @@ impl Tx {
         .bind(serde_json::to_string(timer)?)
         .bind(serde_json::to_string(&decision.trail)?)
         .bind(serde_json::to_string(request)?);
-        self.defer(insert).await?;
+        self.execute(insert).await?;
         self.announce_timer(decision);
         let ledger = self.ledger(decision.team).await?;
         ledger.last_decision = decision.id.0;
@@ -286,7 +285,8 @@ impl Tx {
             .bind(decision.id.0)
             .bind(i64::from(decision.round))
             .bind(millis(timer.shown_at));
-        self.defer(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision))).await?;
+        self.execute(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision)))
+            .await?;
         self.announce_timer(decision);
         Ok(())
     }
@@ -320,7 +320,7 @@ impl Tx {
         .bind(&decision.share_key)
         .bind(serde_json::to_string(&decision.request)?)
 .bind(decision.lesson().map(|_| Subject::of(&decision.request).theme()));
-        self.defer(update).await?;
+        self.execute(update).await?;
         self.announce_timer(decision);
         Ok(())
     }

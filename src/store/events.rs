@@ -37,7 +37,7 @@ impl Tx {
             "INSERT INTO events (team_id, seq, id, kind, number, body, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
         );
         let insert = insert.bind(team.0).bind(event.seq).bind(event.id).bind(&event.kind);
-        self.defer(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
+        self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
         let ledger = self.ledger(team).await?;
         ledger.last_event = event.seq;
         let locked = ledger.team.clone();

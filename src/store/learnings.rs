@@ -82,7 +82,7 @@ impl Tx {
             sql("INSERT INTO learnings (team_id, number, theme, learning, ended_at) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (team_id, number) DO UPDATE SET theme = $3, learning = $4, ended_at = $5");
         let upsert = upsert.bind(team.0).bind(learning.id.0).bind(learning.subject.as_ref().map(|it| it.theme()));
-        self.defer(
+        self.execute(
             upsert
                 .bind(serde_json::to_string(learning)?)
                 .bind(row::millis((!learning.is_live()).then_some(learning.updated_at))),

@@ -9,7 +9,7 @@ use sqlx::{ConnectOptions, PgConnection, postgres::PgConnectOptions};
 use tokio::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Error, Result, Store};
+use super::{Result, Store, db::within};
 
 const TERM: &str = "10s";
 const RENEW_EVERY: Duration = Duration::from_secs(2);
@@ -90,7 +90,7 @@ impl Leases {
             let verdict = sqlx::query_scalar(query).bind(name).fetch_one(&mut session.connection).await?;
             Ok((verdict, slot.insert(session).alive.token().clone()))
         };
-        tokio::time::timeout(PATIENCE, attempt).await.map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
+        within(PATIENCE, attempt).await
     }
 }
 

@@ -54,10 +54,12 @@ impl Tx {
     }
 
     pub async fn save_run(&mut self, team: TeamId, run: &Run) -> Result<()> {
-        let upsert = sql(
-            "INSERT INTO runs (team_id, name, run) VALUES ($1, $2, $3) ON CONFLICT (team_id, name) DO UPDATE SET run = $3",
-        );
-        self.execute(upsert.bind(team.0).bind(&run.name).bind(serde_json::to_string(run)?)).await.map(drop)
+        let upsert = sql("INSERT INTO runs (team_id, name, run, set_at) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (team_id, name) DO UPDATE SET run = $3, set_at = $4");
+        self.execute(
+            upsert.bind(team.0).bind(&run.name).bind(serde_json::to_string(run)?).bind(row::millis(run.set_at)),
+        )
+        .await
     }
 
     /// What one topic's slots hold, the narrowest first.
@@ -80,12 +82,11 @@ impl Tx {
                    ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";
         self.execute(at(text, team, &memory.slot).bind(now.timestamp_millis()).bind(serde_json::to_string(memory)?))
             .await
-            .map(drop)
     }
 
     pub async fn clear_slot(&mut self, team: TeamId, slot: &Slot) -> Result<()> {
         let text = "DELETE FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
-        self.execute(at(text, team, slot)).await.map(drop)
+        self.execute(at(text, team, slot)).await
     }
 
     /// Returns what was forgotten.

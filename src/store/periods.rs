@@ -122,6 +122,6 @@ impl Tx {
         let update = sql("UPDATE teams SET digest_due_at = $2, last_digest = $3 WHERE id = $1");
         let last = clock.last.as_ref().map(serde_json::to_string).transpose()?;
         self.announce(Change::DigestSchedule(team));
-        self.execute(update.bind(team.0).bind(millis(clock.due_at)).bind(last)).await.map(drop)
+        self.execute(update.bind(team.0).bind(millis(clock.due_at)).bind(last)).await
     }
 }

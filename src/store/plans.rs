@@ -78,7 +78,6 @@ impl Tx {
             upsert.bind(plan.team_id.0).bind(plan.id.0).bind(millis(plan.due_at())).bind(serde_json::to_string(plan)?),
         )
         .await
-        .map(drop)
     }
 
     pub async fn insert_turn(&mut self, plan: &Plan, turn: &Turn) -> Result<()> {
@@ -87,7 +86,6 @@ impl Tx {
             insert.bind(plan.team_id.0).bind(plan.id.0).bind(i64::from(turn.number)).bind(serde_json::to_string(turn)?),
         )
         .await
-        .map(drop)
     }
 
     /// Counts one model call on the day, unless `cap` have been made. Returns whether it was counted.
@@ -96,6 +94,6 @@ impl Tx {
             "UPDATE teams SET model_calls = CASE WHEN model_day = $2 THEN model_calls + 1 ELSE 1 END, model_day = $2
              WHERE id = $1 AND (model_day IS DISTINCT FROM $2 OR model_calls < $3)",
         );
-        Ok(self.execute(update.bind(team.0).bind(day).bind(i64::from(cap))).await? > 0)
+        Ok(self.count_changed(update.bind(team.0).bind(day).bind(i64::from(cap))).await? > 0)
     }
 }

@@ -22,7 +22,7 @@ pub struct Documents {
 }
 
 impl Documents {
-    /// All but the decisions. Learnings are last, since the others hold copies of them.
+    /// All but the decisions and the learnings, which have columns that are made from their text.
     pub const ALL: &[Self] = &[
         Self { table: "events", keys: &["seq"], are_integers: true, column: "body" },
         Self { table: "plans", keys: &["number"], are_integers: true, column: "plan" },
@@ -30,7 +30,6 @@ impl Documents {
         Self { table: "runs", keys: &["name"], are_integers: false, column: "run" },
         Self { table: "bulletins", keys: &["tag"], are_integers: false, column: "content" },
         Self { table: "memories", keys: &["topic", "scope", "place"], are_integers: false, column: "memory" },
-        Self { table: "learnings", keys: &["number"], are_integers: true, column: "learning" },
     ];
 }
 
@@ -75,19 +74,19 @@ impl Tx {
             let key = (0..keys.len()).map(|index| row.value(index, are_integers)).collect::<Result<Vec<_>>>()?;
             let before: Json = serde_json::from_str(row.get(keys.len())?)?;
             match edit(before.clone()) {
-                Some(same) if same == before => 0,
+                Some(same) if same == before => {}
                 Some(new) => {
                     let update = format!("UPDATE {table} SET {column} = ${} {this_row}", keys.len() + 2);
                     self.execute(keyed(update, team, &key).bind(new.to_string())).await?
                 }
                 None => self.execute(keyed(format!("DELETE FROM {table} {this_row}"), team, &key)).await?,
-            };
+            }
             last = Some(Cursor(key));
         }
         Ok(last)
     }
 
-    /// Deletes it with its messages' rows, and with its run if that has no other decision.
+    /// Deletes it with its messages' rows.
     pub async fn delete_decision(&mut self, decision: &Decision) -> Result<()> {
         let (team, request) = (decision.team.0, &decision.request);
         self.execute(sql("DELETE FROM cards WHERE team_id = $1 AND number = $2").bind(team).bind(decision.id.0))
@@ -101,13 +100,18 @@ impl Tx {
             );
             self.execute(update.bind(team).bind(lineage).bind(decision.id.0)).await?;
         }
-        let run = sql(
-            "DELETE FROM runs WHERE team_id = $1 AND name = $2 AND NOT EXISTS (SELECT 1 FROM decisions WHERE team_id = $1 AND run = $2)",
-        );
-        self.execute(run.bind(team).bind(&request.run)).await?;
         self.ledger(decision.team).await?.open_decisions -= i64::from(decision.is_open());
         self.announce(Change::Removed(decision.team));
         Ok(())
+    }
+
+    /// Deletes some of the runs that were last set before the time and have no decision. Returns whether there were any.
+    pub async fn delete_runs(&mut self, team: TeamId, before: Timestamp) -> Result<bool> {
+        let delete = sql("DELETE FROM runs WHERE team_id = $1 AND name IN (
+                 SELECT r.name FROM runs r WHERE r.team_id = $1 AND r.set_at < $2
+                     AND NOT EXISTS (SELECT 1 FROM decisions d WHERE d.team_id = $1 AND d.run = r.name)
+                 LIMIT $3)");
+        Ok(self.count_changed(delete.bind(team.0).bind(before.timestamp_millis()).bind(ROWS_AT_ONCE)).await? > 0)
     }
 
     /// Deletes some of the events up to `seq` that no webhook still waits for. Returns whether there were any.
@@ -117,13 +121,13 @@ impl Tx {
                      SELECT 1 FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id
                      WHERE w.team_id = $1 AND d.seq = e.seq AND d.due_at IS NOT NULL)
                  ORDER BY e.seq LIMIT $3)");
-        Ok(self.execute(delete.bind(team.0).bind(seq).bind(ROWS_AT_ONCE)).await? > 0)
+        Ok(self.count_changed(delete.bind(team.0).bind(seq).bind(ROWS_AT_ONCE)).await? > 0)
     }
 
     pub async fn delete_deliveries_of_no_event(&mut self, team: TeamId) -> Result<()> {
         let delete = sql("DELETE FROM deliveries WHERE webhook_id IN (SELECT id FROM webhooks WHERE team_id = $1)
              AND NOT EXISTS (SELECT 1 FROM events e WHERE e.team_id = $1 AND e.seq = deliveries.seq)");
-        self.execute(delete.bind(team.0)).await.map(drop)
+        self.execute(delete.bind(team.0)).await
     }
 
     /// Deletes webhook attempts, set-up codes and bulletins, except a plan's and the latest digests.
@@ -149,15 +153,18 @@ impl Tx {
         for table in ["tokens", "setup_codes", "webhooks"] {
             self.execute(all(table)).await?;
         }
-        for (table, key) in
-            [("cards", "id"), ("decisions", "number"), ("events", "seq"), ("runs", "name"), ("memories", "topic")]
-        {
+        // A card's id is found faster alone, and needs no team beside it.
+        for (table, within, key) in [
+            ("cards", "", "id"),
+            ("decisions", "team_id = $1 AND", "number"),
+            ("events", "team_id = $1 AND", "seq"),
+            ("runs", "team_id = $1 AND", "name"),
+            ("memories", "team_id = $1 AND", "topic"),
+        ] {
             let some = format!(
-                "DELETE FROM {table} WHERE team_id = $1 AND {key} IN (SELECT {key} FROM {table} WHERE team_id = $1 LIMIT {ROWS_AT_ONCE})"
+                "DELETE FROM {table} WHERE {within} {key} IN (SELECT {key} FROM {table} WHERE team_id = $1 LIMIT {ROWS_AT_ONCE})"
             );
-            // Cards are found faster by their ids alone.
-            let some = if table == "cards" { some.replacen("team_id = $1 AND ", "", 1) } else { some };
-            if self.execute(keyed(some, team, &[])).await? > 0 {
+            if self.count_changed(keyed(some, team, &[])).await? > 0 {
                 return Ok(true);
             }
         }

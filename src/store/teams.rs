@@ -72,7 +72,7 @@ impl Tx {
 
     pub async fn insert_code(&mut self, team: TeamId, hash: &str, expires_at: Timestamp) -> Result<()> {
         let insert = sql("INSERT INTO setup_codes (hash, team_id, expires_at) VALUES ($1, $2, $3)");
-        self.execute(insert.bind(hash).bind(team.0).bind(expires_at.timestamp_millis())).await.map(drop)
+        self.execute(insert.bind(hash).bind(team.0).bind(expires_at.timestamp_millis())).await
     }
 
     pub async fn team_with_code(&mut self, hash: &str, now: Timestamp) -> Result<Option<TeamId>> {
@@ -81,6 +81,6 @@ impl Tx {
     }
 
     pub async fn delete_codes(&mut self, team: TeamId) -> Result<()> {
-        self.execute(sql("DELETE FROM setup_codes WHERE team_id = $1").bind(team.0)).await.map(drop)
+        self.execute(sql("DELETE FROM setup_codes WHERE team_id = $1").bind(team.0)).await
     }
 }

@@ -99,13 +99,14 @@ impl Tx {
         self.connection.fetch_all(query).await.inspect_err(|_| self.writes += 1)
     }
 
-    pub(super) async fn execute(&mut self, query: Sql<'_>) -> Result<u64> {
+    /// Runs it at once, and returns how many rows it changed.
+    pub(super) async fn count_changed(&mut self, query: Sql<'_>) -> Result<u64> {
         self.writes += 1;
         self.connection.execute(query).await
     }
 
-    /// As `execute`, where the count of rows is not needed. Any failure fails the commit.
-    pub(super) async fn defer(&mut self, query: Sql<'_>) -> Result<()> {
+    /// It may be sent with the next statement. Any failure fails the commit.
+    pub(super) async fn execute(&mut self, query: Sql<'_>) -> Result<()> {
         self.writes += 1;
         self.connection.defer(query).await
     }

@@ -104,7 +104,7 @@ impl Tx {
     }
 
     pub async fn delete_endpoint(&mut self, endpoint: &Endpoint) -> Result<()> {
-        self.execute(sql("DELETE FROM webhooks WHERE id = $1").bind(endpoint.id.0)).await.map(drop)
+        self.execute(sql("DELETE FROM webhooks WHERE id = $1").bind(endpoint.id.0)).await
     }
 
     pub async fn set_endpoint_enabled(&mut self, endpoint: &Endpoint, enabled: bool) -> Result<()> {
@@ -141,7 +141,7 @@ impl Tx {
             .bind(now.timestamp_millis())
             .bind(seq),
         };
-        self.execute(query).await
+        self.count_changed(query).await
     }
 
     pub async fn record_attempt(&mut self, id: WebhookId, attempt: &Attempt) -> Result<()> {
@@ -160,6 +160,6 @@ impl Tx {
                     .bind(millis(attempt.retry_at))
             }
         };
-        self.execute(next).await.map(drop)
+        self.execute(next).await
     }
 }

@@ -16,6 +16,8 @@ impl Worker for Digests {
     type Key = TeamId;
     type State = ();
 
+    const HAS_ONE_SUBJECT: bool = true;
+
     fn name(team: &TeamId) -> String {
         format!("digests of team {}", team.0)
     }

@@ -32,6 +32,8 @@ impl Worker for Homes {
 
     const IS_SHARED: bool = false;
 
+    const HAS_ONE_SUBJECT: bool = true;
+
     fn name((_, person): &HomeKey) -> String {
         format!("the Home tab of {person}")
     }

@@ -49,6 +49,9 @@ pub trait Worker: Send + Sync + 'static {
     /// Whether the work is the same on every replica, and so needs a lease.
     const IS_SHARED: bool = true;
 
+    /// Whether a lane's work is all of one thing, so that there is none left if that is erased.
+    const HAS_ONE_SUBJECT: bool = false;
+
     /// The keys that have work waiting.
     fn busy(&self) -> impl Future<Output = app::Result<Vec<Self::Key>>> + Send;
 
@@ -124,8 +127,7 @@ async fn run<W: Worker>(app: App, worker: Arc<W>, key: W::Key, bells: Arc<Bells>
         bells.sweep.notified().now_or_never();
         let next = match AssertUnwindSafe(worker.tick(&key, &mut state)).catch_unwind().await {
             Ok(Ok(next)) => next,
-            // It was erased.
-            Ok(Err(Error::Refused(Refusal::NotFound(_)))) => Next::Idle,
+            Ok(Err(Error::Refused(Refusal::NotFound(_)))) if W::HAS_ONE_SUBJECT => Next::Idle,
             failed => {
                 let error = failed.ok().and_then(Result::err).map_or("a panic".to_owned(), |error| error.to_string());
                 tracing::error!(work = name, error, "background work failed, and will be tried again");

@@ -20,6 +20,8 @@ impl Worker for Plans {
     type Key = (TeamId, PlanId);
     type State = ();
 
+    const HAS_ONE_SUBJECT: bool = true;
+
     fn name((team, id): &Self::Key) -> String {
         format!("{id} of team {}", team.0)
     }

@@ -121,3 +121,26 @@ async fn answers_that_could_land_on_the_wrong_question_or_option_are_refused() {
     assert_eq!(w.decision("D-1").await["resolution"]["label"], "4");
     w.finish().await;
 }
+
+#[tokio::test]
+async fn a_batchs_id_serves_to_show_it_wait_for_it_and_cancel_it() {
+    let w = World::without_chat().await;
+    for _ in 0..2 {
+        let members = json!([database(), {"question": "Which queue?", "options": ["Kafka", "NATS"]}]);
+        w.pipeline().post("/v1/batches", json!({"decisions": members})).await.is(201);
+    }
+    has(w.cli(&["show", "B-1"]).await.exits(0), "D-2 · Decision — Which queue?");
+    assert_eq!(w.cli(&["wait", "B-1", "--no-wait"]).await.exits(75), "");
+    let waiting = w.spawn(&["wait", "b-1"]);
+    waiting.says("Waiting for D-1").await;
+    w.cli(&["answer", "B-1", "2,2"]).await.exits(0);
+    assert_eq!(waiting.end().await.exits(0), "SQLite\nNATS\n");
+    w.cli(&["overrule", "B-1", "1,1"]).await.exits(2);
+
+    w.answer("D-3", "sqlite").await;
+    w.cli(&["cancel", "B-3"]).await.exits(0);
+    assert_eq!(verdicts(&w, "B-3").await, ["sqlite person", "cancelled"]);
+    assert_eq!(w.cli(&["wait", "B-3"]).await.exits(4), "");
+    w.cli(&["show", "B-2"]).await.exits(2);
+    w.finish().await;
+}

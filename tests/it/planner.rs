@@ -449,3 +449,13 @@ async fn discord_hears_a_mention_and_asks_for_the_privileged_intent_only_when_to
     w.restart().await;
     assert_eq!(w.stage.state().violations, ["a privileged intent"]);
 }
+
+#[tokio::test]
+async fn the_doctor_looks_for_the_default_model_in_its_catalogue() {
+    let (mut w, _model) = FakeModel::in_world(Setup::default()).await;
+    has(&w.cli(&["doctor"]).await.stdout, "`large` is in its account's catalogue");
+    w.env.insert("YOURCALL_PLANNER__DEFAULT__MODEL".into(), "huge".into());
+    w.restart().await;
+    has(w.cli(&["doctor"]).await.exits(1), "lists no model `huge`");
+    w.finish().await;
+}

@@ -56,6 +56,31 @@ async fn retention_deletes_only_what_is_finished_and_is_off_by_default() {
 }
 
 #[tokio::test]
+async fn retention_keeps_a_run_that_was_set_lately_and_a_plans() {
+    let w = World::start(Setup { env: &[("YOURCALL_RETENTION", "14d")], ..Setup::default() }).await;
+    let plan = w.admin().post("/v1/plans", json!({"goal": "a shop"})).await.is(201);
+    let planned = json::text(&plan["run"]);
+    for run in ["nightly", planned] {
+        finish(&w, json!({"run": run})).await;
+    }
+    w.admin().send(Method::PUT, &format!("/v1/runs/{planned}"), "{}".into()).await.is(200);
+    w.clock.sleeping_for(6 * 3_600).await;
+    let pass = async |days: u64| {
+        w.clock.advance(days * DAY);
+        w.clock.sleeping_for(6 * 3_600).await;
+    };
+    pass(10).await;
+    w.pipeline().send(Method::PUT, "/v1/runs/nightly", json!({"mode": "express"}).to_string()).await.is(200);
+    pass(10).await;
+    assert_eq!(ids(&w).await, "");
+    assert_eq!(w.admin().get("/v1/runs/nightly").await.is(200)["mode"], "express");
+    pass(10).await;
+    w.admin().get("/v1/runs/nightly").await.is(404);
+    w.admin().get(&format!("/v1/runs/{planned}")).await.is(200);
+    w.finish().await;
+}
+
+#[tokio::test]
 async fn retention_keeps_an_event_that_a_webhook_is_owed() {
     let env = &[("YOURCALL_RETENTION", "14d"), ("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1")];
     let (w, receiver) = (World::start(Setup { env, ..Setup::default() }).await, Receiver::start(&[410]).await);

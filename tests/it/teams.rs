@@ -138,3 +138,15 @@ async fn tokens_are_stored_hashed_listed_and_revoked() {
     }
     w.finish().await;
 }
+
+#[tokio::test]
+async fn a_project_gets_its_channel_from_the_command_line() {
+    let w = World::on(Route::SlackHttp).await;
+    let project = format!("shop={}", w.chat.channel(3));
+    has(w.cli(&["team", "set", "default", "--project", &project]).await.exits(0), &project);
+    w.ask(database_with(json!({"project": "Shop"}))).await;
+    w.nth_saying(3, "D-1", 1).await;
+    w.cli(&["team", "set", "default", "--project", "shop"]).await.exits(2);
+    lacks(w.cli(&["team", "set", "default", "--project", "none"]).await.exits(0), "shop");
+    w.finish().await;
+}

@@ -4,8 +4,7 @@ use super::no_plan;
 use crate::{
     app::{
         App, Result,
-        ask::{begin, put_to_team},
-        learnings::habits,
+        ask::{begin, prepare, put_to_team},
     },
     domain::{
         Asker, Intake, Scope, Source, Team, TeamId, Timestamp, intake,
@@ -125,15 +124,14 @@ impl App {
         let slots: Vec<_> =
             request.slots().into_iter().filter(|slot| slot.scope != Scope::Run && question.may_recall).collect();
         let verdict = intake(&request, None, &tx.memories(team.id, &slots).await?, &team.settings, now)?;
-        let habits = habits(tx, team.id, &request).await?;
         let mut record = begin(tx, team.id, Asker::Planner, request, true, now).await?;
         (record.decision.trail.plan, record.decision.trail.review) = (Some(plan.id), question.is_review);
         let resolution = match (verdict, question.inference(now)) {
             (Intake::Settle(remembered), _) => *remembered,
             (_, Some(inferred)) => inferred,
             (Intake::Ask { again }, None) => {
-                (record.decision.trail.asked_again, record.decision.trail.habits) = (again, habits);
-                record.decision.arm(None, &team.settings, now);
+                // A plan has one question open at most, so it is not held to the team's limit.
+                prepare(tx, team, &mut record.decision, None, again, now).await?;
                 let asked = put_to_team(tx, team, record, now).await?.decision;
                 plan.question = Some(Asked::of(&asked.request, asked.id));
                 return Ok(());

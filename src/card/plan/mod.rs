@@ -21,7 +21,11 @@ fn short(text: &str) -> String {
 }
 
 fn button(plan: &Plan, label: impl Into<String>, step: Move) -> Button {
-    Button::new(label, ButtonId::Plan { id: plan.id, tag: plan.tag.clone(), step })
+    Button::new(label, button_id(plan, step))
+}
+
+fn button_id(plan: &Plan, step: Move) -> ButtonId {
+    ButtonId::Plan { id: plan.id, tag: plan.tag.clone(), step }
 }
 
 fn labelled(name: &str, spans: impl IntoIterator<Item = Span>) -> Block {

@@ -1,11 +1,11 @@
 //! The private pages and the forms behind a plan's buttons.
 
-use super::{Move, button, handle, labelled, line, short};
+use super::{Move, button, button_id, handle, labelled, line, short};
 use crate::{
     card::{
-        Block, Button, ButtonId, Card, Form, Role, Span,
+        Block, Button, Card, Form, Role, Span,
         form::{Field, text as typed},
-        lists::titled,
+        lists::{paged, titled},
         notice, plain,
     },
     domain::{
@@ -19,15 +19,6 @@ use crate::{
 const INDEX_PAGE: usize = 8;
 const PICKS_PER_PAGE: usize = 20;
 const PLANS_LISTED: usize = 10;
-
-/// The page's items, or the last page's; and the buttons to the pages beside it.
-fn paged<'a, T>(plan: &Plan, all: &'a [T], size: usize, page: u32, to: impl Fn(u32) -> Move) -> (&'a [T], Vec<Button>) {
-    let last = (all.len().saturating_sub(1) / size) as u32;
-    let page = page.min(last);
-    let neighbours = [("‹ Previous", page.checked_sub(1)), ("Next ›", Some(page + 1).filter(|&next| next <= last))];
-    let buttons = neighbours.into_iter().filter_map(|(label, page)| Some(button(plan, label, to(page?))));
-    (all.chunks(size).nth(page as usize).unwrap_or_default(), buttons.collect())
-}
 
 pub fn list(plans: &[Plan]) -> Card {
     if plans.is_empty() {
@@ -64,7 +55,7 @@ pub fn index(plan: &Plan, page: u32) -> Card {
     items.extend(
         rest.into_iter().map(|item| (if item.standing_answer().is_some() { "Settled" } else { "Not required" }, item)),
     );
-    let (shown, mut paging) = paged(plan, &items, INDEX_PAGE, page, Move::Index);
+    let (shown, _, mut paging) = paged(&items, INDEX_PAGE, page, |page| button_id(plan, Move::Index(page)));
     let moves = |item: &Item| {
         let (key, is_settled) = (item.key().to_owned(), item.standing_answer().is_some());
         let offered = [
@@ -147,7 +138,8 @@ pub fn preview(plan: &Plan, preview: &Preview) -> Card {
 
 /// One step of choosing a model. `picked` holds the handles of the earlier steps.
 pub fn picker(plan: &Plan, what: &str, names: &[&str], picked: &[String], page: u32) -> Card {
-    let (shown, paging) = paged(plan, names, PICKS_PER_PAGE, page, |page| Move::Model(picked.to_vec(), page));
+    let (shown, _, paging) =
+        paged(names, PICKS_PER_PAGE, page, |page| button_id(plan, Move::Model(picked.to_vec(), page)));
     let pick = |name: &&str| button(plan, text::shorten(name, 35), Move::Model([picked, &[handle(name)]].concat(), 0));
     let listed = Block::new(Role::Body, [plain(shown.iter().map(|name| short(name)).collect::<Vec<_>>().join(", "))]);
     titled(
@@ -211,5 +203,5 @@ pub fn form(plan: &Plan, step: Move) -> Form {
             vec![field("say", "Your words", "The thread and the model will see this.", typed(true, limits::ANSWER))],
         ),
     };
-    Form { id: ButtonId::Plan { id: plan.id, tag: plan.tag.clone(), step }, title: title.to_owned(), intro, fields }
+    Form { id: button_id(plan, step), title: title.to_owned(), intro, fields }
 }
