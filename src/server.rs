@@ -59,8 +59,9 @@ impl Server {
         discord.iter().for_each(|discord| discord.start(&app));
         app.tasks.spawn(app.clone().follow_replicas());
         workers::start(&app, wakers, chats.clone(), config);
-        let router = http::router(http::Context { app: app.clone(), chats, slack, discord: discord.clone() });
-        app.tasks.spawn(http::serve(app.clone(), listener, router, config.client_timeout.duration()));
+        let patience = config.client_timeout.duration();
+        let router = http::router(http::Context { app: app.clone(), chats, patience, slack, discord: discord.clone() });
+        app.tasks.spawn(http::serve(app.clone(), listener, router, patience));
         Ok(Self { app, address, setup_code, discord })
     }
 

@@ -1,6 +1,6 @@
 //! What the card worker reads and records, and what chat tells us about messages.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{borrow::Cow, cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use super::{About, App, CardJob, Lane, Page, Part, Result};
 use crate::{
@@ -56,27 +56,34 @@ impl App {
     /// What the job's message shows as of `now`. On a shared card, the job's decision becomes the one that
     /// stands for the rest: the first that is open, or else the one answered last.
     pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
-        let standing = match &mut job.about {
+        let record = match &mut job.about {
             About::Bulletin(bulletin) => {
                 return Box::pin(self.bulletin_picture(bulletin, &job.card.seat, job.part, job.page)).await;
             }
-            About::Decision(decision) => &mut **decision,
+            About::Decision(record) => record,
         };
-        let is_whole_batch = standing.trail.batch.is_some()
+        let is_whole_batch = record.decision.trail.batch.is_some()
             && matches!(job.part, Part::Card | Part::Question | Part::Answer | Part::Reminder);
         let mut sharers: Vec<Decision> = Vec::new();
-        if standing.share_key.is_some() || is_whole_batch {
-            sharers.extend(self.store.sharers(standing).await?.into_iter().map(|it| it.decision));
-            let rank = |it: &&Decision| (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at));
-            *standing = sharers.iter().min_by_key(rank).unwrap_or(standing).clone();
+        if record.decision.share_key.is_some() || is_whole_batch {
+            let all = self.store.sharers(&record.decision).await?;
+            let rank = |Record { decision: it, .. }: &&Record| {
+                (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at))
+            };
+            if let Some(standing) = all.iter().min_by_key(rank) {
+                *record = Arc::new(standing.clone());
+            }
+            sharers.extend(all.into_iter().map(|it| it.decision));
         }
         let tally = Tally::of(&sharers);
-        let team = self.team_by_id(standing.team).await?;
+        let team = self.team_by_id(record.decision.team).await?;
         if !team.settings.has(&job.card.seat) {
             return Ok(Picture::Moved);
         }
-        let mut decision = standing.clone();
-        decision.show(&team.settings, now);
+        let mut decision = Cow::Borrowed(&record.decision);
+        if decision.is_open() {
+            decision.to_mut().show(&team.settings, now);
+        }
         // Owners on another platform have a card of their own there.
         let here = |mut owners: Vec<Owner>| {
             let is_here =

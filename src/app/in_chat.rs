@@ -1,6 +1,6 @@
 //! What a person in chat does to a decision.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 
@@ -16,7 +16,7 @@ use crate::{
 const CARD_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Answered {
-    pub decision: Decision,
+    pub record: Arc<Record>,
     /// Tells whether a card showed the answer promptly.
     pub shown: BoxFuture<'static, bool>,
 }
@@ -50,15 +50,15 @@ impl App {
                 app.commit_settled(tx, record, Some(visitor.actor()), now).await
             })
         });
-        let decision = settled.await?.decision.clone();
-        let (app, until, settled) = (self.clone(), self.after(CARD_PATIENCE), decision.clone());
+        let record = settled.await?;
+        let (app, until, settled) = (self.clone(), self.after(CARD_PATIENCE), record.clone());
         let shown = async move {
             // A stopping server may still draw the card.
             app.wait(until, drawn.next()).await.is_some()
                 || app.stopping.is_cancelled() && tokio::time::timeout(CARD_PATIENCE, drawn.next()).await.is_ok()
-                || app.is_replica() && app.store.is_drawn(&settled, platform).await.unwrap_or(false)
+                || app.is_replica() && app.store.is_drawn(&settled.decision, platform).await.unwrap_or(false)
         };
-        Ok(Answered { decision, shown: shown.boxed() })
+        Ok(Answered { record, shown: shown.boxed() })
     }
 
     /// Hands a decision that the visitor has found to someone else, who is told in its thread.

@@ -3,8 +3,8 @@
 use super::{App, Result, Visitor, feed};
 use crate::{
     domain::{
-        ANSWERS_READ, Caller, Decision, Habit, LAST_FEW, Learning, LearningId, Lesson, Refusal, Request, Role, Subject,
-        TeamId, Timestamp, pattern,
+        Caller, Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Subject, TeamId, Timestamp,
+        pattern,
     },
     store::Tx,
     wire::{EventKind, LearningQuery},
@@ -29,14 +29,15 @@ pub(super) async fn teach(tx: &mut Tx, decision: &Decision, now: Timestamp) -> R
         return Ok(());
     }
     // Every answer comes this way, so it reads no more than the verdict needs.
-    let (mut answered, next) = (tx.answers_on(team, &theme, LAST_FEW).await?, tx.next_learning_id(team).await?);
+    let (mut answered, next) = (tx.last_answers_on(team, &theme).await?, tx.next_learning_id(team).await?);
     if !decision.follows_on(&answered) {
-        answered = tx.answers_on(team, &theme, ANSWERS_READ).await?;
+        answered = tx.answers_on(team, &theme).await?.into();
     }
     if !decision.is_repeated_in(&answered) {
         return Ok(());
     }
-    known.extend(tx.ended_learnings(team, &theme, answered.last().and_then(|it| it.settled_at)).await?);
+    let since = answered.last().and_then(|it| it.settled_at).unwrap_or(now);
+    known.extend(tx.ended_learnings(team, &theme, since).await?);
     match pattern(decision, &answered, &known, next, now) {
         Some(new) if new.id == next => create(tx, team, &new, now).await,
         Some(widened) => Ok(tx.save_learning(team, &widened).await?),

@@ -50,7 +50,7 @@ impl App {
     }
 
     async fn load(&self, team: TeamId, id: DecisionId) -> Result<std::sync::Arc<Record>> {
-        Ok(Box::pin(self.store.record(team, id)).await?.ok_or_else(|| Refusal::no_decision(id))?.into())
+        Ok(self.store.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?)
     }
 
     /// The decision for its reader, noting that it was picked up if the reader is its pipeline.

@@ -167,7 +167,7 @@ impl App {
         let mut found = Vec::new();
         for team in visitor.teams_named(team)? {
             found.extend(
-                self.store.record(team.id, id).await?.map(|record| self.listed(visitor, team, record.decision)),
+                self.store.record(team.id, id).await?.map(|record| self.listed(visitor, team, record.decision.clone())),
             );
         }
         Ok(found)

@@ -58,7 +58,10 @@ pub async fn run(app: &App, chat: &dyn Chat, visitor: &Visitor, command: &Invoca
             let (target, typed) =
                 (Target::of(&find(app, visitor, arg("id")).await?.decision), arg("answer").to_owned());
             notice::recorded(
-                &app.answer_in_chat(visitor, &target, move |request| read_typed(request, &typed)).await?.decision,
+                &app.answer_in_chat(visitor, &target, move |request| read_typed(request, &typed))
+                    .await?
+                    .record
+                    .decision,
             )
         }
         "show" => app.details(&find(app, visitor, arg("id")).await?, 0).await?,

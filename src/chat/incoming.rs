@@ -226,15 +226,15 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
             return Ok(Reply::Private(notice::unknown_button()));
         }
     };
-    let decision = answered.decision;
+    let decision = &answered.record.decision;
     if page == ON_A_DIGEST {
-        return Ok(Reply::Private(notice::recorded(&decision)));
+        return Ok(Reply::Private(notice::recorded(decision)));
     }
     if let Surface::Channel(_) = visitor.origin.surface {
-        return Ok(Reply::Stored { shown: answered.shown, receipt: notice::receipt(&decision) });
+        return Ok(Reply::Stored { shown: answered.shown, receipt: notice::receipt(decision) });
     }
     // The answer is stored, so a failure to draw the list must not be reported as a failure to answer.
-    let recorded = notice::recorded(&decision);
+    let recorded = notice::recorded(decision);
     Ok(show(app, visitor, View::Pending { page }, Some(recorded.clone())).await.unwrap_or(Reply::Replace(recorded)))
 }
 

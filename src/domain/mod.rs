@@ -62,7 +62,7 @@ pub use team::{Roster, Seat, Settings, SettingsChange, Team, check_name};
 pub use token::{Caller, Role, Token};
 pub use typed::{read_form, read_typed, several};
 pub use wording::{Hint, Wording};
-pub(crate) use words::{as_text, words};
+pub(crate) use words::{as_text, find_word, words};
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;
 

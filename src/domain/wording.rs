@@ -1,6 +1,6 @@
 //! Whether two questions resemble each other.
 
-use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,9 +15,9 @@ pub struct Hint {
     pub answer: String,
 }
 
-/// The telling words of a question and its options.
+/// The telling words of a question and its options, as their hashes in order.
 #[derive(Clone, Debug)]
-pub struct Wording(BTreeSet<String>);
+pub struct Wording(Vec<u64>);
 
 impl Wording {
     pub fn of(request: &Request) -> Self {
@@ -27,14 +27,29 @@ impl Wording {
     pub fn of_texts<'a>(texts: impl IntoIterator<Item = &'a String>) -> Self {
         const COMMON: [&str; 12] =
             ["which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this", "with"];
-        let words =
-            texts.into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).map(str::to_lowercase);
-        Self(words.filter(|word| word.len() > 2 && !COMMON.contains(&word.as_str())).collect())
+        let (mut hashes, mut word) = (Vec::new(), String::new());
+        for written in texts.into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())) {
+            word.clear();
+            word.extend(written.chars().flat_map(char::to_lowercase));
+            if word.len() > 2 && !COMMON.contains(&word.as_str()) {
+                hashes.push(BuildHasherDefault::<DefaultHasher>::new().hash_one(&word));
+            }
+        }
+        Self::ordered(hashes)
     }
 
-    pub fn and(mut self, more: &Self) -> Self {
-        self.0.extend(more.0.iter().cloned());
-        self
+    fn ordered(mut hashes: Vec<u64>) -> Self {
+        hashes.sort_unstable();
+        hashes.dedup();
+        Self(hashes)
+    }
+
+    pub fn and(self, more: &Self) -> Self {
+        Self::ordered([self.0.as_slice(), &more.0].concat())
+    }
+
+    fn shared_with(&self, other: &Self) -> usize {
+        self.0.iter().filter(|hash| other.0.binary_search(hash).is_ok()).count()
     }
 
     pub fn is_telling(&self) -> bool {
@@ -42,12 +57,12 @@ impl Wording {
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        !self.0.is_disjoint(&other.0)
+        self.shared_with(other) > 0
     }
 
     /// At least two words in common, and half of all that either has.
     pub fn resembles(&self, other: &Self) -> bool {
-        let shared = self.0.intersection(&other.0).count();
+        let shared = self.shared_with(other);
         shared >= 2 && 2 * shared >= self.0.len() + other.0.len() - shared
     }
 }

@@ -54,15 +54,20 @@ macro_rules! words {
             type Err = String;
 
             fn from_str(text: &str) -> std::result::Result<Self, String> {
-                match text.trim().to_ascii_lowercase().replace([' ', '-'], "_").as_str() {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(format!("`{text}` is not one of {}", [$($word),+].join(", "))),
-                }
+                let index = $crate::domain::find_word(text, &[$($word),+])?;
+                Ok([$(Self::$variant),+][index])
             }
         }
 
         $crate::domain::as_text!($name, "enum": [$($word),+]);
     };
+}
+
+pub(crate) fn find_word(text: &str, words: &[&str]) -> Result<usize, String> {
+    let folded =
+        text.trim().bytes().map(|byte| if matches!(byte, b' ' | b'-') { b'_' } else { byte.to_ascii_lowercase() });
+    let found = words.iter().position(|word| folded.clone().eq(word.bytes()));
+    found.ok_or_else(|| format!("`{text}` is not one of {}", words.join(", ")))
 }
 
 pub(crate) use {as_text, words};

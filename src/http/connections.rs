@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::{Extension, Router, serve::Listener};
+use axum::{Router, serve::Listener};
 use hyper::server::conn::http1;
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
@@ -13,12 +13,8 @@ use tokio_io_timeout::TimeoutWriter;
 
 use crate::app::App;
 
-/// How long a client may take to send a body.
-#[derive(Clone, Copy)]
-pub(super) struct Patience(pub Duration);
-
 pub async fn serve(app: App, mut listener: TcpListener, router: Router, patience: Duration) {
-    let service = TowerToHyperService::new(router.layer(Extension(Patience(patience))));
+    let service = TowerToHyperService::new(router);
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(patience);
     while let Some((stream, _)) = app.stopping.run_until_cancelled(Listener::accept(&mut listener)).await {

@@ -9,7 +9,7 @@ use axum::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{ApiError, Context, connections::Patience};
+use super::{ApiError, Context};
 use crate::{
     domain::{Caller, Refusal, limits},
     wire::{self, ErrorCode},
@@ -64,17 +64,17 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 /// A JSON body. An empty one counts as `{}`.
 pub struct Body<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
-        let bytes = read_body(request, limits::BODY_BYTES).await?;
+    async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
+        let bytes = read_body(request, limits::BODY_BYTES, context.patience).await?;
         let read = wire::from_json(if bytes.is_empty() { b"{}" } else { &bytes });
         Ok(Self(read.map_err(|error| ApiError::new(ErrorCode::Malformed, &format!("the body is not JSON: {error}")))??))
     }
 }
 
-pub async fn read_body(request: Request, limit: usize) -> Result<Bytes, ApiError> {
+pub async fn read_body(request: Request, limit: usize, patience: Duration) -> Result<Bytes, ApiError> {
     let too_large =
         || ApiError::new(ErrorCode::TooLarge, &format!("the body is over the limit of {} KiB", limit / 1024));
     let declared =
@@ -83,7 +83,6 @@ pub async fn read_body(request: Request, limit: usize) -> Result<Bytes, ApiError
     if declared.is_some_and(|length| length > 4 * limit) {
         return Err(too_large());
     }
-    let patience = request.extensions().get::<Patience>().map_or(Duration::MAX, |it| it.0);
     let read = tokio::time::timeout(patience, axum::body::to_bytes(request.into_body(), limit)).await;
     read.map_err(|_| ApiError::new(ErrorCode::Malformed, "the body did not arrive in time"))?.map_err(
         |_| match declared {

@@ -13,7 +13,7 @@ mod rounds;
 mod runs;
 mod service;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{Router, http::Method, routing::post};
 
@@ -30,6 +30,8 @@ use openapi::Routes;
 pub struct Context {
     pub app: App,
     pub chats: Chats,
+    /// How long a client may take to send a body.
+    pub patience: Duration,
     pub slack: Option<Arc<Slack>>,
     pub discord: Option<Arc<Discord>>,
 }

@@ -8,7 +8,7 @@ use axum::{
 };
 
 use super::{
-    ApiError, Shared,
+    ApiError, Context, Shared,
     extract::{header_text, read_body},
 };
 use crate::{chat::HttpRefusal, wire::ErrorCode};
@@ -41,7 +41,8 @@ pub async fn metrics(State(context): Shared) -> ([(header::HeaderName, &'static 
 
 pub async fn slack(State(context): Shared, request: Request) -> Result<Response, ApiError> {
     let slack = context.slack.as_ref().ok_or(HttpRefusal::BadSignature)?;
-    let [timestamp, signature, body] = signed(request, ["x-slack-request-timestamp", "x-slack-signature"]).await?;
+    let [timestamp, signature, body] =
+        signed(&context, request, ["x-slack-request-timestamp", "x-slack-signature"]).await?;
     Ok(slack
         .receive_http(&context.app, &timestamp, &signature, &body)
         .await?
@@ -50,16 +51,17 @@ pub async fn slack(State(context): Shared, request: Request) -> Result<Response,
 
 pub async fn discord(State(context): Shared, request: Request) -> Result<Response, ApiError> {
     let discord = context.discord.as_ref().ok_or(HttpRefusal::BadSignature)?;
-    let [timestamp, signature, body] = signed(request, ["x-signature-timestamp", "x-signature-ed25519"]).await?;
+    let [timestamp, signature, body] =
+        signed(&context, request, ["x-signature-timestamp", "x-signature-ed25519"]).await?;
     Ok(Json(discord.receive_http(&context.app, &timestamp, &signature, &body).await?).into_response())
 }
 
 /// The two headers, and the body.
-async fn signed(request: Request, headers: [&str; 2]) -> Result<[String; 3], ApiError> {
+async fn signed(context: &Context, request: Request, headers: [&str; 2]) -> Result<[String; 3], ApiError> {
     let [timestamp, signature] = headers.map(|name| header_text(request.headers(), name).map(str::to_owned));
     let (timestamp, signature) = timestamp.zip(signature).ok_or(HttpRefusal::BadSignature)?;
-    let body =
-        String::from_utf8(read_body(request, CHAT_BODY_BYTES).await?.into()).map_err(|_| HttpRefusal::BadSignature)?;
+    let body = String::from_utf8(read_body(request, CHAT_BODY_BYTES, context.patience).await?.into())
+        .map_err(|_| HttpRefusal::BadSignature)?;
     Ok([timestamp, signature, body])
 }
 

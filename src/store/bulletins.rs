@@ -58,11 +58,11 @@ impl Tx {
         now: Timestamp,
     ) -> Result<i64> {
         let insert = sql(
-            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, due_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
+            "INSERT INTO cards (team_id, bulletin, channel, workspace, part, due_at) VALUES ($1, $2, $3, $4, $5, $6)",
         );
         let insert = insert.bind(team.0).bind(tag).bind(seat.channel.to_string()).bind(&seat.workspace);
         self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));
-        row::only(&self.returning(insert.bind(part.as_str()).bind(now.timestamp_millis())).await?, |row| row.get())
+        self.insert(insert.bind(part.as_str()).bind(now.timestamp_millis())).await
     }
 
     /// The row of the message in whose thread the request's card goes. It is added if this is the first card to need it.

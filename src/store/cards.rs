@@ -1,10 +1,11 @@
 //! The chat messages that decisions have or should have, each with the revision wanted and the one shown.
 
+use std::sync::Arc;
+
 use super::{
     Change, Record, Result, Store, Tx,
     bulletins::{bulletin_columns, read_bulletin},
     db::sql,
-    decisions::{decision_columns, read_decision},
     row::{self, Columns, millis},
 };
 use crate::domain::{Bulletin, Channel, Decision, DecisionId, Platform, Seat, TeamId, Timestamp, words};
@@ -32,7 +33,7 @@ pub struct Page {
     pub number: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CardState {
     pub id: i64,
     pub seat: Seat,
@@ -46,32 +47,32 @@ pub struct CardState {
 /// Whose message it is.
 #[derive(Clone, Debug)]
 pub enum About {
-    Decision(Box<Decision>),
+    Decision(Arc<Record>),
     Bulletin(Bulletin),
 }
 
 impl About {
     pub fn decision(&self) -> Option<&Decision> {
-        if let Self::Decision(decision) = self { Some(decision) } else { None }
+        if let Self::Decision(record) = self { Some(&record.decision) } else { None }
     }
 
     pub fn team(&self) -> TeamId {
         match self {
-            Self::Decision(decision) => decision.team,
+            Self::Decision(record) => record.decision.team,
             Self::Bulletin(bulletin) => bulletin.team,
         }
     }
 
     pub fn tag(&self) -> &str {
         match self {
-            Self::Decision(decision) => &decision.tag,
+            Self::Decision(record) => &record.decision.tag,
             Self::Bulletin(bulletin) => &bulletin.tag,
         }
     }
 
     pub fn created_at(&self) -> Timestamp {
         match self {
-            Self::Decision(decision) => decision.created_at,
+            Self::Decision(record) => record.decision.created_at,
             Self::Bulletin(bulletin) => bulletin.created_at,
         }
     }
@@ -79,7 +80,7 @@ impl About {
     /// For logs, and for platforms on which a thread has a name.
     pub fn name(&self) -> String {
         match self {
-            Self::Decision(decision) => decision.id.to_string(),
+            Self::Decision(record) => record.decision.id.to_string(),
             Self::Bulletin(bulletin) => bulletin.content.name(),
         }
     }
@@ -125,12 +126,9 @@ macro_rules! jobs {
         concat!(
             "SELECT c.channel, c.id, c.workspace, c.message, c.thread, c.url, c.problem, c.part, c.page, c.round,
                     COALESCE(c.thread, (SELECT message FROM cards WHERE id = c.parent AND c.message IS NULL)), c.wanted,
-                    c.due_at, c.tried_at,",
+                    c.due_at, c.tried_at, c.team_id, c.number,",
             bulletin_columns!(),
-            ",",
-            decision_columns!(),
-            "FROM cards c LEFT JOIN decisions d ON d.team_id = c.team_id AND d.number = c.number
-                  LEFT JOIN bulletins b ON b.team_id = c.team_id AND b.tag = c.bulletin
+            "FROM cards c LEFT JOIN bulletins b ON b.team_id = c.team_id AND b.tag = c.bulletin
              WHERE c.channel = $1 AND c.due_at IS NOT NULL AND c.message ",
             $message,
             " ORDER BY c.due_at, c.id LIMIT $2"
@@ -176,22 +174,23 @@ impl Store {
     pub async fn card_jobs(&self, lane: &Lane, limit: usize) -> Result<Vec<CardJob>> {
         let query = sql(if lane.edits { jobs!("IS NOT NULL") } else { jobs!("IS NULL") });
         let rows = query.bind(lane.channel.to_string()).bind(limit as i64).fetch_all(&self.reads).await?;
-        row::each(&rows, |row| {
-            Ok(CardJob {
-                card: row::required(read_card_state(row)?)?,
-                part: row.word()?,
-                page: row.count()?,
-                round: row.count()?,
-                thread: row.get()?,
-                wanted: row.get()?,
-                due_at: row.time()?,
-                tried_at: row.maybe_time()?,
-                about: match read_bulletin(row)? {
-                    Some(bulletin) => About::Bulletin(bulletin),
-                    None => About::Decision(Box::new(read_decision(row)?)),
+        let mut jobs = Vec::new();
+        for mut row in rows.iter().map(Columns::of) {
+            let card = row::required(read_card_state(&mut row)?)?;
+            let (part, page, round, thread) = (row.word()?, row.count()?, row.count()?, row.get()?);
+            let (wanted, due_at, tried_at) = (row.get()?, row.time()?, row.maybe_time()?);
+            // A decision is read after its job, and so is at least as new as the revision wanted.
+            let about = match (TeamId(row.get()?), row.get::<Option<i64>>()?) {
+                (team, Some(number)) => match self.record(team, DecisionId(number)).await? {
+                    Some(record) => About::Decision(record),
+                    // It has just been deleted, and the job with it.
+                    None => return Box::pin(self.card_jobs(lane, limit)).await,
                 },
-            })
-        })
+                (_, None) => About::Bulletin(row::required(read_bulletin(&mut row)?)?),
+            };
+            jobs.push(CardJob { about, card, part, page, round, thread, wanted, due_at, tried_at });
+        }
+        Ok(jobs)
     }
 }
 
@@ -207,11 +206,12 @@ impl Tx {
         let parent =
             if message.is_none() { self.thread_root(decision.team, &decision.request, seat, now).await? } else { None };
         let insert = sql("INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id");
+             VALUES ($1, $2, $3, $4, $5, $6, $7)");
         let insert = insert.bind(decision.team.0).bind(decision.card_holder().0).bind(seat.channel.to_string());
         let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis()).bind(parent);
-        let id = row::only(&self.returning(insert).await?, |row| row.get())?;
+        let id = self.insert(insert).await?;
         let card = CardState { id, seat: seat.clone(), message, root: None, url: None, problem: None };
+        self.recent.amend((decision.team, decision.card_holder()), |record| record.cards.push(card.clone()));
         self.announce(Change::CardsDue(card.lane()));
         Ok(card)
     }
@@ -244,6 +244,7 @@ impl Tx {
     }
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {
+        self.recent.forget_all();
         self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id)).await
     }
 
@@ -255,10 +256,12 @@ impl Tx {
         thread: Option<&str>,
         at: Option<Timestamp>,
     ) -> Result<bool> {
-        let update = sql(
-            "UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NOT DISTINCT FROM $4 RETURNING id",
-        );
-        Ok(!self.returning(update.bind(card.id).bind(millis(at)).bind(thread).bind(&card.message)).await?.is_empty())
+        if card.root.as_deref() != thread {
+            self.recent.forget_all();
+        }
+        let update =
+            sql("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NOT DISTINCT FROM $4");
+        Ok(self.count_changed(update.bind(card.id).bind(millis(at)).bind(thread).bind(&card.message)).await? > 0)
     }
 
     /// Returns false if the row is gone or has another message, as when two replicas posted it.
@@ -269,33 +272,48 @@ impl Tx {
         url: Option<&str>,
         revision: i64,
     ) -> Result<bool> {
-        let update =
-            sql("UPDATE cards SET message = $2, url = COALESCE($4, url), shown = $3, tried_at = NULL, problem = NULL,
-                              due_at = CASE WHEN wanted > $3 THEN COALESCE(due_at, $5) END
-             WHERE id = $1 AND COALESCE(message, $2) = $2 RETURNING due_at");
-        let update =
-            update.bind(job.card.id).bind(message).bind(revision).bind(url).bind(job.due_at.timestamp_millis());
-        let due_at = row::first(&self.returning(update).await?, |row| row.maybe_time())?;
-        if due_at.flatten().is_some() {
+        let update = |most_wanted: i64| {
+            let update = sql(
+                "UPDATE cards SET message = $2, url = COALESCE($4, url), shown = $3, tried_at = NULL, problem = NULL,
+                                  due_at = CASE WHEN wanted > $3 THEN COALESCE(due_at, $5) END
+                 WHERE id = $1 AND COALESCE(message, $2) = $2 AND wanted <= $6",
+            );
+            let update = update.bind(job.card.id).bind(message).bind(revision).bind(url);
+            update.bind(job.due_at.timestamp_millis()).bind(most_wanted)
+        };
+        if self.count_changed(update(revision)).await? == 0 {
+            if self.count_changed(update(i64::MAX)).await? == 0 {
+                return Ok(false);
+            }
             self.announce(Change::CardsDue(Lane { channel: job.card.seat.channel.clone(), edits: true }));
         }
-        Ok(due_at.is_some())
+        let Some(decision) = job.about.decision() else { return Ok(true) };
+        self.recent.amend((decision.team, decision.card_holder()), |record| {
+            if let Some(card) = record.cards.iter_mut().find(|card| card.id == job.card.id) {
+                (card.message, card.problem) = (Some(message.to_owned()), None);
+                card.url = url.map(str::to_owned).or(card.url.take());
+            }
+        });
+        Ok(true)
     }
 
     /// Has the card posted afresh, and in the channel, since its thread may be what is gone.
     pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
+        self.recent.forget_all();
         self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
         self.execute(sql("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
             .await
     }
 
     pub async fn postpone_card(&mut self, id: i64, until: Timestamp, problem: Option<&str>) -> Result<()> {
+        self.recent.forget_all();
         let update = sql("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
         self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem)).await
     }
 
     /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
     pub async fn set_seat_problem(&mut self, seat: &Seat, problem: Option<&str>) -> Result<()> {
+        self.recent.forget_all();
         let update = sql("UPDATE cards SET problem = $3
              WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
                AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3");
@@ -304,6 +322,7 @@ impl Tx {
 
     /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
     pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
+        self.recent.forget_all();
         let delete = sql("DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
              AND tried_at IS NULL AND team_id = $1");
         self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await

@@ -2,9 +2,14 @@
 
 use std::{borrow::Cow, fmt::Write, time::Duration};
 
+use futures_util::TryStreamExt;
 use sqlx::{
     Arguments, AssertSqlSafe, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres, SqlSafeStr, SqlStr,
-    Sqlite, SqliteConnection, Type, pool::PoolConnection, postgres::PgRow, query::Query, sqlite::SqliteRow,
+    Sqlite, SqliteConnection, Type,
+    pool::PoolConnection,
+    postgres::PgRow,
+    query::Query,
+    sqlite::{SqliteQueryResult, SqliteRow},
 };
 
 use super::{Error, Result, sqlite::Readers};
@@ -13,7 +18,7 @@ use super::{Error, Result, sqlite::Readers};
 const POSTGRES_PATIENCE: Duration = Duration::from_secs(60);
 
 /// Longer runs of statements would be too various for the cache.
-const MOST_DEFERRED: usize = 4;
+const MOST_DEFERRED: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value<'q> {
@@ -182,6 +187,14 @@ fn then<'q>(deferred: &mut Vec<Sql<'static>>, last: Sql<'q>) -> Vec<Sql<'q>> {
     all
 }
 
+async fn last_result(connection: &mut SqliteConnection, statements: Vec<Sql<'_>>) -> Result<SqliteQueryResult> {
+    let (mut results, mut last) = (connection.fetch_many(for_sqlite(statements).query()?), None);
+    while let Some(result) = results.try_next().await? {
+        last = result.left();
+    }
+    Ok(last.unwrap_or_default())
+}
+
 impl Connection {
     /// For a statement whose result is not needed. Its failure may be reported by a later one.
     pub async fn defer(&mut self, sql: Sql<'_>) -> Result<()> {
@@ -207,15 +220,32 @@ impl Connection {
     pub async fn execute(&mut self, sql: Sql<'_>) -> Result<u64> {
         match self {
             Self::Sqlite(connection, deferred) => {
-                if !deferred.is_empty() {
-                    connection.execute(for_sqlite(std::mem::take(deferred)).query()?).await?;
-                }
-                Ok(connection.execute(for_sqlite([sql]).query()?).await?.rows_affected())
+                Ok(last_result(connection, then(deferred, sql)).await?.rows_affected())
             }
             Self::Postgres(pool, slot) => {
                 Box::pin(in_time(async { Ok(held(pool, slot).await?.execute(sql.query()?).await?.rows_affected()) }))
                     .await
             }
+        }
+    }
+
+    /// Returns the `id` of the one row that it inserts.
+    pub async fn insert(&mut self, sql: Sql<'_>) -> Result<i64> {
+        if let Self::Sqlite(connection, deferred) = self {
+            // `RETURNING` would have SQLite build a temporary table.
+            return Ok(last_result(connection, then(deferred, sql)).await?.last_insert_rowid());
+        }
+        let text = AssertSqlSafe(format!("{} RETURNING id", sql.text.as_str())).into_sql_str();
+        super::row::only(&self.fetch_all(Sql { text, ..sql }).await?, |row| row.get())
+    }
+
+    /// Comes between two writes, whose statements together would be too various for the cache.
+    pub async fn send_deferred(&mut self) -> Result<()> {
+        match self {
+            Self::Sqlite(connection, deferred) if deferred.len() > 1 => {
+                last_result(connection, std::mem::take(deferred)).await.map(drop)
+            }
+            _ => Ok(()),
         }
     }
 

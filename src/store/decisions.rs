@@ -33,7 +33,7 @@ macro_rules! records {
     };
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub decision: Decision,
     pub cards: Vec<CardState>,
@@ -131,8 +131,11 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
 }
 
 impl Store {
-    pub async fn record(&self, team: TeamId, id: DecisionId) -> Result<Option<Record>> {
-        Ok(read_records(&by_id(team, id).fetch_all(&self.reads).await?)?.pop())
+    pub async fn record(&self, team: TeamId, id: DecisionId) -> Result<Option<Arc<Record>>> {
+        if let Some(record) = self.recent.get((team, id)) {
+            return Ok(Some(record));
+        }
+        Ok(read_records(&Box::pin(by_id(team, id).fetch_all(&self.reads)).await?)?.pop().map(Arc::new))
     }
 
     pub async fn records(&self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
@@ -167,7 +170,19 @@ impl Tx {
     /// Locks the team, and reads the decision.
     pub async fn record(&mut self, team: TeamId, id: DecisionId) -> Result<Option<Record>> {
         self.ledger(team).await?;
-        Ok(read_records(&self.read(by_id(team, id)).await?)?.pop())
+        let Some(record) = self.recent.get((team, id)) else {
+            return Ok(read_records(&self.read(by_id(team, id)).await?)?.pop());
+        };
+        if cfg!(debug_assertions) {
+            self.check_copy(&record).await;
+        }
+        Ok(Some(Record::clone(&record)))
+    }
+
+    pub(super) async fn check_copy(&mut self, copy: &Record) {
+        if let Ok(rows) = self.read(by_id(copy.decision.team, copy.decision.id)).await {
+            assert_eq!(read_records(&rows).ok().as_deref(), Some(std::slice::from_ref(copy)), "a copy is out of date");
+        }
     }
 
     pub async fn records(&mut self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
@@ -262,6 +277,7 @@ impl Tx {
         .bind(serde_json::to_string(&decision.trail)?)
         .bind(serde_json::to_string(request)?);
         self.execute(insert).await?;
+        self.recent.keep(decision, &[]);
         self.announce_timer(decision);
         let ledger = self.ledger(decision.team).await?;
         ledger.last_decision = decision.id.0;
@@ -287,6 +303,13 @@ impl Tx {
             .bind(millis(timer.shown_at));
         self.execute(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision)))
             .await?;
+        self.recent.amend((decision.team, decision.id), |Record { decision: kept, .. }| {
+            if kept.round == decision.round && kept.timer.shown_at.is_none() && kept.settled_at.is_none() {
+                let kept = &mut kept.timer;
+                (kept.shown_at, kept.deadline_at, kept.remind_at) =
+                    (timer.shown_at, timer.deadline_at, timer.remind_at);
+            }
+        });
         self.announce_timer(decision);
         Ok(())
     }
@@ -294,6 +317,7 @@ impl Tx {
     /// Stores a change that neither opens nor settles the decision, and that nobody waits for.
     pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
         let resolution = decision.resolution.as_ref();
+        let theme = decision.lesson().map(|_| Subject::of(&decision.request).theme());
         let update = sql(
             "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
                  remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,
@@ -319,8 +343,10 @@ impl Tx {
         .bind((!decision.is_open()).then(|| decision.searchable()))
         .bind(&decision.share_key)
         .bind(serde_json::to_string(&decision.request)?)
-.bind(decision.lesson().map(|_| Subject::of(&decision.request).theme()));
+        .bind(&theme);
         self.execute(update).await?;
+        self.recent.replace(decision);
+        self.themes.note_decision(theme.as_deref(), decision);
         self.announce_timer(decision);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Learnings, and the answers that they are found in.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt::Debug, sync::Arc};
 
 use super::{
     Result, Store, Tx,
@@ -8,7 +8,7 @@ use super::{
     decisions::{decision_columns, read_decision},
     row,
 };
-use crate::domain::{ANSWERS_READ, Decision, Learning, LearningId, TeamId, Timestamp};
+use crate::domain::{ANSWERS_READ, Decision, LAST_FEW, Learning, LearningId, TeamId, Timestamp};
 
 fn on_theme(team: TeamId, theme: &str, since: Timestamp, limit: usize) -> Sql<'_> {
     let text = concat!(
@@ -29,10 +29,14 @@ fn read_answers(rows: &[Row]) -> Result<Vec<Decision>> {
     Ok(answers)
 }
 
+fn read_learnings(rows: &[Row]) -> Result<Vec<Learning>> {
+    row::each(rows, |row| row.json())
+}
+
 impl Store {
     pub async fn learnings(&self, team: TeamId) -> Result<Vec<Learning>> {
         let query = sql("SELECT learning FROM learnings WHERE team_id = $1 ORDER BY number").bind(team.0);
-        row::each(&query.fetch_all(&self.reads).await?, |row| row.json())
+        read_learnings(&query.fetch_all(&self.reads).await?)
     }
 
     /// People's latest answers on the theme, the latest first.
@@ -42,8 +46,38 @@ impl Store {
 }
 
 impl Tx {
-    pub async fn answers_on(&mut self, team: TeamId, theme: &str, limit: usize) -> Result<Vec<Decision>> {
-        read_answers(&self.read(on_theme(team, theme, Timestamp::UNIX_EPOCH, limit)).await?)
+    /// What is kept, or else what the query finds.
+    async fn kept_or_read<T: PartialEq + Debug>(
+        &mut self,
+        kept: Option<T>,
+        query: Sql<'_>,
+        read: impl FnOnce(&[Row]) -> Result<T>,
+    ) -> Result<T> {
+        match kept {
+            Some(kept) if !cfg!(debug_assertions) => Ok(kept),
+            _ => {
+                let stored = read(&self.read(query).await?)?;
+                assert!(kept.as_ref().is_none_or(|kept| *kept == stored), "{kept:?} is kept in place of {stored:?}");
+                Ok(stored)
+            }
+        }
+    }
+
+    pub async fn answers_on(&mut self, team: TeamId, theme: &str) -> Result<Vec<Decision>> {
+        read_answers(&self.read(on_theme(team, theme, Timestamp::UNIX_EPOCH, ANSWERS_READ)).await?)
+    }
+
+    /// As `answers_on`, for the last few.
+    pub async fn last_answers_on(&mut self, team: TeamId, theme: &str) -> Result<Arc<Vec<Decision>>> {
+        let kept = self.themes.get(team, theme).and_then(|it| it.answers.clone());
+        let (query, mut are_all) = (on_theme(team, theme, Timestamp::UNIX_EPOCH, LAST_FEW), true);
+        let read =
+            |rows: &[Row]| read_answers(rows).inspect(|answers| are_all = answers.len() == rows.len()).map(Arc::new);
+        let answers = self.kept_or_read(kept, query, read).await?;
+        if are_all && answers.iter().all(|it| it.asked_as() == it.id) {
+            self.themes.fill(team, theme, |it| it.answers = Some(answers.clone()));
+        }
+        Ok(answers)
     }
 
     pub async fn next_learning_id(&mut self, team: TeamId) -> Result<LearningId> {
@@ -57,14 +91,17 @@ impl Tx {
     }
 
     /// Those on the theme that were retired or dismissed at or after the time.
-    pub async fn ended_learnings(
-        &mut self,
-        team: TeamId,
-        theme: &str,
-        since: Option<Timestamp>,
-    ) -> Result<Vec<Learning>> {
-        let query = sql("SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at >= $3");
-        row::each(&self.read(query.bind(team.0).bind(theme).bind(row::millis(since))).await?, |row| row.json())
+    pub async fn ended_learnings(&mut self, team: TeamId, theme: &str, since: Timestamp) -> Result<Vec<Learning>> {
+        let kept = self.themes.get(team, theme).and_then(|it| it.ended.as_ref()).filter(|(from, _)| *from <= since);
+        let kept = kept.map(|(_, ended)| ended.iter().filter(|it| it.updated_at >= since).cloned().collect());
+        let query =
+            sql("SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at >= $3 ORDER BY +number");
+        let (query, is_kept) = (query.bind(team.0).bind(theme).bind(since.timestamp_millis()), kept.is_some());
+        let ended = self.kept_or_read(kept, query, read_learnings).await?;
+        if !is_kept {
+            self.themes.fill(team, theme, |it| it.ended = Some((since, ended.clone())));
+        }
+        Ok(ended)
     }
 
     pub async fn live_learnings(&mut self, team: TeamId, theme: &str) -> Result<Vec<Learning>> {
@@ -74,14 +111,21 @@ impl Tx {
         let query = sql(
             "SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at IS NULL ORDER BY +number",
         );
-        row::each(&self.read(query.bind(team.0).bind(theme)).await?, |row| row.json())
+        let kept = self.themes.get(team, theme).and_then(|it| it.live.clone());
+        let live = self.kept_or_read(kept, query.bind(team.0).bind(theme), read_learnings).await?;
+        self.themes.fill(team, theme, |it| {
+            it.live.get_or_insert_with(|| live.clone());
+        });
+        Ok(live)
     }
 
     pub async fn save_learning(&mut self, team: TeamId, learning: &Learning) -> Result<()> {
         let upsert =
             sql("INSERT INTO learnings (team_id, number, theme, learning, ended_at) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (team_id, number) DO UPDATE SET theme = $3, learning = $4, ended_at = $5");
-        let upsert = upsert.bind(team.0).bind(learning.id.0).bind(learning.subject.as_ref().map(|it| it.theme()));
+        let theme = learning.subject.as_ref().map(|it| it.theme());
+        self.themes.note_learning(team, theme.as_deref(), learning);
+        let upsert = upsert.bind(team.0).bind(learning.id.0).bind(theme);
         self.execute(
             upsert
                 .bind(serde_json::to_string(learning)?)

@@ -64,7 +64,8 @@ impl Tx {
 
     /// What one topic's slots hold, the narrowest first.
     pub async fn memories(&mut self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
-        let Some(first) = slots.first() else { return Ok(Vec::new()) };
+        let has_any = self.ledger(team).await?.has_memories;
+        let Some(first) = slots.first().filter(|_| has_any) else { return Ok(Vec::new()) };
         let place = |scope: Scope| slots.iter().find(|slot| slot.scope == scope).map(|slot| slot.within.as_str());
         let query = sql(
             "SELECT CAST(1 AS BIGINT), memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
@@ -77,6 +78,7 @@ impl Tx {
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {
+        self.ledger(team).await?.has_memories = true;
         let text =
             "INSERT INTO memories (team_id, topic, scope, place, kept_at, memory) VALUES ($1, $2, $3, $4, $5, $6)
                    ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";

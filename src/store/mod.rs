@@ -16,11 +16,13 @@ mod periods;
 mod plans;
 mod postgres;
 mod queue;
+mod recent;
 mod removal;
 mod replicas;
 mod row;
 mod sqlite;
 mod teams;
+mod themes;
 mod tokens;
 mod tx;
 mod webhooks;
@@ -83,6 +85,8 @@ pub struct Store {
     reads: Pool,
     writes: Arc<writer::Queue>,
     announce: Announce,
+    /// Empty on PostgreSQL.
+    recent: recent::Recent,
     /// Only on PostgreSQL.
     leases: Option<Arc<leases::Leases>>,
     seen_at_start: replicas::Seen,
@@ -94,8 +98,9 @@ impl Store {
     /// Opens and migrates the database. `announce` hears of each change once it is committed.
     pub async fn open(database: &Database, announce: impl Fn(Change) + Send + Sync + 'static) -> anyhow::Result<Self> {
         let (writes, announce): (_, Announce) = (Arc::new(writer::Queue::new()), Arc::new(announce));
+        let recent = recent::Recent::new();
         let start = |connection: Connection, teams_per_commit: usize| {
-            tokio::spawn(writer::run(Tx::new(connection), writes.clone(), teams_per_commit, announce.clone()))
+            tokio::spawn(writer::run(Tx::new(connection, &recent), writes.clone(), teams_per_commit, announce.clone()))
         };
         let (reads, leases, seen_at_start, held) = match database {
             Database::Sqlite(path) => {
@@ -112,7 +117,7 @@ impl Store {
                 (reads, Some(leases::Leases::new(&pool.connect_options())), seen, (writers, None))
             }
         };
-        Ok(Self { reads, writes, announce, leases, seen_at_start, held: Mutex::new(held) })
+        Ok(Self { reads, writes, announce, recent, leases, seen_at_start, held: Mutex::new(held) })
     }
 
     /// Whether other replicas may be using the database.

@@ -101,6 +101,7 @@ impl Tx {
             self.execute(update.bind(team).bind(lineage).bind(decision.id.0)).await?;
         }
         self.ledger(decision.team).await?.open_decisions -= i64::from(decision.is_open());
+        self.forget_copies();
         self.announce(Change::Removed(decision.team));
         Ok(())
     }
@@ -148,6 +149,7 @@ impl Tx {
     /// Deletes a part of the team, starting with every way into it. Returns whether more is left.
     pub async fn delete_team(&mut self, team: TeamId) -> Result<bool> {
         self.save_settings(team, Default::default()).await?;
+        self.forget_copies();
         self.announce(Change::Removed(team));
         let all = |table: &str| keyed(format!("DELETE FROM {table} WHERE team_id = $1"), team, &[]);
         for table in ["tokens", "setup_codes", "webhooks"] {

@@ -71,7 +71,8 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection,
     let migrated = sqlx::migrate!("migrations/sqlite").run(&mut writer).await;
     migrated.map_err(|error| explain_migration(error, &format!("the database {}", path.display())))?;
     // Erased text must not live on in free pages.
-    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000";
+    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000;
+                   PRAGMA temp_store = MEMORY";
     sqlx::raw_sql(durable).execute(&mut writer).await.with_context(cannot_open)?;
     Ok((lock, writer, Readers { options, free: Semaphore::new(READERS), slots: Default::default() }))
 }

@@ -5,8 +5,10 @@ use std::{collections::HashMap, sync::Arc};
 use super::{
     Error, Lane, Record, Result, WebhookId,
     db::{Connection, Row, Sql, sql},
+    recent::{Draft, Recent},
     row,
     teams::read_team,
+    themes::Themes,
 };
 use crate::domain::{DecisionId, Team, TeamId, plan::PlanId};
 
@@ -41,6 +43,8 @@ pub(super) struct Ledger {
     pub last_event: i64,
     pub open_decisions: i64,
     pub has_webhooks: bool,
+    /// False only if it surely has none.
+    pub has_memories: bool,
     pub last_learning: i64,
     /// The highest number that a digest is kept up to date with.
     pub followed: i64,
@@ -53,12 +57,22 @@ pub struct Tx {
     /// Counts the statements that changed something, or tried to.
     pub(super) writes: u64,
     pub(super) ledgers: HashMap<TeamId, Ledger>,
+    pub(super) recent: Draft,
+    pub(super) themes: Themes,
     changes: Vec<Change>,
 }
 
 impl Tx {
-    pub(super) fn new(connection: Connection) -> Self {
-        Self { connection, writes: 0, ledgers: HashMap::new(), changes: Vec::new() }
+    pub(super) fn new(connection: Connection, recent: &Recent) -> Self {
+        let is_only_writer = !connection.is_shared();
+        let (recent, themes) = (Draft::new(is_only_writer.then(|| recent.clone())), Themes::new(is_only_writer));
+        Self { connection, writes: 0, ledgers: HashMap::new(), recent, themes, changes: Vec::new() }
+    }
+
+    /// Drops what is kept of decisions and learnings.
+    pub(super) fn forget_copies(&mut self) {
+        self.recent.forget_all();
+        self.themes.forget_all();
     }
 
     /// Locks the team until the commit, and returns it as it is now.
@@ -72,6 +86,7 @@ impl Tx {
             self.read(sql("UPDATE teams SET writes = writes + 1 WHERE id = $1").bind(id.0)).await?;
             let query = sql("SELECT id, name, settings, last_decision, last_event, open_decisions,
                         (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
+                        (SELECT COUNT(*) FROM (SELECT 1 FROM memories WHERE team_id = $1 LIMIT 1) one),
                         (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
                         (SELECT COALESCE(MAX(follows), 0) FROM bulletins WHERE team_id = $1 AND follows IS NOT NULL)
                  FROM teams WHERE id = $1");
@@ -84,6 +99,7 @@ impl Tx {
                     last_event,
                     open_decisions,
                     has_webhooks,
+                    has_memories: row.count()? > 0,
                     last_learning: row.get()?,
                     followed: row.get()?,
                     stored: (last_event, open_decisions),
@@ -111,6 +127,12 @@ impl Tx {
         self.connection.defer(query).await
     }
 
+    /// Returns the new row's `id`.
+    pub(super) async fn insert(&mut self, query: Sql<'_>) -> Result<i64> {
+        self.writes += 1;
+        self.connection.insert(query).await
+    }
+
     pub(super) async fn returning(&mut self, query: Sql<'_>) -> Result<Vec<Row>> {
         self.writes += 1;
         self.read(query).await
@@ -122,6 +144,7 @@ impl Tx {
 
     /// Comes before each write. Those of no one team wait for each other.
     pub(super) async fn lock(&mut self, team: Option<TeamId>) -> Result<()> {
+        self.connection.send_deferred().await.inspect_err(|_| self.writes += 1)?;
         match team {
             Some(team) => self.ledger(team).await.map(drop),
             None if self.connection.is_shared() => {
@@ -145,6 +168,12 @@ impl Tx {
             self.changes.push(Change::Events(*id));
         }
         self.connection.commit().await?;
+        if cfg!(debug_assertions) {
+            for record in self.recent.changed() {
+                self.check_copy(&record).await;
+            }
+        }
+        self.recent.publish();
         if self.connection.is_shared() {
             self.ledgers.clear();
         }
@@ -154,6 +183,7 @@ impl Tx {
     pub(super) async fn rollback(&mut self) {
         self.ledgers.clear();
         self.changes.clear();
+        self.forget_copies();
         self.connection.rollback().await;
     }
 

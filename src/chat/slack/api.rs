@@ -8,7 +8,7 @@ use std::{
 use anyhow::Context;
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use slack_morphism::{
     ClientResult, SlackApiToken, SlackClient, SlackClientHttpApiUri, hyper_tokio::SlackClientHyperConnector,
@@ -69,7 +69,7 @@ impl Transport {
         &self,
         token: &SlackApiToken,
         method: &str,
-        body: &Value,
+        body: &(impl Serialize + Send + Sync),
     ) -> Result<T, Fault> {
         self.finish(self.client.open_session(token).http_session_api.http_post(method, body, None)).await
     }
@@ -93,8 +93,8 @@ impl Transport {
         struct Opened {
             url: Url,
         }
-        match self.post::<Opened>(&token(app_token), "apps.connections.open", &json!({})).await {
-            Ok(opened) => Ok(opened.url),
+        match self.post(&token(app_token), "apps.connections.open", &json!({})).await {
+            Ok(Opened { url }) => Ok(url),
             Err(Fault::Refused { cause: Cause::Token | Cause::Setup, .. }) => {
                 let problem = "Slack refused the app token; set SLACK_APP_TOKEN to an xapp- token with the scope \
                                connections:write, from Basic Information → App-Level Tokens";
@@ -164,7 +164,11 @@ impl Workspace {
         self.name.as_ref().map_or("Slack".to_owned(), |name| format!("Slack ({name})"))
     }
 
-    pub async fn post<T: DeserializeOwned + Send>(&self, method: &str, body: &Value) -> Result<T, Fault> {
+    pub async fn post<T: DeserializeOwned + Send>(
+        &self,
+        method: &str,
+        body: &(impl Serialize + Send + Sync),
+    ) -> Result<T, Fault> {
         self.noted(self.transport.post(&self.token, method, body).await)
     }
 

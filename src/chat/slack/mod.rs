@@ -1,6 +1,7 @@
 //! Slack: Block Kit out through the Web API, and interactions in through Socket Mode or signed HTTP.
 
 mod api;
+mod blocks;
 mod doctor;
 mod faults;
 mod groups;

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::markup;
+use super::{
+    blocks::{self, Block, Content, Message, Text},
+    markup,
+};
 use crate::{
     card::{
         self, Budget, Button, Card, Form, Piece, Role, Span,
@@ -22,19 +25,17 @@ const PING_BYTES: usize = 900;
 const PICK_LABEL: usize = 37;
 const MODAL_TITLE: usize = 24;
 
-/// The `text` and `blocks` of a message, and whether anything was cut.
-pub fn message(card: &Card, marker: Option<&str>) -> (Value, bool) {
+/// The message, and whether anything was cut.
+pub fn message(card: &Card, marker: Option<String>) -> (Message, bool) {
     let (pieces, cut) = card::fit(card, BUDGET);
-    let mut blocks: Vec<Value> = Vec::new();
+    let mut contents: Vec<Content> = Vec::new();
     for Piece { role, text, buttons } in pieces {
-        blocks.extend((!text.is_empty()).then(|| block(role, &text)));
-        blocks.extend((!buttons.is_empty()).then(
-            || json!({"type": "actions", "elements": buttons.iter().copied().zip(1..).map(button).collect::<Vec<_>>()}),
-        ));
+        contents.extend((!text.is_empty()).then(|| block(role, text)));
+        let elements: Vec<blocks::Button> = buttons.into_iter().zip(1..).map(button).collect();
+        contents.extend((!elements.is_empty()).then_some(Content::Actions { elements }));
     }
-    if let (Some(marker), Some(first)) = (marker, blocks.first_mut()) {
-        first["block_id"] = marker.into();
-    }
+    let ids = std::iter::once(marker).chain(std::iter::repeat(None));
+    let blocks = contents.into_iter().zip(ids).map(|(content, block_id)| Block { content, block_id }).collect();
 
     let mut summary = String::new();
     markup::escape(&text::shorten(&card.summary, SUMMARY), &mut summary);
@@ -44,35 +45,29 @@ pub fn message(card: &Card, marker: Option<&str>) -> (Value, bool) {
             pings += &format!(" {}", markup::mention(principal));
         }
     }
-    let mut message = json!({"text": summary + &pings, "parse": "none"});
-    message["blocks"] = Value::Array(blocks);
-    (message, cut)
+    (Message { text: summary + &pings, parse: "none", blocks, arguments: Value::Null }, cut)
 }
 
 pub fn pages(card: &Card) -> Vec<Card> {
     card::paginate(card, BUDGET)
 }
 
-fn block(role: Role, text: &str) -> Value {
-    let text = json!({"type": "mrkdwn", "text": text, "verbatim": true});
+fn block(role: Role, text: String) -> Content {
+    let text = Text::Mrkdwn { text, verbatim: true };
     match role {
-        Role::Title | Role::Body => json!({"type": "section", "text": text}),
-        Role::SmallPrint => json!({"type": "context", "elements": [text]}),
+        Role::Title | Role::Body => Content::Section { text },
+        Role::SmallPrint => Content::Context { elements: [text] },
     }
 }
 
 /// Slack does not say whether plain text is escaped, so a label has no angle brackets either way.
-fn label(text: &str) -> Value {
-    json!({"type": "plain_text", "text": text.replace('<', "‹").replace('>', "›")})
+fn label(text: &str) -> Text {
+    Text::Plain { text: text.replace('<', "‹").replace('>', "›") }
 }
 
-fn button((button, position): (&Button, usize)) -> Value {
-    let (action, id) = (position.to_string(), button.id.to_string());
-    let mut drawn = json!({"type": "button", "text": label(&button.label), "action_id": action, "value": id});
-    if button.primary {
-        drawn["style"] = "primary".into();
-    }
-    drawn
+fn button((button, position): (&Button, usize)) -> blocks::Button {
+    let (action_id, value) = (position.to_string(), button.id.to_string());
+    blocks::Button { text: label(&button.label), action_id, value, style: button.primary.then_some("primary") }
 }
 
 /// `context` comes back with the submission.
@@ -80,7 +75,7 @@ pub fn modal(form: &Form, context: &str) -> Value {
     let intro = form.intro.iter().map(|intro| {
         let mut drawn = String::new();
         markup::write(&Span::Bold(text::one_line(intro)), &mut drawn);
-        block(Role::Title, &drawn)
+        json!(block(Role::Title, drawn))
     });
     json!({
         "type": "modal", "callback_id": form.id.to_string(), "private_metadata": context,
@@ -107,7 +102,7 @@ fn input(field: &Field) -> Value {
     element["action_id"] = field.id.into();
     let mut block = json!({"type": "input", "block_id": field.id, "optional": !field.required, "label": label(field.label), "element": element});
     if !field.hint.is_empty() {
-        block["hint"] = label(field.hint);
+        block["hint"] = json!(label(field.hint));
     }
     block
 }

@@ -70,8 +70,7 @@ impl Recipient {
             }
         }
         let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else { return };
-        let (mut body, _) = render::message(card, None);
-        (body["channel"], body["user"]) = (channel.into(), user.into());
+        let body = render::message(card, None).0.with(json!({"channel": channel, "user": user}));
         for attempt in 1..=PRIVATE_ATTEMPTS {
             let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else { return };
             tracing::warn!(attempt, "Slack: could not reply in private: {}", fault.problem());
@@ -84,7 +83,5 @@ impl Recipient {
 }
 
 fn ephemeral(card: &Card) -> Value {
-    let (mut body, _) = render::message(card, None);
-    body["response_type"] = "ephemeral".into();
-    body
+    json!(render::message(card, None).0.with(json!({"response_type": "ephemeral"})))
 }

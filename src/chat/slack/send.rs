@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Slack, api::Done, doctor, render};
+use super::{Slack, api::Done, blocks::Message, doctor, render};
 use crate::{
     app::Visitor,
     card::{Card, Image},
@@ -34,10 +34,8 @@ struct History {
 }
 
 /// A `block_id` should change with each edit. The marker stays at its front.
-fn drawn(place: Place<'_>, card: &Card) -> (Value, bool) {
-    let (mut body, cut) = render::message(card, Some(&format!("{}:{:x}", place.marker, rand::random::<u16>())));
-    body["channel"] = place.seat.channel.id.as_str().into();
-    (body, cut)
+fn drawn(place: Place<'_>, card: &Card) -> (Message, bool) {
+    render::message(card, Some(format!("{}:{:x}", place.marker, rand::random::<u16>())))
 }
 
 fn file_name(place: Place<'_>) -> String {
@@ -79,19 +77,19 @@ impl Chat for Slack {
         if let Some(image) = &card.image {
             return Box::pin(self.share(place, &card.summary, image)).await;
         }
-        let (mut body, cut) = drawn(place, card);
-        body["unfurl_links"] = false.into();
-        body["unfurl_media"] = false.into();
+        let mut arguments = json!({"channel": place.seat.channel.id, "unfurl_links": false, "unfurl_media": false});
         if let Some(thread) = place.thread {
-            body["thread_ts"] = thread.into();
+            arguments["thread_ts"] = thread.into();
         }
+        let (message, cut) = drawn(place, card);
+        let body = message.with(arguments);
         let posted: Posted = self.workspace(place.seat.workspace.as_deref())?.post("chat.postMessage", &body).await?;
         Ok(Sent { message: posted.ts, cut })
     }
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
-        let (mut body, cut) = drawn(place, card);
-        body["ts"] = message.into();
+        let (drawn, cut) = drawn(place, card);
+        let body = drawn.with(json!({"channel": place.seat.channel.id, "ts": message}));
         self.workspace(place.seat.workspace.as_deref())?.post::<Done>("chat.update", &body).await?;
         Ok(Sent { message: message.to_owned(), cut })
     }
@@ -173,7 +171,7 @@ impl Chat for Slack {
 
     async fn publish_home(&self, workspace: Option<&str>, person: &Principal, card: &Card) -> Result<(), Fault> {
         let body =
-            json!({"user_id": person.id, "view": {"type": "home", "blocks": render::message(card, None).0["blocks"]}});
+            json!({"user_id": person.id, "view": {"type": "home", "blocks": render::message(card, None).0.blocks}});
         self.workspace(workspace)?.post::<Done>("views.publish", &body).await.map(drop)
     }
 
