@@ -31,6 +31,14 @@ const ALIASES: [(&str, &str); 7] = [
     ("DISCORD_API_URL", "discord.api_url"),
 ];
 
+/// The key of the file that a variable sets, if it sets one.
+fn key_of(name: &str, value: &str) -> Option<String> {
+    let key = name.strip_prefix("YOURCALL_").filter(|key| !NOT_SETTINGS.contains(key))?;
+    // Kubernetes sets these for a Service that is named yourcall.
+    let is_a_link = key.starts_with("SERVICE_") || key.starts_with("PORT_") || key == "PORT" && value.contains("://");
+    (!is_a_link).then(|| key.to_lowercase().replace("__", "."))
+}
+
 /// A weekly digest compares two weeks.
 const SHORTEST_RETENTION: Period = Period::seconds(14 * 86_400);
 
@@ -206,13 +214,19 @@ impl Config {
         for (name, key) in ALIASES {
             layers = layers.set_override_option(key, set(name).cloned())?;
         }
-        for name in env.keys() {
-            if let Some(key) = name.strip_prefix("YOURCALL_").filter(|key| !NOT_SETTINGS.contains(key)) {
-                let key = key.to_lowercase().replace("__", ".");
-                layers = layers.set_override_option(key, set(name).cloned()).with_context(|| name.clone())?;
-            }
+        let variables: Vec<(&String, String)> =
+            env.iter().filter_map(|(name, value)| Some((name, key_of(name, value)?))).collect();
+        for (name, key) in &variables {
+            layers = layers.set_override_option(key, set(name).cloned()).with_context(|| name.to_string())?;
         }
-        let mut config: Self = layers.build()?.try_deserialize()?;
+        let mut config: Self = layers.build()?.try_deserialize().map_err(|error| {
+            let text = error.to_string();
+            let is_unknown = |part: &str| text.contains(&format!("unknown field `{part}`"));
+            match variables.iter().find(|(_, key)| key.split('.').any(is_unknown)) {
+                Some((name, _)) => anyhow!("{name}: {text}"),
+                None => anyhow!(text),
+            }
+        })?;
         config.planner.complete(env)?;
         config.slack.check()?;
         config.discord.public_key()?;

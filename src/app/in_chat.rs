@@ -51,6 +51,8 @@ impl App {
             })
         });
         let record = settled.await?;
+        // The pipeline that waits is told first. The platform allows three seconds.
+        tokio::task::yield_now().await;
         let (app, until, settled) = (self.clone(), self.after(CARD_PATIENCE), record.clone());
         let shown = async move {
             // A stopping server may still draw the card.

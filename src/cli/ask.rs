@@ -49,7 +49,7 @@ pub struct Args {
     /// general, architecture, platform, credentials or tool_installation
     #[arg(long)]
     category: Option<Category>,
-    /// `owner` keeps a deadline from taking the ★
+    /// Who may settle it: delegable, owner or policy
     #[arg(long)]
     authority: Option<Authority>,
     /// A name for what is being decided

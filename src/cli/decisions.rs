@@ -25,7 +25,7 @@ impl FromStr for Asked {
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
-    /// A decision. `answer` also takes a whole batch, as in `B-12 1,3,2`
+    /// A decision or, for `answer` alone, a whole batch, as in `B-12 1,3,2`
     id: Asked,
     /// An option's number or label, or your own words
     #[arg(required_unless_present = "custom", conflicts_with = "custom")]
@@ -100,7 +100,10 @@ pub async fn cancel(session: &Session, id: Asked) -> anyhow::Result<Exit> {
         Asked::Batch(id) => client.batch(id).await?,
     };
     for member in batch.decisions.iter_mut().filter(|member| member.state == State::Open) {
-        *member = client.cancel(member.id).await?;
+        *member = match client.cancel(member.id).await {
+            Err(refusal) if refusal.has_code(wire::ErrorCode::AlreadySettled) => client.peek(member.id).await?,
+            other => other?,
+        };
     }
     session.print(&batch, members)
 }

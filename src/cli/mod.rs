@@ -130,12 +130,18 @@ enum Command {
     /// Check the set-up, and name the remedy for each failure
     Doctor,
     /// Copy this machine's database to a new file, even while the server runs
-    Backup { file: std::path::PathBuf },
+    Backup {
+        file: std::path::PathBuf,
+        #[command(flatten)]
+        from: serve::DatabaseArgs,
+    },
     /// Copy this machine's SQLite database into an empty PostgreSQL one, and verify the copy
     CopyDatabase {
         /// Such as postgres://yourcall@db.example/yourcall; PGPASSWORD may hold the password
         #[arg(value_name = "URL")]
         to: String,
+        #[command(flatten)]
+        from: serve::DatabaseArgs,
     },
     /// Erase a team, or what one person wrote
     #[command(subcommand)]
@@ -229,8 +235,8 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Token(command) => admin::token(&session, command).await,
         Command::Webhook(command) => admin::webhook(&session, command).await,
         Command::Doctor => doctor::run(&session).await,
-        Command::Backup { file } => serve::back_up(&session, &file).await,
-        Command::CopyDatabase { to } => serve::copy_database(&session, &to).await,
+        Command::Backup { file, from } => serve::back_up(&session, &file, from).await,
+        Command::CopyDatabase { to, from } => serve::copy_database(&session, &to, from).await,
         Command::Erase(command) => erase::run(&session, command).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -6,6 +6,7 @@ use clap::Subcommand;
 
 use super::{Exit, Session, export};
 use crate::{
+    client::{self, Client},
     domain::{Deadline, Mode, Role},
     wire::{self, RunChange},
 };
@@ -25,7 +26,7 @@ pub enum Command {
         #[arg(long, value_name = "DURATION")]
         deadline: Option<Deadline>,
     },
-    /// Take the ★ on the run's open and future delegable choices
+    /// Take the ★ on the run's open and future delegable choices, creating the run if need be
     JustDecide {
         name: String,
         /// Have it ask again
@@ -71,6 +72,22 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
                 .print(&done, |done: &wire::Cancelled| format!("Decisions withdrawn: {}.", done.cancelled.len()));
         }
     };
-    let client = session.client(role)?;
-    session.print(&client.put(&["runs", &name], &change).await?, describe)
+    session.print(&put(session, &session.client(role)?, &name, &change).await?, describe)
+}
+
+/// A run that another token made is changed as the operator, if that token can be read. Preferences never are, since
+/// the operator's would settle choices that need an owner.
+pub async fn put(
+    session: &Session,
+    client: &Client,
+    name: &str,
+    change: &RunChange,
+) -> Result<wire::Run, client::Error> {
+    let path = ["runs", name];
+    match client.put(&path, change).await {
+        Err(refusal) if refusal.has_code(wire::ErrorCode::Forbidden) && change.preferences.is_none() => {
+            session.client(Role::Admin).map_err(|_| refusal)?.put(&path, change).await
+        }
+        other => other,
+    }
 }

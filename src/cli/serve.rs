@@ -9,7 +9,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 use super::{Exit, Session, admin, output, session::local_url};
 use crate::{
     clock::SystemClock,
-    config::{Database, is_postgres},
+    config::{Config, Database, is_postgres},
     server::{self, Server},
 };
 
@@ -18,17 +18,25 @@ pub struct Args {
     /// The address to listen on [default: 127.0.0.1:7433]
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
-    /// A SQLite file, or postgres://… [default: yourcall.db in the data folder]
+    #[command(flatten)]
+    database: DatabaseArgs,
+}
+
+#[derive(clap::Args)]
+pub struct DatabaseArgs {
+    /// The server's database: a SQLite file, or postgres://… [default: yourcall.db in the data folder]
     #[arg(long, value_name = "URL")]
     database_url: Option<String>,
 }
 
+impl DatabaseArgs {
+    fn config(self, session: &Session) -> anyhow::Result<Config> {
+        session.clone().with("YOURCALL_DATABASE_URL", self.database_url).config()
+    }
+}
+
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let config = session
-        .clone()
-        .with("YOURCALL_LISTEN", args.listen)
-        .with("YOURCALL_DATABASE_URL", args.database_url)
-        .config()?;
+    let config = args.database.config(&session.clone().with("YOURCALL_LISTEN", args.listen))?;
     log_to_stderr(config.log.parse()?, config.log_json);
     let stop = super::signals::stop();
     let server = Server::start(&config, Arc::new(SystemClock)).await?;
@@ -69,18 +77,18 @@ pub fn log_to_stderr(level: Level, as_json: bool) {
     tracing_subscriber::registry().with(format).with(targets).init();
 }
 
-pub async fn back_up(session: &Session, file: &Path) -> anyhow::Result<Exit> {
-    let Database::Sqlite(database) = session.config()?.database()? else {
+pub async fn back_up(session: &Session, file: &Path, from: DatabaseArgs) -> anyhow::Result<Exit> {
+    let Database::Sqlite(database) = from.config(session)?.database()? else {
         bail!("`backup` copies a SQLite file; back PostgreSQL up with pg_dump");
     };
     let decisions = server::back_up(&database, file).await?;
-    out!("Copied {decisions} decisions to {}, and checked the copy.", file.display());
-    Ok(Exit::Done)
+    let text = format!("Copied {decisions} decisions to {}, and checked the copy.", file.display());
+    session.print(&serde_json::json!({"decisions": decisions}), |_| text)
 }
 
-pub async fn copy_database(session: &Session, url: &str) -> anyhow::Result<Exit> {
+pub async fn copy_database(session: &Session, url: &str, from: DatabaseArgs) -> anyhow::Result<Exit> {
     ensure!(is_postgres(url), "the URL to copy to must start with postgres://");
-    let Database::Sqlite(file) = session.config()?.database()? else {
+    let Database::Sqlite(file) = from.config(session)?.database()? else {
         bail!("database_url must still name the SQLite file to copy from");
     };
     for (table, rows) in server::copy(&file, url).await? {

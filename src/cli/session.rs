@@ -32,7 +32,7 @@ pub struct Globals {
     /// The folder of the database and the local tokens
     #[arg(long, global = true, value_name = "FOLDER")]
     data_dir: Option<String>,
-    /// Print JSON
+    /// Print JSON, where the command has a result
     #[arg(long, global = true)]
     json: bool,
 }

@@ -88,7 +88,9 @@ impl Erasure {
 
     /// Returns whether it is theirs, or made of their words.
     pub fn note_learning(&mut self, learning: &Learning) -> bool {
-        let is_theirs = learning.added_by.as_ref() == Some(&self.person)
+        // An erasure that was cut short may have left copies of one that is erased already.
+        let is_theirs = learning.sentence == ERASED
+            || learning.added_by.as_ref() == Some(&self.person)
             || learning.answer.as_ref().is_some_and(|answer| self.answers.contains(answer))
             || learning.evidence.iter().any(|it| self.asked.contains(&it.decision.to_string()));
         self.learnings.extend(is_theirs.then(|| learning.id.to_string()));
@@ -177,5 +179,20 @@ impl Erasure {
             }
             true
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::{LearningId, Lesson, Timestamp};
+
+    #[test]
+    fn a_second_run_still_knows_a_learning_that_the_first_erased() {
+        let lesson = Lesson { sentence: "Prefer SQLite".to_owned(), ..Lesson::default() };
+        let learning = Learning::added(LearningId(1), lesson, "slack:U2", Timestamp::UNIX_EPOCH).unwrap();
+        let mut erasure = Erasure::of(&"slack:U1".parse().unwrap());
+        assert!(!erasure.note_learning(&learning));
+        assert!(erasure.note_learning(&learning.erased()));
     }
 }

@@ -4,7 +4,7 @@ use axum::{Json, extract::State, http::StatusCode};
 
 use super::{
     ApiError, Reply, Shared,
-    extract::{Auth, Body, Param},
+    extract::{Auth, Body, NoQuery, Param},
 };
 use crate::{
     app::{self, WebhookId},
@@ -26,11 +26,16 @@ pub async fn create_team(
     created((&context.app.create_team(&caller, new.name).await?).into())
 }
 
-pub async fn list_teams(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Teams> {
+pub async fn list_teams(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Teams> {
     Ok(Json(wire::Teams { teams: context.app.list_teams(&caller).await?.iter().map(Into::into).collect() }))
 }
 
-pub async fn show_team(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Team> {
+pub async fn show_team(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    _: NoQuery,
+) -> Reply<wire::Team> {
     Ok(Json((&context.app.administered_team(&caller, &name).await?).into()))
 }
 
@@ -47,6 +52,7 @@ pub async fn erase_team(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
+    _: NoQuery,
 ) -> Reply<wire::ErasedTeam> {
     to_its_end(async move { context.app.erase_team(&caller, &name).await }).await
 }
@@ -70,6 +76,7 @@ pub async fn issue_code(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
+    _: NoQuery,
 ) -> Created<wire::SetupCode> {
     let team = context.app.administered_team(&caller, &name).await?;
     created(context.app.issue_setup_code(&team).await?)
@@ -83,11 +90,16 @@ pub async fn create_token(
     created(context.app.create_token(&caller, new).await?)
 }
 
-pub async fn list_tokens(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Tokens> {
+pub async fn list_tokens(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Tokens> {
     Ok(Json(wire::Tokens { tokens: context.app.list_tokens(&caller).await?.into_iter().map(Into::into).collect() }))
 }
 
-pub async fn revoke_token(State(context): Shared, Auth(caller): Auth, Param(id): Param<i64>) -> Reply<wire::Token> {
+pub async fn revoke_token(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<i64>,
+    _: NoQuery,
+) -> Reply<wire::Token> {
     Ok(Json(context.app.revoke_token(&caller, TokenId(id)).await?.into()))
 }
 
@@ -99,15 +111,25 @@ pub async fn add_webhook(
     created(context.app.add_webhook(&caller, new).await?)
 }
 
-pub async fn list_webhooks(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Webhooks> {
+pub async fn list_webhooks(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Webhooks> {
     Ok(Json(wire::Webhooks { webhooks: context.app.list_webhooks(&caller).await? }))
 }
 
-pub async fn remove_webhook(State(context): Shared, Auth(caller): Auth, Param(id): Param<i64>) -> Reply<wire::Webhook> {
+pub async fn remove_webhook(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<i64>,
+    _: NoQuery,
+) -> Reply<wire::Webhook> {
     Ok(Json(context.app.remove_webhook(&caller, WebhookId(id)).await?))
 }
 
-pub async fn attempts(State(context): Shared, Auth(caller): Auth, Param(id): Param<i64>) -> Reply<wire::Attempts> {
+pub async fn attempts(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<i64>,
+    _: NoQuery,
+) -> Reply<wire::Attempts> {
     Ok(Json(wire::Attempts { attempts: context.app.webhook_attempts(&caller, WebhookId(id)).await? }))
 }
 
@@ -120,7 +142,7 @@ pub async fn resend(
     Ok(Json(context.app.resend(&caller, WebhookId(id), resend).await?))
 }
 
-pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
+pub async fn doctor(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Checks> {
     let teams: Vec<wire::Team> = context.app.list_teams(&caller).await?.iter().map(Into::into).collect();
     let mut checks = context.chats.diagnose(&teams).await;
     for outage in context.chats.outages() {

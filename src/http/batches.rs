@@ -4,7 +4,7 @@ use axum::{Json, extract::State, http::StatusCode};
 
 use super::{
     ApiError, Reply, Shared,
-    extract::{Auth, Body, Param},
+    extract::{Auth, Body, NoQuery, Param},
 };
 use crate::{domain::BatchId, wire};
 
@@ -17,7 +17,12 @@ pub async fn ask(
     Ok((if created { StatusCode::CREATED } else { StatusCode::OK }, Json(batch)))
 }
 
-pub async fn show(State(context): Shared, Auth(caller): Auth, Param(id): Param<BatchId>) -> Reply<wire::Batch> {
+pub async fn show(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<BatchId>,
+    _: NoQuery,
+) -> Reply<wire::Batch> {
     Ok(Json(context.app.batch(&caller, id).await?))
 }
 

@@ -5,7 +5,7 @@ use std::{fmt::Display, str::FromStr, sync::Arc, time::Duration};
 use axum::{
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Request},
-    http::{HeaderMap, header, request::Parts},
+    http::{HeaderMap, Uri, header, request::Parts},
 };
 use serde::de::DeserializeOwned;
 
@@ -54,20 +54,26 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let given: Vec<&str> =
-            parts.uri.query().unwrap_or_default().split('&').filter(|pair| !pair.ends_with('=')).collect();
-        let given = given.join("&");
-        Ok(Self(wire::strictly(serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(given.as_bytes())))?))
+        Ok(Self(read_query(&parts.uri)?))
     }
 }
 
-/// A JSON body. An empty one counts as `{}`.
+/// For a route that takes no parameters, so that it refuses any.
+pub type NoQuery = Query<wire::Nothing>;
+
+fn read_query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
+    let given: Vec<&str> = uri.query().unwrap_or_default().split('&').filter(|pair| !pair.ends_with('=')).collect();
+    wire::strictly(serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(given.join("&").as_bytes())))
+}
+
+/// A JSON body, with no query string beside it. An empty one counts as `{}`.
 pub struct Body<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
+        read_query::<wire::Nothing>(request.uri())?;
         let bytes = read_body(request, limits::BODY_BYTES, context.patience).await?;
         let read = wire::from_json(if bytes.is_empty() { b"{}" } else { &bytes });
         Ok(Self(read.map_err(|error| ApiError::new(ErrorCode::Malformed, &format!("the body is not JSON: {error}")))??))

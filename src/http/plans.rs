@@ -4,7 +4,7 @@ use axum::{Json, extract::State, http::StatusCode};
 
 use super::{
     ApiError, Reply, Shared,
-    extract::{Auth, Body, Param, Query},
+    extract::{Auth, Body, NoQuery, Param, Query},
 };
 use crate::{
     app::Person,
@@ -21,7 +21,7 @@ pub async fn start(
     Ok((StatusCode::CREATED, Json(context.app.view_of_plan(plan).await?)))
 }
 
-pub async fn list(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Plans> {
+pub async fn list(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Plans> {
     Ok(Json(wire::Plans { plans: context.app.plans(caller.team).await? }))
 }
 
@@ -62,7 +62,7 @@ pub async fn preview(
     Ok(Json(context.app.preview_profile(caller.team, id, &query.profile).await?))
 }
 
-pub async fn profiles(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Profiles> {
+pub async fn profiles(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Profiles> {
     Ok(Json(wire::Profiles {
         profiles: context.app.team_by_id(caller.team).await?.settings.all_profiles().cloned().collect(),
     }))

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{
     ApiError, Reply, Shared,
-    extract::{Auth, Body, Param, Query},
+    extract::{Auth, Body, NoQuery, Param, Query},
 };
 use crate::{
     app::Teacher,
@@ -77,6 +77,7 @@ pub async fn judge<const IS_RIGHT: bool>(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<LearningId>,
+    _: NoQuery,
 ) -> Reply<Learning> {
     Ok(Json(context.app.judge_learning(Teacher::with_token(&caller)?, id, IS_RIGHT).await?))
 }

@@ -4,7 +4,7 @@ use axum::{Json, extract::State};
 
 use super::{
     Reply, Shared,
-    extract::{Auth, Body, Param, Query},
+    extract::{Auth, Body, NoQuery, Param, Query},
 };
 use crate::{
     app::Person,
@@ -12,7 +12,12 @@ use crate::{
     wire,
 };
 
-pub async fn show(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Run> {
+pub async fn show(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    _: NoQuery,
+) -> Reply<wire::Run> {
     Ok(Json(context.app.run(&caller, &name).await?))
 }
 
@@ -25,7 +30,12 @@ pub async fn change(
     Ok(Json(context.app.change_run(&caller, &name, change).await?))
 }
 
-pub async fn cancel(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Cancelled> {
+pub async fn cancel(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    _: NoQuery,
+) -> Reply<wire::Cancelled> {
     Ok(Json(context.app.cancel_run(&caller, name).await?))
 }
 
@@ -45,7 +55,12 @@ pub async fn forget(
     Ok(Json(wire::Memories { memories: context.app.forget(&caller, filter).await? }))
 }
 
-pub async fn finish(State(context): Shared, Auth(caller): Auth, Param(name): Param<String>) -> Reply<wire::Run> {
+pub async fn finish(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    _: NoQuery,
+) -> Reply<wire::Run> {
     Ok(Json(context.app.finish_run(caller.team, name, Person::WithToken(caller)).await?))
 }
 

@@ -1,6 +1,6 @@
 //! One query, row and connection type over both databases.
 
-use std::{borrow::Cow, fmt::Write, time::Duration};
+use std::{borrow::Cow, time::Duration};
 
 use futures_util::TryStreamExt;
 use sqlx::{
@@ -111,7 +111,7 @@ fn for_sqlite<'q>(statements: impl IntoIterator<Item = Sql<'q>>) -> Sql<'q> {
         for piece in pieces {
             let (number, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
             let number = values.len() + number.parse::<usize>().expect("`$` only begins a parameter");
-            write!(text, "+${number}{rest}").expect("writing to a string cannot fail");
+            text.extend(["+$", &number.to_string(), rest]);
         }
         text.push(';');
         values.extend(statement.values);

@@ -174,15 +174,15 @@ impl Tx {
             return Ok(read_records(&self.read(by_id(team, id)).await?)?.pop());
         };
         if cfg!(debug_assertions) {
-            self.check_copy(&record).await;
+            self.check_copy(&record).await?;
         }
         Ok(Some(Record::clone(&record)))
     }
 
-    pub(super) async fn check_copy(&mut self, copy: &Record) {
-        if let Ok(rows) = self.read(by_id(copy.decision.team, copy.decision.id)).await {
-            assert_eq!(read_records(&rows).ok().as_deref(), Some(std::slice::from_ref(copy)), "a copy is out of date");
-        }
+    pub(super) async fn check_copy(&mut self, copy: &Record) -> Result<()> {
+        let stored = read_records(&self.read(by_id(copy.decision.team, copy.decision.id)).await?)?;
+        assert_eq!(stored, std::slice::from_ref(copy), "a copy is out of date");
+        Ok(())
     }
 
     pub async fn records(&mut self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {

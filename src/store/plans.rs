@@ -1,14 +1,32 @@
 //! Plans, their turns, and each team's use of models.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use super::{
     Change, Result, Store, Tx,
     db::{Sql, sql},
     row::{self, millis},
 };
 use crate::domain::{
-    Platform, Seat, TeamId,
+    Platform, Seat, TeamId, Timestamp,
     plan::{Plan, PlanId, Stage, Turn},
 };
+
+#[derive(Serialize, Deserialize)]
+struct Stored<P> {
+    team_id: TeamId,
+    tag: String,
+    heard: BTreeMap<String, Timestamp>,
+    #[serde(flatten)]
+    plan: P,
+}
+
+fn read_plan(row: &mut row::Columns) -> Result<Plan> {
+    let Stored::<Plan> { team_id, tag, heard, plan } = row.json()?;
+    Ok(Plan { team_id, tag, heard, ..plan })
+}
 
 fn by_id<'q>(team: TeamId, id: PlanId) -> Sql<'q> {
     sql("SELECT plan FROM plans WHERE team_id = $1 AND number = $2").bind(team.0).bind(id.0)
@@ -16,13 +34,13 @@ fn by_id<'q>(team: TeamId, id: PlanId) -> Sql<'q> {
 
 impl Store {
     pub async fn plan(&self, team: TeamId, id: PlanId) -> Result<Option<Plan>> {
-        row::first(&by_id(team, id).fetch_all(&self.reads).await?, |row| row.json())
+        row::first(&by_id(team, id).fetch_all(&self.reads).await?, read_plan)
     }
 
     /// The latest first.
     pub async fn plans(&self, team: TeamId, limit: u32) -> Result<Vec<Plan>> {
         let query = sql("SELECT plan FROM plans WHERE team_id = $1 ORDER BY number DESC LIMIT $2");
-        row::each(&query.bind(team.0).bind(i64::from(limit)).fetch_all(&self.reads).await?, |row| row.json())
+        row::each(&query.bind(team.0).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_plan)
     }
 
     pub async fn busy_plans(&self) -> Result<Vec<(TeamId, PlanId)>> {
@@ -54,12 +72,12 @@ impl Store {
 impl Tx {
     pub async fn plan(&mut self, team: TeamId, id: PlanId) -> Result<Option<Plan>> {
         self.ledger(team).await?;
-        row::first(&self.read(by_id(team, id)).await?, |row| row.json())
+        row::first(&self.read(by_id(team, id)).await?, read_plan)
     }
 
     pub async fn unlaunched_plans(&mut self, team: TeamId) -> Result<Vec<Plan>> {
         let query = sql("SELECT plan FROM plans WHERE team_id = $1").bind(team.0);
-        let mut plans: Vec<Plan> = row::each(&self.read(query).await?, |row| row.json())?;
+        let mut plans: Vec<Plan> = row::each(&self.read(query).await?, read_plan)?;
         plans.retain(|plan| plan.state != Stage::Launched);
         Ok(plans)
     }
@@ -73,9 +91,14 @@ impl Tx {
     pub async fn save_plan(&mut self, plan: &Plan) -> Result<()> {
         let upsert = sql("INSERT INTO plans (team_id, number, due_at, plan) VALUES ($1, $2, $3, $4)
              ON CONFLICT (team_id, number) DO UPDATE SET due_at = $3, plan = $4");
+        let stored = Stored { team_id: plan.team_id, tag: plan.tag.clone(), heard: plan.heard.clone(), plan };
         self.announce(Change::Plan(plan.team_id, plan.id));
         self.execute(
-            upsert.bind(plan.team_id.0).bind(plan.id.0).bind(millis(plan.due_at())).bind(serde_json::to_string(plan)?),
+            upsert
+                .bind(plan.team_id.0)
+                .bind(plan.id.0)
+                .bind(millis(plan.due_at()))
+                .bind(serde_json::to_string(&stored)?),
         )
         .await
     }

@@ -170,7 +170,8 @@ impl Tx {
         self.connection.commit().await?;
         if cfg!(debug_assertions) {
             for record in self.recent.changed() {
-                self.check_copy(&record).await;
+                // The commit stands, even if this read fails.
+                self.check_copy(&record).await.ok();
             }
         }
         self.recent.publish();

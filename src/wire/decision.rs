@@ -193,7 +193,7 @@ pub struct EventPage {
     pub next: i64,
 }
 
-/// The body of a route that takes no fields.
+/// A body or a query string with no fields.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Nothing {}
 

@@ -96,6 +96,8 @@ async fn bad_routes_and_queries_get_the_same_kind_of_error() {
     let api = w.pipeline();
     has(&api.get(&format!("/v1/decisions/{id}?wait=601")).await.refused(422, "invalid"), "limit of 600");
     has(&api.get(&format!("/v1/decisions/{id}?wiat=5")).await.refused(422, "invalid"), "wiat: unknown field");
+    has(&api.get("/v1/plans?limit=1").await.refused(422, "invalid"), "limit: unknown field");
+    has(&api.post(&format!("/v1/decisions/{id}/cancel?round=1"), json!({})).await.refused(422, "invalid"), "round");
     has(&api.get("/v1/decisions?state=done").await.refused(422, "invalid"), "state: ");
     api.get("/v1/decisions/D-9").await.refused(404, "not_found");
     api.get("/v1/decisions/twelve").await.refused(404, "not_found");

@@ -147,7 +147,7 @@ async fn every_button(w: &World) -> Vec<String> {
     all.extend(["next", "show:0", "pick:0:1:1", "type", "confirm:1,1"].map(|step| format!("batch:D-4:{batch}:{step}")));
     let digest = db.texts("SELECT tag FROM bulletins WHERE content LIKE '{\"digest\"%'").await.remove(0);
     all.extend([format!("accept:{digest}:"), format!("digest:{digest}:decided:0")]);
-    let plan = w.admin().get("/v1/plans/P-1").await.is(200);
+    let plan: Value = serde_json::from_str(&db.texts("SELECT plan FROM plans").await[0]).unwrap();
     all.extend(MOVES.split(' ').map(|step| format!("plan:P-1:{}:{step}", text(&plan["tag"]))));
     all
 }

@@ -11,6 +11,7 @@ async fn a_backup_of_a_running_server_restores() {
     w.ask(database()).await;
     has(w.shell("yourcall backup 'it is.db'").end().await.exits(0), "2 decisions");
     has(&w.shell("yourcall backup 'it is.db'").end().await.stderr, "exists already");
+    has(&w.shell("yourcall backup new.db --database-url other.db").end().await.stderr, "no database at other.db");
     w.ask(database()).await;
     w.stop().await;
     w.shell("mkdir aside; mv ../yourcall.db* aside; cp 'it is.db' ../yourcall.db").end().await.exits(0);
@@ -127,4 +128,17 @@ async fn completions_are_a_script_that_bash_takes() {
     let w = World::prepare(Setup::default()).await;
     let script = "yourcall completions bash > words; bash -c '. ./words; complete -p yourcall'";
     has(w.shell(script).end().await.exits(0), "_yourcall");
+}
+
+#[tokio::test]
+async fn an_unknown_variable_is_named_and_those_that_kubernetes_sets_are_passed_over() {
+    let w = World::without_chat().await;
+    let links = "YOURCALL_PORT=tcp://127.0.0.1:1 YOURCALL_PORT_1_TCP_PORT=1 YOURCALL_SERVICE_HOST=127.0.0.1";
+    w.shell(&format!("{links} yourcall list")).end().await.exits(0);
+    for name in ["YOURCALL_PORT", "YOURCALL_LIMITS__OPEN"] {
+        let refused = w.shell(&format!("{name}=80 yourcall list")).end().await;
+        refused.exits(2);
+        has(&refused.stderr, &format!("{name}: unknown field"));
+    }
+    w.finish().await;
 }

@@ -103,3 +103,15 @@ async fn a_trap_cannot_go_on_unanswered_and_a_finished_runs_name_asks_afresh() {
     w.shell("yourcall run -- sh -c 'yourcall step a -- echo 1; yourcall step a -- echo 2'").end().await.exits(2);
     w.finish().await;
 }
+
+#[tokio::test]
+async fn a_run_that_the_operator_imported_can_be_changed_and_is_finished() {
+    let w = World::without_chat().await;
+    w.write("answers.json", r#"{"database": "sqlite"}"#);
+    w.shell("yourcall import answers.json --run r && yourcall runs set r --deadline 8h").end().await.exits(0);
+    w.shell("yourcall runs set r --replay answers.json").end().await.exits(1);
+    w.shell("yourcall run --run r --mode express -- true").end().await.exits(0);
+    assert_eq!(w.cli(&["runs", "show", "r"]).await.exits(0), "r: express, deadline 8h, finished\n");
+    assert_eq!(w.cli(&["worker", "--list", "--json"]).await.exits(0), "[]\n");
+    w.finish().await;
+}

@@ -65,14 +65,17 @@ pub fn read(text: &str) -> String {
 
 /// With these three escaped and `verbatim` set, text cannot mention anyone or carry a link.
 pub fn escape(text: &str, out: &mut String) {
-    for letter in text.chars() {
-        match letter {
-            '&' => out.push_str("&amp;"),
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            _ => out.push(letter),
-        }
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>')) {
+        let entity = match rest.as_bytes()[at] {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            _ => "&gt;",
+        };
+        out.extend([&rest[..at], entity]);
+        rest = &rest[at + 1..];
     }
+    out.push_str(rest);
 }
 
 /// mrkdwn has no escape for its marks, and would show `__init__.py` without them. A word that could

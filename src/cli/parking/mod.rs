@@ -38,19 +38,19 @@ const GLANCE: Duration = Duration::from_millis(20);
 #[derive(clap::Args)]
 pub struct Args {
     /// The run's name. Naming one that failed skips the steps that it finished [default: a new one]
-    #[arg(long = "run", visible_alias = "name", env = "YOURCALL_RUN", value_name = "NAME")]
+    #[arg(long = "run", env = "YOURCALL_RUN", value_name = "NAME")]
     name: Option<String>,
     /// The project [env: YOURCALL_PROJECT]
     #[arg(long)]
     project: Option<String>,
-    /// interactive or express
+    /// interactive, express or replay
     #[arg(long)]
     mode: Option<Mode>,
     /// Replay the answers in this file; repeat for each
     #[arg(long, value_name = "FILE", conflicts_with = "mode")]
     replay: Vec<PathBuf>,
     /// Exit with 75 when it parks, and leave resuming it to `yourcall worker`
-    #[arg(long, visible_alias = "detach")]
+    #[arg(long)]
     no_wait: bool,
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<String>,
@@ -75,7 +75,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         ..Default::default()
     };
     if change.mode.is_some() {
-        let set = Patience::new(None).persist(async || client.put::<wire::Run>(&["runs", &name], &change).await).await;
+        let set = Patience::new(None).persist(async || super::runs::put(&session, &client, &name, &change).await).await;
         set.inspect_err(|_| place.clear(is_named))?;
     }
     let execution = place
@@ -93,7 +93,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     place.save(&job)?;
     let mut stop = Box::pin(signals::stop());
     loop {
-        if let Some(exit) = attempt(&place, &job, &lock, &client, is_named, &mut stop).await? {
+        if let Some(exit) = attempt(&place, &job, &lock, is_named, &mut stop).await? {
             return Ok(exit);
         }
         if !args.no_wait {
@@ -114,9 +114,8 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
 pub async fn resume(place: Place) -> anyhow::Result<Exit> {
     let Some(lock) = place.lock()?.filter(|_| place.is_parked()) else { return Ok(Exit::StillOpen) };
     let job = place.job()?;
-    let client = Session::of(job.env.clone()).pipeline().await?;
     note(format_args!("Resuming {}.", job.run));
-    Ok(attempt(&place, &job, &lock, &client, true, &mut Box::pin(signals::stop())).await?.unwrap_or(Exit::StillOpen))
+    Ok(attempt(&place, &job, &lock, true, &mut Box::pin(signals::stop())).await?.unwrap_or(Exit::StillOpen))
 }
 
 /// Returns once all that the run waits for is settled. It looks without picking anything up.
@@ -133,7 +132,6 @@ async fn attempt(
     place: &Place,
     job: &Job,
     lock: &File,
-    client: &Client,
     keep_steps: bool,
     stop: &mut (impl Future<Output = Stop> + Unpin),
 ) -> anyhow::Result<Option<Exit>> {
@@ -176,7 +174,9 @@ async fn attempt(
     place.clear(keep_steps && !status.success());
     // A process that the command left running must not keep the lock.
     lock.unlock()?;
-    if status.success() {
+    if status.success()
+        && let Ok(client) = Session::of(job.env.clone()).reader()
+    {
         // A run that asked nothing is unknown to the server, and the summary is not worth a failure.
         client.post::<wire::Run>(&["runs", &job.run, "finish"], &wire::Nothing {}).await.ok();
     }

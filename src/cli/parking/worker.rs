@@ -5,10 +5,13 @@ use std::{collections::HashSet, fs, time::Duration};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::{process::Command, time::sleep};
 
-use super::{Place, answers, job};
+use super::{
+    Place, answers,
+    job::{self, Job},
+};
 use crate::{
     cli::{Exit, Session, output::note},
-    domain::State,
+    domain::{DecisionId, State},
 };
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -29,13 +32,28 @@ fn parked(session: &Session) -> anyhow::Result<Vec<Place>> {
     Ok(places.filter(Place::is_parked).collect())
 }
 
+#[derive(serde::Serialize)]
+struct Parked {
+    run: String,
+    waits_for: Vec<DecisionId>,
+    command: Vec<String>,
+}
+
+impl Parked {
+    fn line(&self) -> String {
+        let awaited: Vec<String> = self.waits_for.iter().map(ToString::to_string).collect();
+        format!("{}  {}  {}", self.run, awaited.join(","), self.command.join(" "))
+    }
+}
+
 pub async fn run(session: &Session, Args { once, list }: Args) -> anyhow::Result<Exit> {
     if list {
-        for place in parked(session)? {
-            let (job, awaited) = (place.job()?, place.awaited().iter().map(ToString::to_string).collect::<Vec<_>>());
-            out!("{}  {}  {}", job.run, awaited.join(","), job.command.join(" "));
-        }
-        return Ok(Exit::Done);
+        let entry = |place: Place| {
+            let Job { run, command, .. } = place.job()?;
+            anyhow::Ok(Parked { run, waits_for: place.awaited(), command })
+        };
+        let all = parked(session)?.into_iter().map(entry).collect::<anyhow::Result<Vec<_>>>()?;
+        return session.print(&all, |all| all.iter().map(Parked::line).collect::<Vec<_>>().join("\n"));
     }
     let (mut tended, mut tasks, mut exit) = (HashSet::new(), FuturesUnordered::new(), Exit::Done);
     let task = async |place: Place| {

@@ -188,11 +188,15 @@ pub struct Launch {
     pub by: String,
 }
 
+/// The API shows all of it but the skipped fields, which the store keeps beside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "")]
 pub struct Plan {
     pub id: PlanId,
+    #[serde(skip)]
     pub team_id: TeamId,
     /// Random, and part of each of its buttons.
+    #[serde(skip)]
     pub tag: String,
     pub goal: String,
     pub project: Option<String>,
@@ -217,6 +221,7 @@ pub struct Plan {
     pub started_by: String,
     pub created_at: Timestamp,
     /// The latest chat messages that were taken as input, by id, as a platform may deliver one twice.
+    #[serde(skip)]
     pub heard: BTreeMap<String, Timestamp>,
 }
 
