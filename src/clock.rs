@@ -28,7 +28,13 @@ impl Clock for SystemClock {
 
     async fn sleep_until(&self, time: DateTime<Utc>) {
         while time > self.now() {
-            tokio::time::sleep((time - self.now()).to_std().unwrap_or_default().min(LONGEST_NAP)).await;
+            tokio::time::sleep(
+                (time - self.now())
+                    .to_std()
+                    .unwrap_or_default()
+                    .min(LONGEST_NAP),
+            )
+            .await;
         }
     }
 }

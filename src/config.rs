@@ -20,7 +20,9 @@ use crate::domain::{
 };
 
 /// Variables with the prefix that are not keys of the file.
-const NOT_SETTINGS: [&str; 8] = ["PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM"];
+const NOT_SETTINGS: [&str; 8] = [
+    "PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM",
+];
 const ALIASES: [(&str, &str); 7] = [
     ("SLACK_BOT_TOKEN", "slack.bot_token"),
     ("SLACK_APP_TOKEN", "slack.app_token"),
@@ -33,9 +35,13 @@ const ALIASES: [(&str, &str); 7] = [
 
 /// The key of the file that a variable sets, if it sets one.
 fn key_of(name: &str, value: &str) -> Option<String> {
-    let key = name.strip_prefix("YOURCALL_").filter(|key| !NOT_SETTINGS.contains(key))?;
+    let key = name
+        .strip_prefix("YOURCALL_")
+        .filter(|key| !NOT_SETTINGS.contains(key))?;
     // Kubernetes sets these for a Service that is named yourcall.
-    let is_a_link = key.starts_with("SERVICE_") || key.starts_with("PORT_") || key == "PORT" && value.contains("://");
+    let is_a_link = key.starts_with("SERVICE_")
+        || key.starts_with("PORT_")
+        || key == "PORT" && value.contains("://");
     (!is_a_link).then(|| key.to_lowercase().replace("__", "."))
 }
 
@@ -154,13 +160,22 @@ impl Planner {
             let place = format!("planner.accounts.{name}");
             check_name(&place, name)?;
             let is_local = account.provider == Provider::Compatible;
-            ensure!(!is_local || account.url.is_some(), "{place} needs the `url` of its server");
+            ensure!(
+                !is_local || account.url.is_some(),
+                "{place} needs the `url` of its server"
+            );
             ensure!(
                 is_local || account.key_env.is_some(),
                 "{place} needs `key_env`, the name of the variable that holds its key"
             );
-            let is_a_name = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            ensure!(account.key_env.iter().all(is_a_name), "{place}.key_env must be a variable's name, never the key");
+            let is_a_name = |name: &String| {
+                name.bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            };
+            ensure!(
+                account.key_env.iter().all(is_a_name),
+                "{place}.key_env must be a variable's name, never the key"
+            );
             account.key = account
                 .key_env
                 .as_ref()
@@ -169,7 +184,11 @@ impl Planner {
                 .cloned()
                 .map(Secret);
         }
-        let mut efforts = self.accounts.values().flat_map(|account| &account.efforts).chain(&self.default.effort);
+        let mut efforts = self
+            .accounts
+            .values()
+            .flat_map(|account| &account.efforts)
+            .chain(&self.default.effort);
         ensure!(
             efforts.all(|it| crate::llm::is_effort(it)),
             "planner: an effort is default, none, minimal, low, medium, high, xhigh or max"
@@ -198,13 +217,15 @@ impl Config {
     /// Reads the settings from the given environment, and from the file that its `YOURCALL_CONFIG` names.
     pub fn from_env(env: &HashMap<String, String>) -> anyhow::Result<Self> {
         // A parser's message may quote the line that holds a token.
-        Self::read(env).map_err(|error| anyhow!("bad settings: {}", text::mask(&format!("{error:#}"))))
+        Self::read(env)
+            .map_err(|error| anyhow!("bad settings: {}", text::mask(&format!("{error:#}"))))
     }
 
     fn read(env: &HashMap<String, String>) -> anyhow::Result<Self> {
         let set = |name: &str| env.get(name).filter(|value| !value.trim().is_empty());
         let toml = |text: &str| config::File::from_str(text, config::FileFormat::Toml);
-        let mut layers = config::Config::builder().add_source(toml(include_str!("../deploy/yourcall.toml")));
+        let mut layers =
+            config::Config::builder().add_source(toml(include_str!("../deploy/yourcall.toml")));
         if let Some(folder) = dirs::data_dir() {
             layers = layers.set_default("data_dir", folder.join("yourcall").to_str())?;
         }
@@ -214,15 +235,22 @@ impl Config {
         for (name, key) in ALIASES {
             layers = layers.set_override_option(key, set(name).cloned())?;
         }
-        let variables: Vec<(&String, String)> =
-            env.iter().filter_map(|(name, value)| Some((name, key_of(name, value)?))).collect();
+        let variables: Vec<(&String, String)> = env
+            .iter()
+            .filter_map(|(name, value)| Some((name, key_of(name, value)?)))
+            .collect();
         for (name, key) in &variables {
-            layers = layers.set_override_option(key, set(name).cloned()).with_context(|| name.to_string())?;
+            layers = layers
+                .set_override_option(key, set(name).cloned())
+                .with_context(|| name.to_string())?;
         }
         let mut config: Self = layers.build()?.try_deserialize().map_err(|error| {
             let text = error.to_string();
             let is_unknown = |part: &str| text.contains(&format!("unknown field `{part}`"));
-            match variables.iter().find(|(_, key)| key.split('.').any(is_unknown)) {
+            match variables
+                .iter()
+                .find(|(_, key)| key.split('.').any(is_unknown))
+            {
                 Some((name, _)) => anyhow!("{name}: {text}"),
                 None => anyhow!(text),
             }
@@ -246,7 +274,10 @@ impl Config {
         if is_postgres(url) {
             return Ok(Database::Postgres(Secret(url.to_owned())));
         }
-        let path = url.strip_prefix("sqlite://").or(url.strip_prefix("sqlite:")).unwrap_or(url);
+        let path = url
+            .strip_prefix("sqlite://")
+            .or(url.strip_prefix("sqlite:"))
+            .unwrap_or(url);
         ensure!(
             !path.contains("://") && !path.contains(['?', '=', '\0']) && path != ":memory:",
             "database_url must name a SQLite file, as in sqlite:///var/lib/yourcall.db, or start with postgres://"
@@ -268,9 +299,19 @@ impl Slack {
     pub fn workspaces(&self) -> Vec<(Option<String>, SlackWorkspace)> {
         let main = self.bot_token.clone().map(|bot_token| {
             let (app_token, signing_secret) = (self.app_token.clone(), self.signing_secret.clone());
-            (None, SlackWorkspace { bot_token, app_token, signing_secret })
+            (
+                None,
+                SlackWorkspace {
+                    bot_token,
+                    app_token,
+                    signing_secret,
+                },
+            )
         });
-        let named = self.workspaces.iter().map(|(name, workspace)| (Some(name.clone()), workspace.clone()));
+        let named = self
+            .workspaces
+            .iter()
+            .map(|(name, workspace)| (Some(name.clone()), workspace.clone()));
         main.into_iter().chain(named).collect()
     }
 
@@ -279,7 +320,9 @@ impl Slack {
             bail!("Slack needs SLACK_BOT_TOKEN as well: the xoxb- token under OAuth & Permissions");
         }
         for (name, workspace) in self.workspaces() {
-            let place = name.as_ref().map_or("Slack".to_owned(), |name| format!("slack.workspaces.{name}"));
+            let place = name.as_ref().map_or("Slack".to_owned(), |name| {
+                format!("slack.workspaces.{name}")
+            });
             name.map(|name| check_name(&place, &name)).transpose()?;
             ensure!(
                 workspace.app_token.is_some() || workspace.signing_secret.is_some(),
@@ -293,13 +336,17 @@ impl Slack {
 
 impl Discord {
     pub fn public_key(&self) -> anyhow::Result<Option<[u8; 32]>> {
-        let Some(key) = &self.public_key else { return Ok(None) };
+        let Some(key) = &self.public_key else {
+            return Ok(None);
+        };
         ensure!(
             self.token.is_some(),
             "Discord needs DISCORD_TOKEN as well: the token under Bot in the developer portal"
         );
         let key = hex::FromHex::from_hex(key.expose());
-        key.map(Some).map_err(|_| anyhow!("DISCORD_PUBLIC_KEY must be the 64 hex digits under General Information"))
+        key.map(Some).map_err(|_| {
+            anyhow!("DISCORD_PUBLIC_KEY must be the 64 hex digits under General Information")
+        })
     }
 }
 
@@ -319,14 +366,23 @@ fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::E
         Written::List(items) => items.join(","),
         Written::Text(text) => text,
     };
-    Ok(text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect())
+    Ok(text
+        .split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
+        .collect())
 }
 
 /// A bare address is a network of one.
 fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
     let read = |item: &str| {
-        let network = item.parse().or_else(|_| item.parse::<std::net::IpAddr>().map(IpNet::from));
-        network.map_err(|_| serde::de::Error::custom(format!("`{item}` is not a network such as 10.0.0.0/8")))
+        let network = item
+            .parse()
+            .or_else(|_| item.parse::<std::net::IpAddr>().map(IpNet::from));
+        network.map_err(|_| {
+            serde::de::Error::custom(format!("`{item}` is not a network such as 10.0.0.0/8"))
+        })
     };
     words(deserializer)?.iter().map(|item| read(item)).collect()
 }

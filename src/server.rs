@@ -42,17 +42,36 @@ impl Server {
         let team = app.ensure_default_team().await?;
         for role in [Role::Admin, Role::Ask] {
             let path = config.token_file(role.as_str());
-            if let Some(token) = app.renew_local_token(role, &fs::read_to_string(&path).unwrap_or_default()).await? {
-                write_private(&path, &token).with_context(|| format!("cannot write {}", path.display()))?;
+            if let Some(token) = app
+                .renew_local_token(role, &fs::read_to_string(&path).unwrap_or_default())
+                .await?
+            {
+                write_private(&path, &token)
+                    .with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
-        let Platforms { chats, slack, discord } = Platforms::new(config, app.clock.clone())?;
-        let needs_setup =
-            chats.platforms().any(|platform| team.settings.seats().all(|seat| seat.channel.platform != platform));
-        let setup_code = if needs_setup { Some(app.issue_setup_code(&team).await?) } else { None };
+        let Platforms {
+            chats,
+            slack,
+            discord,
+        } = Platforms::new(config, app.clock.clone())?;
+        let needs_setup = chats.platforms().any(|platform| {
+            team.settings
+                .seats()
+                .all(|seat| seat.channel.platform != platform)
+        });
+        let setup_code = if needs_setup {
+            Some(app.issue_setup_code(&team).await?)
+        } else {
+            None
+        };
         let listener = TcpListener::bind(config.listen).await;
-        let listener = listener
-            .with_context(|| format!("cannot listen on {}; set YOURCALL_LISTEN to a free address", config.listen))?;
+        let listener = listener.with_context(|| {
+            format!(
+                "cannot listen on {}; set YOURCALL_LISTEN to a free address",
+                config.listen
+            )
+        })?;
         let address = listener.local_addr()?;
 
         slack.iter().for_each(|slack| slack.start(&app));
@@ -60,9 +79,21 @@ impl Server {
         app.tasks.spawn(app.clone().follow_replicas());
         workers::start(&app, wakers, chats.clone(), config);
         let patience = config.client_timeout.duration();
-        let router = http::router(http::Context { app: app.clone(), chats, patience, slack, discord: discord.clone() });
-        app.tasks.spawn(http::serve(app.clone(), listener, router, patience));
-        Ok(Self { app, address, setup_code, discord })
+        let router = http::router(http::Context {
+            app: app.clone(),
+            chats,
+            patience,
+            slack,
+            discord: discord.clone(),
+        });
+        app.tasks
+            .spawn(http::serve(app.clone(), listener, router, patience));
+        Ok(Self {
+            app,
+            address,
+            setup_code,
+            discord,
+        })
     }
 
     /// The address that it listens on.
@@ -74,7 +105,10 @@ impl Server {
     pub async fn stop(self) {
         self.app.stopping.cancel();
         self.app.tasks.close();
-        if tokio::time::timeout(DRAIN, self.app.tasks.wait()).await.is_err() {
+        if tokio::time::timeout(DRAIN, self.app.tasks.wait())
+            .await
+            .is_err()
+        {
             tracing::warn!("some work was still in flight, and will be redone at the next start");
         }
         self.app.close().await;
@@ -90,17 +124,30 @@ pub(crate) struct Platforms {
 
 impl Platforms {
     pub fn new(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
-        let (slack, discord) = (Slack::new(&config.slack)?, Discord::new(&config.discord, clock)?);
+        let (slack, discord) = (
+            Slack::new(&config.slack)?,
+            Discord::new(&config.discord, clock)?,
+        );
         let mut chats = Chats::default();
-        slack.iter().for_each(|slack| chats.add(Platform::Slack, slack.clone()));
-        discord.iter().for_each(|discord| chats.add(Platform::Discord, discord.clone()));
-        Ok(Self { chats, slack, discord })
+        slack
+            .iter()
+            .for_each(|slack| chats.add(Platform::Slack, slack.clone()));
+        discord
+            .iter()
+            .for_each(|discord| chats.add(Platform::Discord, discord.clone()));
+        Ok(Self {
+            chats,
+            slack,
+            discord,
+        })
     }
 }
 
 /// Our dependencies compile in two TLS providers, and rustls panics unless one is chosen.
 pub(crate) fn install_crypto() {
-    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    rustls::crypto::aws_lc_rs::default_provider()
+        .install_default()
+        .ok();
 }
 
 /// Replaces the file whole, readable by its owner alone.

@@ -6,8 +6,9 @@ use anyhow::Context;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+        ServerConfig,
     },
     service::RequestContext,
 };
@@ -73,9 +74,17 @@ struct RecallArgs {
 
 /// Serves one client on standard input and output, until it leaves.
 pub async fn serve(agent: Agent, default_wait: Duration) -> anyhow::Result<()> {
-    let tools =
-        Tools { agent, default_wait, session: format!("{:08x}", rand::random::<u32>()), unsettled: Mutex::default() };
-    tools.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    let tools = Tools {
+        agent,
+        default_wait,
+        session: format!("{:08x}", rand::random::<u32>()),
+        unsettled: Mutex::default(),
+    };
+    tools
+        .serve(rmcp::transport::stdio())
+        .await?
+        .waiting()
+        .await?;
     Ok(())
 }
 
@@ -88,13 +97,20 @@ fn standing(decision: &Decision) -> String {
             .iter()
             .filter(|it| it.state == DeliveryState::Failed)
             .filter_map(|it| it.problem.as_ref());
-        let problems: String = problems.map(|problem| format!(" Its card has not been posted: {problem}.")).collect();
+        let problems: String = problems
+            .map(|problem| format!(" Its card has not been posted: {problem}."))
+            .collect();
         let next = match (decision.state, decision.question_back()) {
             (State::Open, Some(remark)) => {
-                format!("A person asks you: {}\nRespond with `reply`, and then call `wait`.", remark.text)
+                format!(
+                    "A person asks you: {}\nRespond with `reply`, and then call `wait`.",
+                    remark.text
+                )
             }
             (State::Open, None) => {
-                format!("Call `wait` with this id, or do work that does not depend on it.{problems}")
+                format!(
+                    "Call `wait` with this id, or do work that does not depend on it.{problems}"
+                )
             }
             _ => "No answer will come.".to_owned(),
         };
@@ -103,18 +119,33 @@ fn standing(decision: &Decision) -> String {
             decision.state
         );
     };
-    let who = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("nobody", String::as_str);
+    let who = resolution
+        .by_name
+        .as_ref()
+        .or(resolution.by.as_ref())
+        .map_or("nobody", String::as_str);
     let how = match resolution.source {
         Source::Person => format!("by {who}"),
-        source => format!("automatically ({}), not by a person just now", json!(source).as_str().unwrap_or_default()),
+        source => format!(
+            "automatically ({}), not by a person just now",
+            json!(source).as_str().unwrap_or_default()
+        ),
     };
     let lead = match decision.approved {
         Some(true) => "APPROVED",
         Some(false) => "NOT APPROVED",
         None => "ANSWERED",
     };
-    let note = resolution.note.as_ref().map(|note| format!("\nTheir note: {note}")).unwrap_or_default();
-    format!("{lead}. {id}, round {}, was settled {how}: {}{note}", decision.round, resolution.text())
+    let note = resolution
+        .note
+        .as_ref()
+        .map(|note| format!("\nTheir note: {note}"))
+        .unwrap_or_default();
+    format!(
+        "{lead}. {id}, round {}, was settled {how}: {}{note}",
+        decision.round,
+        resolution.text()
+    )
 }
 
 fn result(said: String, mut structured: Value) -> CallToolResult {
@@ -136,21 +167,45 @@ impl Tools {
     ) -> anyhow::Result<CallToolResult> {
         let (client, mut patience) = (&self.agent.client, Patience::new(Some(CONTACT)));
         arguments.retain(|_, value| !value.is_null());
-        let seconds = arguments.shift_remove("wait_seconds").map(|it| it.as_u64().filter(|&it| it <= LONGEST_WAIT));
+        let seconds = arguments
+            .shift_remove("wait_seconds")
+            .map(|it| it.as_u64().filter(|&it| it <= LONGEST_WAIT));
         let seconds = seconds
-            .map(|it| it.with_context(|| format!("wait_seconds: must be a whole number from 0 to {LONGEST_WAIT}")))
+            .map(|it| {
+                it.with_context(|| {
+                    format!("wait_seconds: must be a whole number from 0 to {LONGEST_WAIT}")
+                })
+            })
             .transpose()?;
-        let (until, arguments) =
-            (Instant::now() + seconds.map_or(self.default_wait, Duration::from_secs), Value::Object(arguments));
+        let (until, arguments) = (
+            Instant::now() + seconds.map_or(self.default_wait, Duration::from_secs),
+            Value::Object(arguments),
+        );
         let wait = async |decision: Decision| {
-            dropped.run_until_cancelled(self.agent.wait(decision, until)).await.context("the call was cancelled")
+            dropped
+                .run_until_cancelled(self.agent.wait(decision, until))
+                .await
+                .context("the call was cancelled")
         };
         let decision = match name {
-            "ask" => wait(self.agent.ask(&self.identified(wire::strictly(arguments)?), CONTACT).await?).await??,
+            "ask" => {
+                wait(
+                    self.agent
+                        .ask(&self.identified(wire::strictly(arguments)?), CONTACT)
+                        .await?,
+                )
+                .await??
+            }
             "ask_batch" => {
                 let wire::NewBatch { decisions } = wire::strictly(arguments)?;
-                let new = wire::NewBatch { decisions: decisions.into_iter().map(|it| self.identified(it)).collect() };
-                let mut batch: wire::Batch = patience.persist(|| client.post(&["batches"], &new)).await?;
+                let new = wire::NewBatch {
+                    decisions: decisions
+                        .into_iter()
+                        .map(|it| self.identified(it))
+                        .collect(),
+                };
+                let mut batch: wire::Batch =
+                    patience.persist(|| client.post(&["batches"], &new)).await?;
                 for member in &mut batch.decisions {
                     *member = wait(member.clone()).await??;
                     if member.question_back().is_some() {
@@ -162,29 +217,62 @@ impl Tools {
                     *member = client.read(member.id, wire::ReadQuery::default()).await?;
                 }
                 self.forget_if_settled(&batch.decisions);
-                return Ok(result(batch.decisions.iter().map(standing).collect::<Vec<_>>().join("\n"), json!(batch)));
+                return Ok(result(
+                    batch
+                        .decisions
+                        .iter()
+                        .map(standing)
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                    json!(batch),
+                ));
             }
             "wait" => {
                 let WaitArgs { id } = wire::strictly(arguments)?;
-                wait(patience.persist(|| client.read(id, wire::ReadQuery::default())).await?).await??
+                wait(
+                    patience
+                        .persist(|| client.read(id, wire::ReadQuery::default()))
+                        .await?,
+                )
+                .await??
             }
             "reply" => {
                 let ReplyArgs { id, text } = wire::strictly(arguments)?;
                 client.act(id, "reply", &wire::Text { text }).await?
             }
             "report_outcome" => {
-                let OutcomeArgs { id, result, round, detail } = wire::strictly(arguments)?;
-                let outcome = Outcome { round: client.round_tried(id, round).await??, result, detail };
-                patience.persist(|| client.act(id, "outcome", &outcome)).await?
+                let OutcomeArgs {
+                    id,
+                    result,
+                    round,
+                    detail,
+                } = wire::strictly(arguments)?;
+                let outcome = Outcome {
+                    round: client.round_tried(id, round).await??,
+                    result,
+                    detail,
+                };
+                patience
+                    .persist(|| client.act(id, "outcome", &outcome))
+                    .await?
             }
             "recall" => return self.recall(wire::strictly(arguments)?).await,
             _ => {
                 let verdict = match Call::read(&arguments, &self.session) {
-                    Ok(call) => call.relay(&self.agent, Instant::now() + PERMISSION_WAIT, dropped.cancelled()).await,
+                    Ok(call) => {
+                        call.relay(
+                            &self.agent,
+                            Instant::now() + PERMISSION_WAIT,
+                            dropped.cancelled(),
+                        )
+                        .await
+                    }
                     Err(error) => Verdict::failed(&error),
                 };
                 // Claude Code takes exactly one block of text.
-                return Ok(CallToolResult::success(vec![ContentBlock::text(verdict.behavior().to_string())]));
+                return Ok(CallToolResult::success(vec![ContentBlock::text(
+                    verdict.behavior().to_string(),
+                )]));
             }
         };
         self.forget_if_settled(std::slice::from_ref(&decision));
@@ -194,7 +282,11 @@ impl Tools {
     fn forget_if_settled(&self, decisions: &[Decision]) {
         if decisions.iter().all(|it| it.state != State::Open) {
             let mut unsettled = self.unsettled.lock().expect("not poisoned");
-            unsettled.retain(|_, id| decisions.iter().all(|it| it.request.request_id.as_ref() != Some(id)));
+            unsettled.retain(|_, id| {
+                decisions
+                    .iter()
+                    .all(|it| it.request.request_id.as_ref() != Some(id))
+            });
         }
     }
 
@@ -216,15 +308,35 @@ impl Tools {
 
     async fn recall(
         &self,
-        RecallArgs { key, project, run, agent, phase }: RecallArgs,
+        RecallArgs {
+            key,
+            project,
+            run,
+            agent,
+            phase,
+        }: RecallArgs,
     ) -> anyhow::Result<CallToolResult> {
         let (client, project) = (&self.agent.client, project.or(self.agent.project.clone()));
-        let places =
-            [(Scope::Run, run.or(self.agent.run.clone())), (Scope::Project, project.clone()), (Scope::Team, None)];
+        let places = [
+            (Scope::Run, run.or(self.agent.run.clone())),
+            (Scope::Project, project.clone()),
+            (Scope::Team, None),
+        ];
         let mut memories: Vec<Memory> = Vec::new();
-        for (scope, within) in places.into_iter().filter(|(scope, within)| *scope == Scope::Team || within.is_some()) {
-            let found =
-                client.memories(&wire::MemoryFilter { key: key.clone(), scope: Some(scope), within }, false).await?;
+        for (scope, within) in places
+            .into_iter()
+            .filter(|(scope, within)| *scope == Scope::Team || within.is_some())
+        {
+            let found = client
+                .memories(
+                    &wire::MemoryFilter {
+                        key: key.clone(),
+                        scope: Some(scope),
+                        within,
+                    },
+                    false,
+                )
+                .await?;
             // The narrowest answer under a key is the one that holds.
             let wider: Vec<Memory> = found
                 .memories
@@ -233,19 +345,53 @@ impl Tools {
                 .collect();
             memories.extend(wider);
         }
-        let wire::Learnings { learnings } =
-            client.query(&["learnings"], &wire::LearningQuery { project, agent, phase, all: false }).await?;
-        let remembered = memories.iter().map(|Memory { slot, decision, question, resolution, .. }| {
-            let how = if resolution.source == Source::Person { "" } else { ", automatic" };
-            format!("Decided ({decision}, key {}{how}): {question} → {}", slot.key, resolution.text())
-        });
+        let wire::Learnings { learnings } = client
+            .query(
+                &["learnings"],
+                &wire::LearningQuery {
+                    project,
+                    agent,
+                    phase,
+                    all: false,
+                },
+            )
+            .await?;
+        let remembered = memories.iter().map(
+            |Memory {
+                 slot,
+                 decision,
+                 question,
+                 resolution,
+                 ..
+             }| {
+                let how = if resolution.source == Source::Person {
+                    ""
+                } else {
+                    ", automatic"
+                };
+                format!(
+                    "Decided ({decision}, key {}{how}): {question} → {}",
+                    slot.key,
+                    resolution.text()
+                )
+            },
+        );
         let tendencies = learnings.iter().map(|it| {
-            format!("A tendency, not an answer ({}, confidence {:.2}): {}", it.id, it.confidence, it.sentence)
+            format!(
+                "A tendency, not an answer ({}, confidence {:.2}): {}",
+                it.id, it.confidence, it.sentence
+            )
         });
         let lines: Vec<String> = remembered.chain(tendencies).collect();
-        let said =
-            if lines.is_empty() { "Nothing is remembered or learned here.".to_owned() } else { lines.join("\n") };
-        Ok(result(said, json!({"memories": memories, "learnings": learnings})))
+        let said = if lines.is_empty() {
+            "Nothing is remembered or learned here.".to_owned()
+        } else {
+            lines.join("\n")
+        };
+        Ok(result(
+            said,
+            json!({"memories": memories, "learnings": learnings}),
+        ))
     }
 }
 
@@ -274,7 +420,10 @@ impl ServerHandler for Tools {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if listed().iter().all(|tool| tool.name != request.name) {
-            return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{}`", request.name),
+                None,
+            ));
         }
         let progress = async {
             let began = Instant::now();

@@ -25,7 +25,9 @@ pub struct Agent {
 impl Agent {
     /// The request needs an id, since it is sent again if its reply is lost.
     async fn ask(&self, request: &Request, patience: Duration) -> client::Result<Decision> {
-        Patience::new(Some(patience)).persist(|| self.client.ask(request)).await
+        Patience::new(Some(patience))
+            .persist(|| self.client.ask(request))
+            .await
     }
 
     /// Returns once the decision is settled, a person asks something back, or time is up. It rides out restarts.
@@ -39,7 +41,9 @@ impl Agent {
             };
             let mut patience = Patience::new(None).in_contact();
             let read = patience.persist(|| self.client.read(id, query()));
-            let Ok(current) = tokio::time::timeout_at(until, read).await else { break };
+            let Ok(current) = tokio::time::timeout_at(until, read).await else {
+                break;
+            };
             decision = current?;
             if decision.created_at != asked_at {
                 return Err(client::Error::Replaced(id));

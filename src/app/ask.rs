@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{App, Result, Visitor, approvals, feed, learnings::habits, random, read::view};
 use crate::{
     domain::{
-        Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Source, Team, TeamId, Timestamp,
-        intake,
+        Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Source, Team,
+        TeamId, Timestamp, intake,
     },
     store::{Record, Tx},
     wire::{self, EventKind},
@@ -15,22 +15,48 @@ use crate::{
 impl App {
     /// Returns the decision, and whether this call created it.
     pub async fn ask(&self, caller: &Caller, request: Request) -> Result<(wire::Decision, bool)> {
-        let (record, created) = self.open_decision(caller.team, Asker::Token(caller.token.id), request).await?;
-        let decision = if created { view(&caller.team_name, &record) } else { self.collect(caller, &record).await? };
+        let (record, created) = self
+            .open_decision(caller.team, Asker::Token(caller.token.id), request)
+            .await?;
+        let decision = if created {
+            view(&caller.team_name, &record)
+        } else {
+            self.collect(caller, &record).await?
+        };
         Ok((decision, created))
     }
 
     /// A person asks their team. In one of its channels, the card goes there.
-    pub async fn ask_in_chat(&self, visitor: &Visitor, team: &str, request: Request) -> Result<Decision> {
+    pub async fn ask_in_chat(
+        &self,
+        visitor: &Visitor,
+        team: &str,
+        request: Request,
+    ) -> Result<Decision> {
         if visitor.actor().is_guest {
-            return Err(Refusal::Forbidden("Guests cannot put decisions to this team.".to_owned()).into());
+            return Err(
+                Refusal::Forbidden("Guests cannot put decisions to this team.".to_owned()).into(),
+            );
         }
-        let request = Request { channel: visitor.seat.as_ref().map(|seat| seat.channel.clone()), ..request };
+        let request = Request {
+            channel: visitor.seat.as_ref().map(|seat| seat.channel.clone()),
+            ..request
+        };
         let asker = Asker::Person(visitor.actor().id.clone());
-        Ok(self.open_decision(visitor.team(Some(team))?.id, asker, request).await?.0.decision.clone())
+        Ok(self
+            .open_decision(visitor.team(Some(team))?.id, asker, request)
+            .await?
+            .0
+            .decision
+            .clone())
     }
 
-    async fn open_decision(&self, team_id: TeamId, asker: Asker, request: Request) -> Result<(Arc<Record>, bool)> {
+    async fn open_decision(
+        &self,
+        team_id: TeamId,
+        asker: Asker,
+        request: Request,
+    ) -> Result<(Arc<Record>, bool)> {
         let mut request = request.checked()?;
         let similar = self.similar(team_id, &request).await?;
         self.write(team_id, move |app, tx, now| {
@@ -43,23 +69,29 @@ impl App {
                 team.settings.admit(&request)?;
                 let gate_key = request.gate_key(&team.settings);
                 if let Some(key) = &gate_key
-                    && let Some(gate) = approvals::standing_gate(tx, team_id, &request, key, now).await?
+                    && let Some(gate) =
+                        approvals::standing_gate(tx, team_id, &request, key, now).await?
                 {
                     return Ok((Arc::new(gate), false));
                 }
                 let (run, verdict) = consider(tx, &team, &request, now).await?;
-                app.check_room(tx, team_id, std::slice::from_ref(&verdict)).await?;
+                app.check_room(tx, team_id, std::slice::from_ref(&verdict))
+                    .await?;
 
                 let mut record = begin(tx, team_id, asker, request, run.is_some(), now).await?;
                 let record = match verdict {
-                    Intake::Settle(resolution) => app.settle_at_once(tx, record, *resolution, now).await?,
+                    Intake::Settle(resolution) => {
+                        app.settle_at_once(tx, record, *resolution, now).await?
+                    }
                     Intake::Ask { again } => {
                         record.decision.trail.similar = similar;
                         prepare(tx, &team, &mut record.decision, run.as_ref(), again, now).await?;
                         if gate_key.is_some() {
                             let Decision { request, trail, .. } = &mut record.decision;
-                            (trail.similar, trail.reviewed) =
-                                (Vec::new(), approvals::phase_decisions(tx, team_id, request).await?);
+                            (trail.similar, trail.reviewed) = (
+                                Vec::new(),
+                                approvals::phase_decisions(tx, team_id, request).await?,
+                            );
                             app.supersede(tx, team_id, request, now).await?;
                         }
                         let record = put_to_team(tx, &team, record, now).await?;
@@ -76,8 +108,16 @@ impl App {
     }
 
     /// Refuses if those that are to be asked would take the team past its limit.
-    pub(super) async fn check_room(&self, tx: &mut Tx, team: TeamId, verdicts: &[Intake]) -> Result<()> {
-        let asking = verdicts.iter().filter(|verdict| matches!(verdict, Intake::Ask { .. })).count() as i64;
+    pub(super) async fn check_room(
+        &self,
+        tx: &mut Tx,
+        team: TeamId,
+        verdicts: &[Intake],
+    ) -> Result<()> {
+        let asking = verdicts
+            .iter()
+            .filter(|verdict| matches!(verdict, Intake::Ask { .. }))
+            .count() as i64;
         let cap = self.limits.open_decisions.get();
         if asking > 0 && tx.open_decisions(team).await? + asking > i64::from(cap) {
             return Err(Refusal::TooManyOpen(cap).into());
@@ -95,8 +135,15 @@ impl App {
         tx.insert_decision(&record.decision).await?;
         feed::emit(tx, EventKind::Created, &record, now).await?;
         let Decision { team, request, .. } = &record.decision;
-        if let Some(mut run) =
-            tx.run(*team, request.run.as_deref().filter(|_| resolution.source == Source::Replay)).await?
+        if let Some(mut run) = tx
+            .run(
+                *team,
+                request
+                    .run
+                    .as_deref()
+                    .filter(|_| resolution.source == Source::Replay),
+            )
+            .await?
             && run.note_replay(request)
         {
             tx.save_run(*team, &run).await?;
@@ -133,7 +180,10 @@ pub(super) async fn begin(
         tx.save_run(team, &Run::new(name, *token, now)).await?;
     }
     let id = tx.next_decision_id(team).await?;
-    Ok(Record { decision: Decision::open(team, id, random::tag(), asker, request, now), cards: Vec::new() })
+    Ok(Record {
+        decision: Decision::open(team, id, random::tag(), asker, request, now),
+        cards: Vec::new(),
+    })
 }
 
 /// Readies a decision that people are to be asked. `again` says why an earlier answer does not do.
@@ -145,15 +195,24 @@ pub(super) async fn prepare(
     again: Option<String>,
     now: Timestamp,
 ) -> Result<()> {
-    (decision.trail.asked_again, decision.trail.habits) = (again, habits(tx, team.id, &decision.request).await?);
+    (decision.trail.asked_again, decision.trail.habits) =
+        (again, habits(tx, team.id, &decision.request).await?);
     decision.arm(run, &team.settings, now);
     Ok(())
 }
 
 /// The decision that the request's id already stands for, if there is one.
-pub(super) async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Option<Record>> {
-    let Some(request_id) = &request.request_id else { return Ok(None) };
-    let Some(record) = tx.record_for_request(team, request_id).await? else { return Ok(None) };
+pub(super) async fn repeated(
+    tx: &mut Tx,
+    team: TeamId,
+    request: &Request,
+) -> Result<Option<Record>> {
+    let Some(request_id) = &request.request_id else {
+        return Ok(None);
+    };
+    let Some(record) = tx.record_for_request(team, request_id).await? else {
+        return Ok(None);
+    };
     let stored = record.decision.first_request();
     // A rule may have raised the stored one.
     if *stored
@@ -164,35 +223,52 @@ pub(super) async fn repeated(tx: &mut Tx, team: TeamId, request: &Request) -> Re
         })
     {
         let id = record.decision.id;
-        return Err(
-            Refusal::Conflict(format!("request_id `{request_id}` was used for {id}, with a different body")).into()
-        );
+        return Err(Refusal::Conflict(format!(
+            "request_id `{request_id}` was used for {id}, with a different body"
+        ))
+        .into());
     }
     Ok(Some(record))
 }
 
 /// Stores an open decision, on the card of one that asks the same or else on cards of its own.
-pub(super) async fn put_to_team(tx: &mut Tx, team: &Team, mut record: Record, now: Timestamp) -> Result<Record> {
+pub(super) async fn put_to_team(
+    tx: &mut Tx,
+    team: &Team,
+    mut record: Record,
+    now: Timestamp,
+) -> Result<Record> {
     let decision = &mut record.decision;
-    decision.share_key = decision.request.share_key().filter(|_| decision.trail.plan.is_none());
+    decision.share_key = decision
+        .request
+        .share_key()
+        .filter(|_| decision.trail.plan.is_none());
     let partner = match &decision.share_key {
         Some(key) => tx.open_with_share_key(team.id, key).await?,
         None => None,
     };
     let seats = team.settings.destinations(&decision.request);
-    if partner.as_ref().map_or(seats.is_empty(), |partner| partner.decision.timer.shown_at.is_some()) {
+    if partner.as_ref().map_or(seats.is_empty(), |partner| {
+        partner.decision.timer.shown_at.is_some()
+    }) {
         decision.show(&team.settings, now);
     }
     if let Some(partner) = &partner {
         // So that the thread's remarks have the same numbers for all who share it.
         let remarks = partner.decision.trail.discussion.iter().cloned();
-        decision.trail.discussion =
-            remarks.map(|remark| Remark { round: (remark.round == partner.decision.round).into(), ..remark }).collect();
+        decision.trail.discussion = remarks
+            .map(|remark| Remark {
+                round: (remark.round == partner.decision.round).into(),
+                ..remark
+            })
+            .collect();
         if decision.is_held() {
             (decision.timer.deadline_at, decision.timer.remind_at) = (None, None);
         }
     }
-    decision.shares = partner.as_ref().map(|partner| partner.decision.card_holder());
+    decision.shares = partner
+        .as_ref()
+        .map(|partner| partner.decision.card_holder());
     tx.insert_decision(decision).await?;
     match partner {
         Some(partner) => {
@@ -201,7 +277,9 @@ pub(super) async fn put_to_team(tx: &mut Tx, team: &Team, mut record: Record, no
         }
         None => {
             for seat in seats {
-                record.cards.push(tx.insert_card(&record.decision, seat, None, now).await?);
+                record
+                    .cards
+                    .push(tx.insert_card(&record.decision, seat, None, now).await?);
             }
         }
     }

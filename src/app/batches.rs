@@ -7,7 +7,9 @@ use super::{
     read::view,
 };
 use crate::{
-    domain::{Answer, Asker, BatchId, Caller, Decision, Intake, Refusal, Request, Role, TeamId, batch},
+    domain::{
+        Answer, Asker, BatchId, Caller, Decision, Intake, Refusal, Request, Role, TeamId, batch,
+    },
     store::{Record, Tx},
     wire::{self, EventKind},
 };
@@ -34,50 +36,90 @@ fn no_batch(id: BatchId) -> Refusal {
 }
 
 async fn members(tx: &mut Tx, team: TeamId, id: BatchId) -> Result<Vec<Record>> {
-    let first =
-        tx.record(team, id.0).await?.filter(|it| it.decision.trail.batch == Some(id)).ok_or_else(|| no_batch(id))?;
+    let first = tx
+        .record(team, id.0)
+        .await?
+        .filter(|it| it.decision.trail.batch == Some(id))
+        .ok_or_else(|| no_batch(id))?;
     Ok(tx.sharers(&first.decision).await?)
 }
 
 impl App {
     /// Stores all of the requests or none. Returns the batch, and whether this call created it.
-    pub async fn ask_batch(&self, caller: &Caller, requests: Vec<Request>) -> Result<(wire::Batch, bool)> {
-        let (mut requests, team_id, token) = (batch::checked(requests)?, caller.team, caller.token.id);
+    pub async fn ask_batch(
+        &self,
+        caller: &Caller,
+        requests: Vec<Request>,
+    ) -> Result<(wire::Batch, bool)> {
+        let (mut requests, team_id, token) =
+            (batch::checked(requests)?, caller.team, caller.token.id);
         let stored = self.write(team_id, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team_id).await?;
                 let mut known = Vec::new();
                 for request in &requests {
-                    known.extend(repeated(tx, team_id, request).await?.map(|record| record.decision));
+                    known.extend(
+                        repeated(tx, team_id, request)
+                            .await?
+                            .map(|record| record.decision),
+                    );
                 }
                 if let Some(first) = known.first() {
                     let conflict = || {
                         Refusal::Conflict(
-                            "these request ids were used outside this batch, or in another order".to_owned(),
+                            "these request ids were used outside this batch, or in another order"
+                                .to_owned(),
                         )
                     };
-                    let id = first.trail.batch.filter(|_| known.len() == requests.len()).ok_or_else(conflict)?;
+                    let id = first
+                        .trail
+                        .batch
+                        .filter(|_| known.len() == requests.len())
+                        .ok_or_else(conflict)?;
                     let stored = members(tx, team_id, id).await?;
-                    let is_same = stored.iter().map(|it| it.decision.id).eq(known.iter().map(|it| it.id));
-                    return if is_same { Ok((id, false)) } else { Err(conflict().into()) };
+                    let is_same = stored
+                        .iter()
+                        .map(|it| it.decision.id)
+                        .eq(known.iter().map(|it| it.id));
+                    return if is_same {
+                        Ok((id, false))
+                    } else {
+                        Err(conflict().into())
+                    };
                 }
                 let mut verdicts = Vec::new();
                 for (index, request) in requests.iter_mut().enumerate() {
                     team.settings.raise(request);
-                    team.settings.admit(request).map_err(|refusal| refusal.of_member(index))?;
-                    verdicts.push(consider(tx, &team, request, now).await.map_err(|error| match error {
-                        Error::Refused(refusal) => refusal.of_member(index).into(),
-                        other => other,
+                    team.settings
+                        .admit(request)
+                        .map_err(|refusal| refusal.of_member(index))?;
+                    verdicts.push(consider(tx, &team, request, now).await.map_err(|error| {
+                        match error {
+                            Error::Refused(refusal) => refusal.of_member(index).into(),
+                            other => other,
+                        }
                     })?);
                 }
                 let (runs, verdicts): (Vec<_>, Vec<_>) = verdicts.into_iter().unzip();
                 app.check_room(tx, team_id, &verdicts).await?;
 
-                let (id, seats) =
-                    (BatchId(tx.next_decision_id(team_id).await?), team.settings.destinations(&requests[0]));
+                let (id, seats) = (
+                    BatchId(tx.next_decision_id(team_id).await?),
+                    team.settings.destinations(&requests[0]),
+                );
                 let mut cards = Vec::new();
-                for (request, (run, verdict)) in requests.into_iter().zip(runs.into_iter().zip(verdicts)) {
-                    let mut record = begin(tx, team_id, Asker::Token(token), request, run.is_some(), now).await?;
+                for (request, (run, verdict)) in
+                    requests.into_iter().zip(runs.into_iter().zip(verdicts))
+                {
+                    let mut record = begin(
+                        tx,
+                        team_id,
+                        Asker::Token(token),
+                        request,
+                        run.is_some(),
+                        now,
+                    )
+                    .await?;
                     let decision = &mut record.decision;
                     (decision.trail.batch, decision.shares) =
                         (Some(id), Some(id.0).filter(|&first| first != decision.id));
@@ -108,19 +150,49 @@ impl App {
 
     /// A look at the members, which does not count as picking their answers up.
     pub async fn batch(&self, caller: &Caller, id: BatchId) -> Result<wire::Batch> {
-        let first = self.store.record(caller.team, id.0).await?.filter(|it| it.decision.trail.batch == Some(id));
-        let members = self.store.sharers(&first.ok_or_else(|| no_batch(id))?.decision).await?;
-        Ok(wire::Batch { id, decisions: members.iter().map(|record| view(&caller.team_name, record)).collect() })
+        let first = self
+            .store
+            .record(caller.team, id.0)
+            .await?
+            .filter(|it| it.decision.trail.batch == Some(id));
+        let members = self
+            .store
+            .sharers(&first.ok_or_else(|| no_batch(id))?.decision)
+            .await?;
+        Ok(wire::Batch {
+            id,
+            decisions: members
+                .iter()
+                .map(|record| view(&caller.team_name, record))
+                .collect(),
+        })
     }
 
-    pub async fn answer_batch(&self, caller: &Caller, id: BatchId, answers: String) -> Result<wire::Batch> {
+    pub async fn answer_batch(
+        &self,
+        caller: &Caller,
+        id: BatchId,
+        answers: String,
+    ) -> Result<wire::Batch> {
         caller.require(Role::Answer)?;
-        self.pick(caller.team, id, Person::WithToken(caller.clone()), Picking::TypedAndConfirmed(answers)).await?;
+        self.pick(
+            caller.team,
+            id,
+            Person::WithToken(caller.clone()),
+            Picking::TypedAndConfirmed(answers),
+        )
+        .await?;
         self.batch(caller, id).await
     }
 
     /// Takes one step for someone who may answer every open member, and returns the members as they then are.
-    pub async fn pick(&self, team: TeamId, id: BatchId, person: Person, step: Picking) -> Result<Vec<Decision>> {
+    pub async fn pick(
+        &self,
+        team: TeamId,
+        id: BatchId,
+        person: Person,
+        step: Picking,
+    ) -> Result<Vec<Decision>> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let (settings, author) = (&tx.team(team).await?.settings, person.author());

@@ -58,17 +58,30 @@ impl App {
     pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
         let record = match &mut job.about {
             About::Bulletin(bulletin) => {
-                return Box::pin(self.bulletin_picture(bulletin, &job.card.seat, job.part, job.page)).await;
+                return Box::pin(self.bulletin_picture(
+                    bulletin,
+                    &job.card.seat,
+                    job.part,
+                    job.page,
+                ))
+                .await;
             }
             About::Decision(record) => record,
         };
         let is_whole_batch = record.decision.trail.batch.is_some()
-            && matches!(job.part, Part::Card | Part::Question | Part::Answer | Part::Reminder);
+            && matches!(
+                job.part,
+                Part::Card | Part::Question | Part::Answer | Part::Reminder
+            );
         let mut sharers: Vec<Decision> = Vec::new();
         if record.decision.share_key.is_some() || is_whole_batch {
             let all = self.store.sharers(&record.decision).await?;
             let rank = |Record { decision: it, .. }: &&Record| {
-                (!it.is_open(), it.resolution.is_none(), Reverse(it.settled_at))
+                (
+                    !it.is_open(),
+                    it.resolution.is_none(),
+                    Reverse(it.settled_at),
+                )
             };
             if let Some(standing) = all.iter().min_by_key(rank) {
                 *record = Arc::new(standing.clone());
@@ -86,15 +99,20 @@ impl App {
         }
         // Owners on another platform have a card of their own there.
         let here = |mut owners: Vec<Owner>| {
-            let is_here =
-                |owner: &Owner| owner.principal().is_none_or(|it| it.platform == job.card.seat.channel.platform);
+            let is_here = |owner: &Owner| {
+                owner
+                    .principal()
+                    .is_none_or(|it| it.platform == job.card.seat.channel.platform)
+            };
             if owners.iter().any(is_here) {
                 owners.retain(is_here);
             }
             owners
         };
-        let (owners, backups) =
-            (here(team.settings.asked(&decision.request)), here(team.settings.backups_for(&decision)));
+        let (owners, backups) = (
+            here(team.settings.asked(&decision.request)),
+            here(team.settings.backups_for(&decision)),
+        );
         let audience = Audience {
             asked: [owners.clone(), backups.clone()].concat(),
             tally,
@@ -108,7 +126,13 @@ impl App {
             let open = sharers.iter().filter(|member| member.is_open());
             let mut asked: Vec<Owner> = Vec::new();
             for owner in open.flat_map(|member| {
-                here([team.settings.asked(&member.request), team.settings.backups_for(member)].concat())
+                here(
+                    [
+                        team.settings.asked(&member.request),
+                        team.settings.backups_for(member),
+                    ]
+                    .concat(),
+                )
             }) {
                 asked.extend((!asked.contains(&owner)).then_some(owner));
             }
@@ -135,42 +159,78 @@ impl App {
     pub async fn begin_call(&self, job: &CardJob) -> Result<bool> {
         let (card, thread) = (job.card.clone(), job.thread.clone());
         self.write(job.about.team(), move |_, tx, now| {
-            Box::pin(async move { Ok(tx.set_card_tried(&card, thread.as_deref(), Some(now)).await?) })
+            Box::pin(async move {
+                Ok(tx
+                    .set_card_tried(&card, thread.as_deref(), Some(now))
+                    .await?)
+            })
         })
         .await
     }
 
     pub async fn record_card(&self, job: CardJob, outcome: CardOutcome) -> Result<()> {
-        if let Some(decision) = job.about.decision().filter(|it| job.part == Part::Card && !it.is_open())
-            && matches!(outcome, CardOutcome::Drawn { is_current: true, .. })
+        if let Some(decision) = job
+            .about
+            .decision()
+            .filter(|it| job.part == Part::Card && !it.is_open())
+            && matches!(
+                outcome,
+                CardOutcome::Drawn {
+                    is_current: true,
+                    ..
+                }
+            )
         {
-            self.signals.drawn.publish(&((decision.team, decision.id), job.card.seat.channel.platform), ());
+            self.signals.drawn.publish(
+                &((decision.team, decision.id), job.card.seat.channel.platform),
+                (),
+            );
         }
-        if let Some(decision) = job.about.decision().filter(|it| it.round == 1 && it.timer.shown_at.is_none())
+        if let Some(decision) = job
+            .about
+            .decision()
+            .filter(|it| it.round == 1 && it.timer.shown_at.is_none())
             && job.part == Part::Card
             && job.card.message.is_none()
             && matches!(outcome, CardOutcome::Drawn { .. })
         {
-            self.metrics.delivery_seconds.observe((self.clock.now() - decision.created_at).as_seconds_f64());
+            self.metrics
+                .delivery_seconds
+                .observe((self.clock.now() - decision.created_at).as_seconds_f64());
         }
         self.write(job.about.team(), move |_, tx, now| {
             Box::pin(async move {
                 let card = &job.card;
                 let (message, url, at, is_current, follow_up) = match outcome {
-                    CardOutcome::Drawn { message, url, at, is_current, follow_up } => {
-                        (message, url, at, is_current, follow_up)
-                    }
+                    CardOutcome::Drawn {
+                        message,
+                        url,
+                        at,
+                        is_current,
+                        follow_up,
+                    } => (message, url, at, is_current, follow_up),
                     CardOutcome::Gone => {
                         // A bulletin that someone deleted stays deleted.
-                        let Some(decision) = job.about.decision() else { return Ok(tx.delete_card(card.id).await?) };
-                        let cards = tx.record(decision.team, decision.id).await?.into_iter().flat_map(|it| it.cards);
+                        let Some(decision) = job.about.decision() else {
+                            return Ok(tx.delete_card(card.id).await?);
+                        };
+                        let cards = tx
+                            .record(decision.team, decision.id)
+                            .await?
+                            .into_iter()
+                            .flat_map(|it| it.cards);
                         if cards.filter(|other| other.seat == card.seat).count() > 1 {
                             return Ok(tx.delete_card(card.id).await?);
                         }
                         return Ok(tx.set_card_gone(card).await?);
                     }
                     CardOutcome::Dropped => return Ok(tx.delete_card(card.id).await?),
-                    CardOutcome::Failed { in_doubt, problem, shared, retry_at } => {
+                    CardOutcome::Failed {
+                        in_doubt,
+                        problem,
+                        shared,
+                        retry_at,
+                    } => {
                         if !in_doubt || card.message.is_some() {
                             tx.set_card_tried(card, job.thread.as_deref(), None).await?;
                         }
@@ -183,34 +243,53 @@ impl App {
                         return Ok(());
                     }
                 };
-                if !tx.set_card_shown(&job, &message, url.as_deref(), if is_current { job.wanted } else { 0 }).await? {
+                if !tx
+                    .set_card_shown(
+                        &job,
+                        &message,
+                        url.as_deref(),
+                        if is_current { job.wanted } else { 0 },
+                    )
+                    .await?
+                {
                     // It is a second copy, which must be kept up to date as well.
-                    if let Some(decision) =
-                        job.about.decision().filter(|_| job.part == Part::Card && card.message.is_none())
+                    if let Some(decision) = job
+                        .about
+                        .decision()
+                        .filter(|_| job.part == Part::Card && card.message.is_none())
                         && tx
                             .record(decision.team, decision.id)
                             .await?
                             .is_some_and(|it| it.is_stray(&card.seat, &message))
                     {
-                        tx.insert_card(decision, &card.seat, Some(message), now).await?;
+                        tx.insert_card(decision, &card.seat, Some(message), now)
+                            .await?;
                     }
                     return Ok(());
                 }
                 if card.message.is_none() && card.problem.is_some() {
                     tx.set_seat_problem(&card.seat, None).await?;
                 }
-                let Some(decision) = job.about.decision() else { return Ok(()) };
+                let Some(decision) = job.about.decision() else {
+                    return Ok(());
+                };
                 if let Some(page) = follow_up {
                     tx.insert_page(decision, &card.seat, &page, now).await?;
                 }
-                let stands_for_several = decision.share_key.is_some() || decision.trail.batch.is_some();
+                let stands_for_several =
+                    decision.share_key.is_some() || decision.trail.batch.is_some();
                 if job.part == Part::Card
                     && decision.is_open()
                     && (decision.timer.shown_at.is_none() || stands_for_several)
                 {
                     let team = tx.team(decision.team).await?;
                     let all = match stands_for_several {
-                        true => tx.sharers(decision).await?.into_iter().map(|record| record.decision).collect(),
+                        true => tx
+                            .sharers(decision)
+                            .await?
+                            .into_iter()
+                            .map(|record| record.decision)
+                            .collect(),
                         false => vec![decision.clone()],
                     };
                     for mut shown in all.into_iter().filter(|_| team.settings.has(&card.seat)) {
@@ -227,8 +306,16 @@ impl App {
 
     /// A message was deleted. If it was an open card, the edit that this asks for fails, and it is posted again.
     pub async fn message_deleted(&self, seat: &Seat, message: &str) -> Result<()> {
-        let Some(team) = self.team_at(seat).await?.map(|team| team.id) else { return Ok(()) };
-        let Some(id) = self.store.open_decision_at(team, &seat.channel, message).await? else { return Ok(()) };
+        let Some(team) = self.team_at(seat).await?.map(|team| team.id) else {
+            return Ok(());
+        };
+        let Some(id) = self
+            .store
+            .open_decision_at(team, &seat.channel, message)
+            .await?
+        else {
+            return Ok(());
+        };
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 if let Some(record) = tx.record(team, id).await? {
@@ -251,7 +338,11 @@ pub(super) async fn tell_in_thread(
     now: Timestamp,
 ) -> Result<()> {
     let mut told = BTreeSet::new();
-    for card in record.cards.iter().filter(|card| only.is_none_or(|platform| platform == card.seat.channel.platform)) {
+    for card in record
+        .cards
+        .iter()
+        .filter(|card| only.is_none_or(|platform| platform == card.seat.channel.platform))
+    {
         if let Some(thread) = card
             .message
             .as_ref()
@@ -259,7 +350,17 @@ pub(super) async fn tell_in_thread(
             .or(card.message.clone())
             .filter(|_| told.insert(card.seat.channel.platform))
         {
-            tx.insert_page(&record.decision, &card.seat, &Page { thread, part, number }, now).await?;
+            tx.insert_page(
+                &record.decision,
+                &card.seat,
+                &Page {
+                    thread,
+                    part,
+                    number,
+                },
+                now,
+            )
+            .await?;
         }
     }
     Ok(())

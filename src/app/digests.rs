@@ -6,8 +6,8 @@ use super::{App, Part, Result, Visitor, random};
 use crate::{
     card::{Card, digest::Medium},
     domain::{
-        Actor, Bulletin, Caller, Content, Digest, Period, Principal, Refusal, Request, Role, Seat, Team, TeamId,
-        Timestamp,
+        Actor, Bulletin, Caller, Content, Digest, Period, Principal, Refusal, Request, Role, Seat,
+        Team, TeamId, Timestamp,
     },
     store::DigestClock,
     wire::{self, Report},
@@ -21,13 +21,31 @@ const CHARTED_FROM: Period = Period::seconds(7 * 24 * 3_600);
 /// Someone who gets their own digest, with their groups as they are now.
 pub type Recipient = (Actor, Seat);
 
-pub(super) fn bulletin(team: TeamId, reader: Option<Principal>, content: Content, now: Timestamp) -> Bulletin {
-    Bulletin { team, tag: random::tag(), reader, follows: None, content, created_at: now }
+pub(super) fn bulletin(
+    team: TeamId,
+    reader: Option<Principal>,
+    content: Content,
+    now: Timestamp,
+) -> Bulletin {
+    Bulletin {
+        team,
+        tag: random::tag(),
+        reader,
+        follows: None,
+        content,
+        created_at: now,
+    }
 }
 
 impl App {
     pub async fn teams_with_digests(&self) -> Result<Vec<TeamId>> {
-        Ok(self.all_teams().await?.iter().filter(|team| team.settings.digest.is_some()).map(|team| team.id).collect())
+        Ok(self
+            .all_teams()
+            .await?
+            .iter()
+            .filter(|team| team.settings.digest.is_some())
+            .map(|team| team.id)
+            .collect())
     }
 
     pub async fn digest_due(&self, team: TeamId) -> Result<Option<Timestamp>> {
@@ -50,21 +68,41 @@ impl App {
         query: wire::DigestQuery,
         recipients: Option<&[Recipient]>,
     ) -> Result<(Report<wire::Digest>, bool)> {
-        let period = query.period.as_deref().map(Period::looking_back).transpose()?;
-        let (team, clock) = (self.team_by_id(caller.team).await?, self.store.digest_clock(caller.team).await?);
+        let period = query
+            .period
+            .as_deref()
+            .map(Period::looking_back)
+            .transpose()?;
+        let (team, clock) = (
+            self.team_by_id(caller.team).await?,
+            self.store.digest_clock(caller.team).await?,
+        );
         let (digest, posted) = match recipients {
-            None => (self.material(&team, period, clock).await?.digest(|_| true, |_| true), false),
+            None => (
+                self.material(&team, period, clock)
+                    .await?
+                    .digest(|_| true, |_| true),
+                false,
+            ),
             Some(recipients) => {
                 caller.require(Role::Answer)?;
                 if team.settings.channels.is_empty() {
-                    return Err(Refusal::Conflict(format!("the team `{}` has no channel to post in", team.name)).into());
+                    return Err(Refusal::Conflict(format!(
+                        "the team `{}` has no channel to post in",
+                        team.name
+                    ))
+                    .into());
                 }
                 let digest = self.post_digest(&team, period, clock, recipients).await?;
                 let posted = !digest.is_empty();
                 (digest, posted)
             }
         };
-        Ok((self.digest_report(&team, &digest, query.format, posted).await?, posted))
+        Ok((
+            self.digest_report(&team, &digest, query.format, posted)
+                .await?,
+            posted,
+        ))
     }
 
     /// With no period, this is the team's next digest: it goes to the recipients too, and the one after begins where it ends.
@@ -77,16 +115,39 @@ impl App {
     ) -> Result<Digest> {
         let (settings, material) = (&team.settings, self.material(team, period, clock).await?);
         let whole = material.digest(|_| true, |_| true);
-        let mut copies =
-            vec![(None, settings.destinations(&Request::default()).into_iter().cloned().collect(), whole.clone())];
-        for (actor, seat) in recipients.iter().filter(|(actor, _)| period.is_none() && settings.is_named_owner(actor)) {
-            let theirs =
-                material.digest(|it| settings.may_answer(it, actor).is_ok(), |it| settings.permit(it, actor).is_ok());
-            copies.push((Some(actor.id.clone()), vec![seat.clone()], Digest { learnings: Vec::new(), ..theirs }));
+        let mut copies = vec![(
+            None,
+            settings
+                .destinations(&Request::default())
+                .into_iter()
+                .cloned()
+                .collect(),
+            whole.clone(),
+        )];
+        for (actor, seat) in recipients
+            .iter()
+            .filter(|(actor, _)| period.is_none() && settings.is_named_owner(actor))
+        {
+            let theirs = material.digest(
+                |it| settings.may_answer(it, actor).is_ok(),
+                |it| settings.permit(it, actor).is_ok(),
+            );
+            copies.push((
+                Some(actor.id.clone()),
+                vec![seat.clone()],
+                Digest {
+                    learnings: Vec::new(),
+                    ..theirs
+                },
+            ));
         }
-        copies.retain(|(_, seats, digest): &(_, Vec<Seat>, Digest)| !seats.is_empty() && !digest.is_empty());
-        let is_weekly =
-            period.map_or(settings.digest.as_ref().is_some_and(|it| it.is_weekly()), |it| it >= CHARTED_FROM);
+        copies.retain(|(_, seats, digest): &(_, Vec<Seat>, Digest)| {
+            !seats.is_empty() && !digest.is_empty()
+        });
+        let is_weekly = period.map_or(
+            settings.digest.as_ref().is_some_and(|it| it.is_weekly()),
+            |it| it >= CHARTED_FROM,
+        );
         let (id, window) = (team.id, material.window);
         self.write(id, move |_, tx, now| {
             Box::pin(async move {
@@ -98,24 +159,38 @@ impl App {
                         .into());
                     }
                     let schedule = tx.team(id).await?.settings.digest.clone();
-                    let due_at = clock.due_at.filter(|&due| due > now).or(schedule.map(|it| it.next_after(now)));
-                    tx.set_digest_clock(id, DigestClock { due_at, last: Some(window) }).await?;
+                    let due_at = clock
+                        .due_at
+                        .filter(|&due| due > now)
+                        .or(schedule.map(|it| it.next_after(now)));
+                    tx.set_digest_clock(
+                        id,
+                        DigestClock {
+                            due_at,
+                            last: Some(window),
+                        },
+                    )
+                    .await?;
                 }
                 for (reader, seats, digest) in copies {
                     if period.is_none() {
                         tx.retire_digest(id, reader.as_ref(), now).await?;
                     }
-                    let (follows, has_chart) =
-                        (tx.next_decision_id(id).await?.before(), is_weekly && digest.figures.decided > 0);
+                    let (follows, has_chart) = (
+                        tx.next_decision_id(id).await?.before(),
+                        is_weekly && digest.figures.decided > 0,
+                    );
                     let bulletin = Bulletin {
                         follows: Some(follows),
                         ..bulletin(id, reader, Content::Digest(Box::new(digest)), now)
                     };
                     tx.insert_bulletin(&bulletin, None).await?;
                     for seat in &seats {
-                        tx.post_bulletin(id, &bulletin.tag, seat, Part::Card, now).await?;
+                        tx.post_bulletin(id, &bulletin.tag, seat, Part::Card, now)
+                            .await?;
                         if has_chart {
-                            tx.post_bulletin(id, &bulletin.tag, seat, Part::Chart, now).await?;
+                            tx.post_bulletin(id, &bulletin.tag, seat, Part::Chart, now)
+                                .await?;
                         }
                     }
                 }
@@ -128,12 +203,34 @@ impl App {
     /// The team's digest for one person's eyes, in which what waits is what waits for them.
     pub async fn private_digest(&self, visitor: &Visitor, period: Option<Period>) -> Result<Card> {
         let team = visitor.team(None)?;
-        let material = self.material(team, period, self.store.digest_clock(team.id).await?).await?;
-        let digest = material.digest(|it| team.settings.may_answer(it, visitor.actor()).is_ok(), |_| true);
-        let bulletin = bulletin(team.id, None, Content::Digest(Box::new(digest.clone())), self.clock.now());
-        let card = self.digest_card(team, &bulletin, &digest, Medium::Private, visitor.actor().id.platform).await?;
+        let material = self
+            .material(team, period, self.store.digest_clock(team.id).await?)
+            .await?;
+        let digest = material.digest(
+            |it| team.settings.may_answer(it, visitor.actor()).is_ok(),
+            |_| true,
+        );
+        let bulletin = bulletin(
+            team.id,
+            None,
+            Content::Digest(Box::new(digest.clone())),
+            self.clock.now(),
+        );
+        let card = self
+            .digest_card(
+                team,
+                &bulletin,
+                &digest,
+                Medium::Private,
+                visitor.actor().id.platform,
+            )
+            .await?;
         self.write(team.id, move |_, tx, now| {
-            Box::pin(async move { Ok(tx.insert_bulletin(&bulletin, Some(now + PRIVATE_LIFETIME)).await?) })
+            Box::pin(async move {
+                Ok(tx
+                    .insert_bulletin(&bulletin, Some(now + PRIVATE_LIFETIME))
+                    .await?)
+            })
         })
         .await?;
         Ok(card)

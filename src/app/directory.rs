@@ -60,7 +60,10 @@ impl<K: Hash + Eq + Clone, V> Cache<K, V> {
         let loaded = Box::pin(load()).await?.map(Arc::new);
         let (entries, generation) = &mut *self.0.write().expect("not poisoned");
         // What was read before a change must not be kept after it.
-        if let Some(value) = loaded.as_ref().filter(|_| *generation == before && !app.is_replica()) {
+        if let Some(value) = loaded
+            .as_ref()
+            .filter(|_| *generation == before && !app.is_replica())
+        {
             entries.insert(key.clone(), value.clone());
         }
         Ok(loaded)
@@ -69,28 +72,61 @@ impl<K: Hash + Eq + Clone, V> Cache<K, V> {
 
 impl App {
     pub(super) async fn live_token(&self, hash: &String) -> Result<Option<Arc<Token>>> {
-        self.signals.directory.tokens.get(self, hash, || self.store.live_token(hash)).await
+        self.signals
+            .directory
+            .tokens
+            .get(self, hash, || self.store.live_token(hash))
+            .await
     }
 
     pub async fn team_by_id(&self, id: TeamId) -> Result<Arc<Team>> {
-        let team = self.signals.directory.by_id.get(self, &id, || self.store.team(id)).await?;
+        let team = self
+            .signals
+            .directory
+            .by_id
+            .get(self, &id, || self.store.team(id))
+            .await?;
         Ok(team.ok_or_else(|| Refusal::NotFound("That team has been erased.".to_owned()))?)
     }
 
     pub(super) async fn team_by_name(&self, name: &str) -> Result<Arc<Team>> {
-        let team = self.signals.directory.by_name.get(self, &name.to_owned(), || self.store.team_named(name)).await?;
+        let team = self
+            .signals
+            .directory
+            .by_name
+            .get(self, &name.to_owned(), || self.store.team_named(name))
+            .await?;
         Ok(team.ok_or_else(|| Refusal::NotFound(format!("there is no team `{name}`")))?)
     }
 
     pub(super) async fn all_teams(&self) -> Result<Arc<Vec<Arc<Team>>>> {
-        let load = || async { Ok(Some(self.store.teams().await?.into_iter().map(Arc::new).collect())) };
-        Ok(self.signals.directory.all.get(self, &(), load).await?.unwrap_or_default())
+        let load = || async {
+            Ok(Some(
+                self.store
+                    .teams()
+                    .await?
+                    .into_iter()
+                    .map(Arc::new)
+                    .collect(),
+            ))
+        };
+        Ok(self
+            .signals
+            .directory
+            .all
+            .get(self, &(), load)
+            .await?
+            .unwrap_or_default())
     }
 
     /// The team that has this channel, in this workspace.
     pub(super) async fn team_at(&self, seat: &Seat) -> Result<Option<Arc<Team>>> {
-        let team =
-            self.signals.directory.by_channel.get(self, &seat.channel, || self.store.team_in(&seat.channel)).await?;
+        let team = self
+            .signals
+            .directory
+            .by_channel
+            .get(self, &seat.channel, || self.store.team_in(&seat.channel))
+            .await?;
         Ok(team.filter(|team| team.settings.has(seat)))
     }
 }

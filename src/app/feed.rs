@@ -14,7 +14,12 @@ use crate::{
 };
 
 /// Appends an event. Its id and body never change afterwards.
-pub(super) async fn emit(tx: &mut Tx, kind: EventKind, record: &Record, now: Timestamp) -> Result<()> {
+pub(super) async fn emit(
+    tx: &mut Tx,
+    kind: EventKind,
+    record: &Record,
+    now: Timestamp,
+) -> Result<()> {
     emit_naming(tx, kind, record, None, now).await
 }
 
@@ -26,7 +31,16 @@ pub(super) async fn emit_naming(
     now: Timestamp,
 ) -> Result<()> {
     let team = tx.team(record.decision.team).await?;
-    append(tx, team.id, kind, Some(record.decision.id), view(&team.name, record), runs, now).await
+    append(
+        tx,
+        team.id,
+        kind,
+        Some(record.decision.id),
+        view(&team.name, record),
+        runs,
+        now,
+    )
+    .await
 }
 
 pub(super) async fn append(
@@ -38,18 +52,46 @@ pub(super) async fn append(
     runs: Option<Vec<String>>,
     now: Timestamp,
 ) -> Result<()> {
-    let (id, seq) = (format!("evt_{}", random::text(24)), tx.next_event_seq(team).await?);
-    let body = serde_json::to_string(&wire::Event { id: &id, seq, kind, timestamp: now, data, runs })
-        .map_err(store::Error::from)?;
-    Ok(tx.insert_event(team, StoredEvent { seq, id, kind: kind.to_string(), decision, body }, now).await?)
+    let (id, seq) = (
+        format!("evt_{}", random::text(24)),
+        tx.next_event_seq(team).await?,
+    );
+    let body = serde_json::to_string(&wire::Event {
+        id: &id,
+        seq,
+        kind,
+        timestamp: now,
+        data,
+        runs,
+    })
+    .map_err(store::Error::from)?;
+    Ok(tx
+        .insert_event(
+            team,
+            StoredEvent {
+                seq,
+                id,
+                kind: kind.to_string(),
+                decision,
+                body,
+            },
+            now,
+        )
+        .await?)
 }
 
 impl App {
     /// The events after `after`, as soon as there are any or the wait ends.
-    pub async fn events(&self, caller: &Caller, query: wire::EventQuery) -> Result<wire::EventPage> {
+    pub async fn events(
+        &self,
+        caller: &Caller,
+        query: wire::EventQuery,
+    ) -> Result<wire::EventPage> {
         let (until, limit) = (self.end_of_wait(query.wait)?, page_size(query.limit)?);
         if query.after < 0 {
-            return Err(Refusal::invalid("after", "must be 0, or the `next` of an earlier reply").into());
+            return Err(
+                Refusal::invalid("after", "must be 0, or the `next` of an earlier reply").into(),
+            );
         }
         let mut appended = self.signals.events.subscribe(caller.team);
         let events = loop {
@@ -58,14 +100,27 @@ impl App {
                 break events;
             }
         };
-        let answers = events.iter().filter(|event| !query.peek && event.kind == EventKind::Resolved.as_str());
-        let answered =
-            self.store.records_numbered(caller.team, &answers.filter_map(|event| event.decision).collect()).await?;
+        let answers = events
+            .iter()
+            .filter(|event| !query.peek && event.kind == EventKind::Resolved.as_str());
+        let answered = self
+            .store
+            .records_numbered(
+                caller.team,
+                &answers.filter_map(|event| event.decision).collect(),
+            )
+            .await?;
         let receipts = answered.iter().map(|record| self.hand_over(caller, record));
         futures_util::future::try_join_all(receipts).await?;
 
         let next = events.last().map_or(query.after, |event| event.seq);
-        let events: serde_json::Result<_> = events.into_iter().map(|event| RawValue::from_string(event.body)).collect();
-        Ok(wire::EventPage { events: events.map_err(store::Error::from)?, next })
+        let events: serde_json::Result<_> = events
+            .into_iter()
+            .map(|event| RawValue::from_string(event.body))
+            .collect();
+        Ok(wire::EventPage {
+            events: events.map_err(store::Error::from)?,
+            next,
+        })
     }
 }

@@ -36,7 +36,10 @@ pub struct Homes {
 
 impl Homes {
     pub fn new(wake: mpsc::UnboundedSender<HomeKey>) -> Self {
-        Self { open: Mutex::default(), wake }
+        Self {
+            open: Mutex::default(),
+            wake,
+        }
     }
 
     /// Has the tabs that show the team drawn again or, with none, all of them.
@@ -51,11 +54,28 @@ impl Homes {
 
 impl App {
     pub fn show_home(&self, origin: &Origin, view: View, banner: Option<Card>) {
-        let (homes, key) = (&self.signals.homes, (origin.workspace.clone(), origin.actor.id.clone()));
-        let mut origin = Origin { channels: Vec::new(), surface: Surface::Home, ..origin.clone() };
+        let (homes, key) = (
+            &self.signals.homes,
+            (origin.workspace.clone(), origin.actor.id.clone()),
+        );
+        let mut origin = Origin {
+            channels: Vec::new(),
+            surface: Surface::Home,
+            ..origin.clone()
+        };
         origin.actor.groups.clear();
-        let home = Home { origin, view, banner, opened_at: self.clock.now(), teams: Vec::new() };
-        homes.open.lock().expect("not poisoned").insert(key.clone(), home);
+        let home = Home {
+            origin,
+            view,
+            banner,
+            opened_at: self.clock.now(),
+            teams: Vec::new(),
+        };
+        homes
+            .open
+            .lock()
+            .expect("not poisoned")
+            .insert(key.clone(), home);
         homes.wake.send(key).ok();
     }
 
@@ -68,15 +88,31 @@ impl App {
         open.get(key).cloned()
     }
 
-    pub async fn home_picture(&self, key: &HomeKey, home: &Home, visitor: &Visitor) -> Result<Card> {
+    pub async fn home_picture(
+        &self,
+        key: &HomeKey,
+        home: &Home,
+        visitor: &Visitor,
+    ) -> Result<Card> {
         // Subscribe, then read.
-        if let Some(open) = self.signals.homes.open.lock().expect("not poisoned").get_mut(key) {
+        if let Some(open) = self
+            .signals
+            .homes
+            .open
+            .lock()
+            .expect("not poisoned")
+            .get_mut(key)
+        {
             open.teams = visitor.teams().map(|team| team.id).collect();
         }
         let card = match self.view(visitor, &home.view).await {
             Err(super::Error::Refused(_)) => notice::empty_home(),
             card => card?,
         };
-        Ok(card.under(home.banner.clone().filter(|_| self.clock.now() < home.opened_at + BANNER_LASTS)))
+        Ok(card.under(
+            home.banner
+                .clone()
+                .filter(|_| self.clock.now() < home.opened_at + BANNER_LASTS),
+        ))
     }
 }

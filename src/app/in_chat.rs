@@ -4,7 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 
-use super::{App, Part, Result, Surface, Visitor, cards::tell_in_thread, feed, visitor::foreign_card};
+use super::{
+    App, Part, Result, Surface, Visitor, cards::tell_in_thread, feed, visitor::foreign_card,
+};
 use crate::{
     card::Target,
     domain::{Actor, Answer, Assignment, Decision, Refusal, Request, TeamId, Timestamp},
@@ -26,12 +28,20 @@ impl App {
     pub async fn inspect(&self, visitor: &Visitor, target: &Target) -> Result<Decision> {
         let decision = self.behind(visitor, target).await?.decision;
         decision.answerable(Some(target.round))?;
-        self.team_by_id(decision.team).await?.settings.may_answer(&decision, visitor.actor())?;
+        self.team_by_id(decision.team)
+            .await?
+            .settings
+            .may_answer(&decision, visitor.actor())?;
         Ok(decision)
     }
 
     /// Answers with what `read` makes of the person's input, and returns once that is stored.
-    pub async fn answer_in_chat<F>(&self, visitor: &Visitor, target: &Target, read: F) -> Result<Answered>
+    pub async fn answer_in_chat<F>(
+        &self,
+        visitor: &Visitor,
+        target: &Target,
+        read: F,
+    ) -> Result<Answered>
     where
         F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
     {
@@ -44,10 +54,19 @@ impl App {
                 let mut record = load(tx, team, &target).await?;
                 let decision = &mut record.decision;
                 decision.answerable(Some(target.round))?;
-                tx.team(team).await?.settings.may_answer(decision, visitor.actor())?;
-                decision.answer_as(visitor.actor(), target.round, &read(&decision.request)?, now)?;
+                tx.team(team)
+                    .await?
+                    .settings
+                    .may_answer(decision, visitor.actor())?;
+                decision.answer_as(
+                    visitor.actor(),
+                    target.round,
+                    &read(&decision.request)?,
+                    now,
+                )?;
                 adopt_stray(tx, &mut record, &visitor, now).await?;
-                app.commit_settled(tx, record, Some(visitor.actor()), now).await
+                app.commit_settled(tx, record, Some(visitor.actor()), now)
+                    .await
             })
         });
         let record = settled.await?;
@@ -57,10 +76,21 @@ impl App {
         let shown = async move {
             // A stopping server may still draw the card.
             app.wait(until, drawn.next()).await.is_some()
-                || app.stopping.is_cancelled() && tokio::time::timeout(CARD_PATIENCE, drawn.next()).await.is_ok()
-                || app.is_replica() && app.store.is_drawn(&settled.decision, platform).await.unwrap_or(false)
+                || app.stopping.is_cancelled()
+                    && tokio::time::timeout(CARD_PATIENCE, drawn.next())
+                        .await
+                        .is_ok()
+                || app.is_replica()
+                    && app
+                        .store
+                        .is_drawn(&settled.decision, platform)
+                        .await
+                        .unwrap_or(false)
         };
-        Ok(Answered { record, shown: shown.boxed() })
+        Ok(Answered {
+            record,
+            shown: shown.boxed(),
+        })
     }
 
     /// Hands a decision that the visitor has found to someone else, who is told in its thread.
@@ -69,13 +99,28 @@ impl App {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
-                tx.team(team).await?.settings.may_assign(&record.decision.request, &actor, &to)?;
+                tx.team(team)
+                    .await?
+                    .settings
+                    .may_assign(&record.decision.request, &actor, &to)?;
                 let number = record.decision.trail.assignments.len() as u32;
-                if record.decision.assign(Assignment { to: to.id.clone(), by: actor.id, at: now })? {
+                if record.decision.assign(Assignment {
+                    to: to.id.clone(),
+                    by: actor.id,
+                    at: now,
+                })? {
                     tx.update_decision(&record.decision).await?;
                     feed::emit(tx, EventKind::Assigned, &record, now).await?;
                     tx.redraw(&record, now).await?;
-                    tell_in_thread(tx, &record, Some(to.id.platform), Part::Assignment, number, now).await?;
+                    tell_in_thread(
+                        tx,
+                        &record,
+                        Some(to.id.platform),
+                        Part::Assignment,
+                        number,
+                        now,
+                    )
+                    .await?;
                 }
                 Ok(())
             })
@@ -89,7 +134,10 @@ impl App {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
-                tx.team(team).await?.settings.may_withdraw(&record.decision, &actor)?;
+                tx.team(team)
+                    .await?
+                    .settings
+                    .may_withdraw(&record.decision, &actor)?;
                 record.decision.cancel(&actor.id.to_string(), now)?;
                 app.commit_settled(tx, record, None, now).await.map(drop)
             })
@@ -111,17 +159,29 @@ impl App {
 }
 
 async fn load(tx: &mut Tx, team: TeamId, target: &Target) -> Result<Record> {
-    Ok(tx.record(team, target.id).await?.filter(|record| record.decision.tag == target.tag).ok_or_else(foreign_card)?)
+    Ok(tx
+        .record(team, target.id)
+        .await?
+        .filter(|record| record.decision.tag == target.tag)
+        .ok_or_else(foreign_card)?)
 }
 
 /// If the press came from a duplicate that a lost reply left behind, keeps that up to date from now on.
-async fn adopt_stray(tx: &mut Tx, record: &mut Record, visitor: &Visitor, now: Timestamp) -> Result<()> {
+async fn adopt_stray(
+    tx: &mut Tx,
+    record: &mut Record,
+    visitor: &Visitor,
+    now: Timestamp,
+) -> Result<()> {
     if let (Some(seat), Surface::Channel(Some(message))) = (&visitor.seat, &visitor.origin.surface)
         // A long approval has buttons in its thread too.
         && record.decision.approved().is_none()
         && record.is_stray(seat, message)
     {
-        record.cards.push(tx.insert_card(&record.decision, seat, Some(message.clone()), now).await?);
+        record.cards.push(
+            tx.insert_card(&record.decision, seat, Some(message.clone()), now)
+                .await?,
+        );
     }
     Ok(())
 }

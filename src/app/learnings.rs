@@ -3,8 +3,8 @@
 use super::{App, Result, Visitor, feed};
 use crate::{
     domain::{
-        Caller, Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Subject, TeamId, Timestamp,
-        pattern,
+        Caller, Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Subject,
+        TeamId, Timestamp, pattern,
     },
     store::Tx,
     wire::{EventKind, LearningQuery},
@@ -29,7 +29,10 @@ pub(super) async fn teach(tx: &mut Tx, decision: &Decision, now: Timestamp) -> R
         return Ok(());
     }
     // Every answer comes this way, so it reads no more than the verdict needs.
-    let (mut answered, next) = (tx.last_answers_on(team, &theme).await?, tx.next_learning_id(team).await?);
+    let (mut answered, next) = (
+        tx.last_answers_on(team, &theme).await?,
+        tx.next_learning_id(team).await?,
+    );
     if !decision.follows_on(&answered) {
         answered = tx.answers_on(team, &theme).await?.into();
     }
@@ -52,10 +55,17 @@ async fn create(tx: &mut Tx, team: TeamId, learning: &Learning, now: Timestamp) 
 
 /// What the request's card says of the team's learnings.
 pub(super) async fn habits(tx: &mut Tx, team: TeamId, request: &Request) -> Result<Vec<Habit>> {
-    let known = tx.live_learnings(team, &Subject::of(request).theme()).await?;
+    let known = tx
+        .live_learnings(team, &Subject::of(request).theme())
+        .await?;
     let mut habits: Vec<Habit> = Vec::new();
     for habit in known.iter().filter_map(|learning| learning.habit(request)) {
-        habits.extend(habits.iter().all(|other| other.answer != habit.answer).then_some(habit));
+        habits.extend(
+            habits
+                .iter()
+                .all(|other| other.answer != habit.answer)
+                .then_some(habit),
+        );
     }
     Ok(habits)
 }
@@ -69,15 +79,24 @@ pub struct Teacher {
 impl Teacher {
     pub fn with_token(caller: &Caller) -> Result<Self> {
         caller.require(Role::Answer)?;
-        Ok(Self { team: caller.team, name: caller.author() })
+        Ok(Self {
+            team: caller.team,
+            name: caller.author(),
+        })
     }
 
     pub fn in_chat(visitor: &Visitor, team: Option<&str>) -> Result<Self> {
         let team = visitor.team(team)?;
         if !team.settings.is_owner(visitor.actor()) {
-            return Err(Refusal::Forbidden("Only an owner may change what the team has learned.".to_owned()).into());
+            return Err(Refusal::Forbidden(
+                "Only an owner may change what the team has learned.".to_owned(),
+            )
+            .into());
         }
-        Ok(Self { team: team.id, name: visitor.actor().id.to_string() })
+        Ok(Self {
+            team: team.id,
+            name: visitor.actor().id.to_string(),
+        })
     }
 }
 
@@ -86,17 +105,29 @@ impl App {
     pub async fn learnings(&self, team: TeamId, query: &LearningQuery) -> Result<Vec<Learning>> {
         let mut found = self.store.learnings(team).await?;
         found.retain(|it| {
-            (query.all || it.is_used()) && it.scope.takes_in([&query.project, &query.agent, &query.phase], true)
+            (query.all || it.is_used())
+                && it
+                    .scope
+                    .takes_in([&query.project, &query.agent, &query.phase], true)
         });
-        found.sort_by(|a, b| b.confidence.total_cmp(&a.confidence).then(b.updated_at.cmp(&a.updated_at)));
+        found.sort_by(|a, b| {
+            b.confidence
+                .total_cmp(&a.confidence)
+                .then(b.updated_at.cmp(&a.updated_at))
+        });
         found.truncate(if query.all { usize::MAX } else { STRONGEST });
         Ok(found)
     }
 
-    pub async fn add_learning(&self, Teacher { team, name }: Teacher, lesson: Lesson) -> Result<Learning> {
+    pub async fn add_learning(
+        &self,
+        Teacher { team, name }: Teacher,
+        lesson: Lesson,
+    ) -> Result<Learning> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
-                let learning = Learning::added(tx.next_learning_id(team).await?, lesson, &name, now)?;
+                let learning =
+                    Learning::added(tx.next_learning_id(team).await?, lesson, &name, now)?;
                 create(tx, team, &learning, now).await.map(|()| learning)
             })
         })

@@ -20,19 +20,31 @@ pub struct Limiter {
 
 impl Limiter {
     pub fn new(per_second: NonZeroU32) -> Self {
-        Self { per_second, buckets: Mutex::default(), turns: Mutex::default() }
+        Self {
+            per_second,
+            buckets: Mutex::default(),
+            turns: Mutex::default(),
+        }
     }
 
     /// A team has one digest, retro or search at a time, which leaves connections and cores to the others.
     pub async fn costly_turn(&self, team: TeamId) -> OwnedMutexGuard<()> {
-        let turn = self.turns.lock().expect("not poisoned").entry(team).or_default().clone();
+        let turn = self
+            .turns
+            .lock()
+            .expect("not poisoned")
+            .entry(team)
+            .or_default()
+            .clone();
         turn.lock_owned().await
     }
 
     pub fn admit(&self, caller: &Caller, now: Timestamp) -> Result<(), Refusal> {
         let full = f64::from(self.per_second.get());
         let mut buckets = self.buckets.lock().expect("not poisoned");
-        let (level, filled_at) = buckets.entry((caller.team, caller.token.role == Role::Ask)).or_insert((full, now));
+        let (level, filled_at) = buckets
+            .entry((caller.team, caller.token.role == Role::Ask))
+            .or_insert((full, now));
         *level = full.min(*level + full * (now - *filled_at).as_seconds_f64().max(0.0));
         *filled_at = now;
         if *level < 1.0 {

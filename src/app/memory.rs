@@ -2,7 +2,10 @@
 
 use super::{App, Person, Result, Visitor, read::load};
 use crate::{
-    domain::{Actor, Caller, Decision, DecisionId, Memory, Refusal, Role, Scope, Source, TeamId, Timestamp, text},
+    domain::{
+        Actor, Caller, Decision, DecisionId, Memory, Refusal, Role, Scope, Source, TeamId,
+        Timestamp, text,
+    },
     store::Tx,
     wire::MemoryFilter,
 };
@@ -10,15 +13,24 @@ use crate::{
 const MOST_LISTED: u32 = 500;
 
 /// Keeps the decision's answer where its request says, and drops any narrower one that would hide it.
-pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Actor>, now: Timestamp) -> Result<()> {
+pub(super) async fn remember(
+    tx: &mut Tx,
+    decision: &Decision,
+    actor: Option<&Actor>,
+    now: Timestamp,
+) -> Result<()> {
     // A plan's answers are drafts until its launch hands them to its run.
     if decision.trail.plan.is_some() {
         return Ok(());
     }
-    let Some(memory) = Memory::of(decision, actor) else { return Ok(()) };
+    let Some(memory) = Memory::of(decision, actor) else {
+        return Ok(());
+    };
     // Nothing automatic takes the place of a person's answer, unless that failed.
     if memory.resolution.source != Source::Person && decision.last_failure().is_none() {
-        let held = tx.memories(decision.team, std::slice::from_ref(&memory.slot)).await?;
+        let held = tx
+            .memories(decision.team, std::slice::from_ref(&memory.slot))
+            .await?;
         if held.iter().any(|it| it.resolution.source == Source::Person) {
             return Ok(());
         }
@@ -27,21 +39,42 @@ pub(super) async fn remember(tx: &mut Tx, decision: &Decision, actor: Option<&Ac
 }
 
 /// Has any rule that was made of the decision's old answer give the new one.
-pub(super) async fn amend_rules(tx: &mut Tx, decision: &Decision, person: &Person, now: Timestamp) -> Result<()> {
-    let held = tx.memories(decision.team, &decision.request.slots()).await?;
+pub(super) async fn amend_rules(
+    tx: &mut Tx,
+    decision: &Decision,
+    person: &Person,
+    now: Timestamp,
+) -> Result<()> {
+    let held = tx
+        .memories(decision.team, &decision.request.slots())
+        .await?;
     let own = decision.request.slot_for(Source::Person);
-    for old in held
-        .iter()
-        .filter(|it| it.decision == decision.id && it.slot.scope != Scope::Run && Some(&it.slot) != own.as_ref())
-    {
-        tx.remember(decision.team, &Memory::rule(decision, old.slot.scope, person.author(), person.actor(), now)?, now)
-            .await?;
+    for old in held.iter().filter(|it| {
+        it.decision == decision.id && it.slot.scope != Scope::Run && Some(&it.slot) != own.as_ref()
+    }) {
+        tx.remember(
+            decision.team,
+            &Memory::rule(
+                decision,
+                old.slot.scope,
+                person.author(),
+                person.actor(),
+                now,
+            )?,
+            now,
+        )
+        .await?;
     }
     Ok(())
 }
 
 async fn keep(tx: &mut Tx, decision: &Decision, memory: &Memory, now: Timestamp) -> Result<()> {
-    for narrower in decision.request.slots().iter().take_while(|slot| **slot != memory.slot) {
+    for narrower in decision
+        .request
+        .slots()
+        .iter()
+        .take_while(|slot| **slot != memory.slot)
+    {
         tx.clear_slot(decision.team, narrower).await?;
     }
     Ok(tx.remember(decision.team, memory, now).await?)
@@ -51,7 +84,14 @@ impl App {
     /// The widest first, and then the latest.
     pub async fn memories(&self, team: TeamId, filter: &MemoryFilter) -> Result<Vec<Memory>> {
         let key = filter.key.as_deref().map(text::slug);
-        Ok(self.store.memories(team, (key.as_deref(), filter.scope, filter.within.as_deref()), MOST_LISTED).await?)
+        Ok(self
+            .store
+            .memories(
+                team,
+                (key.as_deref(), filter.scope, filter.within.as_deref()),
+                MOST_LISTED,
+            )
+            .await?)
     }
 
     /// Remembers a decision's answer for its project or its team. `round` is the one that the person saw.
@@ -65,11 +105,18 @@ impl App {
     ) -> Result<Memory> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
-                let (settings, mut decision) = (&tx.team(team).await?.settings, load(tx, team, id).await?.decision);
+                let (settings, mut decision) = (
+                    &tx.team(team).await?.settings,
+                    load(tx, team, id).await?.decision,
+                );
                 settings.raise(&mut decision.request);
                 person.may_answer(settings, &decision)?;
                 if round.is_some_and(|seen| seen != decision.round) {
-                    return Err(Refusal::StaleRound { id, current: decision.round }.into());
+                    return Err(Refusal::StaleRound {
+                        id,
+                        current: decision.round,
+                    }
+                    .into());
                 }
                 let memory = Memory::rule(&decision, scope, person.author(), person.actor(), now)?;
                 keep(tx, &decision, &memory, now).await.map(|()| memory)
@@ -86,15 +133,33 @@ impl App {
     pub async fn forget_in_chat(&self, visitor: &Visitor, key: &str) -> Result<Vec<Memory>> {
         let team = visitor.team(None)?;
         if !team.settings.is_owner(visitor.actor()) {
-            return Err(Refusal::Forbidden("Only an owner may have an answer forgotten.".to_owned()).into());
+            return Err(Refusal::Forbidden(
+                "Only an owner may have an answer forgotten.".to_owned(),
+            )
+            .into());
         }
-        self.forget_in(team.id, MemoryFilter { key: Some(key.to_owned()), ..MemoryFilter::default() }).await
+        self.forget_in(
+            team.id,
+            MemoryFilter {
+                key: Some(key.to_owned()),
+                ..MemoryFilter::default()
+            },
+        )
+        .await
     }
 
     async fn forget_in(&self, team: TeamId, filter: MemoryFilter) -> Result<Vec<Memory>> {
-        let key = text::slug(&filter.key.ok_or_else(|| Refusal::invalid("key", "is required"))?);
+        let key = text::slug(
+            &filter
+                .key
+                .ok_or_else(|| Refusal::invalid("key", "is required"))?,
+        );
         self.write(team, move |_, tx, _| {
-            Box::pin(async move { Ok(tx.forget(team, (Some(&key), filter.scope, filter.within.as_deref())).await?) })
+            Box::pin(async move {
+                Ok(tx
+                    .forget(team, (Some(&key), filter.scope, filter.within.as_deref()))
+                    .await?)
+            })
         })
         .await
     }

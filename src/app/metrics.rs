@@ -35,14 +35,30 @@ fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metri
 impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("yourcall");
-        let mut counter = |name: &str, help: &str| add(&mut registry, name, help, Counter::default());
+        let mut counter =
+            |name: &str, help: &str| add(&mut registry, name, help, Counter::default());
         let seconds_from = |least: f64| Histogram::new(exponential_buckets(least, 4.0, 9));
         Self {
-            unreadable_payloads: counter("chat_unreadable_payloads", "Payloads from chat that could not be read"),
-            throttled_calls: counter("chat_throttled_calls", "Posts and edits that chat asked to slow down"),
-            failed_calls: counter("chat_failed_calls", "Posts and edits that were refused or got no reply"),
-            failed_webhooks: counter("webhook_failed_attempts", "Webhook attempts that got no 2xx"),
-            limited_requests: counter("rate_limited_requests", "Requests refused for a team's rate"),
+            unreadable_payloads: counter(
+                "chat_unreadable_payloads",
+                "Payloads from chat that could not be read",
+            ),
+            throttled_calls: counter(
+                "chat_throttled_calls",
+                "Posts and edits that chat asked to slow down",
+            ),
+            failed_calls: counter(
+                "chat_failed_calls",
+                "Posts and edits that were refused or got no reply",
+            ),
+            failed_webhooks: counter(
+                "webhook_failed_attempts",
+                "Webhook attempts that got no 2xx",
+            ),
+            limited_requests: counter(
+                "rate_limited_requests",
+                "Requests refused for a team's rate",
+            ),
             answer_seconds: add(
                 &mut registry,
                 "answer_seconds",
@@ -55,7 +71,12 @@ impl Metrics {
                 "From asking to the card's first post",
                 seconds_from(0.25),
             ),
-            open_decisions: add(&mut registry, "open_decisions", "Open decisions, of all teams", Gauge::default()),
+            open_decisions: add(
+                &mut registry,
+                "open_decisions",
+                "Open decisions, of all teams",
+                Gauge::default(),
+            ),
             connected: add(
                 &mut registry,
                 "chat_connected",
@@ -71,11 +92,16 @@ impl App {
     /// While the database fails, the count of open decisions stays as it last was.
     pub async fn render_metrics(&self, connected: Vec<(Platform, bool)>) -> String {
         let (metrics, mut text) = (&self.metrics, String::new());
-        if let Ok(Ok(open)) = tokio::time::timeout(std::time::Duration::from_secs(1), self.store.count_open()).await {
+        if let Ok(Ok(open)) =
+            tokio::time::timeout(std::time::Duration::from_secs(1), self.store.count_open()).await
+        {
             metrics.open_decisions.set(open);
         }
         for (platform, is_up) in connected {
-            metrics.connected.get_or_create(&[("platform", platform.to_string())]).set(is_up.into());
+            metrics
+                .connected
+                .get_or_create(&[("platform", platform.to_string())])
+                .set(is_up.into());
         }
         encode(&mut text, &metrics.registry).expect("writing to a string cannot fail");
         text

@@ -100,14 +100,17 @@ impl App {
         let (signals, wakers) = signals::Signals::new();
         let listener = signals.clone();
         let shared = Shared {
-            store: Store::open(&config.database()?, move |change| listener.announce(change)).await?,
+            store: Store::open(&config.database()?, move |change| listener.announce(change))
+                .await?,
             signals,
             limits: config.limits,
             limiter: limiter::Limiter::new(config.limits.requests_per_second),
             clock,
             addresses: AddressPolicy::new(config.webhooks.allow_private.clone()),
             metrics: metrics::Metrics::new(),
-            models: Models { settings: config.planner.clone() },
+            models: Models {
+                settings: config.planner.clone(),
+            },
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         };
@@ -164,7 +167,10 @@ impl App {
 
     /// Returns false if the server began to stop first.
     pub async fn sleep(&self, length: Duration) -> bool {
-        self.stopping.run_until_cancelled(self.clock.sleep_until(self.after(length))).await.is_some()
+        self.stopping
+            .run_until_cancelled(self.clock.sleep_until(self.after(length)))
+            .await
+            .is_some()
     }
 
     fn after(&self, length: Duration) -> Timestamp {

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Actor, Answer, Caller, Decision, DecisionId, Memory, Refusal, Request, Role, Settings, TeamId, Timestamp,
+        Actor, Answer, Caller, Decision, DecisionId, Memory, Refusal, Request, Role, Settings,
+        TeamId, Timestamp,
     },
     store::{Record, Tx},
     wire::{self, EventKind},
@@ -28,7 +29,13 @@ impl App {
         caller.require(Role::Answer)?;
         let (round, person) = (body.round, Person::WithToken(caller.clone()));
         let answer = body.into_answer()?;
-        Ok(view(&caller.team_name, &self.overrule(caller.team, id, round, person, move |_| Ok(answer)).await?.0))
+        Ok(view(
+            &caller.team_name,
+            &self
+                .overrule(caller.team, id, round, person, move |_| Ok(answer))
+                .await?
+                .0,
+        ))
     }
 
     /// Changes a settled choice, and with it memory and whatever shared or repeated the old answer. Returns
@@ -46,7 +53,8 @@ impl App {
     {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let (settings, mut record) = (&tx.team(team).await?.settings, load(tx, team, id).await?);
+                let (settings, mut record) =
+                    (&tx.team(team).await?.settings, load(tx, team, id).await?);
                 let decision = &mut record.decision;
                 // A rule may have been made since it was settled.
                 let mut as_ruled = decision.clone();
@@ -71,15 +79,21 @@ impl App {
                         .zip(old.as_ref())
                         .is_some_and(|(theirs, old)| theirs.answers().eq(old.answers()))
                 });
-                for source in [decision.clone()]
-                    .into_iter()
-                    .chain(dependents.iter().map(|it| it.decision.clone()).collect::<Vec<_>>())
-                {
+                for source in [decision.clone()].into_iter().chain(
+                    dependents
+                        .iter()
+                        .map(|it| it.decision.clone())
+                        .collect::<Vec<_>>(),
+                ) {
                     dependents.extend(tx.recalled_from(&source).await?);
                 }
-                let requests = dependents.iter().map(|it| &it.decision.request).chain([&decision.request]);
-                let used: BTreeSet<(String, String)> =
-                    requests.filter_map(|it| Some((it.run.clone()?, it.topic()))).collect();
+                let requests = dependents
+                    .iter()
+                    .map(|it| &it.decision.request)
+                    .chain([&decision.request]);
+                let used: BTreeSet<(String, String)> = requests
+                    .filter_map(|it| Some((it.run.clone()?, it.topic())))
+                    .collect();
                 for (name, topic) in &used {
                     if let Some(mut run) = tx.run(team, Some(name)).await? {
                         run.overruled.insert(topic.clone());
@@ -88,9 +102,13 @@ impl App {
                 }
                 remember(tx, decision, actor, now).await?;
                 amend_rules(tx, decision, &person, now).await?;
-                let (record, runs) = (Arc::new(record), used.into_iter().map(|(name, _)| name).collect::<Vec<_>>());
+                let (record, runs) = (
+                    Arc::new(record),
+                    used.into_iter().map(|(name, _)| name).collect::<Vec<_>>(),
+                );
                 tx.save_decision(&record, false).await?;
-                feed::emit_naming(tx, EventKind::Overruled, &record, Some(runs.clone()), now).await?;
+                feed::emit_naming(tx, EventKind::Overruled, &record, Some(runs.clone()), now)
+                    .await?;
                 tx.redraw(&record, now).await?;
                 teach(tx, &record.decision, now).await?;
                 app.tell_plan(tx, &record.decision, now).await?;
@@ -114,14 +132,21 @@ async fn follow(
     now: Timestamp,
 ) -> Result<()> {
     let decision = &mut record.decision;
-    let run = tx.run(decision.team, decision.request.run.as_deref()).await?;
+    let run = tx
+        .run(decision.team, decision.request.run.as_deref())
+        .await?;
     let resolution = match decision.resolution.as_ref().and_then(|it| it.recalled_from) {
         None => overruled.resolution.clone(),
-        Some(_) => Memory::of(overruled, actor)
-            .and_then(|memory| memory.recall(&decision.request, run.as_ref(), settings).ok()),
+        Some(_) => Memory::of(overruled, actor).and_then(|memory| {
+            memory
+                .recall(&decision.request, run.as_ref(), settings)
+                .ok()
+        }),
     };
     if let Some(resolution) = resolution
-        && decision.reopen_to_overrule(Some(decision.round), now).is_ok()
+        && decision
+            .reopen_to_overrule(Some(decision.round), now)
+            .is_ok()
     {
         decision.resolve(resolution, now);
         remember(tx, decision, actor, now).await?;

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use super::{App, Result};
 use crate::{
     domain::{
-        BatchId, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material, News, PastRound, Period,
-        Reception, Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId, Timestamp, Window,
+        BatchId, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material, News,
+        PastRound, Period, Reception, Repeat, Request, Resolution, Scope, Slot, Source, Team,
+        TeamId, Timestamp, Window,
     },
     store::{self, DigestClock, StoredEvent},
     wire::EventKind,
@@ -41,7 +42,10 @@ struct Ended {
 }
 
 fn news(event: &StoredEvent) -> serde_json::Result<News> {
-    let Logged::<Ended> { timestamp: at, data: ended } = serde_json::from_str(&event.body)?;
+    let Logged::<Ended> {
+        timestamp: at,
+        data: ended,
+    } = serde_json::from_str(&event.body)?;
     let request = serde_json::from_str::<Logged<Request>>(&event.body)?.data;
     let opened_at = ended.rounds.last().map_or(ended.created_at, |past| past.at);
     let happening = match (event.kind.parse(), &ended.resolution) {
@@ -59,10 +63,17 @@ fn news(event: &StoredEvent) -> serde_json::Result<News> {
         (Ok(EventKind::Expired), _) => Happening::Expired,
         _ => Happening::Withdrawn,
     };
-    let audience = Request { authority: request.authority, owners: request.owners, ..Request::default() };
+    let audience = Request {
+        authority: request.authority,
+        owners: request.owners,
+        ..Request::default()
+    };
     Ok(News {
         id: ended.id,
-        asked_as: ended.shares.filter(|_| ended.batch.is_none()).unwrap_or(ended.id),
+        asked_as: ended
+            .shares
+            .filter(|_| ended.batch.is_none())
+            .unwrap_or(ended.id),
         at,
         happening,
         audience,
@@ -72,18 +83,38 @@ fn news(event: &StoredEvent) -> serde_json::Result<News> {
 impl App {
     /// The last `length` of the team's log.
     pub(super) async fn window(&self, team: TeamId, length: Duration) -> Result<Window> {
-        let to = Mark { at: self.clock.now(), seq: self.store.last_event(team).await? };
-        Ok(Window { from: self.store.mark_at(team, to.at - length, to.seq).await?, to })
+        let to = Mark {
+            at: self.clock.now(),
+            seq: self.store.last_event(team).await?,
+        };
+        Ok(Window {
+            from: self.store.mark_at(team, to.at - length, to.seq).await?,
+            to,
+        })
     }
 
     /// The period or, with none, the time since the last digest. `clock` is the team's.
-    pub(super) async fn material(&self, team: &Team, period: Option<Period>, clock: DigestClock) -> Result<Material> {
+    pub(super) async fn material(
+        &self,
+        team: &Team,
+        period: Option<Period>,
+        clock: DigestClock,
+    ) -> Result<Material> {
         let _turn = self.limiter.costly_turn(team.id).await;
         let now = self.clock.now();
-        let last = clock.last.filter(|last| period.is_none() && last.to.at + STALE > clock.due_at.unwrap_or(now));
-        let scheduled =
-            team.settings.digest.as_ref().zip(clock.due_at).map(|(schedule, due)| now - schedule.last_before(due));
-        let length = period.map(Period::duration).or(scheduled.and_then(|it| it.to_std().ok())).unwrap_or(DAY);
+        let last = clock
+            .last
+            .filter(|last| period.is_none() && last.to.at + STALE > clock.due_at.unwrap_or(now));
+        let scheduled = team
+            .settings
+            .digest
+            .as_ref()
+            .zip(clock.due_at)
+            .map(|(schedule, due)| now - schedule.last_before(due));
+        let length = period
+            .map(Period::duration)
+            .or(scheduled.and_then(|it| it.to_std().ok()))
+            .unwrap_or(DAY);
         let mut window = self.window(team.id, length).await?;
         let before = match last {
             Some(last) => {
@@ -91,13 +122,22 @@ impl App {
                 last
             }
             None => Window {
-                from: self.store.mark_at(team.id, window.from.at - length, window.from.seq).await?,
+                from: self
+                    .store
+                    .mark_at(team.id, window.from.at - length, window.from.seq)
+                    .await?,
                 to: window.from,
             },
         };
         let (news, learned) = self.read_log(team.id, window).await?;
-        let learnings = if learned.is_empty() { Vec::new() } else { self.store.learnings(team.id).await? };
-        let learnings = learnings.into_iter().filter(|it| it.is_live() && learned.contains(&it.id));
+        let learnings = if learned.is_empty() {
+            Vec::new()
+        } else {
+            self.store.learnings(team.id).await?
+        };
+        let learnings = learnings
+            .into_iter()
+            .filter(|it| it.is_live() && learned.contains(&it.id));
         Ok(Material {
             window,
             zone: team.settings.zone(),
@@ -105,23 +145,37 @@ impl App {
             previous: self.read_log(team.id, before).await?.0,
             open: self.store.open_decisions(team.id).await?,
             undelivered: self.store.undelivered(team.id).await?.into_iter().collect(),
-            uncollected: self.store.uncollected(team.id, window).await?.into_iter().collect(),
+            uncollected: self
+                .store
+                .uncollected(team.id, window)
+                .await?
+                .into_iter()
+                .collect(),
             repeats: self.repeats(team, window).await?,
             learnings: learnings.map(|it| (it.id, it.sentence)).collect(),
         })
     }
 
-    async fn read_log(&self, team: TeamId, mut window: Window) -> Result<(Vec<News>, Vec<LearningId>)> {
+    async fn read_log(
+        &self,
+        team: TeamId,
+        mut window: Window,
+    ) -> Result<(Vec<News>, Vec<LearningId>)> {
         let (mut all, mut learned) = (Vec::new(), Vec::new());
         loop {
             let events = self.store.news(team, window, EVENTS_AT_ONCE).await?;
-            let Some(last) = events.last() else { return Ok((all, learned)) };
+            let Some(last) = events.last() else {
+                return Ok((all, learned));
+            };
             window.from.seq = last.seq;
             for event in &events {
                 match event.decision {
                     Some(_) => all.push(news(event).map_err(store::Error::from)?),
                     None => learned.push(
-                        serde_json::from_str::<Logged<Learning>>(&event.body).map_err(store::Error::from)?.data.id,
+                        serde_json::from_str::<Logged<Learning>>(&event.body)
+                            .map_err(store::Error::from)?
+                            .data
+                            .id,
                     ),
                 }
             }
@@ -131,9 +185,15 @@ impl App {
     /// The most repeated first, without those that a rule now answers.
     async fn repeats(&self, team: &Team, window: Window) -> Result<Vec<Repeat>> {
         let (since, mut repeats) = (window.to.at - MONTH, Vec::new());
-        for theme in self.store.busiest_themes(team.id, window, since, THEMES_CHECKED).await? {
+        for theme in self
+            .store
+            .busiest_themes(team.id, window, since, THEMES_CHECKED)
+            .await?
+        {
             let mut answered = self.store.answers_on(team.id, &theme, since).await?;
-            answered.iter_mut().for_each(|it| team.settings.raise(&mut it.request));
+            answered
+                .iter_mut()
+                .for_each(|it| team.settings.raise(&mut it.request));
             for (repeat, latest) in Repeat::among(&answered) {
                 if !self.has_rule(latest).await? {
                     repeats.push(repeat);
@@ -147,11 +207,18 @@ impl App {
     /// Whether memory holds an answer as widely as a rule would, other than the one that the decision itself left there.
     async fn has_rule(&self, decision: &Decision) -> Result<bool> {
         let own = decision.request.slot_for(Source::Person);
-        let is_a_rule =
-            |slot: &&Slot| slot.scope == Scope::Team || slot.scope == Scope::Project && Some(*slot) != own.as_ref();
+        let is_a_rule = |slot: &&Slot| {
+            slot.scope == Scope::Team || slot.scope == Scope::Project && Some(*slot) != own.as_ref()
+        };
         for slot in decision.request.slots().iter().filter(is_a_rule) {
-            let held =
-                self.store.memories(decision.team, (Some(&slot.key), Some(slot.scope), Some(&slot.within)), 1).await?;
+            let held = self
+                .store
+                .memories(
+                    decision.team,
+                    (Some(&slot.key), Some(slot.scope), Some(&slot.within)),
+                    1,
+                )
+                .await?;
             if !held.is_empty() {
                 return Ok(true);
             }

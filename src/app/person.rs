@@ -9,7 +9,11 @@ pub enum Person {
 }
 
 impl Person {
-    pub(super) fn may_answer(&self, settings: &Settings, decision: &Decision) -> Result<(), Refusal> {
+    pub(super) fn may_answer(
+        &self,
+        settings: &Settings,
+        decision: &Decision,
+    ) -> Result<(), Refusal> {
         match self {
             Self::InChat(actor) if decision.is_open() => settings.may_answer(decision, actor),
             // Changing an answer is for owners, not for whoever it was once handed to.
@@ -19,15 +23,26 @@ impl Person {
     }
 
     /// Answers the decision's present round.
-    pub(super) fn answer(&self, decision: &mut Decision, answer: &Answer, now: Timestamp) -> Result<(), Refusal> {
+    pub(super) fn answer(
+        &self,
+        decision: &mut Decision,
+        answer: &Answer,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         match self {
             Self::InChat(actor) => decision.answer_as(actor, decision.round, answer, now),
-            Self::WithToken(caller) => decision.answer(Some(decision.round), answer, &caller.author(), now),
+            Self::WithToken(caller) => {
+                decision.answer(Some(decision.round), answer, &caller.author(), now)
+            }
         }
     }
 
     pub(super) fn actor(&self) -> Option<&Actor> {
-        if let Self::InChat(actor) = self { Some(actor) } else { None }
+        if let Self::InChat(actor) = self {
+            Some(actor)
+        } else {
+            None
+        }
     }
 
     pub(super) fn author(&self) -> String {

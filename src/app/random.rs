@@ -7,7 +7,11 @@ use sha2::{Digest, Sha256};
 const CODE_ALPHABET: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
 
 pub fn text(length: usize) -> String {
-    rand::rng().sample_iter(Alphanumeric).take(length).map(char::from).collect()
+    rand::rng()
+        .sample_iter(Alphanumeric)
+        .take(length)
+        .map(char::from)
+        .collect()
 }
 
 /// For buttons to carry.
@@ -18,7 +22,9 @@ pub fn tag() -> String {
 /// Three groups of four: about 59 bits.
 pub fn code() -> String {
     let letter = |_| char::from(*CODE_ALPHABET.choose(&mut rand::rng()).expect("not empty"));
-    [(); 3].map(|()| (0..4).map(letter).collect::<String>()).join("-")
+    [(); 3]
+        .map(|()| (0..4).map(letter).collect::<String>())
+        .join("-")
 }
 
 /// The secrets are long and random, so a fast hash is enough.

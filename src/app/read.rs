@@ -14,7 +14,12 @@ const LARGEST_PAGE: u32 = 500;
 
 impl App {
     /// The decision, as soon as it is settled or the wait ends.
-    pub async fn read(&self, caller: &Caller, id: DecisionId, query: wire::ReadQuery) -> Result<wire::Decision> {
+    pub async fn read(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        query: wire::ReadQuery,
+    ) -> Result<wire::Decision> {
         let until = self.end_of_wait(query.wait)?;
         let key = (caller.team, id);
         // Subscribe, then read, then wait: an answer between any two of these is still seen.
@@ -22,7 +27,9 @@ impl App {
         let mut record = self.load(caller.team, id).await?;
         let is_news = |record: &Record| {
             !record.decision.is_open()
-                || query.remarks.is_some_and(|seen| record.decision.trail.discussion.len() > seen)
+                || query
+                    .remarks
+                    .is_some_and(|seen| record.decision.trail.discussion.len() > seen)
         };
         if !is_news(&record) && query.wait > 0 {
             let is_pipeline = !query.peek && caller.is_pipeline_of(&record.decision);
@@ -46,15 +53,27 @@ impl App {
                 None => self.load(caller.team, id).await?,
             };
         }
-        if query.peek { Ok(view(&caller.team_name, &record)) } else { self.hand_over(caller, &record).await }
+        if query.peek {
+            Ok(view(&caller.team_name, &record))
+        } else {
+            self.hand_over(caller, &record).await
+        }
     }
 
     async fn load(&self, team: TeamId, id: DecisionId) -> Result<std::sync::Arc<Record>> {
-        Ok(self.store.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?)
+        Ok(self
+            .store
+            .record(team, id)
+            .await?
+            .ok_or_else(|| Refusal::no_decision(id))?)
     }
 
     /// The decision for its reader, noting that it was picked up if the reader is its pipeline.
-    pub(super) async fn hand_over(&self, caller: &Caller, record: &Record) -> Result<wire::Decision> {
+    pub(super) async fn hand_over(
+        &self,
+        caller: &Caller,
+        record: &Record,
+    ) -> Result<wire::Decision> {
         if caller.is_pipeline_of(&record.decision) {
             return self.collect(caller, record).await;
         }
@@ -65,7 +84,9 @@ impl App {
     pub(super) async fn collect(&self, caller: &Caller, record: &Record) -> Result<wire::Decision> {
         if record.decision.awaits_pickup() {
             let (team, id) = (caller.team, record.decision.id);
-            match Box::pin(self.write(team, move |_, tx, now| Box::pin(pick_up(tx, team, id, now)))).await {
+            match Box::pin(self.write(team, move |_, tx, now| Box::pin(pick_up(tx, team, id, now))))
+                .await
+            {
                 // It may have been revoked or overruled since it was read.
                 Ok(current) => return Ok(view(&caller.team_name, &current)),
                 // An approval that is handed over must no longer be revocable. For a choice, the answer matters more.
@@ -78,22 +99,52 @@ impl App {
         Ok(view(&caller.team_name, record))
     }
 
-    pub async fn list(&self, caller: &Caller, query: wire::ListQuery) -> Result<wire::DecisionPage> {
-        let wire::ListQuery { state, run, project, after, limit } = query;
+    pub async fn list(
+        &self,
+        caller: &Caller,
+        query: wire::ListQuery,
+    ) -> Result<wire::DecisionPage> {
+        let wire::ListQuery {
+            state,
+            run,
+            project,
+            after,
+            limit,
+        } = query;
         let limit = page_size(limit)?;
-        let mut records =
-            self.store.records(caller.team, &Filter { state, run, project, after, limit: limit + 1 }).await?;
+        let mut records = self
+            .store
+            .records(
+                caller.team,
+                &Filter {
+                    state,
+                    run,
+                    project,
+                    after,
+                    limit: limit + 1,
+                },
+            )
+            .await?;
         let more = records.drain(records.len().min(limit as usize)..).count() > 0;
-        let next = records.last().filter(|_| more).map(|record| record.decision.id);
+        let next = records
+            .last()
+            .filter(|_| more)
+            .map(|record| record.decision.id);
         Ok(wire::DecisionPage {
-            decisions: records.iter().map(|record| view(&caller.team_name, record)).collect(),
+            decisions: records
+                .iter()
+                .map(|record| view(&caller.team_name, record))
+                .collect(),
             next,
         })
     }
 
     pub(super) fn end_of_wait(&self, seconds: u64) -> Result<Timestamp> {
         if seconds > limits::WAIT_SECONDS {
-            let problem = format!("{seconds} is over the limit of {} seconds", limits::WAIT_SECONDS);
+            let problem = format!(
+                "{seconds} is over the limit of {} seconds",
+                limits::WAIT_SECONDS
+            );
             return Err(Refusal::invalid("wait", problem).into());
         }
         Ok(self.after(Duration::from_secs(seconds)))
@@ -108,7 +159,12 @@ pub(super) fn page_size(limit: Option<u32>) -> Result<u32> {
 }
 
 /// Returns the decision as it is now.
-pub(super) async fn pick_up(tx: &mut Tx, team: TeamId, id: DecisionId, now: Timestamp) -> Result<Record> {
+pub(super) async fn pick_up(
+    tx: &mut Tx,
+    team: TeamId,
+    id: DecisionId,
+    now: Timestamp,
+) -> Result<Record> {
     let mut record = load(tx, team, id).await?;
     if record.decision.pick_up(now) {
         tx.update_decision(&record.decision).await?;
@@ -125,7 +181,10 @@ pub(super) fn view(team_name: &str, record: &Record) -> wire::Decision {
             (None, Some(_)) => DeliveryState::Failed,
             (None, None) => DeliveryState::Pending,
         };
-        if delivery.iter().all(|listed| listed.channel != card.seat.channel) {
+        if delivery
+            .iter()
+            .all(|listed| listed.channel != card.seat.channel)
+        {
             delivery.push(wire::Delivery {
                 channel: card.seat.channel.clone(),
                 state,
@@ -138,5 +197,8 @@ pub(super) fn view(team_name: &str, record: &Record) -> wire::Decision {
 }
 
 pub(super) async fn load(tx: &mut Tx, team: TeamId, id: DecisionId) -> Result<Record> {
-    Ok(tx.record(team, id).await?.ok_or_else(|| Refusal::no_decision(id))?)
+    Ok(tx
+        .record(team, id)
+        .await?
+        .ok_or_else(|| Refusal::no_decision(id))?)
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{App, DEFAULT_TEAM, Result, settle::commit};
 use crate::{
-    domain::{Caller, Decision, DecisionId, Erasure, Principal, Refusal, Role, Scope, TeamId, Timestamp},
+    domain::{
+        Caller, Decision, DecisionId, Erasure, Principal, Refusal, Role, Scope, TeamId, Timestamp,
+    },
     store::{self, Documents, Filter, Tx},
     wire::{self, EventKind},
 };
@@ -12,7 +14,11 @@ use crate::{
 const PAGE: u32 = 100;
 
 fn page(after: Option<DecisionId>) -> Filter {
-    Filter { after, limit: PAGE, ..Filter::default() }
+    Filter {
+        after,
+        limit: PAGE,
+        ..Filter::default()
+    }
 }
 
 impl App {
@@ -21,19 +27,33 @@ impl App {
         for team in self.all_teams().await?.iter() {
             let (id, mut after, mut count) = (team.id, None, 0);
             loop {
-                let (deleted, next) =
-                    self.write(id, move |_, tx, _| Box::pin(prune_page(tx, id, after, before))).await?;
+                let (deleted, next) = self
+                    .write(id, move |_, tx, _| {
+                        Box::pin(prune_page(tx, id, after, before))
+                    })
+                    .await?;
                 (count, after) = (count + deleted, next);
                 if after.is_none() {
                     break;
                 }
             }
-            while self.write(id, move |_, tx, _| Box::pin(async move { Ok(tx.delete_runs(id, before).await?) })).await?
-            {
-            }
-            let seq = self.store.mark_at(id, before, self.store.last_event(id).await?).await?.seq;
-            while self.write(id, move |_, tx, _| Box::pin(async move { Ok(tx.delete_events(id, seq).await?) })).await? {
-            }
+            while self
+                .write(id, move |_, tx, _| {
+                    Box::pin(async move { Ok(tx.delete_runs(id, before).await?) })
+                })
+                .await?
+            {}
+            let seq = self
+                .store
+                .mark_at(id, before, self.store.last_event(id).await?)
+                .await?
+                .seq;
+            while self
+                .write(id, move |_, tx, _| {
+                    Box::pin(async move { Ok(tx.delete_events(id, seq).await?) })
+                })
+                .await?
+            {}
             self.write(id, move |_, tx, _| {
                 Box::pin(async move {
                     tx.delete_deliveries_of_no_event(id).await?;
@@ -42,7 +62,10 @@ impl App {
             })
             .await?;
             if count > 0 {
-                tracing::info!(team = team.name, "deleted {count} decisions that were past their retention");
+                tracing::info!(
+                    team = team.name,
+                    "deleted {count} decisions that were past their retention"
+                );
             }
         }
         Ok(())
@@ -52,7 +75,10 @@ impl App {
     pub async fn erase_team(&self, caller: &Caller, name: &str) -> Result<wire::ErasedTeam> {
         let id = self.administered_team(caller, name).await?.id;
         if !caller.is_operator() {
-            return Err(Refusal::Forbidden("only the operator's admin.token can erase a team".to_owned()).into());
+            return Err(Refusal::Forbidden(
+                "only the operator's admin.token can erase a team".to_owned(),
+            )
+            .into());
         }
         if name == DEFAULT_TEAM {
             return Err(Refusal::Conflict(
@@ -60,25 +86,46 @@ impl App {
             )
             .into());
         }
-        while self.write(id, move |_, tx, _| Box::pin(async move { Ok(tx.delete_team(id).await?) })).await? {}
+        while self
+            .write(id, move |_, tx, _| {
+                Box::pin(async move { Ok(tx.delete_team(id).await?) })
+            })
+            .await?
+        {}
         self.store.drop_traces().await?;
         tracing::info!(team = name, "the team was erased");
-        Ok(wire::ErasedTeam { erased: name.to_owned() })
+        Ok(wire::ErasedTeam {
+            erased: name.to_owned(),
+        })
     }
 
     /// Copies go before their originals, so that if it is cut short, running it again finds the rest.
-    pub async fn erase_words(&self, caller: &Caller, person: Principal) -> Result<wire::ErasedWords> {
+    pub async fn erase_words(
+        &self,
+        caller: &Caller,
+        person: Principal,
+    ) -> Result<wire::ErasedWords> {
         caller.require(Role::Admin)?;
         if person.is_group {
             return Err(Refusal::invalid("person", "must be one person, not a group").into());
         }
         let (team, mut erasure, mut pages) = (caller.team, Erasure::of(&person), vec![None]);
-        while let records @ [.., last] = &self.store.records(team, &page(pages[pages.len() - 1])).await?[..] {
-            records.iter().for_each(|record| erasure.note(&record.decision));
+        while let records @ [.., last] = &self
+            .store
+            .records(team, &page(pages[pages.len() - 1]))
+            .await?[..]
+        {
+            records
+                .iter()
+                .for_each(|record| erasure.note(&record.decision));
             pages.push(Some(last.decision.id));
         }
         let stored = self.store.learnings(team).await?;
-        let learnings: Vec<_> = stored.iter().filter(|it| erasure.note_learning(it)).map(|it| it.id).collect();
+        let learnings: Vec<_> = stored
+            .iter()
+            .filter(|it| erasure.note_learning(it))
+            .map(|it| it.id)
+            .collect();
 
         let erasure = Arc::new(erasure);
         for documents in Documents::ALL {
@@ -87,9 +134,11 @@ impl App {
                 let erasure = erasure.clone();
                 after = self
                     .write(team, move |_, tx, _| {
-                        Box::pin(
-                            async move { Ok(tx.rewrite(team, documents, after, |it| erasure.document(it)).await?) },
-                        )
+                        Box::pin(async move {
+                            Ok(tx
+                                .rewrite(team, documents, after, |it| erasure.document(it))
+                                .await?)
+                        })
                     })
                     .await?;
                 if after.is_none() {
@@ -97,12 +146,16 @@ impl App {
                 }
             }
         }
-        self.write(team, move |_, tx, _| Box::pin(async move { Ok(tx.delete_deliveries_of_no_event(team).await?) }))
-            .await?;
+        self.write(team, move |_, tx, _| {
+            Box::pin(async move { Ok(tx.delete_deliveries_of_no_event(team).await?) })
+        })
+        .await?;
         for id in learnings {
             self.write(team, move |_, tx, _| {
                 Box::pin(async move {
-                    let Some(learning) = tx.learning(team, id).await? else { return Ok(()) };
+                    let Some(learning) = tx.learning(team, id).await? else {
+                        return Ok(());
+                    };
                     Ok(tx.save_learning(team, &learning.erased()).await?)
                 })
             })
@@ -111,11 +164,20 @@ impl App {
         let mut report = wire::ErasedWords::default();
         for after in pages.into_iter().rev() {
             let erasure = erasure.clone();
-            report =
-                self.write(team, move |_, tx, now| Box::pin(erase_page(tx, team, after, erasure, report, now))).await?;
+            report = self
+                .write(team, move |_, tx, now| {
+                    Box::pin(erase_page(tx, team, after, erasure, report, now))
+                })
+                .await?;
         }
         self.store.drop_traces().await?;
-        [&mut report.changed, &mut report.cancelled, &mut report.deleted].into_iter().for_each(|ids| ids.sort());
+        [
+            &mut report.changed,
+            &mut report.cancelled,
+            &mut report.deleted,
+        ]
+        .into_iter()
+        .for_each(|ids| ids.sort());
         Ok(report)
     }
 }
@@ -128,7 +190,11 @@ async fn prune_page(
     before: Timestamp,
 ) -> Result<(usize, Option<DecisionId>)> {
     let (records, mut count) = (tx.records(team, &page(after)).await?, 0);
-    for holder in records.iter().map(|it| &it.decision).filter(|it| it.shares.is_none() && it.is_spent(before)) {
+    for holder in records
+        .iter()
+        .map(|it| &it.decision)
+        .filter(|it| it.shares.is_none() && it.is_spent(before))
+    {
         // Those that share a card go together or not at all.
         let (group, mut slots) = (tx.sharers(holder).await?, Vec::new());
         for Decision { id, request, .. } in group.iter().map(|it| &it.decision) {
@@ -141,7 +207,9 @@ async fn prune_page(
             );
         }
         // An answer that still settles requests must stay, to be overruled.
-        if !group.iter().all(|it| it.decision.is_spent(before)) || slots.iter().any(|slot| slot.scope != Scope::Run) {
+        if !group.iter().all(|it| it.decision.is_spent(before))
+            || slots.iter().any(|slot| slot.scope != Scope::Run)
+        {
             continue;
         }
         for slot in &slots {
@@ -152,7 +220,13 @@ async fn prune_page(
         }
         count += group.len();
     }
-    Ok((count, records.last().filter(|it| it.decision.created_at < before).map(|it| it.decision.id)))
+    Ok((
+        count,
+        records
+            .last()
+            .filter(|it| it.decision.created_at < before)
+            .map(|it| it.decision.id),
+    ))
 }
 
 async fn erase_page(
@@ -164,7 +238,9 @@ async fn erase_page(
     now: Timestamp,
 ) -> Result<wire::ErasedWords> {
     for mut record in tx.records(team, &page(after)).await? {
-        let erased = erasure.decision(&record.decision).map_err(store::Error::from)?;
+        let erased = erasure
+            .decision(&record.decision)
+            .map_err(store::Error::from)?;
         if erasure.is_the_asker(&erased) {
             tx.delete_decision(&erased).await?;
             report.deleted.push(erased.id);
@@ -172,7 +248,12 @@ async fn erase_page(
             let is_cancelled = erased.state != record.decision.state;
             record.decision = erased;
             if is_cancelled {
-                report.cancelled.push(commit(tx, record, false, EventKind::Cancelled, now).await?.decision.id);
+                report.cancelled.push(
+                    commit(tx, record, false, EventKind::Cancelled, now)
+                        .await?
+                        .decision
+                        .id,
+                );
             } else {
                 tx.update_decision(&record.decision).await?;
                 tx.redraw(&record, now).await?;

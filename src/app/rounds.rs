@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Caller, DecisionId, Outcome, Refusal, Remark, Resolution, Revision, Run, Settings, Source, TeamId, Timestamp,
+        Caller, DecisionId, Outcome, Refusal, Remark, Resolution, Revision, Run, Settings, Source,
+        TeamId, Timestamp,
     },
     store::{Record, Tx},
     wire::{self, EventKind},
@@ -18,15 +19,25 @@ use crate::{
 
 impl App {
     /// The pipeline says how the answer worked out.
-    pub async fn report(&self, caller: &Caller, id: DecisionId, outcome: Outcome) -> Result<wire::Decision> {
+    pub async fn report(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        outcome: Outcome,
+    ) -> Result<wire::Decision> {
         let reporter = caller.clone();
         let record = self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
                 let (team, mut record) = (reporter.team, load(tx, reporter.team, id).await?);
                 reporter.may_manage(&record.decision)?;
                 let mut run = tx.run(team, record.decision.request.run.as_deref()).await?;
-                let tried =
-                    record.decision.resolution.iter().flat_map(Resolution::answers).cloned().collect::<Vec<_>>();
+                let tried = record
+                    .decision
+                    .resolution
+                    .iter()
+                    .flat_map(Resolution::answers)
+                    .cloned()
+                    .collect::<Vec<_>>();
                 if !record.decision.report(outcome, run.as_ref(), now)? {
                     return Ok(Arc::new(record));
                 }
@@ -34,10 +45,14 @@ impl App {
                     return commit(tx, record, false, EventKind::Succeeded, now).await;
                 }
                 if let Some(run) = &mut run {
-                    run.failed.entry(record.decision.request.topic()).or_default().extend(tried);
+                    run.failed
+                        .entry(record.decision.request.topic())
+                        .or_default()
+                        .extend(tried);
                     tx.save_run(team, run).await?;
                 }
-                app.begin_round(tx, record, run.as_ref(), EventKind::Failed, now).await
+                app.begin_round(tx, record, run.as_ref(), EventKind::Failed, now)
+                    .await
             })
         });
         let record = record.await?;
@@ -45,7 +60,12 @@ impl App {
     }
 
     /// The asker changes the question or its options, which retires the old buttons.
-    pub async fn revise(&self, caller: &Caller, id: DecisionId, revision: Revision) -> Result<wire::Decision> {
+    pub async fn revise(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        revision: Revision,
+    ) -> Result<wire::Decision> {
         let reviser = caller.clone();
         let record = self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
@@ -55,16 +75,25 @@ impl App {
                     return Ok(Arc::new(record));
                 }
                 let fellows = tx.fellow_sharers(&record.decision).await?;
-                if fellows.iter().any(|it| it.decision.is_open() || it.decision.resolution.is_some()) {
+                if fellows
+                    .iter()
+                    .any(|it| it.decision.is_open() || it.decision.resolution.is_some())
+                {
                     return Err(Refusal::Conflict(format!(
                         "{id} shares its card with other askers; cancel it and ask afresh"
                     ))
                     .into());
                 }
-                record.decision.share_key =
-                    record.decision.request.share_key().filter(|_| record.decision.trail.batch.is_none());
-                let run = tx.run(reviser.team, record.decision.request.run.as_deref()).await?;
-                app.begin_round(tx, record, run.as_ref(), EventKind::Revised, now).await
+                record.decision.share_key = record
+                    .decision
+                    .request
+                    .share_key()
+                    .filter(|_| record.decision.trail.batch.is_none());
+                let run = tx
+                    .run(reviser.team, record.decision.request.run.as_deref())
+                    .await?;
+                app.begin_round(tx, record, run.as_ref(), EventKind::Revised, now)
+                    .await
             })
         });
         Ok(view(&caller.team_name, &*record.await?))
@@ -94,8 +123,14 @@ impl App {
         tell_in_thread(tx, &record, None, Part::Round, 0, now).await?;
         // What was settled automatically has had no card yet.
         for seat in team.settings.destinations(&record.decision.request) {
-            if record.cards.iter().all(|card| card.seat.channel.platform != seat.channel.platform) {
-                record.cards.push(tx.insert_card(&record.decision, seat, None, now).await?);
+            if record
+                .cards
+                .iter()
+                .all(|card| card.seat.channel.platform != seat.channel.platform)
+            {
+                record
+                    .cards
+                    .push(tx.insert_card(&record.decision, seat, None, now).await?);
             }
         }
         if record.cards.is_empty() {
@@ -115,33 +150,67 @@ impl App {
     ) -> Result<Arc<Record>> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
-                let (settings, record) = (&tx.team(team).await?.settings, load(tx, team, id).await?);
-                record.decision.answerable(round.or(Some(record.decision.round)))?;
+                let (settings, record) =
+                    (&tx.team(team).await?.settings, load(tx, team, id).await?);
+                record
+                    .decision
+                    .answerable(round.or(Some(record.decision.round)))?;
                 person.may_answer(settings, &record.decision)?;
-                let remark =
-                    Remark { by: person.author(), from_asker: false, round: record.decision.round, text, at: now };
+                let remark = Remark {
+                    by: person.author(),
+                    from_asker: false,
+                    round: record.decision.round,
+                    text,
+                    at: now,
+                };
                 add_remark(tx, record, remark, settings).await
             })
         })
         .await
     }
 
-    pub async fn discuss_by_token(&self, caller: &Caller, id: DecisionId, text: String) -> Result<wire::Decision> {
+    pub async fn discuss_by_token(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        text: String,
+    ) -> Result<wire::Decision> {
         Ok(view(
             &caller.team_name,
-            &*self.discuss(caller.team, id, None, Person::WithToken(caller.clone()), text).await?,
+            &*self
+                .discuss(
+                    caller.team,
+                    id,
+                    None,
+                    Person::WithToken(caller.clone()),
+                    text,
+                )
+                .await?,
         ))
     }
 
     /// The asker replies in the card's thread.
-    pub async fn reply(&self, caller: &Caller, id: DecisionId, text: String) -> Result<wire::Decision> {
+    pub async fn reply(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        text: String,
+    ) -> Result<wire::Decision> {
         let asker = caller.clone();
         let record = self.write(caller.team, move |_, tx, now| {
             Box::pin(async move {
-                let (settings, record) = (&tx.team(asker.team).await?.settings, load(tx, asker.team, id).await?);
+                let (settings, record) = (
+                    &tx.team(asker.team).await?.settings,
+                    load(tx, asker.team, id).await?,
+                );
                 asker.may_manage(&record.decision)?;
-                let remark =
-                    Remark { by: asker.author(), from_asker: true, round: record.decision.round, text, at: now };
+                let remark = Remark {
+                    by: asker.author(),
+                    from_asker: true,
+                    round: record.decision.round,
+                    text,
+                    at: now,
+                };
                 add_remark(tx, record, remark, settings).await
             })
         });
@@ -150,11 +219,33 @@ impl App {
 }
 
 /// A person's question goes to everyone who shares the card, and a reply from any of them answers it.
-async fn add_remark(tx: &mut Tx, mut record: Record, remark: Remark, settings: &Settings) -> Result<Arc<Record>> {
-    let (now, kind) = (remark.at, if remark.from_asker { EventKind::Replied } else { EventKind::Discussed });
+async fn add_remark(
+    tx: &mut Tx,
+    mut record: Record,
+    remark: Remark,
+    settings: &Settings,
+) -> Result<Arc<Record>> {
+    let (now, kind) = (
+        remark.at,
+        if remark.from_asker {
+            EventKind::Replied
+        } else {
+            EventKind::Discussed
+        },
+    );
     record.decision.remark(remark.clone(), settings)?;
     for mut fellow in tx.fellow_sharers(&record.decision).await? {
-        if fellow.decision.remark(Remark { round: fellow.decision.round, ..remark.clone() }, settings).is_ok() {
+        if fellow
+            .decision
+            .remark(
+                Remark {
+                    round: fellow.decision.round,
+                    ..remark.clone()
+                },
+                settings,
+            )
+            .is_ok()
+        {
             commit(tx, fellow, true, kind, now).await?;
         }
     }

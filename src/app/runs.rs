@@ -2,24 +2,44 @@
 
 use super::{App, Result, Visitor};
 use crate::{
-    domain::{Caller, DecisionId, Mode, Refusal, Role, Run, Source, State, TeamId, Timestamp, limits, text},
+    domain::{
+        Caller, DecisionId, Mode, Refusal, Role, Run, Source, State, TeamId, Timestamp, limits,
+        text,
+    },
     store::{Filter, Record, Tx},
     wire::{self, RunChange},
 };
 
 impl App {
     pub async fn run(&self, caller: &Caller, name: &str) -> Result<wire::Run> {
-        Ok(self.store.run(caller.team, name).await?.ok_or_else(|| no_run(name))?.into())
+        Ok(self
+            .store
+            .run(caller.team, name)
+            .await?
+            .ok_or_else(|| no_run(name))?
+            .into())
     }
 
     /// Creates the run if this is its first mention.
-    pub async fn change_run(&self, caller: &Caller, name: &str, change: RunChange) -> Result<wire::Run> {
-        let (name, caller) = (text::exact("name", &text::one_line(name), limits::NAME)?, caller.clone());
+    pub async fn change_run(
+        &self,
+        caller: &Caller,
+        name: &str,
+        change: RunChange,
+    ) -> Result<wire::Run> {
+        let (name, caller) = (
+            text::exact("name", &text::one_line(name), limits::NAME)?,
+            caller.clone(),
+        );
         if change.just_decide.is_some() {
             caller.require(Role::Answer)?;
         }
         for (key, value) in change.preferences.iter().flatten() {
-            text::exact(&format!("preferences.{key}"), &format!("{key} {value}"), 2 * limits::ANSWER)?;
+            text::exact(
+                &format!("preferences.{key}"),
+                &format!("{key} {value}"),
+                2 * limits::ANSWER,
+            )?;
         }
         self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
@@ -27,19 +47,33 @@ impl App {
                 let mut run = tx.run(caller.team, Some(&name)).await?.unwrap_or_else(new);
                 caller.may_manage_run(&run)?;
                 run.set_at = run.set_at.and(Some(now));
-                (run.mode, run.deadline) = (change.mode.unwrap_or(run.mode), change.deadline.or(run.deadline));
+                (run.mode, run.deadline) = (
+                    change.mode.unwrap_or(run.mode),
+                    change.deadline.or(run.deadline),
+                );
                 run.just_decide = change.just_decide.unwrap_or(run.just_decide);
                 if change.mode.is_some() {
-                    run.preferences_always = change.preferences.is_some() && run.mode != Mode::Replay;
+                    run.preferences_always =
+                        change.preferences.is_some() && run.mode != Mode::Replay;
                 }
                 if let Some(preferences) = change.preferences {
-                    run.preferences = preferences.into_iter().map(|(key, value)| (text::slug(&key), value)).collect();
+                    run.preferences = preferences
+                        .into_iter()
+                        .map(|(key, value)| (text::slug(&key), value))
+                        .collect();
                     run.replays.clear();
                     run.preferences_trusted = caller.token.role >= Role::Answer;
                 }
                 tx.save_run(caller.team, &run).await?;
                 if change.just_decide == Some(true) {
-                    app.start_just_deciding(tx, caller.team, run.clone(), Some(&caller.author()), now).await?;
+                    app.start_just_deciding(
+                        tx,
+                        caller.team,
+                        run.clone(),
+                        Some(&caller.author()),
+                        now,
+                    )
+                    .await?;
                 }
                 Ok(run.into())
             })
@@ -62,11 +96,23 @@ impl App {
                 if !settings.is_owner(&actor) {
                     return Err(Refusal::NotOwner(settings.owners.clone()).into());
                 }
-                let run = tx.run(team, Some(&name)).await?.ok_or_else(|| no_run(&name))?;
+                let run = tx
+                    .run(team, Some(&name))
+                    .await?
+                    .ok_or_else(|| no_run(&name))?;
                 if on {
-                    return app.start_just_deciding(tx, team, run, Some(&actor.id.to_string()), now).await;
+                    return app
+                        .start_just_deciding(tx, team, run, Some(&actor.id.to_string()), now)
+                        .await;
                 }
-                tx.save_run(team, &Run { just_decide: false, ..run }).await?;
+                tx.save_run(
+                    team,
+                    &Run {
+                        just_decide: false,
+                        ..run
+                    },
+                )
+                .await?;
                 Ok(Vec::new())
             })
         })
@@ -83,14 +129,22 @@ impl App {
         by: Option<&str>,
         now: Timestamp,
     ) -> Result<Vec<DecisionId>> {
-        let run = Run { just_decide: true, ..run };
+        let run = Run {
+            just_decide: true,
+            ..run
+        };
         tx.save_run(team, &run).await?;
         let mut settled = Vec::new();
         for mut record in open_in(tx, team, &run).await? {
             if (by.is_some() || record.decision.lapses_with_its_run())
                 && record.decision.take_default(Source::Defaults, by, now)
             {
-                settled.push(self.commit_settled(tx, record, None, now).await?.decision.id);
+                settled.push(
+                    self.commit_settled(tx, record, None, now)
+                        .await?
+                        .decision
+                        .id,
+                );
             }
         }
         Ok(settled)
@@ -101,7 +155,10 @@ impl App {
         let caller = caller.clone();
         self.write(caller.team, move |app, tx, now| {
             Box::pin(async move {
-                let run = tx.run(caller.team, Some(&name)).await?.ok_or_else(|| no_run(&name))?;
+                let run = tx
+                    .run(caller.team, Some(&name))
+                    .await?
+                    .ok_or_else(|| no_run(&name))?;
                 caller.may_manage_run(&run)?;
                 let mut cancelled = Vec::new();
                 for mut record in open_in(tx, caller.team, &run).await? {
@@ -116,7 +173,12 @@ impl App {
 }
 
 async fn open_in(tx: &mut Tx, team: TeamId, run: &Run) -> Result<Vec<Record>> {
-    let filter = Filter { state: Some(State::Open), run: Some(run.name.clone()), limit: u32::MAX, ..Filter::default() };
+    let filter = Filter {
+        state: Some(State::Open),
+        run: Some(run.name.clone()),
+        limit: u32::MAX,
+        ..Filter::default()
+    };
     Ok(tx.records(team, &filter).await?)
 }
 

@@ -3,30 +3,41 @@
 use std::sync::Arc;
 
 use super::{
-    App, Error, Part, Person, Result, cards::tell_in_thread, feed, learnings::teach, memory::remember, read::load,
-    read::view,
+    App, Error, Part, Person, Result, cards::tell_in_thread, feed, learnings::teach,
+    memory::remember, read::load, read::view,
 };
 use crate::{
     domain::{
-        Actor, Answer, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State, TeamId, Timestamp,
-        Vote,
+        Actor, Answer, Caller, Decision, DecisionId, Lapse, Refusal, Role, Settings, Source, State,
+        TeamId, Timestamp, Vote,
     },
     store::{Record, Tx},
     wire::{self, EventKind},
 };
 
 impl App {
-    pub async fn answer(&self, caller: &Caller, id: DecisionId, body: wire::AnswerBody) -> Result<wire::Decision> {
+    pub async fn answer(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        body: wire::AnswerBody,
+    ) -> Result<wire::Decision> {
         caller.require(Role::Answer)?;
         let (round, answerer) = (body.round, caller.clone());
         let answer = body.into_answer()?;
         if let Answer::Option { id: option, note } = &answer
             && let Some(vote) = Vote::of(option, note.clone())
-            && self.store.record(caller.team, id).await?.is_some_and(|it| it.decision.approved().is_some())
+            && self
+                .store
+                .record(caller.team, id)
+                .await?
+                .is_some_and(|it| it.decision.approved().is_some())
         {
             return Ok(view(
                 &caller.team_name,
-                &*self.vote(caller.team, id, round, Person::WithToken(answerer), vote).await?,
+                &*self
+                    .vote(caller.team, id, round, Person::WithToken(answerer), vote)
+                    .await?,
             ));
         }
         self.settle_for(caller, id, move |decision, settings, now| {
@@ -44,16 +55,25 @@ impl App {
         });
         match cancelled.await {
             // A client whose reply was lost sends it again.
-            Err(Error::Refused(Refusal::Settled(decision))) if decision.state == State::Cancelled => {
+            Err(Error::Refused(Refusal::Settled(decision)))
+                if decision.state == State::Cancelled =>
+            {
                 self.read(caller, id, wire::ReadQuery::default()).await
             }
             other => other,
         }
     }
 
-    async fn settle_for<F>(&self, caller: &Caller, id: DecisionId, rule: F) -> Result<wire::Decision>
+    async fn settle_for<F>(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        rule: F,
+    ) -> Result<wire::Decision>
     where
-        F: FnOnce(&mut Decision, &Settings, Timestamp) -> std::result::Result<(), Refusal> + Send + 'static,
+        F: FnOnce(&mut Decision, &Settings, Timestamp) -> std::result::Result<(), Refusal>
+            + Send
+            + 'static,
     {
         let team = caller.team;
         let settled = self.write(team, move |app, tx, now| {
@@ -75,7 +95,9 @@ impl App {
     pub async fn lapse(&self, team: TeamId, id: DecisionId) -> Result<()> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let Some(mut record) = tx.record(team, id).await? else { return Ok(()) };
+                let Some(mut record) = tx.record(team, id).await? else {
+                    return Ok(());
+                };
                 match record.decision.lapse(&tx.team(team).await?.settings, now) {
                     None => {}
                     Some(Lapse::Remind(number)) => {
@@ -89,7 +111,14 @@ impl App {
                         let settled = app.commit_settled(tx, record, None, now).await?;
                         let decision = &settled.decision;
                         if let Some(run) = tx
-                            .run(team, decision.request.run.as_deref().filter(|_| decision.lapses_with_its_run()))
+                            .run(
+                                team,
+                                decision
+                                    .request
+                                    .run
+                                    .as_deref()
+                                    .filter(|_| decision.lapses_with_its_run()),
+                            )
                             .await?
                         {
                             app.start_just_deciding(tx, team, run, None, now).await?;
@@ -114,9 +143,20 @@ impl App {
         remember(tx, &record.decision, actor, now).await?;
         teach(tx, &record.decision, now).await?;
         self.tell_plan(tx, &record.decision, now).await?;
-        if let Some(resolution) = record.decision.resolution.as_ref().filter(|it| it.source == Source::Person) {
-            self.metrics.answer_seconds.observe((now - record.decision.created_at).as_seconds_f64());
-            for mut fellow in tx.fellow_sharers(&record.decision).await?.into_iter().filter(|it| it.decision.is_open())
+        if let Some(resolution) = record
+            .decision
+            .resolution
+            .as_ref()
+            .filter(|it| it.source == Source::Person)
+        {
+            self.metrics
+                .answer_seconds
+                .observe((now - record.decision.created_at).as_seconds_f64());
+            for mut fellow in tx
+                .fellow_sharers(&record.decision)
+                .await?
+                .into_iter()
+                .filter(|it| it.decision.is_open())
             {
                 fellow.decision.resolve(resolution.clone(), now);
                 remember(tx, &fellow.decision, actor, now).await?;
@@ -126,11 +166,25 @@ impl App {
         Ok(record)
     }
 
-    async fn commit_ending(&self, tx: &mut Tx, mut record: Record, now: Timestamp) -> Result<Arc<Record>> {
+    async fn commit_ending(
+        &self,
+        tx: &mut Tx,
+        mut record: Record,
+        now: Timestamp,
+    ) -> Result<Arc<Record>> {
         let decision = &mut record.decision;
-        tx.team(decision.team).await?.settings.note_audience(decision);
+        tx.team(decision.team)
+            .await?
+            .settings
+            .note_audience(decision);
         // This commit hands the answer to a pipeline that is waiting, which spares a second write and edit.
-        if self.signals.parked.subscribers(&(decision.team, decision.id)) > 0 || decision.trail.plan.is_some() {
+        if self
+            .signals
+            .parked
+            .subscribers(&(decision.team, decision.id))
+            > 0
+            || decision.trail.plan.is_some()
+        {
             decision.pick_up(now);
         }
         let kind = match decision.state {
@@ -140,8 +194,11 @@ impl App {
             _ => EventKind::Resolved,
         };
         let record = commit(tx, record, true, kind, now).await?;
-        if let Some(asker) =
-            record.decision.asked_by.person().filter(|asker| record.decision.cancelled_by != Some(asker.to_string()))
+        if let Some(asker) = record
+            .decision
+            .asked_by
+            .person()
+            .filter(|asker| record.decision.cancelled_by != Some(asker.to_string()))
         {
             tell_in_thread(tx, &record, Some(asker.platform), Part::Verdict, 0, now).await?;
         }

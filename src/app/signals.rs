@@ -46,9 +46,16 @@ pub struct Wakers {
 
 impl Signals {
     pub fn new() -> (Arc<Self>, Wakers) {
-        let (cards, webhooks, deadlines) =
-            (mpsc::unbounded_channel(), mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let (homes, digests, plans) = (mpsc::unbounded_channel(), mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        let (cards, webhooks, deadlines) = (
+            mpsc::unbounded_channel(),
+            mpsc::unbounded_channel(),
+            mpsc::unbounded_channel(),
+        );
+        let (homes, digests, plans) = (
+            mpsc::unbounded_channel(),
+            mpsc::unbounded_channel(),
+            mpsc::unbounded_channel(),
+        );
         let signals = Self {
             homes: Homes::new(homes.0),
             changed: Topics::new(),
@@ -82,13 +89,18 @@ impl Signals {
         match change {
             Change::Decision(record) => {
                 self.precedents.note(&record.decision);
-                self.changed.publish(&(record.decision.team, record.decision.id), record);
+                self.changed
+                    .publish(&(record.decision.team, record.decision.id), record);
             }
             Change::Events(team) => {
                 self.events.publish(&team, ());
                 self.homes.refresh(Some(team));
             }
-            Change::Event { team, kind, decision } => {
+            Change::Event {
+                team,
+                kind,
+                decision,
+            } => {
                 tracing::info!(
                     team = team.name,
                     team_id = team.id.0,
@@ -134,8 +146,18 @@ impl<K: Hash + Eq + Clone, V: Clone> Topics<K, V> {
     }
 
     pub fn subscribe(&self, key: K) -> Subscription<K, V> {
-        let receiver = self.0.lock().expect("not poisoned").entry(key.clone()).or_default().subscribe();
-        Subscription { senders: self.0.clone(), key, receiver: Some(receiver) }
+        let receiver = self
+            .0
+            .lock()
+            .expect("not poisoned")
+            .entry(key.clone())
+            .or_default()
+            .subscribe();
+        Subscription {
+            senders: self.0.clone(),
+            key,
+            receiver: Some(receiver),
+        }
     }
 
     pub fn publish(&self, key: &K, value: V) {
@@ -145,7 +167,11 @@ impl<K: Hash + Eq + Clone, V: Clone> Topics<K, V> {
     }
 
     pub fn subscribers(&self, key: &K) -> usize {
-        self.0.lock().expect("not poisoned").get(key).map_or(0, watch::Sender::receiver_count)
+        self.0
+            .lock()
+            .expect("not poisoned")
+            .get(key)
+            .map_or(0, watch::Sender::receiver_count)
     }
 }
 
@@ -153,8 +179,14 @@ impl<K: Hash + Eq, V: Clone> Subscription<K, V> {
     /// The latest value published since the last call, or since subscribing.
     pub async fn next(&mut self) -> V {
         let receiver = self.receiver.as_mut().expect("taken only on drop");
-        receiver.changed().await.expect("the sender outlives its subscriptions");
-        receiver.borrow_and_update().clone().expect("only values are published")
+        receiver
+            .changed()
+            .await
+            .expect("the sender outlives its subscriptions");
+        receiver
+            .borrow_and_update()
+            .clone()
+            .expect("only values are published")
     }
 }
 

@@ -17,11 +17,21 @@ const LENGTH: usize = 60;
 pub struct Precedents(Mutex<HashMap<TeamId, VecDeque<(Wording, Hint)>>>);
 
 fn precedent(decision: &Decision) -> Option<(Wording, Hint)> {
-    let answer =
-        decision.resolution.as_ref().filter(|it| it.source == Source::Person && decision.approved().is_none())?.text();
-    let [question, answer] =
-        [decision.request.question.as_str(), answer].map(|it| text::shorten(&text::one_line(it), LENGTH));
-    Some((Wording::of(&decision.request), Hint { id: decision.id, question, answer }))
+    let answer = decision
+        .resolution
+        .as_ref()
+        .filter(|it| it.source == Source::Person && decision.approved().is_none())?
+        .text();
+    let [question, answer] = [decision.request.question.as_str(), answer]
+        .map(|it| text::shorten(&text::one_line(it), LENGTH));
+    Some((
+        Wording::of(&decision.request),
+        Hint {
+            id: decision.id,
+            question,
+            answer,
+        },
+    ))
 }
 
 impl Precedents {
@@ -32,7 +42,9 @@ impl Precedents {
     pub fn note(&self, decision: &Decision) {
         if let Some(latest) = self.0.lock().expect("not poisoned").get_mut(&decision.team) {
             latest.retain(|(_, hint)| hint.id != decision.id);
-            precedent(decision).into_iter().for_each(|it| latest.push_front(it));
+            precedent(decision)
+                .into_iter()
+                .for_each(|it| latest.push_front(it));
             latest.truncate(KEPT);
         }
     }
@@ -43,7 +55,9 @@ impl App {
         let teams = || self.signals.precedents.0.lock().expect("not poisoned");
         if !teams().contains_key(&team) {
             let stored = self.store.search(team, "", KEPT).await?;
-            teams().entry(team).or_insert_with(|| stored.iter().filter_map(precedent).collect());
+            teams()
+                .entry(team)
+                .or_insert_with(|| stored.iter().filter_map(precedent).collect());
         }
         let wording = Wording::of(request);
         let alike = |latest: &VecDeque<(Wording, Hint)>| {
@@ -57,8 +71,16 @@ impl App {
         let mut hints: Vec<Hint> = teams().get(&team).map(alike).unwrap_or_default();
         // Another replica may have erased them.
         if self.is_replica() {
-            let stored = self.store.records_numbered(team, &hints.iter().map(|hint| hint.id).collect()).await?;
-            hints.retain(|hint| stored.iter().filter_map(|it| precedent(&it.decision)).any(|(_, now)| now == *hint));
+            let stored = self
+                .store
+                .records_numbered(team, &hints.iter().map(|hint| hint.id).collect())
+                .await?;
+            hints.retain(|hint| {
+                stored
+                    .iter()
+                    .filter_map(|it| precedent(&it.decision))
+                    .any(|(_, now)| now == *hint)
+            });
         }
         Ok(hints)
     }

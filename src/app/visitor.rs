@@ -39,21 +39,39 @@ pub struct Visitor {
 
 impl Origin {
     pub fn seat(&self, channel: &Channel) -> Seat {
-        Seat { channel: channel.clone(), workspace: self.workspace.clone() }
+        Seat {
+            channel: channel.clone(),
+            workspace: self.workspace.clone(),
+        }
     }
 }
 
 impl Visitor {
     /// Someone who is in none of the team's channels.
     pub fn of_team(team: Arc<Team>, actor: Actor, workspace: Option<String>) -> Self {
-        let origin = Origin { actor, workspace, channels: Vec::new(), surface: Surface::Private };
-        Self { origin, seat: None, candidates: vec![team] }
+        let origin = Origin {
+            actor,
+            workspace,
+            channels: Vec::new(),
+            surface: Surface::Private,
+        };
+        Self {
+            origin,
+            seat: None,
+            candidates: vec![team],
+        }
     }
 
     /// The channels, on their platform, of the teams that they may own.
     pub fn team_channels(&self) -> Vec<&Channel> {
-        let channels = self.candidates.iter().flat_map(|team| team.settings.seats()).map(|seat| &seat.channel);
-        channels.filter(|channel| channel.platform == self.actor().id.platform).collect()
+        let channels = self
+            .candidates
+            .iter()
+            .flat_map(|team| team.settings.seats())
+            .map(|seat| &seat.channel);
+        channels
+            .filter(|channel| channel.platform == self.actor().id.platform)
+            .collect()
     }
 
     pub fn actor(&self) -> &Actor {
@@ -62,16 +80,25 @@ impl Visitor {
 
     /// The channel decides the team. Elsewhere, it is the teams that name the person as an owner.
     pub fn teams(&self) -> impl Iterator<Item = &Arc<Team>> {
-        self.candidates.iter().filter(|team| self.seat.is_some() || team.settings.is_named_owner(self.actor()))
+        self.candidates
+            .iter()
+            .filter(|team| self.seat.is_some() || team.settings.is_named_owner(self.actor()))
     }
 
     /// The groups whose members could matter here.
     pub fn owner_groups(&self) -> Vec<Principal> {
         let settings = self.candidates.iter().map(|team| &team.settings);
-        let owners =
-            settings.flat_map(|it| it.owners.iter().filter_map(Owner::principal).chain(&it.backups).chain(&it.policy));
-        let mut groups: Vec<Principal> =
-            owners.filter(|it| it.is_group && it.platform == self.actor().id.platform).cloned().collect();
+        let owners = settings.flat_map(|it| {
+            it.owners
+                .iter()
+                .filter_map(Owner::principal)
+                .chain(&it.backups)
+                .chain(&it.policy)
+        });
+        let mut groups: Vec<Principal> = owners
+            .filter(|it| it.is_group && it.platform == self.actor().id.platform)
+            .cloned()
+            .collect();
         groups.sort();
         groups.dedup();
         groups
@@ -79,11 +106,16 @@ impl Visitor {
 
     /// The teams that they can see, or the one of them that is named. Never none.
     pub fn teams_named(&self, name: Option<&str>) -> Result<Vec<&Arc<Team>>> {
-        let teams: Vec<_> =
-            self.teams().filter(|team| name.is_none_or(|name| name.eq_ignore_ascii_case(&team.name))).collect();
+        let teams: Vec<_> = self
+            .teams()
+            .filter(|team| name.is_none_or(|name| name.eq_ignore_ascii_case(&team.name)))
+            .collect();
         match (teams.is_empty(), self.teams().next()) {
             (false, _) => Ok(teams),
-            (true, Some(_)) => Err(Refusal::NotFound("You can see no team of that name from here.".to_owned()).into()),
+            (true, Some(_)) => Err(Refusal::NotFound(
+                "You can see no team of that name from here.".to_owned(),
+            )
+            .into()),
             (true, None) => {
                 let advice = "This is not a team's channel, and you own no team. Go to your team's channel, \
                               or connect this one with `/yourcall setup CODE`.";
@@ -117,33 +149,62 @@ impl App {
     pub async fn visit(&self, origin: Origin) -> Result<Visitor> {
         for seat in origin.channels.iter().map(|channel| origin.seat(channel)) {
             if let Some(team) = self.team_at(&seat).await? {
-                return Ok(Visitor { seat: Some(seat), candidates: vec![team], origin: origin.clone() });
+                return Ok(Visitor {
+                    seat: Some(seat),
+                    candidates: vec![team],
+                    origin: origin.clone(),
+                });
             }
         }
         // One workspace cannot vouch for another's people. A team with no channel on the platform is the main one's.
         let is_here = |team: &&Arc<Team>| {
-            let mut seats =
-                team.settings.seats().filter(|seat| seat.channel.platform == origin.actor.id.platform).peekable();
+            let mut seats = team
+                .settings
+                .seats()
+                .filter(|seat| seat.channel.platform == origin.actor.id.platform)
+                .peekable();
             if seats.peek().is_none() {
                 origin.workspace.is_none()
             } else {
                 seats.any(|seat| seat.workspace == origin.workspace)
             }
         };
-        let candidates = self.all_teams().await?.iter().filter(is_here).cloned().collect();
-        Ok(Visitor { origin, seat: None, candidates })
+        let candidates = self
+            .all_teams()
+            .await?
+            .iter()
+            .filter(is_here)
+            .cloned()
+            .collect();
+        Ok(Visitor {
+            origin,
+            seat: None,
+            candidates,
+        })
     }
 
     /// The decision that a person means by an id. It is never guessed among teams.
-    pub async fn find(&self, visitor: &Visitor, team: Option<&str>, id: DecisionId) -> Result<Listed> {
+    pub async fn find(
+        &self,
+        visitor: &Visitor,
+        team: Option<&str>,
+        id: DecisionId,
+    ) -> Result<Listed> {
         let mut found = self.find_all(visitor, team, id).await?;
         if found.len() > 1 {
-            let names: Vec<String> = found.iter().map(|listed| format!("`{}`", listed.name())).collect();
-            return Err(
-                Refusal::Conflict(format!("Several of your teams have a {id}. Write {}.", names.join(" or "))).into()
-            );
+            let names: Vec<String> = found
+                .iter()
+                .map(|listed| format!("`{}`", listed.name()))
+                .collect();
+            return Err(Refusal::Conflict(format!(
+                "Several of your teams have a {id}. Write {}.",
+                names.join(" or ")
+            ))
+            .into());
         }
-        Ok(found.pop().ok_or_else(|| Refusal::NotFound(format!("There is no {id} here.")))?)
+        Ok(found
+            .pop()
+            .ok_or_else(|| Refusal::NotFound(format!("There is no {id} here.")))?)
     }
 
     /// The decision behind a button. The tag shows that the button was made for this team's decision.
@@ -152,7 +213,10 @@ impl App {
             return Err(foreign_card().into());
         }
         let found = self.find_all(visitor, None, target.id).await?;
-        Ok(found.into_iter().find(|listed| listed.decision.tag == target.tag).ok_or_else(foreign_card)?)
+        Ok(found
+            .into_iter()
+            .find(|listed| listed.decision.tag == target.tag)
+            .ok_or_else(foreign_card)?)
     }
 
     /// As `behind`, without a read where the channel already tells. The write must check the tag.
@@ -163,11 +227,19 @@ impl App {
         }
     }
 
-    async fn find_all(&self, visitor: &Visitor, team: Option<&str>, id: DecisionId) -> Result<Vec<Listed>> {
+    async fn find_all(
+        &self,
+        visitor: &Visitor,
+        team: Option<&str>,
+        id: DecisionId,
+    ) -> Result<Vec<Listed>> {
         let mut found = Vec::new();
         for team in visitor.teams_named(team)? {
             found.extend(
-                self.store.record(team.id, id).await?.map(|record| self.listed(visitor, team, record.decision.clone())),
+                self.store
+                    .record(team.id, id)
+                    .await?
+                    .map(|record| self.listed(visitor, team, record.decision.clone())),
             );
         }
         Ok(found)
@@ -175,5 +247,7 @@ impl App {
 }
 
 pub(super) fn foreign_card() -> Refusal {
-    Refusal::NotFound("This card is not from this channel's team, so nothing was recorded.".to_owned())
+    Refusal::NotFound(
+        "This card is not from this channel's team, so nothing was recorded.".to_owned(),
+    )
 }

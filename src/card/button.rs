@@ -120,27 +120,55 @@ pub enum Step {
 /// Something that a person looks at in private. Pages count from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub enum View {
-    Pending { page: u32 },
-    Decision { target: Target, page: u32 },
-    Log { words: String, page: u32 },
-    Digest { tag: String, section: Section, page: u32 },
-    Learnings { page: u32 },
+    Pending {
+        page: u32,
+    },
+    Decision {
+        target: Target,
+        page: u32,
+    },
+    Log {
+        words: String,
+        page: u32,
+    },
+    Digest {
+        tag: String,
+        section: Section,
+        page: u32,
+    },
+    Learnings {
+        page: u32,
+    },
 }
 
 impl Button {
     pub(super) fn new(label: impl Into<String>, id: ButtonId) -> Self {
-        Self { id, label: label.into(), primary: false }
+        Self {
+            id,
+            label: label.into(),
+            primary: false,
+        }
     }
 
     /// A person approves only what they can see whole.
     pub(super) fn needs_the_whole_text(&self) -> bool {
-        matches!(self.id, ButtonId::Act { action: Action::Approve, .. })
+        matches!(
+            self.id,
+            ButtonId::Act {
+                action: Action::Approve,
+                ..
+            }
+        )
     }
 }
 
 impl Target {
     pub fn of(decision: &Decision) -> Self {
-        Self { id: decision.id, round: decision.round, tag: decision.tag.clone() }
+        Self {
+            id: decision.id,
+            round: decision.round,
+            tag: decision.tag.clone(),
+        }
     }
 }
 
@@ -148,35 +176,68 @@ impl Target {
 impl fmt::Display for ButtonId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Target { id, round, tag }, action, page) = match self {
-            Self::Act { target, action: Action::Pick(number), page } => (target, number.to_string(), page),
-            Self::Act { target, action, page } => {
-                (target, NAMED.iter().filter(|it| it.0 == *action).map(|it| it.1).collect(), page)
-            }
+            Self::Act {
+                target,
+                action: Action::Pick(number),
+                page,
+            } => (target, number.to_string(), page),
+            Self::Act {
+                target,
+                action,
+                page,
+            } => (
+                target,
+                NAMED
+                    .iter()
+                    .filter(|it| it.0 == *action)
+                    .map(|it| it.1)
+                    .collect(),
+                page,
+            ),
             Self::Go(View::Decision { target, page }) => (target, "open".to_owned(), page),
             Self::Go(View::Pending { page }) => return write!(f, "pending:{page}"),
             Self::Go(View::Log { words, page }) => return write!(f, "log:{page}:{words}"),
-            Self::Batch { first: Target { id, tag, .. }, step } => {
+            Self::Batch {
+                first: Target { id, tag, .. },
+                step,
+            } => {
                 write!(f, "batch:{id}:{tag}:")?;
                 return match step {
                     Step::Show(None) => f.write_str("next"),
                     Step::Show(Some(index)) => write!(f, "show:{index}"),
-                    Step::Pick { index, round, number } => write!(f, "pick:{index}:{round}:{number}"),
+                    Step::Pick {
+                        index,
+                        round,
+                        number,
+                    } => write!(f, "pick:{index}:{round}:{number}"),
                     Step::Type => f.write_str("type"),
                     Step::Confirm(combination) => write!(f, "confirm:{combination}"),
                 };
             }
             Self::Ask { team } => return write!(f, "ask:{team}"),
-            Self::Go(View::Digest { tag, section, page }) => return write!(f, "digest:{tag}:{section}:{page}"),
+            Self::Go(View::Digest { tag, section, page }) => {
+                return write!(f, "digest:{tag}:{section}:{page}");
+            }
             Self::Go(View::Learnings { page }) => return write!(f, "learnings:{page}"),
-            Self::Accept { tag, seen } => return write!(f, "accept:{tag}:{}", seen.as_deref().unwrap_or_default()),
-            Self::Rule { target, scope } => (target, format!("rule-{}", scope.map_or("", Scope::as_str)), &0),
+            Self::Accept { tag, seen } => {
+                return write!(f, "accept:{tag}:{}", seen.as_deref().unwrap_or_default());
+            }
+            Self::Rule { target, scope } => (
+                target,
+                format!("rule-{}", scope.map_or("", Scope::as_str)),
+                &0,
+            ),
             Self::Schedule { team } => return write!(f, "schedule:{team}"),
             Self::Plan { id, tag, step } => return write!(f, "plan:{id}:{tag}:{step}"),
             Self::Learn { team } => return write!(f, "learn:{team}"),
             Self::Judge { team, id, is_right } => return write!(f, "judge:{team}:{id}:{is_right}"),
         };
         write!(f, "{id}:{round}:{tag}:{action}")?;
-        if *page > 0 { write!(f, ":{page}") } else { Ok(()) }
+        if *page > 0 {
+            write!(f, ":{page}")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -186,39 +247,61 @@ impl FromStr for ButtonId {
     fn from_str(text: &str) -> Result<Self, ()> {
         let page = |page: &str| page.parse::<u16>().map(u32::from).map_err(drop);
         match text.split(':').collect::<Vec<_>>().as_slice() {
-            ["pending", number] => Ok(Self::Go(View::Pending { page: page(number)? })),
-            ["log", number, words @ ..] => Ok(Self::Go(View::Log { words: words.join(":"), page: page(number)? })),
+            ["pending", number] => Ok(Self::Go(View::Pending {
+                page: page(number)?,
+            })),
+            ["log", number, words @ ..] => Ok(Self::Go(View::Log {
+                words: words.join(":"),
+                page: page(number)?,
+            })),
             ["batch", id, tag, step @ ..] => {
                 let step = match *step {
                     ["next"] => Step::Show(None),
                     ["show", index] => Step::Show(Some(page(index)? as usize)),
-                    ["pick", index, round, number] => {
-                        Step::Pick { index: page(index)? as usize, round: page(round)?, number: page(number)? as usize }
-                    }
+                    ["pick", index, round, number] => Step::Pick {
+                        index: page(index)? as usize,
+                        round: page(round)?,
+                        number: page(number)? as usize,
+                    },
                     ["type"] => Step::Type,
                     ["confirm", combination] => Step::Confirm(combination.to_owned()),
                     _ => return Err(()),
                 };
                 Ok(Self::Batch {
-                    first: Target { id: id.parse().map_err(drop)?, round: 1, tag: (*tag).to_owned() },
+                    first: Target {
+                        id: id.parse().map_err(drop)?,
+                        round: 1,
+                        tag: (*tag).to_owned(),
+                    },
                     step,
                 })
             }
-            ["ask", team] => Ok(Self::Ask { team: (*team).to_owned() }),
+            ["ask", team] => Ok(Self::Ask {
+                team: (*team).to_owned(),
+            }),
             ["digest", tag, section, number] => Ok(Self::Go(View::Digest {
                 tag: (*tag).to_owned(),
                 section: section.parse().map_err(drop)?,
                 page: page(number)?,
             })),
-            ["learnings", number] => Ok(Self::Go(View::Learnings { page: page(number)? })),
-            ["accept", tag, seen] => {
-                Ok(Self::Accept { tag: (*tag).to_owned(), seen: Some((*seen).to_owned()).filter(|it| !it.is_empty()) })
-            }
-            ["schedule", team] => Ok(Self::Schedule { team: (*team).to_owned() }),
-            ["plan", id, tag, step @ ..] => {
-                Ok(Self::Plan { id: id.parse().map_err(drop)?, tag: (*tag).to_owned(), step: step.join(":").parse()? })
-            }
-            ["learn", team] => Ok(Self::Learn { team: (*team).to_owned() }),
+            ["learnings", number] => Ok(Self::Go(View::Learnings {
+                page: page(number)?,
+            })),
+            ["accept", tag, seen] => Ok(Self::Accept {
+                tag: (*tag).to_owned(),
+                seen: Some((*seen).to_owned()).filter(|it| !it.is_empty()),
+            }),
+            ["schedule", team] => Ok(Self::Schedule {
+                team: (*team).to_owned(),
+            }),
+            ["plan", id, tag, step @ ..] => Ok(Self::Plan {
+                id: id.parse().map_err(drop)?,
+                tag: (*tag).to_owned(),
+                step: step.join(":").parse()?,
+            }),
+            ["learn", team] => Ok(Self::Learn {
+                team: (*team).to_owned(),
+            }),
             ["judge", team, id, is_right] => Ok(Self::Judge {
                 team: (*team).to_owned(),
                 id: id.parse().map_err(drop)?,
@@ -232,12 +315,21 @@ impl FromStr for ButtonId {
                 };
                 let page = page(rest.first().unwrap_or(&"0"))?;
                 Ok(match NAMED.iter().find(|(_, name)| name == action) {
-                    Some(&(action, _)) => Self::Act { target, action, page },
+                    Some(&(action, _)) => Self::Act {
+                        target,
+                        action,
+                        page,
+                    },
                     None if *action == "open" => Self::Go(View::Decision { target, page }),
-                    None if let Some(scope) = action.strip_prefix("rule-") => {
-                        Self::Rule { target, scope: scope.parse().ok() }
-                    }
-                    None => Self::Act { target, action: Action::Pick(action.parse().map_err(drop)?), page },
+                    None if let Some(scope) = action.strip_prefix("rule-") => Self::Rule {
+                        target,
+                        scope: scope.parse().ok(),
+                    },
+                    None => Self::Act {
+                        target,
+                        action: Action::Pick(action.parse().map_err(drop)?),
+                        page,
+                    },
                 })
             }
             _ => Err(()),

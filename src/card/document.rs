@@ -27,7 +27,11 @@ pub fn markdown(card: &Card, zone: Tz) -> String {
         };
         let text: String = spans.iter().map(marked).collect();
         match role {
-            Role::Title => format!("\n{} {}\n\n", if index == 0 { "#" } else { "##" }, text.trim().replace('\n', " ")),
+            Role::Title => format!(
+                "\n{} {}\n\n",
+                if index == 0 { "#" } else { "##" },
+                text.trim().replace('\n', " ")
+            ),
             Role::Body => format!("- {}\n", text.trim().replace('\n', "\\\n  ")),
             Role::SmallPrint => format!("\n{}\n", text.trim()),
         }
@@ -35,8 +39,14 @@ pub fn markdown(card: &Card, zone: Tz) -> String {
 }
 
 fn join(card: &Card, block: impl Fn(Role, usize, &[Span]) -> String) -> String {
-    let blocks = card.blocks.iter().filter(|it| !it.spans.is_empty()).enumerate();
-    let whole: String = blocks.map(|(index, it)| block(it.role, index, &it.spans)).collect();
+    let blocks = card
+        .blocks
+        .iter()
+        .filter(|it| !it.spans.is_empty())
+        .enumerate();
+    let whole: String = blocks
+        .map(|(index, it)| block(it.role, index, &it.spans))
+        .collect();
     whole.trim_start().replace("\n\n\n", "\n\n")
 }
 
@@ -50,6 +60,9 @@ fn literal(span: &Span, zone: Tz) -> String {
         | Span::Link(text) => text.clone(),
         Span::Jump { label, .. } => label.clone(),
         Span::Mention(..) | Span::Channel(_) => span.as_foreign(),
-        Span::Time(time) => time.with_timezone(&zone).format("%a %-d %b %Y %H:%M %Z").to_string(),
+        Span::Time(time) => time
+            .with_timezone(&zone)
+            .format("%a %-d %b %Y %H:%M %Z")
+            .to_string(),
     }
 }

@@ -42,25 +42,43 @@ pub enum Input {
 pub type Values = BTreeMap<String, String>;
 
 pub(super) fn text(multiline: bool, limit: usize) -> Input {
-    Input::Text { multiline, limit, initial: String::new() }
+    Input::Text {
+        multiline,
+        limit,
+        initial: String::new(),
+    }
 }
 
 impl Field {
     /// One line, which is required.
-    pub(super) fn prefilled(id: &'static str, label: &'static str, limit: usize, initial: &str) -> Self {
+    pub(super) fn prefilled(
+        id: &'static str,
+        label: &'static str,
+        limit: usize,
+        initial: &str,
+    ) -> Self {
         Self {
             id,
             label,
             hint: "",
             required: true,
-            input: Input::Text { multiline: false, limit, initial: initial.to_owned() },
+            input: Input::Text {
+                multiline: false,
+                limit,
+                initial: initial.to_owned(),
+            },
         }
     }
 }
 
 pub fn schedule(team: &str) -> Form {
     let fields = vec![
-        Field::prefilled("days", "Days, or one day for a weekly digest", limits::NAME, "mon-fri"),
+        Field::prefilled(
+            "days",
+            "Days, or one day for a weekly digest",
+            limits::NAME,
+            "mon-fri",
+        ),
         Field::prefilled("time", "Time", limits::NAME, "09:00"),
         Field {
             hint: "Such as Europe/Berlin or America/New_York.",
@@ -68,7 +86,9 @@ pub fn schedule(team: &str) -> Form {
         },
     ];
     Form {
-        id: ButtonId::Schedule { team: team.to_owned() },
+        id: ButtonId::Schedule {
+            team: team.to_owned(),
+        },
         title: "Schedule the digest".to_owned(),
         intro: None,
         fields,
@@ -81,7 +101,11 @@ pub fn custom(decision: &Decision, action: Action, page: u32) -> Form {
     let has_options = !request.options.is_empty();
     let mut fields = vec![Field {
         id: "answer",
-        label: if has_options { "Your own answer, or a note" } else { "Your answer" },
+        label: if has_options {
+            "Your own answer, or a note"
+        } else {
+            "Your answer"
+        },
         hint: "The channel and the pipeline will see this. Never paste a password or a token.",
         required: !has_options,
         input: text(true, limits::ANSWER),
@@ -89,20 +113,45 @@ pub fn custom(decision: &Decision, action: Action, page: u32) -> Form {
     if has_options {
         let offered = request.offered();
         let picks = offered.map(|(number, choice)| (number, format!("{number}. {}", choice.label)));
-        let picks = std::iter::once((0, "0. My own answer".to_owned())).chain(picks).collect();
+        let picks = std::iter::once((0, "0. My own answer".to_owned()))
+            .chain(picks)
+            .collect();
         let (label, input) = match request.multiple {
-            true => ("Options; any text is then a note", Input::PickSeveral(picks)),
+            true => (
+                "Options; any text is then a note",
+                Input::PickSeveral(picks),
+            ),
             false => ("Option, if the text is a note", Input::Pick(picks)),
         };
-        fields.push(Field { id: "option", label, hint: "", required: false, input });
+        fields.push(Field {
+            id: "option",
+            label,
+            hint: "",
+            required: false,
+            input,
+        });
     }
-    let id = ButtonId::Act { target: Target::of(decision), action, page };
-    let verb = if action == Action::Overrule { "Overrule" } else { "Answer" };
-    Form { id, title: format!("{verb} {}", decision.id), intro: Some(request.question.clone()), fields }
+    let id = ButtonId::Act {
+        target: Target::of(decision),
+        action,
+        page,
+    };
+    let verb = if action == Action::Overrule {
+        "Overrule"
+    } else {
+        "Answer"
+    };
+    Form {
+        id,
+        title: format!("{verb} {}", decision.id),
+        intro: Some(request.question.clone()),
+        fields,
+    }
 }
 
 pub fn discuss(decision: &Decision, page: u32) -> Form {
-    let hint = "This is not an answer. The channel will see it, and the deadline waits for the reply.";
+    let hint =
+        "This is not an answer. The channel will see it, and the deadline waits for the reply.";
     let fields = vec![Field {
         id: "text",
         label: "Your question to the asker",
@@ -110,32 +159,72 @@ pub fn discuss(decision: &Decision, page: u32) -> Form {
         required: true,
         input: text(true, limits::ANSWER),
     }];
-    let id = ButtonId::Act { target: Target::of(decision), action: Action::Discuss, page };
-    Form { id, title: format!("Discuss {}", decision.id), intro: Some(decision.request.question.clone()), fields }
+    let id = ButtonId::Act {
+        target: Target::of(decision),
+        action: Action::Discuss,
+        page,
+    };
+    Form {
+        id,
+        title: format!("Discuss {}", decision.id),
+        intro: Some(decision.request.question.clone()),
+        fields,
+    }
 }
 
 pub fn request_changes(decision: &Decision, page: u32) -> Form {
-    let field = |id, label| Field { id, label, hint: "", required: true, input: text(true, limits::ANSWER / 2 - 10) };
-    let id = ButtonId::Act { target: Target::of(decision), action: Action::RequestChanges, page };
+    let field = |id, label| Field {
+        id,
+        label,
+        hint: "",
+        required: true,
+        input: text(true, limits::ANSWER / 2 - 10),
+    };
+    let id = ButtonId::Act {
+        target: Target::of(decision),
+        action: Action::RequestChanges,
+        page,
+    };
     let fields = vec![field("what", "What should change"), field("why", "Why")];
-    Form { id, title: format!("Changes to {}", decision.id), intro: Some(decision.request.question.clone()), fields }
+    Form {
+        id,
+        title: format!("Changes to {}", decision.id),
+        intro: Some(decision.request.question.clone()),
+        fields,
+    }
 }
 
 pub fn read_changes(values: &Values) -> Result<String, Refusal> {
-    let given =
-        |field: &str| values.get(field).ok_or_else(|| Refusal::invalid(field, "say both what should change and why"));
+    let given = |field: &str| {
+        values
+            .get(field)
+            .ok_or_else(|| Refusal::invalid(field, "say both what should change and why"))
+    };
     Ok(format!("{}\nWhy: {}", given("what")?, given("why")?))
 }
 
 pub fn read_custom(request: &Request, values: &Values) -> Result<Answer, Refusal> {
     if let Some(ids) = values.get("option").and_then(|list| several(request, list)) {
-        return Ok(Answer::Several { ids: ids?, note: values.get("answer").cloned() });
+        return Ok(Answer::Several {
+            ids: ids?,
+            note: values.get("answer").cloned(),
+        });
     }
-    read_form(request, number(values, "option")?, values.get("answer").map(String::as_str))
+    read_form(
+        request,
+        number(values, "option")?,
+        values.get("answer").map(String::as_str),
+    )
 }
 
 pub fn ask(team: &str, question: &str) -> Form {
-    let field = |id, label, hint, input| Field { id, label, hint, required: false, input };
+    let field = |id, label, hint, input| Field {
+        id,
+        label,
+        hint,
+        required: false,
+        input,
+    };
 
     let fields = vec![
         Field::prefilled("question", "Question", limits::QUESTION, question),
@@ -146,18 +235,45 @@ pub fn ask(team: &str, question: &str) -> Form {
             text(true, limits::ANSWER),
         ),
         field("context", "Why it matters", "", text(true, limits::ANSWER)),
-        field("recommendation", "The option that you recommend", "Its number, counted from 1.", text(false, 2)),
+        field(
+            "recommendation",
+            "The option that you recommend",
+            "Its number, counted from 1.",
+            text(false, 2),
+        ),
     ];
-    Form { id: ButtonId::Ask { team: team.to_owned() }, title: "Ask the team".to_owned(), intro: None, fields }
+    Form {
+        id: ButtonId::Ask {
+            team: team.to_owned(),
+        },
+        title: "Ask the team".to_owned(),
+        intro: None,
+        fields,
+    }
 }
 
 pub fn read_ask(values: &Values) -> Result<Request, Refusal> {
-    let lines =
-        values.get("options").into_iter().flat_map(|text| text.lines()).map(str::trim).filter(|line| !line.is_empty());
+    let lines = values
+        .get("options")
+        .into_iter()
+        .flat_map(|text| text.lines())
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
     // People number or bullet their lists by habit.
     let label = |(number, line): (usize, &str)| {
-        let marks = [format!("{number}. "), format!("{number}) "), "- ".to_owned(), "• ".to_owned(), "* ".to_owned()];
-        Choice::labelled(marks.iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line))
+        let marks = [
+            format!("{number}. "),
+            format!("{number}) "),
+            "- ".to_owned(),
+            "• ".to_owned(),
+            "* ".to_owned(),
+        ];
+        Choice::labelled(
+            marks
+                .iter()
+                .find_map(|mark| line.strip_prefix(mark))
+                .unwrap_or(line),
+        )
     };
     let request = Request {
         question: values.get("question").cloned().unwrap_or_default(),
@@ -166,12 +282,23 @@ pub fn read_ask(values: &Values) -> Result<Request, Refusal> {
         ..Request::default()
     };
     let mut request = request.checked()?;
-    request.recommendation =
-        number(values, "recommendation")?.map(|number| request.recommending(number)).transpose()?;
+    request.recommendation = number(values, "recommendation")?
+        .map(|number| request.recommending(number))
+        .transpose()?;
     Ok(request)
 }
 
 fn number(values: &Values, field: &str) -> Result<Option<usize>, Refusal> {
-    let read = |typed: &String| typed.trim().trim_start_matches('#').trim_end_matches('.').parse();
-    values.get(field).map(read).transpose().map_err(|_| Refusal::invalid(field, "give the option by its number"))
+    let read = |typed: &String| {
+        typed
+            .trim()
+            .trim_start_matches('#')
+            .trim_end_matches('.')
+            .parse()
+    };
+    values
+        .get(field)
+        .map(read)
+        .transpose()
+        .map_err(|_| Refusal::invalid(field, "give the option by its number"))
 }

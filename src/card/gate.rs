@@ -1,33 +1,62 @@
 //! The parts of an approval's card.
 
-use super::{Action, Block, Button, ButtonId, Role, Span, Target, decision::settler, markdown, mention, plain};
+use super::{
+    Action, Block, Button, ButtonId, Role, Span, Target, decision::settler, markdown, mention,
+    plain,
+};
 use crate::domain::{Decision, Request, Resolution};
 
 pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
     let request = &decision.request;
-    let mut blocks = vec![Block::new(Role::Title, [plain("🛂 Approval — "), Span::Bold(request.question.clone())])];
+    let mut blocks = vec![Block::new(
+        Role::Title,
+        [
+            plain("🛂 Approval — "),
+            Span::Bold(request.question.clone()),
+        ],
+    )];
     blocks.extend(subject(request));
     // Markdown can hold text that is never drawn, such as a link's title.
-    blocks.extend(request.context.as_deref().map(|context| Block::new(Role::Body, [plain(context)])));
+    blocks.extend(
+        request
+            .context
+            .as_deref()
+            .map(|context| Block::new(Role::Body, [plain(context)])),
+    );
     let evidence = request.evidence.iter().flat_map(|it| {
         [
-            plain(format!("🔗 {} (on {}): ", it.label, it.url.host_str().unwrap_or_default())),
+            plain(format!(
+                "🔗 {} (on {}): ",
+                it.label,
+                it.url.host_str().unwrap_or_default()
+            )),
             markdown::link(it.url.as_str()),
             plain("\n"),
         ]
     });
     blocks.push(Block::new(Role::Body, evidence.collect::<Vec<_>>()));
     let reviewed = decision.trail.reviewed.iter().flat_map(|it| {
-        let reason = it.reason.as_ref().map(|reason| plain(format!(". Why: {reason}")));
-        [plain(format!("\n{} {} → {}, ", it.id, it.question, it.resolution.brief()))]
-            .into_iter()
-            .chain(settler(&it.resolution))
-            .chain(reason)
+        let reason = it
+            .reason
+            .as_ref()
+            .map(|reason| plain(format!(". Why: {reason}")));
+        [plain(format!(
+            "\n{} {} → {}, ",
+            it.id,
+            it.question,
+            it.resolution.brief()
+        ))]
+        .into_iter()
+        .chain(settler(&it.resolution))
+        .chain(reason)
     });
     if !decision.trail.reviewed.is_empty() {
         blocks.push(Block::new(
             Role::Body,
-            [Span::Italic("Decided in this phase:".to_owned())].into_iter().chain(reviewed).collect::<Vec<_>>(),
+            [Span::Italic("Decided in this phase:".to_owned())]
+                .into_iter()
+                .chain(reviewed)
+                .collect::<Vec<_>>(),
         ));
     }
 
@@ -41,16 +70,21 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
             }),
         );
     }
-    status.extend(
-        request
-            .exclude_requester
-            .iter()
-            .flat_map(|who| [plain(" Requested by "), mention(who), plain(", who cannot approve.")]),
-    );
+    status.extend(request.exclude_requester.iter().flat_map(|who| {
+        [
+            plain(" Requested by "),
+            mention(who),
+            plain(", who cannot approve."),
+        ]
+    }));
     let editor = decision.trail.editing.iter().filter(|_| decision.is_open());
-    status.extend(
-        editor.flat_map(|who| [plain(" ✏️ "), mention(who), plain(" is editing. Done has the pipeline check again.")]),
-    );
+    status.extend(editor.flat_map(|who| {
+        [
+            plain(" ✏️ "),
+            mention(who),
+            plain(" is editing. Done has the pipeline check again."),
+        ]
+    }));
     blocks.push(Block::new(Role::Body, status));
     blocks.extend(approvers(decision));
     blocks
@@ -58,14 +92,28 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
 
 /// As a title, which is never the part that gives way.
 pub fn subject(request: &Request) -> Option<Block> {
-    request.subject.clone().map(|subject| Block::new(Role::Title, [plain("Subject: "), Span::Code(subject)]))
+    request
+        .subject
+        .clone()
+        .map(|subject| Block::new(Role::Title, [plain("Subject: "), Span::Code(subject)]))
 }
 
 pub fn approvers(decision: &Decision) -> Option<Block> {
     let approvals = &decision.trail.approvals;
-    let names = approvals.iter().flat_map(|it| [plain(", "), mention(&it.by)]).skip(1);
+    let names = approvals
+        .iter()
+        .flat_map(|it| [plain(", "), mention(&it.by)])
+        .skip(1);
     let matters = !approvals.is_empty() && decision.request.quorum > Some(1);
-    matters.then(|| Block::new(Role::Body, [plain("Approvals so far: ")].into_iter().chain(names).collect::<Vec<_>>()))
+    matters.then(|| {
+        Block::new(
+            Role::Body,
+            [plain("Approvals so far: ")]
+                .into_iter()
+                .chain(names)
+                .collect::<Vec<_>>(),
+        )
+    })
 }
 
 pub fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
@@ -80,14 +128,22 @@ pub fn buttons(decision: &Decision, page: u32) -> Vec<Button> {
     };
     let button = |&(label, action): &(&str, Action)| Button {
         primary: matches!(action, Action::Approve | Action::Done),
-        ..Button::new(label, ButtonId::Act { target: Target::of(decision), action, page })
+        ..Button::new(
+            label,
+            ButtonId::Act {
+                target: Target::of(decision),
+                action,
+                page,
+            },
+        )
     };
     offered.iter().map(button).collect()
 }
 
 pub fn is_revocable(decision: &Decision) -> bool {
     !decision.trail.approvals.is_empty()
-        && (decision.is_open() || decision.approved() == Some(true) && decision.picked_up_at.is_none())
+        && (decision.is_open()
+            || decision.approved() == Some(true) && decision.picked_up_at.is_none())
 }
 
 pub fn verdict(resolution: &Resolution) -> (&'static str, String) {

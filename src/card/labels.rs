@@ -18,7 +18,12 @@ impl Category {
 impl Request {
     /// What goes before the recommended option.
     pub fn advice_lead(&self) -> &'static str {
-        match (self.star(), self.recommendation.as_ref().and_then(|advice| advice.confidence)) {
+        match (
+            self.star(),
+            self.recommendation
+                .as_ref()
+                .and_then(|advice| advice.confidence),
+        ) {
             (Some(_), _) => "★ Recommended:",
             (None, Some(Confidence::Low)) => "No firm recommendation. Leaning to",
             (None, _) => "Would be recommended, if it were available:",
@@ -27,13 +32,25 @@ impl Request {
 
     /// An option's number, its ★ if it has one, and its label.
     pub fn option_line(&self, number: usize) -> String {
-        let star = if self.star().is_some_and(|(starred, _)| starred == number) { "★ " } else { "" };
-        format!("{number}. {star}{}", self.by_number(number).map_or("", |choice| &choice.label))
+        let star = if self.star().is_some_and(|(starred, _)| starred == number) {
+            "★ "
+        } else {
+            ""
+        };
+        format!(
+            "{number}. {star}{}",
+            self.by_number(number).map_or("", |choice| &choice.label)
+        )
     }
 
     /// Where it comes from, as far as it says.
     pub fn origin(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        given([("project", &self.project), ("run", &self.run), ("phase", &self.phase), ("asked by", &self.agent)])
+        given([
+            ("project", &self.project),
+            ("run", &self.run),
+            ("phase", &self.phase),
+            ("asked by", &self.agent),
+        ])
     }
 }
 
@@ -50,5 +67,7 @@ impl Recommendation {
 fn given<'a, const N: usize>(
     parts: [(&'static str, &'a Option<String>); N],
 ) -> impl Iterator<Item = (&'static str, &'a str)> {
-    parts.into_iter().filter_map(|(label, text)| Some((label, text.as_deref()?)))
+    parts
+        .into_iter()
+        .filter_map(|(label, text)| Some((label, text.as_deref()?)))
 }

@@ -20,9 +20,14 @@ impl Reach {
             ("phases", self.phases.clone()),
         ];
         let parts = named.into_iter().filter(|(_, names)| !names.is_empty());
-        let parts: Vec<String> =
-            parts.map(|(what, names)| format!("{what} {}", Vec::from_iter(names).join(", "))).collect();
-        if parts.is_empty() { "everywhere".to_owned() } else { parts.join(" · ") }
+        let parts: Vec<String> = parts
+            .map(|(what, names)| format!("{what} {}", Vec::from_iter(names).join(", ")))
+            .collect();
+        if parts.is_empty() {
+            "everywhere".to_owned()
+        } else {
+            parts.join(" · ")
+        }
     }
 }
 
@@ -30,30 +35,59 @@ impl Habit {
     pub fn sentence(&self) -> String {
         let answer = text::shorten(&text::one_line(&self.answer), 80);
         match (self.chosen, self.of) {
-            (_, 0 | 1) => format!("This team has noted a preference for {answer} ({})", self.learning),
+            (_, 0 | 1) => format!(
+                "This team has noted a preference for {answer} ({})",
+                self.learning
+            ),
             (chosen, of) => format!("This team chose {answer} {chosen} of the last {of} times"),
         }
     }
 }
 
 fn item(team: &str, learning: &Learning) -> Block {
-    let Learning { id, sentence, status, confidence, scope, evidence, .. } = learning;
+    let Learning {
+        id,
+        sentence,
+        status,
+        confidence,
+        scope,
+        evidence,
+        ..
+    } = learning;
     let seen = evidence
         .iter()
         .rev()
         .take(EVIDENCE_SHOWN)
         .map(|it| format!(" {} {}", it.decision, if it.agreed { "✓" } else { "✗" }));
-    let seen = if evidence.is_empty() { " none yet".to_owned() } else { seen.collect::<Vec<_>>().join(",") };
-    let details =
-        format!("\n{status} · confidence {confidence:.2} · {}\nEvidence:{seen}", text::shorten(&scope.describe(), 150));
-    let button = |label: &str, is_right: bool| {
-        Button::new(format!("{label} {id}"), ButtonId::Judge { team: team.to_owned(), id: *id, is_right })
+    let seen = if evidence.is_empty() {
+        " none yet".to_owned()
+    } else {
+        seen.collect::<Vec<_>>().join(",")
     };
-    let buttons =
-        (*status != Standing::Confirmed).then(|| button("Confirm", true)).into_iter().chain([button("Dismiss", false)]);
+    let details = format!(
+        "\n{status} · confidence {confidence:.2} · {}\nEvidence:{seen}",
+        text::shorten(&scope.describe(), 150)
+    );
+    let button = |label: &str, is_right: bool| {
+        Button::new(
+            format!("{label} {id}"),
+            ButtonId::Judge {
+                team: team.to_owned(),
+                id: *id,
+                is_right,
+            },
+        )
+    };
+    let buttons = (*status != Standing::Confirmed)
+        .then(|| button("Confirm", true))
+        .into_iter()
+        .chain([button("Dismiss", false)]);
     Block {
         buttons: buttons.collect(),
-        ..Block::new(Role::Body, [Span::Bold(format!("{id} {sentence}")), plain(details)])
+        ..Block::new(
+            Role::Body,
+            [Span::Bold(format!("{id} {sentence}")), plain(details)],
+        )
     }
 }
 
@@ -63,10 +97,15 @@ pub fn list(team: &str, learnings: &[Learning], page: u32) -> Card {
             "Nothing has been learned yet. Patterns in overrides appear here, and `/yourcall learn` adds your own.",
         );
     }
-    let (items, _, paging) = paged(learnings, PAGE, page, |page| ButtonId::Go(View::Learnings { page }));
+    let (items, _, paging) = paged(learnings, PAGE, page, |page| {
+        ButtonId::Go(View::Learnings { page })
+    });
     titled(
         format!("Learnings: {}", learnings.len()),
-        items.iter().map(|it| item(team, it)).chain([Block::controls(paging)]),
+        items
+            .iter()
+            .map(|it| item(team, it))
+            .chain([Block::controls(paging)]),
     )
 }
 
@@ -75,14 +114,40 @@ pub fn saved(learning: &Learning) -> Card {
 }
 
 pub fn form(team: &str, sentence: &str) -> Form {
-    let field = |id, label, hint| Field { id, label, hint, required: false, input: typed(false, limits::NAME) };
+    let field = |id, label, hint| Field {
+        id,
+        label,
+        hint,
+        required: false,
+        input: typed(false, limits::NAME),
+    };
     let fields = vec![
-        Field::prefilled("sentence", "What agents should know", limits::QUESTION, sentence),
+        Field::prefilled(
+            "sentence",
+            "What agents should know",
+            limits::QUESTION,
+            sentence,
+        ),
         field("project", "Project", "Leave it empty for all."),
-        field("agents", "Agents", "With commas between them. Leave it empty for all."),
-        field("phases", "Phases", "With commas between them. Leave it empty for all."),
+        field(
+            "agents",
+            "Agents",
+            "With commas between them. Leave it empty for all.",
+        ),
+        field(
+            "phases",
+            "Phases",
+            "With commas between them. Leave it empty for all.",
+        ),
     ];
-    Form { id: ButtonId::Learn { team: team.to_owned() }, title: "Add a learning".to_owned(), intro: None, fields }
+    Form {
+        id: ButtonId::Learn {
+            team: team.to_owned(),
+        },
+        title: "Add a learning".to_owned(),
+        intro: None,
+        fields,
+    }
 }
 
 pub fn read(mut values: Values) -> Lesson {
@@ -95,6 +160,14 @@ pub fn read(mut values: Values) -> Lesson {
             .filter(|it| !it.is_empty())
             .collect()
     };
-    let scope = Reach { agents: names("agents"), phases: names("phases"), project: values.remove("project") };
-    Lesson { sentence: values.remove("sentence").unwrap_or_default(), scope, ..Lesson::default() }
+    let scope = Reach {
+        agents: names("agents"),
+        phases: names("phases"),
+        project: values.remove("project"),
+    };
+    Lesson {
+        sentence: values.remove("sentence").unwrap_or_default(),
+        scope,
+        ..Lesson::default()
+    }
 }

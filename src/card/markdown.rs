@@ -48,13 +48,18 @@ pub fn spans(markdown: &str) -> Vec<Span> {
         }
         _ => false,
     });
-    if writer.spans.is_empty() { vec![plain(markdown)] } else { writer.spans }
+    if writer.spans.is_empty() {
+        vec![plain(markdown)]
+    } else {
+        writer.spans
+    }
 }
 
 /// Markdown sees emphasis in `build/*.o src/*.o` and in `__init__`. A reader must see those as they were typed.
 fn is_meant_as_style(markdown: &str, range: &Range<usize>) -> bool {
     let before = markdown[..range.start].trim_end_matches(['*', '_', '(', '[', '"', '“']);
-    let after = markdown[range.end..].trim_start_matches(|c: char| c.is_ascii_punctuation() || c == '”');
+    let after =
+        markdown[range.end..].trim_start_matches(|c: char| c.is_ascii_punctuation() || c == '”');
     let is_in_a_word = |edge: Option<char>| edge.is_some_and(|c| c.is_ascii_graphic());
     !is_in_a_word(before.chars().next_back())
         && !is_in_a_word(after.chars().next())
@@ -71,7 +76,9 @@ impl Writer {
         match event {
             Event::Start(tag) => self.start(tag),
             Event::End(tag) => self.end(tag),
-            Event::Text(text) if self.in_listing => self.push(Span::Listing(text.trim_end().to_owned())),
+            Event::Text(text) if self.in_listing => {
+                self.push(Span::Listing(text.trim_end().to_owned()))
+            }
             // A label is never a link itself, or it could pose as the address.
             Event::Text(text) if !self.links.is_empty() => self.push(plain(decoded(&text))),
             Event::Text(text) => self.prose(&decoded(&text)),
@@ -96,9 +103,14 @@ impl Writer {
             Tag::Item => {
                 self.gap(1);
                 let indent = "    ".repeat(self.lists.len().saturating_sub(1).min(DEEPEST_INDENT));
-                let number =
-                    self.lists.last_mut().and_then(|list| list.as_mut()).map(|next| std::mem::replace(next, *next + 1));
-                self.push(plain(number.map_or(format!("{indent}• "), |number| format!("{indent}{number}) "))));
+                let number = self
+                    .lists
+                    .last_mut()
+                    .and_then(|list| list.as_mut())
+                    .map(|next| std::mem::replace(next, *next + 1));
+                self.push(plain(number.map_or(format!("{indent}• "), |number| {
+                    format!("{indent}{number}) ")
+                })));
                 self.at_item_start = true;
             }
             other => {
@@ -121,7 +133,9 @@ impl Writer {
                     self.spans.pop();
                     self.push(link(&address));
                 } else {
-                    [plain(" ("), link(&address), plain(")")].into_iter().for_each(|span| self.push(span));
+                    [plain(" ("), link(&address), plain(")")]
+                        .into_iter()
+                        .for_each(|span| self.push(span));
                 }
             }
             _ => {}
@@ -142,7 +156,10 @@ impl Writer {
             let address = word.trim_end_matches([' ', '.', ',', ';', ':', ')', '!', '?']);
             match link(address) {
                 found @ Span::Link(_) => {
-                    self.push(style(std::mem::replace(&mut run, word[address.len()..].to_owned())));
+                    self.push(style(std::mem::replace(
+                        &mut run,
+                        word[address.len()..].to_owned(),
+                    )));
                     self.push(found);
                 }
                 _ => run += word,
@@ -159,7 +176,8 @@ impl Writer {
 
     fn push(&mut self, span: Span) {
         if self.breaks > 0 {
-            self.spans.push(plain("\n".repeat(std::mem::take(&mut self.breaks))));
+            self.spans
+                .push(plain("\n".repeat(std::mem::take(&mut self.breaks))));
         }
         self.at_item_start = false;
         self.spans.push(span);
@@ -170,9 +188,16 @@ impl Writer {
 pub(super) fn link(address: &str) -> Span {
     let honest = (address.starts_with("https://") || address.starts_with("http://"))
         && address.len() <= LONGEST_LINK
-        && address.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>|\\`".contains(&byte))
-        && Url::parse(address).is_ok_and(|url| url.username().is_empty() && url.password().is_none());
-    if honest { Span::Link(address.to_owned()) } else { plain(address) }
+        && address
+            .bytes()
+            .all(|byte| byte.is_ascii_graphic() && !b"<>|\\`".contains(&byte))
+        && Url::parse(address)
+            .is_ok_and(|url| url.username().is_empty() && url.password().is_none());
+    if honest {
+        Span::Link(address.to_owned())
+    } else {
+        plain(address)
+    }
 }
 
 #[cfg(test)]
@@ -181,15 +206,26 @@ mod tests {
 
     #[test]
     fn marks_inside_words_and_paths_are_kept() {
-        for text in ["rm build/*.o src/*.o", "cost 2*3*4", "Edit __init__.py", "the __init__ method"] {
+        for text in [
+            "rm build/*.o src/*.o",
+            "cost 2*3*4",
+            "Edit __init__.py",
+            "the __init__ method",
+        ] {
             assert_eq!(spans(text), [plain(text)]);
         }
-        assert_eq!(spans("(**sure**)."), [plain("("), Span::Bold("sure".into()), plain(").")]);
+        assert_eq!(
+            spans("(**sure**)."),
+            [plain("("), Span::Bold("sure".into()), plain(").")]
+        );
     }
 
     #[test]
     fn entities_cannot_spell_a_credential_or_turn_text_around() {
-        assert_eq!(spans(&format!("&#x202e;ghp&#95;{}", "a1B2".repeat(9))), [plain("[masked]")]);
+        assert_eq!(
+            spans(&format!("&#x202e;ghp&#95;{}", "a1B2".repeat(9))),
+            [plain("[masked]")]
+        );
     }
 
     #[test]

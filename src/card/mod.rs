@@ -97,18 +97,26 @@ pub enum Span {
 impl Card {
     /// The card below a notice.
     pub fn under(mut self, banner: Option<Card>) -> Self {
-        self.blocks.splice(..0, banner.into_iter().flat_map(|banner| banner.blocks));
+        self.blocks
+            .splice(..0, banner.into_iter().flat_map(|banner| banner.blocks));
         self
     }
 }
 
 impl Block {
     fn new(role: Role, spans: impl Into<Vec<Span>>) -> Self {
-        Self { role, spans: spans.into(), buttons: Vec::new() }
+        Self {
+            role,
+            spans: spans.into(),
+            buttons: Vec::new(),
+        }
     }
 
     fn controls(buttons: Vec<Button>) -> Self {
-        Self { buttons, ..Self::new(Role::SmallPrint, []) }
+        Self {
+            buttons,
+            ..Self::new(Role::SmallPrint, [])
+        }
     }
 }
 
@@ -118,9 +126,20 @@ impl Span {
         match self {
             Self::Mention(who, Some(name)) => format!("{name} (on {})", who.platform.title()),
             Self::Mention(who, None) => {
-                format!("{} {} {}", who.platform.title(), if who.is_group { "group or role" } else { "user" }, who.id)
+                format!(
+                    "{} {} {}",
+                    who.platform.title(),
+                    if who.is_group {
+                        "group or role"
+                    } else {
+                        "user"
+                    },
+                    who.id
+                )
             }
-            Self::Channel(channel) => format!("{} channel {}", channel.platform.title(), channel.id),
+            Self::Channel(channel) => {
+                format!("{} channel {}", channel.platform.title(), channel.id)
+            }
             _ => String::new(),
         }
     }

@@ -6,32 +6,52 @@ use super::{
     form::Values,
     mention, plain,
 };
-use crate::domain::{Decision, DecisionId, Platform, Principal, Refusal, Resolution, Schedule, Team, text};
+use crate::domain::{
+    Decision, DecisionId, Platform, Principal, Refusal, Resolution, Schedule, Team, text,
+};
 
 /// A sentence of ours, in which backticks mark commands.
 pub fn say(text: &str) -> Card {
     // Some quote what a person typed.
     let text = &text::safe(text);
-    let span = |(index, part): (usize, &str)| if index % 2 == 1 { Span::Code(part.to_owned()) } else { plain(part) };
-    notice(text.to_owned(), text.split('`').enumerate().map(span).collect())
+    let span = |(index, part): (usize, &str)| {
+        if index % 2 == 1 {
+            Span::Code(part.to_owned())
+        } else {
+            plain(part)
+        }
+    };
+    notice(
+        text.to_owned(),
+        text.split('`').enumerate().map(span).collect(),
+    )
 }
 
 pub(super) fn notice(summary: String, spans: Vec<Span>) -> Card {
-    Card { summary, blocks: vec![Block::new(Role::Title, spans)], ..Card::default() }
+    Card {
+        summary,
+        blocks: vec![Block::new(Role::Title, spans)],
+        ..Card::default()
+    }
 }
 
 /// The summary stands alone, for places that take only plain text.
 pub fn refusal(refusal: &Refusal) -> Card {
     match refusal {
-        Refusal::NotOwner(asked) if asked.is_empty() => {
-            say("Nobody may answer this in chat, because no owner is set. An admin can add one with \
-             `yourcall team set NAME --owner ID`.")
-        }
+        Refusal::NotOwner(asked) if asked.is_empty() => say(
+            "Nobody may answer this in chat, because no owner is set. An admin can add one with \
+             `yourcall team set NAME --owner ID`.",
+        ),
         Refusal::NotOwner(asked) => {
             let summary = "Only this decision's owners may answer it, so nothing was recorded.";
             notice(
                 summary.to_owned(),
-                [vec![plain(format!("{summary} It is for "))], owners(asked), vec![plain(".")]].concat(),
+                [
+                    vec![plain(format!("{summary} It is for "))],
+                    owners(asked),
+                    vec![plain(".")],
+                ]
+                .concat(),
             )
         }
         Refusal::Settled(decision) => too_late(decision),
@@ -40,7 +60,11 @@ pub fn refusal(refusal: &Refusal) -> Card {
         )),
         Refusal::Invalid { problem, .. } => {
             let mut letters = problem.chars();
-            say(&format!("{}{}.", letters.next().unwrap_or_default().to_uppercase(), letters.as_str()))
+            say(&format!(
+                "{}{}.",
+                letters.next().unwrap_or_default().to_uppercase(),
+                letters.as_str()
+            ))
         }
         other => say(&other.to_string()),
     }
@@ -48,48 +72,87 @@ pub fn refusal(refusal: &Refusal) -> Card {
 
 fn too_late(decision: &Decision) -> Card {
     let Some(resolution) = &decision.resolution else {
-        return say(&format!("{} is already {}, so nothing was recorded.", decision.id, decision.state));
+        return say(&format!(
+            "{} is already {}, so nothing was recorded.",
+            decision.id, decision.state
+        ));
     };
-    let lead = format!("{} is already settled, so nothing was changed: ", decision.id);
-    let spans =
-        [vec![plain(&lead), Span::Bold(resolution.brief()), plain(", ")], settler(resolution), vec![plain(".")]];
-    notice(format!("Nothing was changed. {}", decision.outcome()), spans.concat())
+    let lead = format!(
+        "{} is already settled, so nothing was changed: ",
+        decision.id
+    );
+    let spans = [
+        vec![plain(&lead), Span::Bold(resolution.brief()), plain(", ")],
+        settler(resolution),
+        vec![plain(".")],
+    ];
+    notice(
+        format!("Nothing was changed. {}", decision.outcome()),
+        spans.concat(),
+    )
 }
 
 /// For the person who answered, when the card is slow to show it.
 pub fn receipt(decision: &Decision) -> Card {
-    let answer = decision.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
-    let text = format!("Your answer to {} is stored: {answer}. The card will catch up shortly.", decision.id);
+    let answer = decision
+        .resolution
+        .as_ref()
+        .map(Resolution::brief)
+        .unwrap_or_default();
+    let text = format!(
+        "Your answer to {} is stored: {answer}. The card will catch up shortly.",
+        decision.id
+    );
     notice(text.clone(), vec![plain(text)])
 }
 
 /// For the person who answered from a list or with a command.
 pub fn recorded(decision: &Decision) -> Card {
-    let answer = decision.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
-    let kind = if decision.resolution.as_ref().is_some_and(|it| it.custom.is_some()) {
+    let answer = decision
+        .resolution
+        .as_ref()
+        .map(Resolution::brief)
+        .unwrap_or_default();
+    let kind = if decision
+        .resolution
+        .as_ref()
+        .is_some_and(|it| it.custom.is_some())
+    {
         "your own answer"
     } else {
         "your answer"
     };
     notice(
         format!("Recorded for {}: {answer}", decision.id),
-        vec![plain(format!("✅ Recorded as {kind} to {}: ", decision.id)), Span::Bold(answer)],
+        vec![
+            plain(format!("✅ Recorded as {kind} to {}: ", decision.id)),
+            Span::Bold(answer),
+        ],
     )
 }
 
 pub fn asked(decision: &Decision) -> Card {
-    say(&format!("✅ Your question is {}. You will be mentioned in its thread once it is answered.", decision.id))
+    say(&format!(
+        "✅ Your question is {}. You will be mentioned in its thread once it is answered.",
+        decision.id
+    ))
 }
 
 pub fn assigned(name: &str, to: &Principal) -> Card {
     notice(
         format!("{name} was handed on."),
-        vec![plain(format!("✅ {name} is now with ")), mention(to), plain(". Its owners can still answer it.")],
+        vec![
+            plain(format!("✅ {name} is now with ")),
+            mention(to),
+            plain(". Its owners can still answer it."),
+        ],
     )
 }
 
 pub fn withdrawn(name: &str) -> Card {
-    say(&format!("✅ {name} is withdrawn, and whoever waits for it has been told."))
+    say(&format!(
+        "✅ {name} is withdrawn, and whoever waits for it has been told."
+    ))
 }
 
 pub fn sent_to_asker(decision: &Decision) -> Card {
@@ -100,7 +163,12 @@ pub fn sent_to_asker(decision: &Decision) -> Card {
 }
 
 pub fn voted(decision: &Decision) -> Card {
-    let standing = decision.resolution.as_ref().map_or("It is still open".to_owned(), |it| super::gate::verdict(it).1);
+    let standing = decision
+        .resolution
+        .as_ref()
+        .map_or("It is still open".to_owned(), |it| {
+            super::gate::verdict(it).1
+        });
     say(&format!("Recorded for {}. {standing}.", decision.id))
 }
 
@@ -108,13 +176,27 @@ pub fn linked(person: &Principal, is_mutual: bool) -> Card {
     if is_mutual {
         return say("✅ Your two accounts now count as one person in this team.");
     }
-    say(&format!("To link your accounts, type `/yourcall link {person}` in this team's channel on the other platform."))
+    say(&format!(
+        "To link your accounts, type `/yourcall link {person}` in this team's channel on the other platform."
+    ))
 }
 
 pub fn overruled(decision: &Decision, runs: &[String]) -> Card {
-    let answer = decision.resolution.as_ref().map(Resolution::brief).unwrap_or_default();
-    let mut spans = vec![plain(format!("✅ {} is now: ", decision.id)), Span::Bold(answer)];
-    spans.extend((!runs.is_empty()).then(|| plain(format!("\nRuns that used the old answer: {}", runs.join(", ")))));
+    let answer = decision
+        .resolution
+        .as_ref()
+        .map(Resolution::brief)
+        .unwrap_or_default();
+    let mut spans = vec![
+        plain(format!("✅ {} is now: ", decision.id)),
+        Span::Bold(answer),
+    ];
+    spans.extend((!runs.is_empty()).then(|| {
+        plain(format!(
+            "\nRuns that used the old answer: {}",
+            runs.join(", ")
+        ))
+    }));
     notice(format!("{} was overruled.", decision.id), spans)
 }
 
@@ -126,9 +208,21 @@ pub fn just_deciding(run: &str, on: bool, settled: &[DecisionId]) -> Card {
         );
     }
     let ids: Vec<String> = settled.iter().map(ToString::to_string).collect();
-    let taken = if ids.is_empty() { String::new() } else { format!(" Settled now: {}.", ids.join(", ")) };
-    let text = format!("✅ The run {run} takes the ★ wherever no owner's authority is needed.{taken} To end that: ");
-    notice("The run takes each ★.".to_owned(), vec![plain(text), Span::Code(format!("/yourcall ask_again {run}"))])
+    let taken = if ids.is_empty() {
+        String::new()
+    } else {
+        format!(" Settled now: {}.", ids.join(", "))
+    };
+    let text = format!(
+        "✅ The run {run} takes the ★ wherever no owner's authority is needed.{taken} To end that: "
+    );
+    notice(
+        "The run takes each ★.".to_owned(),
+        vec![
+            plain(text),
+            Span::Code(format!("/yourcall ask_again {run}")),
+        ],
+    )
 }
 
 pub fn forgotten(count: usize) -> Card {
@@ -141,10 +235,16 @@ pub fn forgotten(count: usize) -> Card {
 
 /// A refusal, with what the person typed, for platforms that close a form whatever happens.
 pub fn with_draft(mut refusal: Card, typed: &Values) -> Card {
-    let draft =
-        typed.iter().map(|(field, value)| format!("{field}: {}", text::safe(value))).collect::<Vec<_>>().join("\n\n");
+    let draft = typed
+        .iter()
+        .map(|(field, value)| format!("{field}: {}", text::safe(value)))
+        .collect::<Vec<_>>()
+        .join("\n\n");
     if !draft.is_empty() {
-        refusal.blocks.push(Block::new(Role::Body, [plain("You wrote:\n"), Span::Listing(draft)]));
+        refusal.blocks.push(Block::new(
+            Role::Body,
+            [plain("You wrote:\n"), Span::Listing(draft)],
+        ));
     }
     refusal
 }
@@ -159,28 +259,45 @@ pub fn set_up(team: &Team, platform: Platform) -> Card {
         team.name
     ));
     if team.settings.digest.is_none() {
-        let offer = Button::new("Schedule it…", ButtonId::Schedule { team: team.name.clone() });
-        let question =
-            plain("Would you like a digest here each weekday morning, with what waits and what was decided?");
-        card.blocks.push(Block { buttons: vec![offer], ..Block::new(Role::Body, [question]) });
+        let offer = Button::new(
+            "Schedule it…",
+            ButtonId::Schedule {
+                team: team.name.clone(),
+            },
+        );
+        let question = plain(
+            "Would you like a digest here each weekday morning, with what waits and what was decided?",
+        );
+        card.blocks.push(Block {
+            buttons: vec![offer],
+            ..Block::new(Role::Body, [question])
+        });
     }
     card
 }
 
 pub fn scheduled(schedule: &Schedule) -> Card {
-    say(&format!("✅ The digest comes `{schedule}`. `/yourcall dm` also sends you one of your own."))
+    say(&format!(
+        "✅ The digest comes `{schedule}`. `/yourcall dm` also sends you one of your own."
+    ))
 }
 
 pub fn greeting(team: &Team) -> Card {
-    say(&format!("Your digest of the team `{}` will come here. `/yourcall dm off` in its channel stops it.", team.name))
+    say(&format!(
+        "Your digest of the team `{}` will come here. `/yourcall dm off` in its channel stops it.",
+        team.name
+    ))
 }
 
 pub fn subscribed(team: &Team) -> Card {
-    let advice =
-        " The team has no schedule yet: give `/yourcall settings` a `digest` such as `mon-fri 09:00 Europe/Berlin`.";
+    let advice = " The team has no schedule yet: give `/yourcall settings` a `digest` such as `mon-fri 09:00 Europe/Berlin`.";
     say(&format!(
         "✅ You get your own digest with each of the team's.{}",
-        if team.settings.digest.is_none() { advice } else { "" }
+        if team.settings.digest.is_none() {
+            advice
+        } else {
+            ""
+        }
     ))
 }
 
@@ -193,8 +310,10 @@ pub fn run_finished() -> Card {
 }
 
 pub fn empty_home() -> Card {
-    say("The decisions that wait for you appear here once you are an owner of a team. \
-         In a team's channel, `/yourcall pending` lists them too.")
+    say(
+        "The decisions that wait for you appear here once you are an owner of a team. \
+         In a team's channel, `/yourcall pending` lists them too.",
+    )
 }
 
 pub fn unknown_button() -> Card {
@@ -204,7 +323,9 @@ pub fn unknown_button() -> Card {
 }
 
 pub fn unknown_workspace() -> Card {
-    say("This server is not connected to this workspace, so nothing was recorded. Ask its operator to add it.")
+    say(
+        "This server is not connected to this workspace, so nothing was recorded. Ask its operator to add it.",
+    )
 }
 
 pub fn not_stored() -> Card {
@@ -212,7 +333,9 @@ pub fn not_stored() -> Card {
 }
 
 pub fn groups_unknown(problem: &str) -> Card {
-    say(&format!("Your groups could not be checked, so nothing was recorded: {problem}."))
+    say(&format!(
+        "Your groups could not be checked, so nothing was recorded: {problem}."
+    ))
 }
 
 pub fn form_not_opened() -> Card {

@@ -16,7 +16,11 @@ const GREETING_LIMIT: Duration = Duration::from_millis(1_500);
 pub async fn recipients(chats: &Chats, team: &Arc<Team>) -> Vec<Recipient> {
     let mut recipients = Vec::new();
     for Reader { person, seat } in &team.settings.readers {
-        let mut visitor = Visitor::of_team(team.clone(), Actor::bare(person.clone()), seat.workspace.clone());
+        let mut visitor = Visitor::of_team(
+            team.clone(),
+            Actor::bare(person.clone()),
+            seat.workspace.clone(),
+        );
         if let Ok(chat) = chats.get(person.platform)
             && let Some(problem) = groups::complete(chat, &mut visitor, true).await
         {
@@ -28,51 +32,109 @@ pub async fn recipients(chats: &Chats, team: &Arc<Team>) -> Vec<Recipient> {
 }
 
 /// Starts or stops the visitor's own digest. A first message shows that they can be written to.
-pub async fn subscribe(app: &App, chat: &dyn Chat, visitor: &Visitor, switch: &str) -> Result<Card> {
+pub async fn subscribe(
+    app: &App,
+    chat: &dyn Chat,
+    visitor: &Visitor,
+    switch: &str,
+) -> Result<Card> {
     let person = visitor.actor().id.clone();
     match switch.to_lowercase().as_str() {
         "" | "on" | "yes" | "start" => {}
         "off" | "no" | "stop" => {
-            app.change_settings(visitor, None, vec![SettingsChange::Unsubscribe(person)]).await?;
+            app.change_settings(visitor, None, vec![SettingsChange::Unsubscribe(person)])
+                .await?;
             return Ok(notice::say("✅ You get no digest of your own."));
         }
-        _ => return Err(Refusal::invalid("switch", "write `/yourcall dm on` or `/yourcall dm off`").into()),
+        _ => {
+            return Err(
+                Refusal::invalid("switch", "write `/yourcall dm on` or `/yourcall dm off`").into(),
+            );
+        }
     }
     let team = app.change_settings(visitor, None, Vec::new()).await?;
     let greet = async {
         let workspace = visitor.origin.workspace.clone();
-        let seat = Seat { channel: chat.open_direct(workspace.as_deref(), &person).await?, workspace };
+        let seat = Seat {
+            channel: chat.open_direct(workspace.as_deref(), &person).await?,
+            workspace,
+        };
         let marker = format!("hello-{:x}", rand::random::<u64>());
-        chat.post(Place { seat: &seat, thread: None, marker: &marker, thread_name: "" }, &notice::greeting(&team))
-            .await?;
+        chat.post(
+            Place {
+                seat: &seat,
+                thread: None,
+                marker: &marker,
+                thread_name: "",
+            },
+            &notice::greeting(&team),
+        )
+        .await?;
         Ok::<Seat, Fault>(seat)
     };
     let seat = tokio::time::timeout(GREETING_LIMIT, greet)
         .await
         .unwrap_or(Err(Fault::Uncertain("no reply came in time".to_owned())));
-    let seat =
-        seat.map_err(|fault| Refusal::invalid("dm", format!("the bot could not write to you: {}", fault.problem())))?;
-    let team = app.change_settings(visitor, None, vec![SettingsChange::Subscribe(Reader { person, seat })]).await?;
+    let seat = seat.map_err(|fault| {
+        Refusal::invalid(
+            "dm",
+            format!("the bot could not write to you: {}", fault.problem()),
+        )
+    })?;
+    let team = app
+        .change_settings(
+            visitor,
+            None,
+            vec![SettingsChange::Subscribe(Reader { person, seat })],
+        )
+        .await?;
     Ok(notice::subscribed(&team))
 }
 
 pub async fn schedule(app: &App, visitor: &Visitor, team: &str, values: &Values) -> Result<Reply> {
-    let written = ["days", "time", "zone"].map(|field| values.get(field).map_or("", String::as_str)).join(" ");
-    let schedule: Schedule = written.parse().map_err(|problem: String| Refusal::invalid("zone", problem))?;
+    let written = ["days", "time", "zone"]
+        .map(|field| values.get(field).map_or("", String::as_str))
+        .join(" ");
+    let schedule: Schedule = written
+        .parse()
+        .map_err(|problem: String| Refusal::invalid("zone", problem))?;
     let said = notice::scheduled(&schedule);
-    app.change_settings(visitor, Some(team), vec![SettingsChange::Digest(Some(schedule))]).await?;
+    app.change_settings(
+        visitor,
+        Some(team),
+        vec![SettingsChange::Digest(Some(schedule))],
+    )
+    .await?;
     Ok(Reply::Private(said))
 }
 
 /// With no scope yet, asks for one.
-pub async fn make_rule(app: &App, visitor: &Visitor, target: &Target, scope: Option<Scope>) -> Result<Card> {
-    let (decision, person) = (app.behind(visitor, target).await?.decision, Person::InChat(visitor.actor().clone()));
+pub async fn make_rule(
+    app: &App,
+    visitor: &Visitor,
+    target: &Target,
+    scope: Option<Scope>,
+) -> Result<Card> {
+    let (decision, person) = (
+        app.behind(visitor, target).await?.decision,
+        Person::InChat(visitor.actor().clone()),
+    );
     match scope {
-        Some(scope) => {
-            Ok(pages::rule_made(&app.make_rule(decision.team, decision.id, Some(target.round), person, scope).await?))
-        }
+        Some(scope) => Ok(pages::rule_made(
+            &app.make_rule(
+                decision.team,
+                decision.id,
+                Some(target.round),
+                person,
+                scope,
+            )
+            .await?,
+        )),
         None => {
-            app.team_by_id(decision.team).await?.settings.permit(&decision.request, visitor.actor())?;
+            app.team_by_id(decision.team)
+                .await?
+                .settings
+                .permit(&decision.request, visitor.actor())?;
             Ok(pages::rule_offer(&decision))
         }
     }

@@ -10,7 +10,12 @@ const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
 
 /// Adds the groups that hold `person`, among those that could matter to the visitor's teams. Returns the
 /// problem if some could not be checked.
-pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor, fresh: bool) -> Option<String> {
+pub async fn look_up(
+    chat: &dyn Chat,
+    visitor: &Visitor,
+    person: &mut Actor,
+    fresh: bool,
+) -> Option<String> {
     let id = &person.id;
     let lookups = visitor.owner_groups().into_iter().map(|group| async move {
         match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(visitor, id, &group, fresh)).await {
@@ -20,7 +25,9 @@ pub async fn look_up(chat: &dyn Chat, visitor: &Visitor, person: &mut Actor, fre
         }
     });
     let results = futures_util::future::join_all(lookups.collect::<Vec<_>>()).await;
-    person.groups.extend(results.iter().flatten().flatten().cloned());
+    person
+        .groups
+        .extend(results.iter().flatten().flatten().cloned());
     results.into_iter().find_map(Result::err)
 }
 

@@ -33,8 +33,16 @@ pub enum Incoming {
 
 impl Incoming {
     fn is_on_a_digest(&self) -> bool {
-        let (Self::Press { button: id } | Self::Submit { form: id, .. }) = self else { return false };
-        matches!(id.parse(), Ok(ButtonId::Act { page: ON_A_DIGEST, .. }))
+        let (Self::Press { button: id } | Self::Submit { form: id, .. }) = self else {
+            return false;
+        };
+        matches!(
+            id.parse(),
+            Ok(ButtonId::Act {
+                page: ON_A_DIGEST,
+                ..
+            })
+        )
     }
 
     fn only_reads(&self) -> bool {
@@ -43,7 +51,16 @@ impl Incoming {
             Self::Command(command) => {
                 matches!(
                     command.name.as_str(),
-                    "pending" | "show" | "log" | "memory" | "digest" | "retro" | "learnings" | "ask" | "setup" | "help"
+                    "pending"
+                        | "show"
+                        | "log"
+                        | "memory"
+                        | "digest"
+                        | "retro"
+                        | "learnings"
+                        | "ask"
+                        | "setup"
+                        | "help"
                 )
             }
             Self::Suggest { .. } => true,
@@ -84,12 +101,19 @@ pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &I
         Err(error) => return refuse(incoming, &error, explain(&error)),
     };
     // Most clicks on a card are by owners who are named directly, and need not wait for a look-up.
-    let on_a_card = matches!(visitor.origin.surface, Surface::Channel(Some(_))) && visitor.seat.is_some();
-    let mut unchecked =
-        if on_a_card { None } else { groups::complete(chat, &mut visitor, !incoming.only_reads()).await };
+    let on_a_card =
+        matches!(visitor.origin.surface, Surface::Channel(Some(_))) && visitor.seat.is_some();
+    let mut unchecked = if on_a_card {
+        None
+    } else {
+        groups::complete(chat, &mut visitor, !incoming.only_reads()).await
+    };
     let mut result = act(app, chat, &visitor, incoming).await;
     if on_a_card
-        && matches!(result, Err(Error::Refused(Refusal::NotOwner(_) | Refusal::Forbidden(_))))
+        && matches!(
+            result,
+            Err(Error::Refused(Refusal::NotOwner(_) | Refusal::Forbidden(_)))
+        )
         && !visitor.owner_groups().is_empty()
     {
         unchecked = groups::complete(chat, &mut visitor, true).await;
@@ -116,8 +140,14 @@ pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &I
     match incoming {
         // The list was out of date, so it is drawn afresh below the reason.
         Incoming::Press { button } if !matches!(visitor.origin.surface, Surface::Channel(_)) => {
-            let page = if let Ok(ButtonId::Act { page, .. }) = button.parse() { page } else { 0 };
-            show(app, &visitor, View::Pending { page }, Some(why.clone())).await.unwrap_or(Reply::Replace(why))
+            let page = if let Ok(ButtonId::Act { page, .. }) = button.parse() {
+                page
+            } else {
+                0
+            };
+            show(app, &visitor, View::Pending { page }, Some(why.clone()))
+                .await
+                .unwrap_or(Reply::Replace(why))
         }
         _ => refuse(incoming, &error, why),
     }
@@ -137,73 +167,162 @@ fn refuse(incoming: &Incoming, error: &Error, why: Card) -> Reply {
     match (incoming, error) {
         (Incoming::Suggest { .. }, _) => Reply::Suggestions(Vec::new()),
         (Incoming::Submit { .. }, Error::Refused(Refusal::Invalid { field, .. })) => {
-            Reply::Rejected { field: field.split(['[', '.']).next().unwrap_or_default().to_owned(), why }
+            Reply::Rejected {
+                field: field
+                    .split(['[', '.'])
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned(),
+                why,
+            }
         }
-        (Incoming::Submit { .. }, _) => Reply::Rejected { field: String::new(), why },
+        (Incoming::Submit { .. }, _) => Reply::Rejected {
+            field: String::new(),
+            why,
+        },
         _ => Reply::Private(why),
     }
 }
 
 async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming) -> Result<Reply> {
     let (id, submitted) = match incoming {
-        Incoming::Command(command) => return Box::pin(command::run(app, chat, visitor, command)).await,
+        Incoming::Command(command) => {
+            return Box::pin(command::run(app, chat, visitor, command)).await;
+        }
         Incoming::Suggest { command, focused } => {
-            return Box::pin(super::suggest::suggest(app, visitor, command, focused)).await.map(Reply::Suggestions);
+            return Box::pin(super::suggest::suggest(app, visitor, command, focused))
+                .await
+                .map(Reply::Suggestions);
         }
         Incoming::Press { button } => (button, None),
-        Incoming::Submit { form, values, submission } => (form, Some((values.clone(), submission))),
+        Incoming::Submit {
+            form,
+            values,
+            submission,
+        } => (form, Some((values.clone(), submission))),
     };
     let (answered, page) = match (id.parse(), submitted) {
-        (Ok(ButtonId::Act { target, action: Action::Pick(number), page }), None) => {
-            (app.answer_in_chat(visitor, &target, move |request| read_form(request, Some(number), None)).await?, page)
-        }
-        (Ok(ButtonId::Act { target, action: Action::All, page }), None) => (
+        (
+            Ok(ButtonId::Act {
+                target,
+                action: Action::Pick(number),
+                page,
+            }),
+            None,
+        ) => (
+            app.answer_in_chat(visitor, &target, move |request| {
+                read_form(request, Some(number), None)
+            })
+            .await?,
+            page,
+        ),
+        (
+            Ok(ButtonId::Act {
+                target,
+                action: Action::All,
+                page,
+            }),
+            None,
+        ) => (
             app.answer_in_chat(visitor, &target, |request| {
                 form::read_custom(request, &[("option".into(), "all".into())].into())
             })
             .await?,
             page,
         ),
-        (Ok(ButtonId::Act { target, action, page }), submitted)
-            if !matches!(action, Action::Pick(_) | Action::Custom | Action::All) =>
-        {
-            let card = match Box::pin(beside_answering(app, visitor, &target, action, page, submitted.map(|it| it.0)))
-                .await?
+        (
+            Ok(ButtonId::Act {
+                target,
+                action,
+                page,
+            }),
+            submitted,
+        ) if !matches!(action, Action::Pick(_) | Action::Custom | Action::All) => {
+            let card = match Box::pin(beside_answering(
+                app,
+                visitor,
+                &target,
+                action,
+                page,
+                submitted.map(|it| it.0),
+            ))
+            .await?
             {
-                Reply::Private(card) if !matches!(visitor.origin.surface, Surface::Channel(_)) => card,
+                Reply::Private(card) if !matches!(visitor.origin.surface, Surface::Channel(_)) => {
+                    card
+                }
                 reply => return Ok(reply),
             };
-            return Ok(show(app, visitor, View::Decision { target, page }, Some(card.clone()))
-                .await
-                .unwrap_or(Reply::Replace(card)));
+            return Ok(show(
+                app,
+                visitor,
+                View::Decision { target, page },
+                Some(card.clone()),
+            )
+            .await
+            .unwrap_or(Reply::Replace(card)));
         }
-        (Ok(ButtonId::Act { target, page, .. }), Some((values, _))) => {
-            (app.answer_in_chat(visitor, &target, move |request| form::read_custom(request, &values)).await?, page)
-        }
+        (Ok(ButtonId::Act { target, page, .. }), Some((values, _))) => (
+            app.answer_in_chat(visitor, &target, move |request| {
+                form::read_custom(request, &values)
+            })
+            .await?,
+            page,
+        ),
         (Ok(ButtonId::Act { target, page, .. }), None) => {
-            return Ok(Reply::Form(form::custom(&app.inspect(visitor, &target).await?, Action::Custom, page)));
+            return Ok(Reply::Form(form::custom(
+                &app.inspect(visitor, &target).await?,
+                Action::Custom,
+                page,
+            )));
         }
         (Ok(ButtonId::Batch { first, step }), submitted) => {
             let first = app.behind(visitor, &first).await?.decision;
-            return Box::pin(batch::step(app, visitor, &first, step, submitted.map(|it| it.0))).await;
+            return Box::pin(batch::step(
+                app,
+                visitor,
+                &first,
+                step,
+                submitted.map(|it| it.0),
+            ))
+            .await;
         }
         (Ok(ButtonId::Accept { tag, seen }), None) => {
-            return Ok(in_place(visitor, app.accept_defaults(visitor, tag, seen).await?));
+            return Ok(in_place(
+                visitor,
+                app.accept_defaults(visitor, tag, seen).await?,
+            ));
         }
         (Ok(ButtonId::Rule { target, scope }), None) => {
-            return Ok(in_place(visitor, digest::make_rule(app, visitor, &target, scope).await?));
+            return Ok(in_place(
+                visitor,
+                digest::make_rule(app, visitor, &target, scope).await?,
+            ));
         }
         (Ok(ButtonId::Schedule { team }), None) => return Ok(Reply::Form(form::schedule(&team))),
         (Ok(ButtonId::Schedule { team }), Some((values, _))) => {
             return digest::schedule(app, visitor, &team, &values).await;
         }
         (Ok(ButtonId::Learn { team }), Some((values, _))) => {
-            let added = app.add_learning(Teacher::in_chat(visitor, Some(&team))?, learnings::read(values)).await?;
+            let added = app
+                .add_learning(
+                    Teacher::in_chat(visitor, Some(&team))?,
+                    learnings::read(values),
+                )
+                .await?;
             return Ok(Reply::Private(learnings::saved(&added)));
         }
         (Ok(ButtonId::Judge { team, id, is_right }), None) => {
-            let judged = app.judge_learning(Teacher::in_chat(visitor, Some(&team))?, id, is_right).await?;
-            return show(app, visitor, View::Learnings { page: 0 }, Some(learnings::saved(&judged))).await;
+            let judged = app
+                .judge_learning(Teacher::in_chat(visitor, Some(&team))?, id, is_right)
+                .await?;
+            return show(
+                app,
+                visitor,
+                View::Learnings { page: 0 },
+                Some(learnings::saved(&judged)),
+            )
+            .await;
         }
         (Ok(ButtonId::Plan { id, tag, step }), submitted) => {
             return Box::pin(super::plan::step(
@@ -217,8 +336,13 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         }
         (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
         (Ok(ButtonId::Ask { team }), Some((values, submission))) => {
-            let request = Request { request_id: Some(format!("form/{submission}")), ..form::read_ask(&values)? };
-            return Ok(Reply::Private(notice::asked(&app.ask_in_chat(visitor, &team, request).await?)));
+            let request = Request {
+                request_id: Some(format!("form/{submission}")),
+                ..form::read_ask(&values)?
+            };
+            return Ok(Reply::Private(notice::asked(
+                &app.ask_in_chat(visitor, &team, request).await?,
+            )));
         }
         _ => {
             app.metrics.unreadable_payloads.inc();
@@ -231,11 +355,18 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         return Ok(Reply::Private(notice::recorded(decision)));
     }
     if let Surface::Channel(_) = visitor.origin.surface {
-        return Ok(Reply::Stored { shown: answered.shown, receipt: notice::receipt(decision) });
+        return Ok(Reply::Stored {
+            shown: answered.shown,
+            receipt: notice::receipt(decision),
+        });
     }
     // The answer is stored, so a failure to draw the list must not be reported as a failure to answer.
     let recorded = notice::recorded(decision);
-    Ok(show(app, visitor, View::Pending { page }, Some(recorded.clone())).await.unwrap_or(Reply::Replace(recorded)))
+    Ok(
+        show(app, visitor, View::Pending { page }, Some(recorded.clone()))
+            .await
+            .unwrap_or(Reply::Replace(recorded)),
+    )
 }
 
 /// The buttons and forms that are not answers.
@@ -256,31 +387,53 @@ async fn beside_answering(
         (Action::Discuss, None) => return Ok(Reply::Form(form::discuss(&decision, page))),
         (Action::Overrule, None) => return Ok(Reply::Form(form::custom(&decision, action, page))),
         (Action::Discuss, Some(mut values)) => {
-            app.discuss(decision.team, decision.id, round, person, values.remove("text").unwrap_or_default()).await?;
+            app.discuss(
+                decision.team,
+                decision.id,
+                round,
+                person,
+                values.remove("text").unwrap_or_default(),
+            )
+            .await?;
             notice::sent_to_asker(&decision)
         }
         (Action::Overrule, Some(values)) => {
             let (record, runs) = app
-                .overrule(decision.team, decision.id, round, person, move |request| form::read_custom(request, &values))
+                .overrule(decision.team, decision.id, round, person, move |request| {
+                    form::read_custom(request, &values)
+                })
                 .await?;
             notice::overruled(&record.decision, &runs)
         }
-        (Action::RequestChanges, None) => return Ok(Reply::Form(form::request_changes(&decision, page))),
+        (Action::RequestChanges, None) => {
+            return Ok(Reply::Form(form::request_changes(&decision, page)));
+        }
         (Action::JustDecide, _) => {
             let run = decision.request.run.unwrap_or_default();
-            notice::just_deciding(&run, true, &app.just_decide(visitor, decision.team, run.clone(), true).await?)
+            notice::just_deciding(
+                &run,
+                true,
+                &app.just_decide(visitor, decision.team, run.clone(), true)
+                    .await?,
+            )
         }
         (action, values) => {
             let vote = match action {
                 Action::Approve => Vote::Approve,
-                Action::RequestChanges => Vote::RequestChanges(form::read_changes(&values.unwrap_or_default())?),
+                Action::RequestChanges => {
+                    Vote::RequestChanges(form::read_changes(&values.unwrap_or_default())?)
+                }
                 Action::EditDirectly => Vote::EditDirectly,
                 Action::Done => Vote::Done,
                 Action::Revoke => Vote::Revoke,
                 Action::Reject => Vote::Reject(None),
                 _ => return Ok(Reply::Private(notice::unknown_button())),
             };
-            notice::voted(&app.vote(decision.team, decision.id, round, person, vote).await?.decision)
+            notice::voted(
+                &app.vote(decision.team, decision.id, round, person, vote)
+                    .await?
+                    .decision,
+            )
         }
     }))
 }
@@ -291,10 +444,17 @@ async fn show(app: &App, visitor: &Visitor, view: View, banner: Option<Card>) ->
         app.show_home(&visitor.origin, view, banner);
         return Ok(Reply::AtHome);
     }
-    Ok(in_place(visitor, Box::pin(app.view(visitor, &view)).await?.under(banner)))
+    Ok(in_place(
+        visitor,
+        Box::pin(app.view(visitor, &view)).await?.under(banner),
+    ))
 }
 
 /// Replaces the private message that was acted on, or else comes as a new one.
 pub(super) fn in_place(visitor: &Visitor, card: Card) -> Reply {
-    if visitor.origin.surface == Surface::Private { Reply::Replace(card) } else { Reply::Private(card) }
+    if visitor.origin.surface == Surface::Private {
+        Reply::Replace(card)
+    } else {
+        Reply::Private(card)
+    }
 }

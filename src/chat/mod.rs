@@ -29,7 +29,10 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     /// It did not take effect. `after` is the wait that the platform asked for, if it was throttled.
-    RetryLater { after: Option<Duration>, problem: String },
+    RetryLater {
+        after: Option<Duration>,
+        problem: String,
+    },
     /// What the call refers to, such as a message or a thread, no longer takes it.
     Gone,
     /// It will fail until someone acts. The problem names the remedy.
@@ -56,18 +59,30 @@ impl Fault {
     /// What keeps one thread from being written to says nothing about the channel's other messages.
     fn in_thread(self) -> Self {
         match self {
-            Self::Refused { cause: Cause::Channel, problem } => Self::Refused { cause: Cause::Content, problem },
+            Self::Refused {
+                cause: Cause::Channel,
+                problem,
+            } => Self::Refused {
+                cause: Cause::Content,
+                problem,
+            },
             other => other,
         }
     }
 
     pub fn asked_wait(&self) -> Option<Duration> {
-        if let Self::RetryLater { after, .. } = self { *after } else { None }
+        if let Self::RetryLater { after, .. } = self {
+            *after
+        } else {
+            None
+        }
     }
 
     pub fn problem(&self) -> &str {
         match self {
-            Self::RetryLater { problem, .. } | Self::Refused { problem, .. } | Self::Uncertain(problem) => problem,
+            Self::RetryLater { problem, .. }
+            | Self::Refused { problem, .. }
+            | Self::Uncertain(problem) => problem,
             Self::Gone => "the message is gone",
         }
     }
@@ -121,7 +136,11 @@ pub trait Chat: Send + Sync {
     async fn link(&self, place: Place<'_>, message: &str) -> Option<String>;
 
     /// The channel in which the bot and the person are alone.
-    async fn open_direct(&self, workspace: Option<&str>, person: &Principal) -> Result<Channel, Fault>;
+    async fn open_direct(
+        &self,
+        workspace: Option<&str>,
+        person: &Principal,
+    ) -> Result<Channel, Fault>;
 
     /// For where a payload does not list the person's groups. Unless `fresh`, a recent answer will do.
     async fn is_member(
@@ -136,7 +155,12 @@ pub trait Chat: Send + Sync {
     async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String>;
 
     /// For platforms that have a Home tab.
-    async fn publish_home(&self, _workspace: Option<&str>, _person: &Principal, _card: &Card) -> Result<(), Fault> {
+    async fn publish_home(
+        &self,
+        _workspace: Option<&str>,
+        _person: &Principal,
+        _card: &Card,
+    ) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -177,7 +201,10 @@ impl Chats {
     }
 
     pub fn connected(&self) -> Vec<(Platform, bool)> {
-        self.0.iter().map(|(platform, chat)| (*platform, chat.outage().is_none())).collect()
+        self.0
+            .iter()
+            .map(|(platform, chat)| (*platform, chat.outage().is_none()))
+            .collect()
     }
 
     pub fn outages(&self) -> Vec<String> {
@@ -190,21 +217,32 @@ impl Chats {
             checks.extend(chat.diagnose(teams).await);
         }
         if self.is_empty() {
-            checks.push(Check::note("chat", "none is set up, so decisions are answered with `yourcall inbox`"));
+            checks.push(Check::note(
+                "chat",
+                "none is set up, so decisions are answered with `yourcall inbox`",
+            ));
         }
         for team in teams {
             let subject = format!("team {}", team.name);
             for seat in team.settings.seats() {
                 if let Err(fault) = self.get(seat.channel.platform) {
-                    checks.push(Check::new(format!("{subject}, {}", seat.channel), Err(fault.problem().to_owned())));
+                    checks.push(Check::new(
+                        format!("{subject}, {}", seat.channel),
+                        Err(fault.problem().to_owned()),
+                    ));
                 }
             }
             if team.settings.channels.is_empty() && !self.is_empty() {
-                let remedy =
-                    format!("it has no channel; run `yourcall team code {}`, and type the result in one", team.name);
+                let remedy = format!(
+                    "it has no channel; run `yourcall team code {}`, and type the result in one",
+                    team.name
+                );
                 checks.push(Check::note(subject, remedy));
             } else if team.settings.owners.is_empty() && !self.is_empty() {
-                let remedy = format!("nobody may answer in chat; run `yourcall team set {} --owner ID`", team.name);
+                let remedy = format!(
+                    "nobody may answer in chat; run `yourcall team set {} --owner ID`",
+                    team.name
+                );
                 checks.push(Check::new(subject, Err(remedy)));
             }
         }

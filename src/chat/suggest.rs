@@ -17,20 +17,34 @@ pub async fn suggest(
 ) -> Result<Vec<(String, String)>> {
     let typed = command.arg(focused).unwrap_or_default().to_lowercase();
     let offers: Vec<(String, String)> = if focused == "id" {
-        let mut listed = app.open_decisions(visitor, command.name == "answer").await?;
-        listed.retain(|it| typed.split_whitespace().all(|word| it.headline().to_lowercase().contains(word)));
+        let mut listed = app
+            .open_decisions(visitor, command.name == "answer")
+            .await?;
+        listed.retain(|it| {
+            typed
+                .split_whitespace()
+                .all(|word| it.headline().to_lowercase().contains(word))
+        });
         listed.retain(|_| command.name != "overrule");
         if matches!(command.name.as_str(), "show" | "overrule") {
-            listed.extend(app.search(visitor, &search_words(&typed)?, SUGGESTIONS).await?);
+            listed.extend(
+                app.search(visitor, &search_words(&typed)?, SUGGESTIONS)
+                    .await?,
+            );
         }
         // An id that is typed in full comes first.
         listed.sort_by_key(|it| typed.parse() != Ok(it.decision.id));
         listed.iter().map(|it| (it.headline(), it.name())).collect()
     } else {
-        let request = find(app, visitor, command.arg("id").unwrap_or_default()).await?.decision.request;
+        let request = find(app, visitor, command.arg("id").unwrap_or_default())
+            .await?
+            .decision
+            .request;
         let offered = request.offered();
         let offers = offered.map(|(number, _)| (request.option_line(number), format!("#{number}")));
-        offers.filter(|(label, _)| label.to_lowercase().contains(&typed)).collect()
+        offers
+            .filter(|(label, _)| label.to_lowercase().contains(&typed))
+            .collect()
     };
     Ok(offers.into_iter().take(SUGGESTIONS).collect())
 }

@@ -72,7 +72,9 @@ impl FromStr for ProjectChannel {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, channel) = text.rsplit_once('=').ok_or("write it like shop=slack:C456")?;
+        let (name, channel) = text
+            .rsplit_once('=')
+            .ok_or("write it like shop=slack:C456")?;
         Ok(Self(name.to_owned(), channel.parse()?))
     }
 }
@@ -130,7 +132,11 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 team.name
             );
             session.print(&code(&client, &team.name).await?, |code| {
-                format!("Created the team {}.\n{}\n{next}", team.name, setup_advice(code))
+                format!(
+                    "Created the team {}.\n{}\n{next}",
+                    team.name,
+                    setup_advice(code)
+                )
             })
         }
         TeamCommand::Set(args) => {
@@ -148,8 +154,12 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 hours,
                 digest,
             } = *args;
-            let seat = |channel| Seat { channel, workspace: workspace.clone() };
-            let channels = list("--channel", &channels)?.map(|channels| channels.into_iter().map(seat).collect());
+            let seat = |channel| Seat {
+                channel,
+                workspace: workspace.clone(),
+            };
+            let channels = list("--channel", &channels)?
+                .map(|channels| channels.into_iter().map(seat).collect());
             let projects = list("--project", &projects)?.map(|given| {
                 let mut projects: BTreeMap<String, Vec<Seat>> = BTreeMap::new();
                 for ProjectChannel(name, channel) in given {
@@ -170,20 +180,32 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 digest,
             };
             let team = client.patch(&["teams", &name], &change).await?;
-            note(format_args!("Saved. `yourcall doctor` checks that the server can reach these."));
-            session.print(&team, |team| teams(std::slice::from_ref(team)) + &other_settings(&team.settings))
+            note(format_args!(
+                "Saved. `yourcall doctor` checks that the server can reach these."
+            ));
+            session.print(&team, |team| {
+                teams(std::slice::from_ref(team)) + &other_settings(&team.settings)
+            })
         }
         TeamCommand::Code { name } => session.print(&code(&client, &name).await?, setup_advice),
-        TeamCommand::List => session.print(&client.get(&["teams"]).await?, |all: &wire::Teams| teams(&all.teams)),
+        TeamCommand::List => session.print(&client.get(&["teams"]).await?, |all: &wire::Teams| {
+            teams(&all.teams)
+        }),
     }
 }
 
 async fn code(client: &Client, team: &str) -> anyhow::Result<wire::SetupCode> {
-    Ok(client.post(&["teams", team, "setup-codes"], &wire::Nothing {}).await?)
+    Ok(client
+        .post(&["teams", team, "setup-codes"], &wire::Nothing {})
+        .await?)
 }
 
 pub fn setup_advice(code: &wire::SetupCode) -> String {
-    let wire::SetupCode { team, code, expires_at } = code;
+    let wire::SetupCode {
+        team,
+        code,
+        expires_at,
+    } = code;
     let until = output::time(*expires_at);
     format!(
         "To connect the team {team}, type this in its channel. It works once, until {until}:\n\n    /yourcall setup {code}\n"
@@ -191,24 +213,36 @@ pub fn setup_advice(code: &wire::SetupCode) -> String {
 }
 
 /// None if the flag was not given.
-fn list<T: FromStr<Err = String>>(flag: &str, values: &[String]) -> Result<Option<Vec<T>>, Refusal> {
+fn list<T: FromStr<Err = String>>(
+    flag: &str,
+    values: &[String],
+) -> Result<Option<Vec<T>>, Refusal> {
     match values {
         [] => Ok(None),
         [only] if only.eq_ignore_ascii_case("none") => Ok(Some(Vec::new())),
         _ => values
             .iter()
-            .map(|value| value.parse().map_err(|problem| Refusal::invalid(flag, problem)))
+            .map(|value| {
+                value
+                    .parse()
+                    .map_err(|problem| Refusal::invalid(flag, problem))
+            })
             .collect::<Result<_, _>>()
             .map(Some),
     }
 }
 
 fn listing<T>(heading: &[&str], items: &[T], row: impl Fn(&T) -> Vec<String>) -> String {
-    table(std::iter::once(heading.iter().map(|&cell| cell.to_owned()).collect()).chain(items.iter().map(row)))
+    table(
+        std::iter::once(heading.iter().map(|&cell| cell.to_owned()).collect())
+            .chain(items.iter().map(row)),
+    )
 }
 
 fn joined(items: impl Iterator<Item = String>, if_empty: &str) -> String {
-    Some(items.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or_else(|| if_empty.to_owned())
+    Some(items.collect::<Vec<_>>().join(" "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| if_empty.to_owned())
 }
 
 /// Those that are set, and that the table of teams leaves out.
@@ -219,29 +253,42 @@ fn other_settings(settings: &Settings) -> String {
     let lines = [
         ("Backups", all(&settings.backups)),
         ("Policy group", all(&settings.policy)),
-        ("Policy tokens", all(settings.policy_tokens.then_some("allowed"))),
+        (
+            "Policy tokens",
+            all(settings.policy_tokens.then_some("allowed")),
+        ),
         ("Rules", all(&settings.rules)),
         ("Deadline", all(settings.deadline)),
         ("Hours", all(&settings.hours)),
     ];
-    lines.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("\n{name}: {value}")).collect()
+    lines
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| format!("\n{name}: {value}"))
+        .collect()
 }
 
 fn teams(teams: &[wire::Team]) -> String {
     let seat = |seat: &Seat| {
-        seat.workspace.as_ref().map_or(seat.channel.to_string(), |name| format!("{} ({name})", seat.channel))
+        seat.workspace
+            .as_ref()
+            .map_or(seat.channel.to_string(), |name| {
+                format!("{} ({name})", seat.channel)
+            })
     };
     listing(&["TEAM", "OWNERS", "CHANNELS", "DIGEST"], teams, |team| {
         let owners = joined(team.settings.owners.iter().map(ToString::to_string), "none");
-        let projects = team
-            .settings
-            .projects
-            .iter()
-            .flat_map(|(name, seats)| seats.iter().map(move |it| format!("{name}={}", seat(it))));
+        let projects =
+            team.settings.projects.iter().flat_map(|(name, seats)| {
+                seats.iter().map(move |it| format!("{name}={}", seat(it)))
+            });
         vec![
             team.name.clone(),
             owners,
-            joined(team.settings.channels.iter().map(seat).chain(projects), "none"),
+            joined(
+                team.settings.channels.iter().map(seat).chain(projects),
+                "none",
+            ),
             joined(team.settings.digest.iter().map(ToString::to_string), "none"),
         ]
     })
@@ -253,18 +300,38 @@ pub async fn token(session: &Session, command: TokenCommand) -> anyhow::Result<E
         TokenCommand::Create { role, name } => {
             let new = wire::NewToken { role, name };
             let token = client.post(&["tokens"], &new).await?;
-            session.print(&token, |token: &wire::Token| token.token.clone().unwrap_or_default())
-        }
-        TokenCommand::List => session.print(&client.get(&["tokens"]).await?, |all: &wire::Tokens| {
-            listing(&["ID", "ROLE", "NAME", "CREATED", "REVOKED"], &all.tokens, |token| {
-                let role = format!("{}{}", token.role, if token.all_teams { " (all teams)" } else { "" });
-                let revoked = token.revoked_at.map(output::time).unwrap_or_default();
-                vec![token.id.0.to_string(), role, token.name.clone(), output::time(token.created_at), revoked]
+            session.print(&token, |token: &wire::Token| {
+                token.token.clone().unwrap_or_default()
             })
-        }),
+        }
+        TokenCommand::List => {
+            session.print(&client.get(&["tokens"]).await?, |all: &wire::Tokens| {
+                listing(
+                    &["ID", "ROLE", "NAME", "CREATED", "REVOKED"],
+                    &all.tokens,
+                    |token| {
+                        let role = format!(
+                            "{}{}",
+                            token.role,
+                            if token.all_teams { " (all teams)" } else { "" }
+                        );
+                        let revoked = token.revoked_at.map(output::time).unwrap_or_default();
+                        vec![
+                            token.id.0.to_string(),
+                            role,
+                            token.name.clone(),
+                            output::time(token.created_at),
+                            revoked,
+                        ]
+                    },
+                )
+            })
+        }
         TokenCommand::Revoke { id } => {
             let token = client.delete(&["tokens", &id.to_string()]).await?;
-            session.print(&token, |token: &wire::Token| format!("Revoked token {id} ({}).", token.name))
+            session.print(&token, |token: &wire::Token| {
+                format!("Revoked token {id} ({}).", token.name)
+            })
         }
     }
 }
@@ -273,46 +340,78 @@ pub async fn webhook(session: &Session, command: WebhookCommand) -> anyhow::Resu
     let client = session.client(Role::Admin)?;
     match command {
         WebhookCommand::Add { endpoint, events } => {
-            let new = wire::NewWebhook { url: endpoint, events };
+            let new = wire::NewWebhook {
+                url: endpoint,
+                events,
+            };
             let webhook: wire::Webhook = client.post(&["webhooks"], &new).await?;
-            note(format_args!("Added webhook {}. Keep its signing secret, which is shown only now.", webhook.id));
-            session.print(&webhook, |webhook| webhook.secret.clone().unwrap_or_default())
-        }
-        WebhookCommand::List => session.print(&client.get(&["webhooks"]).await?, |all: &wire::Webhooks| {
-            listing(&["ID", "STATE", "EVENTS", "URL"], &all.webhooks, |webhook| {
-                let state = if webhook.enabled { "enabled" } else { "disabled" };
-                vec![
-                    webhook.id.to_string(),
-                    state.to_owned(),
-                    joined(webhook.events.iter().cloned(), "all"),
-                    webhook.url.clone(),
-                ]
+            note(format_args!(
+                "Added webhook {}. Keep its signing secret, which is shown only now.",
+                webhook.id
+            ));
+            session.print(&webhook, |webhook| {
+                webhook.secret.clone().unwrap_or_default()
             })
-        }),
+        }
+        WebhookCommand::List => {
+            session.print(&client.get(&["webhooks"]).await?, |all: &wire::Webhooks| {
+                listing(
+                    &["ID", "STATE", "EVENTS", "URL"],
+                    &all.webhooks,
+                    |webhook| {
+                        let state = if webhook.enabled {
+                            "enabled"
+                        } else {
+                            "disabled"
+                        };
+                        vec![
+                            webhook.id.to_string(),
+                            state.to_owned(),
+                            joined(webhook.events.iter().cloned(), "all"),
+                            webhook.url.clone(),
+                        ]
+                    },
+                )
+            })
+        }
         WebhookCommand::Remove { id } => {
             let webhook = client.delete(&["webhooks", &id.to_string()]).await?;
-            session.print(&webhook, |_: &wire::Webhook| format!("Removed webhook {id}."))
+            session.print(&webhook, |_: &wire::Webhook| {
+                format!("Removed webhook {id}.")
+            })
         }
         WebhookCommand::Attempts { id } => {
-            let log = client.get(&["webhooks", &id.to_string(), "attempts"]).await?;
+            let log = client
+                .get(&["webhooks", &id.to_string(), "attempts"])
+                .await?;
             session.print(&log, |log: &wire::Attempts| {
-                listing(&["EVENT", "AT", "NEXT TRY", "RESULT"], &log.attempts, |attempt| {
-                    let result = attempt
-                        .error
-                        .clone()
-                        .unwrap_or_else(|| format!("delivered (HTTP {})", attempt.status.unwrap_or_default()));
-                    vec![
-                        attempt.event.to_string(),
-                        output::time(attempt.at),
-                        attempt.retry_at.map(output::time).unwrap_or_default(),
-                        result,
-                    ]
-                })
+                listing(
+                    &["EVENT", "AT", "NEXT TRY", "RESULT"],
+                    &log.attempts,
+                    |attempt| {
+                        let result = attempt.error.clone().unwrap_or_else(|| {
+                            format!("delivered (HTTP {})", attempt.status.unwrap_or_default())
+                        });
+                        vec![
+                            attempt.event.to_string(),
+                            output::time(attempt.at),
+                            attempt.retry_at.map(output::time).unwrap_or_default(),
+                            result,
+                        ]
+                    },
+                )
             })
         }
         WebhookCommand::Resend { id, event } => {
-            let queued = client.post(&["webhooks", &id.to_string(), "resend"], &wire::Resend { event }).await?;
-            session.print(&queued, |it: &wire::Queued| format!("Events queued: {}.", it.queued))
+            let queued = client
+                .post(
+                    &["webhooks", &id.to_string(), "resend"],
+                    &wire::Resend { event },
+                )
+                .await?;
+            session.print(&queued, |it: &wire::Queued| {
+                format!("Events queued: {}.", it.queued)
+            })
         }
     }
 }

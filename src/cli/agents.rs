@@ -61,7 +61,9 @@ async fn agent(session: &Session) -> anyhow::Result<Agent> {
 }
 
 pub async fn mcp(session: &Session, args: McpArgs) -> anyhow::Result<Exit> {
-    mcp::serve(agent(session).await?, args.wait.duration()).await.map(|()| Exit::Done)
+    mcp::serve(agent(session).await?, args.wait.duration())
+        .await
+        .map(|()| Exit::Done)
 }
 
 /// Always exits with 0, as Claude Code carries on after most other statuses. Printing nothing means "no opinion".
@@ -70,17 +72,26 @@ pub async fn hook(session: &Session, args: HookArgs) -> anyhow::Result<Exit> {
     let read = || {
         let mut bytes = Vec::new();
         std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)?;
-        serde_json::from_str::<Value>(&formats::decode(&bytes)?).context("the hook's input is not JSON")
+        serde_json::from_str::<Value>(&formats::decode(&bytes)?)
+            .context("the hook's input is not JSON")
     };
     let input = read();
-    let event = input.as_ref().ok().and_then(|it| it["hook_event_name"].as_str()).unwrap_or("PreToolUse").to_owned();
+    let event = input
+        .as_ref()
+        .ok()
+        .and_then(|it| it["hook_event_name"].as_str())
+        .unwrap_or("PreToolUse")
+        .to_owned();
     if !["PreToolUse", "PermissionRequest"].contains(&event.as_str()) {
         return Ok(Exit::Done);
     }
     let verdict = match input.and_then(|input| Call::read(&input, "unknown")) {
         Ok(call)
             if call.tool != QUESTION_TOOL
-                && !args.approve.iter().any(|tool| tool.trim().eq_ignore_ascii_case(&call.tool)) =>
+                && !args
+                    .approve
+                    .iter()
+                    .any(|tool| tool.trim().eq_ignore_ascii_case(&call.tool)) =>
         {
             return Ok(Exit::Done);
         }
@@ -97,13 +108,23 @@ pub async fn hook(session: &Session, args: HookArgs) -> anyhow::Result<Exit> {
 pub fn init(args: InitArgs) -> anyhow::Result<Exit> {
     let changed = claude_settings::install(
         &args.folder,
-        &args.approve.iter().map(|tool| tool.trim().to_owned()).collect::<Vec<_>>(),
+        &args
+            .approve
+            .iter()
+            .map(|tool| tool.trim().to_owned())
+            .collect::<Vec<_>>(),
     )
     .map_err(BadInput)?;
-    changed.iter().for_each(|path| note(format_args!("Updated {}.", path.display())));
+    changed
+        .iter()
+        .for_each(|path| note(format_args!("Updated {}.", path.display())));
     note(format_args!(
         "{}",
-        if changed.is_empty() { "It is set up already." } else { "Claude Code uses these from its next start." }
+        if changed.is_empty() {
+            "It is set up already."
+        } else {
+            "Claude Code uses these from its next start."
+        }
     ));
     Ok(Exit::Done)
 }

@@ -26,12 +26,26 @@ pub struct Args {
 }
 
 fn evidence(written: &str) -> Result<Evidence, String> {
-    let (label, url) = written.split_once('=').ok_or("write it like diff=https://example.com/pull/7")?;
-    Ok(Evidence { label: label.to_owned(), url: url.parse().map_err(|error: url::ParseError| error.to_string())? })
+    let (label, url) = written
+        .split_once('=')
+        .ok_or("write it like diff=https://example.com/pull/7")?;
+    Ok(Evidence {
+        label: label.to_owned(),
+        url: url
+            .parse()
+            .map_err(|error: url::ParseError| error.to_string())?,
+    })
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let Args { subject, quorum, valid_for, evidence, exclude_requester, ask } = args;
+    let Args {
+        subject,
+        quorum,
+        valid_for,
+        evidence,
+        exclude_requester,
+        ask,
+    } = args;
     let as_approval = |given: Request| Request {
         kind: Kind::Approval,
         subject: subject.clone().or(given.subject),
@@ -45,7 +59,14 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
 }
 
 pub fn hide_if_for_choices(flag: clap::Arg) -> clap::Arg {
-    let is_for_choices =
-        ["options", "multiple", "recommend", "rationale", "confidence", "exec"].contains(&flag.get_id().as_str());
+    let is_for_choices = [
+        "options",
+        "multiple",
+        "recommend",
+        "rationale",
+        "confidence",
+        "exec",
+    ]
+    .contains(&flag.get_id().as_str());
     flag.hide(is_for_choices)
 }

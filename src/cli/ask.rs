@@ -14,8 +14,8 @@ use super::{
 use crate::{
     client::Patience,
     domain::{
-        Authority, Category, Channel, Choice, Confidence, Deadline, Principal, Recommendation, Request, Scope, State,
-        batch, limits,
+        Authority, Category, Channel, Choice, Confidence, Deadline, Principal, Recommendation,
+        Request, Scope, State, batch, limits,
     },
     formats, wire,
 };
@@ -29,7 +29,12 @@ pub struct Args {
     #[arg(short, long)]
     file: Option<PathBuf>,
     /// An option; repeat for each. With none, the answer is free text
-    #[arg(short, long = "option", value_name = "LABEL", allow_hyphen_values = true)]
+    #[arg(
+        short,
+        long = "option",
+        value_name = "LABEL",
+        allow_hyphen_values = true
+    )]
     options: Vec<String>,
     /// Why it matters, in Markdown
     #[arg(long, allow_hyphen_values = true)]
@@ -96,13 +101,21 @@ pub struct Args {
 }
 
 /// `shape` has the last word on the request, before it is checked.
-pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Request) -> anyhow::Result<Exit> {
+pub async fn ask(
+    session: &Session,
+    args: Args,
+    shape: impl Fn(Request) -> Request,
+) -> anyhow::Result<Exit> {
     let given = args
         .file
         .as_ref()
-        .map_or(Ok(vec![Request::default()]), |path| read_input(path, limits::BODY_BYTES, formats::read_requests))?;
-    let built: Vec<Request> =
-        given.into_iter().map(|file| build(session, &args, file, &shape)).collect::<anyhow::Result<_>>()?;
+        .map_or(Ok(vec![Request::default()]), |path| {
+            read_input(path, limits::BODY_BYTES, formats::read_requests)
+        })?;
+    let built: Vec<Request> = given
+        .into_iter()
+        .map(|file| build(session, &args, file, &shape))
+        .collect::<anyhow::Result<_>>()?;
     let mut request = match <[Request; 1]>::try_from(built) {
         Ok([only]) => only,
         Err(several) => return ask_batch(session, &args, batch::checked(several)?).await,
@@ -111,18 +124,33 @@ pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Reque
         request.only_for_choices("used with --exec")?;
     }
     if args.dry_run {
-        out!("{}", serde_json::to_string_pretty(&serde_json::json!({"decisions": [request]}))?);
+        out!(
+            "{}",
+            serde_json::to_string_pretty(&serde_json::json!({"decisions": [request]}))?
+        );
         return Ok(Exit::Done);
     }
     identify(session, std::slice::from_mut(&mut request))?;
-    let (client, waiting) = (session.pipeline().await?.without_retries(), || Patience::new(args.limit.length(session)));
+    let (client, waiting) = (session.pipeline().await?.without_retries(), || {
+        Patience::new(args.limit.length(session))
+    });
     let first_wait = waiting();
-    let asked = args.limit.first_request().persist(async || client.ask(&request).await).await?;
+    let asked = args
+        .limit
+        .first_request()
+        .persist(async || client.ask(&request).await)
+        .await?;
     let mut decision = follow(&client, asked, first_wait).await?;
-    while let Some(command) =
-        args.exec.as_ref().filter(|_| decision.resolution.is_some() && decision.trail.outcome.is_none())
+    while let Some(command) = args
+        .exec
+        .as_ref()
+        .filter(|_| decision.resolution.is_some() && decision.trail.outcome.is_none())
     {
-        note(format_args!("{}: trying {}", decision.id, output::standing(&decision)));
+        note(format_args!(
+            "{}: trying {}",
+            decision.id,
+            output::standing(&decision)
+        ));
         let outcome = exec::attempt(command, &decision)?;
         let reported = Patience::new(None)
             .in_contact()
@@ -136,7 +164,10 @@ pub async fn ask(session: &Session, args: Args, shape: impl Fn(Request) -> Reque
 /// With an id, sending it again after a lost reply cannot ask twice, and neither can a run that resumes.
 fn identify(session: &Session, requests: &mut [Request]) -> anyhow::Result<()> {
     let name = match Place::enclosing(session) {
-        Some(place) => place.request_id(&(session.var("YOURCALL_RUN"), &*requests), session.var(STEP_VARIABLE))?,
+        Some(place) => place.request_id(
+            &(session.var("YOURCALL_RUN"), &*requests),
+            session.var(STEP_VARIABLE),
+        )?,
         None => format!("cli-{:032x}", rand::random::<u128>()),
     };
     for (index, request) in requests.iter_mut().enumerate() {
@@ -145,12 +176,19 @@ fn identify(session: &Session, requests: &mut [Request]) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) -> anyhow::Result<Exit> {
+async fn ask_batch(
+    session: &Session,
+    args: &Args,
+    mut decisions: Vec<Request>,
+) -> anyhow::Result<Exit> {
     if args.exec.is_some() {
         return Err(BadInput(anyhow!("--exec takes one decision, not a batch")).into());
     }
     if args.dry_run {
-        out!("{}", serde_json::to_string_pretty(&wire::NewBatch { decisions })?);
+        out!(
+            "{}",
+            serde_json::to_string_pretty(&wire::NewBatch { decisions })?
+        );
         return Ok(Exit::Done);
     }
     identify(session, &mut decisions)?;
@@ -159,29 +197,60 @@ async fn ask_batch(session: &Session, args: &Args, mut decisions: Vec<Request>) 
         wire::NewBatch { decisions },
         Patience::new(args.limit.length(session)),
     );
-    let batch: wire::Batch = args.limit.first_request().persist(async || client.post(&["batches"], &new).await).await?;
-    if batch.decisions.iter().any(|member| member.state == State::Open) {
-        note(format_args!("These are the batch {0}. To answer all at once: yourcall answer {0} 1,2,…", batch.id));
+    let batch: wire::Batch = args
+        .limit
+        .first_request()
+        .persist(async || client.post(&["batches"], &new).await)
+        .await?;
+    if batch
+        .decisions
+        .iter()
+        .any(|member| member.state == State::Open)
+    {
+        note(format_args!(
+            "These are the batch {0}. To answer all at once: yourcall answer {0} 1,2,…",
+            batch.id
+        ));
     }
     finish_batch(session, &client, &args.limit, batch, waiting).await
 }
 
-fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) -> Request) -> anyhow::Result<Request> {
+fn build(
+    session: &Session,
+    args: &Args,
+    file: Request,
+    shape: impl Fn(Request) -> Request,
+) -> anyhow::Result<Request> {
     let mut request = shape(Request {
         question: args.question.clone().unwrap_or(file.question),
         options: if args.options.is_empty() {
             file.options
         } else {
-            args.options.iter().map(|label| Choice::labelled(label)).collect()
+            args.options
+                .iter()
+                .map(|label| Choice::labelled(label))
+                .collect()
         },
-        owners: if args.owners.is_empty() { file.owners } else { args.owners.clone() },
+        owners: if args.owners.is_empty() {
+            file.owners
+        } else {
+            args.owners.clone()
+        },
         context: args.context.clone().or(file.context),
         category: args.category.unwrap_or(file.category),
         authority: args.authority.unwrap_or(file.authority),
         key: args.key.clone().or(file.key),
         scope: args.scope.or(file.scope),
-        project: args.project.clone().or(file.project).or(session.var("YOURCALL_PROJECT")),
-        run: args.run.clone().or(file.run).or(session.var("YOURCALL_RUN")),
+        project: args
+            .project
+            .clone()
+            .or(file.project)
+            .or(session.var("YOURCALL_PROJECT")),
+        run: args
+            .run
+            .clone()
+            .or(file.run)
+            .or(session.var("YOURCALL_RUN")),
         phase: args.phase.clone().or(file.phase),
         agent: args.agent.clone().or(file.agent),
         request_id: args.request_id.clone().or(file.request_id),
@@ -195,13 +264,22 @@ fn build(session: &Session, args: &Args, file: Request, shape: impl Fn(Request) 
     .checked()?;
     if let Some(named) = &args.recommend {
         let (rationale, confidence) = (args.rationale.clone(), args.confidence);
-        request.recommendation = Some(Recommendation { rationale, confidence, ..recommendation(&request, named)? });
+        request.recommendation = Some(Recommendation {
+            rationale,
+            confidence,
+            ..recommendation(&request, named)?
+        });
     }
     Ok(request.checked()?)
 }
 
 /// A number is always a position here, even where the labels are numbers too.
 pub fn recommendation(request: &Request, named: &str) -> anyhow::Result<Recommendation> {
-    let by_name = Recommendation { option: named.to_owned(), ..Recommendation::default() };
-    Ok(named.parse().map_or(Ok(by_name), |number| request.recommending(number))?)
+    let by_name = Recommendation {
+        option: named.to_owned(),
+        ..Recommendation::default()
+    };
+    Ok(named
+        .parse()
+        .map_or(Ok(by_name), |number| request.recommending(number))?)
 }

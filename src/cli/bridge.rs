@@ -57,31 +57,65 @@ struct Bridge {
 }
 
 fn queues(folder: &Path, state: Option<String>) -> Vec<PathBuf> {
-    let states = [folder.to_owned(), folder.join(state.as_deref().unwrap_or(".rstack"))];
-    let runs =
-        states.iter().flat_map(|state| fs::read_dir(state.join("runs"))).flatten().flatten().map(|run| run.path());
-    let mut found: Vec<PathBuf> =
-        runs.chain([folder.to_owned()]).map(|run| run.join("decisions.json")).filter(|it| it.is_file()).collect();
+    let states = [
+        folder.to_owned(),
+        folder.join(state.as_deref().unwrap_or(".rstack")),
+    ];
+    let runs = states
+        .iter()
+        .flat_map(|state| fs::read_dir(state.join("runs")))
+        .flatten()
+        .flatten()
+        .map(|run| run.path());
+    let mut found: Vec<PathBuf> = runs
+        .chain([folder.to_owned()])
+        .map(|run| run.join("decisions.json"))
+        .filter(|it| it.is_file())
+        .collect();
     found.sort();
     found.dedup();
     found
 }
 
 pub async fn run(session: &Session, Args { folder, once, .. }: Args) -> anyhow::Result<Exit> {
-    let folder = folder.canonicalize().with_context(|| folder.display().to_string()).map_err(BadInput)?;
+    let folder = folder
+        .canonicalize()
+        .with_context(|| folder.display().to_string())
+        .map_err(BadInput)?;
     let (client, project) = (session.pipeline().await?, session.var("YOURCALL_PROJECT"));
-    let mut bridge = Bridge { client, project, given_up: HashSet::new(), idle: HashMap::new() };
+    let mut bridge = Bridge {
+        client,
+        project,
+        given_up: HashSet::new(),
+        idle: HashMap::new(),
+    };
     let mut said = Vec::new();
     loop {
         let (found, mut problems) = (queues(&folder, session.var("RSTACK_STATE_DIR")), Vec::new());
         for path in &found {
-            problems.extend(bridge.sync(path).await.err().map(|error| format!("{}: {error:#}", path.display())));
+            problems.extend(
+                bridge
+                    .sync(path)
+                    .await
+                    .err()
+                    .map(|error| format!("{}: {error:#}", path.display())),
+            );
         }
+        problems.extend(
+            found
+                .is_empty()
+                .then(|| format!("There is no decisions.json under {} yet.", folder.display())),
+        );
         problems
-            .extend(found.is_empty().then(|| format!("There is no decisions.json under {} yet.", folder.display())));
-        problems.iter().filter(|it| !said.contains(*it)).for_each(|it| note(format_args!("{it}")));
+            .iter()
+            .filter(|it| !said.contains(*it))
+            .for_each(|it| note(format_args!("{it}")));
         if once {
-            return Ok(if problems.is_empty() || found.is_empty() { Exit::Done } else { Exit::Error });
+            return Ok(if problems.is_empty() || found.is_empty() {
+                Exit::Done
+            } else {
+                Exit::Error
+            });
         }
         said = problems;
         sleep(LOOK_EVERY).await;
@@ -93,7 +127,10 @@ fn read(path: &Path, project: Option<String>) -> anyhow::Result<(Queue, String)>
         files::read_if_there(path)?.context("it is gone")?,
         path.parent().and_then(Path::file_name).unwrap_or_default(),
     );
-    Ok((Queue::read(&text, &folder.to_string_lossy(), project)?, text))
+    Ok((
+        Queue::read(&text, &folder.to_string_lossy(), project)?,
+        text,
+    ))
 }
 
 impl Bridge {
@@ -102,11 +139,18 @@ impl Bridge {
         if self.idle.get(path) == Some(&text) {
             return Ok(());
         }
-        let query = wire::ListQuery { state: Some(State::Open), run: Some(queue.run.clone()), ..Default::default() };
-        let open =
-            decisions::all(&self.client, query).await?.into_iter().filter(|it| it.request.project == self.project);
-        let mut open: HashMap<String, wire::Decision> =
-            open.filter_map(|it| Some((it.request.request_id.clone()?, it))).collect();
+        let query = wire::ListQuery {
+            state: Some(State::Open),
+            run: Some(queue.run.clone()),
+            ..Default::default()
+        };
+        let open = decisions::all(&self.client, query)
+            .await?
+            .into_iter()
+            .filter(|it| it.request.project == self.project);
+        let mut open: HashMap<String, wire::Decision> = open
+            .filter_map(|it| Some((it.request.request_id.clone()?, it)))
+            .collect();
         let pending = queue.pending();
         let mut refusal = None;
         for (index, request) in &pending {
@@ -119,9 +163,14 @@ impl Bridge {
                 Ok(decision) if decision.state == State::Open => {
                     note(format_args!("{} asks: {}", decision.id, request.question))
                 }
-                Ok(decision) if decision.resolution.is_some() => write_back(path, &decision).await?,
+                Ok(decision) if decision.resolution.is_some() => {
+                    write_back(path, &decision).await?
+                }
                 Ok(decision) => {
-                    note(format_args!("{} is {}, so its item stays pending in RStack.", decision.id, decision.state));
+                    note(format_args!(
+                        "{} is {}, so its item stays pending in RStack.",
+                        decision.id, decision.state
+                    ));
                     self.given_up.insert(id);
                 }
                 Err(error) if error.is_transient() => return Err(error.into()),
@@ -133,7 +182,10 @@ impl Bridge {
         }
         for (_, decision) in open.into_iter().filter(|(id, _)| id.starts_with(PREFIX)) {
             self.client.cancel(decision.id).await?;
-            note(format_args!("{} is withdrawn, as its item is no longer pending.", decision.id));
+            note(format_args!(
+                "{} is withdrawn, as its item is no longer pending.",
+                decision.id
+            ));
         }
         if pending.is_empty() {
             self.idle.insert(path.to_owned(), text);
@@ -145,7 +197,10 @@ impl Bridge {
 /// The file is read again under the lock, so that nothing of RStack's is lost, and no item is resolved twice.
 async fn write_back(path: &Path, decision: &wire::Decision) -> anyhow::Result<()> {
     let lock = Lock::take(path).await?;
-    if let Some(resolved) = read(path, decision.request.project.clone())?.0.resolved(decision, SystemClock.now()) {
+    if let Some(resolved) = read(path, decision.request.project.clone())?
+        .0
+        .resolved(decision, SystemClock.now())
+    {
         ensure!(lock.is_ours(), "RStack took the lock over");
         files::replace(path, &resolved)?;
         note(format_args!("{} is written back.", decision.id));

@@ -19,7 +19,9 @@ impl FromStr for Asked {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        text.parse().map(Self::Batch).or_else(|_| text.parse().map(Self::One))
+        text.parse()
+            .map(Self::Batch)
+            .or_else(|_| text.parse().map(Self::One))
     }
 }
 
@@ -64,8 +66,15 @@ pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow
             .into());
         }
         Asked::Batch(id) => {
-            let body = wire::BatchAnswers { answers: args.answer.join(" ") };
-            return session.print(&client.post(&["batches", &id.to_string(), action], &body).await?, members);
+            let body = wire::BatchAnswers {
+                answers: args.answer.join(" "),
+            };
+            return session.print(
+                &client
+                    .post(&["batches", &id.to_string(), action], &body)
+                    .await?,
+                members,
+            );
         }
     };
     let decision = client.peek(id).await?;
@@ -73,10 +82,15 @@ pub async fn answer(session: &Session, action: &str, args: AnswerArgs) -> anyhow
         Some(text) => Answer::Custom { text, note: None },
         None => read_typed(&decision.request, &args.answer.join(" "))?,
     };
-    if let (Answer::Option { note, .. } | Answer::Several { note, .. } | Answer::Custom { note, .. }, Some(given)) =
-        (&mut answer, args.note)
+    if let (
+        Answer::Option { note, .. } | Answer::Several { note, .. } | Answer::Custom { note, .. },
+        Some(given),
+    ) = (&mut answer, args.note)
     {
-        *note = Some(note.take().map_or(given.clone(), |typed| format!("{typed}\n{given}")));
+        *note = Some(
+            note.take()
+                .map_or(given.clone(), |typed| format!("{typed}\n{given}")),
+        );
     }
     let body = wire::AnswerBody::new(answer, decision.round);
     session.print(&client.act(decision.id, action, &body).await?, summary)
@@ -87,7 +101,12 @@ pub async fn show(session: &Session, id: Asked) -> anyhow::Result<Exit> {
     match id {
         Asked::One(id) => session.print(&client.peek(id).await?, output::details),
         Asked::Batch(id) => session.print(&client.batch(id).await?, |batch| {
-            batch.decisions.iter().map(output::details).collect::<Vec<_>>().join("\n\n")
+            batch
+                .decisions
+                .iter()
+                .map(output::details)
+                .collect::<Vec<_>>()
+                .join("\n\n")
         }),
     }
 }
@@ -99,9 +118,15 @@ pub async fn cancel(session: &Session, id: Asked) -> anyhow::Result<Exit> {
         Asked::One(id) => return session.print(&client.cancel(id).await?, summary),
         Asked::Batch(id) => client.batch(id).await?,
     };
-    for member in batch.decisions.iter_mut().filter(|member| member.state == State::Open) {
+    for member in batch
+        .decisions
+        .iter_mut()
+        .filter(|member| member.state == State::Open)
+    {
         *member = match client.cancel(member.id).await {
-            Err(refusal) if refusal.has_code(wire::ErrorCode::AlreadySettled) => client.peek(member.id).await?,
+            Err(refusal) if refusal.has_code(wire::ErrorCode::AlreadySettled) => {
+                client.peek(member.id).await?
+            }
             other => other?,
         };
     }
@@ -113,8 +138,16 @@ fn members(batch: &wire::Batch) -> String {
 }
 
 pub async fn list(session: &Session, args: ListArgs) -> anyhow::Result<Exit> {
-    let query = wire::ListQuery { state: args.state, run: args.run, project: args.project, ..Default::default() };
-    let page = wire::DecisionPage { decisions: all(&session.client(Role::Admin)?, query).await?, next: None };
+    let query = wire::ListQuery {
+        state: args.state,
+        run: args.run,
+        project: args.project,
+        ..Default::default()
+    };
+    let page = wire::DecisionPage {
+        decisions: all(&session.client(Role::Admin)?, query).await?,
+        next: None,
+    };
     if page.decisions.is_empty() {
         output::note(format_args!("No decisions."));
     }

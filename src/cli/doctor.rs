@@ -12,8 +12,13 @@ use crate::{
 
 pub async fn run(session: &Session) -> anyhow::Result<Exit> {
     let config = session.config();
-    let mut checks =
-        vec![Check::new("settings", config.as_ref().map(|_| "valid".to_owned()).map_err(ToString::to_string))];
+    let mut checks = vec![Check::new(
+        "settings",
+        config
+            .as_ref()
+            .map(|_| "valid".to_owned())
+            .map_err(ToString::to_string),
+    )];
     match (ask_server(session).await, config) {
         (Ok((origin, found)), _) => {
             checks.push(Check::new("server", Ok(format!("answers at {origin}"))));
@@ -31,9 +36,20 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
     }
     let failed = checks.iter().any(|check| check.verdict == Verdict::Failed);
     session.print(&wire::Checks { checks }, |all| {
-        let mark =
-            |verdict: Verdict| if verdict == Verdict::Failed { "FAILED".to_owned() } else { verdict.to_string() };
-        table(all.checks.iter().map(|check| vec![mark(check.verdict), check.subject.clone(), check.detail.clone()]))
+        let mark = |verdict: Verdict| {
+            if verdict == Verdict::Failed {
+                "FAILED".to_owned()
+            } else {
+                verdict.to_string()
+            }
+        };
+        table(all.checks.iter().map(|check| {
+            vec![
+                mark(check.verdict),
+                check.subject.clone(),
+                check.detail.clone(),
+            ]
+        }))
     })?;
     Ok(if failed { Exit::Error } else { Exit::Done })
 }

@@ -21,7 +21,10 @@ const LAST_LINES: Duration = Duration::from_millis(500);
 /// The answer reaches the command only through variables, so it is never read as shell code. The command's
 /// output goes to standard error, as standard output is for the answer.
 pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
-    let resolution = decision.resolution.as_ref().context("there is no answer to try")?;
+    let resolution = decision
+        .resolution
+        .as_ref()
+        .context("there is no answer to try")?;
 
     let mut child = Command::new("/bin/sh")
         .args(["-c", command])
@@ -29,7 +32,10 @@ pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
         .env("DECISION_ROUND", decision.round.to_string())
         .env("DECISION_ANSWER", resolution.text())
         .env("DECISION_OPTION", resolution.options.join(","))
-        .env("DECISION_NOTE", resolution.note.as_deref().unwrap_or_default())
+        .env(
+            "DECISION_NOTE",
+            resolution.note.as_deref().unwrap_or_default(),
+        )
         .stdout(std::io::stderr())
         .stderr(Stdio::piped())
         .spawn()
@@ -45,11 +51,22 @@ pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     });
     let status = child.wait()?;
     let until = Instant::now() + LAST_LINES;
-    let errors: String =
-        std::iter::from_fn(|| lines.recv_timeout(until.checked_duration_since(Instant::now())?).ok()).collect();
+    let errors: String = std::iter::from_fn(|| {
+        lines
+            .recv_timeout(until.checked_duration_since(Instant::now())?)
+            .ok()
+    })
+    .collect();
     let errors = text::safe(&errors);
     let tail = &errors[errors.ceil_char_boundary(errors.len().saturating_sub(DETAIL_BYTES))..];
-    let (result, detail) =
-        if status.success() { (Verdict::Ok, None) } else { (Verdict::Failed, Some(format!("{tail}\n({status})"))) };
-    Ok(Outcome { round: decision.round, result, detail })
+    let (result, detail) = if status.success() {
+        (Verdict::Ok, None)
+    } else {
+        (Verdict::Failed, Some(format!("{tail}\n({status})")))
+    };
+    Ok(Outcome {
+        round: decision.round,
+        result,
+        detail,
+    })
 }

@@ -67,21 +67,43 @@ pub struct ImportArgs {
 pub fn read_preferences(files: &[PathBuf]) -> anyhow::Result<preferences::Preferences> {
     let mut all = preferences::Preferences::new();
     for path in files {
-        all.extend(read_input(path, preferences::LARGEST_FILE, preferences::read)?);
+        all.extend(read_input(
+            path,
+            preferences::LARGEST_FILE,
+            preferences::read,
+        )?);
     }
     if all.is_empty() {
-        note(format_args!("There are no answers in {}.", if files.len() == 1 { "that file" } else { "those files" }));
+        note(format_args!(
+            "There are no answers in {}.",
+            if files.len() == 1 {
+                "that file"
+            } else {
+                "those files"
+            }
+        ));
     }
     Ok(all)
 }
 
-pub async fn import(session: &Session, ImportArgs { files, run, mode }: ImportArgs) -> anyhow::Result<Exit> {
-    let change =
-        wire::RunChange { mode: Some(mode), preferences: Some(read_preferences(&files)?), ..Default::default() };
+pub async fn import(
+    session: &Session,
+    ImportArgs { files, run, mode }: ImportArgs,
+) -> anyhow::Result<Exit> {
+    let change = wire::RunChange {
+        mode: Some(mode),
+        preferences: Some(read_preferences(&files)?),
+        ..Default::default()
+    };
     let client = session.client(Role::Admin)?;
     let run = client.put(&["runs", &run], &change).await?;
     session.print(&run, |run: &wire::Run| {
-        format!("{}: {}, with {} preferences", run.name, run.mode, run.preferences.len())
+        format!(
+            "{}: {}, with {} preferences",
+            run.name,
+            run.mode,
+            run.preferences.len()
+        )
     })
 }
 
@@ -91,7 +113,9 @@ pub async fn export(session: &Session, args: ExportArgs) -> anyhow::Result<Exit>
         client.get::<wire::Run>(&["runs", run]).await?;
     }
     let audit = match (args.format, &args.into) {
-        (Format::Sniper | Format::Rstack | Format::SniperLearnings, _) => return write_or_follow(&client, &args).await,
+        (Format::Sniper | Format::Rstack | Format::SniperLearnings, _) => {
+            return write_or_follow(&client, &args).await;
+        }
         (_, Some(_)) => {
             return Err(BadInput(anyhow!(
                 "--into goes with sniper, sniper-learnings or rstack; redirect the others to a file"
@@ -99,8 +123,15 @@ pub async fn export(session: &Session, args: ExportArgs) -> anyhow::Result<Exit>
             .into());
         }
         (Format::SniperRetro, _) => {
-            let query = wire::RetroQuery { run: args.run, project: args.project, ..Default::default() };
-            out!("{}", sniper::retro(&client.query(&["retro"], &query).await?).trim_end());
+            let query = wire::RetroQuery {
+                run: args.run,
+                project: args.project,
+                ..Default::default()
+            };
+            out!(
+                "{}",
+                sniper::retro(&client.query(&["retro"], &query).await?).trim_end()
+            );
             return Ok(Exit::Done);
         }
         (Format::Jsonl, _) => audit::Format::Jsonl,
@@ -109,14 +140,21 @@ pub async fn export(session: &Session, args: ExportArgs) -> anyhow::Result<Exit>
     };
     let mut out = BufWriter::new(std::io::stdout());
     audit::write_header(audit, &mut out)?;
-    decisions::each(&client, args.query(), |decision| audit::write(audit, &decision, &mut out)).await?;
+    decisions::each(&client, args.query(), |decision| {
+        audit::write(audit, &decision, &mut out)
+    })
+    .await?;
     out.flush()?;
     Ok(Exit::Done)
 }
 
 impl ExportArgs {
     fn query(&self) -> wire::ListQuery {
-        wire::ListQuery { run: self.run.clone(), project: self.project.clone(), ..Default::default() }
+        wire::ListQuery {
+            run: self.run.clone(),
+            project: self.project.clone(),
+            ..Default::default()
+        }
     }
 }
 
@@ -129,29 +167,50 @@ async fn write_or_follow(client: &Client, args: &ExportArgs) -> anyhow::Result<E
     loop {
         tokio::time::sleep(FOLLOW_EVERY).await;
         // The other tool may be halfway through saving the file, and the server may be restarting.
-        let latest = write(client, args).await.err().map(|error| format!("{error:#}"));
-        latest.iter().filter(|_| latest != problem).for_each(|it| note(format_args!("Trying again: {it}")));
+        let latest = write(client, args)
+            .await
+            .err()
+            .map(|error| format!("{error:#}"));
+        latest
+            .iter()
+            .filter(|_| latest != problem)
+            .for_each(|it| note(format_args!("Trying again: {it}")));
         problem = latest;
     }
 }
 
 /// Replaces the file only if `change` accepts it and changes it.
-fn update(path: &Path, change: impl FnOnce(Option<&str>) -> anyhow::Result<String>) -> anyhow::Result<()> {
+fn update(
+    path: &Path,
+    change: impl FnOnce(Option<&str>) -> anyhow::Result<String>,
+) -> anyhow::Result<()> {
     let old = files::read_if_there(path).map_err(BadInput)?;
-    let new = change(old.as_deref()).with_context(|| path.display().to_string()).map_err(BadInput)?;
-    if old.as_ref() == Some(&new) { Ok(()) } else { files::replace(path, &new) }
+    let new = change(old.as_deref())
+        .with_context(|| path.display().to_string())
+        .map_err(BadInput)?;
+    if old.as_ref() == Some(&new) {
+        Ok(())
+    } else {
+        files::replace(path, &new)
+    }
 }
 
 async fn write(client: &Client, args: &ExportArgs) -> anyhow::Result<()> {
     if args.format == Format::SniperLearnings {
-        let query = wire::LearningQuery { project: args.project.clone(), all: true, ..Default::default() };
-        let found: wire::Learnings =
-            Patience::new(None).persist(async || client.query(&["learnings"], &query).await).await?;
+        let query = wire::LearningQuery {
+            project: args.project.clone(),
+            all: true,
+            ..Default::default()
+        };
+        let found: wire::Learnings = Patience::new(None)
+            .persist(async || client.query(&["learnings"], &query).await)
+            .await?;
         for learning in &found.learnings {
             match &args.into {
-                Some(folder) => update(&folder.join(sniper::learning_name(learning) + ".yaml"), |old| {
-                    sniper::learning(learning, old)
-                })?,
+                Some(folder) => update(
+                    &folder.join(sniper::learning_name(learning) + ".yaml"),
+                    |old| sniper::learning(learning, old),
+                )?,
                 None => out!("---\n{}", sniper::learning(learning, None)?.trim_end()),
             }
         }
@@ -159,16 +218,27 @@ async fn write(client: &Client, args: &ExportArgs) -> anyhow::Result<()> {
     }
     let decisions = decisions::all(client, args.query()).await?;
     match (args.format, &args.into) {
-        (Format::Sniper, Some(path)) => update(path, |old| sniper::update_log(old.unwrap_or_default(), &decisions))?,
+        (Format::Sniper, Some(path)) => update(path, |old| {
+            sniper::update_log(old.unwrap_or_default(), &decisions)
+        })?,
         (Format::Sniper, None) => out!("{}", sniper::update_log("", &decisions)?.trim_end()),
         (_, None) => out!("{}", files::pretty(&preferences::of(&decisions)).trim_end()),
-        (_, Some(path)) if path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("user_preferences")) => {
-            update(path, |old| preferences::merge_flat(old, preferences::of(&decisions)))?
+        (_, Some(path))
+            if path
+                .file_stem()
+                .is_some_and(|name| name.eq_ignore_ascii_case("user_preferences")) =>
+        {
+            update(path, |old| {
+                preferences::merge_flat(old, preferences::of(&decisions))
+            })?
         }
         (_, Some(path)) => update(path, |old| {
             let (merged, refused) = preferences::merge(old, preferences::of(&decisions))?;
             if !refused.is_empty() && (!args.follow || old != Some(&merged)) {
-                note(format_args!("Left out, as RStack takes their names for secrets: {}", refused.join(", ")));
+                note(format_args!(
+                    "Left out, as RStack takes their names for secrets: {}",
+                    refused.join(", ")
+                ));
             }
             Ok(merged)
         })?,

@@ -23,9 +23,16 @@ impl Keyboard {
     pub fn new() -> Self {
         let (sender, lines) = mpsc::channel(1);
         std::thread::spawn(move || {
-            io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| sender.blocking_send(line))
+            io::stdin()
+                .lock()
+                .split(b'\n')
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.blocking_send(line))
         });
-        Self { lines, is_terminal: io::stdin().is_terminal() }
+        Self {
+            lines,
+            is_terminal: io::stdin().is_terminal(),
+        }
     }
 
     /// None at the end of input.
@@ -47,7 +54,11 @@ impl Keyboard {
 }
 
 /// Sends what was typed. Returns the settled decision, or none after saying why to try again.
-pub async fn submit(client: &Client, decision: &Decision, typed: &str) -> anyhow::Result<Option<Decision>> {
+pub async fn submit(
+    client: &Client,
+    decision: &Decision,
+    typed: &str,
+) -> anyhow::Result<Option<Decision>> {
     let problem = match read_typed(&decision.request, typed) {
         Err(refusal) => refusal.to_string(),
         Ok(answer) => match client.answer(decision, answer.clone()).await {
@@ -56,18 +67,32 @@ pub async fn submit(client: &Client, decision: &Decision, typed: &str) -> anyhow
                 out!("Someone was quicker, so yours was not recorded.");
                 return Ok(Some(client.peek(decision.id).await?));
             }
-            Err(error) if error.has_code(ErrorCode::Invalid) || error.has_code(ErrorCode::Forbidden) => {
+            Err(error)
+                if error.has_code(ErrorCode::Invalid) || error.has_code(ErrorCode::Forbidden) =>
+            {
                 error.to_string()
             }
             Err(error) => return Err(error.into()),
         },
     };
-    out!("Not recorded: {}.", problem.split_once(": ").map_or(problem.as_str(), |(_field, rest)| rest));
+    out!(
+        "Not recorded: {}.",
+        problem
+            .split_once(": ")
+            .map_or(problem.as_str(), |(_field, rest)| rest)
+    );
     Ok(None)
 }
 
 pub async fn run(client: &Client) -> anyhow::Result<Exit> {
-    let open = decisions::all(client, wire::ListQuery { state: Some(State::Open), ..Default::default() }).await?;
+    let open = decisions::all(
+        client,
+        wire::ListQuery {
+            state: Some(State::Open),
+            ..Default::default()
+        },
+    )
+    .await?;
     if open.is_empty() {
         out!("Nothing is waiting.");
         return Ok(Exit::Done);
@@ -82,8 +107,14 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
         out!("\n{}\n", output::question(&decision));
         loop {
             let typed = keyboard.prompt(&format!("{}>", decision.id)).await?;
-            let Some(typed) = typed else { return Ok(Exit::Done) };
-            let is_label = decision.request.options.iter().any(|choice| choice.label.eq_ignore_ascii_case(&typed));
+            let Some(typed) = typed else {
+                return Ok(Exit::Done);
+            };
+            let is_label = decision
+                .request
+                .options
+                .iter()
+                .any(|choice| choice.label.eq_ignore_ascii_case(&typed));
             match typed.to_lowercase().as_str() {
                 "q" | "quit" | "exit" if !is_label => return Ok(Exit::Done),
                 "" | "s" | "skip" if !is_label => out!("Skipped."),

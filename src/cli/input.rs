@@ -7,14 +7,27 @@ use anyhow::Context;
 use super::BadInput;
 
 /// Reads a file, or standard input for `-`.
-pub fn read_input<T>(path: &Path, limit: usize, parse: fn(&[u8]) -> anyhow::Result<T>) -> anyhow::Result<T> {
+pub fn read_input<T>(
+    path: &Path,
+    limit: usize,
+    parse: fn(&[u8]) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     let read = || {
-        let source: Box<dyn Read> =
-            if path.as_os_str() == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        let source: Box<dyn Read> = if path.as_os_str() == "-" {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(std::fs::File::open(path)?)
+        };
         let mut bytes = Vec::new();
         source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        anyhow::ensure!(bytes.len() <= limit, "the file is over the limit of {} KiB", limit / 1024);
+        anyhow::ensure!(
+            bytes.len() <= limit,
+            "the file is over the limit of {} KiB",
+            limit / 1024
+        );
         parse(&bytes)
     };
-    Ok(read().with_context(|| path.display().to_string()).map_err(BadInput)?)
+    Ok(read()
+        .with_context(|| path.display().to_string())
+        .map_err(BadInput)?)
 }

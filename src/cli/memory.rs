@@ -46,14 +46,29 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
         Command::List { key, place } => (key, place, false),
         Command::Keep { id, scope } => {
             let client = session.client(Role::Admin)?;
-            let kept = client.post(&["decisions", &id.to_string(), "remember"], &wire::NewRule { scope }).await?;
-            return session
-                .print(&kept, |it: &Memory| format!("Remembered for the {scope}, under the key {}.", it.slot.key));
+            let kept = client
+                .post(
+                    &["decisions", &id.to_string(), "remember"],
+                    &wire::NewRule { scope },
+                )
+                .await?;
+            return session.print(&kept, |it: &Memory| {
+                format!("Remembered for the {scope}, under the key {}.", it.slot.key)
+            });
         }
         Command::Forget { key, place } => (Some(key), place, true),
     };
-    let (client, filter) = (session.client(Role::Admin)?, MemoryFilter { key, scope, within });
-    let row = |Memory { slot, decision, question, resolution, .. }: &Memory| {
+    let (client, filter) = (
+        session.client(Role::Admin)?,
+        MemoryFilter { key, scope, within },
+    );
+    let row = |Memory {
+                   slot,
+                   decision,
+                   question,
+                   resolution,
+                   ..
+               }: &Memory| {
         let question = text::shorten(&text::one_line(question), 40);
         vec![
             slot.key.clone(),
@@ -63,9 +78,11 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
             resolution.brief(),
         ]
     };
-    session.print(&client.memories(&filter, forget).await?, |found| match (found.memories.len(), forget) {
-        (0, _) => "Nothing is remembered.".to_owned(),
-        (count, true) => format!("Answers forgotten: {count}."),
-        _ => table(found.memories.iter().map(row)),
+    session.print(&client.memories(&filter, forget).await?, |found| {
+        match (found.memories.len(), forget) {
+            (0, _) => "Nothing is remembered.".to_owned(),
+            (count, true) => format!("Answers forgotten: {count}."),
+            _ => table(found.memories.iter().map(row)),
+        }
     })
 }

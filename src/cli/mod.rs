@@ -41,7 +41,11 @@ use crate::{
 use session::Session;
 
 #[derive(Parser)]
-#[command(name = "yourcall", version, about = "Pipelines ask, your team answers in chat, and the pipeline continues.")]
+#[command(
+    name = "yourcall",
+    version,
+    about = "Pipelines ask, your team answers in chat, and the pipeline continues."
+)]
 struct Cli {
     #[command(flatten)]
     globals: session::Globals,
@@ -189,11 +193,15 @@ pub fn main() -> ExitCode {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    let result = runtime.enable_all().build().map_err(anyhow::Error::from).and_then(|runtime| {
-        let result = runtime.block_on(run(cli));
-        runtime.shutdown_background();
-        result
-    });
+    let result = runtime
+        .enable_all()
+        .build()
+        .map_err(anyhow::Error::from)
+        .and_then(|runtime| {
+            let result = runtime.block_on(run(cli));
+            runtime.shutdown_background();
+            result
+        });
     result.unwrap_or_else(|error| report(&error)).into()
 }
 
@@ -219,7 +227,9 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Inbox => inbox::run(&session.client(Role::Admin)?).await,
         Command::Answer(args) => decisions::answer(&session, "answer", args).await,
         Command::Overrule(args) => decisions::answer(&session, "overrule", args).await,
-        Command::Discuss { id, text } => rounds::remark(&session, Role::Admin, "discuss", id, text).await,
+        Command::Discuss { id, text } => {
+            rounds::remark(&session, Role::Admin, "discuss", id, text).await
+        }
         Command::Reply { id, text } => rounds::remark(&session, Role::Ask, "reply", id, text).await,
         Command::Revise(args) => rounds::revise(&session, args).await,
         Command::Outcome(args) => rounds::outcome(&session, args).await,
@@ -248,14 +258,27 @@ async fn run(cli: Cli) -> anyhow::Result<Exit> {
 }
 
 fn report(error: &anyhow::Error) -> Exit {
-    if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
-        output::note(format_args!("yourcall: {}", text::safe(&format!("{error:#}"))));
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe)
+    {
+        output::note(format_args!(
+            "yourcall: {}",
+            text::safe(&format!("{error:#}"))
+        ));
     }
-    if let Some(client::Error::Api { status: 401 | 403, .. }) = error.downcast_ref() {
+    if let Some(client::Error::Api {
+        status: 401 | 403, ..
+    }) = error.downcast_ref()
+    {
         output::note(format_args!(
             "Set YOURCALL_TOKEN to a token for this team and role; `yourcall token create` makes one."
         ));
     }
     let refused = matches!(error.downcast_ref(), Some(client::Error::Api { status: 400 | 404 | 413 | 422, code, .. }) if !code.is_empty());
-    if refused || error.is::<BadInput>() || error.is::<Refusal>() { Exit::BadInput } else { Exit::Error }
+    if refused || error.is::<BadInput>() || error.is::<Refusal>() {
+        Exit::BadInput
+    } else {
+        Exit::Error
+    }
 }

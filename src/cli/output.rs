@@ -6,7 +6,10 @@ use std::{
 };
 
 use crate::{
-    domain::{Authority, Choice, Ending, PastRound, Remark, Request, Source, State, Status, Timestamp, text},
+    domain::{
+        Authority, Choice, Ending, PastRound, Remark, Request, Source, State, Status, Timestamp,
+        text,
+    },
     wire::{Decision, DeliveryState},
 };
 
@@ -26,43 +29,117 @@ pub fn time(time: Timestamp) -> String {
 /// Columns padded to their widest cell.
 pub fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<Vec<String>> = rows.into_iter().collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or_default()
+    };
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let padded =
-        |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>();
-    rows.iter().map(|row| padded(row).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+    let padded = |row: &Vec<String>| {
+        row.iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect::<String>()
+    };
+    rows.iter()
+        .map(|row| padded(row).trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The question with its options, as a person needs it to answer.
 pub fn question(decision: &Decision) -> String {
     let request = &decision.request;
-    let (emoji, category) = if decision.approved.is_some() { ("🚦", "Approval") } else { request.category.heading() };
-    let mut parts = vec![format!("{emoji} {} · {category} — {}", decision.id, request.question)];
-    parts.extend(decision.trail.asked_again.iter().map(|why| format!("Asked again: {why}")));
-    parts.extend(decision.trail.rounds.last().filter(|past| past.ended == Ending::Failed).map(past_round));
-    parts.extend(request.subject.iter().map(|subject| format!("Subject: {subject}")));
-    parts.extend(request.context.clone());
-    let reviewed = decision
-        .trail
-        .reviewed
-        .iter()
-        .map(|it| format!("{} {} → {}", it.id, text::one_line(&it.question), it.resolution.brief()));
-    parts.push(reviewed.collect::<Vec<_>>().join("\n"));
-    parts.extend(request.evidence.iter().map(|it| format!("{}: {}", it.label, it.url)));
-    parts.push(
-        request.numbered().map(|(number, choice)| option(request, number, choice)).collect::<Vec<_>>().join("\n"),
+    let (emoji, category) = if decision.approved.is_some() {
+        ("🚦", "Approval")
+    } else {
+        request.category.heading()
+    };
+    let mut parts = vec![format!(
+        "{emoji} {} · {category} — {}",
+        decision.id, request.question
+    )];
+    parts.extend(
+        decision
+            .trail
+            .asked_again
+            .iter()
+            .map(|why| format!("Asked again: {why}")),
     );
-    parts.extend(decision.trail.habits.iter().map(|habit| format!("💡 {}", habit.sentence())));
+    parts.extend(
+        decision
+            .trail
+            .rounds
+            .last()
+            .filter(|past| past.ended == Ending::Failed)
+            .map(past_round),
+    );
+    parts.extend(
+        request
+            .subject
+            .iter()
+            .map(|subject| format!("Subject: {subject}")),
+    );
+    parts.extend(request.context.clone());
+    let reviewed = decision.trail.reviewed.iter().map(|it| {
+        format!(
+            "{} {} → {}",
+            it.id,
+            text::one_line(&it.question),
+            it.resolution.brief()
+        )
+    });
+    parts.push(reviewed.collect::<Vec<_>>().join("\n"));
+    parts.extend(
+        request
+            .evidence
+            .iter()
+            .map(|it| format!("{}: {}", it.label, it.url)),
+    );
+    parts.push(
+        request
+            .numbered()
+            .map(|(number, choice)| option(request, number, choice))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    );
+    parts.extend(
+        decision
+            .trail
+            .habits
+            .iter()
+            .map(|habit| format!("💡 {}", habit.sentence())),
+    );
     if let Some(advice) = &request.recommendation
         && let Some((number, choice)) = request.by_id(&advice.option)
     {
-        let confidence = advice.confidence.map(|level| format!(" ({level} confidence)")).unwrap_or_default();
-        let mut lines = vec![format!("{} {number}. {}{confidence}", request.advice_lead(), choice.label)];
-        lines.extend(advice.rationale.iter().map(|rationale| format!("  {rationale}")));
-        lines.extend(advice.details().map(|(name, detail)| format!("  {name} {detail}")));
+        let confidence = advice
+            .confidence
+            .map(|level| format!(" ({level} confidence)"))
+            .unwrap_or_default();
+        let mut lines = vec![format!(
+            "{} {number}. {}{confidence}",
+            request.advice_lead(),
+            choice.label
+        )];
+        lines.extend(
+            advice
+                .rationale
+                .iter()
+                .map(|rationale| format!("  {rationale}")),
+        );
+        lines.extend(
+            advice
+                .details()
+                .map(|(name, detail)| format!("  {name} {detail}")),
+        );
         parts.push(lines.join("\n"));
     }
-    let origin: Vec<String> = request.origin().map(|(what, name)| format!("{what} {name}")).collect();
+    let origin: Vec<String> = request
+        .origin()
+        .map(|(what, name)| format!("{what} {name}"))
+        .collect();
     parts.push(origin.join(" · "));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
@@ -74,9 +151,22 @@ fn option(request: &Request, number: usize, choice: &Choice) -> String {
         Status::Unavailable => " [not available]",
         Status::NeedsCredentials => " [needs credentials]",
     };
-    let description = choice.description.as_ref().map(|text| format!(" — {text}")).unwrap_or_default();
-    let command: Vec<String> = choice.command.iter().chain(&choice.takes).cloned().collect();
-    let configured: Vec<String> = choice.configured.then(|| "already configured".to_owned()).into_iter().collect();
+    let description = choice
+        .description
+        .as_ref()
+        .map(|text| format!(" — {text}"))
+        .unwrap_or_default();
+    let command: Vec<String> = choice
+        .command
+        .iter()
+        .chain(&choice.takes)
+        .cloned()
+        .collect();
+    let configured: Vec<String> = choice
+        .configured
+        .then(|| "already configured".to_owned())
+        .into_iter()
+        .collect();
     let details = [
         ("+", &choice.pros),
         ("-", &choice.cons),
@@ -86,18 +176,32 @@ fn option(request: &Request, number: usize, choice: &Choice) -> String {
         ("·", &command),
         ("·", &configured),
     ];
-    let details =
-        details.iter().flat_map(|(mark, lines)| lines.iter().map(move |line| format!("\n     {mark} {line}")));
-    format!("  {}{status}{description}{}", request.option_line(number), details.collect::<String>())
+    let details = details.iter().flat_map(|(mark, lines)| {
+        lines
+            .iter()
+            .map(move |line| format!("\n     {mark} {line}"))
+    });
+    format!(
+        "  {}{status}{description}{}",
+        request.option_line(number),
+        details.collect::<String>()
+    )
 }
 
 fn past_round(past: &PastRound) -> String {
-    let answer = past.resolution.as_ref().map(|it| format!(" ({})", it.brief())).unwrap_or_default();
+    let answer = past
+        .resolution
+        .as_ref()
+        .map(|it| format!(" ({})", it.brief()))
+        .unwrap_or_default();
     format!(
         "Round {}{answer} {}{}",
         past.round,
         past.ended,
-        past.detail.as_ref().map(|it| format!(": {it}")).unwrap_or_default()
+        past.detail
+            .as_ref()
+            .map(|it| format!(": {it}"))
+            .unwrap_or_default()
     )
 }
 
@@ -105,15 +209,19 @@ fn past_round(past: &PastRound) -> String {
 pub fn pending_question(decision: &Decision) -> Option<String> {
     let Remark { by, text, .. } = decision.question_back()?;
     let id = decision.id;
-    Some(format!("{by} asks: {text}\nRespond with `yourcall reply {id} TEXT` or `yourcall revise {id}`."))
+    Some(format!(
+        "{by} asks: {text}\nRespond with `yourcall reply {id} TEXT` or `yourcall revise {id}`."
+    ))
 }
 
 /// Where the decision stands, in one line.
 pub fn standing(decision: &Decision) -> String {
     let Some(resolution) = &decision.resolution else {
-        if let (State::Open, votes @ 1.., Some(quorum)) =
-            (decision.state, decision.trail.approvals.len(), decision.request.quorum)
-        {
+        if let (State::Open, votes @ 1.., Some(quorum)) = (
+            decision.state,
+            decision.trail.approvals.len(),
+            decision.request.quorum,
+        ) {
             return format!("open, with {votes} of {quorum} approvals");
         }
         return match (decision.state, decision.deadline_at, &decision.cancelled_by) {
@@ -122,7 +230,11 @@ pub fn standing(decision: &Decision) -> String {
             (state, ..) => state.to_string(),
         };
     };
-    let by = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("", |by| by.trim_start_matches("token:"));
+    let by = resolution
+        .by_name
+        .as_ref()
+        .or(resolution.by.as_ref())
+        .map_or("", |by| by.trim_start_matches("token:"));
     let how = match resolution.source {
         Source::Person => format!("answered by {by}"),
         Source::Defaults => "taken as the default".to_owned(),
@@ -140,8 +252,10 @@ pub fn standing(decision: &Decision) -> String {
 
 /// Where the card is, or why it is not there.
 pub fn delivery(decision: &Decision) -> Vec<String> {
-    let (id, needs_a_person) =
-        (decision.id, decision.approved.is_some() || decision.request.authority == Authority::Policy);
+    let (id, needs_a_person) = (
+        decision.id,
+        decision.approved.is_some() || decision.request.authority == Authority::Policy,
+    );
     let other_way = match needs_a_person {
         true => format!(
             "`yourcall answer {id} …` takes it only with a token made `--for` a permitted person, in a team with `--policy-tokens true`."
@@ -164,19 +278,45 @@ pub fn delivery(decision: &Decision) -> Vec<String> {
 
 /// Everything about a decision.
 pub fn details(decision: &Decision) -> String {
-    let mut lines = vec![format!("{}\n", question(decision)), format!("Asked: {}", time(decision.created_at))];
+    let mut lines = vec![
+        format!("{}\n", question(decision)),
+        format!("Asked: {}", time(decision.created_at)),
+    ];
     lines.extend(
-        decision.trail.assignments.iter().map(|it| format!("Handed to {} by {}: {}", it.to, it.by, time(it.at))),
+        decision
+            .trail
+            .assignments
+            .iter()
+            .map(|it| format!("Handed to {} by {}: {}", it.to, it.by, time(it.at))),
     );
-    lines.extend(decision.trail.batch.map(|batch| format!("Part of: {batch}")));
-    lines.extend(decision.trail.discussion.iter().map(|it| format!("{} wrote: {}", it.by, it.text)));
+    lines.extend(
+        decision
+            .trail
+            .batch
+            .map(|batch| format!("Part of: {batch}")),
+    );
+    lines.extend(
+        decision
+            .trail
+            .discussion
+            .iter()
+            .map(|it| format!("{} wrote: {}", it.by, it.text)),
+    );
     lines.extend(decision.trail.rounds.iter().map(past_round));
     lines.push(format!("State: {}", standing(decision)));
     if let Some(resolution) = &decision.resolution {
-        lines.extend(resolution.custom.iter().map(|custom| format!("Custom answer: {custom}")));
+        lines.extend(
+            resolution
+                .custom
+                .iter()
+                .map(|custom| format!("Custom answer: {custom}")),
+        );
         lines.extend(resolution.note.iter().map(|note| format!("Note: {note}")));
         lines.push(format!("Settled: {}", time(resolution.at)));
-        lines.push(format!("Picked up: {}", decision.picked_up_at.map_or("not yet".to_owned(), time)));
+        lines.push(format!(
+            "Picked up: {}",
+            decision.picked_up_at.map_or("not yet".to_owned(), time)
+        ));
     }
     lines.extend(delivery(decision));
     lines.join("\n")
@@ -184,13 +324,22 @@ pub fn details(decision: &Decision) -> String {
 
 /// One line for each decision.
 pub fn log(decisions: &[Decision]) -> String {
-    let question = |decision: &Decision| text::shorten(&text::one_line(&decision.request.question), 50);
+    let question =
+        |decision: &Decision| text::shorten(&text::one_line(&decision.request.question), 50);
     table(decisions.iter().map(|decision| {
-        let undelivered = decision.delivery.iter().any(|delivery| delivery.state == DeliveryState::Failed);
+        let undelivered = decision
+            .delivery
+            .iter()
+            .any(|delivery| delivery.state == DeliveryState::Failed);
         vec![
             decision.id.to_string(),
             question(decision),
-            standing(decision) + if undelivered { " (card not delivered)" } else { "" },
+            standing(decision)
+                + if undelivered {
+                    " (card not delivered)"
+                } else {
+                    ""
+                },
         ]
     }))
 }

@@ -87,8 +87,18 @@ pub fn print(report: &[u8], format: Format) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub async fn digest(session: &Session, DigestArgs { period, post, format }: DigestArgs) -> anyhow::Result<Exit> {
-    let (client, format) = (session.client(Role::Admin)?, if session.json { Format::Json } else { format });
+pub async fn digest(
+    session: &Session,
+    DigestArgs {
+        period,
+        post,
+        format,
+    }: DigestArgs,
+) -> anyhow::Result<Exit> {
+    let (client, format) = (
+        session.client(Role::Admin)?,
+        if session.json { Format::Json } else { format },
+    );
     let query = wire::DigestQuery { period, format };
     if !post {
         return print(&client.download(&["digest"], &query).await?, format);
@@ -96,45 +106,123 @@ pub async fn digest(session: &Session, DigestArgs { period, post, format }: Dige
     let (report, posted) = client.post_digest(&query).await?;
     note(format_args!(
         "{}",
-        if posted { "The digest is on its way." } else { "The period is empty, so nothing is posted." }
+        if posted {
+            "The digest is on its way."
+        } else {
+            "The period is empty, so nothing is posted."
+        }
     ));
     print(&report, format)
 }
 
-pub async fn retro(session: &Session, RetroArgs { period, run, project, format }: RetroArgs) -> anyhow::Result<Exit> {
-    let (client, format) = (session.client(Role::Admin)?, if session.json { Format::Json } else { format });
-    let query = wire::RetroQuery { run, project, period, format };
+pub async fn retro(
+    session: &Session,
+    RetroArgs {
+        period,
+        run,
+        project,
+        format,
+    }: RetroArgs,
+) -> anyhow::Result<Exit> {
+    let (client, format) = (
+        session.client(Role::Admin)?,
+        if session.json { Format::Json } else { format },
+    );
+    let query = wire::RetroQuery {
+        run,
+        project,
+        period,
+        format,
+    };
     print(&client.download(&["retro"], &query).await?, format)
 }
 
-pub fn describe(Learning { id, sentence, status, confidence, scope, evidence, .. }: &Learning) -> String {
-    let seen: String =
-        evidence.iter().map(|it| format!(" {} {}", it.decision, if it.agreed { "✓" } else { "✗" })).collect();
-    let seen = if seen.is_empty() { seen } else { format!(" · evidence{seen}") };
-    format!("{id} {sentence}\n    {status} · confidence {confidence:.2} · {}{seen}", scope.describe())
+pub fn describe(
+    Learning {
+        id,
+        sentence,
+        status,
+        confidence,
+        scope,
+        evidence,
+        ..
+    }: &Learning,
+) -> String {
+    let seen: String = evidence
+        .iter()
+        .map(|it| format!(" {} {}", it.decision, if it.agreed { "✓" } else { "✗" }))
+        .collect();
+    let seen = if seen.is_empty() {
+        seen
+    } else {
+        format!(" · evidence{seen}")
+    };
+    format!(
+        "{id} {sentence}\n    {status} · confidence {confidence:.2} · {}{seen}",
+        scope.describe()
+    )
 }
 
 pub async fn learnings(session: &Session, command: LearningCommand) -> anyhow::Result<Exit> {
     let (path, body) = match command {
-        LearningCommand::List { project, agent, phase, all } => {
-            let query = wire::LearningQuery { project: project.or(session.var("YOURCALL_PROJECT")), agent, phase, all };
+        LearningCommand::List {
+            project,
+            agent,
+            phase,
+            all,
+        } => {
+            let query = wire::LearningQuery {
+                project: project.or(session.var("YOURCALL_PROJECT")),
+                agent,
+                phase,
+                all,
+            };
             let client = session.reader()?;
             let found: wire::Learnings = client.query(&["learnings"], &query).await?;
             if found.learnings.is_empty() {
                 note(format_args!("No learnings."));
             }
-            return session.print(&found, |found| found.learnings.iter().map(describe).collect::<Vec<_>>().join("\n"));
+            return session.print(&found, |found| {
+                found
+                    .learnings
+                    .iter()
+                    .map(describe)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            });
         }
-        LearningCommand::Add { sentence, project, agents, phases, key, answer } => {
-            let scope = Reach { project, agents: agents.into_iter().collect(), phases: phases.into_iter().collect() };
-            (Vec::new(), Some(Lesson { sentence, scope, key, answer }))
+        LearningCommand::Add {
+            sentence,
+            project,
+            agents,
+            phases,
+            key,
+            answer,
+        } => {
+            let scope = Reach {
+                project,
+                agents: agents.into_iter().collect(),
+                phases: phases.into_iter().collect(),
+            };
+            (
+                Vec::new(),
+                Some(Lesson {
+                    sentence,
+                    scope,
+                    key,
+                    answer,
+                }),
+            )
         }
         LearningCommand::Confirm { id } => (vec![id.to_string(), "confirm".to_owned()], None),
         LearningCommand::Dismiss { id } => (vec![id.to_string(), "dismiss".to_owned()], None),
     };
     let (client, path) = (
         session.client(Role::Admin)?,
-        ["learnings"].into_iter().chain(path.iter().map(String::as_str)).collect::<Vec<_>>(),
+        ["learnings"]
+            .into_iter()
+            .chain(path.iter().map(String::as_str))
+            .collect::<Vec<_>>(),
     );
     session.print(&client.post(&path, &body).await?, describe)
 }

@@ -12,7 +12,12 @@ use crate::{
 pub struct ReviseArgs {
     id: DecisionId,
     /// Take the question, context, options and recommendation from a JSON or YAML file
-    #[arg(short, long, required_unless_present = "options", conflicts_with = "options")]
+    #[arg(
+        short,
+        long,
+        required_unless_present = "options",
+        conflicts_with = "options"
+    )]
     file: Option<PathBuf>,
     /// A new option; repeat for each. They replace the old ones
     #[arg(short, long = "option", value_name = "LABEL")]
@@ -35,7 +40,13 @@ pub struct OutcomeArgs {
     round: Option<u32>,
 }
 
-pub async fn remark(session: &Session, role: Role, action: &str, id: DecisionId, text: String) -> anyhow::Result<Exit> {
+pub async fn remark(
+    session: &Session,
+    role: Role,
+    action: &str,
+    id: DecisionId,
+    text: String,
+) -> anyhow::Result<Exit> {
     let (client, body) = (session.client(role)?, wire::Text { text });
     session.print(&client.act(id, action, &body).await?, summary)
 }
@@ -43,16 +54,46 @@ pub async fn remark(session: &Session, role: Role, action: &str, id: DecisionId,
 pub async fn revise(session: &Session, args: ReviseArgs) -> anyhow::Result<Exit> {
     let revision = match &args.file {
         Some(path) => {
-            let Request { question, context, options, recommendation, .. } =
-                read_input(path, crate::domain::limits::BODY_BYTES, formats::read_request)?;
-            Revision { question: Some(question).filter(|it| !it.is_empty()), context, options, recommendation }
+            let Request {
+                question,
+                context,
+                options,
+                recommendation,
+                ..
+            } = read_input(
+                path,
+                crate::domain::limits::BODY_BYTES,
+                formats::read_request,
+            )?;
+            Revision {
+                question: Some(question).filter(|it| !it.is_empty()),
+                context,
+                options,
+                recommendation,
+            }
         }
         None => {
-            let options = args.options.iter().map(|label| Choice::labelled(label)).collect();
+            let options = args
+                .options
+                .iter()
+                .map(|label| Choice::labelled(label))
+                .collect();
             // Checked as a request, so that the options have their ids.
-            let request = Request { question: args.id.to_string(), options, ..Request::default() }.checked()?;
-            let recommendation = args.recommend.map(|named| recommendation(&request, &named)).transpose()?;
-            Revision { options: request.options, recommendation, ..Revision::default() }
+            let request = Request {
+                question: args.id.to_string(),
+                options,
+                ..Request::default()
+            }
+            .checked()?;
+            let recommendation = args
+                .recommend
+                .map(|named| recommendation(&request, &named))
+                .transpose()?;
+            Revision {
+                options: request.options,
+                recommendation,
+                ..Revision::default()
+            }
         }
     };
     let client = session.client(Role::Ask)?;
@@ -61,9 +102,18 @@ pub async fn revise(session: &Session, args: ReviseArgs) -> anyhow::Result<Exit>
 
 pub async fn outcome(
     session: &Session,
-    OutcomeArgs { id, result, detail, round }: OutcomeArgs,
+    OutcomeArgs {
+        id,
+        result,
+        detail,
+        round,
+    }: OutcomeArgs,
 ) -> anyhow::Result<Exit> {
     let client = session.client(Role::Ask)?;
-    let outcome = Outcome { round: client.round_tried(id, round).await??, result, detail };
+    let outcome = Outcome {
+        round: client.round_tried(id, round).await??,
+        result,
+        detail,
+    };
     session.print(&client.act(id, "outcome", &outcome).await?, summary)
 }

@@ -42,37 +42,85 @@ pub enum Command {
 }
 
 fn describe(run: &wire::Run) -> String {
-    let deadline = run.deadline.map(|deadline| format!(", deadline {deadline}")).unwrap_or_default();
-    let finished = if run.finished_at.is_some() { ", finished" } else { "" };
-    format!("{}: {}{}{deadline}{finished}", run.name, run.mode, if run.just_decide { ", just deciding" } else { "" })
+    let deadline = run
+        .deadline
+        .map(|deadline| format!(", deadline {deadline}"))
+        .unwrap_or_default();
+    let finished = if run.finished_at.is_some() {
+        ", finished"
+    } else {
+        ""
+    };
+    format!(
+        "{}: {}{}{deadline}{finished}",
+        run.name,
+        run.mode,
+        if run.just_decide {
+            ", just deciding"
+        } else {
+            ""
+        }
+    )
 }
 
 pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
     let (role, name, change) = match command {
-        Command::Set { name, mode, replay, deadline } => {
-            let preferences = replay.map(|path| export::read_preferences(&[path])).transpose()?;
+        Command::Set {
+            name,
+            mode,
+            replay,
+            deadline,
+        } => {
+            let preferences = replay
+                .map(|path| export::read_preferences(&[path]))
+                .transpose()?;
             let mode = mode.or(preferences.as_ref().map(|_| Mode::Replay));
-            (Role::Ask, name, RunChange { mode, preferences, deadline, just_decide: None })
+            (
+                Role::Ask,
+                name,
+                RunChange {
+                    mode,
+                    preferences,
+                    deadline,
+                    just_decide: None,
+                },
+            )
         }
-        Command::JustDecide { name, off } => {
-            (Role::Admin, name, RunChange { just_decide: Some(!off), ..RunChange::default() })
-        }
+        Command::JustDecide { name, off } => (
+            Role::Admin,
+            name,
+            RunChange {
+                just_decide: Some(!off),
+                ..RunChange::default()
+            },
+        ),
         Command::Show { name } => {
             let client = session.client(Role::Ask)?;
             return session.print(&client.get(&["runs", &name]).await?, describe);
         }
         Command::Finish { name } => {
             let client = session.reader()?;
-            return session.print(&client.post(&["runs", &name, "finish"], &wire::Nothing {}).await?, describe);
+            return session.print(
+                &client
+                    .post(&["runs", &name, "finish"], &wire::Nothing {})
+                    .await?,
+                describe,
+            );
         }
         Command::Cancel { name } => {
             let client = session.reader()?;
-            let done = client.post(&["runs", &name, "cancel"], &wire::Nothing {}).await?;
-            return session
-                .print(&done, |done: &wire::Cancelled| format!("Decisions withdrawn: {}.", done.cancelled.len()));
+            let done = client
+                .post(&["runs", &name, "cancel"], &wire::Nothing {})
+                .await?;
+            return session.print(&done, |done: &wire::Cancelled| {
+                format!("Decisions withdrawn: {}.", done.cancelled.len())
+            });
         }
     };
-    session.print(&put(session, &session.client(role)?, &name, &change).await?, describe)
+    session.print(
+        &put(session, &session.client(role)?, &name, &change).await?,
+        describe,
+    )
 }
 
 /// A run that another token made is changed as the operator, if that token can be read. Preferences never are, since
@@ -85,8 +133,14 @@ pub async fn put(
 ) -> Result<wire::Run, client::Error> {
     let path = ["runs", name];
     match client.put(&path, change).await {
-        Err(refusal) if refusal.has_code(wire::ErrorCode::Forbidden) && change.preferences.is_none() => {
-            session.client(Role::Admin).map_err(|_| refusal)?.put(&path, change).await
+        Err(refusal)
+            if refusal.has_code(wire::ErrorCode::Forbidden) && change.preferences.is_none() =>
+        {
+            session
+                .client(Role::Admin)
+                .map_err(|_| refusal)?
+                .put(&path, change)
+                .await
         }
         other => other,
     }

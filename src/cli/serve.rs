@@ -31,16 +31,24 @@ pub struct DatabaseArgs {
 
 impl DatabaseArgs {
     fn config(self, session: &Session) -> anyhow::Result<Config> {
-        session.clone().with("YOURCALL_DATABASE_URL", self.database_url).config()
+        session
+            .clone()
+            .with("YOURCALL_DATABASE_URL", self.database_url)
+            .config()
     }
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let config = args.database.config(&session.clone().with("YOURCALL_LISTEN", args.listen))?;
+    let config = args
+        .database
+        .config(&session.clone().with("YOURCALL_LISTEN", args.listen))?;
     log_to_stderr(config.log.parse()?, config.log_json);
     let stop = super::signals::stop();
     let server = Server::start(&config, Arc::new(SystemClock)).await?;
-    out!("yourcall is listening on {}", local_url(server.address()).origin().ascii_serialization());
+    out!(
+        "yourcall is listening on {}",
+        local_url(server.address()).origin().ascii_serialization()
+    );
     match config.database()? {
         Database::Sqlite(file) => out!("Its database is {}", file.display()),
         Database::Postgres(_) => out!("Its database is PostgreSQL"),
@@ -56,7 +64,10 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     }
     if let Some(discord) = server.discord.clone() {
         tokio::spawn(async move {
-            output::line(format_args!("To add the bot to a Discord server, open {}", discord.invite_link().await))
+            output::line(format_args!(
+                "To add the bot to a Discord server, open {}",
+                discord.invite_link().await
+            ))
         });
     }
     stop.await;
@@ -67,14 +78,21 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
 
 /// Libraries are heard only for errors: their more detailed logs may quote addresses and payloads.
 pub fn log_to_stderr(level: Level, as_json: bool) {
-    let targets = Targets::new().with_default(Level::ERROR).with_target("yourcall", level);
-    let format = tracing_subscriber::fmt::layer().with_target(false).with_writer(std::io::stderr);
+    let targets = Targets::new()
+        .with_default(Level::ERROR)
+        .with_target("yourcall", level);
+    let format = tracing_subscriber::fmt::layer()
+        .with_target(false)
+        .with_writer(std::io::stderr);
     let format = if as_json {
         format.json().flatten_event(true).boxed()
     } else {
         format.with_ansi(std::io::stderr().is_terminal()).boxed()
     };
-    tracing_subscriber::registry().with(format).with(targets).init();
+    tracing_subscriber::registry()
+        .with(format)
+        .with(targets)
+        .init();
 }
 
 pub async fn back_up(session: &Session, file: &Path, from: DatabaseArgs) -> anyhow::Result<Exit> {
@@ -82,18 +100,30 @@ pub async fn back_up(session: &Session, file: &Path, from: DatabaseArgs) -> anyh
         bail!("`backup` copies a SQLite file; back PostgreSQL up with pg_dump");
     };
     let decisions = server::back_up(&database, file).await?;
-    let text = format!("Copied {decisions} decisions to {}, and checked the copy.", file.display());
+    let text = format!(
+        "Copied {decisions} decisions to {}, and checked the copy.",
+        file.display()
+    );
     session.print(&serde_json::json!({"decisions": decisions}), |_| text)
 }
 
-pub async fn copy_database(session: &Session, url: &str, from: DatabaseArgs) -> anyhow::Result<Exit> {
-    ensure!(is_postgres(url), "the URL to copy to must start with postgres://");
+pub async fn copy_database(
+    session: &Session,
+    url: &str,
+    from: DatabaseArgs,
+) -> anyhow::Result<Exit> {
+    ensure!(
+        is_postgres(url),
+        "the URL to copy to must start with postgres://"
+    );
     let Database::Sqlite(file) = from.config(session)?.database()? else {
         bail!("database_url must still name the SQLite file to copy from");
     };
     for (table, rows) in server::copy(&file, url).await? {
         out!("{rows:>9} {table}");
     }
-    out!("Every row was read back and matches. Set YOURCALL_DATABASE_URL to that URL, and start the server.");
+    out!(
+        "Every row was read back and matches. Set YOURCALL_DATABASE_URL to that URL, and start the server."
+    );
     Ok(Exit::Done)
 }

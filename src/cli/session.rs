@@ -46,17 +46,24 @@ pub struct Session {
 
 impl Session {
     pub fn new(globals: Globals) -> Self {
-        let env =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        Self { env: env.collect(), json: globals.json }
-            .with("YOURCALL_URL", globals.url)
-            .with("YOURCALL_TEAM", globals.team)
-            .with("YOURCALL_CONFIG", globals.config)
-            .with("YOURCALL_DATA_DIR", globals.data_dir)
+        let env = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        Self {
+            env: env.collect(),
+            json: globals.json,
+        }
+        .with("YOURCALL_URL", globals.url)
+        .with("YOURCALL_TEAM", globals.team)
+        .with("YOURCALL_CONFIG", globals.config)
+        .with("YOURCALL_DATA_DIR", globals.data_dir)
     }
 
     pub fn of(env: BTreeMap<String, String>) -> Self {
-        Self { env: env.into_iter().collect(), json: false }
+        Self {
+            env: env.into_iter().collect(),
+            json: false,
+        }
     }
 
     pub fn environment(&self) -> BTreeMap<String, String> {
@@ -70,7 +77,10 @@ impl Session {
 
     /// A variable that is set and not blank.
     pub fn var(&self, name: &str) -> Option<String> {
-        self.env.get(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+        self.env
+            .get(name)
+            .map(|value| value.trim().to_owned())
+            .filter(|value| !value.is_empty())
     }
 
     pub fn config(&self) -> anyhow::Result<Config> {
@@ -103,7 +113,10 @@ impl Session {
         let began = Instant::now();
         loop {
             match self.client(Role::Ask) {
-                Err(error) if began.elapsed() < FIRST_CONTACT && error.downcast_ref().is_some_and(is_missing) => {
+                Err(error)
+                    if began.elapsed() < FIRST_CONTACT
+                        && error.downcast_ref().is_some_and(is_missing) =>
+                {
                     sleep(FIRST_BACKOFF).await
                 }
                 client => return client,
@@ -112,8 +125,16 @@ impl Session {
     }
 
     /// Prints the value with `--json`, and otherwise the text, unless it is empty.
-    pub fn print<T: Serialize>(&self, value: &T, text: impl FnOnce(&T) -> String) -> anyhow::Result<super::Exit> {
-        let printed = if self.json { serde_json::to_string_pretty(value)? } else { text(value) };
+    pub fn print<T: Serialize>(
+        &self,
+        value: &T,
+        text: impl FnOnce(&T) -> String,
+    ) -> anyhow::Result<super::Exit> {
+        let printed = if self.json {
+            serde_json::to_string_pretty(value)?
+        } else {
+            text(value)
+        };
         if !printed.is_empty() {
             out!("{printed}");
         }
@@ -129,11 +150,21 @@ pub fn local_url(mut address: SocketAddr) -> Url {
     if address.ip().is_unspecified() {
         address.set_ip([127, 0, 0, 1].into());
     }
-    format!("http://{address}").parse().expect("an address makes a URL")
+    format!("http://{address}")
+        .parse()
+        .expect("an address makes a URL")
 }
 
 pub fn local_token(config: &Config, role: Role) -> anyhow::Result<String> {
     let path = config.token_file(role.as_str());
-    let advice = || format!("no token: set YOURCALL_TOKEN, or run `yourcall serve`, which writes {}", path.display());
-    Ok(std::fs::read_to_string(&path).with_context(advice)?.trim().to_owned())
+    let advice = || {
+        format!(
+            "no token: set YOURCALL_TOKEN, or run `yourcall serve`, which writes {}",
+            path.display()
+        )
+    };
+    Ok(std::fs::read_to_string(&path)
+        .with_context(advice)?
+        .trim()
+        .to_owned())
 }

@@ -48,49 +48,94 @@ impl Limit {
 
     /// For the first request, which must get through even where no answer is waited for.
     pub fn first_request(&self) -> Patience {
-        Patience::new(self.wait.map(Period::duration).filter(|length| !length.is_zero()))
+        Patience::new(
+            self.wait
+                .map(Period::duration)
+                .filter(|length| !length.is_zero()),
+        )
     }
 
     /// Within `yourcall run`, notes what is still open and, unless a flag said how long to wait, ends the script.
     async fn park(&self, session: &Session, decisions: &[Decision]) -> anyhow::Result<()> {
-        let open: Vec<&Decision> = decisions.iter().filter(|it| it.state == State::Open).collect();
-        let Some(place) = Place::enclosing(session).filter(|_| !open.is_empty()) else { return Ok(()) };
+        let open: Vec<&Decision> = decisions
+            .iter()
+            .filter(|it| it.state == State::Open)
+            .collect();
+        let Some(place) = Place::enclosing(session).filter(|_| !open.is_empty()) else {
+            return Ok(());
+        };
         for decision in open {
             place.wait_for(decision.id)?;
-            note(format_args!("{} is open: {}", decision.id, text::one_line(&decision.request.question)));
+            note(format_args!(
+                "{} is open: {}",
+                decision.id,
+                text::one_line(&decision.request.question)
+            ));
         }
-        if self.no_wait || self.wait.is_some() { Ok(()) } else { place.stop_command().await }
+        if self.no_wait || self.wait.is_some() {
+            Ok(())
+        } else {
+            place.stop_command().await
+        }
     }
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let (client, waiting) = (session.pipeline().await?.without_retries(), Patience::new(args.limit.length(session)));
+    let (client, waiting) = (
+        session.pipeline().await?.without_retries(),
+        Patience::new(args.limit.length(session)),
+    );
     let mut first_request = args.limit.first_request();
     match args.id {
         Asked::One(id) => {
-            let decision = first_request.persist(async || client.read(id, wire::ReadQuery::default()).await).await?;
-            finish(session, &args.limit, follow(&client, decision, waiting).await?).await
+            let decision = first_request
+                .persist(async || client.read(id, wire::ReadQuery::default()).await)
+                .await?;
+            finish(
+                session,
+                &args.limit,
+                follow(&client, decision, waiting).await?,
+            )
+            .await
         }
         Asked::Batch(id) => {
-            let batch = first_request.persist(async || client.batch(id).await).await?;
+            let batch = first_request
+                .persist(async || client.batch(id).await)
+                .await?;
             finish_batch(session, &client, &args.limit, batch, waiting).await
         }
     }
 }
 
 /// Waits until the decision is settled or time is up, saying on standard error what it waits for.
-pub async fn follow(client: &Client, mut decision: Decision, patience: Patience) -> anyhow::Result<Decision> {
+pub async fn follow(
+    client: &Client,
+    mut decision: Decision,
+    patience: Patience,
+) -> anyhow::Result<Decision> {
     let mut patience = patience.in_contact();
     let (id, asked_at) = (decision.id, decision.created_at);
     let (mut said, mut short_poll) = (Vec::new(), SHORT_POLL);
     if decision.state == State::Open && patience.time_left() != Some(Duration::ZERO) {
-        note(format_args!("Waiting for {id}: {}", text::one_line(&decision.request.question)));
+        note(format_args!(
+            "Waiting for {id}: {}",
+            text::one_line(&decision.request.question)
+        ));
     }
     while decision.state == State::Open {
-        let news = [output::delivery(&decision), output::pending_question(&decision).into_iter().collect()].concat();
-        news.iter().filter(|line| !said.contains(*line)).for_each(|line| note(format_args!("{line}")));
+        let news = [
+            output::delivery(&decision),
+            output::pending_question(&decision).into_iter().collect(),
+        ]
+        .concat();
+        news.iter()
+            .filter(|line| !said.contains(*line))
+            .for_each(|line| note(format_args!("{line}")));
         said = news;
-        let delivered = decision.delivery.iter().all(|delivery| delivery.state == DeliveryState::Delivered);
+        let delivered = decision
+            .delivery
+            .iter()
+            .all(|delivery| delivery.state == DeliveryState::Delivered);
         let poll = if delivered { LONG_POLL } else { short_poll };
         short_poll = LONG_POLL.min(short_poll * 2);
         let wait = match patience.time_left() {
@@ -99,9 +144,22 @@ pub async fn follow(client: &Client, mut decision: Decision, patience: Patience)
             None => poll.as_secs(),
         };
         // The server's wait starts afresh after each retry, so the limit is kept here too.
-        let cutoff = patience.time_left().map_or(Duration::MAX, |left| left + SHORT_POLL * 2);
+        let cutoff = patience
+            .time_left()
+            .map_or(Duration::MAX, |left| left + SHORT_POLL * 2);
         let remarks = Some(decision.trail.discussion.len());
-        let read = patience.persist(async || client.read(id, wire::ReadQuery { wait, peek: false, remarks }).await);
+        let read = patience.persist(async || {
+            client
+                .read(
+                    id,
+                    wire::ReadQuery {
+                        wait,
+                        peek: false,
+                        remarks,
+                    },
+                )
+                .await
+        });
         match tokio::time::timeout(cutoff, read).await {
             Ok(Ok(current)) if current.created_at == asked_at => decision = current,
             Ok(Ok(_)) => return Err(client::Error::Replaced(id).into()),
@@ -116,19 +174,32 @@ pub async fn follow(client: &Client, mut decision: Decision, patience: Patience)
 pub async fn finish(session: &Session, limit: &Limit, decision: Decision) -> anyhow::Result<Exit> {
     limit.park(session, std::slice::from_ref(&decision)).await?;
     let (id, decision) = (decision.id, &decision);
-    session
-        .print(decision, |decision| decision.resolution.as_ref().map(|it| it.text().to_owned()).unwrap_or_default())?;
+    session.print(decision, |decision| {
+        decision
+            .resolution
+            .as_ref()
+            .map(|it| it.text().to_owned())
+            .unwrap_or_default()
+    })?;
     if decision.state == State::Open {
-        note(format_args!("{id} is still open. `yourcall wait {id}` goes on waiting."));
+        note(format_args!(
+            "{id} is still open. `yourcall wait {id}` goes on waiting."
+        ));
         return Ok(Exit::StillOpen);
     }
     note(format_args!("{id}: {}", output::standing(decision)));
-    if let Some(text) = decision.resolution.as_ref().and_then(|resolution| resolution.note.as_ref()) {
+    if let Some(text) = decision
+        .resolution
+        .as_ref()
+        .and_then(|resolution| resolution.note.as_ref())
+    {
         note(format_args!("Note: {text}"));
     }
     Ok(match decision.resolution {
         None => Exit::Unanswered,
-        Some(_) if decision.request.kind == Kind::Approval && decision.approved != Some(true) => Exit::NotApproved,
+        Some(_) if decision.request.kind == Kind::Approval && decision.approved != Some(true) => {
+            Exit::NotApproved
+        }
         Some(_) => Exit::Done,
     })
 }
@@ -156,9 +227,15 @@ pub async fn finish_batch(
         }
     }
     limit.park(session, &batch.decisions).await?;
-    let lines: Option<Vec<String>> =
-        batch.decisions.iter().map(|it| Some(text::one_line(it.resolution.as_ref()?.text()))).collect();
-    let is_open = batch.decisions.iter().any(|member| member.state == State::Open);
+    let lines: Option<Vec<String>> = batch
+        .decisions
+        .iter()
+        .map(|it| Some(text::one_line(it.resolution.as_ref()?.text())))
+        .collect();
+    let is_open = batch
+        .decisions
+        .iter()
+        .any(|member| member.state == State::Open);
     let exit = if is_open {
         Exit::StillOpen
     } else if lines.is_some() {
@@ -166,5 +243,7 @@ pub async fn finish_batch(
     } else {
         Exit::Unanswered
     };
-    session.print(&batch, |_| lines.unwrap_or_default().join("\n")).map(|_| exit)
+    session
+        .print(&batch, |_| lines.unwrap_or_default().join("\n"))
+        .map(|_| exit)
 }

@@ -22,17 +22,25 @@ pub struct Patience {
 impl Patience {
     pub fn new(limit: Option<Duration>) -> Self {
         let began = Instant::now();
-        Self { began, give_up_at: limit.map(|limit| began + limit), reached: false }
+        Self {
+            began,
+            give_up_at: limit.map(|limit| began + limit),
+            reached: false,
+        }
     }
 
     /// For a server that has answered before, and so is waited for however long it is away.
     pub fn in_contact(self) -> Self {
-        Self { reached: true, ..self }
+        Self {
+            reached: true,
+            ..self
+        }
     }
 
     /// None if there is no limit.
     pub fn time_left(&self) -> Option<Duration> {
-        self.give_up_at.map(|end| end.saturating_duration_since(Instant::now()))
+        self.give_up_at
+            .map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     /// Returns the first success, a lasting error, or the last error once time is up.
@@ -48,7 +56,8 @@ impl Patience {
                 Err(error) if error.is_transient() => error,
                 done => return done,
             };
-            let absent = !self.reached && self.give_up_at.is_none() && self.began.elapsed() > FIRST_CONTACT;
+            let absent =
+                !self.reached && self.give_up_at.is_none() && self.began.elapsed() > FIRST_CONTACT;
             if absent || self.time_left() == Some(Duration::ZERO) {
                 return Err(error);
             }
@@ -56,7 +65,10 @@ impl Patience {
                 writeln!(std::io::stderr(), "Trying again: {error}.").ok();
             }
             let wait = match error {
-                Error::Api { retry_after: Some(wait), .. } => wait,
+                Error::Api {
+                    retry_after: Some(wait),
+                    ..
+                } => wait,
                 _ => backoff,
             };
             sleep(self.time_left().map_or(wait, |left| left.min(wait))).await;

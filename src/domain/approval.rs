@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{
-    Authority, Choice, Decision, DecisionId, Ending, Kind, Period, Platform, Principal, Refusal, Request, Resolution,
-    Scope, Settings, Source, State, Timestamp, fingerprint, limits, text,
+    Authority, Choice, Decision, DecisionId, Ending, Kind, Period, Platform, Principal, Refusal,
+    Request, Resolution, Scope, Settings, Source, State, Timestamp, fingerprint, limits, text,
 };
 
 const LABELS: [&str; 4] = ["Approve", "Request changes", "Edit directly", "Reject"];
@@ -82,14 +82,22 @@ impl Request {
                 ("evidence", !self.evidence.is_empty()),
                 ("exclude_requester", self.exclude_requester.is_some()),
             ];
-            return given
-                .iter()
-                .find(|it| it.1)
-                .map_or(Ok(()), |(field, _)| Err(Refusal::invalid(*field, "is only for `kind: approval`")));
+            return given.iter().find(|it| it.1).map_or(Ok(()), |(field, _)| {
+                Err(Refusal::invalid(*field, "is only for `kind: approval`"))
+            });
         }
-        let options = LABELS.map(|label| Choice { id: text::slug(label), ..Choice::labelled(label) });
-        if !self.options.is_empty() && self.options != options || self.recommendation.is_some() || self.multiple {
-            return Err(Refusal::invalid("options", "an approval has its own four options, and no recommendation"));
+        let options = LABELS.map(|label| Choice {
+            id: text::slug(label),
+            ..Choice::labelled(label)
+        });
+        if !self.options.is_empty() && self.options != options
+            || self.recommendation.is_some()
+            || self.multiple
+        {
+            return Err(Refusal::invalid(
+                "options",
+                "an approval has its own four options, and no recommendation",
+            ));
         }
         // A person approves exactly what they saw, so nothing is masked.
         text::exact("question", &self.question, limits::QUESTION)?;
@@ -98,7 +106,8 @@ impl Request {
             .filter(|it| !it.trim().is_empty())
             .try_for_each(|it| text::exact("context", it, limits::CONTEXT).map(drop))?;
         if let Some(subject) = &self.subject
-            && (text::one_line(&text::exact("subject", subject, limits::NAME)?) != *subject || subject.contains('`'))
+            && (text::one_line(&text::exact("subject", subject, limits::NAME)?) != *subject
+                || subject.contains('`'))
         {
             return Err(Refusal::invalid(
                 "subject",
@@ -106,39 +115,66 @@ impl Request {
             ));
         }
         if !(1..=limits::OWNERS as u32).contains(self.quorum.get_or_insert(1)) {
-            return Err(Refusal::invalid("quorum", format!("must be from 1 to {}", limits::OWNERS)));
+            return Err(Refusal::invalid(
+                "quorum",
+                format!("must be from 1 to {}", limits::OWNERS),
+            ));
         }
-        if self.exclude_requester.as_ref().is_some_and(|it| it.is_group) {
-            return Err(Refusal::invalid("exclude_requester", "must be one person, not a group or role"));
+        if self
+            .exclude_requester
+            .as_ref()
+            .is_some_and(|it| it.is_group)
+        {
+            return Err(Refusal::invalid(
+                "exclude_requester",
+                "must be one person, not a group or role",
+            ));
         }
         if self.evidence.len() > MOST_EVIDENCE {
-            return Err(Refusal::invalid("evidence", format!("over the limit of {MOST_EVIDENCE} links")));
+            return Err(Refusal::invalid(
+                "evidence",
+                format!("over the limit of {MOST_EVIDENCE} links"),
+            ));
         }
         for Evidence { label, url } in &mut self.evidence {
             *label = text::exact("evidence.label", &text::one_line(label), limits::LABEL)?;
             text::exact("evidence.url", url.as_str(), LONGEST_LINK)?;
-            if !matches!(url.scheme(), "http" | "https") || !url.username().is_empty() || url.password().is_some() {
-                return Err(Refusal::invalid("evidence.url", "must be a web address with no user name"));
+            if !matches!(url.scheme(), "http" | "https")
+                || !url.username().is_empty()
+                || url.password().is_some()
+            {
+                return Err(Refusal::invalid(
+                    "evidence.url",
+                    "must be a web address with no user name",
+                ));
             }
         }
         self.valid_for.get_or_insert(VALID_FOR);
-        (self.options, self.scope, self.authority) =
-            (options.into(), Some(Scope::None), self.authority.max(Authority::Owner));
+        (self.options, self.scope, self.authority) = (
+            options.into(),
+            Some(Scope::None),
+            self.authority.max(Authority::Owner),
+        );
         Ok(())
     }
 
     pub fn only_for_choices(&self, done: &str) -> Result<(), Refusal> {
         match self.kind {
             Kind::Choice => Ok(()),
-            Kind::Approval => {
-                Err(Refusal::invalid("kind", format!("an approval cannot be {done}; use the buttons on its card")))
-            }
+            Kind::Approval => Err(Refusal::invalid(
+                "kind",
+                format!("an approval cannot be {done}; use the buttons on its card"),
+            )),
         }
     }
 
     /// Equal for approvals that differ only in run and `request_id`, and that the same people may approve.
     pub fn gate_key(&self, settings: &Settings) -> Option<String> {
-        let same = || Request { run: None, request_id: None, ..self.clone() };
+        let same = || Request {
+            run: None,
+            request_id: None,
+            ..self.clone()
+        };
         (self.kind == Kind::Approval).then(|| fingerprint(&(same(), settings.asked(self))))
     }
 
@@ -153,16 +189,30 @@ impl Request {
 
 impl Settings {
     /// The person's account on the platform: their own, or one that is linked from both sides.
-    pub fn account_on<'a>(&'a self, platform: Platform, person: &'a Principal) -> Option<&'a Principal> {
-        let claim = |from: &Principal| self.links.iter().find(|link| link.from == *from).map(|link| &link.to);
+    pub fn account_on<'a>(
+        &'a self,
+        platform: Platform,
+        person: &'a Principal,
+    ) -> Option<&'a Principal> {
+        let claim = |from: &Principal| {
+            self.links
+                .iter()
+                .find(|link| link.from == *from)
+                .map(|link| &link.to)
+        };
         let linked = claim(person).filter(|other| claim(other) == Some(person));
-        [Some(person), linked].into_iter().flatten().find(|account| account.platform == platform)
+        [Some(person), linked]
+            .into_iter()
+            .flatten()
+            .find(|account| account.platform == platform)
     }
 
     /// Two accounts are known to be two people only if both can be placed on one platform.
     fn may_be_one_person(&self, a: &Principal, b: &Principal) -> bool {
         let differ = |platform: Platform| {
-            self.account_on(platform, a).zip(self.account_on(platform, b)).is_some_and(|(a, b)| a != b)
+            self.account_on(platform, a)
+                .zip(self.account_on(platform, b))
+                .is_some_and(|(a, b)| a != b)
         };
         !differ(a.platform) && !differ(b.platform)
     }
@@ -170,7 +220,11 @@ impl Settings {
     /// How many distinct people have approved, at the least.
     pub fn headcount(&self, approvals: &[Approval]) -> u32 {
         let on = |platform: Platform| {
-            approvals.iter().filter_map(|it| self.account_on(platform, &it.by)).collect::<BTreeSet<_>>().len()
+            approvals
+                .iter()
+                .filter_map(|it| self.account_on(platform, &it.by))
+                .collect::<BTreeSet<_>>()
+                .len()
         };
         on(Platform::Slack).max(on(Platform::Discord)) as u32
     }
@@ -186,7 +240,10 @@ impl Decision {
     /// Whether the identical request gets this decision again. An edit calls for a fresh look.
     pub fn still_stands(&self, now: Timestamp) -> bool {
         let valid_for = self.request.valid_for.unwrap_or(VALID_FOR).duration();
-        let verdict = self.resolution.as_ref().filter(|it| it.option.as_deref() != Some("edit_directly"));
+        let verdict = self
+            .resolution
+            .as_ref()
+            .filter(|it| it.option.as_deref() != Some("edit_directly"));
         self.is_open() || verdict.is_some_and(|it| now < it.at + valid_for)
     }
 
@@ -197,7 +254,12 @@ impl Decision {
     pub fn reviewed(&self) -> Option<Reviewed> {
         let resolution = self.resolution.clone()?;
         let reason = self.reason().map(str::to_owned);
-        Some(Reviewed { id: self.id, question: self.request.question.clone(), resolution, reason })
+        Some(Reviewed {
+            id: self.id,
+            question: self.request.question.clone(),
+            resolution,
+            reason,
+        })
     }
 
     /// Takes the vote of someone who is permitted.
@@ -213,10 +275,13 @@ impl Decision {
         if self.request.kind != Kind::Approval {
             return conflict("This is not an approval.");
         }
-        let is_theirs = |approval: &Approval| settings.account_on(by.platform, &approval.by) == Some(by);
+        let is_theirs =
+            |approval: &Approval| settings.account_on(by.platform, &approval.by) == Some(by);
         if vote == Vote::Revoke {
             if !self.trail.approvals.iter().any(is_theirs) {
-                return conflict("You have not approved this, so there is nothing of yours to revoke.");
+                return conflict(
+                    "You have not approved this, so there is nothing of yours to revoke.",
+                );
             }
             if self.picked_up_at.is_some() {
                 return conflict("The pipeline has picked this up, so it is too late to revoke.");
@@ -240,13 +305,22 @@ impl Decision {
                 return conflict("You have approved this already. It needs someone else too.");
             }
             Vote::Approve
-                if self.request.exclude_requester.as_ref().is_some_and(|it| settings.may_be_one_person(it, by)) =>
+                if self
+                    .request
+                    .exclude_requester
+                    .as_ref()
+                    .is_some_and(|it| settings.may_be_one_person(it, by)) =>
             {
                 let why = "The requester cannot approve this. On the other platform, nobody can until accounts are linked with `/yourcall link`.";
                 return Err(Refusal::Forbidden(why.to_owned()));
             }
             Vote::Approve => {
-                self.trail.approvals.extend((!has_approved).then(|| Approval { by: by.clone(), at: now }));
+                self.trail
+                    .approvals
+                    .extend((!has_approved).then(|| Approval {
+                        by: by.clone(),
+                        at: now,
+                    }));
                 if settings.headcount(&self.trail.approvals) < quorum {
                     return Ok(());
                 }
@@ -258,13 +332,25 @@ impl Decision {
                 self.trail.approvals.clear();
                 return Ok(());
             }
-            Vote::Done if self.trail.editing.is_none() => return conflict("Nobody is editing this."),
+            Vote::Done if self.trail.editing.is_none() => {
+                return conflict("Nobody is editing this.");
+            }
             Vote::Done => (3, None),
-            Vote::Reject(note) => (4, note.map(|note| text::exact("note", &note, limits::ANSWER)).transpose()?),
+            Vote::Reject(note) => (
+                4,
+                note.map(|note| text::exact("note", &note, limits::ANSWER))
+                    .transpose()?,
+            ),
             Vote::Revoke => unreachable!("handled above"),
         };
         let option = self.request.by_number(index).map(|choice| (index, choice));
-        self.resolve(Resolution { note, ..Resolution::of(option, Source::Person, Some(&by.to_string()), now) }, now);
+        self.resolve(
+            Resolution {
+                note,
+                ..Resolution::of(option, Source::Person, Some(&by.to_string()), now)
+            },
+            now,
+        );
         Ok(())
     }
 }

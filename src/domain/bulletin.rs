@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plan::PlanId};
+use super::{
+    DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plan::PlanId,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bulletin {

@@ -12,9 +12,17 @@ pub fn days(listed: &str) -> Result<Vec<Weekday>, String> {
     let mut days = Vec::new();
     for range in listed.split(',') {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let day = |name: &str| name.parse::<Weekday>().or_else(|_| name.trim_end_matches(['s', 'S']).parse()).ok();
-        let (first, last) = day(first).zip(day(last)).ok_or(format!("`{range}` is not a day or a range of days"))?;
-        days.extend(std::iter::successors(Some(first), |&day| (day != last).then(|| day.succ())));
+        let day = |name: &str| {
+            name.parse::<Weekday>()
+                .or_else(|_| name.trim_end_matches(['s', 'S']).parse())
+                .ok()
+        };
+        let (first, last) = day(first)
+            .zip(day(last))
+            .ok_or(format!("`{range}` is not a day or a range of days"))?;
+        days.extend(std::iter::successors(Some(first), |&day| {
+            (day != last).then(|| day.succ())
+        }));
     }
     days.sort_by_key(Weekday::num_days_from_monday);
     days.dedup();
@@ -22,13 +30,19 @@ pub fn days(listed: &str) -> Result<Vec<Weekday>, String> {
 }
 
 pub fn write_days(days: &[Weekday]) -> String {
-    days.iter().map(|day| day.to_string().to_lowercase()).collect::<Vec<_>>().join(",")
+    days.iter()
+        .map(|day| day.to_string().to_lowercase())
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 /// Reads `9`, `09:30` or `5:30pm`.
 pub fn time(text: &str) -> Option<NaiveTime> {
     let (digits, half) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let whole = format!("{digits}{}{half}", if digits.contains(':') { "" } else { ":00" });
+    let whole = format!(
+        "{digits}{}{half}",
+        if digits.contains(':') { "" } else { ":00" }
+    );
     NaiveTime::parse_from_str(&whole, if half.is_empty() { "%H:%M" } else { "%I:%M%p" }).ok()
 }
 

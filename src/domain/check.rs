@@ -23,7 +23,10 @@ impl Request {
             ("agent", &mut self.agent),
             ("request_id", &mut self.request_id),
         ] {
-            *name = name.as_deref().map(|name| checked_name(field, name)).transpose()?;
+            *name = name
+                .as_deref()
+                .map(|name| checked_name(field, name))
+                .transpose()?;
         }
         self.scope = Some(self.checked_scope()?);
         self.check_category()?;
@@ -31,14 +34,21 @@ impl Request {
             return Err(Refusal::invalid("thread", "needs a `run`"));
         }
         if self.owners.len() > limits::OWNERS {
-            return Err(Refusal::invalid("owners", format!("over the limit of {}", limits::OWNERS)));
+            return Err(Refusal::invalid(
+                "owners",
+                format!("over the limit of {}", limits::OWNERS),
+            ));
         }
         Ok(self)
     }
 
     fn check_options(&mut self) -> Result<(), Refusal> {
         if self.options.len() > limits::OPTIONS {
-            let problem = format!("{} options is over the limit of {}", self.options.len(), limits::OPTIONS);
+            let problem = format!(
+                "{} options is over the limit of {}",
+                self.options.len(),
+                limits::OPTIONS
+            );
             return Err(Refusal::invalid("options", problem));
         }
         for index in 0..self.options.len() {
@@ -48,11 +58,17 @@ impl Request {
             if earlier.iter().any(|other| other.id == choice.id) {
                 return Err(Refusal::invalid(
                     field + ".id",
-                    format!("duplicate option id `{}`; no two options may be the same", choice.id),
+                    format!(
+                        "duplicate option id `{}`; no two options may be the same",
+                        choice.id
+                    ),
                 ));
             }
             if choice.fallback && earlier.iter().any(|other| other.fallback) {
-                return Err(Refusal::invalid(field + ".fallback", "only one option can be the fallback"));
+                return Err(Refusal::invalid(
+                    field + ".fallback",
+                    "only one option can be the fallback",
+                ));
             }
         }
         Ok(())
@@ -60,7 +76,9 @@ impl Request {
 
     fn checked_scope(&self) -> Result<Scope, Refusal> {
         match self.scope {
-            Some(Scope::Run) if self.run.is_none() => Err(Refusal::invalid("scope", "`run` needs a `run`")),
+            Some(Scope::Run) if self.run.is_none() => {
+                Err(Refusal::invalid("scope", "`run` needs a `run`"))
+            }
             Some(Scope::Project) if self.project.is_none() => {
                 Err(Refusal::invalid("scope", "`project` needs a `project`"))
             }
@@ -74,7 +92,11 @@ impl Request {
 
 impl Choice {
     fn check(&mut self, field: &str) -> Result<(), Refusal> {
-        self.label = required(&format!("{field}.label"), &text::one_line(&text::clean(&self.label)), limits::LABEL)?;
+        self.label = required(
+            &format!("{field}.label"),
+            &text::one_line(&text::clean(&self.label)),
+            limits::LABEL,
+        )?;
         self.id = match self.id.as_str() {
             "" => default_id(&self.label),
             id => checked_name(&format!("{field}.id"), id)?,
@@ -82,8 +104,18 @@ impl Choice {
         for part in [&mut self.description, &mut self.command, &mut self.takes] {
             optional(field, part, UNLIMITED)?;
         }
-        for lines in [&mut self.pros, &mut self.cons, &mut self.files, &mut self.needs, &mut self.impacts] {
-            *lines = lines.iter().map(|line| shown(line)).filter(|line| !line.is_empty()).collect();
+        for lines in [
+            &mut self.pros,
+            &mut self.cons,
+            &mut self.files,
+            &mut self.needs,
+            &mut self.impacts,
+        ] {
+            *lines = lines
+                .iter()
+                .map(|line| shown(line))
+                .filter(|line| !line.is_empty())
+                .collect();
         }
         Ok(())
     }
@@ -92,14 +124,27 @@ impl Choice {
 impl Recommendation {
     fn check(&mut self, options: &[Choice]) -> Result<(), Refusal> {
         let named = required("recommendation.option", &self.option, limits::NAME)?;
-        let by_label = || options.iter().find(|choice| default_id(&choice.label) == default_id(&named));
-        let Some(choice) = options.iter().find(|choice| choice.id == named).or_else(by_label) else {
+        let by_label = || {
+            options
+                .iter()
+                .find(|choice| default_id(&choice.label) == default_id(&named))
+        };
+        let Some(choice) = options
+            .iter()
+            .find(|choice| choice.id == named)
+            .or_else(by_label)
+        else {
             let ids: Vec<&str> = options.iter().map(|choice| choice.id.as_str()).collect();
             let problem = format!("`{named}` is not among the options [{}]", ids.join(", "));
             return Err(Refusal::invalid("recommendation.option", problem));
         };
         self.option = choice.id.clone();
-        for part in [&mut self.rationale, &mut self.basis, &mut self.consequences, &mut self.would_change] {
+        for part in [
+            &mut self.rationale,
+            &mut self.basis,
+            &mut self.consequences,
+            &mut self.would_change,
+        ] {
             optional("recommendation", part, UNLIMITED)?;
         }
         Ok(())
@@ -107,7 +152,11 @@ impl Recommendation {
 }
 
 fn default_id(label: &str) -> String {
-    let id = label.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_");
+    let id = label
+        .to_lowercase()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join("_");
     // Joining words can form the shape of a credential, and lower case can be longer.
     text::mask(&id).chars().take(limits::NAME).collect()
 }
@@ -135,6 +184,10 @@ fn required(field: &str, raw: &str, limit: usize) -> Result<String, Refusal> {
 }
 
 fn optional(field: &str, value: &mut Option<String>, limit: usize) -> Result<(), Refusal> {
-    *value = value.as_deref().map(|raw| limited(field, raw, limit)).transpose()?.filter(|text| !text.is_empty());
+    *value = value
+        .as_deref()
+        .map(|raw| limited(field, raw, limit))
+        .transpose()?
+        .filter(|text| !text.is_empty());
     Ok(())
 }

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, Asker, Assignment, Choice, DecisionId, Principal, Refusal, Request, TeamId, Timer, Timestamp, Trail, limits,
-    text, words,
+    Actor, Asker, Assignment, Choice, DecisionId, Principal, Refusal, Request, TeamId, Timer,
+    Timestamp, Trail, limits, text, words,
 };
 
 words! {
@@ -51,7 +51,12 @@ pub struct Resolution {
 }
 
 impl Resolution {
-    pub(super) fn of(option: Option<(usize, &Choice)>, source: Source, by: Option<&str>, at: Timestamp) -> Self {
+    pub(super) fn of(
+        option: Option<(usize, &Choice)>,
+        source: Source,
+        by: Option<&str>,
+        at: Timestamp,
+    ) -> Self {
         let id = option.map(|(_, choice)| choice.id.clone());
         Self {
             options: id.iter().cloned().collect(),
@@ -77,7 +82,10 @@ impl Resolution {
     ) -> Self {
         chosen.sort_by_key(|(number, _)| *number);
         chosen.dedup_by_key(|(number, _)| *number);
-        let labels: Vec<&str> = chosen.iter().map(|(_, choice)| choice.label.as_str()).collect();
+        let labels: Vec<&str> = chosen
+            .iter()
+            .map(|(_, choice)| choice.label.as_str())
+            .collect();
         let options = chosen.iter().map(|(_, choice)| choice.id.clone()).collect();
         Self {
             options,
@@ -88,13 +96,19 @@ impl Resolution {
 
     /// The chosen label, or the custom text.
     pub fn text(&self) -> &str {
-        self.label.as_deref().or(self.custom.as_deref()).unwrap_or_default()
+        self.label
+            .as_deref()
+            .or(self.custom.as_deref())
+            .unwrap_or_default()
     }
 
     /// The answer in one short line, with its number if it is an option.
     pub fn brief(&self) -> String {
-        let number =
-            self.number.filter(|_| self.options.len() == 1).map(|number| format!("{number}. ")).unwrap_or_default();
+        let number = self
+            .number
+            .filter(|_| self.options.len() == 1)
+            .map(|number| format!("{number}. "))
+            .unwrap_or_default();
         number + &text::shorten(&text::one_line(self.text()), limits::LABEL)
     }
 }
@@ -141,7 +155,14 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn open(team: TeamId, id: DecisionId, tag: String, asked_by: Asker, request: Request, now: Timestamp) -> Self {
+    pub fn open(
+        team: TeamId,
+        id: DecisionId,
+        tag: String,
+        asked_by: Asker,
+        request: Request,
+        now: Timestamp,
+    ) -> Self {
         Self {
             team,
             id,
@@ -173,12 +194,19 @@ impl Decision {
 
     /// Equal for the decisions that people saw as one question.
     pub fn asked_as(&self) -> DecisionId {
-        if self.share_key.is_some() { self.card_holder() } else { self.id }
+        if self.share_key.is_some() {
+            self.card_holder()
+        } else {
+            self.id
+        }
     }
 
     /// When its present round began.
     pub fn opened_at(&self) -> Timestamp {
-        self.trail.rounds.last().map_or(self.created_at, |past| past.at)
+        self.trail
+            .rounds
+            .last()
+            .map_or(self.created_at, |past| past.at)
     }
 
     /// Refuses unless `round` is the one that is open. It may be left out in the first round.
@@ -187,29 +215,52 @@ impl Decision {
             return Err(Refusal::Settled(Box::new(self.clone())));
         }
         if round.unwrap_or(1) != self.round {
-            return Err(Refusal::StaleRound { id: self.id, current: self.round });
+            return Err(Refusal::StaleRound {
+                id: self.id,
+                current: self.round,
+            });
         }
         Ok(())
     }
 
-    pub fn answer(&mut self, round: Option<u32>, answer: &Answer, by: &str, now: Timestamp) -> Result<(), Refusal> {
+    pub fn answer(
+        &mut self,
+        round: Option<u32>,
+        answer: &Answer,
+        by: &str,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         self.answerable(round)?;
         self.request.only_for_choices("answered with text")?;
         let checked_note = |note: &Option<String>| {
             let note = note.as_deref().filter(|note| !note.trim().is_empty());
-            note.map(|note| text::exact("note", note, limits::ANSWER)).transpose()
+            note.map(|note| text::exact("note", note, limits::ANSWER))
+                .transpose()
         };
         let personal = |option| Resolution::of(option, Source::Person, Some(by), now);
         let resolution = match answer {
-            Answer::Option { id, note } => {
-                Resolution { note: checked_note(note)?, ..personal(Some(self.offered(id)?)) }
-            }
-            Answer::Several { ids, .. } if ids.is_empty() || ids.len() > 1 && !self.request.multiple => {
-                let count = if self.request.multiple { "at least" } else { "exactly" };
-                return Err(Refusal::invalid("options", format!("this decision takes {count} one option")));
+            Answer::Option { id, note } => Resolution {
+                note: checked_note(note)?,
+                ..personal(Some(self.offered(id)?))
+            },
+            Answer::Several { ids, .. }
+                if ids.is_empty() || ids.len() > 1 && !self.request.multiple =>
+            {
+                let count = if self.request.multiple {
+                    "at least"
+                } else {
+                    "exactly"
+                };
+                return Err(Refusal::invalid(
+                    "options",
+                    format!("this decision takes {count} one option"),
+                ));
             }
             Answer::Several { ids, note } => {
-                let chosen = ids.iter().map(|id| self.offered(id)).collect::<Result<_, _>>()?;
+                let chosen = ids
+                    .iter()
+                    .map(|id| self.offered(id))
+                    .collect::<Result<_, _>>()?;
                 Resolution {
                     note: checked_note(note)?,
                     ..Resolution::of_several(chosen, Source::Person, Some(by), now)
@@ -221,36 +272,66 @@ impl Decision {
                 ..personal(None)
             },
             Answer::Defaults => {
-                let none = || Refusal::invalid("defaults", "only a delegable choice with an available ★ has a default");
-                Resolution::of(Some(self.request.default_option().ok_or_else(none)?), Source::Defaults, Some(by), now)
+                let none = || {
+                    Refusal::invalid(
+                        "defaults",
+                        "only a delegable choice with an available ★ has a default",
+                    )
+                };
+                Resolution::of(
+                    Some(self.request.default_option().ok_or_else(none)?),
+                    Source::Defaults,
+                    Some(by),
+                    now,
+                )
             }
         };
         self.settle(State::Resolved, Some(resolution), now);
         Ok(())
     }
 
-    pub fn answer_as(&mut self, actor: &Actor, round: u32, answer: &Answer, now: Timestamp) -> Result<(), Refusal> {
+    pub fn answer_as(
+        &mut self,
+        actor: &Actor,
+        round: u32,
+        answer: &Answer,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         self.answer(Some(round), answer, &actor.id.to_string(), now)?;
 
-        self.resolution.iter_mut().for_each(|resolution| resolution.by_name = actor.display_name());
+        self.resolution
+            .iter_mut()
+            .for_each(|resolution| resolution.by_name = actor.display_name());
         Ok(())
     }
 
     fn offered(&self, id: &str) -> Result<(usize, &Choice), Refusal> {
         match self.request.by_id(id) {
             Some(found @ (_, choice)) if choice.can_be_chosen() => Ok(found),
-            Some((number, choice)) => {
-                Err(Refusal::invalid("option", format!("{number}. {} is not available", choice.label)))
-            }
+            Some((number, choice)) => Err(Refusal::invalid(
+                "option",
+                format!("{number}. {} is not available", choice.label),
+            )),
             None => {
-                let ids: Vec<&str> = self.request.options.iter().map(|choice| choice.id.as_str()).collect();
-                Err(Refusal::invalid("option", format!("`{id}` is not among the options [{}]", ids.join(", "))))
+                let ids: Vec<&str> = self
+                    .request
+                    .options
+                    .iter()
+                    .map(|choice| choice.id.as_str())
+                    .collect();
+                Err(Refusal::invalid(
+                    "option",
+                    format!("`{id}` is not among the options [{}]", ids.join(", ")),
+                ))
             }
         }
     }
 
     pub fn assignee(&self) -> Option<&Principal> {
-        self.trail.assignments.last().map(|assignment| &assignment.to)
+        self.trail
+            .assignments
+            .last()
+            .map(|assignment| &assignment.to)
     }
 
     /// Returns whether anything changed.
@@ -271,10 +352,16 @@ impl Decision {
 
     /// Takes the ★ without a person, if it is open and may be settled so. Returns whether it was.
     pub fn take_default(&mut self, source: Source, by: Option<&str>, now: Timestamp) -> bool {
-        let source = if self.last_failure().is_some() { Source::Fallback } else { source };
+        let source = if self.last_failure().is_some() {
+            Source::Fallback
+        } else {
+            source
+        };
         let option = self.default_option().filter(|_| self.is_open());
         let resolution = option.map(|option| Resolution::of(Some(option), source, by, now));
-        resolution.map(|resolution| self.resolve(resolution, now)).is_some()
+        resolution
+            .map(|resolution| self.resolve(resolution, now))
+            .is_some()
     }
 
     pub fn resolve(&mut self, resolution: Resolution, now: Timestamp) {
@@ -288,7 +375,11 @@ impl Decision {
     /// Whether it was settled before the time, and neither a pipeline nor a plan has a claim on it.
     pub fn is_spent(&self, before: Timestamp) -> bool {
         let is_awaited = self.asked_by.is_pipeline() && self.awaits_pickup();
-        self.settled_at.max(self.picked_up_at).is_some_and(|at| at < before) && !is_awaited && self.trail.plan.is_none()
+        self.settled_at
+            .max(self.picked_up_at)
+            .is_some_and(|at| at < before)
+            && !is_awaited
+            && self.trail.plan.is_none()
     }
 
     /// Records that the pipeline has the answer, once. Returns whether anything changed.
@@ -308,21 +399,50 @@ impl Decision {
     /// What a search looks through, in lower case.
     pub fn searchable(&self) -> String {
         let request = &self.request;
-        let answer = self.resolution.iter().flat_map(|it| [&it.custom, &it.note, &it.by_name]);
-        let optional = [&request.context, &request.key, &request.project, &request.run, &request.phase, &request.agent];
+        let answer = self
+            .resolution
+            .iter()
+            .flat_map(|it| [&it.custom, &it.note, &it.by_name]);
+        let optional = [
+            &request.context,
+            &request.key,
+            &request.project,
+            &request.run,
+            &request.phase,
+            &request.agent,
+        ];
         let labels = request.options.iter().map(|choice| &choice.label);
-        let parts = optional.into_iter().chain(answer).flatten().chain(labels).chain([&request.question]);
-        parts.fold(self.id.to_string(), |all, part| all + "\n" + part).to_lowercase()
+        let parts = optional
+            .into_iter()
+            .chain(answer)
+            .flatten()
+            .chain(labels)
+            .chain([&request.question]);
+        parts
+            .fold(self.id.to_string(), |all, part| all + "\n" + part)
+            .to_lowercase()
     }
 
     /// How it ended, for someone who came too late.
     pub fn outcome(&self) -> String {
         match &self.resolution {
             Some(resolution) if resolution.source == Source::Person => {
-                let by = resolution.by_name.as_ref().or(resolution.by.as_ref()).map_or("", String::as_str);
-                format!("{} was already answered by {by}: {}", self.id, resolution.brief())
+                let by = resolution
+                    .by_name
+                    .as_ref()
+                    .or(resolution.by.as_ref())
+                    .map_or("", String::as_str);
+                format!(
+                    "{} was already answered by {by}: {}",
+                    self.id,
+                    resolution.brief()
+                )
             }
-            Some(resolution) => format!("{} was already settled automatically: {}", self.id, resolution.brief()),
+            Some(resolution) => format!(
+                "{} was already settled automatically: {}",
+                self.id,
+                resolution.brief()
+            ),
             None => format!("{} is already {}", self.id, self.state),
         }
     }

@@ -134,7 +134,11 @@ impl Figures {
         for item in news {
             match item.happening {
                 Happening::Answered { .. } if !clicks.insert((item.asked_as, item.at)) => {}
-                Happening::Answered { reception, advised, waited } => {
+                Happening::Answered {
+                    reception,
+                    advised,
+                    waited,
+                } => {
                     waits.push(waited);
                     figures.recommended += usize::from(advised && reception.is_some());
                     figures.accepted += usize::from(reception == Some(Reception::Accepted));
@@ -159,29 +163,67 @@ impl Figures {
 
 impl Material {
     /// The digest of someone who may answer the open decisions, and overrule the settled ones, that these accept.
-    pub fn digest(&self, may_answer: impl Fn(&Decision) -> bool, is_theirs: impl Fn(&Request) -> bool) -> Digest {
-        let [news, previous] =
-            [&self.news, &self.previous].map(|all| all.iter().filter(|it| is_theirs(&it.audience)).collect::<Vec<_>>());
+    pub fn digest(
+        &self,
+        may_answer: impl Fn(&Decision) -> bool,
+        is_theirs: impl Fn(&Request) -> bool,
+    ) -> Digest {
+        let [news, previous] = [&self.news, &self.previous].map(|all| {
+            all.iter()
+                .filter(|it| is_theirs(&it.audience))
+                .collect::<Vec<_>>()
+        });
         let open: Vec<&Decision> = self.open.iter().filter(|it| may_answer(it)).collect();
         let mut seen = BTreeSet::new();
-        let latest: Vec<&News> = news.iter().rev().copied().filter(|it| seen.insert(it.id)).collect();
-        let ids = |test: fn(Happening) -> bool| latest.iter().filter(move |it| test(it.happening)).map(|it| it.id);
+        let latest: Vec<&News> = news
+            .iter()
+            .rev()
+            .copied()
+            .filter(|it| seen.insert(it.id))
+            .collect();
+        let ids = |test: fn(Happening) -> bool| {
+            latest
+                .iter()
+                .filter(move |it| test(it.happening))
+                .map(|it| it.id)
+        };
         let departs = |it: Happening| {
             use Reception::{Custom, Overridden};
-            matches!(it, Happening::Overruled | Happening::Answered { reception: Some(Overridden | Custom), .. })
+            matches!(
+                it,
+                Happening::Overruled
+                    | Happening::Answered {
+                        reception: Some(Overridden | Custom),
+                        ..
+                    }
+            )
         };
         let mut decided: Vec<&&News> = latest
             .iter()
-            .filter(|it| matches!(it.happening, Happening::Answered { .. } | Happening::Overruled | Happening::Waved))
+            .filter(|it| {
+                matches!(
+                    it.happening,
+                    Happening::Answered { .. } | Happening::Overruled | Happening::Waved
+                )
+            })
             .collect();
         let mut cards = BTreeSet::new();
         decided.retain(|it| cards.insert(it.asked_as));
         decided.sort_by_key(|it| !departs(it.happening));
 
-        let failed: BTreeSet<DecisionId> =
-            news.iter().filter(|it| it.happening == Happening::Failed).map(|it| it.id).collect();
-        let undelivered = open.iter().map(|it| it.id).filter(|id| self.undelivered.contains(id));
-        let uncollected = latest.iter().map(|it| it.id).filter(|id| self.uncollected.contains(id));
+        let failed: BTreeSet<DecisionId> = news
+            .iter()
+            .filter(|it| it.happening == Happening::Failed)
+            .map(|it| it.id)
+            .collect();
+        let undelivered = open
+            .iter()
+            .map(|it| it.id)
+            .filter(|id| self.undelivered.contains(id));
+        let uncollected = latest
+            .iter()
+            .map(|it| it.id)
+            .filter(|id| self.uncollected.contains(id));
         let attention = (failed.into_iter().rev().map(|id| (id, Concern::Failed)))
             .chain(undelivered.map(|id| (id, Concern::Undelivered)))
             .chain(ids(|it| it == Happening::Expired).map(|id| (id, Concern::Expired)))
@@ -190,13 +232,21 @@ impl Material {
             window: self.window,
             waiting: ranked(&open),
             lapsing: lapsing(&open, self.window.to.at),
-            automatic: ids(|it| matches!(it, Happening::Automatic(source) if source != Source::Memory)).collect(),
+            automatic: ids(
+                |it| matches!(it, Happening::Automatic(source) if source != Source::Memory),
+            )
+            .collect(),
             decided: decided.iter().map(|it| it.id).collect(),
             attention: attention.collect(),
             figures: Figures::of(&news),
             previous: Figures::of(&previous),
             days: self.days(&news),
-            repeats: self.repeats.iter().filter(|it| seen.contains(&it.id)).cloned().collect(),
+            repeats: self
+                .repeats
+                .iter()
+                .filter(|it| seen.contains(&it.id))
+                .cloned()
+                .collect(),
             learnings: self.learnings.clone(),
         }
     }
@@ -206,10 +256,15 @@ impl Material {
         let first = date(self.window.from.at);
         let length = (date(self.window.to.at) - first).num_days().max(0);
         let step = if length > MOST_DAYS_CHARTED { 7 } else { 1 };
-        let bar = |index: i64| Day { date: first + Days::new((index * step) as u64), by_people: 0, automatic: 0 };
+        let bar = |index: i64| Day {
+            date: first + Days::new((index * step) as u64),
+            by_people: 0,
+            automatic: 0,
+        };
         let mut days: Vec<Day> = (0..=length / step).map(bar).collect();
         for item in news {
-            let day = &mut days[((date(item.at) - first).num_days().clamp(0, length) / step) as usize];
+            let day =
+                &mut days[((date(item.at) - first).num_days().clamp(0, length) / step) as usize];
             match item.happening {
                 Happening::Answered { .. } | Happening::Waved => day.by_people += 1,
                 Happening::Automatic(_) => day.automatic += 1,
@@ -228,12 +283,20 @@ fn ranked(open: &[&Decision]) -> Vec<(DecisionId, usize)> {
     }
     let mut cards: Vec<(&Decision, usize)> = cards.into_values().collect();
     cards.sort_by_key(|(first, askers)| (Reverse(*askers), first.opened_at()));
-    cards.into_iter().map(|(first, askers)| (first.id, askers)).collect()
+    cards
+        .into_iter()
+        .map(|(first, askers)| (first.id, askers))
+        .collect()
 }
 
 fn lapsing(open: &[&Decision], now: Timestamp) -> Vec<DecisionId> {
     let due = |it: &&Decision| Some((it.default_due().filter(|&at| at <= now + SOON)?, it.id));
-    open.iter().filter_map(due).collect::<BTreeSet<_>>().into_iter().map(|(_, id)| id).collect()
+    open.iter()
+        .filter_map(due)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(|(_, id)| id)
+        .collect()
 }
 
 impl Digest {
@@ -251,13 +314,29 @@ impl Repeat {
     pub fn among(answered: &[Decision]) -> Vec<(Self, &Decision)> {
         let mut topics: BTreeMap<String, Vec<&Decision>> = BTreeMap::new();
         for decision in answered.iter().filter(|it| !it.request.slots().is_empty()) {
-            topics.entry(decision.request.topic()).or_default().push(decision);
+            topics
+                .entry(decision.request.topic())
+                .or_default()
+                .push(decision);
         }
         let repeat = |asked: &[&Decision]| {
-            let answer = |it: &Decision| it.resolution.as_ref().map(|resolution| resolution.text().to_lowercase());
-            let times = asked.iter().take_while(|it| answer(it) == answer(asked[0])).count();
-            (times >= TIMES_TO_KEEP_ASKING).then_some(Self { id: asked[0].id, times })
+            let answer = |it: &Decision| {
+                it.resolution
+                    .as_ref()
+                    .map(|resolution| resolution.text().to_lowercase())
+            };
+            let times = asked
+                .iter()
+                .take_while(|it| answer(it) == answer(asked[0]))
+                .count();
+            (times >= TIMES_TO_KEEP_ASKING).then_some(Self {
+                id: asked[0].id,
+                times,
+            })
         };
-        topics.into_values().filter_map(|asked| Some((repeat(&asked)?, asked[0]))).collect()
+        topics
+            .into_values()
+            .filter_map(|asked| Some((repeat(&asked)?, asked[0])))
+            .collect()
     }
 }

@@ -21,7 +21,9 @@ pub struct WorkingHours {
 impl WorkingHours {
     pub fn or_none(text: &str) -> Result<Option<Self>, Refusal> {
         let hours = (!text.trim().eq_ignore_ascii_case("none")).then(|| text.parse());
-        hours.transpose().map_err(|problem: String| Refusal::invalid("hours", problem))
+        hours
+            .transpose()
+            .map_err(|problem: String| Refusal::invalid("hours", problem))
     }
 
     /// The time itself if it is within the hours. Otherwise `grace` after they next begin, and at most
@@ -29,10 +31,16 @@ impl WorkingHours {
     pub fn within(&self, time: Timestamp, grace: Duration) -> Timestamp {
         // A shift that runs past midnight belongs to the day on which it began.
         let yesterday = time.with_timezone(&self.zone).date_naive() - Days::new(1);
-        let days = yesterday.iter_days().filter(|day| self.days.contains(&day.weekday()));
+        let days = yesterday
+            .iter_days()
+            .filter(|day| self.days.contains(&day.weekday()));
         let last_day = |day: NaiveDate| day + Days::new((self.until <= self.from).into());
-        let mut shifts =
-            days.map(|day| (instant(self.zone, day, self.from), instant(self.zone, last_day(day), self.until)));
+        let mut shifts = days.map(|day| {
+            (
+                instant(self.zone, day, self.from),
+                instant(self.zone, last_day(day), self.until),
+            )
+        });
         match shifts.find(|&(_, end)| time < end) {
             Some((start, end)) if time < start => (start + grace).min(start + (end - start) / 2),
             _ => time,
@@ -57,16 +65,26 @@ impl FromStr for WorkingHours {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let wrong = |what: &str| format!("{what}; write the hours like `mon-fri 09:00-17:00 Europe/Berlin`");
+        let wrong = |what: &str| {
+            format!("{what}; write the hours like `mon-fri 09:00-17:00 Europe/Berlin`")
+        };
         let text = text.replace(['–', '—'], "-").replace(", ", ",");
         let [listed, times, zone] = text.split_whitespace().collect::<Vec<_>>()[..] else {
             return Err(wrong("days, times and a time zone are needed"));
         };
         let days = calendar::days(listed).map_err(|problem| wrong(&problem))?;
-        let range = times.split_once('-').and_then(|(from, until)| calendar::time(from).zip(calendar::time(until)));
-        let (from, until) = range.ok_or_else(|| wrong(&format!("`{times}` is not a range of times")))?;
+        let range = times
+            .split_once('-')
+            .and_then(|(from, until)| calendar::time(from).zip(calendar::time(until)));
+        let (from, until) =
+            range.ok_or_else(|| wrong(&format!("`{times}` is not a range of times")))?;
         let zone = calendar::zone(zone).map_err(|problem| wrong(&problem))?;
-        Ok(Self { days, from, until, zone })
+        Ok(Self {
+            days,
+            from,
+            until,
+            zone,
+        })
     }
 }
 
@@ -80,7 +98,10 @@ mod tests {
         let hours: WorkingHours = hours.parse().unwrap();
         assert_eq!(hours.to_string().parse(), Ok(hours.clone()));
         hours
-            .within(format!("2027-{time}:00Z").parse().unwrap(), Duration::from_secs(7_200))
+            .within(
+                format!("2027-{time}:00Z").parse().unwrap(),
+                Duration::from_secs(7_200),
+            )
             .format("%m-%dT%H:%M")
             .to_string()
     }
@@ -92,7 +113,10 @@ mod tests {
         // The clocks go forward on the Sunday in between.
         assert_eq!(moved(office, "03-26T16:00"), "03-29T09:00");
         assert_eq!(moved("fri 22:00-06:00 UTC", "03-27T05:00"), "03-27T05:00");
-        assert_eq!(moved("sat-sun 10:00-11:00 UTC", "03-26T05:00"), "03-27T10:30");
+        assert_eq!(
+            moved("sat-sun 10:00-11:00 UTC", "03-26T05:00"),
+            "03-27T10:30"
+        );
     }
 
     #[test]
@@ -104,7 +128,10 @@ mod tests {
             ("mon 9-17 Mars", "`Mars`"),
         ] {
             let error = hours.parse::<WorkingHours>().unwrap_err();
-            assert!(error.contains(named) && error.contains("Europe/Berlin"), "{error}");
+            assert!(
+                error.contains(named) && error.contains("Europe/Berlin"),
+                "{error}"
+            );
         }
     }
 }

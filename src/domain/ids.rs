@@ -34,8 +34,9 @@ impl FromStr for DecisionId {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let rest = text.trim().trim_start_matches('#');
-        let digits =
-            rest.strip_prefix(['D', 'd']).map_or(rest, |rest| rest.trim_start_matches(['-', '‐', '‑', '–', '—']));
+        let digits = rest.strip_prefix(['D', 'd']).map_or(rest, |rest| {
+            rest.trim_start_matches(['-', '‐', '‑', '–', '—'])
+        });
         match digits.parse() {
             Ok(number) if number > 0 => Ok(Self(number)),
             _ => Err(format!("`{text}` is not a decision id; write it like D-12")),
@@ -62,8 +63,15 @@ fn split<'a>(text: &'a str, prefix: &str) -> Option<(Platform, &'a str)> {
     let (platform, id) = text.trim().split_once(':')?;
     let (platform, id) = (platform.parse().ok()?, id.strip_prefix(prefix)?);
     let is_plain = match platform {
-        Platform::Slack => !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'),
-        Platform::Discord => id.parse::<NonZeroU64>().is_ok_and(|number| number.to_string() == id),
+        Platform::Slack => {
+            !id.is_empty()
+                && id
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        }
+        Platform::Discord => id
+            .parse::<NonZeroU64>()
+            .is_ok_and(|number| number.to_string() == id),
     };
     // PostgreSQL cannot index a much longer one.
     (is_plain && id.len() <= 1_000).then_some((platform, id))
@@ -86,11 +94,17 @@ impl FromStr for Channel {
 
     fn from_str(text: &str) -> Result<Self, String> {
         match split(text, "") {
-            Some((platform @ Platform::Slack, id)) if id.starts_with(['C', 'G', 'D']) => {
-                Ok(Self { platform, id: id.to_owned() })
-            }
-            Some((platform @ Platform::Discord, id)) => Ok(Self { platform, id: id.to_owned() }),
-            _ => Err(format!("`{text}` is not a channel id; write it like slack:C123 or discord:456")),
+            Some((platform @ Platform::Slack, id)) if id.starts_with(['C', 'G', 'D']) => Ok(Self {
+                platform,
+                id: id.to_owned(),
+            }),
+            Some((platform @ Platform::Discord, id)) => Ok(Self {
+                platform,
+                id: id.to_owned(),
+            }),
+            _ => Err(format!(
+                "`{text}` is not a channel id; write it like slack:C123 or discord:456"
+            )),
         }
     }
 }
@@ -105,13 +119,21 @@ pub struct Principal {
 
 impl Principal {
     pub fn person(platform: Platform, id: &str) -> Self {
-        Self { platform, id: id.to_owned(), is_group: false }
+        Self {
+            platform,
+            id: id.to_owned(),
+            is_group: false,
+        }
     }
 }
 
 impl fmt::Display for Principal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let role = if self.is_group && self.platform == Platform::Discord { "role:" } else { "" };
+        let role = if self.is_group && self.platform == Platform::Discord {
+            "role:"
+        } else {
+            ""
+        };
         write!(f, "{}:{role}{}", self.platform, self.id)
     }
 }
@@ -122,10 +144,18 @@ impl FromStr for Principal {
     fn from_str(text: &str) -> Result<Self, String> {
         match (split(text, ""), split(text, "role:")) {
             (Some((platform @ Platform::Slack, id)), _) if id.starts_with(['U', 'W', 'S']) => {
-                Ok(Self { platform, id: id.to_owned(), is_group: id.starts_with('S') })
+                Ok(Self {
+                    platform,
+                    id: id.to_owned(),
+                    is_group: id.starts_with('S'),
+                })
             }
             (Some((Platform::Discord, id)), _) => Ok(Self::person(Platform::Discord, id)),
-            (_, Some((platform @ Platform::Discord, id))) => Ok(Self { platform, id: id.to_owned(), is_group: true }),
+            (_, Some((platform @ Platform::Discord, id))) => Ok(Self {
+                platform,
+                id: id.to_owned(),
+                is_group: true,
+            }),
             _ => Err(format!(
                 "`{text}` is not a person or group id; write it like slack:U123, slack:S123, discord:456 or discord:role:789"
             )),
@@ -147,7 +177,11 @@ impl Asker {
     }
 
     pub fn person(&self) -> Option<&Principal> {
-        if let Self::Person(person) = self { Some(person) } else { None }
+        if let Self::Person(person) = self {
+            Some(person)
+        } else {
+            None
+        }
     }
 }
 
@@ -168,7 +202,9 @@ impl FromStr for Asker {
         if text == "planner" {
             return Ok(Self::Planner);
         }
-        text.parse().map(|id| Self::Token(TokenId(id))).or_else(|_| text.parse().map(Self::Person))
+        text.parse()
+            .map(|id| Self::Token(TokenId(id)))
+            .or_else(|_| text.parse().map(Self::Person))
     }
 }
 

@@ -1,7 +1,8 @@
 //! What happens to a new request. The first rule that applies wins.
 
 use super::{
-    Authority, Choice, Kind, Memory, Mode, Refusal, Request, Resolution, Run, Settings, Source, Status, Timestamp,
+    Authority, Choice, Kind, Memory, Mode, Refusal, Request, Resolution, Run, Settings, Source,
+    Status, Timestamp,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,10 +25,16 @@ pub fn intake(
     if request.authority == Authority::Policy || request.kind == Kind::Approval {
         return Ok(Intake::Ask { again: None });
     }
-    if let Some(resolution) = run.and_then(|run| run.replay(request, now).or_else(|| run.planned(request))) {
+    if let Some(resolution) =
+        run.and_then(|run| run.replay(request, now).or_else(|| run.planned(request)))
+    {
         return settle(resolution);
     }
-    let again = match memories.iter().find(|it| it.bears_on(request)).map(|it| it.recall(request, run, settings)) {
+    let again = match memories
+        .iter()
+        .find(|it| it.bears_on(request))
+        .map(|it| it.recall(request, run, settings))
+    {
         Some(Ok(resolution)) => return settle(resolution),
         Some(Err(why)) => Some(why),
         None => None,
@@ -35,22 +42,37 @@ pub fn intake(
     let Some((run, source)) = run.and_then(|run| Some((run, run.unattended()?))) else {
         return Ok(Intake::Ask { again });
     };
-    if let Some(star) = request.default_option().filter(|(_, choice)| !run.has_failed(request, &choice.id)) {
+    if let Some(star) = request
+        .default_option()
+        .filter(|(_, choice)| !run.has_failed(request, &choice.id))
+    {
         return settle(Resolution::of(Some(star), source, None, now));
     }
     if run.mode != Mode::Replay {
         return Ok(Intake::Ask { again });
     }
     let works = |(_, choice): &(usize, &Choice)| {
-        choice.fallback && choice.status == Status::Available && !run.has_failed(request, &choice.id)
+        choice.fallback
+            && choice.status == Status::Available
+            && !run.has_failed(request, &choice.id)
     };
-    match request.numbered().find(works).filter(|_| request.authority == Authority::Delegable) {
+    match request
+        .numbered()
+        .find(works)
+        .filter(|_| request.authority == Authority::Delegable)
+    {
         Some(fallback) => settle(Resolution::of(Some(fallback), Source::Fallback, None, now)),
         None => {
             let (key, name) = (request.key.as_ref().unwrap_or(&request.question), &run.name);
-            let need =
-                if request.authority == Authority::Delegable { "" } else { ", loaded by a token that may answer" };
-            Err(Refusal::invalid("key", format!("the replay run `{name}` has no usable preference for `{key}`{need}")))
+            let need = if request.authority == Authority::Delegable {
+                ""
+            } else {
+                ", loaded by a token that may answer"
+            };
+            Err(Refusal::invalid(
+                "key",
+                format!("the replay run `{name}` has no usable preference for `{key}`{need}"),
+            ))
         }
     }
 }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Choice, Decision, DecisionId, Kind, Reception, Refusal, Request, Timestamp, Wording, as_text, fingerprint, limits,
-    text, words,
+    Choice, Decision, DecisionId, Kind, Reception, Refusal, Request, Timestamp, Wording, as_text,
+    fingerprint, limits, text, words,
 };
 
 /// The confidence with which a learning starts, from a pattern or from a person.
@@ -39,8 +39,14 @@ impl FromStr for LearningId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let number = text.trim().trim_start_matches(['L', 'l']).trim_start_matches('-').parse();
-        number.map(Self).map_err(|_| format!("`{text}` is not a learning's id; write it like L-3"))
+        let number = text
+            .trim()
+            .trim_start_matches(['L', 'l'])
+            .trim_start_matches('-')
+            .parse();
+        number
+            .map(Self)
+            .map_err(|_| format!("`{text}` is not a learning's id; write it like L-3"))
     }
 }
 
@@ -121,15 +127,25 @@ fn folded(text: &str) -> String {
 
 impl Subject {
     pub fn of(request: &Request) -> Self {
-        let options = request.options.iter().map(|choice| folded(&choice.label)).collect();
-        Self { key: request.key.as_deref().map(text::slug), question: request.question.clone(), options }
+        let options = request
+            .options
+            .iter()
+            .map(|choice| folded(&choice.label))
+            .collect();
+        Self {
+            key: request.key.as_deref().map(text::slug),
+            question: request.question.clone(),
+            options,
+        }
     }
 
     /// Equal for all subjects that may be alike, so that they can be looked up.
     pub fn theme(&self) -> String {
         match &self.key {
             Some(key) => key.clone(),
-            None if Wording::of_texts(&self.options).is_telling() => format!("?{}", fingerprint(&self.options)),
+            None if Wording::of_texts(&self.options).is_telling() => {
+                format!("?{}", fingerprint(&self.options))
+            }
             None => format!("?{}", fingerprint(&folded(&self.question))),
         }
     }
@@ -138,7 +154,10 @@ impl Subject {
         if self.key.is_some() || other.key.is_some() {
             return self.key == other.key;
         }
-        let (options, is_same) = (Wording::of_texts(&self.options), folded(&self.question) == folded(&other.question));
+        let (options, is_same) = (
+            Wording::of_texts(&self.options),
+            folded(&self.question) == folded(&other.question),
+        );
         if !options.is_telling() {
             return is_same && !Wording::of_texts(&other.options).is_telling();
         }
@@ -153,16 +172,35 @@ impl Subject {
 impl Reach {
     fn of(requests: &[&Request]) -> Self {
         let named = |part: fn(&Request) -> &Option<String>| {
-            requests.iter().map(|it| part(it).clone()).collect::<Option<BTreeSet<String>>>().unwrap_or_default()
+            requests
+                .iter()
+                .map(|it| part(it).clone())
+                .collect::<Option<BTreeSet<String>>>()
+                .unwrap_or_default()
         };
-        let project = Some(named(|it| &it.project)).filter(|all| all.len() == 1).and_then(|all| all.first().cloned());
-        Self { project, agents: named(|it| &it.agent), phases: named(|it| &it.phase) }
+        let project = Some(named(|it| &it.project))
+            .filter(|all| all.len() == 1)
+            .and_then(|all| all.first().cloned());
+        Self {
+            project,
+            agents: named(|it| &it.agent),
+            phases: named(|it| &it.phase),
+        }
     }
 
     fn widen(&mut self, other: Self) {
-        self.project = other.project.filter(|theirs| self.project.as_ref() == Some(theirs));
-        for (ours, theirs) in [(&mut self.agents, other.agents), (&mut self.phases, other.phases)] {
-            if ours.is_empty() || theirs.is_empty() { ours.clear() } else { ours.extend(theirs) }
+        self.project = other
+            .project
+            .filter(|theirs| self.project.as_ref() == Some(theirs));
+        for (ours, theirs) in [
+            (&mut self.agents, other.agents),
+            (&mut self.phases, other.phases),
+        ] {
+            if ours.is_empty() || theirs.is_empty() {
+                ours.clear()
+            } else {
+                ours.extend(theirs)
+            }
         }
     }
 
@@ -173,7 +211,10 @@ impl Reach {
     /// Whether it applies to the project, agent and phase. `unnamed` is the verdict on one that is not given.
     pub fn takes_in(&self, [project, agent, phase]: [&Option<String>; 3], unnamed: bool) -> bool {
         let holds = |names: Vec<&String>, given: &Option<String>| {
-            names.is_empty() || given.as_ref().map_or(unnamed, |given| names.iter().any(|it| text::same(it, given)))
+            names.is_empty()
+                || given.as_ref().map_or(unnamed, |given| {
+                    names.iter().any(|it| text::same(it, given))
+                })
         };
         holds(self.project.iter().collect(), project)
             && holds(self.agents.iter().collect(), agent)
@@ -184,7 +225,10 @@ impl Reach {
 impl Sighting {
     /// An overrule takes the place of the answer that it changes, which is returned.
     fn join(&self, list: &mut Vec<Self>, most: usize) -> Option<Self> {
-        let earlier = list.iter().position(|it| it.decision == self.decision).map(|at| list.remove(at));
+        let earlier = list
+            .iter()
+            .position(|it| it.decision == self.decision)
+            .map(|at| list.remove(at));
         list.push(self.clone());
         list.drain(..list.len().saturating_sub(most));
         earlier
@@ -200,25 +244,32 @@ impl Decision {
 
     /// Whether its lesson went against the ★, or is in the person's own words.
     pub fn departs(&self) -> bool {
-        let is_custom = self.resolution.as_ref().is_some_and(|it| it.custom.is_some());
+        let is_custom = self
+            .resolution
+            .as_ref()
+            .is_some_and(|it| it.custom.is_some());
         self.lesson().is_some() && (is_custom || self.reception() == Some(Reception::Overridden))
     }
 
     /// Whether these are as many answers to its like, in its project, as a pattern is looked for in.
     pub fn follows_on(&self, answered: &[Self]) -> bool {
         let subject = Subject::of(&self.request);
-        let is_alike =
-            |it: &Self| it.request.project == self.request.project && subject.is_like(&Subject::of(&it.request));
+        let is_alike = |it: &Self| {
+            it.request.project == self.request.project && subject.is_like(&Subject::of(&it.request))
+        };
         answered.len() >= LAST_FEW && answered.iter().all(is_alike)
     }
 
     /// A cheap test that any pattern passes.
     pub fn is_repeated_in(&self, answered: &[Self]) -> bool {
-        self.lesson().is_some_and(|answer| answered.iter().filter(|it| it.teaches(answer)).count() >= DEPARTURES)
+        self.lesson().is_some_and(|answer| {
+            answered.iter().filter(|it| it.teaches(answer)).count() >= DEPARTURES
+        })
     }
 
     fn teaches(&self, answer: &str) -> bool {
-        self.lesson().is_some_and(|taught| folded(taught) == folded(answer))
+        self.lesson()
+            .is_some_and(|taught| folded(taught) == folded(answer))
     }
 
     fn sighting(&self, answer: &str) -> Sighting {
@@ -249,28 +300,57 @@ impl Learning {
         }
     }
 
-    pub fn added(id: LearningId, lesson: Lesson, by: &str, now: Timestamp) -> Result<Self, Refusal> {
-        let name = |field: &str, name: &String| text::exact(field, &text::one_line(name), limits::NAME);
+    pub fn added(
+        id: LearningId,
+        lesson: Lesson,
+        by: &str,
+        now: Timestamp,
+    ) -> Result<Self, Refusal> {
+        let name =
+            |field: &str, name: &String| text::exact(field, &text::one_line(name), limits::NAME);
         let names = |field: &str, all: &BTreeSet<String>| match all.len() {
             0..=limits::OPTIONS => all.iter().map(|it| name(field, it)).collect(),
-            _ => Err(Refusal::invalid(field, format!("over the limit of {}", limits::OPTIONS))),
+            _ => Err(Refusal::invalid(
+                field,
+                format!("over the limit of {}", limits::OPTIONS),
+            )),
         };
-        let Lesson { sentence, scope, key, answer } = &lesson;
+        let Lesson {
+            sentence,
+            scope,
+            key,
+            answer,
+        } = &lesson;
         if key.is_some() != answer.is_some() {
-            return Err(Refusal::invalid("key", "give `key` and `answer` together, or neither"));
+            return Err(Refusal::invalid(
+                "key",
+                "give `key` and `answer` together, or neither",
+            ));
         }
         let scope = Reach {
-            project: scope.project.as_ref().map(|it| name("project", it)).transpose()?,
+            project: scope
+                .project
+                .as_ref()
+                .map(|it| name("project", it))
+                .transpose()?,
             agents: names("agents", &scope.agents)?,
             phases: names("phases", &scope.phases)?,
         };
         let key = key.as_ref().map(|it| name("key", it)).transpose()?;
         Ok(Self {
             confidence: FROM_A_PERSON,
-            subject: key.map(|key| Subject { key: Some(text::slug(&key)), ..Subject::default() }),
+            subject: key.map(|key| Subject {
+                key: Some(text::slug(&key)),
+                ..Subject::default()
+            }),
             answer: answer.as_ref().map(|it| name("answer", it)).transpose()?,
             added_by: Some(by.to_owned()),
-            ..Self::new(id, text::exact("sentence", &text::one_line(sentence), limits::QUESTION)?, scope, now)
+            ..Self::new(
+                id,
+                text::exact("sentence", &text::one_line(sentence), limits::QUESTION)?,
+                scope,
+                now,
+            )
         })
     }
 
@@ -284,56 +364,101 @@ impl Learning {
     }
 
     fn is_about(&self, request: &Request) -> bool {
-        request.kind == Kind::Choice && self.subject.as_ref().is_some_and(|it| it.is_like(&Subject::of(request)))
+        request.kind == Kind::Choice
+            && self
+                .subject
+                .as_ref()
+                .is_some_and(|it| it.is_like(&Subject::of(request)))
     }
 
     /// Its answer, if the request is in its project and that answer could be given.
     fn answer_on_offer(&self, request: &Request) -> Option<&str> {
         let answer = self.answer.as_deref()?;
-        let find = |label: &str| request.options.iter().find(|choice| folded(&choice.label) == folded(label));
-        let was_option = |label: &str| self.subject.iter().any(|it| it.options.contains(&folded(label)));
+        let find = |label: &str| {
+            request
+                .options
+                .iter()
+                .find(|choice| folded(&choice.label) == folded(label))
+        };
+        let was_option = |label: &str| {
+            self.subject
+                .iter()
+                .any(|it| it.options.contains(&folded(label)))
+        };
         let is_offered = match find(answer) {
             Some(choice) => choice.can_be_chosen(),
             None if answer.split(", ").all(was_option) => {
-                request.multiple && answer.split(", ").all(|it| find(it).is_some_and(Choice::can_be_chosen))
+                request.multiple
+                    && answer
+                        .split(", ")
+                        .all(|it| find(it).is_some_and(Choice::can_be_chosen))
             }
             // Custom text can always be given.
             None => !was_option(answer),
         };
-        let in_project = Reach { project: self.scope.project.clone(), ..Reach::default() }.covers(request);
+        let in_project = Reach {
+            project: self.scope.project.clone(),
+            ..Reach::default()
+        }
+        .covers(request);
         (is_offered && in_project && self.is_about(request)).then_some(answer)
     }
 
     fn answer_for(&self, request: &Request) -> Option<&str> {
-        self.answer_on_offer(request).filter(|_| self.scope.covers(request))
+        self.answer_on_offer(request)
+            .filter(|_| self.scope.covers(request))
     }
 
     /// Whether the decision's answer is the one that it holds for such a request.
     pub fn expects(&self, decision: &Decision) -> bool {
-        self.is_live() && self.answer_for(&decision.request).is_some_and(|answer| decision.teaches(answer))
+        self.is_live()
+            && self
+                .answer_for(&decision.request)
+                .is_some_and(|answer| decision.teaches(answer))
     }
 
     pub fn habit(&self, request: &Request) -> Option<Habit> {
-        let answer = self.answer_for(request).filter(|_| self.is_used())?.to_owned();
+        let answer = self
+            .answer_for(request)
+            .filter(|_| self.is_used())?
+            .to_owned();
         let last = &self.recent;
-        Some(Habit { learning: self.id, answer, chosen: last.iter().filter(|it| it.agreed).count(), of: last.len() })
+        Some(Habit {
+            learning: self.id,
+            answer,
+            chosen: last.iter().filter(|it| it.agreed).count(),
+            of: last.len(),
+        })
     }
 
     /// Takes a person's answer as agreement or contradiction. Returns whether it bore on this learning.
     pub fn weigh(&mut self, decision: &Decision, now: Timestamp) -> bool {
-        let answer = self.answer_on_offer(&decision.request).filter(|_| self.is_live() && decision.lesson().is_some());
-        let Some(sighting) = answer.map(|answer| decision.sighting(answer)) else { return false };
+        let answer = self
+            .answer_on_offer(&decision.request)
+            .filter(|_| self.is_live() && decision.lesson().is_some());
+        let Some(sighting) = answer.map(|answer| decision.sighting(answer)) else {
+            return false;
+        };
         sighting.join(&mut self.recent, LAST_FEW);
         if !self.scope.covers(&decision.request) {
             return true;
         }
         let earlier = sighting.join(&mut self.evidence, EVIDENCE_KEPT);
-        if earlier.as_ref().is_none_or(|it| it.agreed != sighting.agreed) {
-            let change = if sighting.agreed { AGREEMENT } else { CONTRADICTION };
+        if earlier
+            .as_ref()
+            .is_none_or(|it| it.agreed != sighting.agreed)
+        {
+            let change = if sighting.agreed {
+                AGREEMENT
+            } else {
+                CONTRADICTION
+            };
             self.confidence = ((self.confidence + change).min(1.0) * 100.0).round() / 100.0;
         }
         self.updated_at = now;
-        let is_baseless = earlier.is_some() && self.added_by.is_none() && self.evidence.iter().all(|it| !it.agreed);
+        let is_baseless = earlier.is_some()
+            && self.added_by.is_none()
+            && self.evidence.iter().all(|it| !it.agreed);
         if self.confidence < RETIRED_BELOW || is_baseless {
             self.status = Standing::Retired;
         }
@@ -360,35 +485,67 @@ pub fn pattern(
     next: LearningId,
     now: Timestamp,
 ) -> Option<Learning> {
-    let (request, answer) = (&decision.request, decision.lesson().filter(|_| decision.departs())?);
+    let (request, answer) = (
+        &decision.request,
+        decision.lesson().filter(|_| decision.departs())?,
+    );
     let subject = Subject::of(request);
     let same: Vec<&Learning> = (known.iter())
-        .filter(|it| it.answer.as_deref().is_some_and(|it| decision.teaches(it)) && it.is_about(request))
+        .filter(|it| {
+            it.answer.as_deref().is_some_and(|it| decision.teaches(it)) && it.is_about(request)
+        })
         .collect();
     // What was dismissed or retired needs fresh evidence.
-    let ended = same.iter().filter(|it| !it.is_live()).map(|it| it.updated_at).max();
-    let alike: Vec<&Decision> =
-        answered.iter().filter(|it| it.settled_at > ended && subject.is_like(&Subject::of(&it.request))).collect();
+    let ended = same
+        .iter()
+        .filter(|it| !it.is_live())
+        .map(|it| it.updated_at)
+        .max();
+    let alike: Vec<&Decision> = answered
+        .iter()
+        .filter(|it| it.settled_at > ended && subject.is_like(&Subject::of(&it.request)))
+        .collect();
     let alike = alike.into_iter();
-    let in_project: Vec<&Decision> =
-        alike.clone().filter(|it| it.request.project == request.project).take(LAST_FEW).collect();
-    let last = [in_project, alike.take(LAST_FEW).collect()].into_iter().find(|last| {
-        let agreeing = last.iter().filter(|it| it.teaches(answer));
-        agreeing.clone().filter(|it| it.departs()).count() >= DEPARTURES && 2 * agreeing.count() > last.len()
-    })?;
-    let scope = Reach::of(&last.iter().filter(|it| it.teaches(answer)).map(|it| &it.request).collect::<Vec<_>>());
+    let in_project: Vec<&Decision> = alike
+        .clone()
+        .filter(|it| it.request.project == request.project)
+        .take(LAST_FEW)
+        .collect();
+    let last = [in_project, alike.take(LAST_FEW).collect()]
+        .into_iter()
+        .find(|last| {
+            let agreeing = last.iter().filter(|it| it.teaches(answer));
+            agreeing.clone().filter(|it| it.departs()).count() >= DEPARTURES
+                && 2 * agreeing.count() > last.len()
+        })?;
+    let scope = Reach::of(
+        &last
+            .iter()
+            .filter(|it| it.teaches(answer))
+            .map(|it| &it.request)
+            .collect::<Vec<_>>(),
+    );
     // A person who added or confirmed a learning did so for the scope that it has.
-    if let Some(&known) = same.iter().find(|it| it.status == Standing::Active && it.added_by.is_none()) {
+    if let Some(&known) = same
+        .iter()
+        .find(|it| it.status == Standing::Active && it.added_by.is_none())
+    {
         let mut wider = known.clone();
         wider.scope.widen(scope);
         wider.weigh(decision, now);
         return Some(wider);
     }
     let quoted = |text: &str| format!("“{}”", text::shorten(&text::one_line(text), QUOTED));
-    let star =
-        request.star().map(|(_, star)| format!(" to the recommended {}", quoted(&star.label))).unwrap_or_default();
+    let star = request
+        .star()
+        .map(|(_, star)| format!(" to the recommended {}", quoted(&star.label)))
+        .unwrap_or_default();
     let evidence: Vec<Sighting> = last.iter().rev().map(|it| it.sighting(answer)).collect();
-    let sentence = format!("For {}, this team prefers {}{star}.", quoted(&request.question), quoted(answer));
+    let sentence = format!(
+        "For {}, this team prefers {}{star}.",
+        quoted(&request.question),
+        quoted(answer)
+    );
     Some(Learning {
         subject: Some(subject),
         answer: Some(answer.to_owned()),

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Actor, Authority, Decision, DecisionId, Principal, Refusal, Request, Resolution, Run, Scope, Settings, Source,
-    Status, Timestamp, text,
+    Actor, Authority, Decision, DecisionId, Principal, Refusal, Request, Resolution, Run, Scope,
+    Settings, Source, Status, Timestamp, text,
 };
 
 /// Where an answer is kept.
@@ -39,9 +39,15 @@ pub fn fingerprint(parts: &impl Serialize) -> String {
 impl Request {
     /// What is being decided: its key or, with none, its question and options.
     pub fn topic(&self) -> String {
-        let options: Vec<(&str, &str)> =
-            self.options.iter().map(|choice| (choice.id.as_str(), choice.label.as_str())).collect();
-        self.key.as_deref().map_or_else(|| format!("?{}", fingerprint(&(&self.question, options))), text::slug)
+        let options: Vec<(&str, &str)> = self
+            .options
+            .iter()
+            .map(|choice| (choice.id.as_str(), choice.label.as_str()))
+            .collect();
+        self.key.as_deref().map_or_else(
+            || format!("?{}", fingerprint(&(&self.question, options))),
+            text::slug,
+        )
     }
 
     /// Where an earlier answer could be, the narrowest first.
@@ -49,25 +55,48 @@ impl Request {
         if self.scope == Some(Scope::None) || self.authority == Authority::Policy {
             return Vec::new();
         }
-        let places =
-            [(Scope::Run, self.run.as_deref()), (Scope::Project, self.project.as_deref()), (Scope::Team, Some(""))];
+        let places = [
+            (Scope::Run, self.run.as_deref()),
+            (Scope::Project, self.project.as_deref()),
+            (Scope::Team, Some("")),
+        ];
         let (places, key) = (places.into_iter(), self.topic());
         places
-            .filter_map(|(scope, within)| Some(Slot { scope, within: within?.to_owned(), key: key.clone() }))
+            .filter_map(|(scope, within)| {
+                Some(Slot {
+                    scope,
+                    within: within?.to_owned(),
+                    key: key.clone(),
+                })
+            })
             .collect()
     }
 
     /// Where an answer from this source is kept. Only a person's to a question with a key outlives the run.
     pub fn slot_for(&self, source: Source) -> Option<Slot> {
-        let scope = if source == Source::Person && self.key.is_some() { self.scope? } else { Scope::Run };
-        self.slots().into_iter().find(|slot| slot.scope == scope && source != Source::Memory)
+        let scope = if source == Source::Person && self.key.is_some() {
+            self.scope?
+        } else {
+            Scope::Run
+        };
+        self.slots()
+            .into_iter()
+            .find(|slot| slot.scope == scope && source != Source::Memory)
     }
 
     /// Equal for two requests exactly when one card can stand for both.
     pub fn share_key(&self) -> Option<String> {
-        let options: Vec<_> = self.options.iter().map(|choice| (&choice.id, &choice.label, choice.status)).collect();
+        let options: Vec<_> = self
+            .options
+            .iter()
+            .map(|choice| (&choice.id, &choice.label, choice.status))
+            .collect();
         let question = (self.authority != Authority::Delegable).then_some(&self.question);
-        let audience = (self.authority, self.owners.iter().collect::<BTreeSet<_>>(), &self.channel);
+        let audience = (
+            self.authority,
+            self.owners.iter().collect::<BTreeSet<_>>(),
+            &self.channel,
+        );
         Some(fingerprint(&(
             self.slot_for(Source::Person)?,
             options,
@@ -100,16 +129,24 @@ impl Memory {
         now: Timestamp,
     ) -> Result<Self, Refusal> {
         decision.request.only_for_choices("made a rule")?;
-        let unanswered =
-            || Refusal::Conflict(format!("{} is {}, so it has no answer to remember.", decision.id, decision.state));
+        let unanswered = || {
+            Refusal::Conflict(format!(
+                "{} is {}, so it has no answer to remember.",
+                decision.id, decision.state
+            ))
+        };
         let given = decision.resolution.clone().ok_or_else(unanswered)?;
         let slots = decision.request.slots();
         let problem = match scope {
-            _ if slots.is_empty() => "a `policy` choice, or one with the scope `none`, is asked every time",
+            _ if slots.is_empty() => {
+                "a `policy` choice, or one with the scope `none`, is asked every time"
+            }
             Scope::Project => "that decision names no project",
             _ => "a rule is for the `project` or the `team`",
         };
-        let slot = slots.into_iter().find(|slot| slot.scope == scope && scope != Scope::Run);
+        let slot = slots
+            .into_iter()
+            .find(|slot| slot.scope == scope && scope != Scope::Run);
         let by_name = actor.and_then(Actor::display_name);
         Ok(Self {
             slot: slot.ok_or_else(|| Refusal::invalid("scope", problem))?,
@@ -133,27 +170,49 @@ impl Memory {
     }
 
     /// The answer as it applies to this request, or why it does not.
-    pub fn recall(&self, request: &Request, run: Option<&Run>, settings: &Settings) -> Result<Resolution, String> {
+    pub fn recall(
+        &self,
+        request: &Request,
+        run: Option<&Run>,
+        settings: &Settings,
+    ) -> Result<Resolution, String> {
         let earlier = &self.resolution;
         let but = |why: &str| {
-            Err(format!("{} chose “{}”, but {why}.", self.decision, text::shorten(&text::one_line(earlier.text()), 80)))
+            Err(format!(
+                "{} chose “{}”, but {why}.",
+                self.decision,
+                text::shorten(&text::one_line(earlier.text()), 80)
+            ))
         };
         let chosen: Option<Vec<_>> = earlier.options.iter().map(|id| request.by_id(id)).collect();
         let Some(chosen) = chosen.filter(|chosen| chosen.len() < 2 || request.multiple) else {
             return but("that is no longer offered");
         };
-        let labels: Vec<&str> = chosen.iter().map(|(_, choice)| choice.label.as_str()).collect();
+        let labels: Vec<&str> = chosen
+            .iter()
+            .map(|(_, choice)| choice.label.as_str())
+            .collect();
         match () {
             _ if labels.join(", ") != earlier.label.as_deref().unwrap_or_default() => {
                 return but("that option has changed");
             }
-            _ if chosen.iter().any(|(_, choice)| choice.status != Status::Available) => {
+            _ if chosen
+                .iter()
+                .any(|(_, choice)| choice.status != Status::Available) =>
+            {
                 return but("that is not available now");
             }
-            _ if run.is_some_and(|run| earlier.answers().any(|answer| run.has_failed(request, answer))) => {
+            _ if run.is_some_and(|run| {
+                earlier
+                    .answers()
+                    .any(|answer| run.has_failed(request, answer))
+            }) =>
+            {
                 return but("that failed in this run");
             }
-            _ if earlier.source == Source::Person && !self.is_by_someone_asked(request, settings) => {
+            _ if earlier.source == Source::Person
+                && !self.is_by_someone_asked(request, settings) =>
+            {
                 return but("whoever chose it is not among those asked now");
             }
             _ if request.authority != Authority::Delegable && request.question != self.question => {
@@ -163,18 +222,41 @@ impl Memory {
         }
         let number = chosen.first().map(|(number, _)| *number);
         // What was automatic stays nobody's.
-        let by = earlier.by.clone().filter(|_| earlier.source == Source::Person);
-        Ok(Resolution { number, by, source: Source::Memory, recalled_from: Some(self.decision), ..earlier.clone() })
+        let by = earlier
+            .by
+            .clone()
+            .filter(|_| earlier.source == Source::Person);
+        Ok(Resolution {
+            number,
+            by,
+            source: Source::Memory,
+            recalled_from: Some(self.decision),
+            ..earlier.clone()
+        })
     }
 
     fn is_by_someone_asked(&self, request: &Request, settings: &Settings) -> bool {
-        let person = self.resolution.by.as_deref().and_then(|by| by.parse::<Principal>().ok());
+        let person = self
+            .resolution
+            .by
+            .as_deref()
+            .and_then(|by| by.parse::<Principal>().ok());
         match (person, &self.groups) {
-            (Some(id), Some(groups)) => {
-                settings.permit(request, &Actor { id, name: None, groups: groups.clone(), is_guest: false }).is_ok()
-            }
+            (Some(id), Some(groups)) => settings
+                .permit(
+                    request,
+                    &Actor {
+                        id,
+                        name: None,
+                        groups: groups.clone(),
+                        is_guest: false,
+                    },
+                )
+                .is_ok(),
             // A token that may answer stands for the owners, unless the request names some.
-            (person, _) => request.owners.is_empty() || person.is_some_and(|it| request.owners.contains(&it)),
+            (person, _) => {
+                request.owners.is_empty() || person.is_some_and(|it| request.owners.contains(&it))
+            }
         }
     }
 }

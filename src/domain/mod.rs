@@ -45,13 +45,17 @@ pub use erasure::Erasure;
 pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
 pub use intake::{Intake, intake};
-pub use learning::{ANSWERS_READ, Habit, LAST_FEW, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern};
+pub use learning::{
+    ANSWERS_READ, Habit, LAST_FEW, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern,
+};
 pub use memory::{Memory, Slot, fingerprint};
 pub use owners::{Actor, Owner};
 pub use period::Period;
 pub use reception::Reception;
 pub use refusal::Refusal;
-pub use request::{Authority, Category, Choice, Confidence, Deadline, Kind, Recommendation, Request, Scope, Status};
+pub use request::{
+    Authority, Category, Choice, Confidence, Deadline, Kind, Recommendation, Request, Scope, Status,
+};
 pub use retro::{Receptions, Results, Retro};
 pub use rounds::{Assignment, Ending, Outcome, PastRound, Remark, Revision, Trail, Verdict};
 pub use rules::Rule;

@@ -43,7 +43,10 @@ impl Period {
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fits = |&(size, _): &(u64, char)| self.0 >= size && self.0.is_multiple_of(size);
-        let (size, unit) = [(DAY, 'd'), (3_600, 'h'), (60, 'm')].into_iter().find(fits).unwrap_or((1, 's'));
+        let (size, unit) = [(DAY, 'd'), (3_600, 'h'), (60, 'm')]
+            .into_iter()
+            .find(fits)
+            .unwrap_or((1, 's'));
         write!(f, "{}{unit}", self.0 / size)
     }
 }
@@ -58,7 +61,9 @@ impl FromStr for Period {
                 Err(format!("`{text}` is over the limit of {LONGEST_DAYS}d"))
             }
             Ok(length) if length.subsec_nanos() == 0 => Ok(Self(length.as_secs())),
-            _ => Err(format!("`{text}` is not a duration in whole seconds; write it like 90s, 10m, 4h or 2d")),
+            _ => Err(format!(
+                "`{text}` is not a duration in whole seconds; write it like 90s, 10m, 4h or 2d"
+            )),
         }
     }
 }

@@ -13,7 +13,12 @@ use proptest::{
 use super::*;
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7433), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7433),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// Text of up to `limit` characters, made of the things that trouble chat platforms.
@@ -53,15 +58,31 @@ fn hostile_text(limit: usize) -> impl Strategy<Value = String> + Clone {
         "\x1b[31m",
         "ghp_a1B2a1B2a1B2a1B2a1B2a1B2 ",
     ]);
-    (vec(pieces, 0..12), select(vec![1, 1, 2, 30, 3_000]))
-        .prop_map(move |(pieces, times)| "x".chars().chain(pieces.concat().repeat(times).chars()).take(limit).collect())
+    (vec(pieces, 0..12), select(vec![1, 1, 2, 30, 3_000])).prop_map(move |(pieces, times)| {
+        "x".chars()
+            .chain(pieces.concat().repeat(times).chars())
+            .take(limit)
+            .collect()
+    })
 }
 
 /// Any request that passes `checked`, before it has.
 fn requests() -> impl Strategy<Value = Request> {
-    let status = select(vec![Status::Available, Status::Available, Status::NeedsCredentials, Status::Unavailable]);
+    let status = select(vec![
+        Status::Available,
+        Status::Available,
+        Status::NeedsCredentials,
+        Status::Unavailable,
+    ]);
     let lines = || vec(hostile_text(300), 0..3);
-    let choice = (hostile_text(limits::LABEL), option::of(hostile_text(3_000)), lines(), lines(), lines(), status)
+    let choice = (
+        hostile_text(limits::LABEL),
+        option::of(hostile_text(3_000)),
+        lines(),
+        lines(),
+        lines(),
+        status,
+    )
         .prop_map(|(label, description, pros, cons, files, status)| Choice {
             label,
             description,
@@ -71,27 +92,60 @@ fn requests() -> impl Strategy<Value = Request> {
             status,
             ..Choice::default()
         });
-    let confidence = option::of(select(vec![Confidence::Low, Confidence::Medium, Confidence::High]));
+    let confidence = option::of(select(vec![
+        Confidence::Low,
+        Confidence::Medium,
+        Confidence::High,
+    ]));
     let advice = option::of((any::<usize>(), confidence, option::of(hostile_text(3_000))));
     let authority = select(vec![Authority::Delegable, Authority::Owner]);
-    let category = select(vec![Category::General, Category::Architecture, Category::Platform]);
+    let category = select(vec![
+        Category::General,
+        Category::Architecture,
+        Category::Platform,
+    ]);
     let options = prop_oneof![4 => vec(choice.clone(), 0..4), 1 => vec(choice, limits::OPTIONS)];
-    let texts = (hostile_text(limits::QUESTION), option::of(hostile_text(limits::CONTEXT)));
-    (texts, options, advice, authority, category, option::of(1..100u64)).prop_map(
-        |((question, context), mut options, advice, authority, category, deadline)| {
-            options.iter_mut().zip(1..).for_each(|(choice, n)| choice.id = format!("o{n}"));
-            let recommendation =
-                advice.filter(|_| !options.is_empty()).map(|(index, confidence, rationale)| Recommendation {
-                    option: options[index % options.len()].id.clone(),
-                    basis: rationale.clone(),
-                    rationale,
-                    confidence,
-                    ..Recommendation::default()
-                });
-            let deadline = deadline.map(|seconds| Deadline::After(Period::seconds(seconds)));
-            Request { question, context, options, recommendation, authority, category, deadline, ..Request::default() }
-        },
+    let texts = (
+        hostile_text(limits::QUESTION),
+        option::of(hostile_text(limits::CONTEXT)),
+    );
+    (
+        texts,
+        options,
+        advice,
+        authority,
+        category,
+        option::of(1..100u64),
     )
+        .prop_map(
+            |((question, context), mut options, advice, authority, category, deadline)| {
+                options
+                    .iter_mut()
+                    .zip(1..)
+                    .for_each(|(choice, n)| choice.id = format!("o{n}"));
+                let recommendation =
+                    advice
+                        .filter(|_| !options.is_empty())
+                        .map(|(index, confidence, rationale)| Recommendation {
+                            option: options[index % options.len()].id.clone(),
+                            basis: rationale.clone(),
+                            rationale,
+                            confidence,
+                            ..Recommendation::default()
+                        });
+                let deadline = deadline.map(|seconds| Deadline::After(Period::seconds(seconds)));
+                Request {
+                    question,
+                    context,
+                    options,
+                    recommendation,
+                    authority,
+                    category,
+                    deadline,
+                    ..Request::default()
+                }
+            },
+        )
 }
 
 fn opened(request: Request) -> Decision {
@@ -116,7 +170,10 @@ enum Step {
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
     let answer = prop_oneof![
-        (0..6usize).prop_map(|n| Answer::Option { id: format!("o{n}"), note: None }),
+        (0..6usize).prop_map(|n| Answer::Option {
+            id: format!("o{n}"),
+            note: None
+        }),
         hostile_text(4_000).prop_map(|text| Answer::Custom { text, note: None }),
         Just(Answer::Defaults),
     ];
@@ -131,7 +188,11 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 }
 
 fn principals() -> impl Strategy<Value = Vec<Principal>> {
-    vec(select(vec!["slack:U1", "slack:U2", "slack:S1", "slack:S2"]).prop_map(|id| id.parse().unwrap()), 0..3)
+    vec(
+        select(vec!["slack:U1", "slack:U2", "slack:S1", "slack:S2"])
+            .prop_map(|id| id.parse().unwrap()),
+        0..3,
+    )
 }
 
 proptest! {

@@ -28,7 +28,14 @@ impl Decision {
     /// The person's note or, if the recommended option was taken, the reason that it was recommended.
     pub fn reason(&self) -> Option<&str> {
         let resolution = self.resolution.as_ref()?;
-        let advice = self.request.recommendation.as_ref().filter(|it| resolution.option.as_ref() == Some(&it.option));
-        resolution.note.as_deref().or_else(|| advice?.rationale.as_deref())
+        let advice = self
+            .request
+            .recommendation
+            .as_ref()
+            .filter(|it| resolution.option.as_ref() == Some(&it.option));
+        resolution
+            .note
+            .as_deref()
+            .or_else(|| advice?.rationale.as_deref())
     }
 }

@@ -29,7 +29,10 @@ pub enum Refusal {
 
 impl Refusal {
     pub fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Self {
-        Self::Invalid { field: field.into(), problem: problem.into() }
+        Self::Invalid {
+            field: field.into(),
+            problem: problem.into(),
+        }
     }
 
     pub fn no_decision(id: DecisionId) -> Self {

@@ -170,7 +170,9 @@ impl FromStr for Deadline {
             Ok(Self::Never)
         } else {
             match text.parse()? {
-                period if period == Period::seconds(0) => Err("a deadline must be at least 1s, or `never`".to_owned()),
+                period if period == Period::seconds(0) => {
+                    Err("a deadline must be at least 1s, or `never`".to_owned())
+                }
                 period => Ok(Self::After(period)),
             }
         }
@@ -181,13 +183,20 @@ as_text!(Deadline, "examples": ["4h"]);
 
 impl Deadline {
     pub fn period(self) -> Option<Period> {
-        if let Self::After(period) = self { Some(period) } else { None }
+        if let Self::After(period) = self {
+            Some(period)
+        } else {
+            None
+        }
     }
 }
 
 impl Choice {
     pub fn labelled(label: &str) -> Self {
-        Self { label: label.to_owned(), ..Self::default() }
+        Self {
+            label: label.to_owned(),
+            ..Self::default()
+        }
     }
 
     /// A person may choose an option that needs credentials, since they can supply them.
@@ -216,26 +225,37 @@ impl Request {
     }
 
     pub fn recommending(&self, number: usize) -> Result<Recommendation, Refusal> {
-        let choice = self
-            .by_number(number)
-            .ok_or_else(|| Refusal::invalid("recommendation", format!("there is no option {number}")))?;
-        Ok(Recommendation { option: choice.id.clone(), ..Recommendation::default() })
+        let choice = self.by_number(number).ok_or_else(|| {
+            Refusal::invalid("recommendation", format!("there is no option {number}"))
+        })?;
+        Ok(Recommendation {
+            option: choice.id.clone(),
+            ..Recommendation::default()
+        })
     }
 
     /// The option that carries the ★. Weak evidence earns none, nor does an option that cannot be chosen.
     pub fn star(&self) -> Option<(usize, &Choice)> {
-        let recommendation = self.recommendation.as_ref().filter(|it| it.confidence != Some(Confidence::Low))?;
-        self.by_id(&recommendation.option).filter(|(_, choice)| choice.can_be_chosen())
+        let recommendation = self
+            .recommendation
+            .as_ref()
+            .filter(|it| it.confidence != Some(Confidence::Low))?;
+        self.by_id(&recommendation.option)
+            .filter(|(_, choice)| choice.can_be_chosen())
     }
 
     /// The option that may be taken without a person, if there is one.
     pub fn default_option(&self) -> Option<(usize, &Choice)> {
-        self.star().filter(|(_, choice)| self.authority == Authority::Delegable && choice.status == Status::Available)
+        self.star().filter(|(_, choice)| {
+            self.authority == Authority::Delegable && choice.status == Status::Available
+        })
     }
 }
 
 /// An untagged enum would do the same, but its errors would not name the field at fault.
-pub(super) fn labels_or_objects<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Choice>, D::Error> {
+pub(super) fn labels_or_objects<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Choice>, D::Error> {
     struct Either(Choice);
     struct Visitor;
 
@@ -261,7 +281,10 @@ pub(super) fn labels_or_objects<'de, D: Deserializer<'de>>(deserializer: D) -> R
         }
     }
 
-    Ok(Vec::<Either>::deserialize(deserializer)?.into_iter().map(|either| either.0).collect())
+    Ok(Vec::<Either>::deserialize(deserializer)?
+        .into_iter()
+        .map(|either| either.0)
+        .collect())
 }
 
 pub(super) fn schema_of_options(generator: &mut SchemaGenerator) -> Schema {

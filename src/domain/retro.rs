@@ -75,11 +75,25 @@ impl Retro {
             self.approvals += 1;
             return;
         }
-        for past in decision.trail.rounds.iter().filter(|past| past.ended == Ending::Failed) {
-            past.resolution.iter().for_each(|it| self.count(&past.request, it, Some(Verdict::Failed)));
+        for past in decision
+            .trail
+            .rounds
+            .iter()
+            .filter(|past| past.ended == Ending::Failed)
+        {
+            past.resolution
+                .iter()
+                .for_each(|it| self.count(&past.request, it, Some(Verdict::Failed)));
         }
-        let verdict = decision.trail.outcome.as_ref().map(|outcome| outcome.result);
-        decision.resolution.iter().for_each(|it| self.count(&decision.request, it, verdict));
+        let verdict = decision
+            .trail
+            .outcome
+            .as_ref()
+            .map(|outcome| outcome.result);
+        decision
+            .resolution
+            .iter()
+            .for_each(|it| self.count(&decision.request, it, verdict));
     }
 
     fn count(&mut self, request: &Request, resolution: &Resolution, verdict: Option<Verdict>) {
@@ -90,7 +104,10 @@ impl Retro {
             (&mut self.by_phase, request.phase.as_deref()),
             (&mut self.by_category, Some(request.category.as_str())),
         ] {
-            groups.entry(name.unwrap_or(UNNAMED).to_owned()).or_default().add(reception);
+            groups
+                .entry(name.unwrap_or(UNNAMED).to_owned())
+                .or_default()
+                .add(reception);
         }
         let results = match reception {
             Some(Reception::Accepted) => &mut self.outcomes.accepted,

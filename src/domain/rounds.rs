@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, BatchId, Choice, Decision, Habit, Hint, Owner, Principal, Recommendation, Refusal, Request, Resolution,
-    Reviewed, Run, Settings, State, Status, Timestamp, limits, plan::PlanId, text, words,
+    Approval, BatchId, Choice, Decision, Habit, Hint, Owner, Principal, Recommendation, Refusal,
+    Request, Resolution, Reviewed, Run, Settings, State, Status, Timestamp, limits, plan::PlanId,
+    text, words,
 };
 
 /// Bounds what a pipeline in a loop can add to one decision.
@@ -122,24 +123,47 @@ pub struct Revision {
 impl Decision {
     /// The request as it was first made.
     pub fn first_request(&self) -> &Request {
-        self.trail.rounds.first().map_or(&self.request, |round| &round.request)
+        self.trail
+            .rounds
+            .first()
+            .map_or(&self.request, |round| &round.request)
     }
 
     /// The round before this one, if it ended in a failure.
     pub fn last_failure(&self) -> Option<&PastRound> {
-        self.trail.rounds.last().filter(|round| round.ended == Ending::Failed)
+        self.trail
+            .rounds
+            .last()
+            .filter(|round| round.ended == Ending::Failed)
     }
 
     pub fn has_failed(&self, option: &str) -> bool {
-        let mut failures = self.trail.rounds.iter().filter(|round| round.ended == Ending::Failed);
-        failures.any(|round| round.resolution.as_ref().is_some_and(|it| it.options.iter().any(|id| id == option)))
+        let mut failures = self
+            .trail
+            .rounds
+            .iter()
+            .filter(|round| round.ended == Ending::Failed);
+        failures.any(|round| {
+            round
+                .resolution
+                .as_ref()
+                .is_some_and(|it| it.options.iter().any(|id| id == option))
+        })
     }
 
-    pub(super) fn next_round(&mut self, ended: Ending, detail: Option<String>, now: Timestamp) -> Result<(), Refusal> {
+    pub(super) fn next_round(
+        &mut self,
+        ended: Ending,
+        detail: Option<String>,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         if self.trail.rounds.len() + 1 >= MOST_ROUNDS {
             return Err(Refusal::invalid(
                 "round",
-                format!("{} is at the limit of {MOST_ROUNDS} rounds; ask afresh", self.id),
+                format!(
+                    "{} is at the limit of {MOST_ROUNDS} rounds; ask afresh",
+                    self.id
+                ),
             ));
         }
         let (request, resolution) = (self.request.clone(), self.resolution.take());
@@ -152,7 +176,8 @@ impl Decision {
             detail,
             at: now,
         });
-        (self.round, self.state, self.settled_at, self.picked_up_at) = (self.round + 1, State::Open, None, None);
+        (self.round, self.state, self.settled_at, self.picked_up_at) =
+            (self.round + 1, State::Open, None, None);
         (self.trail.outcome, self.trail.asked_again) = (None, None);
         self.trail.picks.clear();
         Ok(())
@@ -160,16 +185,26 @@ impl Decision {
 
     fn answered_in(&self, round: Option<u32>) -> Result<(), Refusal> {
         if self.state != State::Resolved {
-            return Err(Refusal::Conflict(format!("{} is {}, so it has no answer", self.id, self.state)));
+            return Err(Refusal::Conflict(format!(
+                "{} is {}, so it has no answer",
+                self.id, self.state
+            )));
         }
         if round.unwrap_or(1) != self.round {
-            return Err(Refusal::StaleRound { id: self.id, current: self.round });
+            return Err(Refusal::StaleRound {
+                id: self.id,
+                current: self.round,
+            });
         }
         Ok(())
     }
 
     /// Sets the answer aside. The caller gives the new one in the same transaction.
-    pub fn reopen_to_overrule(&mut self, round: Option<u32>, now: Timestamp) -> Result<(), Refusal> {
+    pub fn reopen_to_overrule(
+        &mut self,
+        round: Option<u32>,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         self.request.only_for_choices("overruled")?;
         self.answered_in(round)?;
         self.next_round(Ending::Overruled, None, now)
@@ -177,9 +212,21 @@ impl Decision {
 
     /// Takes the pipeline's report. A failure opens a new round, with the ★ on the next best option.
     /// Returns whether anything changed, so a repeated report is harmless.
-    pub fn report(&mut self, mut outcome: Outcome, run: Option<&Run>, now: Timestamp) -> Result<bool, Refusal> {
-        outcome.detail = outcome.detail.map(|detail| text::safe(&detail)).filter(|detail| !detail.is_empty());
-        text::within("detail", outcome.detail.as_deref().unwrap_or_default(), limits::ANSWER)?;
+    pub fn report(
+        &mut self,
+        mut outcome: Outcome,
+        run: Option<&Run>,
+        now: Timestamp,
+    ) -> Result<bool, Refusal> {
+        outcome.detail = outcome
+            .detail
+            .map(|detail| text::safe(&detail))
+            .filter(|detail| !detail.is_empty());
+        text::within(
+            "detail",
+            outcome.detail.as_deref().unwrap_or_default(),
+            limits::ANSWER,
+        )?;
         let is_past = (1..self.round).contains(&outcome.round);
         if is_past
             || self
@@ -199,18 +246,27 @@ impl Decision {
         self.request.only_for_choices("reopened by a failure")?;
         self.next_round(Ending::Failed, outcome.detail, now)?;
         let request = &self.request;
-        let failed =
-            |choice: &Choice| self.has_failed(&choice.id) || run.is_some_and(|run| run.has_failed(request, &choice.id));
-        let left = request.options.iter().filter(|choice| choice.status == Status::Available && !failed(choice));
+        let failed = |choice: &Choice| {
+            self.has_failed(&choice.id)
+                || run.is_some_and(|run| run.has_failed(request, &choice.id))
+        };
+        let left = request
+            .options
+            .iter()
+            .filter(|choice| choice.status == Status::Available && !failed(choice));
         // With no ★ to begin with, nothing says that the next in the list is safe to take.
         let left = left.filter(|choice| choice.fallback || self.first_request().star().is_some());
         let star = request.star().map(|(_, choice)| &choice.id);
-        let next =
-            left.min_by_key(|choice| (Some(&choice.id) != star, choice.fallback)).map(|choice| choice.id.clone());
+        let next = left
+            .min_by_key(|choice| (Some(&choice.id) != star, choice.fallback))
+            .map(|choice| choice.id.clone());
         if next.as_ref() != star || next.is_none() {
             let rationale = Some("It is the next option that has not failed.".to_owned());
-            self.request.recommendation =
-                next.map(|option| Recommendation { option, rationale, ..Recommendation::default() });
+            self.request.recommendation = next.map(|option| Recommendation {
+                option,
+                rationale,
+                ..Recommendation::default()
+            });
         }
         Ok(true)
     }
@@ -220,12 +276,19 @@ impl Decision {
         self.answerable(Some(self.round))?;
         self.request.only_for_choices("revised")?;
         let old = self.request.clone();
-        let kept_advice = old.recommendation.clone().filter(|_| revision.options.is_empty());
+        let kept_advice = old
+            .recommendation
+            .clone()
+            .filter(|_| revision.options.is_empty());
         let revised = Request {
             question: revision.question.unwrap_or(old.question),
             context: revision.context.or(old.context),
             recommendation: revision.recommendation.or(kept_advice),
-            options: if revision.options.is_empty() { old.options } else { revision.options },
+            options: if revision.options.is_empty() {
+                old.options
+            } else {
+                revision.options
+            },
             ..old
         }
         .checked()?;
@@ -239,19 +302,35 @@ impl Decision {
 
     /// Whether a person's question has yet to be replied to, which holds the deadline.
     pub fn is_held(&self) -> bool {
-        self.is_open() && self.trail.discussion.last().is_some_and(|last| !last.from_asker && last.round == self.round)
+        self.is_open()
+            && self
+                .trail
+                .discussion
+                .last()
+                .is_some_and(|last| !last.from_asker && last.round == self.round)
     }
 
     /// A person's question stops the clock, and the asker's reply starts it afresh.
     pub fn remark(&mut self, mut remark: Remark, settings: &Settings) -> Result<(), Refusal> {
         self.answerable(Some(self.round))?;
         if self.trail.discussion.len() >= MOST_REMARKS {
-            return Err(Refusal::invalid("text", format!("{} is at the limit of {MOST_REMARKS} remarks", self.id)));
+            return Err(Refusal::invalid(
+                "text",
+                format!("{} is at the limit of {MOST_REMARKS} remarks", self.id),
+            ));
         }
-        let written = if remark.from_asker { text::safe(&remark.text) } else { remark.text };
+        let written = if remark.from_asker {
+            text::safe(&remark.text)
+        } else {
+            remark.text
+        };
         remark.text = text::exact("text", &written, limits::ANSWER)?;
         if !remark.from_asker {
-            (self.timer.shown_at, self.timer.deadline_at, self.timer.remind_at) = (Some(remark.at), None, None);
+            (
+                self.timer.shown_at,
+                self.timer.deadline_at,
+                self.timer.remind_at,
+            ) = (Some(remark.at), None, None);
         } else if self.is_held() {
             self.timer.shown_at = None;
             self.show(settings, remark.at);

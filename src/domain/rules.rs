@@ -22,7 +22,10 @@ impl Rule {
     /// Raises the request to what the rule demands, if it is about that request.
     pub(super) fn raise(&self, request: &mut Request) {
         let applies = match &self.subject {
-            Subject::Key(key) => request.key.as_deref().is_some_and(|asked| text::slug(asked) == *key),
+            Subject::Key(key) => request
+                .key
+                .as_deref()
+                .is_some_and(|asked| text::slug(asked) == *key),
             Subject::Category(category) => request.category == *category,
         };
         if applies {
@@ -38,7 +41,11 @@ impl fmt::Display for Rule {
             Subject::Key(key) => write!(f, "key:{key}={}", self.authority),
             Subject::Category(category) => write!(f, "category:{category}={}", self.authority),
         }?;
-        if self.quorum > 1 { write!(f, "+{}", self.quorum) } else { Ok(()) }
+        if self.quorum > 1 {
+            write!(f, "+{}", self.quorum)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -54,14 +61,23 @@ impl FromStr for Rule {
         let (subject, authority) = written.rsplit_once('=').ok_or_else(wrong)?;
         let (kind, name) = subject.split_once(':').ok_or_else(wrong)?;
         let subject = match text::slug(kind).as_str() {
-            "key" => Subject::Key(text::slug(&text::exact("key", name, limits::NAME).map_err(|it| it.to_string())?)),
+            "key" => Subject::Key(text::slug(
+                &text::exact("key", name, limits::NAME).map_err(|it| it.to_string())?,
+            )),
             "category" => Subject::Category(name.parse()?),
             _ => return Err(wrong()),
         };
         let (authority, quorum) = authority.split_once('+').unwrap_or((authority, "1"));
-        let quorum =
-            quorum.parse().ok().filter(|quorum| (1..=limits::OWNERS as u32).contains(quorum)).ok_or_else(wrong)?;
-        Ok(Self { subject, authority: authority.parse()?, quorum })
+        let quorum = quorum
+            .parse()
+            .ok()
+            .filter(|quorum| (1..=limits::OWNERS as u32).contains(quorum))
+            .ok_or_else(wrong)?;
+        Ok(Self {
+            subject,
+            authority: authority.parse()?,
+            quorum,
+        })
     }
 }
 

@@ -53,16 +53,22 @@ impl Timer {
     fn plan_reminder(&mut self, settings: &Settings) {
         let wait = self.patience.map_or(OPEN_ENDED, Period::duration);
         let number = self.reminders_sent + 1;
-        let time = self.shown_at.map(|shown| settings.in_hours(shown + wait * (number + 1) / 4, HOUR * (number - 1)));
+        let time = self
+            .shown_at
+            .map(|shown| settings.in_hours(shown + wait * (number + 1) / 4, HOUR * (number - 1)));
         // A request's own deadline does not wait for working hours, so a reminder may come too late for it.
         let is_useful = |time: &Timestamp| self.deadline_at.is_none_or(|deadline| *time < deadline);
-        self.remind_at = time.filter(|_| number <= BACKUP_REMINDER && wait >= WORTH_A_REMINDER).filter(is_useful);
+        self.remind_at = time
+            .filter(|_| number <= BACKUP_REMINDER && wait >= WORTH_A_REMINDER)
+            .filter(is_useful);
     }
 }
 
 impl Settings {
     fn in_hours(&self, time: Timestamp, grace: Duration) -> Timestamp {
-        self.hours.as_ref().map_or(time, |hours| hours.within(time, grace))
+        self.hours
+            .as_ref()
+            .map_or(time, |hours| hours.within(time, grace))
     }
 }
 
@@ -70,16 +76,25 @@ impl Decision {
     /// Sets the timer for a round that has just opened.
     pub fn arm(&mut self, run: Option<&Run>, settings: &Settings, now: Timestamp) {
         let own = self.request.deadline;
-        let star_failed =
-            run.zip(self.request.star()).is_some_and(|(run, (_, star))| run.has_failed(&self.request, &star.id));
-        let standing = self.request.default_option().filter(|_| own.is_none() && !star_failed);
-        let standing =
-            standing.map(|_| run.and_then(|run| run.deadline).or(settings.deadline).unwrap_or(DEFAULT_DEADLINE));
+        let star_failed = run
+            .zip(self.request.star())
+            .is_some_and(|(run, (_, star))| run.has_failed(&self.request, &star.id));
+        let standing = self
+            .request
+            .default_option()
+            .filter(|_| own.is_none() && !star_failed);
+        let standing = standing.map(|_| {
+            run.and_then(|run| run.deadline)
+                .or(settings.deadline)
+                .unwrap_or(DEFAULT_DEADLINE)
+        });
         self.timer = Timer {
             patience: own.or(standing).and_then(Deadline::period),
             standing: standing.is_some(),
             star_failed,
-            deadline_at: own.and_then(Deadline::period).map(|period| now + period.duration()),
+            deadline_at: own
+                .and_then(Deadline::period)
+                .map(|period| now + period.duration()),
             ..Timer::default()
         };
         settings.note_audience(self);
@@ -87,12 +102,16 @@ impl Decision {
 
     /// The option that may be taken without a person.
     pub fn default_option(&self) -> Option<(usize, &Choice)> {
-        self.request.default_option().filter(|_| !self.timer.star_failed)
+        self.request
+            .default_option()
+            .filter(|_| !self.timer.star_failed)
     }
 
     /// When silence takes the ★, if it will.
     pub fn default_due(&self) -> Option<Timestamp> {
-        self.timer.deadline_at.filter(|_| self.timer.shown_at.is_some() && self.default_option().is_some())
+        self.timer
+            .deadline_at
+            .filter(|_| self.timer.shown_at.is_some() && self.default_option().is_some())
     }
 
     /// Starts the clock, once in a round. Returns whether anything changed.
@@ -102,8 +121,13 @@ impl Decision {
             let timer = &mut self.timer;
             let deadline = timer.patience.map(|period| now + period.duration());
             timer.shown_at = Some(now);
-            timer.deadline_at =
-                deadline.map(|time| if timer.standing { settings.in_hours(time, 2 * HOUR) } else { time });
+            timer.deadline_at = deadline.map(|time| {
+                if timer.standing {
+                    settings.in_hours(time, 2 * HOUR)
+                } else {
+                    time
+                }
+            });
             timer.plan_reminder(settings);
         }
         first

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Authority, Channel, Deadline, Link, Owner, Principal, Reader, Refusal, Request, Rule, Schedule, TeamId,
-    WorkingHours, limits,
+    Authority, Channel, Deadline, Link, Owner, Principal, Reader, Refusal, Request, Rule, Schedule,
+    TeamId, WorkingHours, limits,
     plan::{Profile, Routing},
     text,
 };
@@ -97,23 +97,41 @@ pub enum Roster {
 
 /// For the names of teams and workspaces, which travel in paths, headers and environment variables.
 pub fn check_name(field: &str, name: &str) -> Result<(), Refusal> {
-    let plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
+    let plain = name
+        .bytes()
+        .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
     if plain && (1..=NAME_LIMIT).contains(&name.len()) {
         return Ok(());
     }
-    Err(Refusal::invalid(field, format!("use 1 to {NAME_LIMIT} lower-case letters, digits, `-` or `_`")))
+    Err(Refusal::invalid(
+        field,
+        format!("use 1 to {NAME_LIMIT} lower-case letters, digits, `-` or `_`"),
+    ))
 }
 
 impl Settings {
     /// Drops repeats, and checks the limits.
     pub fn checked(self) -> Result<Self, Refusal> {
-        let mut checked = Self { channels: Vec::new(), owners: Vec::new(), projects: BTreeMap::new(), ..self.clone() };
-        checked.rules.retain(|rule| rule.authority != Authority::Delegable || rule.quorum > 1);
-        for (field, roster) in [("backups", &mut checked.backups), ("policy", &mut checked.policy)] {
+        let mut checked = Self {
+            channels: Vec::new(),
+            owners: Vec::new(),
+            projects: BTreeMap::new(),
+            ..self.clone()
+        };
+        checked
+            .rules
+            .retain(|rule| rule.authority != Authority::Delegable || rule.quorum > 1);
+        for (field, roster) in [
+            ("backups", &mut checked.backups),
+            ("policy", &mut checked.policy),
+        ] {
             roster.sort();
             roster.dedup();
             if roster.len() > limits::OWNERS {
-                return Err(Refusal::invalid(field, format!("over the limit of {}; use a group", limits::OWNERS)));
+                return Err(Refusal::invalid(
+                    field,
+                    format!("over the limit of {}; use a group", limits::OWNERS),
+                ));
             }
         }
         for seat in self.channels {
@@ -127,12 +145,25 @@ impl Settings {
             }
         }
         if checked.owners.len() > limits::OWNERS {
-            return Err(Refusal::invalid("owners", format!("over the limit of {}; use a group", limits::OWNERS)));
+            return Err(Refusal::invalid(
+                "owners",
+                format!("over the limit of {}; use a group", limits::OWNERS),
+            ));
         }
-        for (project, seats) in self.projects.into_iter().filter(|(_, seats)| !seats.is_empty()) {
+        for (project, seats) in self
+            .projects
+            .into_iter()
+            .filter(|(_, seats)| !seats.is_empty())
+        {
             // A channel is reached in one way only.
-            let seats = seats.iter().map(|seat| checked.seat(&seat.channel).unwrap_or(seat).clone()).collect();
-            checked.projects.insert(text::exact("project", &text::one_line(&project), limits::NAME)?, seats);
+            let seats = seats
+                .iter()
+                .map(|seat| checked.seat(&seat.channel).unwrap_or(seat).clone())
+                .collect();
+            checked.projects.insert(
+                text::exact("project", &text::one_line(&project), limits::NAME)?,
+                seats,
+            );
         }
         for workspace in checked.seats().filter_map(|seat| seat.workspace.as_deref()) {
             check_name("workspace", workspace)?;
@@ -142,7 +173,11 @@ impl Settings {
 
     /// Every channel of the team.
     pub fn seats(&self) -> impl Iterator<Item = &Seat> {
-        let of_projects = self.projects.values().flatten().filter(|seat| !self.channels.contains(seat));
+        let of_projects = self
+            .projects
+            .values()
+            .flatten()
+            .filter(|seat| !self.channels.contains(seat));
         self.channels.iter().chain(of_projects)
     }
 
@@ -156,12 +191,25 @@ impl Settings {
 
     /// Where a request's cards go: on each platform, the channel that it names, or its project's, or home.
     pub fn destinations(&self, request: &Request) -> Vec<&Seat> {
-        let named = request.channel.iter().filter_map(|channel| self.seat(channel));
-        let of_project =
-            self.projects.iter().filter(|(name, _)| request.project.as_ref().is_some_and(|it| text::same(it, name)));
+        let named = request
+            .channel
+            .iter()
+            .filter_map(|channel| self.seat(channel));
+        let of_project = self.projects.iter().filter(|(name, _)| {
+            request
+                .project
+                .as_ref()
+                .is_some_and(|it| text::same(it, name))
+        });
         let mut seats: Vec<&Seat> = Vec::new();
-        for seat in named.chain(of_project.flat_map(|(_, seats)| seats)).chain(&self.channels) {
-            if seats.iter().all(|taken| taken.channel.platform != seat.channel.platform) {
+        for seat in named
+            .chain(of_project.flat_map(|(_, seats)| seats))
+            .chain(&self.channels)
+        {
+            if seats
+                .iter()
+                .all(|taken| taken.channel.platform != seat.channel.platform)
+            {
                 seats.push(seat);
             }
         }
@@ -170,7 +218,11 @@ impl Settings {
 
     /// The zone in which the team counts days.
     pub fn zone(&self) -> Tz {
-        self.digest.as_ref().map(|it| it.zone).or(self.hours.as_ref().map(|it| it.zone)).unwrap_or(Tz::UTC)
+        self.digest
+            .as_ref()
+            .map(|it| it.zone)
+            .or(self.hours.as_ref().map(|it| it.zone))
+            .unwrap_or(Tz::UTC)
     }
 
     /// Applies the team's rules.
@@ -179,22 +231,40 @@ impl Settings {
     }
 
     fn roster(&mut self, roster: Roster) -> &mut Vec<Principal> {
-        if roster == Roster::Backups { &mut self.backups } else { &mut self.policy }
+        if roster == Roster::Backups {
+            &mut self.backups
+        } else {
+            &mut self.policy
+        }
     }
 
     /// Refuses a request that reaches beyond the team.
     pub fn admit(&self, request: &Request) -> Result<(), Refusal> {
-        if let Some(channel) = request.channel.as_ref().filter(|channel| self.seat(channel).is_none()) {
-            let problem = format!("{channel} is not one of this team's channels; an admin adds it with `team set`");
+        if let Some(channel) = request
+            .channel
+            .as_ref()
+            .filter(|channel| self.seat(channel).is_none())
+        {
+            let problem = format!(
+                "{channel} is not one of this team's channels; an admin adds it with `team set`"
+            );
             return Err(Refusal::invalid("channel", problem));
         }
-        if let Some(stranger) = request.owners.iter().find(|owner| !self.may_name(request, owner)) {
-            let problem =
-                format!("{stranger} is not one of the team's owners; a request can narrow them, not add to them");
+        if let Some(stranger) = request
+            .owners
+            .iter()
+            .find(|owner| !self.may_name(request, owner))
+        {
+            let problem = format!(
+                "{stranger} is not one of the team's owners; a request can narrow them, not add to them"
+            );
             return Err(Refusal::invalid("owners", problem));
         }
         if request.authority == Authority::Policy && self.policy.is_empty() {
-            return Err(Refusal::invalid("authority", "`policy` needs a policy group, and this team has none"));
+            return Err(Refusal::invalid(
+                "authority",
+                "`policy` needs a policy group, and this team has none",
+            ));
         }
         Ok(())
     }
@@ -212,23 +282,34 @@ impl Settings {
         match change {
             SettingsChange::AddOwner(owner) => self.owners.push(Owner::Named(owner)),
             SettingsChange::RemoveOwner(owner) => {
-                let listed = self.owners.iter().position(|it| it.principal() == Some(&owner));
-                self.owners
-                    .remove(listed.ok_or_else(|| Refusal::invalid("owner", "they are not on the list of owners"))?);
+                let listed = self
+                    .owners
+                    .iter()
+                    .position(|it| it.principal() == Some(&owner));
+                self.owners.remove(listed.ok_or_else(|| {
+                    Refusal::invalid("owner", "they are not on the list of owners")
+                })?);
                 if self.owners.iter().all(|owner| owner.principal().is_none()) {
-                    return Err(Refusal::invalid("owner", "that is the last owner; add another one first"));
+                    return Err(Refusal::invalid(
+                        "owner",
+                        "that is the last owner; add another one first",
+                    ));
                 }
             }
             SettingsChange::Route { project, seat } => {
-                let seats = self.projects.entry(known(&self.projects, &project).unwrap_or(project)).or_default();
+                let seats = self
+                    .projects
+                    .entry(known(&self.projects, &project).unwrap_or(project))
+                    .or_default();
                 seats.retain(|other| other.channel.platform != seat.channel.platform);
                 seats.push(seat);
             }
             SettingsChange::Enrol(roster, member) => self.roster(roster).push(member),
             SettingsChange::Dismiss(roster, member) => {
                 let listed = self.roster(roster).iter().position(|it| *it == member);
-                self.roster(roster)
-                    .remove(listed.ok_or_else(|| Refusal::invalid("name", "they are not on that list"))?);
+                self.roster(roster).remove(
+                    listed.ok_or_else(|| Refusal::invalid("name", "they are not on that list"))?,
+                );
             }
             SettingsChange::Rule(rule) => {
                 self.rules.retain(|other| other.subject != rule.subject);
@@ -241,10 +322,14 @@ impl Settings {
                 self.readers.retain(|other| other.person != reader.person);
                 self.readers.push(reader);
             }
-            SettingsChange::Unsubscribe(person) => self.readers.retain(|reader| reader.person != person),
+            SettingsChange::Unsubscribe(person) => {
+                self.readers.retain(|reader| reader.person != person)
+            }
             SettingsChange::Unroute(project) => {
-                let unknown = || Refusal::invalid("project", "that project has no channel of its own");
-                self.projects.remove(&known(&self.projects, &project).ok_or_else(unknown)?);
+                let unknown =
+                    || Refusal::invalid("project", "that project has no channel of its own");
+                self.projects
+                    .remove(&known(&self.projects, &project).ok_or_else(unknown)?);
             }
         }
         self.checked()

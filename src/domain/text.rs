@@ -29,8 +29,10 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
 /// A value given to a name that says it is secret.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"(?i-u:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)";
-    Regex::new(&format!(r#"({name}["']? *[=:] *["']?)([^ \t\n"'`$<{{\[][^ \t\n"'`,;]{{7,}})"#))
-        .expect("the pattern is constant")
+    Regex::new(&format!(
+        r#"({name}["']? *[=:] *["']?)([^ \t\n"'`$<{{\[][^ \t\n"'`,;]{{7,}})"#
+    ))
+    .expect("the pattern is constant")
 });
 
 /// Colour codes from pasted logs, control characters, and the marks that reorder text on screen.
@@ -44,12 +46,26 @@ pub fn mask(text: &str) -> String {
     let masked = CREDENTIAL.replace_all(text, |found: &Captures| {
         let whole = found.get_match();
         let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
-        format!("{}{MASK}{}", &text[whole.start()..secret.start()], &text[secret.end()..whole.end()])
+        format!(
+            "{}{MASK}{}",
+            &text[whole.start()..secret.start()],
+            &text[secret.end()..whole.end()]
+        )
     });
     // "token: rotation" is prose. A secret has a digit in it.
-    let value =
-        |found: &Captures| if found[2].contains(|c: char| c.is_ascii_digit()) { MASK } else { &found[2] }.to_owned();
-    ASSIGNMENT.replace_all(&masked, |found: &Captures| found[1].to_owned() + &value(found)).into_owned()
+    let value = |found: &Captures| {
+        if found[2].contains(|c: char| c.is_ascii_digit()) {
+            MASK
+        } else {
+            &found[2]
+        }
+        .to_owned()
+    };
+    ASSIGNMENT
+        .replace_all(&masked, |found: &Captures| {
+            found[1].to_owned() + &value(found)
+        })
+        .into_owned()
 }
 
 /// Drops the characters that would act on a terminal or a screen.
@@ -59,7 +75,9 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 
 /// Trims, unifies line ends, and keeps what is `visible`.
 pub fn clean(text: &str) -> String {
-    visible(&text.replace("\r\n", "\n").replace('\r', "\n")).trim().to_owned()
+    visible(&text.replace("\r\n", "\n").replace('\r', "\n"))
+        .trim()
+        .to_owned()
 }
 
 /// Cleaned and masked.
@@ -90,16 +108,36 @@ pub fn shorten(text: &str, limit: usize) -> String {
     if text.chars().count() <= limit {
         return text.to_owned();
     }
-    text.chars().take(limit.saturating_sub(1)).collect::<String>().trim_end().to_owned() + "…"
+    text.chars()
+        .take(limit.saturating_sub(1))
+        .collect::<String>()
+        .trim_end()
+        .to_owned()
+        + "…"
 }
 
 /// Has Markdown show the text as it is. Also keeps a line such as `1. SQLite` from starting a list of its own.
 pub fn escape_markdown(text: &str) -> String {
     let line = |line: &str| {
-        let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit()).unwrap_or(line.len()));
-        let opens_list = rest.starts_with(if digits.is_empty() { ['-', '+'] } else { ['.', ')'] });
-        let rest: String =
-            rest.chars().flat_map(|c| "\\`*_[]<>|#&~".contains(c).then_some('\\').into_iter().chain([c])).collect();
+        let (digits, rest) = line.split_at(
+            line.find(|c: char| !c.is_ascii_digit())
+                .unwrap_or(line.len()),
+        );
+        let opens_list = rest.starts_with(if digits.is_empty() {
+            ['-', '+']
+        } else {
+            ['.', ')']
+        });
+        let rest: String = rest
+            .chars()
+            .flat_map(|c| {
+                "\\`*_[]<>|#&~"
+                    .contains(c)
+                    .then_some('\\')
+                    .into_iter()
+                    .chain([c])
+            })
+            .collect();
         format!("{digits}{}{rest}", if opens_list { "\\" } else { "" })
     };
     text.split_inclusive('\n').map(line).collect()
@@ -107,9 +145,10 @@ pub fn escape_markdown(text: &str) -> String {
 
 pub fn within(field: &str, text: &str, limit: usize) -> Result<(), Refusal> {
     match text.chars().count() {
-        length if length > limit => {
-            Err(Refusal::invalid(field, format!("{length} characters is over the limit of {limit}")))
-        }
+        length if length > limit => Err(Refusal::invalid(
+            field,
+            format!("{length} characters is over the limit of {limit}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -135,16 +174,48 @@ mod tests {
     #[test]
     fn credentials_are_masked_and_their_surroundings_kept() {
         let body = "a1B2".repeat(9);
-        for prefix in ["xoxb-", "xapp-1-", "ghp_", "github_pat_", "sk-", "sk-ant-", "sk_live_", "whsec_", "yc_ask_"] {
-            assert_eq!(mask(&format!("use {prefix}{body} now")), "use [masked] now", "{prefix}");
+        for prefix in [
+            "xoxb-",
+            "xapp-1-",
+            "ghp_",
+            "github_pat_",
+            "sk-",
+            "sk-ant-",
+            "sk_live_",
+            "whsec_",
+            "yc_ask_",
+        ] {
+            assert_eq!(
+                mask(&format!("use {prefix}{body} now")),
+                "use [masked] now",
+                "{prefix}"
+            );
         }
         assert_eq!(mask(&format!("id AKIA{}.", "A1".repeat(8))), "id [masked].");
-        assert_eq!(mask("JWT_SECRET=\"-----BEGIN PRIVATE KEY-----\nAAAA"), "JWT_SECRET=\"[masked]");
-        assert_eq!(mask(&format!("SECRET_KEY={body} ghp\\_{body}")), "SECRET_KEY=[masked] [masked]");
-        assert_eq!(mask("postgres://app:hunter2@db/shop"), "postgres://app:[masked]@db/shop");
-        assert_eq!(mask("DB_PASSWORD=\"correct-h0rse\" make"), "DB_PASSWORD=\"[masked]\" make");
-        assert_eq!(mask(&format!("Authorization: Bearer {body}")), "Authorization: Bearer [masked]");
-        assert_eq!(mask("a -----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY----- b"), "a [masked] b");
+        assert_eq!(
+            mask("JWT_SECRET=\"-----BEGIN PRIVATE KEY-----\nAAAA"),
+            "JWT_SECRET=\"[masked]"
+        );
+        assert_eq!(
+            mask(&format!("SECRET_KEY={body} ghp\\_{body}")),
+            "SECRET_KEY=[masked] [masked]"
+        );
+        assert_eq!(
+            mask("postgres://app:hunter2@db/shop"),
+            "postgres://app:[masked]@db/shop"
+        );
+        assert_eq!(
+            mask("DB_PASSWORD=\"correct-h0rse\" make"),
+            "DB_PASSWORD=\"[masked]\" make"
+        );
+        assert_eq!(
+            mask(&format!("Authorization: Bearer {body}")),
+            "Authorization: Bearer [masked]"
+        );
+        assert_eq!(
+            mask("a -----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY----- b"),
+            "a [masked] b"
+        );
     }
 
     #[test]
@@ -163,6 +234,9 @@ mod tests {
 
     #[test]
     fn cleaning_drops_what_a_terminal_would_obey() {
-        assert_eq!(clean(" \x1b[31mred\x1b[0m\r\nnext\x07\u{202e}\0 "), "red\nnext");
+        assert_eq!(
+            clean(" \x1b[31mred\x1b[0m\r\nnext\x07\u{202e}\0 "),
+            "red\nnext"
+        );
     }
 }

@@ -21,14 +21,25 @@ pub struct Wording(Vec<u64>);
 
 impl Wording {
     pub fn of(request: &Request) -> Self {
-        Self::of_texts(request.options.iter().map(|choice| &choice.label).chain([&request.question]))
+        Self::of_texts(
+            request
+                .options
+                .iter()
+                .map(|choice| &choice.label)
+                .chain([&request.question]),
+        )
     }
 
     pub fn of_texts<'a>(texts: impl IntoIterator<Item = &'a String>) -> Self {
-        const COMMON: [&str; 12] =
-            ["which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this", "with"];
+        const COMMON: [&str; 12] = [
+            "which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this",
+            "with",
+        ];
         let (mut hashes, mut word) = (Vec::new(), String::new());
-        for written in texts.into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())) {
+        for written in texts
+            .into_iter()
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
+        {
             word.clear();
             word.extend(written.chars().flat_map(char::to_lowercase));
             if word.len() > 2 && !COMMON.contains(&word.as_str()) {
@@ -49,7 +60,10 @@ impl Wording {
     }
 
     fn shared_with(&self, other: &Self) -> usize {
-        self.0.iter().filter(|hash| other.0.binary_search(hash).is_ok()).count()
+        self.0
+            .iter()
+            .filter(|hash| other.0.binary_search(hash).is_ok())
+            .count()
     }
 
     pub fn is_telling(&self) -> bool {

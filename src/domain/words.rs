@@ -64,9 +64,16 @@ macro_rules! words {
 }
 
 pub(crate) fn find_word(text: &str, words: &[&str]) -> Result<usize, String> {
-    let folded =
-        text.trim().bytes().map(|byte| if matches!(byte, b' ' | b'-') { b'_' } else { byte.to_ascii_lowercase() });
-    let found = words.iter().position(|word| folded.clone().eq(word.bytes()));
+    let folded = text.trim().bytes().map(|byte| {
+        if matches!(byte, b' ' | b'-') {
+            b'_'
+        } else {
+            byte.to_ascii_lowercase()
+        }
+    });
+    let found = words
+        .iter()
+        .position(|word| folded.clone().eq(word.bytes()));
     found.ok_or_else(|| format!("`{text}` is not one of {}", words.join(", ")))
 }
 

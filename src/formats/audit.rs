@@ -74,10 +74,21 @@ fn rows(decision: &Decision) -> Vec<Map<String, Value>> {
         detail: trail.outcome.as_ref().and_then(|it| it.detail.as_ref()),
         ended_at: decision.settled_at,
     };
-    let starts = [decision.created_at].into_iter().chain(trail.rounds.iter().map(|it| it.at));
+    let starts = [decision.created_at]
+        .into_iter()
+        .chain(trail.rounds.iter().map(|it| it.at));
     let row = |((round, asked_at), number): ((Round, Timestamp), u32)| {
-        let (Round { request, resolution, .. }, is_present) = (&round, number == decision.round);
-        let by = resolution.and_then(|it| it.by.as_ref()).or(decision.cancelled_by.as_ref().filter(|_| is_present));
+        let (
+            Round {
+                request,
+                resolution,
+                ..
+            },
+            is_present,
+        ) = (&round, number == decision.round);
+        let by = resolution
+            .and_then(|it| it.by.as_ref())
+            .or(decision.cancelled_by.as_ref().filter(|_| is_present));
         let row = json!({
             "id": decision.id, "round": number, "state": round.state, "kind": request.kind, "question": request.question,
             "answer": resolution.map(Resolution::text), "source": resolution.map(|it| it.source), "by": by,
@@ -91,7 +102,11 @@ fn rows(decision: &Decision) -> Vec<Map<String, Value>> {
         });
         row.as_object().cloned().unwrap_or_default()
     };
-    past.chain([present]).zip(starts).zip(1..).map(row).collect()
+    past.chain([present])
+        .zip(starts)
+        .zip(1..)
+        .map(row)
+        .collect()
 }
 
 fn plain(value: &Value) -> String {
@@ -135,7 +150,12 @@ pub fn write(format: Format, decision: &Decision, mut out: &mut impl Write) -> a
             }
             Format::Markdown => {
                 writeln!(out, "\n## {}, round {}\n", cells[0], cells[1])?;
-                for (name, cell) in COLUMNS.iter().zip(&cells).skip(2).filter(|(_, cell)| !cell.is_empty()) {
+                for (name, cell) in COLUMNS
+                    .iter()
+                    .zip(&cells)
+                    .skip(2)
+                    .filter(|(_, cell)| !cell.is_empty())
+                {
                     writeln!(
                         out,
                         "- **{}:** {}",

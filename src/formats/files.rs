@@ -40,7 +40,9 @@ pub fn replace(path: &Path, contents: &str) -> anyhow::Result<()> {
 }
 
 /// The JSON object in a file that is about to be changed. A missing or blank file counts as an empty one.
-pub fn json_object(text: Option<&str>) -> anyhow::Result<serde_json::Map<String, serde_json::Value>> {
+pub fn json_object(
+    text: Option<&str>,
+) -> anyhow::Result<serde_json::Map<String, serde_json::Value>> {
     let text = text.filter(|text| !text.trim().is_empty()).unwrap_or("{}");
     serde_json::from_str(text).context("it is not a JSON object, so it was left as it is")
 }

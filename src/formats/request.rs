@@ -7,7 +7,10 @@ const EXPECTED: &str = "a `question`";
 
 /// One of our own types, as JSON or YAML.
 pub fn read_strictly<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
-    Ok(wire::strictly(yaml::forgiving_map(&super::decode(bytes)?, "named fields")?)?)
+    Ok(wire::strictly(yaml::forgiving_map(
+        &super::decode(bytes)?,
+        "named fields",
+    )?)?)
 }
 
 pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
@@ -22,24 +25,36 @@ pub fn read_requests(bytes: &[u8]) -> anyhow::Result<Vec<Request>> {
     let is_structured = read.as_ref().is_ok_and(|map| {
         !map["options"].is_string()
             && (map["options"].is_array() && map.get("context").is_some()
-                || ["question", "decisions"].iter().any(|key| map.get(key).is_some()))
+                || ["question", "decisions"]
+                    .iter()
+                    .any(|key| map.get(key).is_some()))
     });
     let is_meant_so = text.trim_start().starts_with('{')
-        || text.lines().any(|line| ["question:", "decisions:", "options:"].iter().any(|key| line.starts_with(key)));
+        || text.lines().any(|line| {
+            ["question:", "decisions:", "options:"]
+                .iter()
+                .any(|key| line.starts_with(key))
+        });
     let has_a_star = text.contains('★') || text.to_lowercase().contains("(recommended)");
-    let is_bare_list =
-        read.as_ref().is_ok_and(|map| map["options"][0].is_string() && map.get("recommendation").is_none());
+    let is_bare_list = read
+        .as_ref()
+        .is_ok_and(|map| map["options"][0].is_string() && map.get("recommendation").is_none());
     if !is_meant_so && (!is_structured || has_a_star && is_bare_list) {
         return Ok(prose::read(&text)?);
     }
     let map = read?;
-    Ok(match ["decisions", "question", "context"].map(|key| map.get(key).is_some()) {
-        [true, ..] => wire::strictly::<wire::NewBatch, _>(map)?.decisions,
-        [_, false, true] if map.get("id").is_some() || map["recommendation"].get("option_index").is_some() => {
-            vec![sniper::prompt(&map)?]
-        }
-        _ => vec![wire::strictly(map)?],
-    })
+    Ok(
+        match ["decisions", "question", "context"].map(|key| map.get(key).is_some()) {
+            [true, ..] => wire::strictly::<wire::NewBatch, _>(map)?.decisions,
+            [_, false, true]
+                if map.get("id").is_some()
+                    || map["recommendation"].get("option_index").is_some() =>
+            {
+                vec![sniper::prompt(&map)?]
+            }
+            _ => vec![wire::strictly(map)?],
+        },
+    )
 }
 
 #[cfg(test)]
@@ -47,12 +62,19 @@ mod tests {
     use super::*;
 
     fn labels(text: &str) -> Vec<String> {
-        read_request(text.as_bytes()).unwrap().options.into_iter().map(|choice| choice.label).collect()
+        read_request(text.as_bytes())
+            .unwrap()
+            .options
+            .into_iter()
+            .map(|choice| choice.label)
+            .collect()
     }
 
     #[test]
     fn a_file_saved_on_windows_reads_like_a_clean_one() {
-        let clean = read_request(b"question: Ship?\ncategory: tool_installation\noptions: [now, later]\n").unwrap();
+        let clean =
+            read_request(b"question: Ship?\ncategory: tool_installation\noptions: [now, later]\n")
+                .unwrap();
         let typed = "\u{feff}# notes\r\n\r\nQuestion: Ship?\r\nCategory: Tool Installation\r\ncontext:\r\nOPTIONS:\r\n  - now\r\n  - later\r\n";
         assert_eq!(read_request(typed.as_bytes()).unwrap(), clean);
         let utf16: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -61,18 +83,28 @@ mod tests {
 
     #[test]
     fn labels_are_kept_as_typed() {
-        let typed = ["yes", "no", "007", "8", "1_000", "3.10", "+1", "0x1F", "1e5"];
+        let typed = [
+            "yes", "no", "007", "8", "1_000", "3.10", "+1", "0x1F", "1e5",
+        ];
         assert_eq!(labels(&format!("options: [{}]", typed.join(", "))), typed);
     }
 
     #[test]
     fn json_may_have_tabs_and_escaped_emoji() {
-        assert_eq!(labels("{\n\t\"options\":\t[\"\\ud83d\\ude80 a\\/b\"]\n}"), ["🚀 a/b"]);
+        assert_eq!(
+            labels("{\n\t\"options\":\t[\"\\ud83d\\ude80 a\\/b\"]\n}"),
+            ["🚀 a/b"]
+        );
     }
 
     #[test]
     fn a_misspelled_key_is_named() {
         let error = read_request(b"question: Ship?\noptions:\n  - lable: now\n").unwrap_err();
-        assert!(error.to_string().starts_with("options[0].lable: unknown field"), "{error}");
+        assert!(
+            error
+                .to_string()
+                .starts_with("options[0].lable: unknown field"),
+            "{error}"
+        );
     }
 }

@@ -1,7 +1,9 @@
 //! JSON and YAML as people and other tools save them.
 
 use anyhow::{Context, ensure};
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::{Map, Value};
 
 use crate::domain::text;
@@ -19,27 +21,41 @@ pub fn parse(text: &str) -> anyhow::Result<Value> {
 pub fn forgiving_map(text: &str, expected: &str) -> anyhow::Result<Value> {
     let shape = parse(text)?;
     ensure!(shape.is_object(), "expected JSON or YAML with {expected}");
-    Ok(serde_saphyr::with_deserializer_from_str_with_options(text, options(), |yaml| {
-        AsTyped(&shape).deserialize(yaml)
-    })?)
+    Ok(serde_saphyr::with_deserializer_from_str_with_options(
+        text,
+        options(),
+        |yaml| AsTyped(&shape).deserialize(yaml),
+    )?)
 }
 
 /// A field, in any letter case.
 pub fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
-    map.as_object().and_then(|map| map.iter().find(|(key, _)| text::slug(key) == name)).map_or(&Value::Null, |it| it.1)
+    map.as_object()
+        .and_then(|map| map.iter().find(|(key, _)| text::slug(key) == name))
+        .map_or(&Value::Null, |it| it.1)
 }
 
 /// The same, made if it is missing.
 pub fn field_mut<'a>(map: &'a mut Map<String, Value>, name: &str) -> &'a mut Value {
     let spelled = map.keys().find(|key| text::slug(key) == name).cloned();
-    map.entry(spelled.unwrap_or(name.to_owned())).or_insert(Value::Null)
+    map.entry(spelled.unwrap_or(name.to_owned()))
+        .or_insert(Value::Null)
 }
 
 /// A map as YAML lines. Values are written as JSON, which YAML includes, so no text can change their type.
 pub fn block(map: &Map<String, Value>, indent: &str) -> String {
-    let is_plain = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let is_plain = |text: &str| {
+        !text.is_empty()
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    };
     let line = |(key, value): (&String, &Value)| {
-        let key = if is_plain(key) { key.clone() } else { Value::from(key.as_str()).to_string() };
+        let key = if is_plain(key) {
+            key.clone()
+        } else {
+            Value::from(key.as_str()).to_string()
+        };
         match value {
             Value::String(time)
                 if chrono::DateTime::parse_from_rfc3339(time).is_ok()
@@ -48,7 +64,9 @@ pub fn block(map: &Map<String, Value>, indent: &str) -> String {
                 format!("{indent}{key}: {time}\n")
             }
             Value::Array(items) if !items.is_empty() => {
-                items.iter().fold(format!("{indent}{key}:\n"), |all, item| format!("{all}{indent}  - {item}\n"))
+                items.iter().fold(format!("{indent}{key}:\n"), |all, item| {
+                    format!("{all}{indent}  - {item}\n")
+                })
             }
             Value::Object(fields) if !fields.is_empty() => {
                 format!("{indent}{key}:\n{}", block(fields, &format!("{indent}  ")))
@@ -96,7 +114,11 @@ impl<'de> Visitor<'de> for AsTyped<'_> {
         while let Some(key) = map.next_key::<String>()? {
             // The one field that is a number.
             let is_count = text::slug(&key) == "quorum" && self.0[&key].is_u64();
-            let value = if is_count { map.next_value()? } else { map.next_value_seed(AsTyped(&self.0[&key]))? };
+            let value = if is_count {
+                map.next_value()?
+            } else {
+                map.next_value_seed(AsTyped(&self.0[&key]))?
+            };
             let key = text::slug(&key);
             if !value.is_null() && fields.insert(key.clone(), value).is_some() {
                 return Err(Error::custom(format!("`{key}` is given twice")));

@@ -26,8 +26,20 @@ pub async fn create_team(
     created((&context.app.create_team(&caller, new.name).await?).into())
 }
 
-pub async fn list_teams(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Teams> {
-    Ok(Json(wire::Teams { teams: context.app.list_teams(&caller).await?.iter().map(Into::into).collect() }))
+pub async fn list_teams(
+    State(context): Shared,
+    Auth(caller): Auth,
+    _: NoQuery,
+) -> Reply<wire::Teams> {
+    Ok(Json(wire::Teams {
+        teams: context
+            .app
+            .list_teams(&caller)
+            .await?
+            .iter()
+            .map(Into::into)
+            .collect(),
+    }))
 }
 
 pub async fn show_team(
@@ -36,7 +48,9 @@ pub async fn show_team(
     Param(name): Param<String>,
     _: NoQuery,
 ) -> Reply<wire::Team> {
-    Ok(Json((&context.app.administered_team(&caller, &name).await?).into()))
+    Ok(Json(
+        (&context.app.administered_team(&caller, &name).await?).into(),
+    ))
 }
 
 pub async fn change_team(
@@ -45,7 +59,14 @@ pub async fn change_team(
     Param(name): Param<String>,
     Body(change): Body<wire::TeamChange>,
 ) -> Reply<wire::Team> {
-    Ok(Json(context.app.change_team(&caller, &name, change).await?.as_ref().into()))
+    Ok(Json(
+        context
+            .app
+            .change_team(&caller, &name, change)
+            .await?
+            .as_ref()
+            .into(),
+    ))
 }
 
 pub async fn erase_team(
@@ -66,9 +87,12 @@ pub async fn erase_words(
 }
 
 /// A large erasure may outlast its client's patience.
-async fn to_its_end<T: Send + 'static>(work: impl Future<Output = app::Result<T>> + Send + 'static) -> Reply<T> {
-    let ended =
-        tokio::spawn(work).await.map_err(|_| ApiError::new(ErrorCode::Unavailable, "it was cut short; run it again"));
+async fn to_its_end<T: Send + 'static>(
+    work: impl Future<Output = app::Result<T>> + Send + 'static,
+) -> Reply<T> {
+    let ended = tokio::spawn(work)
+        .await
+        .map_err(|_| ApiError::new(ErrorCode::Unavailable, "it was cut short; run it again"));
     Ok(Json(ended??))
 }
 
@@ -90,8 +114,20 @@ pub async fn create_token(
     created(context.app.create_token(&caller, new).await?)
 }
 
-pub async fn list_tokens(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Tokens> {
-    Ok(Json(wire::Tokens { tokens: context.app.list_tokens(&caller).await?.into_iter().map(Into::into).collect() }))
+pub async fn list_tokens(
+    State(context): Shared,
+    Auth(caller): Auth,
+    _: NoQuery,
+) -> Reply<wire::Tokens> {
+    Ok(Json(wire::Tokens {
+        tokens: context
+            .app
+            .list_tokens(&caller)
+            .await?
+            .into_iter()
+            .map(Into::into)
+            .collect(),
+    }))
 }
 
 pub async fn revoke_token(
@@ -100,7 +136,9 @@ pub async fn revoke_token(
     Param(id): Param<i64>,
     _: NoQuery,
 ) -> Reply<wire::Token> {
-    Ok(Json(context.app.revoke_token(&caller, TokenId(id)).await?.into()))
+    Ok(Json(
+        context.app.revoke_token(&caller, TokenId(id)).await?.into(),
+    ))
 }
 
 pub async fn add_webhook(
@@ -111,8 +149,14 @@ pub async fn add_webhook(
     created(context.app.add_webhook(&caller, new).await?)
 }
 
-pub async fn list_webhooks(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Webhooks> {
-    Ok(Json(wire::Webhooks { webhooks: context.app.list_webhooks(&caller).await? }))
+pub async fn list_webhooks(
+    State(context): Shared,
+    Auth(caller): Auth,
+    _: NoQuery,
+) -> Reply<wire::Webhooks> {
+    Ok(Json(wire::Webhooks {
+        webhooks: context.app.list_webhooks(&caller).await?,
+    }))
 }
 
 pub async fn remove_webhook(
@@ -121,7 +165,9 @@ pub async fn remove_webhook(
     Param(id): Param<i64>,
     _: NoQuery,
 ) -> Reply<wire::Webhook> {
-    Ok(Json(context.app.remove_webhook(&caller, WebhookId(id)).await?))
+    Ok(Json(
+        context.app.remove_webhook(&caller, WebhookId(id)).await?,
+    ))
 }
 
 pub async fn attempts(
@@ -130,7 +176,9 @@ pub async fn attempts(
     Param(id): Param<i64>,
     _: NoQuery,
 ) -> Reply<wire::Attempts> {
-    Ok(Json(wire::Attempts { attempts: context.app.webhook_attempts(&caller, WebhookId(id)).await? }))
+    Ok(Json(wire::Attempts {
+        attempts: context.app.webhook_attempts(&caller, WebhookId(id)).await?,
+    }))
 }
 
 pub async fn resend(
@@ -139,17 +187,34 @@ pub async fn resend(
     Param(id): Param<i64>,
     Body(resend): Body<wire::Resend>,
 ) -> Reply<wire::Queued> {
-    Ok(Json(context.app.resend(&caller, WebhookId(id), resend).await?))
+    Ok(Json(
+        context.app.resend(&caller, WebhookId(id), resend).await?,
+    ))
 }
 
 pub async fn doctor(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Checks> {
-    let teams: Vec<wire::Team> = context.app.list_teams(&caller).await?.iter().map(Into::into).collect();
+    let teams: Vec<wire::Team> = context
+        .app
+        .list_teams(&caller)
+        .await?
+        .iter()
+        .map(Into::into)
+        .collect();
     let mut checks = context.chats.diagnose(&teams).await;
     for outage in context.chats.outages() {
-        if checks.iter().all(|check| check.verdict != Verdict::Failed || !outage.ends_with(&check.detail)) {
+        if checks
+            .iter()
+            .all(|check| check.verdict != Verdict::Failed || !outage.ends_with(&check.detail))
+        {
             checks.push(Check::new("chat connection", Err(outage)));
         }
     }
-    checks.extend(context.app.check_default_model().await.map(|result| Check::new("planner's default model", result)));
+    checks.extend(
+        context
+            .app
+            .check_default_model()
+            .await
+            .map(|result| Check::new("planner's default model", result)),
+    );
     Ok(Json(wire::Checks { checks }))
 }

@@ -14,7 +14,14 @@ pub async fn ask(
     Body(new): Body<wire::NewBatch>,
 ) -> Result<(StatusCode, Json<wire::Batch>), ApiError> {
     let (batch, created) = context.app.ask_batch(&caller, new.decisions).await?;
-    Ok((if created { StatusCode::CREATED } else { StatusCode::OK }, Json(batch)))
+    Ok((
+        if created {
+            StatusCode::CREATED
+        } else {
+            StatusCode::OK
+        },
+        Json(batch),
+    ))
 }
 
 pub async fn show(
@@ -32,5 +39,7 @@ pub async fn answer(
     Param(id): Param<BatchId>,
     Body(body): Body<wire::BatchAnswers>,
 ) -> Reply<wire::Batch> {
-    Ok(Json(context.app.answer_batch(&caller, id, body.answers).await?))
+    Ok(Json(
+        context.app.answer_batch(&caller, id, body.answers).await?,
+    ))
 }

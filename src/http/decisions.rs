@@ -21,7 +21,14 @@ pub async fn ask(
     Body(request): Body<Request>,
 ) -> Result<(StatusCode, Json<wire::Decision>), ApiError> {
     let (decision, created) = context.app.ask(&caller, request).await?;
-    Ok((if created { StatusCode::CREATED } else { StatusCode::OK }, Json(decision)))
+    Ok((
+        if created {
+            StatusCode::CREATED
+        } else {
+            StatusCode::OK
+        },
+        Json(decision),
+    ))
 }
 
 pub async fn list(

@@ -23,7 +23,10 @@ pub struct ApiError {
 impl ApiError {
     /// A message may quote the request, so it is masked like one.
     pub fn new(code: ErrorCode, message: &str) -> Self {
-        Self { code, message: text::shorten(&text::safe(message), MESSAGE_LIMIT) }
+        Self {
+            code,
+            message: text::shorten(&text::safe(message), MESSAGE_LIMIT),
+        }
     }
 }
 
@@ -39,7 +42,10 @@ impl From<app::Error> for ApiError {
             app::Error::Refused(refusal) => refusal.into(),
             app::Error::Store(error) => {
                 tracing::error!(%error, "a request failed");
-                Self::new(ErrorCode::Unavailable, "the database failed, so this was not acknowledged; try again")
+                Self::new(
+                    ErrorCode::Unavailable,
+                    "the database failed, so this was not acknowledged; try again",
+                )
             }
         }
     }
@@ -48,9 +54,18 @@ impl From<app::Error> for ApiError {
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.code.status()).expect("a valid status");
-        let retry_after = self.code.retry_after_seconds().map(|seconds| [(header::RETRY_AFTER, seconds)]);
-        let challenge = (self.code == ErrorCode::Unauthorized).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        let body = ErrorBody { error: ErrorDetail { code: self.code.to_string(), message: self.message } };
+        let retry_after = self
+            .code
+            .retry_after_seconds()
+            .map(|seconds| [(header::RETRY_AFTER, seconds)]);
+        let challenge = (self.code == ErrorCode::Unauthorized)
+            .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        let body = ErrorBody {
+            error: ErrorDetail {
+                code: self.code.to_string(),
+                message: self.message,
+            },
+        };
         (status, retry_after, challenge, Json(body)).into_response()
     }
 }

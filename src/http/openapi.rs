@@ -39,13 +39,15 @@ pub trait Described {
 
 impl Operation<'_> {
     fn parameter(&mut self, parameter: Value) {
-        self.json["parameters"].as_array_mut().expect("made with the operation").push(parameter);
+        self.json["parameters"]
+            .as_array_mut()
+            .expect("made with the operation")
+            .push(parameter);
     }
 
     fn reply<T: JsonSchema>(&mut self, status: &str, description: &str) {
         let schema = self.document.replies.subschema_for::<T>();
-        self.json["responses"][status] =
-            json!({"description": description, "content": {"application/json": {"schema": schema}}});
+        self.json["responses"][status] = json!({"description": description, "content": {"application/json": {"schema": schema}}});
     }
 }
 
@@ -62,9 +64,12 @@ impl Described for Auth {
 
 impl<T: JsonSchema> Described for Param<T> {
     fn describe(operation: &mut Operation) {
-        let (name, schema) =
-            (operation.path.split(['{', '}']).nth(1), operation.document.requests.subschema_for::<T>());
-        operation.parameter(json!({"in": "path", "name": name, "required": true, "schema": schema}));
+        let (name, schema) = (
+            operation.path.split(['{', '}']).nth(1),
+            operation.document.requests.subschema_for::<T>(),
+        );
+        operation
+            .parameter(json!({"in": "path", "name": name, "required": true, "schema": schema}));
     }
 }
 
@@ -72,7 +77,9 @@ impl<T: JsonSchema> Described for Query<T> {
     fn describe(operation: &mut Operation) {
         let query = T::json_schema(&mut operation.document.requests).to_value();
         for (name, schema) in query["properties"].as_object().into_iter().flatten() {
-            let required = query["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+            let required = query["required"]
+                .as_array()
+                .is_some_and(|all| all.contains(&json!(name)));
             operation.parameter(
                 json!({"in": "query", "name": name, "required": required, "schema": not_null(schema.clone())}),
             );
@@ -87,14 +94,19 @@ fn not_null(mut schema: Value) -> Value {
             kinds.retain(|kind| kind != "null" && kind["type"] != "null");
         }
     }
-    schema.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    schema
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
     schema
 }
 
 impl<T: JsonSchema> Described for Body<T> {
     fn describe(operation: &mut Operation) {
         let schema = operation.document.requests.subschema_for::<T>();
-        let required = T::json_schema(&mut operation.document.requests).get("required").is_some();
+        let required = T::json_schema(&mut operation.document.requests)
+            .get("required")
+            .is_some();
         operation.json["requestBody"] =
             json!({"required": required, "content": {"application/json": {"schema": schema}}});
     }
@@ -108,7 +120,10 @@ impl<T: JsonSchema> Described for Json<T> {
 
 impl<T: JsonSchema> Described for (StatusCode, Json<T>) {
     fn describe(operation: &mut Operation) {
-        operation.reply::<T>("2XX", "201. Where a `request_id` or an approval is repeated, 200");
+        operation.reply::<T>(
+            "2XX",
+            "201. Where a `request_id` or an approval is repeated, 200",
+        );
     }
 }
 
@@ -164,17 +179,30 @@ pub enum Routes {
 }
 
 impl Routes {
-    pub fn add<H, T: 'static, A>(self, method: Method, path: &'static str, handler: H, summary: &str) -> Self
+    pub fn add<H, T: 'static, A>(
+        self,
+        method: Method,
+        path: &'static str,
+        handler: H,
+        summary: &str,
+    ) -> Self
     where
         H: Handler<T, Arc<Context>> + Signature<A>,
     {
         match self {
-            Self::Served(router) => {
-                Self::Served(router.route(path, on(MethodFilter::try_from(method).expect("a usual method"), handler)))
-            }
+            Self::Served(router) => Self::Served(router.route(
+                path,
+                on(
+                    MethodFilter::try_from(method).expect("a usual method"),
+                    handler,
+                ),
+            )),
             Self::Documented(mut document) => {
-                let mut operation =
-                    Operation { document: &mut document, path, json: json!({"summary": summary, "parameters": []}) };
+                let mut operation = Operation {
+                    document: &mut document,
+                    path,
+                    json: json!({"summary": summary, "parameters": []}),
+                };
                 H::describe(&mut operation);
                 document.paths[path][method.as_str().to_lowercase()] = operation.json;
                 Self::Documented(document)
@@ -186,15 +214,28 @@ impl Routes {
 const REQUESTS: &str = "/components/x-requests/";
 
 pub fn router(routes: fn(Routes) -> Routes) -> Router<Arc<Context>> {
-    let Routes::Served(router) = routes(Routes::Served(Router::new())) else { unreachable!("`add` keeps the kind") };
-    router.route("/openapi.json", axum::routing::get(async move || document(routes)))
+    let Routes::Served(router) = routes(Routes::Served(Router::new())) else {
+        unreachable!("`add` keeps the kind")
+    };
+    router.route(
+        "/openapi.json",
+        axum::routing::get(async move || document(routes)),
+    )
 }
 
 fn document(routes: fn(Routes) -> Routes) -> Json<Value> {
-    let settings = |path: &'static str| SchemaSettings::draft2020_12().with(|it| it.definitions_path = path.into());
-    let (requests, replies) =
-        (settings(REQUESTS).for_deserialize().into(), settings("/components/schemas").for_serialize().into());
-    let blank = Document { paths: json!({}), requests, replies };
+    let settings = |path: &'static str| {
+        SchemaSettings::draft2020_12().with(|it| it.definitions_path = path.into())
+    };
+    let (requests, replies) = (
+        settings(REQUESTS).for_deserialize().into(),
+        settings("/components/schemas").for_serialize().into(),
+    );
+    let blank = Document {
+        paths: json!({}),
+        requests,
+        replies,
+    };
     let Routes::Documented(mut document) = routes(Routes::Documented(Box::new(blank))) else {
         unreachable!("`add` keeps the kind")
     };

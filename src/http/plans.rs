@@ -17,12 +17,20 @@ pub async fn start(
     Auth(caller): Auth,
     Body(start): Body<Start>,
 ) -> Result<(StatusCode, Json<wire::Plan>), ApiError> {
-    let plan = context.app.start_plan(caller.team, Person::WithToken(caller), start).await?;
-    Ok((StatusCode::CREATED, Json(context.app.view_of_plan(plan).await?)))
+    let plan = context
+        .app
+        .start_plan(caller.team, Person::WithToken(caller), start)
+        .await?;
+    Ok((
+        StatusCode::CREATED,
+        Json(context.app.view_of_plan(plan).await?),
+    ))
 }
 
 pub async fn list(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Plans> {
-    Ok(Json(wire::Plans { plans: context.app.plans(caller.team).await? }))
+    Ok(Json(wire::Plans {
+        plans: context.app.plans(caller.team).await?,
+    }))
 }
 
 pub async fn show(
@@ -40,7 +48,10 @@ pub async fn change(
     Param(id): Param<PlanId>,
     Body(change): Body<Change>,
 ) -> Reply<wire::Plan> {
-    let plan = context.app.change_plan(caller.team, id, Person::WithToken(caller), change, None).await?;
+    let plan = context
+        .app
+        .change_plan(caller.team, id, Person::WithToken(caller), change, None)
+        .await?;
     Ok(Json(context.app.view_of_plan(plan).await?))
 }
 
@@ -50,7 +61,9 @@ pub async fn turns(
     Param(id): Param<PlanId>,
     Query(query): Query<wire::TurnQuery>,
 ) -> Reply<wire::Turns> {
-    Ok(Json(wire::Turns { turns: context.app.turns(caller.team, id, query.after).await? }))
+    Ok(Json(wire::Turns {
+        turns: context.app.turns(caller.team, id, query.after).await?,
+    }))
 }
 
 pub async fn preview(
@@ -59,17 +72,42 @@ pub async fn preview(
     Param(id): Param<PlanId>,
     Query(query): Query<wire::PreviewQuery>,
 ) -> Reply<Preview> {
-    Ok(Json(context.app.preview_profile(caller.team, id, &query.profile).await?))
+    Ok(Json(
+        context
+            .app
+            .preview_profile(caller.team, id, &query.profile)
+            .await?,
+    ))
 }
 
-pub async fn profiles(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Profiles> {
+pub async fn profiles(
+    State(context): Shared,
+    Auth(caller): Auth,
+    _: NoQuery,
+) -> Reply<wire::Profiles> {
     Ok(Json(wire::Profiles {
-        profiles: context.app.team_by_id(caller.team).await?.settings.all_profiles().cloned().collect(),
+        profiles: context
+            .app
+            .team_by_id(caller.team)
+            .await?
+            .settings
+            .all_profiles()
+            .cloned()
+            .collect(),
     }))
 }
 
-pub async fn add_profile(State(context): Shared, Auth(caller): Auth, Body(profile): Body<Profile>) -> Reply<Profile> {
-    Ok(Json(context.app.add_profile(caller.team, Person::WithToken(caller), profile).await?))
+pub async fn add_profile(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(profile): Body<Profile>,
+) -> Reply<Profile> {
+    Ok(Json(
+        context
+            .app
+            .add_profile(caller.team, Person::WithToken(caller), profile)
+            .await?,
+    ))
 }
 
 pub async fn models(
@@ -78,7 +116,14 @@ pub async fn models(
     Query(query): Query<wire::AccountQuery>,
 ) -> Reply<wire::Accounts> {
     Ok(Json(wire::Accounts {
-        accounts: context.app.catalogue(caller.team, &Person::WithToken(caller), query.account.as_deref()).await?,
+        accounts: context
+            .app
+            .catalogue(
+                caller.team,
+                &Person::WithToken(caller),
+                query.account.as_deref(),
+            )
+            .await?,
     }))
 }
 
@@ -88,5 +133,10 @@ pub async fn route_project(
     Param(name): Param<String>,
     Body(routing): Body<Routing>,
 ) -> Reply<Routing> {
-    Ok(Json(context.app.route_project(caller.team, Person::WithToken(caller), name, routing).await?))
+    Ok(Json(
+        context
+            .app
+            .route_project(caller.team, Person::WithToken(caller), name, routing)
+            .await?,
+    ))
 }

@@ -23,7 +23,9 @@ impl<T: Serialize> IntoResponse for Report<T> {
     fn into_response(self) -> Response {
         match self {
             Self::Json(report) => Json(report).into_response(),
-            Self::Markdown(text) => ([(CONTENT_TYPE, "text/markdown; charset=utf-8")], text).into_response(),
+            Self::Markdown(text) => {
+                ([(CONTENT_TYPE, "text/markdown; charset=utf-8")], text).into_response()
+            }
             Self::Text(text) => text.into_response(),
             Self::Png(bytes) => ([(CONTENT_TYPE, "image/png")], bytes).into_response(),
         }
@@ -45,7 +47,10 @@ pub async fn post_digest(
 ) -> Result<([(&'static str, String); 1], Report<wire::Digest>), ApiError> {
     caller.require(Role::Answer)?;
     let recipients = recipients(&context.chats, &context.app.team_by_id(caller.team).await?).await;
-    let (report, posted) = context.app.digest(&caller, query, Some(&recipients)).await?;
+    let (report, posted) = context
+        .app
+        .digest(&caller, query, Some(&recipients))
+        .await?;
     Ok(([(wire::POSTED_HEADER, posted.to_string())], report))
 }
 
@@ -62,7 +67,9 @@ pub async fn learnings(
     Auth(caller): Auth,
     Query(query): Query<wire::LearningQuery>,
 ) -> Reply<wire::Learnings> {
-    Ok(Json(wire::Learnings { learnings: context.app.learnings(caller.team, &query).await? }))
+    Ok(Json(wire::Learnings {
+        learnings: context.app.learnings(caller.team, &query).await?,
+    }))
 }
 
 pub async fn add_learning(
@@ -70,7 +77,15 @@ pub async fn add_learning(
     Auth(caller): Auth,
     Body(lesson): Body<Lesson>,
 ) -> Result<(StatusCode, Json<Learning>), ApiError> {
-    Ok((StatusCode::CREATED, Json(context.app.add_learning(Teacher::with_token(&caller)?, lesson).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(
+            context
+                .app
+                .add_learning(Teacher::with_token(&caller)?, lesson)
+                .await?,
+        ),
+    ))
 }
 
 pub async fn judge<const IS_RIGHT: bool>(
@@ -79,5 +94,10 @@ pub async fn judge<const IS_RIGHT: bool>(
     Param(id): Param<LearningId>,
     _: NoQuery,
 ) -> Reply<Learning> {
-    Ok(Json(context.app.judge_learning(Teacher::with_token(&caller)?, id, IS_RIGHT).await?))
+    Ok(Json(
+        context
+            .app
+            .judge_learning(Teacher::with_token(&caller)?, id, IS_RIGHT)
+            .await?,
+    ))
 }

@@ -17,7 +17,9 @@ pub async fn overrule(
     Param(id): Param<DecisionId>,
     Body(body): Body<wire::AnswerBody>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(context.app.overrule_by_token(&caller, id, body).await?))
+    Ok(Json(
+        context.app.overrule_by_token(&caller, id, body).await?,
+    ))
 }
 
 pub async fn report(
@@ -35,7 +37,9 @@ pub async fn discuss(
     Param(id): Param<DecisionId>,
     Body(body): Body<wire::Text>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(context.app.discuss_by_token(&caller, id, body.text).await?))
+    Ok(Json(
+        context.app.discuss_by_token(&caller, id, body.text).await?,
+    ))
 }
 
 pub async fn reply(

@@ -44,7 +44,9 @@ pub async fn memories(
     Auth(caller): Auth,
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
-    Ok(Json(wire::Memories { memories: context.app.memories(caller.team, &filter).await? }))
+    Ok(Json(wire::Memories {
+        memories: context.app.memories(caller.team, &filter).await?,
+    }))
 }
 
 pub async fn forget(
@@ -52,7 +54,9 @@ pub async fn forget(
     Auth(caller): Auth,
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
-    Ok(Json(wire::Memories { memories: context.app.forget(&caller, filter).await? }))
+    Ok(Json(wire::Memories {
+        memories: context.app.forget(&caller, filter).await?,
+    }))
 }
 
 pub async fn finish(
@@ -61,7 +65,12 @@ pub async fn finish(
     Param(name): Param<String>,
     _: NoQuery,
 ) -> Reply<wire::Run> {
-    Ok(Json(context.app.finish_run(caller.team, name, Person::WithToken(caller)).await?))
+    Ok(Json(
+        context
+            .app
+            .finish_run(caller.team, name, Person::WithToken(caller))
+            .await?,
+    ))
 }
 
 pub async fn make_rule(
@@ -70,5 +79,10 @@ pub async fn make_rule(
     Param(id): Param<DecisionId>,
     Body(rule): Body<wire::NewRule>,
 ) -> Reply<Memory> {
-    Ok(Json(context.app.make_rule(caller.team, id, None, Person::WithToken(caller), rule.scope).await?))
+    Ok(Json(
+        context
+            .app
+            .make_rule(caller.team, id, None, Person::WithToken(caller), rule.scope)
+            .await?,
+    ))
 }

@@ -34,15 +34,22 @@ pub async fn chat_ready(State(context): Shared) -> Result<String, ApiError> {
 
 pub async fn metrics(State(context): Shared) -> ([(header::HeaderName, &'static str); 1], String) {
     (
-        [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
+        [(
+            header::CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
         context.app.render_metrics(context.chats.connected()).await,
     )
 }
 
 pub async fn slack(State(context): Shared, request: Request) -> Result<Response, ApiError> {
     let slack = context.slack.as_ref().ok_or(HttpRefusal::BadSignature)?;
-    let [timestamp, signature, body] =
-        signed(&context, request, ["x-slack-request-timestamp", "x-slack-signature"]).await?;
+    let [timestamp, signature, body] = signed(
+        &context,
+        request,
+        ["x-slack-request-timestamp", "x-slack-signature"],
+    )
+    .await?;
     Ok(slack
         .receive_http(&context.app, &timestamp, &signature, &body)
         .await?
@@ -51,28 +58,51 @@ pub async fn slack(State(context): Shared, request: Request) -> Result<Response,
 
 pub async fn discord(State(context): Shared, request: Request) -> Result<Response, ApiError> {
     let discord = context.discord.as_ref().ok_or(HttpRefusal::BadSignature)?;
-    let [timestamp, signature, body] =
-        signed(&context, request, ["x-signature-timestamp", "x-signature-ed25519"]).await?;
-    Ok(Json(discord.receive_http(&context.app, &timestamp, &signature, &body).await?).into_response())
+    let [timestamp, signature, body] = signed(
+        &context,
+        request,
+        ["x-signature-timestamp", "x-signature-ed25519"],
+    )
+    .await?;
+    Ok(Json(
+        discord
+            .receive_http(&context.app, &timestamp, &signature, &body)
+            .await?,
+    )
+    .into_response())
 }
 
 /// The two headers, and the body.
-async fn signed(context: &Context, request: Request, headers: [&str; 2]) -> Result<[String; 3], ApiError> {
-    let [timestamp, signature] = headers.map(|name| header_text(request.headers(), name).map(str::to_owned));
+async fn signed(
+    context: &Context,
+    request: Request,
+    headers: [&str; 2],
+) -> Result<[String; 3], ApiError> {
+    let [timestamp, signature] =
+        headers.map(|name| header_text(request.headers(), name).map(str::to_owned));
     let (timestamp, signature) = timestamp.zip(signature).ok_or(HttpRefusal::BadSignature)?;
-    let body = String::from_utf8(read_body(request, CHAT_BODY_BYTES, context.patience).await?.into())
-        .map_err(|_| HttpRefusal::BadSignature)?;
+    let body = String::from_utf8(
+        read_body(request, CHAT_BODY_BYTES, context.patience)
+            .await?
+            .into(),
+    )
+    .map_err(|_| HttpRefusal::BadSignature)?;
     Ok([timestamp, signature, body])
 }
 
 impl From<HttpRefusal> for ApiError {
     fn from(refusal: HttpRefusal) -> Self {
         match refusal {
-            HttpRefusal::BadSignature => {
-                Self::new(ErrorCode::BadSignature, "the signature is missing, wrong or more than five minutes old")
+            HttpRefusal::BadSignature => Self::new(
+                ErrorCode::BadSignature,
+                "the signature is missing, wrong or more than five minutes old",
+            ),
+            HttpRefusal::Unreadable => {
+                Self::new(ErrorCode::Malformed, "the payload could not be read")
             }
-            HttpRefusal::Unreadable => Self::new(ErrorCode::Malformed, "the payload could not be read"),
-            HttpRefusal::Replayed => Self::new(ErrorCode::Conflict, "this interaction was handled already"),
+            HttpRefusal::Replayed => {
+                Self::new(ErrorCode::Conflict, "this interaction was handled already")
+            }
         }
     }
 }

@@ -54,22 +54,30 @@ impl Account {
         } else {
             "https://api.openai.com/v1"
         };
-        format!("{}/", self.url.as_ref().map_or(usual, url::Url::as_str).trim_end_matches('/'))
+        format!(
+            "{}/",
+            self.url
+                .as_ref()
+                .map_or(usual, url::Url::as_str)
+                .trim_end_matches('/')
+        )
     }
 
     fn key(&self) -> Result<&str, String> {
         match (&self.key, &self.key_env) {
             (Some(key), _) => Ok(key.expose()),
-            (None, Some(name)) => {
-                Err(format!("configuration required: set {name} to the account's key, and restart the server"))
-            }
+            (None, Some(name)) => Err(format!(
+                "configuration required: set {name} to the account's key, and restart the server"
+            )),
             (None, None) => Ok("none"),
         }
     }
 
     /// One for each use, as turns are far apart.
     fn http(&self, timeout: Duration) -> Result<reqwest::Client, String> {
-        let mut builder = reqwest::Client::builder().timeout(timeout).redirect(reqwest::redirect::Policy::none());
+        let mut builder = reqwest::Client::builder()
+            .timeout(timeout)
+            .redirect(reqwest::redirect::Policy::none());
         if self.base_url().starts_with("http:") {
             builder = builder.tls_certs_only([]).no_proxy();
         }
@@ -82,10 +90,16 @@ impl Account {
             .ok()
             .and_then(|it| Some(it["error"]["message"].as_str()?.to_owned()))
             .unwrap_or_default();
-        let said = self.key.iter().fold(said, |said, key| said.replace(key.expose(), "[masked]"));
+        let said = self
+            .key
+            .iter()
+            .fold(said, |said, key| said.replace(key.expose(), "[masked]"));
         format!(
             "the provider answered {status} {}",
-            text::shorten(&text::mask(&text::one_line(&text::clean(&said))), PROBLEM_LENGTH)
+            text::shorten(
+                &text::mask(&text::one_line(&text::clean(&said))),
+                PROBLEM_LENGTH
+            )
         )
         .trim_end()
         .to_owned()
@@ -93,8 +107,12 @@ impl Account {
 }
 
 fn no_reply(error: &reqwest::Error) -> String {
-    if error.is_timeout() { "the provider did not reply in time" } else { "the provider could not be reached" }
-        .to_owned()
+    if error.is_timeout() {
+        "the provider did not reply in time"
+    } else {
+        "the provider could not be reached"
+    }
+    .to_owned()
 }
 
 impl Models {
@@ -133,17 +151,25 @@ impl Models {
             _ => request.bearer_auth(account.key()?),
         };
         let reply = request.send().await.map_err(|error| no_reply(&error))?;
-        let (status, body) = (reply.status(), reply.text().await.map_err(|error| no_reply(&error))?);
+        let (status, body) = (
+            reply.status(),
+            reply.text().await.map_err(|error| no_reply(&error))?,
+        );
         if !status.is_success() {
             return Err(account.explain(status, &body));
         }
         let model = |listed: &Value| {
             let declared = EFFORTS.into_iter().filter(|it| {
-                listed["capabilities"]["effort"][it]["supported"] == true || account.efforts.iter().any(|own| own == it)
+                listed["capabilities"]["effort"][it]["supported"] == true
+                    || account.efforts.iter().any(|own| own == it)
             });
             Some(Model {
                 name: listed["id"].as_str()?.to_owned(),
-                efforts: [DEFAULT_EFFORT].into_iter().chain(declared).map(str::to_owned).collect(),
+                efforts: [DEFAULT_EFFORT]
+                    .into_iter()
+                    .chain(declared)
+                    .map(str::to_owned)
+                    .collect(),
             })
         };
         let listed = serde_json::from_str::<Value>(&body).unwrap_or_default();
@@ -164,26 +190,47 @@ impl Models {
                 "the account `{}` lists no model `{}`; `yourcall plan models` shows what it lists",
                 route.account, route.model
             )),
-            Some(model) if !model.efforts.contains(&route.effort) => {
-                Err(format!("the efforts of `{}` are {}", model.name, model.efforts.join(", ")))
-            }
+            Some(model) if !model.efforts.contains(&route.effort) => Err(format!(
+                "the efforts of `{}` are {}",
+                model.name,
+                model.efforts.join(", ")
+            )),
             Some(_) => Ok(()),
         }
     }
 
-    pub async fn complete(&self, route: &Route, conversation: &Conversation) -> Result<Completion, String> {
+    pub async fn complete(
+        &self,
+        route: &Route,
+        conversation: &Conversation,
+    ) -> Result<Completion, String> {
         let account = self.account_for(route)?;
-        let kind = if account.provider == Provider::Anthropic { AdapterKind::Anthropic } else { AdapterKind::OpenAI };
+        let kind = if account.provider == Provider::Anthropic {
+            AdapterKind::Anthropic
+        } else {
+            AdapterKind::OpenAI
+        };
         let target = ServiceTarget {
             endpoint: Endpoint::from_owned(account.base_url()),
             auth: AuthData::from_single(account.key()?),
             model: ModelIden::new(kind, route.model.as_str()),
         };
         let message = |(index, text): (usize, &String)| {
-            if index % 2 == 0 { ChatMessage::user(text) } else { ChatMessage::assistant(text) }
+            if index % 2 == 0 {
+                ChatMessage::user(text)
+            } else {
+                ChatMessage::assistant(text)
+            }
         };
-        let request = ChatRequest::new(conversation.messages.iter().enumerate().map(message).collect())
-            .with_system(conversation.system);
+        let request = ChatRequest::new(
+            conversation
+                .messages
+                .iter()
+                .enumerate()
+                .map(message)
+                .collect(),
+        )
+        .with_system(conversation.system);
         let mut options = ChatOptions::default()
             .with_max_tokens(account.max_tokens)
             .with_response_format(JsonSpec::new("turn", schema::turn()));
@@ -192,16 +239,23 @@ impl Models {
             .with_reqwest(account.http(self.settings.timeout.duration())?)
             .build()
             .map_err(|error| error.to_string())?;
-        let reply = client.exec_chat(target, request, Some(&options)).await.map_err(|error| match error {
-            genai::Error::WebModelCall {
-                webc_error: genai::webc::Error::ResponseFailedStatus { status, body, .. },
-                ..
-            } => account.explain(status, &body),
-            genai::Error::WebModelCall { webc_error: genai::webc::Error::Reqwest(error), .. } => no_reply(&error),
-            // The library's other messages may quote the whole prompt.
-            _ => "the provider's reply could not be read".to_owned(),
-        })?;
-        let count = |tokens: Option<i32>| tokens.and_then(|it| it.try_into().ok()).unwrap_or_default();
+        let reply = client
+            .exec_chat(target, request, Some(&options))
+            .await
+            .map_err(|error| match error {
+                genai::Error::WebModelCall {
+                    webc_error: genai::webc::Error::ResponseFailedStatus { status, body, .. },
+                    ..
+                } => account.explain(status, &body),
+                genai::Error::WebModelCall {
+                    webc_error: genai::webc::Error::Reqwest(error),
+                    ..
+                } => no_reply(&error),
+                // The library's other messages may quote the whole prompt.
+                _ => "the provider's reply could not be read".to_owned(),
+            })?;
+        let count =
+            |tokens: Option<i32>| tokens.and_then(|it| it.try_into().ok()).unwrap_or_default();
         Ok(Completion {
             text: reply.texts().concat(),
             input_tokens: count(reply.usage.prompt_tokens),

@@ -19,7 +19,10 @@ const ECHO: usize = 12_000;
 
 fn item(plan: &Plan, item: &Item) -> Value {
     let (terms, contents) = (&item.requirement, &plan.contents);
-    let answer = item.answer.as_ref().map(|it| shorten(it.resolution.text(), BRIEF));
+    let answer = item
+        .answer
+        .as_ref()
+        .map(|it| shorten(it.resolution.text(), BRIEF));
     let holds = item.standing_answer().is_some();
     let conflict = item
         .conflict
@@ -41,7 +44,12 @@ fn item(plan: &Plan, item: &Item) -> Value {
     shown
 }
 
-pub fn conversation(plan: &Plan, recent: &[Turn], memories: &[Memory], learnings: &[Learning]) -> Conversation {
+pub fn conversation(
+    plan: &Plan,
+    recent: &[Turn],
+    memories: &[Memory],
+    learnings: &[Learning],
+) -> Conversation {
     let contents = &plan.contents;
     let turn = |turn: &Turn| json!({"input": turn.inputs.iter().map(|it| shorten(&it.text, BRIEF)).collect::<Vec<_>>(), "reply": turn.reply});
     let memory = |it: &Memory| json!({"key": it.slot.key, "question": it.question, "answer": shorten(it.resolution.text(), BRIEF)});
@@ -59,14 +67,21 @@ pub fn conversation(plan: &Plan, recent: &[Turn], memories: &[Memory], learnings
         "recent_turns": recent.iter().filter(|it| it.ended == TurnEnd::Applied).map(turn).collect::<Vec<_>>(),
         "input": plan.inputs.iter().map(|it| &it.text).collect::<Vec<_>>(),
     });
-    Conversation { system: include_str!("instructions.md"), messages: vec![state.to_string()] }
+    Conversation {
+        system: include_str!("instructions.md"),
+        messages: vec![state.to_string()],
+    }
 }
 
 impl Conversation {
     /// Only the latest refusal is kept, so repairs do not pile up.
     pub fn ask_for_repair(&mut self, output: &str, reasons: &[String]) {
         self.messages.truncate(1);
-        self.messages.push(if output.trim().is_empty() { "{}".to_owned() } else { shorten(output, ECHO) });
+        self.messages.push(if output.trim().is_empty() {
+            "{}".to_owned()
+        } else {
+            shorten(output, ECHO)
+        });
         self.messages.push(format!(
             "That was refused, and none of it applied. Send the whole turn again, mended:\n- {}",
             reasons.join("\n- ")
@@ -76,8 +91,14 @@ impl Conversation {
 
 /// A server that does not enforce the schema may let a model put its JSON in a fence.
 pub fn read(output: &str) -> Result<Proposal, String> {
-    let json = output.trim().trim_start_matches("```json").trim_matches('`');
+    let json = output
+        .trim()
+        .trim_start_matches("```json")
+        .trim_matches('`');
     serde_json::from_str(json).map_err(|error| {
-        format!("the output is not a whole turn in the schema: {}", shorten(&error.to_string(), BRIEF))
+        format!(
+            "the output is not a whole turn in the schema: {}",
+            shorten(&error.to_string(), BRIEF)
+        )
     })
 }

@@ -8,7 +8,9 @@ use super::{
     db::sql,
     row::{self, Columns, millis},
 };
-use crate::domain::{Bulletin, Channel, Decision, DecisionId, Platform, Seat, TeamId, Timestamp, words};
+use crate::domain::{
+    Bulletin, Channel, Decision, DecisionId, Platform, Seat, TeamId, Timestamp, words,
+};
 
 /// A channel's posts, or its edits. Platforms throttle the two apart, so neither waits for the other.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +55,11 @@ pub enum About {
 
 impl About {
     pub fn decision(&self) -> Option<&Decision> {
-        if let Self::Decision(record) = self { Some(&record.decision) } else { None }
+        if let Self::Decision(record) = self {
+            Some(&record.decision)
+        } else {
+            None
+        }
     }
 
     pub fn team(&self) -> TeamId {
@@ -104,12 +110,17 @@ pub struct CardJob {
 
 impl CardState {
     fn lane(&self) -> Lane {
-        Lane { channel: self.seat.channel.clone(), edits: self.message.is_some() }
+        Lane {
+            channel: self.seat.channel.clone(),
+            edits: self.message.is_some(),
+        }
     }
 }
 
 pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
-    let Some(channel) = row.maybe_word()? else { return Ok(None) };
+    let Some(channel) = row.maybe_word()? else {
+        return Ok(None);
+    };
     let (id, workspace) = (row.get()?, row.get()?);
     Ok(Some(CardState {
         id,
@@ -141,24 +152,44 @@ impl Store {
         let query = sql("SELECT channel, CAST(0 AS BIGINT) FROM cards WHERE due_at IS NOT NULL AND message IS NULL
              UNION SELECT channel, 1 FROM cards WHERE due_at IS NOT NULL AND message IS NOT NULL");
         row::each(&query.fetch_all(&self.reads).await?, |row| {
-            Ok(Lane { channel: row.word()?, edits: row.count()? == 1 })
+            Ok(Lane {
+                channel: row.word()?,
+                edits: row.count()? == 1,
+            })
         })
     }
 
     /// Whether the decision has a card on the platform that is up to date.
     pub async fn is_drawn(&self, decision: &Decision, platform: Platform) -> Result<bool> {
-        let query =
-            sql("SELECT channel FROM cards WHERE team_id = $1 AND number = $2 AND part = 'card' AND due_at IS NULL");
-        let rows = query.bind(decision.team.0).bind(decision.card_holder().0).fetch_all(&self.reads).await?;
-        Ok(row::each(&rows, |row| row.word::<Channel>())?.iter().any(|channel| channel.platform == platform))
+        let query = sql(
+            "SELECT channel FROM cards WHERE team_id = $1 AND number = $2 AND part = 'card' AND due_at IS NULL",
+        );
+        let rows = query
+            .bind(decision.team.0)
+            .bind(decision.card_holder().0)
+            .fetch_all(&self.reads)
+            .await?;
+        Ok(row::each(&rows, |row| row.word::<Channel>())?
+            .iter()
+            .any(|channel| channel.platform == platform))
     }
 
     /// The open decision whose card is this message.
-    pub async fn open_decision_at(&self, team: TeamId, channel: &Channel, message: &str) -> Result<Option<DecisionId>> {
+    pub async fn open_decision_at(
+        &self,
+        team: TeamId,
+        channel: &Channel,
+        message: &str,
+    ) -> Result<Option<DecisionId>> {
         let query = sql("SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
                  SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
                                          AND c.channel = $2 AND c.message = $3 AND c.part = 'card')");
-        let rows = query.bind(team.0).bind(channel.to_string()).bind(message).fetch_all(&self.reads).await?;
+        let rows = query
+            .bind(team.0)
+            .bind(channel.to_string())
+            .bind(message)
+            .fetch_all(&self.reads)
+            .await?;
         row::first(&rows, |row| row.get().map(DecisionId))
     }
 
@@ -167,13 +198,23 @@ impl Store {
         let query = sql("SELECT d.number FROM decisions d WHERE d.team_id = $1 AND d.state = 'open' AND EXISTS (
                 SELECT 1 FROM cards c WHERE c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
                     AND c.part = 'card' AND c.message IS NULL AND c.problem IS NOT NULL)");
-        row::each(&query.bind(team.0).fetch_all(&self.reads).await?, |row| row.get().map(DecisionId))
+        row::each(&query.bind(team.0).fetch_all(&self.reads).await?, |row| {
+            row.get().map(DecisionId)
+        })
     }
 
     /// The lane's next messages, in the order in which they fall due.
     pub async fn card_jobs(&self, lane: &Lane, limit: usize) -> Result<Vec<CardJob>> {
-        let query = sql(if lane.edits { jobs!("IS NOT NULL") } else { jobs!("IS NULL") });
-        let rows = query.bind(lane.channel.to_string()).bind(limit as i64).fetch_all(&self.reads).await?;
+        let query = sql(if lane.edits {
+            jobs!("IS NOT NULL")
+        } else {
+            jobs!("IS NULL")
+        });
+        let rows = query
+            .bind(lane.channel.to_string())
+            .bind(limit as i64)
+            .fetch_all(&self.reads)
+            .await?;
         let mut jobs = Vec::new();
         for mut row in rows.iter().map(Columns::of) {
             let card = row::required(read_card_state(&mut row)?)?;
@@ -188,7 +229,17 @@ impl Store {
                 },
                 (_, None) => About::Bulletin(row::required(read_bulletin(&mut row)?)?),
             };
-            jobs.push(CardJob { about, card, part, page, round, thread, wanted, due_at, tried_at });
+            jobs.push(CardJob {
+                about,
+                card,
+                part,
+                page,
+                round,
+                thread,
+                wanted,
+                due_at,
+                tried_at,
+            });
         }
         Ok(jobs)
     }
@@ -203,41 +254,92 @@ impl Tx {
         message: Option<String>,
         now: Timestamp,
     ) -> Result<CardState> {
-        let parent =
-            if message.is_none() { self.thread_root(decision.team, &decision.request, seat, now).await? } else { None };
-        let insert = sql("INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)");
-        let insert = insert.bind(decision.team.0).bind(decision.card_holder().0).bind(seat.channel.to_string());
-        let insert = insert.bind(&seat.workspace).bind(&message).bind(now.timestamp_millis()).bind(parent);
+        let parent = if message.is_none() {
+            self.thread_root(decision.team, &decision.request, seat, now)
+                .await?
+        } else {
+            None
+        };
+        let insert = sql(
+            "INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        );
+        let insert = insert
+            .bind(decision.team.0)
+            .bind(decision.card_holder().0)
+            .bind(seat.channel.to_string());
+        let insert = insert
+            .bind(&seat.workspace)
+            .bind(&message)
+            .bind(now.timestamp_millis())
+            .bind(parent);
         let id = self.insert(insert).await?;
-        let card = CardState { id, seat: seat.clone(), message, root: None, url: None, problem: None };
-        self.recent.amend((decision.team, decision.card_holder()), |record| record.cards.push(card.clone()));
+        let card = CardState {
+            id,
+            seat: seat.clone(),
+            message,
+            root: None,
+            url: None,
+            problem: None,
+        };
+        self.recent
+            .amend((decision.team, decision.card_holder()), |record| {
+                record.cards.push(card.clone())
+            });
         self.announce(Change::CardsDue(card.lane()));
         Ok(card)
     }
 
     /// Adds a message to a card's thread, unless it is there.
-    pub async fn insert_page(&mut self, decision: &Decision, seat: &Seat, page: &Page, now: Timestamp) -> Result<()> {
+    pub async fn insert_page(
+        &mut self,
+        decision: &Decision,
+        seat: &Seat,
+        page: &Page,
+        now: Timestamp,
+    ) -> Result<()> {
         let insert = sql("INSERT INTO cards (team_id, number, channel, workspace, thread, part, page, due_at, round)
              SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (
                  SELECT 1 FROM cards WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7
                                        AND round = $9)");
         // Under a batch, a notice is about one of its members.
-        let is_its_own =
-            decision.trail.batch.is_some() && matches!(page.part, Part::Assignment | Part::Remark | Part::Round);
-        let about = if is_its_own { decision.id } else { decision.card_holder() };
-        let insert = insert.bind(decision.team.0).bind(about.0).bind(seat.channel.to_string()).bind(&seat.workspace);
-        let insert = insert.bind(&page.thread).bind(page.part.as_str()).bind(i64::from(page.number));
-        self.execute(insert.bind(now.timestamp_millis()).bind(i64::from(decision.round))).await?;
-        self.announce(Change::CardsDue(Lane { channel: seat.channel.clone(), edits: false }));
+        let is_its_own = decision.trail.batch.is_some()
+            && matches!(page.part, Part::Assignment | Part::Remark | Part::Round);
+        let about = if is_its_own {
+            decision.id
+        } else {
+            decision.card_holder()
+        };
+        let insert = insert
+            .bind(decision.team.0)
+            .bind(about.0)
+            .bind(seat.channel.to_string())
+            .bind(&seat.workspace);
+        let insert = insert
+            .bind(&page.thread)
+            .bind(page.part.as_str())
+            .bind(i64::from(page.number));
+        self.execute(
+            insert
+                .bind(now.timestamp_millis())
+                .bind(i64::from(decision.round)),
+        )
+        .await?;
+        self.announce(Change::CardsDue(Lane {
+            channel: seat.channel.clone(),
+            edits: false,
+        }));
         Ok(())
     }
 
     /// Marks the decision's cards as out of date, and any digest that may list it.
     pub async fn redraw(&mut self, record: &Record, now: Timestamp) -> Result<()> {
         for card in &record.cards {
-            let update = sql("UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1");
-            self.execute(update.bind(card.id).bind(now.timestamp_millis())).await?;
+            let update = sql(
+                "UPDATE cards SET wanted = wanted + 1, due_at = COALESCE(due_at, $2) WHERE id = $1",
+            );
+            self.execute(update.bind(card.id).bind(now.timestamp_millis()))
+                .await?;
             self.announce(Change::CardsDue(card.lane()));
         }
         self.redraw_digests(&record.decision, now).await
@@ -245,7 +347,8 @@ impl Tx {
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {
         self.recent.forget_all();
-        self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id)).await
+        self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id))
+            .await
     }
 
     /// Records that a call is about to begin or, with none, that it surely did not happen. Returns
@@ -259,9 +362,19 @@ impl Tx {
         if card.root.as_deref() != thread {
             self.recent.forget_all();
         }
-        let update =
-            sql("UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NOT DISTINCT FROM $4");
-        Ok(self.count_changed(update.bind(card.id).bind(millis(at)).bind(thread).bind(&card.message)).await? > 0)
+        let update = sql(
+            "UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NOT DISTINCT FROM $4",
+        );
+        Ok(self
+            .count_changed(
+                update
+                    .bind(card.id)
+                    .bind(millis(at))
+                    .bind(thread)
+                    .bind(&card.message),
+            )
+            .await?
+            > 0)
     }
 
     /// Returns false if the row is gone or has another message, as when two replicas posted it.
@@ -278,37 +391,56 @@ impl Tx {
                                   due_at = CASE WHEN wanted > $3 THEN COALESCE(due_at, $5) END
                  WHERE id = $1 AND COALESCE(message, $2) = $2 AND wanted <= $6",
             );
-            let update = update.bind(job.card.id).bind(message).bind(revision).bind(url);
+            let update = update
+                .bind(job.card.id)
+                .bind(message)
+                .bind(revision)
+                .bind(url);
             update.bind(job.due_at.timestamp_millis()).bind(most_wanted)
         };
         if self.count_changed(update(revision)).await? == 0 {
             if self.count_changed(update(i64::MAX)).await? == 0 {
                 return Ok(false);
             }
-            self.announce(Change::CardsDue(Lane { channel: job.card.seat.channel.clone(), edits: true }));
+            self.announce(Change::CardsDue(Lane {
+                channel: job.card.seat.channel.clone(),
+                edits: true,
+            }));
         }
-        let Some(decision) = job.about.decision() else { return Ok(true) };
-        self.recent.amend((decision.team, decision.card_holder()), |record| {
-            if let Some(card) = record.cards.iter_mut().find(|card| card.id == job.card.id) {
-                (card.message, card.problem) = (Some(message.to_owned()), None);
-                card.url = url.map(str::to_owned).or(card.url.take());
-            }
-        });
+        let Some(decision) = job.about.decision() else {
+            return Ok(true);
+        };
+        self.recent
+            .amend((decision.team, decision.card_holder()), |record| {
+                if let Some(card) = record.cards.iter_mut().find(|card| card.id == job.card.id) {
+                    (card.message, card.problem) = (Some(message.to_owned()), None);
+                    card.url = url.map(str::to_owned).or(card.url.take());
+                }
+            });
         Ok(true)
     }
 
     /// Has the card posted afresh, and in the channel, since its thread may be what is gone.
     pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
         self.recent.forget_all();
-        self.announce(Change::CardsDue(Lane { channel: card.seat.channel.clone(), edits: false }));
+        self.announce(Change::CardsDue(Lane {
+            channel: card.seat.channel.clone(),
+            edits: false,
+        }));
         self.execute(sql("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
             .await
     }
 
-    pub async fn postpone_card(&mut self, id: i64, until: Timestamp, problem: Option<&str>) -> Result<()> {
+    pub async fn postpone_card(
+        &mut self,
+        id: i64,
+        until: Timestamp,
+        problem: Option<&str>,
+    ) -> Result<()> {
         self.recent.forget_all();
         let update = sql("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
-        self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem)).await
+        self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem))
+            .await
     }
 
     /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
@@ -317,14 +449,23 @@ impl Tx {
         let update = sql("UPDATE cards SET problem = $3
              WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
                AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3");
-        self.execute(update.bind(seat.channel.to_string()).bind(&seat.workspace).bind(problem)).await
+        self.execute(
+            update
+                .bind(seat.channel.to_string())
+                .bind(&seat.workspace)
+                .bind(problem),
+        )
+        .await
     }
 
     /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
     pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
         self.recent.forget_all();
-        let delete = sql("DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
-             AND tried_at IS NULL AND team_id = $1");
-        self.execute(delete.bind(team.0).bind(seat.channel.to_string())).await
+        let delete = sql(
+            "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
+             AND tried_at IS NULL AND team_id = $1",
+        );
+        self.execute(delete.bind(team.0).bind(seat.channel.to_string()))
+            .await
     }
 }

@@ -4,8 +4,8 @@ use std::{borrow::Cow, time::Duration};
 
 use futures_util::TryStreamExt;
 use sqlx::{
-    Arguments, AssertSqlSafe, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres, SqlSafeStr, SqlStr,
-    Sqlite, SqliteConnection, Type,
+    Arguments, AssertSqlSafe, Database, Decode, Encode, Executor, IntoArguments, PgPool, Postgres,
+    SqlSafeStr, SqlStr, Sqlite, SqliteConnection, Type,
     pool::PoolConnection,
     postgres::PgRow,
     query::Query,
@@ -54,7 +54,11 @@ pub(super) struct Sql<'q> {
 }
 
 pub(super) fn sql<'q>(text: impl SqlSafeStr) -> Sql<'q> {
-    Sql { text: text.into_sql_str(), values: Vec::new(), is_cached: true }
+    Sql {
+        text: text.into_sql_str(),
+        values: Vec::new(),
+        is_cached: true,
+    }
 }
 
 impl<'q> Sql<'q> {
@@ -65,7 +69,10 @@ impl<'q> Sql<'q> {
 
     /// For a text that will not come again.
     pub fn uncached(self) -> Self {
-        Self { is_cached: false, ..self }
+        Self {
+            is_cached: false,
+            ..self
+        }
     }
 
     fn into_owned(self) -> Sql<'static> {
@@ -73,12 +80,20 @@ impl<'q> Sql<'q> {
             Value::Integer(value) => Value::Integer(value),
             Value::Text(value) => value.map(Cow::into_owned).into(),
         };
-        Sql { text: self.text, values: self.values.into_iter().map(owned).collect(), is_cached: self.is_cached }
+        Sql {
+            text: self.text,
+            values: self.values.into_iter().map(owned).collect(),
+            is_cached: self.is_cached,
+        }
     }
 
     pub async fn fetch_all(self, pool: &Pool) -> Result<Vec<Row>> {
         match pool {
-            Pool::Sqlite(readers) => for_sqlite([self]).rows(&mut *readers.take().await?.connection, Row::Sqlite).await,
+            Pool::Sqlite(readers) => {
+                for_sqlite([self])
+                    .rows(&mut *readers.take().await?.connection, Row::Sqlite)
+                    .await
+            }
             Pool::Postgres(pool) => Box::pin(in_time(self.rows(pool, Row::Postgres))).await,
         }
     }
@@ -88,7 +103,12 @@ impl<'q> Sql<'q> {
         from: impl Executor<'c, Database = D>,
         row: fn(D::Row) -> Row,
     ) -> Result<Vec<Row>> {
-        Ok(from.fetch_all(self.query::<D>()?).await?.into_iter().map(row).collect())
+        Ok(from
+            .fetch_all(self.query::<D>()?)
+            .await?
+            .into_iter()
+            .map(row)
+            .collect())
     }
 
     fn query<D: Driver>(self) -> Result<Query<'static, D, D::Arguments>> {
@@ -109,19 +129,30 @@ fn for_sqlite<'q>(statements: impl IntoIterator<Item = Sql<'q>>) -> Sql<'q> {
         let mut pieces = statement.text.as_str().split('$');
         text.extend(pieces.next());
         for piece in pieces {
-            let (number, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
-            let number = values.len() + number.parse::<usize>().expect("`$` only begins a parameter");
+            let (number, rest) =
+                piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+            let number = values.len()
+                + number
+                    .parse::<usize>()
+                    .expect("`$` only begins a parameter");
             text.extend(["+$", &number.to_string(), rest]);
         }
         text.push(';');
         values.extend(statement.values);
         is_cached &= statement.is_cached;
     }
-    Sql { text: AssertSqlSafe(text).into_sql_str(), values, is_cached }
+    Sql {
+        text: AssertSqlSafe(text).into_sql_str(),
+        values,
+        is_cached,
+    }
 }
 
 trait Driver: Database<Arguments: IntoArguments<Self>> + sqlx::database::HasStatementCache {
-    fn add(arguments: &mut Self::Arguments, value: Value) -> std::result::Result<(), sqlx::error::BoxDynError>;
+    fn add(
+        arguments: &mut Self::Arguments,
+        value: Value,
+    ) -> std::result::Result<(), sqlx::error::BoxDynError>;
 }
 
 impl<D> Driver for D
@@ -130,10 +161,18 @@ where
     Option<i64>: for<'a> Encode<'a, D> + Type<D>,
     Option<String>: for<'a> Encode<'a, D> + Type<D>,
 {
-    fn add(arguments: &mut D::Arguments, value: Value) -> std::result::Result<(), sqlx::error::BoxDynError> {
+    fn add(
+        arguments: &mut D::Arguments,
+        value: Value,
+    ) -> std::result::Result<(), sqlx::error::BoxDynError> {
         // PostgreSQL takes no NUL. Nothing stored has one, but a search may.
-        let text =
-            |text: Cow<str>| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text.into_owned() };
+        let text = |text: Cow<str>| {
+            if text.contains('\0') {
+                text.replace('\0', "\u{fffd}")
+            } else {
+                text.into_owned()
+            }
+        };
         match value {
             Value::Integer(value) => arguments.add(value),
             Value::Text(value) => arguments.add(value.map(text)),
@@ -146,8 +185,13 @@ async fn in_time<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
     within(POSTGRES_PATIENCE, query).await
 }
 
-pub(super) async fn within<T>(patience: Duration, query: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(patience, query).await.map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
+pub(super) async fn within<T>(
+    patience: Duration,
+    query: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    tokio::time::timeout(patience, query)
+        .await
+        .map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
 }
 
 pub(super) enum Pool {
@@ -187,7 +231,10 @@ fn then<'q>(deferred: &mut Vec<Sql<'static>>, last: Sql<'q>) -> Vec<Sql<'q>> {
     all
 }
 
-async fn last_result(connection: &mut SqliteConnection, statements: Vec<Sql<'_>>) -> Result<SqliteQueryResult> {
+async fn last_result(
+    connection: &mut SqliteConnection,
+    statements: Vec<Sql<'_>>,
+) -> Result<SqliteQueryResult> {
     let (mut results, mut last) = (connection.fetch_many(for_sqlite(statements).query()?), None);
     while let Some(result) = results.try_next().await? {
         last = result.left();
@@ -209,9 +256,16 @@ impl Connection {
 
     pub async fn fetch_all(&mut self, sql: Sql<'_>) -> Result<Vec<Row>> {
         match self {
-            Self::Sqlite(connection, deferred) => for_sqlite(then(deferred, sql)).rows(connection, Row::Sqlite).await,
+            Self::Sqlite(connection, deferred) => {
+                for_sqlite(then(deferred, sql))
+                    .rows(connection, Row::Sqlite)
+                    .await
+            }
             Self::Postgres(pool, slot) => {
-                Box::pin(in_time(async { sql.rows(held(pool, slot).await?, Row::Postgres).await })).await
+                Box::pin(in_time(async {
+                    sql.rows(held(pool, slot).await?, Row::Postgres).await
+                }))
+                .await
             }
         }
     }
@@ -219,12 +273,18 @@ impl Connection {
     /// Returns how many rows it changed.
     pub async fn execute(&mut self, sql: Sql<'_>) -> Result<u64> {
         match self {
-            Self::Sqlite(connection, deferred) => {
-                Ok(last_result(connection, then(deferred, sql)).await?.rows_affected())
-            }
+            Self::Sqlite(connection, deferred) => Ok(last_result(connection, then(deferred, sql))
+                .await?
+                .rows_affected()),
             Self::Postgres(pool, slot) => {
-                Box::pin(in_time(async { Ok(held(pool, slot).await?.execute(sql.query()?).await?.rows_affected()) }))
-                    .await
+                Box::pin(in_time(async {
+                    Ok(held(pool, slot)
+                        .await?
+                        .execute(sql.query()?)
+                        .await?
+                        .rows_affected())
+                }))
+                .await
             }
         }
     }
@@ -233,7 +293,9 @@ impl Connection {
     pub async fn insert(&mut self, sql: Sql<'_>) -> Result<i64> {
         if let Self::Sqlite(connection, deferred) = self {
             // `RETURNING` would have SQLite build a temporary table.
-            return Ok(last_result(connection, then(deferred, sql)).await?.last_insert_rowid());
+            return Ok(last_result(connection, then(deferred, sql))
+                .await?
+                .last_insert_rowid());
         }
         let text = AssertSqlSafe(format!("{} RETURNING id", sql.text.as_str())).into_sql_str();
         super::row::only(&self.fetch_all(Sql { text, ..sql }).await?, |row| row.get())
@@ -243,7 +305,9 @@ impl Connection {
     pub async fn send_deferred(&mut self) -> Result<()> {
         match self {
             Self::Sqlite(connection, deferred) if deferred.len() > 1 => {
-                last_result(connection, std::mem::take(deferred)).await.map(drop)
+                last_result(connection, std::mem::take(deferred))
+                    .await
+                    .map(drop)
             }
             _ => Ok(()),
         }
@@ -251,7 +315,11 @@ impl Connection {
 
     pub async fn begin(&mut self) -> Result<()> {
         // The team's lock orders writes, so each statement must see what the last holder committed.
-        let begin = if self.is_shared() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" };
+        let begin = if self.is_shared() {
+            "BEGIN ISOLATION LEVEL READ COMMITTED"
+        } else {
+            "BEGIN IMMEDIATE"
+        };
         self.defer(sql(begin)).await
     }
 
@@ -297,8 +365,14 @@ pub(super) enum Row {
     Postgres(PgRow),
 }
 
-pub(super) trait Column<'r>: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres> {}
-impl<'r, T: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>> Column<'r> for T {}
+pub(super) trait Column<'r>:
+    Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>
+{
+}
+impl<'r, T: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>> Column<'r>
+    for T
+{
+}
 
 impl Row {
     pub fn get<'r, T: Column<'r>>(&'r self, index: usize) -> Result<T> {
@@ -309,6 +383,10 @@ impl Row {
     }
 
     pub fn value(&self, index: usize, is_integer: bool) -> Result<Value<'static>> {
-        Ok(if is_integer { self.get::<Option<i64>>(index)?.into() } else { self.get::<Option<String>>(index)?.into() })
+        Ok(if is_integer {
+            self.get::<Option<i64>>(index)?.into()
+        } else {
+            self.get::<Option<String>>(index)?.into()
+        })
     }
 }

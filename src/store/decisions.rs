@@ -71,7 +71,12 @@ pub(super) fn read_decision(row: &mut Columns) -> Result<Decision> {
         trail: row.json()?,
         timer: {
             let plan: Timer = row.json()?;
-            Timer { shown_at: row.maybe_time()?, deadline_at: row.maybe_time()?, remind_at: row.maybe_time()?, ..plan }
+            Timer {
+                shown_at: row.maybe_time()?,
+                deadline_at: row.maybe_time()?,
+                remind_at: row.maybe_time()?,
+                ..plan
+            }
         },
         shares: row.get::<Option<i64>>()?.map(DecisionId),
         share_key: row.get()?,
@@ -84,17 +89,29 @@ pub(super) fn read_decision(row: &mut Columns) -> Result<Decision> {
 /// The join gives one row for each card, with a decision's rows together.
 fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
     let mut records: Vec<Record> = Vec::new();
-    for (decision, card) in row::each(rows, |row| Ok((read_decision(row)?, read_card_state(row)?)))? {
-        match records.last_mut().filter(|last| last.decision.id == decision.id) {
+    for (decision, card) in row::each(rows, |row| Ok((read_decision(row)?, read_card_state(row)?)))?
+    {
+        match records
+            .last_mut()
+            .filter(|last| last.decision.id == decision.id)
+        {
             Some(last) => last.cards.extend(card),
-            None => records.push(Record { decision, cards: card.into_iter().collect() }),
+            None => records.push(Record {
+                decision,
+                cards: card.into_iter().collect(),
+            }),
         }
     }
     Ok(records)
 }
 
 fn by_id<'q>(team: TeamId, id: DecisionId) -> Sql<'q> {
-    sql(records!("decisions", "WHERE d.team_id = $1 AND d.number = $2")).bind(team.0).bind(id.0)
+    sql(records!(
+        "decisions",
+        "WHERE d.team_id = $1 AND d.number = $2"
+    ))
+    .bind(team.0)
+    .bind(id.0)
 }
 
 /// The decisions that share this one's card, itself included.
@@ -105,7 +122,9 @@ fn sharers<'q>(decision: &Decision) -> Sql<'q> {
         // The sign keeps SQLite from scanning the whole team to spare itself a sort.
         "ORDER BY +d.number"
     );
-    sql(text).bind(decision.team.0).bind(decision.card_holder().0)
+    sql(text)
+        .bind(decision.team.0)
+        .bind(decision.card_holder().0)
 }
 
 fn due_at(decision: &Decision) -> Option<i64> {
@@ -119,15 +138,25 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
         ("run", filter.run.as_deref()),
         ("project", filter.project.as_deref()),
     ];
-    let used: Vec<(&str, &str)> = conditions.iter().filter_map(|&(column, value)| Some((column, value?))).collect();
-    let clauses: String = used.iter().zip(4..).map(|((column, _), n)| format!(" AND {column} = ${n}")).collect();
+    let used: Vec<(&str, &str)> = conditions
+        .iter()
+        .filter_map(|&(column, value)| Some((column, value?)))
+        .collect();
+    let clauses: String = used
+        .iter()
+        .zip(4..)
+        .map(|((column, _), n)| format!(" AND {column} = ${n}"))
+        .collect();
     let text = records!(
         "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
         "ORDER BY d.number"
     );
     let query = sql(AssertSqlSafe(text.replace("{}", &clauses))).bind(team.0);
-    let query = query.bind(filter.after.map_or(0, |id| id.0)).bind(i64::from(filter.limit));
-    used.into_iter().fold(query, |query, (_, value)| query.bind(value))
+    let query = query
+        .bind(filter.after.map_or(0, |id| id.0))
+        .bind(i64::from(filter.limit));
+    used.into_iter()
+        .fold(query, |query, (_, value)| query.bind(value))
 }
 
 impl Store {
@@ -135,7 +164,11 @@ impl Store {
         if let Some(record) = self.recent.get((team, id)) {
             return Ok(Some(record));
         }
-        Ok(read_records(&Box::pin(by_id(team, id).fetch_all(&self.reads)).await?)?.pop().map(Arc::new))
+        Ok(
+            read_records(&Box::pin(by_id(team, id).fetch_all(&self.reads)).await?)?
+                .pop()
+                .map(Arc::new),
+        )
     }
 
     pub async fn records(&self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
@@ -143,12 +176,22 @@ impl Store {
     }
 
     /// Those of the ids that exist, in the order of their numbers.
-    pub async fn records_numbered(&self, team: TeamId, ids: &BTreeSet<DecisionId>) -> Result<Vec<Record>> {
-        let (numbers, mut records): (Vec<String>, _) = (ids.iter().map(|id| id.0.to_string()).collect(), Vec::new());
+    pub async fn records_numbered(
+        &self,
+        team: TeamId,
+        ids: &BTreeSet<DecisionId>,
+    ) -> Result<Vec<Record>> {
+        let (numbers, mut records): (Vec<String>, _) =
+            (ids.iter().map(|id| id.0.to_string()).collect(), Vec::new());
         for some in numbers.chunks(500) {
-            let text = records!("decisions", "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number");
+            let text = records!(
+                "decisions",
+                "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number"
+            );
             let query = sql(AssertSqlSafe(text.replace("{}", &some.join(",")))).uncached();
-            records.extend(read_records(&query.bind(team.0).fetch_all(&self.reads).await?)?);
+            records.extend(read_records(
+                &query.bind(team.0).fetch_all(&self.reads).await?,
+            )?);
         }
         Ok(records)
     }
@@ -159,10 +202,13 @@ impl Store {
 
     /// The open decisions, of any team, whose reminders or deadlines come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
-        let query =
-            sql("SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1");
+        let query = sql(
+            "SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1",
+        );
         let rows = query.bind(i64::from(limit)).fetch_all(&self.reads).await?;
-        row::each(&rows, |row| Ok((TeamId(row.get()?), DecisionId(row.get()?), row.time()?)))
+        row::each(&rows, |row| {
+            Ok((TeamId(row.get()?), DecisionId(row.get()?), row.time()?))
+        })
     }
 }
 
@@ -180,7 +226,11 @@ impl Tx {
     }
 
     pub(super) async fn check_copy(&mut self, copy: &Record) -> Result<()> {
-        let stored = read_records(&self.read(by_id(copy.decision.team, copy.decision.id)).await?)?;
+        let stored = read_records(
+            &self
+                .read(by_id(copy.decision.team, copy.decision.id))
+                .await?,
+        )?;
         assert_eq!(stored, std::slice::from_ref(copy), "a copy is out of date");
         Ok(())
     }
@@ -189,8 +239,15 @@ impl Tx {
         read_records(&self.read(filtered(team, filter)).await?)
     }
 
-    pub async fn record_for_request(&mut self, team: TeamId, request_id: &str) -> Result<Option<Record>> {
-        let query = sql(records!("decisions", "WHERE d.team_id = $1 AND d.request_id = $2"));
+    pub async fn record_for_request(
+        &mut self,
+        team: TeamId,
+        request_id: &str,
+    ) -> Result<Option<Record>> {
+        let query = sql(records!(
+            "decisions",
+            "WHERE d.team_id = $1 AND d.request_id = $2"
+        ));
         Ok(read_records(&self.read(query.bind(team.0).bind(request_id)).await?)?.pop())
     }
 
@@ -213,7 +270,10 @@ impl Tx {
             return Ok(Vec::new());
         }
         let all = self.sharers(decision).await?;
-        Ok(all.into_iter().filter(|record| record.decision.id != decision.id).collect())
+        Ok(all
+            .into_iter()
+            .filter(|record| record.decision.id != decision.id)
+            .collect())
     }
 
     pub async fn open_with_share_key(&mut self, team: TeamId, key: &str) -> Result<Option<Record>> {
@@ -226,29 +286,60 @@ impl Tx {
 
     /// The decisions that repeat this one's answer.
     pub async fn recalled_from(&mut self, decision: &Decision) -> Result<Vec<Record>> {
-        let query = sql(records!("decisions", "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"));
-        read_records(&self.read(query.bind(decision.team.0).bind(decision.id.0)).await?)
+        let query = sql(records!(
+            "decisions",
+            "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"
+        ));
+        read_records(
+            &self
+                .read(query.bind(decision.team.0).bind(decision.id.0))
+                .await?,
+        )
     }
 
     pub async fn latest_gate(&mut self, team: TeamId, gate_key: &str) -> Result<Option<Record>> {
-        let text =
-            records!("(SELECT * FROM decisions WHERE team_id = $1 AND gate_key = $2 ORDER BY number DESC LIMIT 1)", "");
+        let text = records!(
+            "(SELECT * FROM decisions WHERE team_id = $1 AND gate_key = $2 ORDER BY number DESC LIMIT 1)",
+            ""
+        );
         Ok(read_records(&self.read(sql(text).bind(team.0).bind(gate_key)).await?)?.pop())
     }
 
     /// The lineage's approvals that are open, or newer than `after`.
-    pub async fn lineage(&mut self, team: TeamId, lineage: &str, after: Option<DecisionId>) -> Result<Vec<Record>> {
+    pub async fn lineage(
+        &mut self,
+        team: TeamId,
+        lineage: &str,
+        after: Option<DecisionId>,
+    ) -> Result<Vec<Record>> {
         let text = records!(
             "decisions",
             "WHERE d.team_id = $1 AND d.lineage = $2 AND (d.settled_at IS NULL OR d.number > $3) ORDER BY d.number"
         );
-        read_records(&self.read(sql(text).bind(team.0).bind(lineage).bind(after.map(|id| id.0))).await?)
+        read_records(
+            &self
+                .read(
+                    sql(text)
+                        .bind(team.0)
+                        .bind(lineage)
+                        .bind(after.map(|id| id.0)),
+                )
+                .await?,
+        )
     }
 
     pub async fn mark_gate(&mut self, decision: &Decision, gate_key: &str) -> Result<()> {
-        let update = sql("UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2");
-        self.execute(update.bind(decision.team.0).bind(decision.id.0).bind(gate_key).bind(decision.request.lineage()))
-            .await
+        let update = sql(
+            "UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2",
+        );
+        self.execute(
+            update
+                .bind(decision.team.0)
+                .bind(decision.id.0)
+                .bind(gate_key)
+                .bind(decision.request.lineage()),
+        )
+        .await
     }
 
     /// Stores a new decision, which is open.
@@ -301,15 +392,26 @@ impl Tx {
             .bind(decision.id.0)
             .bind(i64::from(decision.round))
             .bind(millis(timer.shown_at));
-        self.execute(update.bind(millis(timer.deadline_at)).bind(millis(timer.remind_at)).bind(due_at(decision)))
-            .await?;
-        self.recent.amend((decision.team, decision.id), |Record { decision: kept, .. }| {
-            if kept.round == decision.round && kept.timer.shown_at.is_none() && kept.settled_at.is_none() {
-                let kept = &mut kept.timer;
-                (kept.shown_at, kept.deadline_at, kept.remind_at) =
-                    (timer.shown_at, timer.deadline_at, timer.remind_at);
-            }
-        });
+        self.execute(
+            update
+                .bind(millis(timer.deadline_at))
+                .bind(millis(timer.remind_at))
+                .bind(due_at(decision)),
+        )
+        .await?;
+        self.recent.amend(
+            (decision.team, decision.id),
+            |Record { decision: kept, .. }| {
+                if kept.round == decision.round
+                    && kept.timer.shown_at.is_none()
+                    && kept.settled_at.is_none()
+                {
+                    let kept = &mut kept.timer;
+                    (kept.shown_at, kept.deadline_at, kept.remind_at) =
+                        (timer.shown_at, timer.deadline_at, timer.remind_at);
+                }
+            },
+        );
         self.announce_timer(decision);
         Ok(())
     }
@@ -317,7 +419,9 @@ impl Tx {
     /// Stores a change that neither opens nor settles the decision, and that nobody waits for.
     pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
         let resolution = decision.resolution.as_ref();
-        let theme = decision.lesson().map(|_| Subject::of(&decision.request).theme());
+        let theme = decision
+            .lesson()
+            .map(|_| Subject::of(&decision.request).theme());
         let update = sql(
             "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
                  remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,

@@ -15,14 +15,29 @@ pub struct StoredEvent {
 
 pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
     let (seq, id, kind) = (row.get()?, row.get()?, row.get()?);
-    Ok(StoredEvent { seq, id, kind, decision: row.get::<Option<i64>>()?.map(DecisionId), body: row.get()? })
+    Ok(StoredEvent {
+        seq,
+        id,
+        kind,
+        decision: row.get::<Option<i64>>()?.map(DecisionId),
+        body: row.get()?,
+    })
 }
 
 impl Store {
     pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
-        let query =
-            sql("SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3");
-        row::each(&query.bind(team.0).bind(after).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
+        let query = sql(
+            "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
+        );
+        row::each(
+            &query
+                .bind(team.0)
+                .bind(after)
+                .bind(i64::from(limit))
+                .fetch_all(&self.reads)
+                .await?,
+            read_event,
+        )
     }
 }
 
@@ -32,19 +47,39 @@ impl Tx {
     }
 
     /// Appends the event, and queues it for the team's webhooks.
-    pub async fn insert_event(&mut self, team: TeamId, event: StoredEvent, now: Timestamp) -> Result<()> {
+    pub async fn insert_event(
+        &mut self,
+        team: TeamId,
+        event: StoredEvent,
+        now: Timestamp,
+    ) -> Result<()> {
         let insert = sql(
             "INSERT INTO events (team_id, seq, id, kind, number, body, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
         );
-        let insert = insert.bind(team.0).bind(event.seq).bind(event.id).bind(&event.kind);
-        self.execute(insert.bind(event.decision.map(|id| id.0)).bind(event.body).bind(now.timestamp_millis())).await?;
+        let insert = insert
+            .bind(team.0)
+            .bind(event.seq)
+            .bind(event.id)
+            .bind(&event.kind);
+        self.execute(
+            insert
+                .bind(event.decision.map(|id| id.0))
+                .bind(event.body)
+                .bind(now.timestamp_millis()),
+        )
+        .await?;
         let ledger = self.ledger(team).await?;
         ledger.last_event = event.seq;
         let locked = ledger.team.clone();
         if ledger.has_webhooks {
-            self.queue_deliveries(team, event.seq, &event.kind, now).await?;
+            self.queue_deliveries(team, event.seq, &event.kind, now)
+                .await?;
         }
-        self.announce(Change::Event { team: locked, kind: event.kind, decision: event.decision });
+        self.announce(Change::Event {
+            team: locked,
+            kind: event.kind,
+            decision: event.decision,
+        });
         Ok(())
     }
 }

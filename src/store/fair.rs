@@ -24,7 +24,11 @@ struct State<K, J> {
 impl<K: Copy + Eq + Hash, J> Queue<K, J> {
     pub fn new() -> Self {
         Self {
-            state: Mutex::new(State { jobs: HashMap::new(), free: VecDeque::new(), is_closed: false }),
+            state: Mutex::new(State {
+                jobs: HashMap::new(),
+                free: VecDeque::new(),
+                is_closed: false,
+            }),
             wake: Notify::new(),
         }
     }
@@ -35,7 +39,14 @@ impl<K: Copy + Eq + Hash, J> Queue<K, J> {
 
     /// A closed queue drops the job.
     pub fn push(&self, key: K, job: J) {
-        let State { jobs, free, is_closed: false } = &mut *self.state() else { return };
+        let State {
+            jobs,
+            free,
+            is_closed: false,
+        } = &mut *self.state()
+        else {
+            return;
+        };
         let first = || {
             free.push_back(key);
             self.wake.notify_one();
@@ -55,7 +66,9 @@ impl<K: Copy + Eq + Hash, J> Queue<K, J> {
                     }
                     return free.pop_front();
                 }
-                State { is_closed: true, .. } => return None,
+                State {
+                    is_closed: true, ..
+                } => return None,
                 _ => {}
             }
             woken.await;
@@ -76,7 +89,11 @@ impl<K: Copy + Eq + Hash, J> Queue<K, J> {
     pub fn release(&self, held: VecDeque<K>) {
         let State { jobs, free, .. } = &mut *self.state();
         for key in held {
-            if jobs[&key].is_empty() { drop(jobs.remove(&key)) } else { free.push_back(key) }
+            if jobs[&key].is_empty() {
+                drop(jobs.remove(&key))
+            } else {
+                free.push_back(key)
+            }
         }
     }
 
@@ -109,9 +126,15 @@ mod tests {
     async fn a_team_has_one_writer_and_goes_to_the_back_after_its_commit() {
         let queue = flooded();
         let mut held = VecDeque::from([queue.hold().await.unwrap()]);
-        assert_eq!([queue.pop(&mut held, 1), queue.pop(&mut held, 1)], [Some(('a', 0)), Some(('a', 1))]);
+        assert_eq!(
+            [queue.pop(&mut held, 1), queue.pop(&mut held, 1)],
+            [Some(('a', 0)), Some(('a', 1))]
+        );
         queue.release(held);
         queue.close();
-        assert_eq!([queue.hold().await, queue.hold().await, queue.hold().await], [Some('b'), Some('a'), None]);
+        assert_eq!(
+            [queue.hold().await, queue.hold().await, queue.hold().await],
+            [Some('b'), Some('a'), None]
+        );
     }
 }

@@ -17,7 +17,11 @@ fn on_theme(team: TeamId, theme: &str, since: Timestamp, limit: usize) -> Sql<'_
         "FROM decisions d WHERE d.team_id = $1 AND d.theme = $2 AND d.settled_at >= $3
          ORDER BY d.settled_at DESC, d.number DESC LIMIT $4"
     );
-    sql(text).bind(team.0).bind(theme).bind(since.timestamp_millis()).bind(limit as i64)
+    sql(text)
+        .bind(team.0)
+        .bind(theme)
+        .bind(since.timestamp_millis())
+        .bind(limit as i64)
 }
 
 /// One answer to a shared card counts once, under the first decision that it settled.
@@ -35,13 +39,23 @@ fn read_learnings(rows: &[Row]) -> Result<Vec<Learning>> {
 
 impl Store {
     pub async fn learnings(&self, team: TeamId) -> Result<Vec<Learning>> {
-        let query = sql("SELECT learning FROM learnings WHERE team_id = $1 ORDER BY number").bind(team.0);
+        let query =
+            sql("SELECT learning FROM learnings WHERE team_id = $1 ORDER BY number").bind(team.0);
         read_learnings(&query.fetch_all(&self.reads).await?)
     }
 
     /// People's latest answers on the theme, the latest first.
-    pub async fn answers_on(&self, team: TeamId, theme: &str, since: Timestamp) -> Result<Vec<Decision>> {
-        read_answers(&on_theme(team, theme, since, ANSWERS_READ).fetch_all(&self.reads).await?)
+    pub async fn answers_on(
+        &self,
+        team: TeamId,
+        theme: &str,
+        since: Timestamp,
+    ) -> Result<Vec<Decision>> {
+        read_answers(
+            &on_theme(team, theme, since, ANSWERS_READ)
+                .fetch_all(&self.reads)
+                .await?,
+        )
     }
 }
 
@@ -57,25 +71,43 @@ impl Tx {
             Some(kept) if !cfg!(debug_assertions) => Ok(kept),
             _ => {
                 let stored = read(&self.read(query).await?)?;
-                assert!(kept.as_ref().is_none_or(|kept| *kept == stored), "{kept:?} is kept in place of {stored:?}");
+                assert!(
+                    kept.as_ref().is_none_or(|kept| *kept == stored),
+                    "{kept:?} is kept in place of {stored:?}"
+                );
                 Ok(stored)
             }
         }
     }
 
     pub async fn answers_on(&mut self, team: TeamId, theme: &str) -> Result<Vec<Decision>> {
-        read_answers(&self.read(on_theme(team, theme, Timestamp::UNIX_EPOCH, ANSWERS_READ)).await?)
+        read_answers(
+            &self
+                .read(on_theme(team, theme, Timestamp::UNIX_EPOCH, ANSWERS_READ))
+                .await?,
+        )
     }
 
     /// As `answers_on`, for the last few.
-    pub async fn last_answers_on(&mut self, team: TeamId, theme: &str) -> Result<Arc<Vec<Decision>>> {
-        let kept = self.themes.get(team, theme).and_then(|it| it.answers.clone());
+    pub async fn last_answers_on(
+        &mut self,
+        team: TeamId,
+        theme: &str,
+    ) -> Result<Arc<Vec<Decision>>> {
+        let kept = self
+            .themes
+            .get(team, theme)
+            .and_then(|it| it.answers.clone());
         let (query, mut are_all) = (on_theme(team, theme, Timestamp::UNIX_EPOCH, LAST_FEW), true);
-        let read =
-            |rows: &[Row]| read_answers(rows).inspect(|answers| are_all = answers.len() == rows.len()).map(Arc::new);
+        let read = |rows: &[Row]| {
+            read_answers(rows)
+                .inspect(|answers| are_all = answers.len() == rows.len())
+                .map(Arc::new)
+        };
         let answers = self.kept_or_read(kept, query, read).await?;
         if are_all && answers.iter().all(|it| it.asked_as() == it.id) {
-            self.themes.fill(team, theme, |it| it.answers = Some(answers.clone()));
+            self.themes
+                .fill(team, theme, |it| it.answers = Some(answers.clone()));
         }
         Ok(answers)
     }
@@ -87,19 +119,44 @@ impl Tx {
     pub async fn learning(&mut self, team: TeamId, id: LearningId) -> Result<Option<Learning>> {
         self.ledger(team).await?;
         let query = sql("SELECT learning FROM learnings WHERE team_id = $1 AND number = $2");
-        row::first(&self.read(query.bind(team.0).bind(id.0)).await?, |row| row.json())
+        row::first(&self.read(query.bind(team.0).bind(id.0)).await?, |row| {
+            row.json()
+        })
     }
 
     /// Those on the theme that were retired or dismissed at or after the time.
-    pub async fn ended_learnings(&mut self, team: TeamId, theme: &str, since: Timestamp) -> Result<Vec<Learning>> {
-        let kept = self.themes.get(team, theme).and_then(|it| it.ended.as_ref()).filter(|(from, _)| *from <= since);
-        let kept = kept.map(|(_, ended)| ended.iter().filter(|it| it.updated_at >= since).cloned().collect());
-        let query =
-            sql("SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at >= $3 ORDER BY +number");
-        let (query, is_kept) = (query.bind(team.0).bind(theme).bind(since.timestamp_millis()), kept.is_some());
+    pub async fn ended_learnings(
+        &mut self,
+        team: TeamId,
+        theme: &str,
+        since: Timestamp,
+    ) -> Result<Vec<Learning>> {
+        let kept = self
+            .themes
+            .get(team, theme)
+            .and_then(|it| it.ended.as_ref())
+            .filter(|(from, _)| *from <= since);
+        let kept = kept.map(|(_, ended)| {
+            ended
+                .iter()
+                .filter(|it| it.updated_at >= since)
+                .cloned()
+                .collect()
+        });
+        let query = sql(
+            "SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at >= $3 ORDER BY +number",
+        );
+        let (query, is_kept) = (
+            query
+                .bind(team.0)
+                .bind(theme)
+                .bind(since.timestamp_millis()),
+            kept.is_some(),
+        );
         let ended = self.kept_or_read(kept, query, read_learnings).await?;
         if !is_kept {
-            self.themes.fill(team, theme, |it| it.ended = Some((since, ended.clone())));
+            self.themes
+                .fill(team, theme, |it| it.ended = Some((since, ended.clone())));
         }
         Ok(ended)
     }
@@ -112,7 +169,9 @@ impl Tx {
             "SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at IS NULL ORDER BY +number",
         );
         let kept = self.themes.get(team, theme).and_then(|it| it.live.clone());
-        let live = self.kept_or_read(kept, query.bind(team.0).bind(theme), read_learnings).await?;
+        let live = self
+            .kept_or_read(kept, query.bind(team.0).bind(theme), read_learnings)
+            .await?;
         self.themes.fill(team, theme, |it| {
             it.live.get_or_insert_with(|| live.clone());
         });
@@ -129,7 +188,9 @@ impl Tx {
         self.execute(
             upsert
                 .bind(serde_json::to_string(learning)?)
-                .bind(row::millis((!learning.is_live()).then_some(learning.updated_at))),
+                .bind(row::millis(
+                    (!learning.is_live()).then_some(learning.updated_at),
+                )),
         )
         .await?;
         let ledger = self.ledger(team).await?;

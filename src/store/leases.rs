@@ -16,8 +16,10 @@ const RENEW_EVERY: Duration = Duration::from_secs(2);
 /// With `RENEW_EVERY`, less than `TERM`, so that the holder gives up before another can take over.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-const CLAIM: &str = "SELECT pg_try_advisory_lock(hashtextextended(current_schema() || ' ' || $1, 0))";
-const RELEASE: &str = "SELECT pg_advisory_unlock(hashtextextended(current_schema() || ' ' || $1, 0))";
+const CLAIM: &str =
+    "SELECT pg_try_advisory_lock(hashtextextended(current_schema() || ' ' || $1, 0))";
+const RELEASE: &str =
+    "SELECT pg_advisory_unlock(hashtextextended(current_schema() || ' ' || $1, 0))";
 const RENEW: &str = "SELECT $1 = ''";
 
 pub(super) struct Leases {
@@ -40,9 +42,19 @@ pub struct Lease {
 impl Store {
     /// None while another replica has it. The one server on a SQLite file has every lease.
     pub async fn claim(&self, name: String) -> Result<Option<Lease>> {
-        let Some(leases) = &self.leases else { return Ok(Some(Lease { lost: CancellationToken::new(), held: None })) };
-        let (is_ours, lost) = leases.run(&mut *leases.session.lock().await, CLAIM, &name).await?;
-        Ok(is_ours.then(|| Lease { lost, held: Some((leases.clone(), name)) }))
+        let Some(leases) = &self.leases else {
+            return Ok(Some(Lease {
+                lost: CancellationToken::new(),
+                held: None,
+            }));
+        };
+        let (is_ours, lost) = leases
+            .run(&mut *leases.session.lock().await, CLAIM, &name)
+            .await?;
+        Ok(is_ours.then(|| Lease {
+            lost,
+            held: Some((leases.clone(), name)),
+        }))
     }
 }
 
@@ -83,11 +95,15 @@ impl Leases {
         let attempt = async {
             let mut session = match slot.take() {
                 Some(session) => session,
-                None => {
-                    Session { connection: self.options.connect().await?, alive: CancellationToken::new().drop_guard() }
-                }
+                None => Session {
+                    connection: self.options.connect().await?,
+                    alive: CancellationToken::new().drop_guard(),
+                },
             };
-            let verdict = sqlx::query_scalar(query).bind(name).fetch_one(&mut session.connection).await?;
+            let verdict = sqlx::query_scalar(query)
+                .bind(name)
+                .fetch_one(&mut session.connection)
+                .await?;
             Ok((verdict, slot.insert(session).alive.token().clone()))
         };
         within(PATIENCE, attempt).await
@@ -96,7 +112,9 @@ impl Leases {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let (Some((leases, name)), lost) = (self.held.take(), self.lost.clone()) else { return };
+        let (Some((leases, name)), lost) = (self.held.take(), self.lost.clone()) else {
+            return;
+        };
         // A session counts its holds on a lock, so this may come after the next claim.
         tokio::spawn(async move {
             let session = &mut *leases.session.lock().await;

@@ -73,7 +73,9 @@ impl From<serde_json::Error> for Error {
 fn explain_migration(error: MigrateError, database: &str) -> anyhow::Error {
     match error {
         MigrateError::VersionMissing(_) => {
-            anyhow!("{database} is from a newer yourcall, and was left as it is; upgrade, or restore a backup")
+            anyhow!(
+                "{database} is from a newer yourcall, and was left as it is; upgrade, or restore a backup"
+            )
         }
         other => anyhow!("cannot open {database}: {other}"),
     }
@@ -96,28 +98,59 @@ pub struct Store {
 
 impl Store {
     /// Opens and migrates the database. `announce` hears of each change once it is committed.
-    pub async fn open(database: &Database, announce: impl Fn(Change) + Send + Sync + 'static) -> anyhow::Result<Self> {
-        let (writes, announce): (_, Announce) = (Arc::new(writer::Queue::new()), Arc::new(announce));
+    pub async fn open(
+        database: &Database,
+        announce: impl Fn(Change) + Send + Sync + 'static,
+    ) -> anyhow::Result<Self> {
+        let (writes, announce): (_, Announce) =
+            (Arc::new(writer::Queue::new()), Arc::new(announce));
         let recent = recent::Recent::new();
         let start = |connection: Connection, teams_per_commit: usize| {
-            tokio::spawn(writer::run(Tx::new(connection, &recent), writes.clone(), teams_per_commit, announce.clone()))
+            tokio::spawn(writer::run(
+                Tx::new(connection, &recent),
+                writes.clone(),
+                teams_per_commit,
+                announce.clone(),
+            ))
         };
         let (reads, leases, seen_at_start, held) = match database {
             Database::Sqlite(path) => {
                 let (lock, connection, pool) = sqlite::open(path).await?;
-                let writer = start(Connection::Sqlite(connection, Vec::new()), writer::MOST_PER_COMMIT);
-                (Pool::Sqlite(Box::new(pool)), None, replicas::Seen::new(), (vec![writer], Some(lock)))
+                let writer = start(
+                    Connection::Sqlite(connection, Vec::new()),
+                    writer::MOST_PER_COMMIT,
+                );
+                (
+                    Pool::Sqlite(Box::new(pool)),
+                    None,
+                    replicas::Seen::new(),
+                    (vec![writer], Some(lock)),
+                )
             }
             Database::Postgres(url) => {
                 let pool = postgres::open(url.expose()).await?;
                 let reads = Pool::Postgres(pool.clone());
                 let seen = replicas::counters(&reads).await?;
-                let writers =
-                    (0..postgres::WRITERS).map(|_| start(Connection::Postgres(pool.clone(), None), 1)).collect();
-                (reads, Some(leases::Leases::new(&pool.connect_options())), seen, (writers, None))
+                let writers = (0..postgres::WRITERS)
+                    .map(|_| start(Connection::Postgres(pool.clone(), None), 1))
+                    .collect();
+                (
+                    reads,
+                    Some(leases::Leases::new(&pool.connect_options())),
+                    seen,
+                    (writers, None),
+                )
             }
         };
-        Ok(Self { reads, writes, announce, recent, leases, seen_at_start, held: Mutex::new(held) })
+        Ok(Self {
+            reads,
+            writes,
+            announce,
+            recent,
+            leases,
+            seen_at_start,
+            held: Mutex::new(held),
+        })
     }
 
     /// Whether other replicas may be using the database.
@@ -138,7 +171,9 @@ impl Store {
     {
         let (reply, result) = oneshot::channel();
         self.writes.push(team, writer::job(work, reply));
-        result.await.map_err(|_| Error("the write was abandoned".to_owned()))?
+        result
+            .await
+            .map_err(|_| Error("the write was abandoned".to_owned()))?
     }
 
     /// Of all teams.
@@ -148,7 +183,9 @@ impl Store {
     }
 
     pub async fn ping(&self) -> Result<()> {
-        sql("SELECT id FROM teams LIMIT 1").fetch_all(&self.reads).await?;
+        sql("SELECT id FROM teams LIMIT 1")
+            .fetch_all(&self.reads)
+            .await?;
         Ok(())
     }
 

@@ -22,11 +22,17 @@ fn clock<'q>(team: TeamId) -> Sql<'q> {
 }
 
 fn read_clock(row: &mut Columns) -> Result<DigestClock> {
-    Ok(DigestClock { due_at: row.maybe_time()?, last: row.maybe_json()? })
+    Ok(DigestClock {
+        due_at: row.maybe_time()?,
+        last: row.maybe_json()?,
+    })
 }
 
 fn within<'q>(text: &'static str, team: TeamId, window: Window) -> Sql<'q> {
-    sql(text).bind(team.0).bind(window.from.seq).bind(window.to.seq)
+    sql(text)
+        .bind(team.0)
+        .bind(window.from.seq)
+        .bind(window.to.seq)
 }
 
 macro_rules! resolved {
@@ -56,9 +62,22 @@ impl Store {
         let (mut low, mut high) = (0, latest);
         while low < high {
             let middle = high - (high - low) / 2;
-            let query = sql("SELECT made_at FROM events WHERE team_id = $1 AND seq <= $2 ORDER BY seq DESC LIMIT 1");
-            let made_at = row::first(&query.bind(team.0).bind(middle).fetch_all(&self.reads).await?, |row| row.time())?;
-            if made_at < Some(at) { low = middle } else { high = middle - 1 }
+            let query = sql(
+                "SELECT made_at FROM events WHERE team_id = $1 AND seq <= $2 ORDER BY seq DESC LIMIT 1",
+            );
+            let made_at = row::first(
+                &query
+                    .bind(team.0)
+                    .bind(middle)
+                    .fetch_all(&self.reads)
+                    .await?,
+                |row| row.time(),
+            )?;
+            if made_at < Some(at) {
+                low = middle
+            } else {
+                high = middle - 1
+            }
         }
         Ok(Mark { at, seq: low })
     }
@@ -69,11 +88,18 @@ impl Store {
                    AND kind IN ('decision.resolved', 'decision.overruled', 'decision.failed', 'decision.expired',
                                 'decision.cancelled', 'decision.superseded', 'decision.revoked', 'learning.created')
                    ORDER BY seq LIMIT $4";
-        row::each(&within(text, team, window).bind(i64::from(limit)).fetch_all(&self.reads).await?, read_event)
+        row::each(
+            &within(text, team, window)
+                .bind(i64::from(limit))
+                .fetch_all(&self.reads)
+                .await?,
+            read_event,
+        )
     }
 
     pub async fn resolved_in(&self, team: TeamId, window: Window) -> Result<Vec<DecisionId>> {
-        self.ids(within(resolved!("SELECT d.number", ""), team, window)).await
+        self.ids(within(resolved!("SELECT d.number", ""), team, window))
+            .await
     }
 
     /// The window's answers that a pipeline asked for, and has not picked up.
@@ -99,16 +125,23 @@ impl Store {
              ORDER BY (SELECT COUNT(*) FROM decisions WHERE team_id = $1 AND theme = t.theme AND settled_at >= $4) DESC, theme
              LIMIT $5"
         );
-        let query = within(text, team, window).bind(since.timestamp_millis()).bind(i64::from(limit));
+        let query = within(text, team, window)
+            .bind(since.timestamp_millis())
+            .bind(i64::from(limit));
         row::each(&query.fetch_all(&self.reads).await?, |row| row.get())
     }
 
     pub async fn open_ids(&self, team: TeamId) -> Result<Vec<DecisionId>> {
-        self.ids(sql("SELECT number FROM decisions WHERE team_id = $1 AND state = 'open'").bind(team.0)).await
+        self.ids(
+            sql("SELECT number FROM decisions WHERE team_id = $1 AND state = 'open'").bind(team.0),
+        )
+        .await
     }
 
     async fn ids(&self, query: Sql<'_>) -> Result<Vec<DecisionId>> {
-        row::each(&query.fetch_all(&self.reads).await?, |row| row.get().map(DecisionId))
+        row::each(&query.fetch_all(&self.reads).await?, |row| {
+            row.get().map(DecisionId)
+        })
     }
 }
 
@@ -122,6 +155,7 @@ impl Tx {
         let update = sql("UPDATE teams SET digest_due_at = $2, last_digest = $3 WHERE id = $1");
         let last = clock.last.as_ref().map(serde_json::to_string).transpose()?;
         self.announce(Change::DigestSchedule(team));
-        self.execute(update.bind(team.0).bind(millis(clock.due_at)).bind(last)).await
+        self.execute(update.bind(team.0).bind(millis(clock.due_at)).bind(last))
+            .await
     }
 }

@@ -18,9 +18,11 @@ const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
 /// Migrates the database, and returns a pool for reads and writes.
 pub(super) async fn open(url: &str) -> anyhow::Result<PgPool> {
     // The parser's message may quote the password.
-    let options: PgConnectOptions = url
-        .parse()
-        .map_err(|_| anyhow!("the PostgreSQL URL cannot be read; write it like postgres://user:password@host/name"))?;
+    let options: PgConnectOptions = url.parse().map_err(|_| {
+        anyhow!(
+            "the PostgreSQL URL cannot be read; write it like postgres://user:password@host/name"
+        )
+    })?;
     // So that a replica which freezes inside a transaction lets go of the team.
     let options = options
         .options([("idle_in_transaction_session_timeout", "15s")])
@@ -35,10 +37,24 @@ pub(super) async fn open(url: &str) -> anyhow::Result<PgPool> {
         .await
         .map_err(|_| anyhow!("{name} does not reply"))?;
     let mut first = connected.map_err(|error| anyhow!("cannot open {name}: {error}"))?;
-    let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut first).await?;
-    ensure!(encoding == "UTF8", "{name} has the encoding {encoding}; create one with UTF8");
-    ensure!(first.server_version_num() >= Some(140_000), "{name} must be of version 14 or later");
-    sqlx::migrate!("migrations/postgres").run(&mut first).await.map_err(|error| explain_migration(error, &name))?;
+    let encoding: String = sqlx::query_scalar("SHOW server_encoding")
+        .fetch_one(&mut first)
+        .await?;
+    ensure!(
+        encoding == "UTF8",
+        "{name} has the encoding {encoding}; create one with UTF8"
+    );
+    ensure!(
+        first.server_version_num() >= Some(140_000),
+        "{name} must be of version 14 or later"
+    );
+    sqlx::migrate!("migrations/postgres")
+        .run(&mut first)
+        .await
+        .map_err(|error| explain_migration(error, &name))?;
     first.close().await?;
-    Ok(PgPoolOptions::new().max_connections(POOLED).acquire_timeout(CONNECT_PATIENCE).connect_lazy_with(options))
+    Ok(PgPoolOptions::new()
+        .max_connections(POOLED)
+        .acquire_timeout(CONNECT_PATIENCE)
+        .connect_lazy_with(options))
 }

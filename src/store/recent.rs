@@ -43,18 +43,28 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn new(committed: Option<Recent>) -> Self {
-        Self { committed, changed: HashMap::new() }
+        Self {
+            committed,
+            changed: HashMap::new(),
+        }
     }
 
     pub fn get(&self, key: Key) -> Option<Arc<Record>> {
-        self.changed.get(&key).cloned().or_else(|| self.committed.as_ref()?.get(key))
+        self.changed
+            .get(&key)
+            .cloned()
+            .or_else(|| self.committed.as_ref()?.get(key))
     }
 
     /// One that shares another's card is not kept, so that each card is in one record.
     pub fn keep(&mut self, decision: &Decision, cards: &[CardState]) {
         if self.committed.is_some() && decision.shares.is_none() {
-            let record = Record { decision: decision.clone(), cards: cards.to_vec() };
-            self.changed.insert((decision.team, decision.id), Arc::new(record));
+            let record = Record {
+                decision: decision.clone(),
+                cards: cards.to_vec(),
+            };
+            self.changed
+                .insert((decision.team, decision.id), Arc::new(record));
         }
     }
 
@@ -63,7 +73,9 @@ impl Draft {
         let key = (decision.team, decision.id);
         if let Some(old) = self.get(key) {
             self.keep(decision, &old.cards);
-            self.committed.iter().for_each(|committed| drop(committed.lock().remove(&key)));
+            self.committed
+                .iter()
+                .for_each(|committed| drop(committed.lock().remove(&key)));
         }
     }
 
@@ -77,7 +89,9 @@ impl Draft {
 
     pub fn forget_all(&mut self) {
         self.changed.clear();
-        self.committed.iter().for_each(|committed| committed.lock().clear());
+        self.committed
+            .iter()
+            .for_each(|committed| committed.lock().clear());
     }
 
     pub fn changed(&self) -> Vec<Arc<Record>> {
@@ -85,6 +99,8 @@ impl Draft {
     }
 
     pub fn publish(&mut self) {
-        self.committed.iter().for_each(|committed| committed.lock().extend(self.changed.drain()));
+        self.committed
+            .iter()
+            .for_each(|committed| committed.lock().extend(self.changed.drain()));
     }
 }

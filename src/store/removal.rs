@@ -24,12 +24,42 @@ pub struct Documents {
 impl Documents {
     /// All but the decisions and the learnings, which have columns that are made from their text.
     pub const ALL: &[Self] = &[
-        Self { table: "events", keys: &["seq"], are_integers: true, column: "body" },
-        Self { table: "plans", keys: &["number"], are_integers: true, column: "plan" },
-        Self { table: "turns", keys: &["plan", "number"], are_integers: true, column: "turn" },
-        Self { table: "runs", keys: &["name"], are_integers: false, column: "run" },
-        Self { table: "bulletins", keys: &["tag"], are_integers: false, column: "content" },
-        Self { table: "memories", keys: &["topic", "scope", "place"], are_integers: false, column: "memory" },
+        Self {
+            table: "events",
+            keys: &["seq"],
+            are_integers: true,
+            column: "body",
+        },
+        Self {
+            table: "plans",
+            keys: &["number"],
+            are_integers: true,
+            column: "plan",
+        },
+        Self {
+            table: "turns",
+            keys: &["plan", "number"],
+            are_integers: true,
+            column: "turn",
+        },
+        Self {
+            table: "runs",
+            keys: &["name"],
+            are_integers: false,
+            column: "run",
+        },
+        Self {
+            table: "bulletins",
+            keys: &["tag"],
+            are_integers: false,
+            column: "content",
+        },
+        Self {
+            table: "memories",
+            keys: &["topic", "scope", "place"],
+            are_integers: false,
+            column: "memory",
+        },
     ];
 }
 
@@ -37,16 +67,26 @@ impl Documents {
 pub struct Cursor(Vec<Value<'static>>);
 
 fn keyed(text: String, team: TeamId, key: &[Value<'static>]) -> Sql<'static> {
-    key.iter().cloned().fold(sql(AssertSqlSafe(text)).bind(team.0), Sql::bind)
+    key.iter()
+        .cloned()
+        .fold(sql(AssertSqlSafe(text)).bind(team.0), Sql::bind)
 }
 
 impl Store {
     /// Has SQLite drop the copies of deleted text that its log still holds.
     pub async fn drop_traces(&self) -> Result<()> {
         if let Pool::Sqlite(_) = self.reads
-            && row::only(&sql("PRAGMA wal_checkpoint(TRUNCATE)").fetch_all(&self.reads).await?, |row| row.count())? > 0
+            && row::only(
+                &sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                    .fetch_all(&self.reads)
+                    .await?,
+                |row| row.count(),
+            )? > 0
         {
-            return Err(Error("the erased text is still in the log, which a reader such as a backup holds".to_owned()));
+            return Err(Error(
+                "the erased text is still in the log, which a reader such as a backup holds"
+                    .to_owned(),
+            ));
         }
         Ok(())
     }
@@ -61,25 +101,48 @@ impl Tx {
         after: Option<Cursor>,
         edit: impl Fn(Json) -> Option<Json>,
     ) -> Result<Option<Cursor>> {
-        let &Documents { table, keys, are_integers, column } = documents;
-        let (names, places) =
-            (keys.join(", "), (0..keys.len()).map(|n| format!("${}", n + 2)).collect::<Vec<_>>().join(", "));
-        let (start, key) =
-            after.map_or_else(Default::default, |Cursor(key)| (format!("AND ({names}) > ({places})"), key));
+        let &Documents {
+            table,
+            keys,
+            are_integers,
+            column,
+        } = documents;
+        let (names, places) = (
+            keys.join(", "),
+            (0..keys.len())
+                .map(|n| format!("${}", n + 2))
+                .collect::<Vec<_>>()
+                .join(", "),
+        );
+        let (start, key) = after.map_or_else(Default::default, |Cursor(key)| {
+            (format!("AND ({names}) > ({places})"), key)
+        });
         let page = format!(
             "SELECT {names}, {column} FROM {table} WHERE team_id = $1 {start} ORDER BY {names} LIMIT {ROWS_AT_ONCE}"
         );
-        let (this_row, mut last) = (format!("WHERE team_id = $1 AND ({names}) = ({places})"), None);
+        let (this_row, mut last) = (
+            format!("WHERE team_id = $1 AND ({names}) = ({places})"),
+            None,
+        );
         for row in self.read(keyed(page, team, &key)).await? {
-            let key = (0..keys.len()).map(|index| row.value(index, are_integers)).collect::<Result<Vec<_>>>()?;
+            let key = (0..keys.len())
+                .map(|index| row.value(index, are_integers))
+                .collect::<Result<Vec<_>>>()?;
             let before: Json = serde_json::from_str(row.get(keys.len())?)?;
             match edit(before.clone()) {
                 Some(same) if same == before => {}
                 Some(new) => {
-                    let update = format!("UPDATE {table} SET {column} = ${} {this_row}", keys.len() + 2);
-                    self.execute(keyed(update, team, &key).bind(new.to_string())).await?
+                    let update = format!(
+                        "UPDATE {table} SET {column} = ${} {this_row}",
+                        keys.len() + 2
+                    );
+                    self.execute(keyed(update, team, &key).bind(new.to_string()))
+                        .await?
                 }
-                None => self.execute(keyed(format!("DELETE FROM {table} {this_row}"), team, &key)).await?,
+                None => {
+                    self.execute(keyed(format!("DELETE FROM {table} {this_row}"), team, &key))
+                        .await?
+                }
             }
             last = Some(Cursor(key));
         }
@@ -89,16 +152,25 @@ impl Tx {
     /// Deletes it with its messages' rows.
     pub async fn delete_decision(&mut self, decision: &Decision) -> Result<()> {
         let (team, request) = (decision.team.0, &decision.request);
-        self.execute(sql("DELETE FROM cards WHERE team_id = $1 AND number = $2").bind(team).bind(decision.id.0))
-            .await?;
-        self.execute(sql("DELETE FROM decisions WHERE team_id = $1 AND number = $2").bind(team).bind(decision.id.0))
-            .await?;
+        self.execute(
+            sql("DELETE FROM cards WHERE team_id = $1 AND number = $2")
+                .bind(team)
+                .bind(decision.id.0),
+        )
+        .await?;
+        self.execute(
+            sql("DELETE FROM decisions WHERE team_id = $1 AND number = $2")
+                .bind(team)
+                .bind(decision.id.0),
+        )
+        .await?;
         if let Some(lineage) = request.lineage() {
             // It may be all that keeps an older approval from being used again.
             let update = sql(
                 "UPDATE decisions SET gate_key = NULL WHERE team_id = $1 AND lineage = $2 AND number < $3 AND settled_at IS NOT NULL",
             );
-            self.execute(update.bind(team).bind(lineage).bind(decision.id.0)).await?;
+            self.execute(update.bind(team).bind(lineage).bind(decision.id.0))
+                .await?;
         }
         self.ledger(decision.team).await?.open_decisions -= i64::from(decision.is_open());
         self.forget_copies();
@@ -112,7 +184,15 @@ impl Tx {
                  SELECT r.name FROM runs r WHERE r.team_id = $1 AND r.set_at < $2
                      AND NOT EXISTS (SELECT 1 FROM decisions d WHERE d.team_id = $1 AND d.run = r.name)
                  LIMIT $3)");
-        Ok(self.count_changed(delete.bind(team.0).bind(before.timestamp_millis()).bind(ROWS_AT_ONCE)).await? > 0)
+        Ok(self
+            .count_changed(
+                delete
+                    .bind(team.0)
+                    .bind(before.timestamp_millis())
+                    .bind(ROWS_AT_ONCE),
+            )
+            .await?
+            > 0)
     }
 
     /// Deletes some of the events up to `seq` that no webhook still waits for. Returns whether there were any.
@@ -122,7 +202,10 @@ impl Tx {
                      SELECT 1 FROM webhooks w JOIN deliveries d ON d.webhook_id = w.id
                      WHERE w.team_id = $1 AND d.seq = e.seq AND d.due_at IS NOT NULL)
                  ORDER BY e.seq LIMIT $3)");
-        Ok(self.count_changed(delete.bind(team.0).bind(seq).bind(ROWS_AT_ONCE)).await? > 0)
+        Ok(self
+            .count_changed(delete.bind(team.0).bind(seq).bind(ROWS_AT_ONCE))
+            .await?
+            > 0)
     }
 
     pub async fn delete_deliveries_of_no_event(&mut self, team: TeamId) -> Result<()> {
@@ -173,7 +256,8 @@ impl Tx {
         for table in ["bulletins", "turns", "plans", "learnings"] {
             self.execute(all(table)).await?;
         }
-        self.execute(sql("DELETE FROM teams WHERE id = $1").bind(team.0)).await?;
+        self.execute(sql("DELETE FROM teams WHERE id = $1").bind(team.0))
+            .await?;
         self.ledgers.remove(&team);
         Ok(false)
     }

@@ -30,7 +30,9 @@ pub(super) type Seen = HashMap<TeamId, (i64, i64)>;
 impl Store {
     /// Announces what any replica commits, this one included, for as long as it is polled.
     pub async fn follow(&self) {
-        let (Pool::Postgres(pool), told) = (&self.reads, Notify::new()) else { return };
+        let (Pool::Postgres(pool), told) = (&self.reads, Notify::new()) else {
+            return;
+        };
         let listening = async {
             loop {
                 let Err(error) = listen(pool, &told).await;
@@ -53,13 +55,21 @@ impl Store {
 
     async fn catch_up(&self, seen: &mut Seen) -> Result<()> {
         let now = counters(&self.reads).await?;
-        for (&team, &(_, last_event)) in now.iter().filter(|(team, counts)| seen.get(team) != Some(counts)) {
+        for (&team, &(_, last_event)) in now
+            .iter()
+            .filter(|(team, counts)| seen.get(team) != Some(counts))
+        {
             let after = seen.get(&team).map_or(0, |&(_, event)| event);
             if last_event > after {
                 let query = sql(
                     "SELECT number FROM events WHERE team_id = $1 AND seq > $2 AND seq <= $3 AND number IS NOT NULL",
                 );
-                let rows = query.bind(team.0).bind(after).bind(last_event).fetch_all(&self.reads).await?;
+                let rows = query
+                    .bind(team.0)
+                    .bind(after)
+                    .bind(last_event)
+                    .fetch_all(&self.reads)
+                    .await?;
                 let ids = BTreeSet::from_iter(row::each(&rows, |row| row.get().map(DecisionId))?);
                 for record in self.records_numbered(team, &ids).await? {
                     (self.announce)(Change::Decision(Arc::new(record)));
@@ -73,8 +83,12 @@ impl Store {
 }
 
 pub(super) async fn counters(pool: &Pool) -> Result<Seen> {
-    let rows = sql("SELECT id, writes, last_event FROM teams").fetch_all(pool).await?;
-    Ok(Seen::from_iter(row::each(&rows, |row| Ok((TeamId(row.get()?), (row.get()?, row.get()?))))?))
+    let rows = sql("SELECT id, writes, last_event FROM teams")
+        .fetch_all(pool)
+        .await?;
+    Ok(Seen::from_iter(row::each(&rows, |row| {
+        Ok((TeamId(row.get()?), (row.get()?, row.get()?)))
+    })?))
 }
 
 async fn listen(pool: &PgPool, told: &Notify) -> sqlx::Result<Infallible> {

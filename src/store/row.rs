@@ -34,7 +34,10 @@ impl<'r> Columns<'r> {
     }
 
     pub fn maybe_word<T: FromStr<Err = String>>(&mut self) -> Result<Option<T>> {
-        self.get::<Option<&str>>()?.map(str::parse).transpose().map_err(Error)
+        self.get::<Option<&str>>()?
+            .map(str::parse)
+            .transpose()
+            .map_err(Error)
     }
 
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
@@ -42,7 +45,10 @@ impl<'r> Columns<'r> {
     }
 
     pub fn maybe_json<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
-        Ok(self.get::<Option<&str>>()?.map(serde_json::from_str).transpose()?)
+        Ok(self
+            .get::<Option<&str>>()?
+            .map(serde_json::from_str)
+            .transpose()?)
     }
 
     pub fn time(&mut self) -> Result<Timestamp> {
@@ -50,7 +56,9 @@ impl<'r> Columns<'r> {
     }
 
     pub fn maybe_time(&mut self) -> Result<Option<Timestamp>> {
-        Ok(self.get::<Option<i64>>()?.and_then(Timestamp::from_timestamp_millis))
+        Ok(self
+            .get::<Option<i64>>()?
+            .and_then(Timestamp::from_timestamp_millis))
     }
 }
 
@@ -62,8 +70,13 @@ pub(super) fn each<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) ->
     rows.iter().map(|row| read(&mut Columns::of(row))).collect()
 }
 
-pub(super) fn first<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Option<T>> {
-    rows.first().map(|row| read(&mut Columns::of(row))).transpose()
+pub(super) fn first<T>(
+    rows: &[Row],
+    read: impl Fn(&mut Columns) -> Result<T>,
+) -> Result<Option<T>> {
+    rows.first()
+        .map(|row| read(&mut Columns::of(row)))
+        .transpose()
 }
 
 pub(super) fn only<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<T> {

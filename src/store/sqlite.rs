@@ -28,13 +28,25 @@ pub(super) struct Reader<'a> {
 
 impl Readers {
     pub async fn take(&self) -> sqlx::Result<Reader<'_>> {
-        let turn = self.free.acquire().await.map_err(|_| sqlx::Error::PoolClosed)?;
+        let turn = self
+            .free
+            .acquire()
+            .await
+            .map_err(|_| sqlx::Error::PoolClosed)?;
         // A turn leaves one free, though others may come and go while the slots are tried.
-        let mut slot = self.slots.iter().cycle().find_map(|slot| slot.try_lock().ok()).expect("a cycle has no end");
+        let mut slot = self
+            .slots
+            .iter()
+            .cycle()
+            .find_map(|slot| slot.try_lock().ok())
+            .expect("a cycle has no end");
         if slot.is_none() {
             *slot = Some(self.options.connect().await?);
         }
-        Ok(Reader { connection: MutexGuard::map(slot, |it| it.as_mut().expect("opened above")), _turn: turn })
+        Ok(Reader {
+            connection: MutexGuard::map(slot, |it| it.as_mut().expect("opened above")),
+            _turn: turn,
+        })
     }
 
     pub async fn close(&self) {
@@ -69,20 +81,39 @@ pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection,
     let mut writer = options.connect().await.with_context(cannot_open)?;
     // First, so that a file which is refused has not been changed.
     let migrated = sqlx::migrate!("migrations/sqlite").run(&mut writer).await;
-    migrated.map_err(|error| explain_migration(error, &format!("the database {}", path.display())))?;
+    migrated
+        .map_err(|error| explain_migration(error, &format!("the database {}", path.display())))?;
     // Erased text must not live on in free pages.
     let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000;
                    PRAGMA temp_store = MEMORY";
-    sqlx::raw_sql(durable).execute(&mut writer).await.with_context(cannot_open)?;
-    Ok((lock, writer, Readers { options, free: Semaphore::new(READERS), slots: Default::default() }))
+    sqlx::raw_sql(durable)
+        .execute(&mut writer)
+        .await
+        .with_context(cannot_open)?;
+    Ok((
+        lock,
+        writer,
+        Readers {
+            options,
+            free: Semaphore::new(READERS),
+            slots: Default::default(),
+        },
+    ))
 }
 
 /// Copies the database as it is at one moment, without holding its writer up. Returns the copy's count of decisions.
 pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
-    ensure!(!to.exists(), "{} exists already; name a new file", to.display());
-    let database =
-        database.canonicalize().with_context(|| format!("there is no database at {}", database.display()))?;
-    let (to, cannot_write) = (std::path::absolute(to)?, || format!("cannot write {}", to.display()));
+    ensure!(
+        !to.exists(),
+        "{} exists already; name a new file",
+        to.display()
+    );
+    let database = database
+        .canonicalize()
+        .with_context(|| format!("there is no database at {}", database.display()))?;
+    let (to, cannot_write) = (std::path::absolute(to)?, || {
+        format!("cannot write {}", to.display())
+    });
     let folder = to.parent().with_context(cannot_write)?;
     let draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
     let mut source = options(&database).connect().await?;
@@ -94,9 +125,16 @@ pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
     source.close().await?;
 
     let mut copy = options(draft.path()).connect().await?;
-    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copy).await?;
-    ensure!(verdict == "ok", "the copy is damaged, so it was not kept: {verdict}");
-    let decisions = sqlx::query_scalar("SELECT COUNT(*) FROM decisions").fetch_one(&mut copy).await?;
+    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)")
+        .fetch_one(&mut copy)
+        .await?;
+    ensure!(
+        verdict == "ok",
+        "the copy is damaged, so it was not kept: {verdict}"
+    );
+    let decisions = sqlx::query_scalar("SELECT COUNT(*) FROM decisions")
+        .fetch_one(&mut copy)
+        .await?;
     copy.close().await?;
     draft.as_file().sync_all().with_context(cannot_write)?;
     draft.persist_noclobber(&to).with_context(cannot_write)?;
@@ -105,7 +143,10 @@ pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
 }
 
 fn options(path: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new().filename(path).statement_cache_capacity(200).disable_statement_logging()
+    SqliteConnectOptions::new()
+        .filename(path)
+        .statement_cache_capacity(200)
+        .disable_statement_logging()
 }
 
 fn private_file(path: &Path) -> std::io::Result<File> {

@@ -43,16 +43,26 @@ impl Themes {
 
     /// Erasing text may move a learning or an answer to another theme, so all are looked at.
     fn of_team(&mut self, team: TeamId) -> impl Iterator<Item = (&str, &mut Theme)> {
-        self.0.iter_mut().filter(move |(key, _)| key.0 == team).map(|(key, theme)| (key.1.as_str(), theme))
+        self.0
+            .iter_mut()
+            .filter(move |(key, _)| key.0 == team)
+            .map(|(key, theme)| (key.1.as_str(), theme))
     }
 
     pub fn note_learning(&mut self, team: TeamId, its_theme: Option<&str>, learning: &Learning) {
         for (name, theme) in self.of_team(team) {
-            theme.ended.take_if(|(_, ended)| !learning.is_live() || ended.iter().any(|it| it.id == learning.id));
-            let Some(live) = &mut theme.live else { continue };
+            theme.ended.take_if(|(_, ended)| {
+                !learning.is_live() || ended.iter().any(|it| it.id == learning.id)
+            });
+            let Some(live) = &mut theme.live else {
+                continue;
+            };
             live.retain(|it| it.id != learning.id);
             if learning.is_live() && its_theme == Some(name) {
-                live.insert(live.partition_point(|it| it.id < learning.id), learning.clone());
+                live.insert(
+                    live.partition_point(|it| it.id < learning.id),
+                    learning.clone(),
+                );
             }
         }
     }
@@ -61,13 +71,21 @@ impl Themes {
     pub fn note_decision(&mut self, its_theme: Option<&str>, decision: &Decision) {
         let order = |it: &Decision| Reverse((it.settled_at, it.id));
         for (name, theme) in self.of_team(decision.team) {
-            let Some(answers) = &mut theme.answers else { continue };
-            let (belongs, old) = (its_theme == Some(name), answers.iter().position(|it| it.id == decision.id));
+            let Some(answers) = &mut theme.answers else {
+                continue;
+            };
+            let (belongs, old) = (
+                its_theme == Some(name),
+                answers.iter().position(|it| it.id == decision.id),
+            );
             match old {
                 None if !belongs => {}
                 None if decision.asked_as() == decision.id => {
                     let answers = Arc::make_mut(answers);
-                    answers.insert(answers.partition_point(|it| order(it) < order(decision)), decision.clone());
+                    answers.insert(
+                        answers.partition_point(|it| order(it) < order(decision)),
+                        decision.clone(),
+                    );
                     answers.truncate(LAST_FEW);
                 }
                 Some(at) if belongs && order(&answers[at]) == order(decision) => {

@@ -26,14 +26,25 @@ fn read_token(row: &mut Columns) -> Result<Token> {
 
 impl Store {
     pub async fn live_token(&self, hash: &str) -> Result<Option<Token>> {
-        let query = sql(concat!("SELECT", columns!(), "FROM tokens WHERE hash = $1 AND revoked_at IS NULL"));
+        let query = sql(concat!(
+            "SELECT",
+            columns!(),
+            "FROM tokens WHERE hash = $1 AND revoked_at IS NULL"
+        ));
         row::first(&query.bind(hash).fetch_all(&self.reads).await?, read_token)
     }
 
     /// The team's tokens, and the operator's.
     pub async fn tokens(&self, team: TeamId) -> Result<Vec<Token>> {
-        let query = sql(concat!("SELECT", columns!(), "FROM tokens WHERE team_id = $1 OR team_id IS NULL ORDER BY id"));
-        row::each(&query.bind(team.0).fetch_all(&self.reads).await?, read_token)
+        let query = sql(concat!(
+            "SELECT",
+            columns!(),
+            "FROM tokens WHERE team_id = $1 OR team_id IS NULL ORDER BY id"
+        ));
+        row::each(
+            &query.bind(team.0).fetch_all(&self.reads).await?,
+            read_token,
+        )
     }
 }
 
@@ -50,14 +61,28 @@ impl Tx {
             "INSERT INTO tokens (hash, team_id, role, name, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING",
             columns!()
         ));
-        let insert = insert.bind(hash).bind(team.map(|team| team.0)).bind(role.as_str()).bind(name);
-        row::only(&self.returning(insert.bind(now.timestamp_millis())).await?, read_token)
+        let insert = insert
+            .bind(hash)
+            .bind(team.map(|team| team.0))
+            .bind(role.as_str())
+            .bind(name);
+        row::only(
+            &self.returning(insert.bind(now.timestamp_millis())).await?,
+            read_token,
+        )
     }
 
     pub async fn revoke_token(&mut self, token: &Token, now: Timestamp) -> Result<Token> {
-        let update =
-            sql(concat!("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING", columns!()));
+        let update = sql(concat!(
+            "UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING",
+            columns!()
+        ));
         self.announce(Change::Directory);
-        row::only(&self.returning(update.bind(token.id.0).bind(now.timestamp_millis())).await?, read_token)
+        row::only(
+            &self
+                .returning(update.bind(token.id.0).bind(now.timestamp_millis()))
+                .await?,
+            read_token,
+        )
     }
 }

@@ -65,8 +65,18 @@ pub struct Tx {
 impl Tx {
     pub(super) fn new(connection: Connection, recent: &Recent) -> Self {
         let is_only_writer = !connection.is_shared();
-        let (recent, themes) = (Draft::new(is_only_writer.then(|| recent.clone())), Themes::new(is_only_writer));
-        Self { connection, writes: 0, ledgers: HashMap::new(), recent, themes, changes: Vec::new() }
+        let (recent, themes) = (
+            Draft::new(is_only_writer.then(|| recent.clone())),
+            Themes::new(is_only_writer),
+        );
+        Self {
+            connection,
+            writes: 0,
+            ledgers: HashMap::new(),
+            recent,
+            themes,
+            changes: Vec::new(),
+        }
     }
 
     /// Drops what is kept of decisions and learnings.
@@ -83,7 +93,8 @@ impl Tx {
     pub(super) async fn ledger(&mut self, id: TeamId) -> Result<&mut Ledger> {
         if !self.ledgers.contains_key(&id) {
             // Apart from the read, which would otherwise see the other tables as they were before it waited.
-            self.read(sql("UPDATE teams SET writes = writes + 1 WHERE id = $1").bind(id.0)).await?;
+            self.read(sql("UPDATE teams SET writes = writes + 1 WHERE id = $1").bind(id.0))
+                .await?;
             let query = sql("SELECT id, name, settings, last_decision, last_event, open_decisions,
                         (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
                         (SELECT COUNT(*) FROM (SELECT 1 FROM memories WHERE team_id = $1 LIMIT 1) one),
@@ -91,7 +102,8 @@ impl Tx {
                         (SELECT COALESCE(MAX(follows), 0) FROM bulletins WHERE team_id = $1 AND follows IS NOT NULL)
                  FROM teams WHERE id = $1");
             let ledger = row::first(&self.read(query.bind(id.0)).await?, |row| {
-                let (team, last_decision, last_event) = (Arc::new(read_team(row)?), row.get()?, row.get()?);
+                let (team, last_decision, last_event) =
+                    (Arc::new(read_team(row)?), row.get()?, row.get()?);
                 let (open_decisions, has_webhooks) = (row.get()?, row.count()? > 0);
                 Ok(Ledger {
                     team,
@@ -105,14 +117,20 @@ impl Tx {
                     stored: (last_event, open_decisions),
                 })
             })?;
-            self.ledgers.insert(id, ledger.ok_or_else(|| Error("the team has been erased".to_owned()))?);
+            self.ledgers.insert(
+                id,
+                ledger.ok_or_else(|| Error("the team has been erased".to_owned()))?,
+            );
         }
         Ok(self.ledgers.get_mut(&id).expect("inserted above"))
     }
 
     /// A failed read may have ended the transaction, so it counts as a write and fails the commit.
     pub(super) async fn read(&mut self, query: Sql<'_>) -> Result<Vec<Row>> {
-        self.connection.fetch_all(query).await.inspect_err(|_| self.writes += 1)
+        self.connection
+            .fetch_all(query)
+            .await
+            .inspect_err(|_| self.writes += 1)
     }
 
     /// Runs it at once, and returns how many rows it changed.
@@ -144,12 +162,18 @@ impl Tx {
 
     /// Comes before each write. Those of no one team wait for each other.
     pub(super) async fn lock(&mut self, team: Option<TeamId>) -> Result<()> {
-        self.connection.send_deferred().await.inspect_err(|_| self.writes += 1)?;
+        self.connection
+            .send_deferred()
+            .await
+            .inspect_err(|_| self.writes += 1)?;
         match team {
             Some(team) => self.ledger(team).await.map(drop),
-            None if self.connection.is_shared() => {
-                self.read(sql("SELECT pg_advisory_xact_lock(hashtextextended(current_schema(), 0))")).await.map(drop)
-            }
+            None if self.connection.is_shared() => self
+                .read(sql(
+                    "SELECT pg_advisory_xact_lock(hashtextextended(current_schema(), 0))",
+                ))
+                .await
+                .map(drop),
             None => Ok(()),
         }
     }
@@ -159,11 +183,21 @@ impl Tx {
     }
 
     pub(super) async fn commit(&mut self) -> Result<Vec<Change>> {
-        for (id, ledger) in self.ledgers.iter_mut().filter(|(_, it)| it.stored != (it.last_event, it.open_decisions)) {
-            let counters =
-                sql("UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4 WHERE id = $1");
-            let counters = counters.bind(id.0).bind(ledger.last_decision).bind(ledger.last_event);
-            self.connection.defer(counters.bind(ledger.open_decisions)).await?;
+        for (id, ledger) in self
+            .ledgers
+            .iter_mut()
+            .filter(|(_, it)| it.stored != (it.last_event, it.open_decisions))
+        {
+            let counters = sql(
+                "UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4 WHERE id = $1",
+            );
+            let counters = counters
+                .bind(id.0)
+                .bind(ledger.last_decision)
+                .bind(ledger.last_event);
+            self.connection
+                .defer(counters.bind(ledger.open_decisions))
+                .await?;
             ledger.stored = (ledger.last_event, ledger.open_decisions);
             self.changes.push(Change::Events(*id));
         }

@@ -45,20 +45,31 @@ fn read_endpoint(row: &mut Columns) -> Result<Endpoint> {
         team: TeamId(row.get()?),
         url: row.get()?,
         secret: row.get()?,
-        kinds: row.get::<&str>()?.split_whitespace().map(str::to_owned).collect(),
+        kinds: row
+            .get::<&str>()?
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect(),
         enabled: row.count()? == 1,
     })
 }
 
 impl Store {
     pub async fn endpoints(&self, team: TeamId) -> Result<Vec<Endpoint>> {
-        let query = sql("SELECT id, team_id, url, secret, kinds, enabled FROM webhooks WHERE team_id = $1 ORDER BY id");
-        row::each(&query.bind(team.0).fetch_all(&self.reads).await?, read_endpoint)
+        let query = sql(
+            "SELECT id, team_id, url, secret, kinds, enabled FROM webhooks WHERE team_id = $1 ORDER BY id",
+        );
+        row::each(
+            &query.bind(team.0).fetch_all(&self.reads).await?,
+            read_endpoint,
+        )
     }
 
     pub async fn busy_webhooks(&self) -> Result<Vec<WebhookId>> {
         let query = sql("SELECT DISTINCT webhook_id FROM deliveries WHERE due_at IS NOT NULL");
-        row::each(&query.fetch_all(&self.reads).await?, |row| row.get().map(WebhookId))
+        row::each(&query.fetch_all(&self.reads).await?, |row| {
+            row.get().map(WebhookId)
+        })
     }
 
     /// The endpoint's delivery that falls due first.
@@ -84,50 +95,100 @@ impl Store {
         let query = sql(
             "SELECT seq, made_at, status, error, retry_at FROM attempts WHERE webhook_id = $1 ORDER BY id DESC LIMIT $2",
         );
-        row::each(&query.bind(endpoint.id.0).bind(i64::from(limit)).fetch_all(&self.reads).await?, |row| {
-            let (seq, at) = (row.get()?, row.time()?);
-            let status = row.get::<Option<i64>>()?.and_then(|status| status.try_into().ok());
-            Ok(Attempt { seq, at, status, error: row.get()?, retry_at: row.maybe_time()? })
-        })
+        row::each(
+            &query
+                .bind(endpoint.id.0)
+                .bind(i64::from(limit))
+                .fetch_all(&self.reads)
+                .await?,
+            |row| {
+                let (seq, at) = (row.get()?, row.time()?);
+                let status = row
+                    .get::<Option<i64>>()?
+                    .and_then(|status| status.try_into().ok());
+                Ok(Attempt {
+                    seq,
+                    at,
+                    status,
+                    error: row.get()?,
+                    retry_at: row.maybe_time()?,
+                })
+            },
+        )
     }
 }
 
 impl Tx {
-    pub async fn insert_endpoint(&mut self, team: TeamId, url: &str, secret: &str, kinds: &[&str]) -> Result<Endpoint> {
+    pub async fn insert_endpoint(
+        &mut self,
+        team: TeamId,
+        url: &str,
+        secret: &str,
+        kinds: &[&str],
+    ) -> Result<Endpoint> {
         self.ledger(team).await?.has_webhooks = true;
-        let insert = sql("INSERT INTO webhooks (team_id, url, secret, kinds) VALUES ($1, $2, $3, $4)
-             RETURNING id, team_id, url, secret, kinds, enabled");
+        let insert = sql(
+            "INSERT INTO webhooks (team_id, url, secret, kinds) VALUES ($1, $2, $3, $4)
+             RETURNING id, team_id, url, secret, kinds, enabled",
+        );
         row::only(
-            &self.returning(insert.bind(team.0).bind(url).bind(secret).bind(kinds.join(" "))).await?,
+            &self
+                .returning(
+                    insert
+                        .bind(team.0)
+                        .bind(url)
+                        .bind(secret)
+                        .bind(kinds.join(" ")),
+                )
+                .await?,
             read_endpoint,
         )
     }
 
     pub async fn delete_endpoint(&mut self, endpoint: &Endpoint) -> Result<()> {
-        self.execute(sql("DELETE FROM webhooks WHERE id = $1").bind(endpoint.id.0)).await
+        self.execute(sql("DELETE FROM webhooks WHERE id = $1").bind(endpoint.id.0))
+            .await
     }
 
     pub async fn set_endpoint_enabled(&mut self, endpoint: &Endpoint, enabled: bool) -> Result<()> {
         let update = sql("UPDATE webhooks SET enabled = $2 WHERE id = $1");
-        self.execute(update.bind(endpoint.id.0).bind(i64::from(enabled))).await?;
+        self.execute(update.bind(endpoint.id.0).bind(i64::from(enabled)))
+            .await?;
         self.announce(Change::WebhookDue(endpoint.id));
         Ok(())
     }
 
     /// A disabled endpoint is owed its events too, so that a resend misses none.
-    pub(super) async fn queue_deliveries(&mut self, team: TeamId, seq: i64, kind: &str, now: Timestamp) -> Result<()> {
+    pub(super) async fn queue_deliveries(
+        &mut self,
+        team: TeamId,
+        seq: i64,
+        kind: &str,
+        now: Timestamp,
+    ) -> Result<()> {
         let insert = sql("INSERT INTO deliveries (webhook_id, seq, due_at)
              SELECT id, $2, $4 FROM webhooks WHERE team_id = $1 AND (kinds = '' OR ' ' || kinds || ' ' LIKE $3)
              RETURNING webhook_id");
-        let insert = insert.bind(team.0).bind(seq).bind(format!("% {kind} %")).bind(now.timestamp_millis());
-        for id in row::each(&self.returning(insert).await?, |row| row.get().map(WebhookId))? {
+        let insert = insert
+            .bind(team.0)
+            .bind(seq)
+            .bind(format!("% {kind} %"))
+            .bind(now.timestamp_millis());
+        for id in row::each(&self.returning(insert).await?, |row| {
+            row.get().map(WebhookId)
+        })? {
             self.announce(Change::WebhookDue(id));
         }
         Ok(())
     }
 
     /// Queues one event again, or else all that are undelivered. Returns how many.
-    pub async fn requeue(&mut self, endpoint: &Endpoint, seq: Option<i64>, now: Timestamp) -> Result<u64> {
+    pub async fn requeue(
+        &mut self,
+        endpoint: &Endpoint,
+        seq: Option<i64>,
+        now: Timestamp,
+    ) -> Result<u64> {
         let query = match seq {
             None => sql("UPDATE deliveries SET failures = 0, due_at = $2 WHERE webhook_id = $1")
                 .bind(endpoint.id.0)
@@ -146,11 +207,17 @@ impl Tx {
 
     pub async fn record_attempt(&mut self, id: WebhookId, attempt: &Attempt) -> Result<()> {
         // Selected from the endpoint, which may have been removed during the attempt.
-        let log = sql("INSERT INTO attempts (webhook_id, seq, made_at, status, error, retry_at)
-             SELECT id, $2, $3, $4, $5, $6 FROM webhooks WHERE id = $1");
-        let log =
-            log.bind(id.0).bind(attempt.seq).bind(attempt.at.timestamp_millis()).bind(attempt.status.map(i64::from));
-        self.execute(log.bind(&attempt.error).bind(millis(attempt.retry_at))).await?;
+        let log = sql(
+            "INSERT INTO attempts (webhook_id, seq, made_at, status, error, retry_at)
+             SELECT id, $2, $3, $4, $5, $6 FROM webhooks WHERE id = $1",
+        );
+        let log = log
+            .bind(id.0)
+            .bind(attempt.seq)
+            .bind(attempt.at.timestamp_millis())
+            .bind(attempt.status.map(i64::from));
+        self.execute(log.bind(&attempt.error).bind(millis(attempt.retry_at)))
+            .await?;
         let next = match attempt.error {
             None => sql("DELETE FROM deliveries WHERE webhook_id = $1 AND seq = $2").bind(id.0).bind(attempt.seq),
             Some(_) => {

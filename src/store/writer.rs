@@ -37,16 +37,24 @@ where
             Ran {
                 error: result.as_ref().err().map(ToString::to_string),
                 // A refusal waits for the commit too, since it may rest on an earlier write in it.
-                reply: Box::new(move |committed| drop(reply.send(committed.map_err(E::from).and(result)))),
+                reply: Box::new(move |committed| {
+                    drop(reply.send(committed.map_err(E::from).and(result)))
+                }),
             }
         })
     })
 }
 
 /// Replicas must put one team in each commit, or two that locked the same teams in turn would deadlock.
-pub(super) async fn run(mut tx: Tx, queue: Arc<Queue>, teams_per_commit: usize, announce: Announce) {
+pub(super) async fn run(
+    mut tx: Tx,
+    queue: Arc<Queue>,
+    teams_per_commit: usize,
+    announce: Announce,
+) {
     while let Some(first) = queue.hold().await {
-        let (mut held, mut replies, mut health) = (VecDeque::from([first]), Vec::new(), tx.begin().await);
+        let (mut held, mut replies, mut health) =
+            (VecDeque::from([first]), Vec::new(), tx.begin().await);
         // If it could not begin, all who wait are told so at once.
         let could_begin = health.is_ok();
         while replies.len() < MOST_PER_COMMIT
@@ -54,8 +62,15 @@ pub(super) async fn run(mut tx: Tx, queue: Arc<Queue>, teams_per_commit: usize, 
             && let Some((team, job)) = queue.pop(&mut held, teams_per_commit)
         {
             let writes_before = tx.writes;
-            let locked = if health.is_ok() { tx.lock(team).await } else { health.clone() };
-            match AssertUnwindSafe(job(locked.map(|()| &mut tx))).catch_unwind().await {
+            let locked = if health.is_ok() {
+                tx.lock(team).await
+            } else {
+                health.clone()
+            };
+            match AssertUnwindSafe(job(locked.map(|()| &mut tx)))
+                .catch_unwind()
+                .await
+            {
                 Ok(Ran { error, reply }) => {
                     replies.push(reply);
                     if let Some(error) = error.filter(|_| tx.writes != writes_before) {
@@ -75,7 +90,9 @@ pub(super) async fn run(mut tx: Tx, queue: Arc<Queue>, teams_per_commit: usize, 
             tracing::error!(%error, team_ids = ?held.iter().flatten().map(|team| team.0).collect::<Vec<_>>(), writes = replies.len(), "rolled back");
             tx.rollback().await;
         }
-        replies.into_iter().for_each(|reply| reply(committed.clone()));
+        replies
+            .into_iter()
+            .for_each(|reply| reply(committed.clone()));
         queue.release(held);
     }
     tx.close().await;

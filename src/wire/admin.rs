@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::EventKind;
 use crate::domain::{
-    self, Deadline, DecisionId, Owner, Principal, Refusal, Role, Rule, Schedule, Seat, Settings, Timestamp, TokenId,
-    WorkingHours, words,
+    self, Deadline, DecisionId, Owner, Principal, Refusal, Role, Rule, Schedule, Seat, Settings,
+    Timestamp, TokenId, WorkingHours, words,
 };
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -20,7 +20,10 @@ pub struct Team {
 
 impl From<&domain::Team> for Team {
     fn from(team: &domain::Team) -> Self {
-        Self { name: team.name.clone(), settings: team.settings.clone() }
+        Self {
+            name: team.name.clone(),
+            settings: team.settings.clone(),
+        }
     }
 }
 
@@ -85,10 +88,16 @@ impl TeamChange {
             readers: old.readers,
             profiles: old.profiles,
             routing: old.routing,
-            digest: self.digest.as_deref().map_or(Ok(old.digest), Schedule::or_none)?,
+            digest: self
+                .digest
+                .as_deref()
+                .map_or(Ok(old.digest), Schedule::or_none)?,
             rules: self.rules.unwrap_or(old.rules),
             deadline: self.deadline.or(old.deadline),
-            hours: self.hours.as_deref().map_or(Ok(old.hours), WorkingHours::or_none)?,
+            hours: self
+                .hours
+                .as_deref()
+                .map_or(Ok(old.hours), WorkingHours::or_none)?,
         }
         .checked()
     }
@@ -123,8 +132,23 @@ pub struct Token {
 
 impl From<domain::Token> for Token {
     fn from(token: domain::Token) -> Self {
-        let domain::Token { id, team, role, name, created_at, revoked_at } = token;
-        Self { id, role, name, all_teams: team.is_none(), created_at, revoked_at, token: None }
+        let domain::Token {
+            id,
+            team,
+            role,
+            name,
+            created_at,
+            revoked_at,
+        } = token;
+        Self {
+            id,
+            role,
+            name,
+            all_teams: team.is_none(),
+            created_at,
+            revoked_at,
+            token: None,
+        }
     }
 }
 
@@ -198,12 +222,24 @@ pub struct Check {
 
 impl Check {
     pub fn new(subject: impl Into<String>, result: Result<String, String>) -> Self {
-        let verdict = if result.is_ok() { Verdict::Ok } else { Verdict::Failed };
-        Self { verdict, subject: subject.into(), detail: result.unwrap_or_else(|problem| problem) }
+        let verdict = if result.is_ok() {
+            Verdict::Ok
+        } else {
+            Verdict::Failed
+        };
+        Self {
+            verdict,
+            subject: subject.into(),
+            detail: result.unwrap_or_else(|problem| problem),
+        }
     }
 
     pub fn note(subject: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Note, subject: subject.into(), detail: detail.into() }
+        Self {
+            verdict: Verdict::Note,
+            subject: subject.into(),
+            detail: detail.into(),
+        }
     }
 }
 

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::domain::{
-    self, Answer, BatchId, Channel, DecisionId, Principal, Refusal, Request, Resolution, State, Timestamp, Trail, words,
+    self, Answer, BatchId, Channel, DecisionId, Principal, Refusal, Request, Resolution, State,
+    Timestamp, Trail, words,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -40,7 +41,10 @@ pub struct Decision {
 impl Decision {
     /// A person's question that the asker has yet to reply to.
     pub fn question_back(&self) -> Option<&domain::Remark> {
-        self.trail.discussion.last().filter(|it| self.state == State::Open && !it.from_asker && it.round == self.round)
+        self.trail
+            .discussion
+            .last()
+            .filter(|it| self.state == State::Open && !it.from_asker && it.round == self.round)
     }
 
     pub fn new(team: &str, decision: &domain::Decision, delivery: Vec<Delivery>) -> Self {
@@ -119,12 +123,30 @@ pub struct AnswerBody {
 
 impl AnswerBody {
     pub fn new(answer: Answer, round: u32) -> Self {
-        let empty = Self { round: Some(round), ..Self::default() };
+        let empty = Self {
+            round: Some(round),
+            ..Self::default()
+        };
         match answer {
-            Answer::Option { id, note } => Self { option: Some(id), note, ..empty },
-            Answer::Several { ids, note } => Self { options: Some(ids), note, ..empty },
-            Answer::Custom { text, note } => Self { custom: Some(text), note, ..empty },
-            Answer::Defaults => Self { defaults: true, ..empty },
+            Answer::Option { id, note } => Self {
+                option: Some(id),
+                note,
+                ..empty
+            },
+            Answer::Several { ids, note } => Self {
+                options: Some(ids),
+                note,
+                ..empty
+            },
+            Answer::Custom { text, note } => Self {
+                custom: Some(text),
+                note,
+                ..empty
+            },
+            Answer::Defaults => Self {
+                defaults: true,
+                ..empty
+            },
         }
     }
 
@@ -136,7 +158,10 @@ impl AnswerBody {
             (None, None, Some(text), false) => Ok(Answer::Custom { text, note }),
             (None, None, None, true) if note.is_none() => Ok(Answer::Defaults),
             (None, None, None, true) => Err(Refusal::invalid("note", "cannot go with `defaults`")),
-            _ => Err(Refusal::invalid("answer", "give exactly one of `option`, `options`, `custom` and `defaults`")),
+            _ => Err(Refusal::invalid(
+                "answer",
+                "give exactly one of `option`, `options`, `custom` and `defaults`",
+            )),
         }
     }
 }

@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Decision;
-use crate::domain::{Concern, Day, Figures, Learning, LearningId, Reception, Scope, Timestamp, words};
+use crate::domain::{
+    Concern, Day, Figures, Learning, LearningId, Reception, Scope, Timestamp, words,
+};
 
 words! {
     #[derive(Default)]

@@ -29,8 +29,25 @@ pub struct Run {
 }
 
 impl From<domain::Run> for Run {
-    fn from(domain::Run { name, mode, preferences, deadline, just_decide, finished_at, .. }: domain::Run) -> Self {
-        Self { name, mode, preferences, deadline, just_decide, finished_at }
+    fn from(
+        domain::Run {
+            name,
+            mode,
+            preferences,
+            deadline,
+            just_decide,
+            finished_at,
+            ..
+        }: domain::Run,
+    ) -> Self {
+        Self {
+            name,
+            mode,
+            preferences,
+            deadline,
+            just_decide,
+            finished_at,
+        }
     }
 }
 

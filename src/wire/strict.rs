@@ -7,15 +7,22 @@ use serde_ignored::Path;
 use crate::domain::Refusal;
 
 /// Refuses unknown fields and wrong types, naming the field.
-pub fn strictly<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<T, Refusal> {
+pub fn strictly<'de, T: DeserializeOwned, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, Refusal> {
     let mut unknown = None;
     let mut note = |path: Path| unknown = unknown.take().or_else(|| Some(spell(&path)));
-    let read = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(deserializer, &mut note));
+    let read =
+        serde_path_to_error::deserialize(serde_ignored::Deserializer::new(deserializer, &mut note));
     if let Some(field) = unknown {
         return Err(Refusal::invalid(field, "unknown field; check its spelling"));
     }
     read.map_err(|error| {
-        let field = if error.path().iter().len() == 0 { "request".to_owned() } else { error.path().to_string() };
+        let field = if error.path().iter().len() == 0 {
+            "request".to_owned()
+        } else {
+            error.path().to_string()
+        };
         Refusal::invalid(field, error.into_inner().to_string())
     })
 }
@@ -34,7 +41,11 @@ fn spell(path: &Path) -> String {
     match path {
         Path::Root => String::new(),
         Path::Seq { parent, index } => format!("{}[{index}]", spell(parent)),
-        Path::Map { parent, key } => format!("{}.{key}", spell(parent)).trim_start_matches('.').to_owned(),
-        Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => spell(parent),
+        Path::Map { parent, key } => format!("{}.{key}", spell(parent))
+            .trim_start_matches('.')
+            .to_owned(),
+        Path::Some { parent }
+        | Path::NewtypeStruct { parent }
+        | Path::NewtypeVariant { parent } => spell(parent),
     }
 }

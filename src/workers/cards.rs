@@ -31,7 +31,11 @@ impl Worker for Cards {
     type State = u32;
 
     fn name(lane: &Lane) -> String {
-        format!("{} in {}", if lane.edits { "edits" } else { "posts" }, lane.channel)
+        format!(
+            "{} in {}",
+            if lane.edits { "edits" } else { "posts" },
+            lane.channel
+        )
     }
 
     async fn busy(&self) -> app::Result<Vec<Lane>> {
@@ -40,7 +44,11 @@ impl Worker for Cards {
 
     async fn tick(&self, lane: &Lane, failures: &mut u32) -> app::Result<Next> {
         let jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
-        let next = if jobs.len() == JOBS_PER_TICK { Next::Again } else { Next::Idle };
+        let next = if jobs.len() == JOBS_PER_TICK {
+            Next::Again
+        } else {
+            Next::Idle
+        };
         for mut job in jobs {
             if job.due_at > self.app.clock.now() {
                 return Ok(Next::At(job.due_at));
@@ -75,7 +83,11 @@ impl Cards {
             Picture::Moved => None,
             Picture::Needless => return Ok(Ok(CardOutcome::Dropped)),
         };
-        let is_pointless = picture.is_none() || job.about.decision().is_some_and(|it| it.state == State::Cancelled);
+        let is_pointless = picture.is_none()
+            || job
+                .about
+                .decision()
+                .is_some_and(|it| it.state == State::Cancelled);
         if is_pointless && job.card.message.is_none() && job.tried_at.is_none() {
             return Ok(Ok(CardOutcome::Dropped));
         }
@@ -84,24 +96,41 @@ impl Cards {
             Err(fault) => return Ok(Err(fault)),
         };
         let name = job.about.name();
-        let run = job.about.decision().and_then(|it| it.request.run.as_ref().filter(|_| it.request.thread));
+        let run = job
+            .about
+            .decision()
+            .and_then(|it| it.request.run.as_ref().filter(|_| it.request.thread));
         let thread_name = run.map_or(name.clone(), |run| text::shorten(run, THREAD_NAME));
-        let place =
-            Place { thread_name: &thread_name, seat: &job.card.seat, thread: job.thread.as_deref(), marker: &marker };
+        let place = Place {
+            thread_name: &thread_name,
+            seat: &job.card.seat,
+            thread: job.thread.as_deref(),
+            marker: &marker,
+        };
 
         let (card, next_page) = match (picture, &job.thread) {
             (Some(whole), Some(thread)) if matches!(job.part, Part::Question | Part::Answer) => {
                 let mut rest = chat.pages(&whole).into_iter().skip(job.page as usize);
                 (
                     rest.next(),
-                    rest.next().map(|_| Page { thread: thread.clone(), part: job.part, number: job.page + 1 }),
+                    rest.next().map(|_| Page {
+                        thread: thread.clone(),
+                        part: job.part,
+                        number: job.page + 1,
+                    }),
                 )
             }
             (picture, _) => (picture, None),
         };
         let is_card = job.part == Part::Card && job.about.decision().is_some();
         let lacks_url = is_card && job.card.url.is_none();
-        let link = async |message: &str| if lacks_url { chat.link(place, message).await } else { None };
+        let link = async |message: &str| {
+            if lacks_url {
+                chat.link(place, message).await
+            } else {
+                None
+            }
+        };
         let is_ever_edited = matches!(job.part, Part::Card | Part::Turn | Part::Launch);
         // Another replica's edit has no outcome, and must not land on top of this one.
         if let Some(at) = job.tried_at.take_if(|_| job.card.message.is_some()) {
@@ -111,7 +140,10 @@ impl Cards {
         if let Some(at) = job.tried_at {
             let mut found = chat.find(place, at).await;
             // With no outcome recorded, its sender died or lost its lease, and the post may still be on its way.
-            if matches!(found, Ok(None)) && job.card.problem.is_none() && self.app.clock.now() < at + IN_FLIGHT {
+            if matches!(found, Ok(None))
+                && job.card.problem.is_none()
+                && self.app.clock.now() < at + IN_FLIGHT
+            {
                 self.app.clock.sleep_until(at + IN_FLIGHT).await;
                 found = chat.find(place, at).await;
             }
@@ -150,8 +182,11 @@ impl Cards {
         };
         Ok(match sent {
             Ok(Sent { message, cut }) => {
-                let part =
-                    if job.about.decision().is_some_and(Decision::is_open) { Part::Question } else { Part::Answer };
+                let part = if job.about.decision().is_some_and(Decision::is_open) {
+                    Part::Question
+                } else {
+                    Part::Answer
+                };
                 let first_page = (cut && is_card).then(|| Page {
                     thread: job.thread.as_ref().unwrap_or(&message).clone(),
                     part,
@@ -173,12 +208,15 @@ impl Cards {
                 Ok(CardOutcome::Dropped)
             }
             Err(Fault::Gone) if job.part != Part::Card => Ok(CardOutcome::Dropped),
-            Err(Fault::Refused { cause: Cause::Content, .. })
-                if is_card && job.thread.is_some() && job.card.message.is_none() =>
-            {
+            Err(Fault::Refused {
+                cause: Cause::Content,
+                ..
+            }) if is_card && job.thread.is_some() && job.card.message.is_none() => {
                 Ok(CardOutcome::Gone)
             }
-            Err(Fault::Gone) if job.card.message.is_some() || job.thread.is_some() => Ok(CardOutcome::Gone),
+            Err(Fault::Gone) if job.card.message.is_some() || job.thread.is_some() => {
+                Ok(CardOutcome::Gone)
+            }
             Err(fault) => Err(fault),
         })
     }
@@ -189,36 +227,72 @@ impl Cards {
         let in_doubt = job.tried_at.is_some() || matches!(fault, Fault::Uncertain(_));
         if let Some(wait) = fault.asked_wait() {
             self.app.metrics.throttled_calls.inc();
-            let outcome = CardOutcome::Failed { in_doubt, problem: None, shared: false, retry_at: None };
+            let outcome = CardOutcome::Failed {
+                in_doubt,
+                problem: None,
+                shared: false,
+                retry_at: None,
+            };
             return (outcome, Next::pause_until(now + wait));
         }
 
         self.app.metrics.failed_calls.inc();
-        if job.card.problem.as_deref() != Some(fault.problem()) && (*failures == 0 || job.card.message.is_none()) {
-            let decision = job.about.decision().map(|it| tracing::field::display(it.id));
+        if job.card.problem.as_deref() != Some(fault.problem())
+            && (*failures == 0 || job.card.message.is_none())
+        {
+            let decision = job
+                .about
+                .decision()
+                .map(|it| tracing::field::display(it.id));
             tracing::warn!(team_id = job.about.team().0, decision, channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
         }
         *failures = failures.saturating_add(1);
         let problem = Some(fault.problem().to_owned());
-        let backoff = if *failures > QUICK_RETRIES { SLOW_RETRY } else { SECOND * (1 << (*failures - 1).min(3)) };
+        let backoff = if *failures > QUICK_RETRIES {
+            SLOW_RETRY
+        } else {
+            SECOND * (1 << (*failures - 1).min(3))
+        };
         let (retry_at, latest) = match fault {
-            Fault::Refused { cause: Cause::Content, .. } => {
+            Fault::Refused {
+                cause: Cause::Content,
+                ..
+            } => {
                 // Ever more seldom, since these pile up, and a platform bans those who are refused too often.
-                let wait = ((now - job.about.created_at()) / 4).to_std().unwrap_or_default().max(SLOW_RETRY);
+                let wait = ((now - job.about.created_at()) / 4)
+                    .to_std()
+                    .unwrap_or_default()
+                    .max(SLOW_RETRY);
                 return (
-                    CardOutcome::Failed { in_doubt, problem, shared: false, retry_at: Some(now + wait) },
+                    CardOutcome::Failed {
+                        in_doubt,
+                        problem,
+                        shared: false,
+                        retry_at: Some(now + wait),
+                    },
                     Next::Again,
                 );
             }
-            Fault::Refused { cause: Cause::Token | Cause::Setup, .. } => (None, now + SLOW_RETRY),
+            Fault::Refused {
+                cause: Cause::Token | Cause::Setup,
+                ..
+            } => (None, now + SLOW_RETRY),
             // If it is this message that the platform chokes on, the others go first.
             Fault::Uncertain(_) if *failures > 2 => (Some(now), now + backoff),
             _ => (None, now + backoff),
         };
         // A new card ends the rest early, so that its asker soon hears of the problem too.
         (
-            CardOutcome::Failed { in_doubt, problem, shared: true, retry_at },
-            Next::Between { earliest: now + SECOND, latest },
+            CardOutcome::Failed {
+                in_doubt,
+                problem,
+                shared: true,
+                retry_at,
+            },
+            Next::Between {
+                earliest: now + SECOND,
+                latest,
+            },
         )
     }
 }

@@ -31,8 +31,11 @@ impl Worker for Deadlines {
             Some(&(.., first)) if first > now => return Ok(Next::At(first)),
             Some(_) => {}
         }
-        let passed: Vec<_> =
-            deadlines.into_iter().filter(|&(.., at)| at <= now).map(|(team, id, _)| self.app.lapse(team, id)).collect();
+        let passed: Vec<_> = deadlines
+            .into_iter()
+            .filter(|&(.., at)| at <= now)
+            .map(|(team, id, _)| self.app.lapse(team, id))
+            .collect();
         try_join_all(passed).await?;
         Ok(Next::Again)
     }

@@ -33,7 +33,11 @@ impl Worker for Digests {
             Some(_) => {}
         }
         let team = self.app.team_by_id(*id).await?;
-        match self.app.post_due_digest(&team, &recipients(&self.chats, &team).await).await {
+        match self
+            .app
+            .post_due_digest(&team, &recipients(&self.chats, &team).await)
+            .await
+        {
             // Someone else was quicker.
             Ok(()) | Err(Error::Refused(Refusal::Conflict(_))) => Ok(Next::Again),
             Err(error) => Err(error),

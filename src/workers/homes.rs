@@ -47,18 +47,32 @@ impl Worker for Homes {
         let (Some(home), Ok(chat)) = (self.app.home(key), self.chats.get(person.platform)) else {
             return Ok(Next::Idle);
         };
-        let (now, mut visitor) = (self.app.clock.now(), self.app.visit(home.origin.clone()).await?);
-        if groups::complete(chat, &mut visitor, false).await.is_some() && visitor.teams().next().is_none() {
+        let (now, mut visitor) = (
+            self.app.clock.now(),
+            self.app.visit(home.origin.clone()).await?,
+        );
+        if groups::complete(chat, &mut visitor, false).await.is_some()
+            && visitor.teams().next().is_none()
+        {
             // They may own a team through a group that could not be checked.
             return Ok(Next::At(now + AFTER_A_FAILED_LOOKUP));
         }
-        let wanted = (self.app.home_picture(key, &home, &visitor).await?, home.opened_at);
+        let wanted = (
+            self.app.home_picture(key, &home, &visitor).await?,
+            home.opened_at,
+        );
         if drawn.shown.as_ref() == Some(&wanted) {
             return Ok(Next::Idle);
         }
         // What the person has just done is drawn at once.
-        let is_refresh = drawn.shown.as_ref().is_some_and(|(_, visit)| *visit == home.opened_at);
-        let wait = match chat.publish_home(workspace.as_deref(), person, &wanted.0).await {
+        let is_refresh = drawn
+            .shown
+            .as_ref()
+            .is_some_and(|(_, visit)| *visit == home.opened_at);
+        let wait = match chat
+            .publish_home(workspace.as_deref(), person, &wanted.0)
+            .await
+        {
             Ok(()) => {
                 drawn.shown = Some(wanted);
                 if !is_refresh {

@@ -28,13 +28,19 @@ pub enum Next {
     /// Sleep until the time, or until woken.
     At(Timestamp),
     /// Sleep until `latest`. A wake-up counts only from `earliest`.
-    Between { earliest: Timestamp, latest: Timestamp },
+    Between {
+        earliest: Timestamp,
+        latest: Timestamp,
+    },
 }
 
 impl Next {
     /// Sleep until the time, whatever happens.
     pub fn pause_until(time: Timestamp) -> Self {
-        Self::Between { earliest: time, latest: time }
+        Self::Between {
+            earliest: time,
+            latest: time,
+        }
     }
 }
 
@@ -55,7 +61,11 @@ pub trait Worker: Send + Sync + 'static {
     /// The keys that have work waiting.
     fn busy(&self) -> impl Future<Output = app::Result<Vec<Self::Key>>> + Send;
 
-    fn tick(&self, key: &Self::Key, state: &mut Self::State) -> impl Future<Output = app::Result<Next>> + Send;
+    fn tick(
+        &self,
+        key: &Self::Key,
+        state: &mut Self::State,
+    ) -> impl Future<Output = app::Result<Next>> + Send;
 }
 
 #[derive(Default)]
@@ -73,7 +83,8 @@ pub fn start<W: Worker>(app: &App, worker: W, mut woken: mpsc::UnboundedReceiver
         let mut lane = |key: W::Key| {
             let new_lane = |key: &W::Key| {
                 let bells = Arc::new(Bells::default());
-                app.tasks.spawn(run(app.clone(), worker.clone(), key.clone(), bells.clone()));
+                app.tasks
+                    .spawn(run(app.clone(), worker.clone(), key.clone(), bells.clone()));
                 bells
             };
             lanes.entry(key).or_insert_with_key(new_lane).clone()
@@ -107,7 +118,9 @@ async fn claim(app: &App, name: &str) -> Option<Lease> {
             Ok(None) => {}
             Err(error) => tracing::debug!(work = name, %error, "cannot claim a lease"),
         }
-        app.stopping.run_until_cancelled(tokio::time::sleep(wait)).await?;
+        app.stopping
+            .run_until_cancelled(tokio::time::sleep(wait))
+            .await?;
         wait = AFTER_AN_ERROR.min(wait * 2);
     }
 }
@@ -118,19 +131,34 @@ async fn run<W: Worker>(app: App, worker: Arc<W>, key: W::Key, bells: Arc<Bells>
     let (name, mut state, mut lease) = (W::name(&key), W::State::default(), None::<Lease>);
     loop {
         let is_last = app.stopping.is_cancelled();
-        if W::IS_SHARED && app.is_replica() && lease.as_ref().is_none_or(|lease| lease.lost.is_cancelled()) {
-            let Some(claimed) = claim(&app, &name).await else { return };
+        if W::IS_SHARED
+            && app.is_replica()
+            && lease.as_ref().is_none_or(|lease| lease.lost.is_cancelled())
+        {
+            let Some(claimed) = claim(&app, &name).await else {
+                return;
+            };
             lease = Some(claimed);
         }
         // This tick serves any wake-up so far.
         bells.wake.notified().now_or_never();
         bells.sweep.notified().now_or_never();
-        let next = match AssertUnwindSafe(worker.tick(&key, &mut state)).catch_unwind().await {
+        let next = match AssertUnwindSafe(worker.tick(&key, &mut state))
+            .catch_unwind()
+            .await
+        {
             Ok(Ok(next)) => next,
             Ok(Err(Error::Refused(Refusal::NotFound(_)))) if W::HAS_ONE_SUBJECT => Next::Idle,
             failed => {
-                let error = failed.ok().and_then(Result::err).map_or("a panic".to_owned(), |error| error.to_string());
-                tracing::error!(work = name, error, "background work failed, and will be tried again");
+                let error = failed
+                    .ok()
+                    .and_then(Result::err)
+                    .map_or("a panic".to_owned(), |error| error.to_string());
+                tracing::error!(
+                    work = name,
+                    error,
+                    "background work failed, and will be tried again"
+                );
                 Next::pause_until(app.clock.now() + AFTER_AN_ERROR)
             }
         };
@@ -143,7 +171,9 @@ async fn run<W: Worker>(app: App, worker: Arc<W>, key: W::Key, bells: Arc<Bells>
             match next {
                 Next::Again => {}
                 Next::Idle => any_bell.await,
-                Next::At(time) => tokio::select! { () = any_bell => {}, () = app.clock.sleep_until(time) => {} },
+                Next::At(time) => {
+                    tokio::select! { () = any_bell => {}, () = app.clock.sleep_until(time) => {} }
+                }
                 Next::Between { earliest, latest } => {
                     app.clock.sleep_until(earliest).await;
                     tokio::select! { () = bells.wake.notified() => {}, () = app.clock.sleep_until(latest) => {} }

@@ -34,10 +34,17 @@ impl Worker for Plans {
         let plan = self.app.plan(team, id).await?;
         match (plan.state, plan.due_at()) {
             (_, None) => return Ok(Next::Idle),
-            (Stage::Scheduled, Some(due)) if due > self.app.clock.now() => return Ok(Next::At(due)),
+            (Stage::Scheduled, Some(due)) if due > self.app.clock.now() => {
+                return Ok(Next::At(due));
+            }
             (Stage::Scheduled, _) => self.app.launch_if_due(team, id).await?,
             // A turn that a stop cuts short has stored nothing, and is taken again at the next start.
-            _ => self.app.stopping.run_until_cancelled(self.take_turn(plan)).await.unwrap_or(Ok(()))?,
+            _ => self
+                .app
+                .stopping
+                .run_until_cancelled(self.take_turn(plan))
+                .await
+                .unwrap_or(Ok(()))?,
         }
         Ok(Next::Again)
     }
@@ -46,8 +53,15 @@ impl Worker for Plans {
 impl Plans {
     async fn take_turn(&self, plan: Plan) -> app::Result<()> {
         let app = &self.app;
-        let route = app.routings(&*app.team_by_id(plan.team_id).await?, plan.project.as_deref(), &plan.routing).route();
-        let route = route.and_then(|route| app.models.account_for(&route).map(drop).map(|()| route));
+        let route = app
+            .routings(
+                &*app.team_by_id(plan.team_id).await?,
+                plan.project.as_deref(),
+                &plan.routing,
+            )
+            .route();
+        let route =
+            route.and_then(|route| app.models.account_for(&route).map(drop).map(|()| route));
         let mut turn = Turn {
             number: plan.turns + 1,
             ended: TurnEnd::Failed,
@@ -82,19 +96,31 @@ impl Plans {
                 Ok(output) => output,
                 Err(why) => break why,
             };
-            (turn.input_tokens, turn.output_tokens) =
-                (turn.input_tokens + output.input_tokens, turn.output_tokens + output.output_tokens);
+            (turn.input_tokens, turn.output_tokens) = (
+                turn.input_tokens + output.input_tokens,
+                turn.output_tokens + output.output_tokens,
+            );
             let reasons = match prompt::read(&output.text) {
                 Err(reason) => vec![reason],
-                Ok(proposal) => match app.end_turn(plan.clone(), turn.clone(), Ending::Proposed(proposal)).await? {
+                Ok(proposal) => match app
+                    .end_turn(plan.clone(), turn.clone(), Ending::Proposed(proposal))
+                    .await?
+                {
                     Verdict::Stored => return Ok(()),
                     Verdict::Refused(reasons) => reasons,
                 },
             };
             conversation.ask_for_repair(&output.text, &reasons);
-            turn.refusals.push(reasons.iter().map(|it| crate::domain::text::safe(it)).collect());
+            turn.refusals.push(
+                reasons
+                    .iter()
+                    .map(|it| crate::domain::text::safe(it))
+                    .collect(),
+            );
         };
         tracing::warn!(team_id = plan.team_id.0, plan = %plan.id, turn = turn.number, "a planner turn failed: {why}");
-        app.end_turn(plan, turn, Ending::Failed(why)).await.map(drop)
+        app.end_turn(plan, turn, Ending::Failed(why))
+            .await
+            .map(drop)
     }
 }

@@ -26,7 +26,11 @@ impl Worker for Retention {
 
     async fn tick(&self, (): &(), (): &mut ()) -> app::Result<Next> {
         let now = self.app.clock.now();
-        self.app.stopping.run_until_cancelled(self.app.prune(now - self.period)).await.transpose()?;
+        self.app
+            .stopping
+            .run_until_cancelled(self.app.prune(now - self.period))
+            .await
+            .transpose()?;
         Ok(Next::pause_until(now + EVERY))
     }
 }

@@ -8,7 +8,9 @@ use reqwest::{
     header::{CONTENT_TYPE, RETRY_AFTER},
     redirect::Policy,
 };
-use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP, Webhook};
+use standardwebhooks::{
+    HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP, Webhook,
+};
 use tokio::sync::OnceCell;
 
 use super::lanes::{Next, Worker};
@@ -34,19 +36,34 @@ impl Worker for Webhooks {
     }
 
     async fn tick(&self, id: &WebhookId, (): &mut ()) -> app::Result<Next> {
-        let Some(job) = self.app.webhook_job(*id).await? else { return Ok(Next::Idle) };
+        let Some(job) = self.app.webhook_job(*id).await? else {
+            return Ok(Next::Idle);
+        };
         if job.due_at > self.app.clock.now() {
             return Ok(Next::At(job.due_at));
         }
         let reply = self.send(&job).await.map_err(|error| format!("{error:#}"));
-        let (team_id, decision) = (job.endpoint.team.0, job.event.decision.map(tracing::field::display));
+        let (team_id, decision) = (
+            job.endpoint.team.0,
+            job.event.decision.map(tracing::field::display),
+        );
         let attempt = self.app.record_attempt(job, reply).await?;
-        let Some(error) = attempt.error else { return Ok(Next::Again) };
+        let Some(error) = attempt.error else {
+            return Ok(Next::Again);
+        };
         self.app.metrics.failed_webhooks.inc();
-        tracing::warn!(team_id, decision, webhook = id.0, event = attempt.seq, "a webhook failed: {error}");
+        tracing::warn!(
+            team_id,
+            decision,
+            webhook = id.0,
+            event = attempt.seq,
+            "a webhook failed: {error}"
+        );
         Ok(match (attempt.status, attempt.retry_at) {
             // These mean that the endpoint is overloaded, so its other events wait too.
-            (Some(429 | 502 | 504), Some(retry_at)) => Next::pause_until(retry_at.min(attempt.at + LONGEST_PAUSE)),
+            (Some(429 | 502 | 504), Some(retry_at)) => {
+                Next::pause_until(retry_at.min(attempt.at + LONGEST_PAUSE))
+            }
             _ => Next::Again,
         })
     }
@@ -56,22 +73,37 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 impl Webhooks {
     pub fn new(app: App, timeout: Duration) -> Self {
-        Self { app, timeout, client: OnceCell::new() }
+        Self {
+            app,
+            timeout,
+            client: OnceCell::new(),
+        }
     }
 
     async fn send(&self, job: &WebhookJob) -> anyhow::Result<WebhookReply> {
-        let WebhookJob { endpoint, event, .. } = job;
+        let WebhookJob {
+            endpoint, event, ..
+        } = job;
         let url = endpoint.url.parse()?;
         // The operator may have narrowed the policy since the endpoint was added.
-        self.app.addresses.check_url(&url).map_err(anyhow::Error::msg)?;
+        self.app
+            .addresses
+            .check_url(&url)
+            .map_err(anyhow::Error::msg)?;
         let build = async || {
-            let builder =
-                Client::builder().user_agent(concat!("yourcall/", env!("CARGO_PKG_VERSION"))).timeout(self.timeout);
+            let builder = Client::builder()
+                .user_agent(concat!("yourcall/", env!("CARGO_PKG_VERSION")))
+                .timeout(self.timeout);
             // A proxy would resolve the name itself, out of the policy's sight.
-            builder.no_proxy().redirect(Policy::none()).dns_resolver(Resolver(self.app.addresses.clone())).build()
+            builder
+                .no_proxy()
+                .redirect(Policy::none())
+                .dns_resolver(Resolver(self.app.addresses.clone()))
+                .build()
         };
         let timestamp = self.app.clock.now().timestamp();
-        let signature = Webhook::new(&endpoint.secret)?.sign(&event.id, timestamp, event.body.as_bytes())?;
+        let signature =
+            Webhook::new(&endpoint.secret)?.sign(&event.id, timestamp, event.body.as_bytes())?;
         let request = (self.client.get_or_try_init(build).await?.post(url))
             .header(CONTENT_TYPE, "application/json")
             .header(HEADER_WEBHOOK_ID, &event.id)
@@ -80,8 +112,14 @@ impl Webhooks {
             .body(event.body.clone());
         // An address may hold a secret of its own.
         let reply = request.send().await.map_err(reqwest::Error::without_url)?;
-        let seconds = reply.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
-        Ok(WebhookReply { status: reply.status().as_u16(), retry_after: seconds.map(Duration::from_secs) })
+        let seconds = reply
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.trim().parse().ok());
+        Ok(WebhookReply {
+            status: reply.status().as_u16(),
+            retry_after: seconds.map(Duration::from_secs),
+        })
     }
 }
 
@@ -92,11 +130,17 @@ impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {
         let policy = self.0.clone();
         Box::pin(async move {
-            let found: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            let allowed: Vec<SocketAddr> =
-                found.iter().copied().filter(|address| policy.check(address.ip()).is_ok()).collect();
+            let found: Vec<SocketAddr> =
+                tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            let allowed: Vec<SocketAddr> = found
+                .iter()
+                .copied()
+                .filter(|address| policy.check(address.ip()).is_ok())
+                .collect();
             if let (true, Some(refused)) = (allowed.is_empty(), found.first()) {
-                policy.check(refused.ip()).map_err(Box::<dyn Error + Send + Sync>::from)?;
+                policy
+                    .check(refused.ip())
+                    .map_err(Box::<dyn Error + Send + Sync>::from)?;
             }
             Ok(Box::new(allowed.into_iter()) as Addrs)
         })

@@ -47,8 +47,10 @@ impl Bench {
             ("YOURCALL_LISTEN", "127.0.0.1:0"),
             ("YOURCALL_LIMITS__REQUESTS_PER_SECOND", "1000000"),
         ];
-        let config =
-            Config::from_env(&HashMap::from(env.map(|(name, value)| (name.to_owned(), value.to_owned())))).unwrap();
+        let config = Config::from_env(&HashMap::from(
+            env.map(|(name, value)| (name.to_owned(), value.to_owned())),
+        ))
+        .unwrap();
         self.server = Some(Server::start(&config, self.clock.clone()).await.unwrap());
     }
 
@@ -57,10 +59,22 @@ impl Bench {
     }
 
     async fn call(&self, path: &str, body: Option<Value>) -> String {
-        let url = format!("http://{}/v1/{path}", self.server.as_ref().unwrap().address());
+        let url = format!(
+            "http://{}/v1/{path}",
+            self.server.as_ref().unwrap().address()
+        );
         let token = std::fs::read_to_string(self.folder.path().join("admin.token")).unwrap();
         let request = body.map_or(self.http.get(&url), |body| self.http.post(&url).json(&body));
-        request.bearer_auth(token.trim()).send().await.unwrap().error_for_status().unwrap().text().await.unwrap()
+        request
+            .bearer_auth(token.trim())
+            .send()
+            .await
+            .unwrap()
+            .error_for_status()
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
     }
 
     async fn ask(&self, n: usize) -> String {
@@ -76,8 +90,16 @@ impl Bench {
     }
 
     async fn answer(&self, id: &str, n: usize) {
-        let option = if n.is_multiple_of(7) { "sqlite" } else { "postgresql" };
-        self.call(&format!("decisions/{id}/answer"), Some(json!({"option": option}))).await;
+        let option = if n.is_multiple_of(7) {
+            "sqlite"
+        } else {
+            "postgresql"
+        };
+        self.call(
+            &format!("decisions/{id}/answer"),
+            Some(json!({"option": option})),
+        )
+        .await;
     }
 
     /// One in `open_every` is left open.
@@ -97,17 +119,32 @@ impl Bench {
             tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
             Mutex::new("2026-01-01T08:00:00Z".parse().unwrap()),
         );
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        let mut bench = Self { folder, clock: Arc::new(SetClock(clock)), http, server: None };
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .build()
+            .unwrap();
+        let mut bench = Self {
+            folder,
+            clock: Arc::new(SetClock(clock)),
+            http,
+            server: None,
+        };
         bench.start().await;
         bench.decide(0..SEED, usize::MAX).await;
         bench.stop().await;
-        copy_history(&bench.folder.path().join("yourcall.db"), (size - 14 * PER_DAY) / SEED).await;
+        copy_history(
+            &bench.folder.path().join("yourcall.db"),
+            (size - 14 * PER_DAY) / SEED,
+        )
+        .await;
         bench.start().await;
         *bench.clock.0.lock().unwrap() += 300 * DAY;
         for day in 0..14 {
             *bench.clock.0.lock().unwrap() += DAY;
-            bench.decide(SEED + day * PER_DAY..SEED + (day + 1) * PER_DAY, 100).await;
+            bench
+                .decide(SEED + day * PER_DAY..SEED + (day + 1) * PER_DAY, 100)
+                .await;
         }
         *bench.clock.0.lock().unwrap() += DAY / 2;
         bench
@@ -116,14 +153,25 @@ impl Bench {
 
 /// Adds `copies` of every decision, with its events, run and memory, under new numbers and names.
 async fn copy_history(file: &Path, copies: usize) {
-    let mut db = SqliteConnection::connect(&format!("sqlite://{}", file.display())).await.unwrap();
-    let (events, renamed) = ("(SELECT last_event FROM teams)", |column: &str| format!("{column} || '/' || n"));
+    let mut db = SqliteConnection::connect(&format!("sqlite://{}", file.display()))
+        .await
+        .unwrap();
+    let (events, renamed) = ("(SELECT last_event FROM teams)", |column: &str| {
+        format!("{column} || '/' || n")
+    });
     let tables = [
         (
             "decisions",
-            format!("number = number + n * {SEED}, run = {}, request_id = {}", renamed("run"), renamed("request_id")),
+            format!(
+                "number = number + n * {SEED}, run = {}, request_id = {}",
+                renamed("run"),
+                renamed("request_id")
+            ),
         ),
-        ("events", format!("seq = seq + n * {events}, number = number + n * {SEED}")),
+        (
+            "events",
+            format!("seq = seq + n * {events}, number = number + n * {SEED}"),
+        ),
         ("runs", format!("name = {}", renamed("name"))),
         ("memories", format!("place = {}", renamed("place"))),
     ];
@@ -131,29 +179,49 @@ async fn copy_history(file: &Path, copies: usize) {
     for (table, changes) in &tables {
         sql += &format!("CREATE TEMP TABLE seed AS SELECT * FROM {table}; BEGIN;");
         for n in 1..=copies {
-            let changes = changes.replace("n * ", &format!("{n} * ")).replace("|| n", &format!("|| {n}"));
-            sql += &format!("CREATE TEMP TABLE copy AS SELECT * FROM seed; UPDATE copy SET {changes};");
+            let changes = changes
+                .replace("n * ", &format!("{n} * "))
+                .replace("|| n", &format!("|| {n}"));
+            sql += &format!(
+                "CREATE TEMP TABLE copy AS SELECT * FROM seed; UPDATE copy SET {changes};"
+            );
             sql += &format!("INSERT INTO {table} SELECT * FROM copy; DROP TABLE copy;");
         }
         sql += "COMMIT; DROP TABLE seed;";
     }
     sql += "UPDATE teams SET last_decision = (SELECT MAX(number) FROM decisions), last_event = (SELECT MAX(seq) FROM events)";
-    sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut db).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(sql))
+        .execute(&mut db)
+        .await
+        .unwrap();
     db.close().await.unwrap();
     // So that writing it out does not slow the commits that are measured.
     std::fs::File::open(file).unwrap().sync_all().unwrap();
 }
 
 /// The median for each database, in milliseconds. They take turns, so that a slow spell falls on both.
-async fn measure(name: &str, benches: &mut [Bench], times: usize, run: impl AsyncFn(&mut Bench, usize) -> Duration) {
+async fn measure(
+    name: &str,
+    benches: &mut [Bench],
+    times: usize,
+    run: impl AsyncFn(&mut Bench, usize) -> Duration,
+) {
     let mut took = vec![Vec::new(); benches.len()];
     for turn in 0..times {
         for (bench, took) in benches.iter_mut().zip(&mut took) {
             took.push(run(bench, turn).await);
         }
     }
-    let medians: Vec<f64> = took.iter_mut().map(|it| it.select_nth_unstable(times / 2).1.as_secs_f64() * 1e3).collect();
-    println!("| {name} | {:.2} | {:.2} | {:.2} |", medians[0], medians[1], medians[1] / medians[0]);
+    let medians: Vec<f64> = took
+        .iter_mut()
+        .map(|it| it.select_nth_unstable(times / 2).1.as_secs_f64() * 1e3)
+        .collect();
+    println!(
+        "| {name} | {:.2} | {:.2} | {:.2} |",
+        medians[0],
+        medians[1],
+        medians[1] / medians[0]
+    );
 }
 
 async fn timed<T>(work: impl Future<Output = T>) -> Duration {
@@ -164,26 +232,43 @@ async fn timed<T>(work: impl Future<Output = T>) -> Duration {
 
 #[tokio::main]
 async fn main() {
-    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    rustls::crypto::aws_lc_rs::default_provider()
+        .install_default()
+        .ok();
     let mut benches = Vec::new();
     for size in SIZES {
         benches.push(Bench::with_history(size).await);
     }
     for bench in &benches {
-        let week: Value = serde_json::from_str(&bench.call("digest?period=week", None).await).unwrap();
+        let week: Value =
+            serde_json::from_str(&bench.call("digest?period=week", None).await).unwrap();
         println!("The week: {}", week["figures"]);
     }
-    println!("| Median, ms | {} | {} | Ratio |\n|---|---|---|---|", SIZES[0], SIZES[1]);
+    println!(
+        "| Median, ms | {} | {} | Ratio |\n|---|---|---|---|",
+        SIZES[0], SIZES[1]
+    );
     for format in ["markdown", "json"] {
         let path = format!("digest?period=week&format={format}");
-        measure(&format!("A week's digest, {format}"), &mut benches, 11, async |it, _| {
-            timed(it.call(&path, None)).await
-        })
+        measure(
+            &format!("A week's digest, {format}"),
+            &mut benches,
+            11,
+            async |it, _| timed(it.call(&path, None)).await,
+        )
         .await;
     }
-    measure("Pending list", &mut benches, 201, async |it, _| timed(it.call("decisions?state=open", None)).await).await;
-    measure("Ask", &mut benches, 201, async |it, turn| timed(it.ask(100_000 + turn)).await).await;
-    let answer = async |it: &mut Bench, turn: usize| timed(it.answer(&it.ask(200_000 + turn).await, turn)).await;
+    measure("Pending list", &mut benches, 201, async |it, _| {
+        timed(it.call("decisions?state=open", None)).await
+    })
+    .await;
+    measure("Ask", &mut benches, 201, async |it, turn| {
+        timed(it.ask(100_000 + turn)).await
+    })
+    .await;
+    let answer = async |it: &mut Bench, turn: usize| {
+        timed(it.answer(&it.ask(200_000 + turn).await, turn)).await
+    };
     measure("Answer", &mut benches, 201, answer).await;
     let restart = async |it: &mut Bench, _| {
         it.stop().await;

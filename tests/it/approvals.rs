@@ -2,10 +2,20 @@
 
 use crate::support::{chat::FakeChat, *};
 
-const DEPLOY: [&str; 6] = ["approve", "Deploy?", "--key", "deploy", "--subject", "4f2a91c"];
+const DEPLOY: [&str; 6] = [
+    "approve",
+    "Deploy?",
+    "--key",
+    "deploy",
+    "--subject",
+    "4f2a91c",
+];
 
 fn deploy(fields: Value) -> Value {
-    with(json!({"kind": "approval", "question": "Deploy?", "key": "deploy", "subject": "4f2a91c"}), fields)
+    with(
+        json!({"kind": "approval", "question": "Deploy?", "key": "deploy", "subject": "4f2a91c"}),
+        fields,
+    )
 }
 
 /// Presses a button, and returns the private reply.
@@ -117,20 +127,45 @@ async fn approvals_from_two_platforms_add_up_only_once_accounts_are_linked_from_
     let mut w = World::on(Route::SlackSocket).await;
     w.env.extend(w.discord.connect(&w.url));
     w.restart().await;
-    let flags = ["--channel", "slack:C1", "--channel", "discord:103", "--owner", "anyone"];
-    w.cli(&[&["team", "set", "default"], &flags[..]].concat()).await.exits(0);
+    let flags = [
+        "--channel",
+        "slack:C1",
+        "--channel",
+        "discord:103",
+        "--owner",
+        "anyone",
+    ];
+    w.cli(&[&["team", "set", "default"], &flags[..]].concat())
+        .await
+        .exits(0);
     let approve_on_both = async |subject: &str, on_discord: u32| {
-        let id = w.ask(deploy(json!({"quorum": 2, "subject": subject}))).await;
-        let in_channel = |channel: u32| w.copies(&id).into_iter().find(|card| card.channel == channel);
-        let (slack, discord) = eventually("both cards", async || in_channel(1).zip(in_channel(3))).await;
+        let id = w
+            .ask(deploy(json!({"quorum": 2, "subject": subject})))
+            .await;
+        let in_channel = |channel: u32| {
+            w.copies(&id)
+                .into_iter()
+                .find(|card| card.channel == channel)
+        };
+        let (slack, discord) =
+            eventually("both cards", async || in_channel(1).zip(in_channel(3))).await;
         vote(&w, 1, &slack, "Approve").await;
-        w.discord.press(on_discord, &discord, &discord.button("Approve")).await;
+        w.discord
+            .press(on_discord, &discord, &discord.button("Approve"))
+            .await;
         w.told(on_discord).await;
         w.decision(&id).await["approved"] == true
     };
-    has(&w.slash(1, 1, "link", &[("account", "discord:201")]).await.text, "/yourcall link slack:U1");
+    has(
+        &w.slash(1, 1, "link", &[("account", "discord:201")])
+            .await
+            .text,
+        "/yourcall link slack:U1",
+    );
     assert!(!approve_on_both("a", 2).await);
-    w.discord.command(1, 3, "link", &[("account", "slack:U1")]).await;
+    w.discord
+        .command(1, 3, "link", &[("account", "slack:U1")])
+        .await;
     has(&w.told(1).await, "count as one person");
     assert!(!approve_on_both("b", 1).await);
     assert!(approve_on_both("c", 2).await);
@@ -142,14 +177,35 @@ async fn a_token_approves_only_for_a_permitted_person_where_the_team_allows_it()
     let w = World::without_chat().await;
     w.set_team("default", &[], &["slack:U1".to_owned()]).await;
     let path = format!("/v1/decisions/{}/answer", w.ask(deploy(json!({}))).await);
-    let token = async |role: &str, name: &str| w.new_token("default", json!({"role": role, "name": name})).await;
-    let (theirs, approve) = (token("answer", "slack:U1").await, json!({"option": "approve"}));
-    theirs.post(&path, approve.clone()).await.refused(403, "forbidden");
-    w.cli(&["team", "set", "default", "--policy-tokens", "true"]).await.exits(0);
-    for other in [token("admin", "slack:U1").await, token("answer", "slack:U7").await, w.pipeline()] {
-        other.post(&path, approve.clone()).await.refused(403, "forbidden");
+    let token = async |role: &str, name: &str| {
+        w.new_token("default", json!({"role": role, "name": name}))
+            .await
+    };
+    let (theirs, approve) = (
+        token("answer", "slack:U1").await,
+        json!({"option": "approve"}),
+    );
+    theirs
+        .post(&path, approve.clone())
+        .await
+        .refused(403, "forbidden");
+    w.cli(&["team", "set", "default", "--policy-tokens", "true"])
+        .await
+        .exits(0);
+    for other in [
+        token("admin", "slack:U1").await,
+        token("answer", "slack:U7").await,
+        w.pipeline(),
+    ] {
+        other
+            .post(&path, approve.clone())
+            .await
+            .refused(403, "forbidden");
     }
-    theirs.post(&path, json!({"custom": "approve"})).await.refused(422, "invalid");
+    theirs
+        .post(&path, json!({"custom": "approve"}))
+        .await
+        .refused(422, "invalid");
     assert_eq!(theirs.post(&path, approve).await.is(200)["approved"], true);
     w.finish().await;
 }

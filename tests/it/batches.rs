@@ -12,7 +12,9 @@ fn batch() -> Value {
 }
 
 async fn verdicts(w: &World, id: &str) -> Vec<String> {
-    json::items(&w.admin().get(&format!("/v1/batches/{id}")).await.is(200)["decisions"]).map(verdict).collect()
+    json::items(&w.admin().get(&format!("/v1/batches/{id}")).await.is(200)["decisions"])
+        .map(verdict)
+        .collect()
 }
 
 async fn press(w: &World, who: u32, card: &Shown, label: &str) -> Shown {
@@ -80,11 +82,23 @@ scenario! {
 async fn a_batch_is_stored_whole_or_not_at_all_and_works_from_the_terminal() {
     let w = World::without_chat().await;
     for (members, message) in [
-        (json!([database(), {"question": "", "options": ["A"]}]), "decisions[1].question"),
-        (json!([database(), database_with(json!({"authority": "policy"}))]), "decisions[1].authority"),
+        (
+            json!([database(), {"question": "", "options": ["A"]}]),
+            "decisions[1].question",
+        ),
+        (
+            json!([database(), database_with(json!({"authority": "policy"}))]),
+            "decisions[1].authority",
+        ),
         (json!(vec![database(); 11]), "limit of 10"),
     ] {
-        has(&w.pipeline().post("/v1/batches", json!({"decisions": members})).await.refused(422, "invalid"), message);
+        has(
+            &w.pipeline()
+                .post("/v1/batches", json!({"decisions": members}))
+                .await
+                .refused(422, "invalid"),
+            message,
+        );
     }
     let file = w.folder.path().join("batch.json");
     std::fs::write(&file, batch().to_string()).unwrap();
@@ -92,13 +106,20 @@ async fn a_batch_is_stored_whole_or_not_at_all_and_works_from_the_terminal() {
     asking.says("Waiting for D-1").await;
     w.cli(&["answer", "B-1", "2,1,21"]).await.exits(2);
     assert_eq!(verdicts(&w, "B-1").await, ["open"; 3]);
-    w.cli(&["answer", "B-1", "2,", "kafka,", "3"]).await.exits(0);
+    w.cli(&["answer", "B-1", "2,", "kafka,", "3"])
+        .await
+        .exits(0);
     assert_eq!(asking.end().await.exits(0), "SQLite\nKafka\nRegion 3\n");
 
-    let once =
-        json!({"decisions": [database_with(json!({"request_id": "a"})), database_with(json!({"request_id": "b"}))]});
+    let once = json!({"decisions": [database_with(json!({"request_id": "a"})), database_with(json!({"request_id": "b"}))]});
     for status in [201, 200] {
-        assert_eq!(w.pipeline().post("/v1/batches", once.clone()).await.is(status)["id"], "B-4");
+        assert_eq!(
+            w.pipeline()
+                .post("/v1/batches", once.clone())
+                .await
+                .is(status)["id"],
+            "B-4"
+        );
     }
     w.finish().await;
 }
@@ -106,16 +127,31 @@ async fn a_batch_is_stored_whole_or_not_at_all_and_works_from_the_terminal() {
 #[tokio::test]
 async fn answers_that_could_land_on_the_wrong_question_or_option_are_refused() {
     let w = World::without_chat().await;
-    let workers = json!({"question": "How many workers?", "options": ["2", "4", "1"], "request_id": "a"});
-    let table = json!({"question": "The old table?", "options": ["Keep", "Drop"], "request_id": "b"});
-    w.pipeline().post("/v1/batches", json!({"decisions": [workers, table]})).await.is(201);
-    w.pipeline().post("/v1/batches", json!({"decisions": [table, workers]})).await.refused(409, "conflict");
+    let workers =
+        json!({"question": "How many workers?", "options": ["2", "4", "1"], "request_id": "a"});
+    let table =
+        json!({"question": "The old table?", "options": ["Keep", "Drop"], "request_id": "b"});
+    w.pipeline()
+        .post("/v1/batches", json!({"decisions": [workers, table]}))
+        .await
+        .is(201);
+    w.pipeline()
+        .post("/v1/batches", json!({"decisions": [table, workers]}))
+        .await
+        .refused(409, "conflict");
     for answers in ["2,1", "#2,,1"] {
         w.cli(&["answer", "B-1", answers]).await.exits(2);
     }
-    w.cli(&["answer", "B-1", "#2,1", "--note", "only staging"]).await.exits(2);
-    w.cli(&["revise", "D-2", "-o", "Drop", "-o", "Keep"]).await.exits(0);
-    w.admin().post("/v1/batches/B-1/answer", json!({"answers": "#2,1"})).await.refused(409, "conflict");
+    w.cli(&["answer", "B-1", "#2,1", "--note", "only staging"])
+        .await
+        .exits(2);
+    w.cli(&["revise", "D-2", "-o", "Drop", "-o", "Keep"])
+        .await
+        .exits(0);
+    w.admin()
+        .post("/v1/batches/B-1/answer", json!({"answers": "#2,1"}))
+        .await
+        .refused(409, "conflict");
     w.cli(&["answer", "D-2", "Keep"]).await.exits(0);
     w.cli(&["answer", "B-1", "#2"]).await.exits(0);
     assert_eq!(w.decision("D-1").await["resolution"]["label"], "4");
@@ -126,10 +162,17 @@ async fn answers_that_could_land_on_the_wrong_question_or_option_are_refused() {
 async fn a_batchs_id_serves_to_show_it_wait_for_it_and_cancel_it() {
     let w = World::without_chat().await;
     for _ in 0..2 {
-        let members = json!([database(), {"question": "Which queue?", "options": ["Kafka", "NATS"]}]);
-        w.pipeline().post("/v1/batches", json!({"decisions": members})).await.is(201);
+        let members =
+            json!([database(), {"question": "Which queue?", "options": ["Kafka", "NATS"]}]);
+        w.pipeline()
+            .post("/v1/batches", json!({"decisions": members}))
+            .await
+            .is(201);
     }
-    has(w.cli(&["show", "B-1"]).await.exits(0), "D-2 · Decision — Which queue?");
+    has(
+        w.cli(&["show", "B-1"]).await.exits(0),
+        "D-2 · Decision — Which queue?",
+    );
     assert_eq!(w.cli(&["wait", "B-1", "--no-wait"]).await.exits(75), "");
     let waiting = w.spawn(&["wait", "b-1"]);
     waiting.says("Waiting for D-1").await;

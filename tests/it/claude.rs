@@ -4,7 +4,9 @@ use crate::support::{terminal::Running, *};
 
 fn hook(w: &World, flags: &str, event: &str, tool: &str, input: Value) -> Running {
     let call = json!({"session_id": "s1", "cwd": "/repo/shop", "hook_event_name": event, "tool_name": tool, "tool_input": input});
-    w.shell(&format!("exec yourcall hook claude-code {flags} <<'END'\n{call}\nEND"))
+    w.shell(&format!(
+        "exec yourcall hook claude-code {flags} <<'END'\n{call}\nEND"
+    ))
 }
 
 async fn output(hook: Running) -> Value {
@@ -14,7 +16,10 @@ async fn output(hook: Running) -> Value {
 async fn denial(hook: Running) -> String {
     let output = output(hook).await;
     assert_eq!(output["permissionDecision"], "deny");
-    output["permissionDecisionReason"].as_str().unwrap().to_owned()
+    output["permissionDecisionReason"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 fn questions() -> Value {
@@ -77,24 +82,54 @@ scenario! {
 async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
     let mut w = World::without_chat().await;
     let ask = |w: &World, flags: &str| {
-        hook(w, flags, "PreToolUse", "AskUserQuestion", json!({"questions": [questions()["questions"][0]]}))
+        hook(
+            w,
+            flags,
+            "PreToolUse",
+            "AskUserQuestion",
+            json!({"questions": [questions()["questions"][0]]}),
+        )
     };
-    has(&denial(ask(&w, "--wait 1s")).await, "D-1 got no answer in time. That is not consent");
+    has(
+        &denial(ask(&w, "--wait 1s")).await,
+        "D-1 got no answer in time. That is not consent",
+    );
     let asking = ask(&w, "");
     w.appears("D-2").await;
-    w.admin().post("/v1/decisions/D-2/discuss", json!({"text": "How big?"})).await.is(200);
+    w.admin()
+        .post("/v1/decisions/D-2/discuss", json!({"text": "How big?"}))
+        .await
+        .is(200);
     has(&denial(asking).await, "a person asks: How big?");
     for id in ["D-1", "D-2"] {
         assert_eq!(verdict(&w.decision(id).await), "cancelled");
     }
-    for (command, reason) in
-        [(credential(), "credential"), ("ls \u{202e}".to_owned(), "could not see"), ("x".repeat(20_001), "limit")]
-    {
-        has(&denial(hook(&w, "--approve Bash", "PreToolUse", "Bash", json!({"command": command}))).await, reason);
+    for (command, reason) in [
+        (credential(), "credential"),
+        ("ls \u{202e}".to_owned(), "could not see"),
+        ("x".repeat(20_001), "limit"),
+    ] {
+        has(
+            &denial(hook(
+                &w,
+                "--approve Bash",
+                "PreToolUse",
+                "Bash",
+                json!({"command": command}),
+            ))
+            .await,
+            reason,
+        );
     }
-    has(&denial(w.shell("echo '{' | yourcall hook claude-code")).await, "not JSON");
+    has(
+        &denial(w.shell("echo '{' | yourcall hook claude-code")).await,
+        "not JSON",
+    );
     w.stop().await;
-    has(&denial(ask(&w, "--wait 1s")).await, "cannot reach the server");
+    has(
+        &denial(ask(&w, "--wait 1s")).await,
+        "cannot reach the server",
+    );
 }
 
 #[tokio::test]
@@ -103,18 +138,36 @@ async fn init_keeps_what_is_there_and_leaves_a_broken_project_alone() {
     let theirs = json!({"model": "opus", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}]}});
     w.write(".claude/settings.json", &format!("\u{feff}{theirs}\r\n"));
     w.write(".mcp.json", "{\n,}");
-    has(&w.shell("yourcall init claude-code").end().await.stderr, "line 2");
+    has(
+        &w.shell("yourcall init claude-code").end().await.stderr,
+        "line 2",
+    );
     lacks(&w.read(".claude/settings.json"), "yourcall");
 
-    w.write(".mcp.json", r#"{"mcpServers": {"other": {"command": "x"}}}"#);
-    w.shell("yourcall init claude-code --approve Bash; yourcall init claude-code").end().await.exits(0);
-    let [settings, mcp] =
-        [".claude/settings.json", ".mcp.json"].map(|name| serde_json::from_str::<Value>(&w.read(name)).unwrap());
+    w.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"other": {"command": "x"}}}"#,
+    );
+    w.shell("yourcall init claude-code --approve Bash; yourcall init claude-code")
+        .end()
+        .await
+        .exits(0);
+    let [settings, mcp] = [".claude/settings.json", ".mcp.json"]
+        .map(|name| serde_json::from_str::<Value>(&w.read(name)).unwrap());
     let matchers = |event: &str| {
-        settings["hooks"][event].as_array().unwrap().iter().map(|it| it["matcher"].clone()).collect::<Vec<_>>()
+        settings["hooks"][event]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["matcher"].clone())
+            .collect::<Vec<_>>()
     };
     assert_eq!(
-        json!([settings["model"], matchers("PreToolUse"), matchers("PermissionRequest")]),
+        json!([
+            settings["model"],
+            matchers("PreToolUse"),
+            matchers("PermissionRequest")
+        ]),
         json!(["opus", ["Bash", "AskUserQuestion"], ["Bash"]])
     );
     assert_eq!(

@@ -3,17 +3,27 @@
 use crate::support::*;
 
 fn about(topic: &str) -> Value {
-    with(database(), json!({"question": format!("Which database for {topic}?"), "deadline": "never"}))
+    with(
+        database(),
+        json!({"question": format!("Which database for {topic}?"), "deadline": "never"}),
+    )
 }
 
 fn listed(list: &Shown) -> Vec<&str> {
-    list.labels().into_iter().filter_map(|label| label.strip_prefix("Open ")).collect()
+    list.labels()
+        .into_iter()
+        .filter_map(|label| label.strip_prefix("Open "))
+        .collect()
 }
 
 /// A second team, at home in channel 5 and owned by people 1 and 5, with a D-1 of its own.
 async fn add_ops(w: &World) -> world::Api {
-    w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
-    w.set_team("ops", &[5], &[w.chat.person(1), w.chat.person(5)]).await;
+    w.admin()
+        .post("/v1/teams", json!({"name": "ops"}))
+        .await
+        .is(201);
+    w.set_team("ops", &[5], &[w.chat.person(1), w.chat.person(5)])
+        .await;
     let ops = w.admin().in_team("ops");
     ops.post("/v1/decisions", about("the pager")).await.is(201);
     ops
@@ -268,7 +278,10 @@ async fn slack_forgives_phone_typing_and_names_the_nearest_command() {
         ("decide", "Did you mean `/yourcall answer`?"),
         ("help answer", "`/yourcall answer ID ANSWER`"),
         ("", "`/yourcall help`"),
-        ("answer 1", "The answer is missing. Write `/yourcall answer ID ANSWER`"),
+        (
+            "answer 1",
+            "The answer is missing. Write `/yourcall answer ID ANSWER`",
+        ),
         ("cancel 1 2", "was not understood, so nothing was done"),
         ("assign 1 ana", "Type @ and pick"),
         ("  Answer  d–1   “SQLite” ", "2. SQLite"),
@@ -287,19 +300,41 @@ async fn discord_suggests_only_what_the_person_may_see() {
     w.ask(about(&"🚀".repeat(300))).await;
     add_ops(&w).await;
     let values = async |who: u32, channel: u32, name: &str, args: &[(&str, &str)]| {
-        w.discord.suggestions(who, channel, name, args).await.into_iter().map(|(_, value)| value).collect::<Vec<_>>()
+        w.discord
+            .suggestions(who, channel, name, args)
+            .await
+            .into_iter()
+            .map(|(_, value)| value)
+            .collect::<Vec<_>>()
     };
     assert_eq!(values(1, 1, "answer", &[("id", "")]).await, ["D-2", "D-3"]);
     assert_eq!(values(1, 1, "show", &[("id", "BILL")]).await, ["D-1"]);
-    assert_eq!(values(1, 9, "cancel", &[("id", "pager")]).await, ["ops/D-1"]);
+    assert_eq!(
+        values(1, 9, "cancel", &[("id", "pager")]).await,
+        ["ops/D-1"]
+    );
     assert_eq!(values(5, 9, "show", &[("id", "")]).await, ["D-1"]);
     assert!(values(7, 9, "show", &[("id", "")]).await.is_empty());
-    assert!(values(5, 9, "answer", &[("id", "D-2"), ("answer", "")]).await.is_empty());
+    assert!(
+        values(5, 9, "answer", &[("id", "D-2"), ("answer", "")])
+            .await
+            .is_empty()
+    );
 
-    let offered = w.discord.suggestions(1, 1, "answer", &[("id", "D-2"), ("answer", "sqli")]).await;
+    let offered = w
+        .discord
+        .suggestions(1, 1, "answer", &[("id", "D-2"), ("answer", "sqli")])
+        .await;
     assert_eq!(offered, [("2. SQLite".to_owned(), "#2".to_owned())]);
     has(
-        &w.slash(1, 1, "answer", &[("id", "D-2 · Which database for orders?"), ("answer", "#2")]).await.text,
+        &w.slash(
+            1,
+            1,
+            "answer",
+            &[("id", "D-2 · Which database for orders?"), ("answer", "#2")],
+        )
+        .await
+        .text,
         "2. SQLite",
     );
     w.finish().await;

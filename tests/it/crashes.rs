@@ -7,7 +7,11 @@ use crate::support::{
 };
 
 fn process() -> Setup {
-    Setup { process: true, env: &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1")], ..Setup::default() }
+    Setup {
+        process: true,
+        env: &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1")],
+        ..Setup::default()
+    }
 }
 
 async fn crash(w: &mut World) {
@@ -19,7 +23,10 @@ async fn killed_during_the_post(w: &mut World, trouble: Trouble) {
     w.trouble(Call::Post, 1, trouble);
     let id = w.ask(database()).await;
     w.troubles_have_struck().await;
-    assert_eq!(w.copies(&id).len(), usize::from(trouble == Trouble::HangAfter));
+    assert_eq!(
+        w.copies(&id).len(),
+        usize::from(trouble == Trouble::HangAfter)
+    );
     crash(w).await;
 
     w.delivery_is(&id, "delivered").await;

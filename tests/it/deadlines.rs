@@ -107,15 +107,25 @@ scenario! {
 #[tokio::test]
 async fn the_request_beats_the_run_which_beats_the_team() {
     let w = World::without_chat().await;
-    w.cli(&["team", "set", "default", "--deadline", "never"]).await.exits(0);
-    w.cli(&["runs", "set", "quick", "--deadline", "2h"]).await.exits(0);
+    w.cli(&["team", "set", "default", "--deadline", "never"])
+        .await
+        .exits(0);
+    w.cli(&["runs", "set", "quick", "--deadline", "2h"])
+        .await
+        .exits(0);
     for (fields, deadline) in [
         (json!({}), Value::Null),
         (json!({"run": "quick"}), json!("2027-01-15T10:00:00Z")),
-        (json!({"run": "quick", "deadline": "1h"}), json!("2027-01-15T09:00:00Z")),
+        (
+            json!({"run": "quick", "deadline": "1h"}),
+            json!("2027-01-15T09:00:00Z"),
+        ),
         (json!({"run": "quick", "authority": "owner"}), Value::Null),
     ] {
-        assert_eq!(w.asked(database_with(fields)).await["deadline_at"], deadline);
+        assert_eq!(
+            w.asked(database_with(fields)).await["deadline_at"],
+            deadline
+        );
     }
     w.finish().await;
 }

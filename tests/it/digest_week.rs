@@ -23,26 +23,84 @@ enum Fate {
 use Fate::*;
 
 const SCRIPT: [Line; 12] = [
-    Line { at: "03-22T10:00", key: "cache", fate: Accepted(4) },
-    Line { at: "03-23T10:00", key: "queue", fate: Overridden(30) },
-    Line { at: "03-24T10:00", key: "logs", fate: Express },
-    Line { at: "03-25T10:00", key: "store", fate: Overridden(20) },
-    Line { at: "03-25T12:00", key: "search", fate: Accepted(7) },
-    Line { at: "03-26T09:00", key: "store", fate: Overridden(3) },
-    Line { at: "03-26T11:00", key: "region", fate: Custom(95) },
-    Line { at: "03-26T14:00", key: "region", fate: Remembered },
-    Line { at: "03-27T23:30", key: "backups", fate: Express },
-    Line { at: "03-28T00:30", key: "store", fate: Overridden(60) },
-    Line { at: "03-28T12:00", key: "mail", fate: Accepted(11) },
-    Line { at: "03-28T15:00", key: "metrics", fate: Accepted(1) },
+    Line {
+        at: "03-22T10:00",
+        key: "cache",
+        fate: Accepted(4),
+    },
+    Line {
+        at: "03-23T10:00",
+        key: "queue",
+        fate: Overridden(30),
+    },
+    Line {
+        at: "03-24T10:00",
+        key: "logs",
+        fate: Express,
+    },
+    Line {
+        at: "03-25T10:00",
+        key: "store",
+        fate: Overridden(20),
+    },
+    Line {
+        at: "03-25T12:00",
+        key: "search",
+        fate: Accepted(7),
+    },
+    Line {
+        at: "03-26T09:00",
+        key: "store",
+        fate: Overridden(3),
+    },
+    Line {
+        at: "03-26T11:00",
+        key: "region",
+        fate: Custom(95),
+    },
+    Line {
+        at: "03-26T14:00",
+        key: "region",
+        fate: Remembered,
+    },
+    Line {
+        at: "03-27T23:30",
+        key: "backups",
+        fate: Express,
+    },
+    Line {
+        at: "03-28T00:30",
+        key: "store",
+        fate: Overridden(60),
+    },
+    Line {
+        at: "03-28T12:00",
+        key: "mail",
+        fate: Accepted(11),
+    },
+    Line {
+        at: "03-28T15:00",
+        key: "metrics",
+        fate: Accepted(1),
+    },
 ];
 
 /// The figures of the script's lines between two times, worked out from the script alone.
 fn figures(from: &str, to: &str) -> [String; 5] {
-    let fates: Vec<Fate> = SCRIPT.iter().filter(|line| (from..to).contains(&line.at)).map(|line| line.fate).collect();
+    let fates: Vec<Fate> = SCRIPT
+        .iter()
+        .filter(|line| (from..to).contains(&line.at))
+        .map(|line| line.fate)
+        .collect();
     let mut waits: Vec<u64> = fates
         .iter()
-        .filter_map(|fate| if let Accepted(m) | Overridden(m) | Custom(m) = fate { Some(m * 60) } else { None })
+        .filter_map(|fate| {
+            if let Accepted(m) | Overridden(m) | Custom(m) = fate {
+                Some(m * 60)
+            } else {
+                None
+            }
+        })
         .collect();
     waits.sort();
     let spell = |seconds: u64| match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
@@ -51,24 +109,63 @@ fn figures(from: &str, to: &str) -> [String; 5] {
         (h, 0, _) => format!("{h}h"),
         (h, m, _) => format!("{h}h {m}m"),
     };
-    let (n, accepted) = (waits.len(), fates.iter().filter(|fate| matches!(fate, Accepted(_))).count());
+    let (n, accepted) = (
+        waits.len(),
+        fates
+            .iter()
+            .filter(|fate| matches!(fate, Accepted(_)))
+            .count(),
+    );
     let or_none = |value: &dyn Fn() -> String| if n == 0 { "none".to_owned() } else { value() };
     [
         fates.len().to_string(),
-        or_none(&|| spell(if n % 2 == 1 { waits[n / 2] } else { (waits[n / 2 - 1] + waits[n / 2]) / 2 })),
         or_none(&|| {
-            spell(*waits.iter().find(|&&w| 10 * waits.iter().filter(|&&other| other <= w).count() >= 9 * n).unwrap())
+            spell(if n % 2 == 1 {
+                waits[n / 2]
+            } else {
+                (waits[n / 2 - 1] + waits[n / 2]) / 2
+            })
         }),
-        or_none(&|| format!("{:.0}%, {accepted} of {n}", 100.0 * accepted as f64 / n as f64)),
-        fates.iter().filter(|fate| **fate == Remembered).count().to_string(),
+        or_none(&|| {
+            spell(
+                *waits
+                    .iter()
+                    .find(|&&w| 10 * waits.iter().filter(|&&other| other <= w).count() >= 9 * n)
+                    .unwrap(),
+            )
+        }),
+        or_none(&|| {
+            format!(
+                "{:.0}%, {accepted} of {n}",
+                100.0 * accepted as f64 / n as f64
+            )
+        }),
+        fates
+            .iter()
+            .filter(|fate| **fate == Remembered)
+            .count()
+            .to_string(),
     ]
 }
 
 #[track_caller]
 fn shows_figures(digest: &Shown, [before, from, to]: [&str; 3]) {
-    let names = ["Decided", "Median time to answer", "90th percentile", "★ accepted", "Saved by memory"];
-    for ((name, now), previous) in names.iter().zip(figures(from, to)).zip(figures(before, from)) {
-        has(&digest.text.replace('*', ""), &format!("{name}: {now} (before: {previous})"));
+    let names = [
+        "Decided",
+        "Median time to answer",
+        "90th percentile",
+        "★ accepted",
+        "Saved by memory",
+    ];
+    for ((name, now), previous) in names
+        .iter()
+        .zip(figures(from, to))
+        .zip(figures(before, from))
+    {
+        has(
+            &digest.text.replace('*', ""),
+            &format!("{name}: {now} (before: {previous})"),
+        );
     }
 }
 
@@ -76,7 +173,11 @@ fn shows_figures(digest: &Shown, [before, from, to]: [&str; 3]) {
 async fn act(w: &World, teams: &[(Api, u32)], index: usize) {
     let Line { at, key, fate } = &SCRIPT[index];
     w.clock.set(at);
-    let run = if *fate == Express { "nightly".to_owned() } else { format!("build-{index}") };
+    let run = if *fate == Express {
+        "nightly".to_owned()
+    } else {
+        format!("build-{index}")
+    };
     let request = json!({
         "question": format!("Which {key} for the shop?"), "key": key, "options": ["Managed", "Self-hosted"], "run": run,
         "project": "shop", "scope": if *key == "region" { "project" } else { "run" },
@@ -84,28 +185,74 @@ async fn act(w: &World, teams: &[(Api, u32)], index: usize) {
     });
     let mut cards = Vec::new();
     for (api, channel) in teams {
-        let id = api.post("/v1/decisions", request.clone()).await.is(201)["id"].as_str().unwrap().to_owned();
+        let id = api.post("/v1/decisions", request.clone()).await.is(201)["id"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         if !matches!(fate, Express | Remembered) {
             let path = format!("/v1/decisions/{id}");
-            eventually("the card", async || api.get(&path).await.body["delivery"][0]["url"].as_str().map(drop)).await;
-            cards.push((api, path, w.saying(*channel, &format!("Which {key} for")).pop().unwrap()));
+            eventually("the card", async || {
+                api.get(&path).await.body["delivery"][0]["url"]
+                    .as_str()
+                    .map(drop)
+            })
+            .await;
+            cards.push((
+                api,
+                path,
+                w.saying(*channel, &format!("Which {key} for"))
+                    .pop()
+                    .unwrap(),
+            ));
         }
     }
-    let (Accepted(minutes) | Overridden(minutes) | Custom(minutes)) = fate else { return };
+    let (Accepted(minutes) | Overridden(minutes) | Custom(minutes)) = fate else {
+        return;
+    };
     w.clock.advance(minutes * 60);
     for (api, path, card) in cards {
         match fate {
             // Nobody collects the last answer.
             _ if *key == "metrics" => {
-                let admin = w.admin().in_team(if card.channel == 1 { "default" } else { "ops" });
-                admin.post(&format!("{path}/answer"), json!({"option": "managed"})).await.is(200);
+                let admin = w
+                    .admin()
+                    .in_team(if card.channel == 1 { "default" } else { "ops" });
+                admin
+                    .post(&format!("{path}/answer"), json!({"option": "managed"}))
+                    .await
+                    .is(200);
                 continue;
             }
-            Custom(_) => w.chat.submit(2, &w.open_form(2, &card).await, "Frankfurt, near our users", None).await,
-            _ => w.click(1, &card, if matches!(fate, Accepted(_)) { "1" } else { "2" }).await,
+            Custom(_) => {
+                w.chat
+                    .submit(
+                        2,
+                        &w.open_form(2, &card).await,
+                        "Frankfurt, near our users",
+                        None,
+                    )
+                    .await
+            }
+            _ => {
+                w.click(
+                    1,
+                    &card,
+                    if matches!(fate, Accepted(_)) {
+                        "1"
+                    } else {
+                        "2"
+                    },
+                )
+                .await
+            }
         }
         for part in ["waiting for the pipeline", "picked up"] {
-            eventually(part, async || w.saying(card.channel, part).into_iter().find(|it| it.id == card.id)).await;
+            eventually(part, async || {
+                w.saying(card.channel, part)
+                    .into_iter()
+                    .find(|it| it.id == card.id)
+            })
+            .await;
             api.get(&path).await.is(200);
         }
     }
@@ -113,7 +260,11 @@ async fn act(w: &World, teams: &[(Api, u32)], index: usize) {
 
 fn picture(digest: &Shown) -> String {
     let ids = regex::Regex::new(r"/p\d{10,}|/\d{15,}").unwrap();
-    format!("{}\n\n{:?}", ids.replace_all(&digest.text, "/MESSAGE"), digest.labels())
+    format!(
+        "{}\n\n{:?}",
+        ids.replace_all(&digest.text, "/MESSAGE"),
+        digest.labels()
+    )
 }
 
 scenario! {

@@ -8,22 +8,42 @@ const DIGEST: &str = "Digest for the team";
 const DAY: u64 = 86_400;
 
 fn about(what: &str, fields: Value) -> Value {
-    with(database_with(json!({"question": format!("Which database for {what}?"), "deadline": "never"})), fields)
+    with(
+        database_with(
+            json!({"question": format!("Which database for {what}?"), "deadline": "never"}),
+        ),
+        fields,
+    )
 }
 
 async fn post(w: &World) -> Shown {
     let before = w.saying(1, DIGEST).len();
-    assert_eq!(w.admin().post("/v1/digest", json!({})).await.is(200)["posted"], true);
+    assert_eq!(
+        w.admin().post("/v1/digest", json!({})).await.is(200)["posted"],
+        true
+    );
     w.nth_saying(1, DIGEST, before + 1).await
 }
 
 /// Every day at the hour after the clock's start.
 async fn schedule(w: &World) {
-    w.admin().send(Method::PATCH, "/v1/teams/default", json!({"digest": "daily 09:00 UTC"}).to_string()).await.is(200);
+    w.admin()
+        .send(
+            Method::PATCH,
+            "/v1/teams/default",
+            json!({"digest": "daily 09:00 UTC"}).to_string(),
+        )
+        .await
+        .is(200);
 }
 
 fn ids(section: &Value) -> Vec<&str> {
-    section.as_array().unwrap().iter().map(|entry| entry["id"].as_str().unwrap()).collect()
+    section
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry["id"].as_str().unwrap())
+        .collect()
 }
 
 scenario! {
@@ -199,35 +219,65 @@ scenario! {
 
 async fn five_thousand_decisions_fit(route: Route) {
     let env = &[("YOURCALL_LIMITS__OPEN_DECISIONS", "9999")];
-    let w = World::start(Setup { route: Some(route), bare: true, env, ..Setup::default() }).await;
+    let w = World::start(Setup {
+        route: Some(route),
+        bare: true,
+        env,
+        ..Setup::default()
+    })
+    .await;
     let (pipeline, admin) = (w.pipeline(), w.admin());
-    pipeline.put("/v1/runs/night", json!({"mode": "express"})).await.is(200);
-    let nasty = |n: usize| format!("{n} <!channel> @everyone [x](https://evil.example) {}", "*_&<🎲".repeat(25));
+    pipeline
+        .put("/v1/runs/night", json!({"mode": "express"}))
+        .await
+        .is(200);
+    let nasty = |n: usize| {
+        format!(
+            "{n} <!channel> @everyone [x](https://evil.example) {}",
+            "*_&<🎲".repeat(25)
+        )
+    };
     let request = |n: usize, run: &str| {
         json!({"question": nasty(n), "run": run, "options": [nasty(1), nasty(2), nasty(3), {"id": "d", "label": nasty(4)}],
                "recommendation": {"option": "d", "rationale": nasty(5)}})
     };
     for batch in 0..500 {
-        let members: Vec<Value> =
-            (0..10).map(|n| request(batch * 10 + n, if batch < 494 { "night" } else { "day" })).collect();
-        let id = pipeline.post("/v1/batches", json!({"decisions": members})).await.is(201)["id"].clone();
+        let members: Vec<Value> = (0..10)
+            .map(|n| request(batch * 10 + n, if batch < 494 { "night" } else { "day" }))
+            .collect();
+        let id = pipeline
+            .post("/v1/batches", json!({"decisions": members}))
+            .await
+            .is(201)["id"]
+            .clone();
         if batch >= 497 {
             admin
-                .post(&format!("/v1/batches/{}/answer", id.as_str().unwrap()), json!({"answers": "#1 ".repeat(10)}))
+                .post(
+                    &format!("/v1/batches/{}/answer", id.as_str().unwrap()),
+                    json!({"answers": "#1 ".repeat(10)}),
+                )
                 .await
                 .is(200);
         }
     }
     w.set_team("default", &[1], &[w.chat.person(1)]).await;
     let digest = post(&w).await;
-    ["· 30, of which", "· 4940, of which 3 here", "4970"].iter().for_each(|count| has(&digest.text, count));
+    ["· 30, of which", "· 4940, of which 3 here", "4970"]
+        .iter()
+        .for_each(|count| has(&digest.text, count));
     assert!(!w.chat.is_live(&digest, "evil.example"));
     w.click(1, &digest, "See the rest").await;
     let page = w.reply(1).await;
     w.click(1, &page, "Next").await;
     let page = w.reply(1).await;
     has(&page.text, "9 to 16 of 4940");
-    assert_eq!(page.labels().iter().filter(|label| label.starts_with("Overrule")).count(), 8);
+    assert_eq!(
+        page.labels()
+            .iter()
+            .filter(|label| label.starts_with("Overrule"))
+            .count(),
+        8
+    );
     w.click(1, &page, "Decided (30)").await;
     has(&w.told(1).await, "1 to 8 of 30");
     w.click(1, &digest, "Accept").await;
@@ -290,19 +340,41 @@ scenario! {
 async fn a_bad_schedule_or_period_is_refused_with_an_example() {
     let w = World::without_chat().await;
     for (schedule, cause) in [
-        ("mon-fri 09:00 Mars/Olympus", "`Mars/Olympus` is not a known time zone"),
+        (
+            "mon-fri 09:00 Mars/Olympus",
+            "`Mars/Olympus` is not a known time zone",
+        ),
         ("mon-fri 09:00", "a time zone are needed"),
         ("someday 09:00 UTC", "`someday`"),
         ("daily 25:00 UTC", "`25:00`"),
         ("weekly mon,tue 9 UTC", "one day"),
     ] {
-        let ended = w.cli(&["team", "set", "default", "--digest", schedule]).await;
+        let ended = w
+            .cli(&["team", "set", "default", "--digest", schedule])
+            .await;
         ended.exits(2);
-        [cause, "`mon-fri 09:00 Europe/Berlin`"].iter().for_each(|part| has(&ended.stderr, part));
+        [cause, "`mon-fri 09:00 Europe/Berlin`"]
+            .iter()
+            .for_each(|part| has(&ended.stderr, part));
     }
-    has(&w.admin().get("/v1/digest?period=2y").await.refused(422, "invalid"), "up to 92d");
-    w.pipeline().post("/v1/digest", json!({})).await.refused(403, "forbidden");
-    has(&w.admin().post("/v1/digest", json!({})).await.refused(409, "conflict"), "no channel");
+    has(
+        &w.admin()
+            .get("/v1/digest?period=2y")
+            .await
+            .refused(422, "invalid"),
+        "up to 92d",
+    );
+    w.pipeline()
+        .post("/v1/digest", json!({}))
+        .await
+        .refused(403, "forbidden");
+    has(
+        &w.admin()
+            .post("/v1/digest", json!({}))
+            .await
+            .refused(409, "conflict"),
+        "no channel",
+    );
     w.finish().await;
 }
 

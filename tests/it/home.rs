@@ -8,7 +8,13 @@ async fn open(w: &World, who: u32) {
 
 async fn home_saying(w: &World, who: u32, part: &str) -> Shown {
     w.in_time(eventually(part, async || {
-        w.slack.homes.lock().unwrap().get(&who).cloned().filter(|home| home.text.contains(part))
+        w.slack
+            .homes
+            .lock()
+            .unwrap()
+            .get(&who)
+            .cloned()
+            .filter(|home| home.text.contains(part))
     }))
     .await
 }
@@ -23,17 +29,31 @@ async fn home_shows_the_queue_and_stays_current() {
         for who in [1, 2, 7] {
             open(&w, who).await;
         }
-        lacks(&home_saying(&w, 7, "once you are an owner").await.text, "D-1");
+        lacks(
+            &home_saying(&w, 7, "once you are an owner").await.text,
+            "D-1",
+        );
 
-        w.click(1, &home_saying(&w, 1, "3 decisions wait for you").await, "2").await;
+        w.click(
+            1,
+            &home_saying(&w, 1, "3 decisions wait for you").await,
+            "2",
+        )
+        .await;
         let home = home_saying(&w, 1, "Your recent decisions").await;
         has(&home.text, "2 decisions wait for you");
         has(&home.text, "✅ 2. SQLite");
-        lacks(&home_saying(&w, 2, "2 decisions wait for you").await.text, "Your recent decisions");
+        lacks(
+            &home_saying(&w, 2, "2 decisions wait for you").await.text,
+            "Your recent decisions",
+        );
 
-        w.chat.submit(1, &w.open_form(1, &home).await, "DuckDB", None).await;
+        w.chat
+            .submit(1, &w.open_form(1, &home).await, "DuckDB", None)
+            .await;
         w.card_saying("D-2", "DuckDB").await;
-        w.click(1, &home_saying(&w, 1, "1 decision waits").await, "Open").await;
+        w.click(1, &home_saying(&w, 1, "1 decision waits").await, "Open")
+            .await;
         home_saying(&w, 1, "History").await;
 
         w.trouble(Call::Other, 0, Trouble::FailBefore);
@@ -42,7 +62,10 @@ async fn home_shows_the_queue_and_stays_current() {
         home_saying(&w, 2, "Nothing is waiting for you").await;
 
         w.set_team("default", &[1], &[w.chat.person(2)]).await;
-        lacks(&home_saying(&w, 1, "once you are an owner").await.text, "database");
+        lacks(
+            &home_saying(&w, 1, "once you are an owner").await.text,
+            "database",
+        );
         w.finish().await;
     }
 }

@@ -11,27 +11,63 @@ const OURS: &str = "zebra";
 async fn two_teams(w: &mut World) -> world::Api {
     let model = FakeModel::join(w).await;
     let about = |what: &str| {
-        database_with(json!({"question": format!("{OURS} {what}?"), "key": what, "run": "r", "project": "p"}))
+        database_with(
+            json!({"question": format!("{OURS} {what}?"), "key": what, "run": "r", "project": "p"}),
+        )
     };
     w.posted(about("open")).await;
-    let owner = w.new_token("default", json!({"role": "answer", "name": w.chat.person(1)})).await;
-    let path = format!("/v1/decisions/{}/answer", w.posted(about("settled")).await.0);
-    owner.post(&path, json!({"option": "sqlite", "note": OURS})).await.is(200);
-    w.posted(json!({"question": OURS, "kind": "approval"})).await;
-    w.pipeline().post("/v1/batches", json!({"decisions": [about("one"), about("two")]})).await.is(201);
-    w.admin().post("/v1/learnings", json!({"sentence": OURS})).await.is(201);
+    let owner = w
+        .new_token(
+            "default",
+            json!({"role": "answer", "name": w.chat.person(1)}),
+        )
+        .await;
+    let path = format!(
+        "/v1/decisions/{}/answer",
+        w.posted(about("settled")).await.0
+    );
+    owner
+        .post(&path, json!({"option": "sqlite", "note": OURS}))
+        .await
+        .is(200);
+    w.posted(json!({"question": OURS, "kind": "approval"}))
+        .await;
+    w.pipeline()
+        .post(
+            "/v1/batches",
+            json!({"decisions": [about("one"), about("two")]}),
+        )
+        .await
+        .is(201);
     w.admin()
-        .post("/v1/webhooks", json!({"url": "https://zebra.invalid/", "events": ["decision.expired"]}))
+        .post("/v1/learnings", json!({"sentence": OURS}))
+        .await
+        .is(201);
+    w.admin()
+        .post(
+            "/v1/webhooks",
+            json!({"url": "https://zebra.invalid/", "events": ["decision.expired"]}),
+        )
         .await
         .is(201);
     w.admin().post("/v1/digest", json!({})).await.is(200);
-    w.admin().post("/v1/plans", json!({"goal": OURS, "profile": "prototype"})).await.is(201);
-    model.turn(OURS, json!([crate::planner::ask("outcome")])).await;
-    w.admin().get("/v1/plans/P-1?wait=30").await.is(200);
-    w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
-    w.set_team("ops", &[5], &[w.chat.person(5)]).await;
-    eventually("every card", async || (w.db().await.count("cards WHERE due_at IS NOT NULL").await == 0).then_some(()))
+    w.admin()
+        .post("/v1/plans", json!({"goal": OURS, "profile": "prototype"}))
+        .await
+        .is(201);
+    model
+        .turn(OURS, json!([crate::planner::ask("outcome")]))
         .await;
+    w.admin().get("/v1/plans/P-1?wait=30").await.is(200);
+    w.admin()
+        .post("/v1/teams", json!({"name": "ops"}))
+        .await
+        .is(201);
+    w.set_team("ops", &[5], &[w.chat.person(5)]).await;
+    eventually("every card", async || {
+        (w.db().await.count("cards WHERE due_at IS NOT NULL").await == 0).then_some(())
+    })
+    .await;
     w.new_token("ops", json!({"role": "admin"})).await
 }
 
@@ -67,20 +103,27 @@ fn valid(path: &str) -> (&'static str, Value) {
         "preview" => ("?profile=product", json!({})),
         "memory" => ("?key=settled", json!({})),
         "retro" => ("?project=p", json!({})),
-        "decisions" => ("", database_with(json!({"key": "settled", "run": "r", "project": "p"}))),
+        "decisions" => (
+            "",
+            database_with(json!({"key": "settled", "run": "r", "project": "p"})),
+        ),
         "batches" => (
             "",
             json!({"decisions": [{"question": "A?", "options": ["a", "b"]}, {"question": "B?", "options": ["a", "b"]}]}),
         ),
         "learnings" => ("", json!({"sentence": "Theirs"})),
         "plans" => ("", json!({"goal": "Theirs"})),
-        "profiles" => {
-            ("", json!({"name": "theirs", "gates": [{"name": "launch", "items": [{"key": "a", "title": "A"}]}]}))
-        }
+        "profiles" => (
+            "",
+            json!({"name": "theirs", "gates": [{"name": "launch", "items": [{"key": "a", "title": "A"}]}]}),
+        ),
         "teams" => ("", json!({"name": "more"})),
         "erasures" => ("", json!({"person": "slack:U1"})),
         "tokens" => ("", json!({"role": "ask"})),
-        "webhooks" => ("", json!({"url": "https://theirs.invalid/", "events": ["decision.expired"]})),
+        "webhooks" => (
+            "",
+            json!({"url": "https://theirs.invalid/", "events": ["decision.expired"]}),
+        ),
         _ => ("", json!({})),
     }
 }
@@ -89,11 +132,22 @@ fn valid(path: &str) -> (&'static str, Value) {
 async fn no_route_shows_or_changes_anything_of_another_team() {
     let mut w = World::on(Route::SlackHttp).await;
     let ops = two_teams(&mut w).await;
-    let (before, document) = (all_of_ours(&w).await, w.with_token("").get("/openapi.json").await.is(200));
-    let paths = document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1"));
+    let (before, document) = (
+        all_of_ours(&w).await,
+        w.with_token("").get("/openapi.json").await.is(200),
+    );
+    let paths = document["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(path, _)| path.starts_with("/v1"));
     let mut routes: Vec<(&String, Method)> = paths
         .flat_map(|(path, methods)| {
-            methods.as_object().unwrap().keys().map(move |it| (path, it.to_uppercase().parse().unwrap()))
+            methods
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(move |it| (path, it.to_uppercase().parse().unwrap()))
         })
         .collect();
     assert!(routes.len() > 50);
@@ -114,7 +168,11 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
         let ((query, body), is_ours) = (valid(path), path.contains('{') && method != Method::PUT);
         for name in if is_ours { names } else { &names[..1] } {
             let path = path.replace("{id}", name).replace("{name}", name) + query;
-            let body = if method == Method::GET { String::new() } else { body.to_string() };
+            let body = if method == Method::GET {
+                String::new()
+            } else {
+                body.to_string()
+            };
             let reply = ops.send(method.clone(), &path, body.clone()).await;
             lacks(&reply.body.to_string(), OURS);
             let expected: &[u16] = if is_ours {
@@ -124,9 +182,20 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
             } else {
                 &[200, 201]
             };
-            assert!(expected.contains(&reply.status), "{method} {path}: {}", reply.body);
-            ops.clone().in_team("default").send(method.clone(), &path, body.clone()).await.refused(403, "forbidden");
-            w.with_token("").send(method.clone(), &path, body).await.refused(401, "unauthorized");
+            assert!(
+                expected.contains(&reply.status),
+                "{method} {path}: {}",
+                reply.body
+            );
+            ops.clone()
+                .in_team("default")
+                .send(method.clone(), &path, body.clone())
+                .await
+                .refused(403, "forbidden");
+            w.with_token("")
+                .send(method.clone(), &path, body)
+                .await
+                .refused(401, "unauthorized");
         }
     }
     assert_eq!(all_of_ours(&w).await, before);
@@ -136,19 +205,47 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
 /// Each form of button id, aimed at the default team's records.
 async fn every_button(w: &World) -> Vec<String> {
     let mut db = w.db().await;
-    let mut all: Vec<String> =
-        ["pending:0", "log:0:database", "learnings:0", "judge:default:L-1:false"].map(String::from).into();
-    for target in db.texts("SELECT 'D-' || number || ':1:' || tag FROM decisions WHERE number <= 3").await {
-        let actions =
-            "1 custom discuss defaults overrule all approve changes edit done reject revoke open rule- rule-team";
-        all.extend(actions.split(' ').map(|action| format!("{target}:{action}")));
+    let mut all: Vec<String> = [
+        "pending:0",
+        "log:0:database",
+        "learnings:0",
+        "judge:default:L-1:false",
+    ]
+    .map(String::from)
+    .into();
+    for target in db
+        .texts("SELECT 'D-' || number || ':1:' || tag FROM decisions WHERE number <= 3")
+        .await
+    {
+        let actions = "1 custom discuss defaults overrule all approve changes edit done reject revoke open rule- rule-team";
+        all.extend(
+            actions
+                .split(' ')
+                .map(|action| format!("{target}:{action}")),
+        );
     }
-    let batch = db.texts("SELECT tag FROM decisions WHERE number = 4").await.remove(0);
-    all.extend(["next", "show:0", "pick:0:1:1", "type", "confirm:1,1"].map(|step| format!("batch:D-4:{batch}:{step}")));
-    let digest = db.texts("SELECT tag FROM bulletins WHERE content LIKE '{\"digest\"%'").await.remove(0);
-    all.extend([format!("accept:{digest}:"), format!("digest:{digest}:decided:0")]);
+    let batch = db
+        .texts("SELECT tag FROM decisions WHERE number = 4")
+        .await
+        .remove(0);
+    all.extend(
+        ["next", "show:0", "pick:0:1:1", "type", "confirm:1,1"]
+            .map(|step| format!("batch:D-4:{batch}:{step}")),
+    );
+    let digest = db
+        .texts("SELECT tag FROM bulletins WHERE content LIKE '{\"digest\"%'")
+        .await
+        .remove(0);
+    all.extend([
+        format!("accept:{digest}:"),
+        format!("digest:{digest}:decided:0"),
+    ]);
     let plan: Value = serde_json::from_str(&db.texts("SELECT plan FROM plans").await[0]).unwrap();
-    all.extend(MOVES.split(' ').map(|step| format!("plan:P-1:{}:{step}", text(&plan["tag"]))));
+    all.extend(
+        MOVES
+            .split(' ')
+            .map(|step| format!("plan:P-1:{}:{step}", text(&plan["tag"]))),
+    );
     all
 }
 

@@ -20,9 +20,19 @@ async fn choose(w: &World, fields: Value, options: &[&str]) {
 
 /// Each learning's id, status and confidence.
 async fn learned(w: &World, query: &str) -> Vec<String> {
-    let all = w.pipeline().get(&format!("/v1/learnings?{query}")).await.is(200);
-    let brief = |it: &Value| format!("{} {} {}", it["id"], it["status"], it["confidence"]).replace('"', "");
-    all["learnings"].as_array().unwrap().iter().map(brief).collect()
+    let all = w
+        .pipeline()
+        .get(&format!("/v1/learnings?{query}"))
+        .await
+        .is(200);
+    let brief =
+        |it: &Value| format!("{} {} {}", it["id"], it["status"], it["confidence"]).replace('"', "");
+    all["learnings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(brief)
+        .collect()
 }
 
 scenario! {
@@ -60,10 +70,23 @@ async fn contradiction_weakens_a_learning_and_finally_retires_it() {
     choose(&w, json!({}), &["sqlite"; 6]).await;
     assert_eq!(learned(&w, "").await, ["L-1 active 1.0"]);
     // Neither of these could have agreed.
-    choose(&w, json!({"options": ["PostgreSQL", "MySQL"]}), &["postgresql"]).await;
-    choose(&w, json!({"options": ["PostgreSQL", {"label": "SQLite", "status": "unavailable"}]}), &["postgresql"]).await;
+    choose(
+        &w,
+        json!({"options": ["PostgreSQL", "MySQL"]}),
+        &["postgresql"],
+    )
+    .await;
+    choose(
+        &w,
+        json!({"options": ["PostgreSQL", {"label": "SQLite", "status": "unavailable"}]}),
+        &["postgresql"],
+    )
+    .await;
     choose(&w, json!({}), &["postgresql"; 7]).await;
-    assert_eq!((learned(&w, "").await, learned(&w, "all=true").await), (vec![], vec!["L-1 active 0.3".to_owned()]));
+    assert_eq!(
+        (learned(&w, "").await, learned(&w, "all=true").await),
+        (vec![], vec!["L-1 active 0.3".to_owned()])
+    );
     choose(&w, json!({}), &["postgresql", "postgresql", "sqlite"]).await;
     assert_eq!(learned(&w, "all=true").await, ["L-1 retired 0.1"]);
     choose(&w, json!({}), &["sqlite"]).await;
@@ -83,24 +106,45 @@ async fn only_a_persons_free_choice_teaches_and_only_once() {
     w.answer(&first, "sqlite").await;
     for _ in 0..2 {
         assert_eq!(verdict(&w.asked(shared.clone()).await), "sqlite memory");
-        assert_eq!(verdict(&w.asked(asking(json!({"run": "replayed"}))).await), "sqlite replay");
+        assert_eq!(
+            verdict(&w.asked(asking(json!({"run": "replayed"}))).await),
+            "sqlite replay"
+        );
     }
     assert!(learned(&w, "all=true").await.is_empty());
 
-    w.pipeline().put("/v1/runs/night", json!({"mode": "express"})).await.is(200);
+    w.pipeline()
+        .put("/v1/runs/night", json!({"mode": "express"}))
+        .await
+        .is(200);
     let taken = w.ask(asking(json!({"run": "night"}))).await;
-    w.admin().post(&format!("/v1/decisions/{taken}/overrule"), json!({"option": "sqlite"})).await.is(200);
+    w.admin()
+        .post(
+            &format!("/v1/decisions/{taken}/overrule"),
+            json!({"option": "sqlite"}),
+        )
+        .await
+        .is(200);
     assert_eq!(learned(&w, "").await, ["L-1 active 0.85"]);
-    assert_eq!(verdict(&w.asked(asking(json!({"run": "night"}))).await), "postgresql express");
+    assert_eq!(
+        verdict(&w.asked(asking(json!({"run": "night"}))).await),
+        "postgresql express"
+    );
 
     let failing = w.ask(asking(json!({}))).await;
     w.answer(&failing, "sqlite").await;
     w.pipeline()
-        .post(&format!("/v1/decisions/{failing}/outcome"), json!({"round": 1, "result": "failed"}))
+        .post(
+            &format!("/v1/decisions/{failing}/outcome"),
+            json!({"round": 1, "result": "failed"}),
+        )
         .await
         .is(200);
     w.admin()
-        .post(&format!("/v1/decisions/{failing}/answer"), json!({"option": "postgresql", "round": 2}))
+        .post(
+            &format!("/v1/decisions/{failing}/answer"),
+            json!({"option": "postgresql", "round": 2}),
+        )
         .await
         .is(200);
     assert_eq!(learned(&w, "").await, ["L-1 active 0.9"]);
@@ -110,16 +154,38 @@ async fn only_a_persons_free_choice_teaches_and_only_once() {
 #[tokio::test]
 async fn questions_with_no_key_are_matched_by_their_words_and_a_scope_widens() {
     let w = World::without_chat().await;
-    let keyless = |question: &str, agent: &str| json!({"key": null, "question": question, "agent": agent});
+    let keyless =
+        |question: &str, agent: &str| json!({"key": null, "question": question, "agent": agent});
     let habits = async |fields: Value| w.asked(asking(fields)).await["habits"].clone();
-    for (question, text) in [("Which database for billing?", "DuckDB"), ("Which database for search?", "duckdb")] {
+    for (question, text) in [
+        ("Which database for billing?", "DuckDB"),
+        ("Which database for search?", "duckdb"),
+    ] {
         let id = w.ask(asking(keyless(question, "architect"))).await;
-        w.admin().post(&format!("/v1/decisions/{id}/answer"), json!({"custom": text})).await.is(200);
+        w.admin()
+            .post(
+                &format!("/v1/decisions/{id}/answer"),
+                json!({"custom": text}),
+            )
+            .await
+            .is(200);
     }
-    assert_eq!(habits(keyless("Which database for mail?", "architect")).await[0]["chosen"], 2);
-    assert_eq!(habits(keyless("What to uninstall?", "architect")).await, Value::Null);
-    assert_eq!(habits(keyless("Which database for mail?", "tester")).await, Value::Null);
-    w.admin().post("/v1/decisions/D-5/answer", json!({"custom": "DuckDB"})).await.is(200);
+    assert_eq!(
+        habits(keyless("Which database for mail?", "architect")).await[0]["chosen"],
+        2
+    );
+    assert_eq!(
+        habits(keyless("What to uninstall?", "architect")).await,
+        Value::Null
+    );
+    assert_eq!(
+        habits(keyless("Which database for mail?", "tester")).await,
+        Value::Null
+    );
+    w.admin()
+        .post("/v1/decisions/D-5/answer", json!({"custom": "DuckDB"}))
+        .await
+        .is(200);
     assert_eq!(learned(&w, "agent=tester").await, ["L-1 active 0.9"]);
 
     let yes_or_no = |question: &str| json!({"key": null, "question": question, "options": ["Yes", "No"], "recommendation": {"option": "yes"}});
@@ -133,18 +199,60 @@ async fn questions_with_no_key_are_matched_by_their_words_and_a_scope_widens() {
 #[tokio::test]
 async fn people_add_confirm_and_dismiss_from_the_terminal() {
     let w = World::without_chat().await;
-    let add = ["learnings", "add", "We avoid servers", "--project", "shop", "--key", "DB", "--answer", "SQLite"];
-    has(w.cli(&add).await.exits(0), "L-1 We avoid servers\n    active · confidence 0.90 · project shop");
-    has(w.cli(&["show", &w.ask(asking(json!({}))).await]).await.exits(0), "noted a preference for SQLite (L-1)");
-    assert_eq!(w.cli(&["learnings", "list", "--project", "blog"]).await.exits(0), "");
-    has(w.cli(&["learnings", "dismiss", "L-1"]).await.exits(0), "dismissed · confidence 0.00");
-    has(w.cli(&["learnings", "confirm", "1"]).await.exits(0), "confirmed · confidence 0.90");
+    let add = [
+        "learnings",
+        "add",
+        "We avoid servers",
+        "--project",
+        "shop",
+        "--key",
+        "DB",
+        "--answer",
+        "SQLite",
+    ];
+    has(
+        w.cli(&add).await.exits(0),
+        "L-1 We avoid servers\n    active · confidence 0.90 · project shop",
+    );
+    has(
+        w.cli(&["show", &w.ask(asking(json!({}))).await])
+            .await
+            .exits(0),
+        "noted a preference for SQLite (L-1)",
+    );
+    assert_eq!(
+        w.cli(&["learnings", "list", "--project", "blog"])
+            .await
+            .exits(0),
+        ""
+    );
+    has(
+        w.cli(&["learnings", "dismiss", "L-1"]).await.exits(0),
+        "dismissed · confidence 0.00",
+    );
+    has(
+        w.cli(&["learnings", "confirm", "1"]).await.exits(0),
+        "confirmed · confidence 0.90",
+    );
     w.cli(&["learnings", "confirm", "L-9"]).await.exits(2);
     w.cli(&["learnings", "add", &credential()]).await.exits(2);
-    w.pipeline().post("/v1/learnings", json!({"sentence": "Trust me"})).await.refused(403, "forbidden");
-    w.pipeline().post("/v1/learnings/L-1/dismiss", json!({})).await.refused(403, "forbidden");
-    w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
-    w.admin().in_team("ops").post("/v1/learnings/L-1/dismiss", json!({})).await.refused(404, "not_found");
+    w.pipeline()
+        .post("/v1/learnings", json!({"sentence": "Trust me"}))
+        .await
+        .refused(403, "forbidden");
+    w.pipeline()
+        .post("/v1/learnings/L-1/dismiss", json!({}))
+        .await
+        .refused(403, "forbidden");
+    w.admin()
+        .post("/v1/teams", json!({"name": "ops"}))
+        .await
+        .is(201);
+    w.admin()
+        .in_team("ops")
+        .post("/v1/learnings/L-1/dismiss", json!({}))
+        .await
+        .refused(404, "not_found");
     w.finish().await;
 }
 
@@ -159,7 +267,13 @@ async fn a_card_counts_all_agents_and_overruled_evidence_is_withdrawn() {
     );
     assert_eq!(learned(&w, "").await, ["L-1 active 0.85"]);
     for id in ["D-1", "D-2"] {
-        w.admin().post(&format!("/v1/decisions/{id}/overrule"), json!({"option": "postgresql"})).await.is(200);
+        w.admin()
+            .post(
+                &format!("/v1/decisions/{id}/overrule"),
+                json!({"option": "postgresql"}),
+            )
+            .await
+            .is(200);
     }
     assert_eq!(learned(&w, "all=true").await, ["L-1 retired 0.65"]);
     w.finish().await;

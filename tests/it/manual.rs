@@ -3,8 +3,12 @@
 use crate::support::*;
 
 pub fn commands(page: &str) -> String {
-    let text = std::fs::read_to_string(format!("{}/docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    text.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect()
+    let text =
+        std::fs::read_to_string(format!("{}/docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    text.split("```sh\n")
+        .skip(1)
+        .map(|block| block.split_once("```").unwrap().0)
+        .collect()
 }
 
 /// Runs the page while an owner takes the first option of whatever it asks, and returns what it printed.
@@ -12,10 +16,19 @@ async fn follow(page: &str) -> (World, String) {
     let w = World::without_chat().await;
     let owner = async {
         loop {
-            for open in w.admin().get("/v1/decisions?state=open").await.is(200)["decisions"].as_array().unwrap() {
-                let answer =
-                    open["options"][0].get("id").map_or(json!({"custom": "Stripe"}), |id| json!({"option": id}));
-                w.admin().post(&format!("/v1/decisions/{}/answer", open["id"].as_str().unwrap()), answer).await;
+            for open in w.admin().get("/v1/decisions?state=open").await.is(200)["decisions"]
+                .as_array()
+                .unwrap()
+            {
+                let answer = open["options"][0]
+                    .get("id")
+                    .map_or(json!({"custom": "Stripe"}), |id| json!({"option": id}));
+                w.admin()
+                    .post(
+                        &format!("/v1/decisions/{}/answer", open["id"].as_str().unwrap()),
+                        answer,
+                    )
+                    .await;
             }
             tokio::time::sleep(std::time::Duration::from_millis(20)).await;
         }
@@ -40,8 +53,14 @@ async fn prompts() {
 #[tokio::test]
 async fn sniper() {
     let (w, printed) = follow("sniper").await;
-    has(&w.read(".sniper/artifacts/SNPR-20270115-a1b2/decisions.yaml"), "D-design-001");
-    has(&printed, "recommendation_overridden: 1\n  escape_hatch_used: 0\n  override_success_rate: null");
+    has(
+        &w.read(".sniper/artifacts/SNPR-20270115-a1b2/decisions.yaml"),
+        "D-design-001",
+    );
+    has(
+        &printed,
+        "recommendation_overridden: 1\n  escape_hatch_used: 0\n  override_success_rate: null",
+    );
 }
 
 #[tokio::test]
@@ -49,7 +68,10 @@ async fn rstack() {
     let (w, printed) = follow("rstack").await;
     assert!(printed.ends_with("\nSQLite\nJira\nJira\n"), "{printed}");
     has(&w.read("contract.json"), r#""ticketing_platform": "jira""#);
-    assert_eq!(w.decision("D-4").await["question"], "Which payment provider?");
+    assert_eq!(
+        w.decision("D-4").await["question"],
+        "Which payment provider?"
+    );
 }
 
 #[tokio::test]
@@ -60,7 +82,10 @@ async fn mcp() {
 #[tokio::test]
 async fn claude_code() {
     let (w, printed) = follow("claude-code").await;
-    has(&printed, r#""answers":{"Which database?":"SQLite (Recommended)"}"#);
+    has(
+        &printed,
+        r#""answers":{"Which database?":"SQLite (Recommended)"}"#,
+    );
     has(&w.read(".claude/settings.json"), "--approve Bash");
 }
 
@@ -71,5 +96,8 @@ async fn github_actions() {
 
 #[tokio::test]
 async fn audit() {
-    has(&follow("audit").await.0.read("decisions.csv"), "D-1,1,resolved,choice,Which database?,PostgreSQL,person");
+    has(
+        &follow("audit").await.0.read("decisions.csv"),
+        "D-1,1,resolved,choice,Which database?,PostgreSQL,person",
+    );
 }

@@ -3,7 +3,10 @@
 use crate::support::*;
 
 fn keyed(fields: Value) -> Value {
-    with(database_with(json!({"key": "engine", "project": "shop"})), fields)
+    with(
+        database_with(json!({"key": "engine", "project": "shop"})),
+        fields,
+    )
 }
 
 scenario! {
@@ -93,46 +96,108 @@ scenario! {
 async fn memory_reaches_as_far_as_its_scope_and_the_narrowest_wins() {
     let w = World::without_chat().await;
     let recalled = async |fields: Value| verdict(&w.asked(database_with(fields)).await);
-    w.answer(&w.ask(database_with(json!({"key": "k", "run": "a", "project": "shop"}))).await, "sqlite").await;
-    w.answer(&w.ask(database_with(json!({"key": "k"}))).await, "postgresql").await;
-    assert_eq!(recalled(json!({"key": "k", "run": "a"})).await, "sqlite memory");
-    assert_eq!(recalled(json!({"key": "k", "run": "b", "project": "shop"})).await, "postgresql memory");
+    w.answer(
+        &w.ask(database_with(
+            json!({"key": "k", "run": "a", "project": "shop"}),
+        ))
+        .await,
+        "sqlite",
+    )
+    .await;
+    w.answer(
+        &w.ask(database_with(json!({"key": "k"}))).await,
+        "postgresql",
+    )
+    .await;
+    assert_eq!(
+        recalled(json!({"key": "k", "run": "a"})).await,
+        "sqlite memory"
+    );
+    assert_eq!(
+        recalled(json!({"key": "k", "run": "b", "project": "shop"})).await,
+        "postgresql memory"
+    );
     assert_eq!(recalled(json!({"key": "k", "scope": "none"})).await, "open");
 
-    w.answer(&w.ask(database_with(json!({"run": "a"}))).await, "sqlite").await;
+    w.answer(&w.ask(database_with(json!({"run": "a"}))).await, "sqlite")
+        .await;
     assert_eq!(recalled(json!({"run": "a"})).await, "sqlite memory");
     assert_eq!(recalled(json!({"run": "b"})).await, "open");
 
-    w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
+    w.admin()
+        .post("/v1/teams", json!({"name": "ops"}))
+        .await
+        .is(201);
     assert_eq!(
-        verdict(&w.admin().in_team("ops").post("/v1/decisions", database_with(json!({"key": "k"}))).await.is(201)),
+        verdict(
+            &w.admin()
+                .in_team("ops")
+                .post("/v1/decisions", database_with(json!({"key": "k"})))
+                .await
+                .is(201)
+        ),
         "open"
     );
-    w.pipeline().send(reqwest::Method::DELETE, "/v1/memory?key=k", String::new()).await.refused(403, "forbidden");
-    assert_eq!(w.cli(&["memory", "list", "k"]).await.exits(0).lines().count(), 2);
-    assert_eq!(w.cli(&["memory", "forget", "k", "--scope", "run"]).await.exits(0), "Answers forgotten: 1.\n");
-    assert_eq!(recalled(json!({"key": "k", "run": "a"})).await, "postgresql memory");
+    w.pipeline()
+        .send(reqwest::Method::DELETE, "/v1/memory?key=k", String::new())
+        .await
+        .refused(403, "forbidden");
+    assert_eq!(
+        w.cli(&["memory", "list", "k"])
+            .await
+            .exits(0)
+            .lines()
+            .count(),
+        2
+    );
+    assert_eq!(
+        w.cli(&["memory", "forget", "k", "--scope", "run"])
+            .await
+            .exits(0),
+        "Answers forgotten: 1.\n"
+    );
+    assert_eq!(
+        recalled(json!({"key": "k", "run": "a"})).await,
+        "postgresql memory"
+    );
     w.finish().await;
 }
 
 #[tokio::test]
-async fn silence_neither_replaces_a_persons_answer_nor_takes_what_failed_or_what_a_new_rule_guards() {
+async fn silence_neither_replaces_a_persons_answer_nor_takes_what_failed_or_what_a_new_rule_guards()
+{
     let w = World::without_chat().await;
-    let asking = |key: &str, fields: Value| with(database_with(json!({"key": key, "run": "r"})), fields);
-    w.answer(&w.ask(asking("kept", json!({}))).await, "sqlite").await;
-    let other = w.ask(asking("kept", json!({"options": ["PostgreSQL", "MySQL"], "deadline": "1m"}))).await;
+    let asking =
+        |key: &str, fields: Value| with(database_with(json!({"key": key, "run": "r"})), fields);
+    w.answer(&w.ask(asking("kept", json!({}))).await, "sqlite")
+        .await;
+    let other = w
+        .ask(asking(
+            "kept",
+            json!({"options": ["PostgreSQL", "MySQL"], "deadline": "1m"}),
+        ))
+        .await;
     let failing = w.ask(asking("failed", json!({}))).await;
     w.answer(&failing, "postgresql").await;
     w.cli(&["outcome", &failing, "failed"]).await.exits(0);
     let again = w.ask(asking("failed", json!({"deadline": "1m"}))).await;
     let ruled = w.ask(asking("ruled", json!({"deadline": "1m"}))).await;
-    w.cli(&["team", "set", "default", "--rule", "key:ruled=owner"]).await.exits(0);
+    w.cli(&["team", "set", "default", "--rule", "key:ruled=owner"])
+        .await
+        .exits(0);
 
     w.clock.advance(60);
-    for (id, ending) in [(other, "postgresql deadline"), (again, "expired"), (ruled, "expired")] {
+    for (id, ending) in [
+        (other, "postgresql deadline"),
+        (again, "expired"),
+        (ruled, "expired"),
+    ] {
         assert_eq!(verdict(&w.settled(&id).await), ending);
     }
-    assert_eq!(verdict(&w.asked(asking("kept", json!({}))).await), "sqlite memory");
+    assert_eq!(
+        verdict(&w.asked(asking("kept", json!({}))).await),
+        "sqlite memory"
+    );
     w.finish().await;
 }
 

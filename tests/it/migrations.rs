@@ -11,7 +11,11 @@ static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
 async fn what_each_version_stored_opens_whole() {
     let versions = |migrator: &Migrator| migrator.iter().map(|it| it.version).collect::<Vec<_>>();
     assert_eq!(versions(&SQLITE), versions(&POSTGRES));
-    let mut w = World::prepare(Setup { route: Some(Route::SlackHttp), ..Setup::default() }).await;
+    let mut w = World::prepare(Setup {
+        route: Some(Route::SlackHttp),
+        ..Setup::default()
+    })
+    .await;
     let mut db = w.db().await;
     for version in versions(&SQLITE) {
         match &mut db {
@@ -19,16 +23,28 @@ async fn what_each_version_stored_opens_whole() {
             Db::Postgres(connection) => POSTGRES.run_to(version, connection).await.unwrap(),
         }
         db.run(
-            &std::fs::read_to_string(format!("{}/tests/samples/{version:04}.sql", env!("CARGO_MANIFEST_DIR"))).unwrap(),
+            &std::fs::read_to_string(format!(
+                "{}/tests/samples/{version:04}.sql",
+                env!("CARGO_MANIFEST_DIR")
+            ))
+            .unwrap(),
         )
         .await;
     }
-    for table in db.columns().await.iter().map(|column| column.split('.').next().unwrap()) {
+    for table in db
+        .columns()
+        .await
+        .iter()
+        .map(|column| column.split('.').next().unwrap())
+    {
         assert!(db.count(table).await > 0, "{table} has no sample row");
     }
     if let Db::Postgres(_) = db {
         for table in ["teams", "tokens", "cards", "webhooks", "attempts"] {
-            db.run(&format!("SELECT setval(pg_get_serial_sequence('{table}', 'id'), MAX(id)) FROM {table}")).await;
+            db.run(&format!(
+                "SELECT setval(pg_get_serial_sequence('{table}', 'id'), MAX(id)) FROM {table}"
+            ))
+            .await;
         }
     }
     db.close().await;
@@ -46,14 +62,45 @@ async fn what_each_version_stored_opens_whole() {
         "webhooks",
         "webhooks/1/attempts",
     ] {
-        read.insert(path.to_owned(), w.admin().get(&format!("/v1/{path}")).await.is(200));
+        read.insert(
+            path.to_owned(),
+            w.admin().get(&format!("/v1/{path}")).await.is(200),
+        );
     }
     insta::assert_json_snapshot!(read);
     assert!(items(&w.admin().get("/v1/events?peek=true").await.is(200)["events"]).count() > 5);
-    has(w.admin().get("/v1/digest?period=week&format=markdown").await.is(200).as_str().unwrap(), "Which database?");
-    let digest = w.db().await.texts("SELECT tag FROM bulletins WHERE follows IS NOT NULL").await.remove(0);
-    w.chat.press(1, &Shown { channel: 1, ..Shown::default() }, &format!("digest:{digest}:decided:0")).await;
+    has(
+        w.admin()
+            .get("/v1/digest?period=week&format=markdown")
+            .await
+            .is(200)
+            .as_str()
+            .unwrap(),
+        "Which database?",
+    );
+    let digest = w
+        .db()
+        .await
+        .texts("SELECT tag FROM bulletins WHERE follows IS NOT NULL")
+        .await
+        .remove(0);
+    w.chat
+        .press(
+            1,
+            &Shown {
+                channel: 1,
+                ..Shown::default()
+            },
+            &format!("digest:{digest}:decided:0"),
+        )
+        .await;
     has(&w.told(1).await, "Which database?");
-    assert_eq!(verdict(&w.asked(database_with(json!({"key": "db", "project": "shop"}))).await), "sqlite memory");
+    assert_eq!(
+        verdict(
+            &w.asked(database_with(json!({"key": "db", "project": "shop"})))
+                .await
+        ),
+        "sqlite memory"
+    );
     w.finish().await;
 }

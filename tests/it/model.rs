@@ -27,7 +27,10 @@ async fn step(w: &mut World, random: &mut StdRng, known: &[Value]) -> Option<Val
         });
         return Some(w.asked(database_with(fields)).await);
     };
-    let (id, option) = (decision["id"].as_str().unwrap(), ["postgresql", "sqlite"].choose(random));
+    let (id, option) = (
+        decision["id"].as_str().unwrap(),
+        ["postgresql", "sqlite"].choose(random),
+    );
     let round = decision["round"].as_u64().unwrap() - u64::from(random.random_ratio(1, 5));
     let (api, action, body) = match random.random_range(0..20) {
         0..=5 => {
@@ -39,7 +42,10 @@ async fn step(w: &mut World, random: &mut StdRng, known: &[Value]) -> Option<Val
                 .choose(random)
                 .copied()?
                 .clone();
-            let (owner, stranger) = (card.button(["1", "2"].choose(random).unwrap()), card.button("1"));
+            let (owner, stranger) = (
+                card.button(["1", "2"].choose(random).unwrap()),
+                card.button("1"),
+            );
             tokio::join!(
                 w.chat.press(7, &card, &stranger),
                 w.chat.press(1, &card, &owner),
@@ -55,43 +61,79 @@ async fn step(w: &mut World, random: &mut StdRng, known: &[Value]) -> Option<Val
             w.restart().await;
             return None;
         }
-        9..=11 => {
-            (w.pipeline(), "outcome", json!({"round": round, "result": (["ok", "failed", "failed"].choose(random))}))
-        }
-        12..=13 => (w.pipeline(), "revise", json!({"context": format!("Take {round}")})),
-        14..=15 => (w.admin(), "overrule", json!({"round": round, "option": option})),
+        9..=11 => (
+            w.pipeline(),
+            "outcome",
+            json!({"round": round, "result": (["ok", "failed", "failed"].choose(random))}),
+        ),
+        12..=13 => (
+            w.pipeline(),
+            "revise",
+            json!({"context": format!("Take {round}")}),
+        ),
+        14..=15 => (
+            w.admin(),
+            "overrule",
+            json!({"round": round, "option": option}),
+        ),
         16 => (w.admin(), "discuss", json!({"text": "Why?"})),
         17 => (w.pipeline(), "cancel", json!({})),
-        _ => (w.admin(), "answer", json!({"round": round, "option": option})),
+        _ => (
+            w.admin(),
+            "answer",
+            json!({"round": round, "option": option}),
+        ),
     };
-    let reply = api.post(&format!("/v1/decisions/{id}/{action}"), body).await;
-    assert!([200, 409].contains(&reply.status), "{action} {id}: {}", reply.body);
+    let reply = api
+        .post(&format!("/v1/decisions/{id}/{action}"), body)
+        .await;
+    assert!(
+        [200, 409].contains(&reply.status),
+        "{action} {id}: {}",
+        reply.body
+    );
     (reply.status == 200).then_some(reply.body)
 }
 
 /// Returns the sources of the answers that were given.
 async fn play(route: Route, seed: u64) -> BTreeSet<String> {
     let (mut w, mut random) = (World::on(route).await, StdRng::seed_from_u64(seed));
-    w.pipeline().put("/v1/runs/express", json!({"mode": "express"})).await.is(200);
-    let (mut known, mut ever): (Vec<Value>, HashMap<String, BTreeMap<u64, Value>>) = Default::default();
+    w.pipeline()
+        .put("/v1/runs/express", json!({"mode": "express"}))
+        .await
+        .is(200);
+    let (mut known, mut ever): (Vec<Value>, HashMap<String, BTreeMap<u64, Value>>) =
+        Default::default();
     for _ in 0..STEPS {
         let acknowledged = step(&mut w, &mut random, &known).await;
-        known = items(&w.admin().get("/v1/decisions?limit=500").await.is(200)["decisions"]).cloned().collect();
-        acknowledged
-            .iter()
-            .for_each(|decision| ever.entry(decision["id"].to_string()).or_default().extend(answers(decision)));
+        known = items(&w.admin().get("/v1/decisions?limit=500").await.is(200)["decisions"])
+            .cloned()
+            .collect();
+        acknowledged.iter().for_each(|decision| {
+            ever.entry(decision["id"].to_string())
+                .or_default()
+                .extend(answers(decision))
+        });
         assert_eq!(known.len(), ever.len(), "a request was lost");
         for decision in &known {
-            let (now, before) = (answers(decision), ever.get_mut(&decision["id"].to_string()).unwrap());
+            let (now, before) = (
+                answers(decision),
+                ever.get_mut(&decision["id"].to_string()).unwrap(),
+            );
             assert!(
-                before.iter().all(|(round, answer)| now.get(round) == Some(answer)),
+                before
+                    .iter()
+                    .all(|(round, answer)| now.get(round) == Some(answer)),
                 "an answer was lost or changed: {decision}"
             );
             for answer in now.values() {
                 assert_ne!(answer["by"], w.chat.person(7));
-                let is_a_persons =
-                    answer["source"] == "person" || answer["source"] == "memory" && answer["by"].is_string();
-                assert!(is_a_persons || decision["authority"] == "delegable" && answer["by"].is_null(), "{decision}");
+                let is_a_persons = answer["source"] == "person"
+                    || answer["source"] == "memory" && answer["by"].is_string();
+                assert!(
+                    is_a_persons || decision["authority"] == "delegable" && answer["by"].is_null(),
+                    "{decision}"
+                );
             }
             *before = now;
         }
@@ -102,22 +144,48 @@ async fn play(route: Route, seed: u64) -> BTreeSet<String> {
         let all = w.admin().get("/v1/decisions?limit=500").await.is(200);
         let mut open: BTreeMap<String, String> = BTreeMap::new();
         for decision in items(&all["decisions"]).filter(|it| it["state"] == "open") {
-            let holder = decision.get("shares").unwrap_or(&decision["id"]).to_string();
-            open.entry(holder).or_insert(format!("{}:{}", decision["id"].as_str().unwrap(), decision["round"]));
+            let holder = decision
+                .get("shares")
+                .unwrap_or(&decision["id"])
+                .to_string();
+            open.entry(holder).or_insert(format!(
+                "{}:{}",
+                decision["id"].as_str().unwrap(),
+                decision["round"]
+            ));
         }
         let messages = w.stage.state().messages.clone();
-        let target = |card: &Shown| Some(card.buttons.first()?.1.split(':').take(2).collect::<Vec<_>>().join(":"));
-        let [mut shown, mut wanted] =
-            [messages.iter().filter_map(target).collect::<Vec<_>>(), open.into_values().collect()];
+        let target = |card: &Shown| {
+            Some(
+                card.buttons
+                    .first()?
+                    .1
+                    .split(':')
+                    .take(2)
+                    .collect::<Vec<_>>()
+                    .join(":"),
+            )
+        };
+        let [mut shown, mut wanted] = [
+            messages.iter().filter_map(target).collect::<Vec<_>>(),
+            open.into_values().collect(),
+        ];
         shown.sort();
         wanted.sort();
         (shown == wanted).then_some(())
     };
-    w.in_time(eventually("every card to show the stored state", cards_are_right)).await;
+    w.in_time(eventually(
+        "every card to show the stored state",
+        cards_are_right,
+    ))
+    .await;
     w.stop().await;
     w.stage.state().private.clear();
     w.finish().await;
-    ever.values().flat_map(BTreeMap::values).map(|answer| answer["source"].as_str().unwrap().to_owned()).collect()
+    ever.values()
+        .flat_map(BTreeMap::values)
+        .map(|answer| answer["source"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 async fn the_promises_hold(route: Route, seeds: [u64; 3]) {
@@ -125,7 +193,12 @@ async fn the_promises_hold(route: Route, seeds: [u64; 3]) {
     for seed in seeds {
         sources.extend(play(route, seed).await);
     }
-    assert!(["person", "memory", "express", "fallback"].iter().all(|source| sources.contains(*source)), "{sources:?}");
+    assert!(
+        ["person", "memory", "express", "fallback"]
+            .iter()
+            .all(|source| sources.contains(*source)),
+        "{sources:?}"
+    );
 }
 
 #[tokio::test]

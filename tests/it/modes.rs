@@ -9,16 +9,28 @@ fn in_run(key: &str, fields: Value) -> Value {
 #[tokio::test]
 async fn express_takes_each_star_and_pauses_only_where_it_must() {
     let w = World::without_chat().await;
-    w.cli(&["runs", "set", "r", "--mode", "express"]).await.exits(0);
+    w.cli(&["runs", "set", "r", "--mode", "express"])
+        .await
+        .exits(0);
     let taken = w.asked(in_run("a", json!({"scope": "team"}))).await;
-    assert_eq!((verdict(&taken), &taken["resolution"]["by"]), ("postgresql express".to_owned(), &Value::Null));
+    assert_eq!(
+        (verdict(&taken), &taken["resolution"]["by"]),
+        ("postgresql express".to_owned(), &Value::Null)
+    );
     for (key, fields) in [
         ("b", json!({"recommendation": null})),
-        ("c", json!({"options": [{"label": "PostgreSQL", "status": "needs_credentials"}]})),
+        (
+            "c",
+            json!({"options": [{"label": "PostgreSQL", "status": "needs_credentials"}]}),
+        ),
         ("a", json!({"authority": "owner"})),
         ("a", json!({"run": "another"})),
     ] {
-        assert_eq!(verdict(&w.asked(in_run(key, fields)).await), "open", "{key}");
+        assert_eq!(
+            verdict(&w.asked(in_run(key, fields)).await),
+            "open",
+            "{key}"
+        );
     }
     w.new_token("default", json!({"role": "ask"}))
         .await
@@ -32,11 +44,17 @@ async fn express_takes_each_star_and_pauses_only_where_it_must() {
 async fn replay_answers_from_its_file_and_never_pauses() {
     let w = World::without_chat().await;
     let file = "By-Id: sqlite\r\nby_label: SQLITE\r\nown: {custom: DuckDB}\r\ngone: oracle\r\nguarded: sqlite\r\n";
-    w.cli_with_input(&["runs", "set", "r", "--replay", "-"], file).await.exits(0);
+    w.cli_with_input(&["runs", "set", "r", "--replay", "-"], file)
+        .await
+        .exits(0);
     let no_star = json!({"recommendation": null, "options": ["PostgreSQL", {"label": "SQLite", "fallback": true}]});
     for (key, fields, expected) in [
         ("by_id", json!({}), "sqlite replay"),
-        ("by_label", json!({"options": ["PostgreSQL", {"id": "lite", "label": "SQLite"}]}), "lite replay"),
+        (
+            "by_label",
+            json!({"options": ["PostgreSQL", {"id": "lite", "label": "SQLite"}]}),
+            "lite replay",
+        ),
         ("own", json!({}), "DuckDB replay"),
         ("gone", json!({}), "postgresql defaults"),
         ("unlisted", no_star, "sqlite fallback"),
@@ -45,14 +63,26 @@ async fn replay_answers_from_its_file_and_never_pauses() {
     }
     let guarded = in_run("guarded", json!({"authority": "owner"}));
     has(
-        &w.pipeline().post("/v1/decisions", guarded.clone()).await.refused(422, "invalid"),
+        &w.pipeline()
+            .post("/v1/decisions", guarded.clone())
+            .await
+            .refused(422, "invalid"),
         "`guarded`, loaded by a token that may answer",
     );
-    w.admin().put("/v1/runs/r", json!({"preferences": {"guarded": "sqlite", "by_id": "sqlite"}})).await.is(200);
+    w.admin()
+        .put(
+            "/v1/runs/r",
+            json!({"preferences": {"guarded": "sqlite", "by_id": "sqlite"}}),
+        )
+        .await
+        .is(200);
     assert_eq!(verdict(&w.asked(guarded).await), "sqlite replay");
 
     w.cli(&["overrule", "D-1", "1"]).await.exits(0);
-    assert_eq!(verdict(&w.asked(in_run("by_id", json!({}))).await), "postgresql memory");
+    assert_eq!(
+        verdict(&w.asked(in_run("by_id", json!({}))).await),
+        "postgresql memory"
+    );
     w.finish().await;
 }
 

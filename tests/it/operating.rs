@@ -9,12 +9,27 @@ async fn a_backup_of_a_running_server_restores() {
     let mut w = World::on_sqlite().await;
     w.answer(&w.ask(database()).await, "sqlite").await;
     w.ask(database()).await;
-    has(w.shell("yourcall backup 'it is.db'").end().await.exits(0), "2 decisions");
-    has(&w.shell("yourcall backup 'it is.db'").end().await.stderr, "exists already");
-    has(&w.shell("yourcall backup new.db --database-url other.db").end().await.stderr, "no database at other.db");
+    has(
+        w.shell("yourcall backup 'it is.db'").end().await.exits(0),
+        "2 decisions",
+    );
+    has(
+        &w.shell("yourcall backup 'it is.db'").end().await.stderr,
+        "exists already",
+    );
+    has(
+        &w.shell("yourcall backup new.db --database-url other.db")
+            .end()
+            .await
+            .stderr,
+        "no database at other.db",
+    );
     w.ask(database()).await;
     w.stop().await;
-    w.shell("mkdir aside; mv ../yourcall.db* aside; cp 'it is.db' ../yourcall.db").end().await.exits(0);
+    w.shell("mkdir aside; mv ../yourcall.db* aside; cp 'it is.db' ../yourcall.db")
+        .end()
+        .await
+        .exits(0);
     w.boot().await;
     assert_eq!(verdict(&w.decision("D-1").await), "sqlite person");
     w.answer("D-2", "postgresql").await;
@@ -29,7 +44,12 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
     let mut db = w.db().await;
     db.run("UPDATE _sqlx_migrations SET version = 9999").await;
     db.close().await;
-    let contents = async || (std::fs::read(w.sqlite_file()).ok(), w.db().await.values().await);
+    let contents = async || {
+        (
+            std::fs::read(w.sqlite_file()).ok(),
+            w.db().await.values().await,
+        )
+    };
     let (before, ended) = (contents().await, w.cli(&["serve"]).await);
     ended.exits(1);
     has(&ended.stderr, "from a newer yourcall");
@@ -38,19 +58,38 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
 
 #[tokio::test]
 async fn the_json_log_names_the_team_and_the_decision_and_holds_no_text() {
-    let mut w = World::start(Setup { process: true, env: &[("YOURCALL_LOG_JSON", "true")], ..Setup::default() }).await;
+    let mut w = World::start(Setup {
+        process: true,
+        env: &[("YOURCALL_LOG_JSON", "true")],
+        ..Setup::default()
+    })
+    .await;
     w.answer(&w.ask(database()).await, "sqlite").await;
     let log = w.signal("TERM").await.stderr;
-    let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let resolved = lines.iter().find(|line| line["message"] == "decision.resolved").unwrap();
-    assert_eq!((&resolved["team"], &resolved["decision"]), (&json!("default"), &json!("D-1")));
+    let lines: Vec<Value> = log
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let resolved = lines
+        .iter()
+        .find(|line| line["message"] == "decision.resolved")
+        .unwrap();
+    assert_eq!(
+        (&resolved["team"], &resolved["decision"]),
+        (&json!("default"), &json!("D-1"))
+    );
     lacks(&log, "Which database");
 }
 
 #[tokio::test]
 async fn metrics_tell_what_waits_and_how_long_things_take() {
     let env = &[("YOURCALL_LIMITS__REQUESTS_PER_SECOND", "500")];
-    let w = World::start(Setup { route: Some(Route::SlackSocket), env, ..Setup::default() }).await;
+    let w = World::start(Setup {
+        route: Some(Route::SlackSocket),
+        env,
+        ..Setup::default()
+    })
+    .await;
     w.posted(database()).await;
     w.posted(database()).await;
     w.clock.advance(90);
@@ -71,14 +110,37 @@ async fn metrics_tell_what_waits_and_how_long_things_take() {
 
 #[tokio::test]
 async fn a_slow_client_is_dropped_and_a_long_poll_is_not() {
-    let w = World::start(Setup { env: &[("YOURCALL_CLIENT_TIMEOUT", "1s")], ..Setup::default() }).await;
-    let poll = w.pipeline().poll(&format!("/v1/decisions/{}?wait=600", w.ask(database()).await));
-    let head = format!("POST /v1/decisions HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\n", w.token_file("ask"));
-    for (sent, expected) in [(head.clone(), ""), (head + "content-length: 50\r\n\r\n{", "did not arrive in time")] {
-        let (mut stream, mut reply) =
-            (tokio::net::TcpStream::connect(&w.env["YOURCALL_LISTEN"]).await.unwrap(), String::new());
+    let w = World::start(Setup {
+        env: &[("YOURCALL_CLIENT_TIMEOUT", "1s")],
+        ..Setup::default()
+    })
+    .await;
+    let poll = w.pipeline().poll(&format!(
+        "/v1/decisions/{}?wait=600",
+        w.ask(database()).await
+    ));
+    let head = format!(
+        "POST /v1/decisions HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\n",
+        w.token_file("ask")
+    );
+    for (sent, expected) in [
+        (head.clone(), ""),
+        (
+            head + "content-length: 50\r\n\r\n{",
+            "did not arrive in time",
+        ),
+    ] {
+        let (mut stream, mut reply) = (
+            tokio::net::TcpStream::connect(&w.env["YOURCALL_LISTEN"])
+                .await
+                .unwrap(),
+            String::new(),
+        );
         stream.write_all(sent.as_bytes()).await.unwrap();
-        tokio::time::timeout(PATIENCE, stream.read_to_string(&mut reply)).await.unwrap().unwrap();
+        tokio::time::timeout(PATIENCE, stream.read_to_string(&mut reply))
+            .await
+            .unwrap()
+            .unwrap();
         has(&reply, expected);
     }
     w.answer("D-1", "sqlite").await;
@@ -88,11 +150,20 @@ async fn a_slow_client_is_dropped_and_a_long_poll_is_not() {
 
 #[tokio::test]
 async fn a_client_that_stops_reading_is_dropped() {
-    let w = World::start(Setup { env: &[("YOURCALL_CLIENT_TIMEOUT", "1s")], ..Setup::default() }).await;
-    w.ask(database_with(json!({"context": "word ".repeat(3_000)}))).await;
-    let request =
-        format!("GET /v1/decisions/D-1 HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\n\r\n", w.token_file("ask"));
-    let mut stream = tokio::net::TcpStream::connect(&w.env["YOURCALL_LISTEN"]).await.unwrap();
+    let w = World::start(Setup {
+        env: &[("YOURCALL_CLIENT_TIMEOUT", "1s")],
+        ..Setup::default()
+    })
+    .await;
+    w.ask(database_with(json!({"context": "word ".repeat(3_000)})))
+        .await;
+    let request = format!(
+        "GET /v1/decisions/D-1 HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\n\r\n",
+        w.token_file("ask")
+    );
+    let mut stream = tokio::net::TcpStream::connect(&w.env["YOURCALL_LISTEN"])
+        .await
+        .unwrap();
     let asking = async { while stream.write_all(request.as_bytes()).await.is_ok() {} };
     tokio::time::timeout(PATIENCE, asking).await.unwrap();
     w.finish().await;
@@ -107,7 +178,13 @@ async fn a_full_disk_refuses_writes_and_loses_nothing_that_was_acknowledged() {
     server.says("listening").await;
     let mut acknowledged = 0;
     let refusal = loop {
-        let reply = w.pipeline().post("/v1/decisions", database_with(json!({"context": "word ".repeat(3_000)}))).await;
+        let reply = w
+            .pipeline()
+            .post(
+                "/v1/decisions",
+                database_with(json!({"context": "word ".repeat(3_000)})),
+            )
+            .await;
         if reply.status != 201 {
             break reply;
         }
@@ -134,7 +211,10 @@ async fn completions_are_a_script_that_bash_takes() {
 async fn an_unknown_variable_is_named_and_those_that_kubernetes_sets_are_passed_over() {
     let w = World::without_chat().await;
     let links = "YOURCALL_PORT=tcp://127.0.0.1:1 YOURCALL_PORT_1_TCP_PORT=1 YOURCALL_SERVICE_HOST=127.0.0.1";
-    w.shell(&format!("{links} yourcall list")).end().await.exits(0);
+    w.shell(&format!("{links} yourcall list"))
+        .end()
+        .await
+        .exits(0);
     for name in ["YOURCALL_PORT", "YOURCALL_LIMITS__OPEN"] {
         let refused = w.shell(&format!("{name}=80 yourcall list")).end().await;
         refused.exits(2);

@@ -10,7 +10,10 @@ fn advice(label: &str) -> Value {
 }
 
 fn offers(labels: &[&str]) -> Value {
-    labels.iter().map(|label| json!({"label": label, "consequence": "It has a price"})).collect()
+    labels
+        .iter()
+        .map(|label| json!({"label": label, "consequence": "It has a price"}))
+        .collect()
 }
 
 pub fn ask(item: &str) -> Value {
@@ -27,7 +30,16 @@ fn the_rest() -> Value {
 }
 
 async fn start(w: &World, fields: Value) {
-    w.admin().post("/v1/plans", with(json!({"goal": "a booking site", "profile": "prototype"}), fields)).await.is(201);
+    w.admin()
+        .post(
+            "/v1/plans",
+            with(
+                json!({"goal": "a booking site", "profile": "prototype"}),
+                fields,
+            ),
+        )
+        .await
+        .is(201);
 }
 
 /// The plan, once the planner rests.
@@ -45,7 +57,10 @@ async fn turns(w: &World) -> Value {
 
 pub async fn launches(w: &World) -> Vec<Value> {
     let feed = w.admin().get("/v1/events").await.is(200);
-    json::items(&feed["events"]).filter(|it| it["type"] == "plan.launched").cloned().collect()
+    json::items(&feed["events"])
+        .filter(|it| it["type"] == "plan.launched")
+        .cloned()
+        .collect()
 }
 
 /// Takes a new plan to the point of launch, and returns its revision.
@@ -53,7 +68,11 @@ pub async fn make_ready(w: &World, model: &FakeModel) -> Value {
     start(w, json!({})).await;
     for item in ["outcome", "scope", "non_goals"] {
         model.turn("Next.", json!([ask(item)])).await;
-        w.answer(plan(w).await["question"]["decision"].as_str().unwrap(), "small").await;
+        w.answer(
+            plan(w).await["question"]["decision"].as_str().unwrap(),
+            "small",
+        )
+        .await;
     }
     model.turn("Ready.", the_rest()).await;
     plan(w).await["revision"].clone()
@@ -153,19 +172,33 @@ scenario! { async fn a_failed_turn_offers_retry_and_another_model(w) {
 #[tokio::test]
 async fn an_owners_messages_in_the_thread_are_heard_once_and_queue_during_a_call() {
     for route in [Route::SlackSocket, Route::DiscordGateway] {
-        let (w, model) = FakeModel::in_world(Setup { route: Some(route), ..Setup::default() }).await;
+        let (w, model) = FakeModel::in_world(Setup {
+            route: Some(route),
+            ..Setup::default()
+        })
+        .await;
         start(&w, json!({})).await;
         let (call, summary) = (model.call().await, w.card("P-1").await);
         w.in_thread(&summary, "working").await;
-        for (who, id, text) in [(3, "71", "not an owner"), (1, "72", "keep it cheap"), (1, "72", "keep it cheap")] {
+        for (who, id, text) in [
+            (3, "71", "not an owner"),
+            (1, "72", "keep it cheap"),
+            (1, "72", "keep it cheap"),
+        ] {
             match route {
                 Route::SlackSocket => w.slack.event(json!({"type": "message", "user": format!("U{who}"), "channel": "C1", "thread_ts": summary.id, "ts": id, "text": text})).await,
                 _ => w.discord.gateway.dispatch("MESSAGE_CREATE", json!({"id": id, "channel_id": summary.id, "content": text, "member": {"roles": []}, "author": {"id": (200 + who).to_string(), "username": "ana"}})),
             }
         }
         w.in_thread(&summary, "keep it cheap").await;
-        assert_eq!(call.proposes("First.", json!([ask("outcome")]))["input"], json!([]));
-        assert_eq!(model.turn("Noted.", json!([])).await["input"], json!(["keep it cheap"]));
+        assert_eq!(
+            call.proposes("First.", json!([ask("outcome")]))["input"],
+            json!([])
+        );
+        assert_eq!(
+            model.turn("Noted.", json!([])).await["input"],
+            json!(["keep it cheap"])
+        );
         assert_eq!(plan(&w).await["inputs"], json!([]));
         w.finish().await;
     }
@@ -180,12 +213,23 @@ async fn a_refused_turn_stores_nothing_and_the_model_is_told_why() {
     has(repair.said()[1], "only a person settles it");
     change(&w, json!({"mode": "expert"})).await.is(200);
     repair.proposes("Too late.", json!([ask("outcome")]));
-    assert_eq!(model.turn("In time.", json!([ask("outcome")])).await["mode"], "expert");
+    assert_eq!(
+        model.turn("In time.", json!([ask("outcome")])).await["mode"],
+        "expert"
+    );
     let plan = plan(&w).await;
-    assert_eq!((&plan["notes"], &plan["question"]["decision"]), (&json!([]), &json!("D-1")));
+    assert_eq!(
+        (&plan["notes"], &plan["question"]["decision"]),
+        (&json!([]), &json!("D-1"))
+    );
     assert_eq!(turns(&w).await[0]["ended"], "stale");
     has(
-        &change(&w, json!({"launch": {"revision": plan["revision"], "when": "now"}})).await.refused(409, "conflict"),
+        &change(
+            &w,
+            json!({"launch": {"revision": plan["revision"], "when": "now"}}),
+        )
+        .await
+        .refused(409, "conflict"),
         "not ready",
     );
     w.finish().await;
@@ -193,18 +237,30 @@ async fn a_refused_turn_stores_nothing_and_the_model_is_told_why() {
 
 #[tokio::test]
 async fn a_kill_in_mid_turn_loses_no_input_and_resumes_at_the_item() {
-    let (mut w, model) = FakeModel::in_world(Setup { process: true, ..Setup::default() }).await;
+    let (mut w, model) = FakeModel::in_world(Setup {
+        process: true,
+        ..Setup::default()
+    })
+    .await;
     start(&w, json!({})).await;
     model.turn("First.", json!([ask("outcome")])).await;
     plan(&w).await;
-    change(&w, json!({"say": "Think of evenings"})).await.is(200);
+    change(&w, json!({"say": "Think of evenings"}))
+        .await
+        .is(200);
     let cut_short = model.call().await;
     w.signal("KILL").await;
     w.boot().await;
     let state = model.turn("I will.", json!([])).await;
-    assert_eq!((&state, &state["input"][0]), (&cut_short.state(), &json!("Think of evenings")));
+    assert_eq!(
+        (&state, &state["input"][0]),
+        (&cut_short.state(), &json!("Think of evenings"))
+    );
     let plan = plan(&w).await;
-    assert_eq!((&plan["turns"], &plan["question"]["decision"]), (&json!(2), &json!("D-1")));
+    assert_eq!(
+        (&plan["turns"], &plan["question"]["decision"]),
+        (&json!(2), &json!("D-1"))
+    );
 }
 
 #[tokio::test]
@@ -221,29 +277,70 @@ async fn routing_is_layered_checked_and_never_assumed() {
         (json!({"model": "huge"}), "lists no model"),
         (json!({"effort": "max"}), "default, low, high"),
     ] {
-        has(&change(&w, json!({"routing": routing})).await.refused(422, "invalid"), why);
+        has(
+            &change(&w, json!({"routing": routing}))
+                .await
+                .refused(422, "invalid"),
+            why,
+        );
     }
-    w.cli(&["plan", "model", "--project", "studio", "--provider", "openai", "--account", "spare", "--model", "small"])
-        .await
-        .exits(0);
+    w.cli(&[
+        "plan",
+        "model",
+        "--project",
+        "studio",
+        "--provider",
+        "openai",
+        "--account",
+        "spare",
+        "--model",
+        "small",
+    ])
+    .await
+    .exits(0);
     let changed = w.cli(&["plan", "model", "P-1", "--effort", "low"]).await;
-    has(changed.exits(0), "account spare (project) · model small (project) · effort low (plan)");
+    has(
+        changed.exits(0),
+        "account spare (project) · model small (project) · effort low (plan)",
+    );
     assert_eq!(model.call().await.body["model"], "small");
-    has(w.cli(&["plan", "models"]).await.exits(0), "default low high");
-    w.pipeline().post("/v1/plans", json!({"goal": "spend"})).await.is(403);
-    w.pipeline().post("/v1/plans/P-1/changes", json!({"say": "spend"})).await.is(403);
+    has(
+        w.cli(&["plan", "models"]).await.exits(0),
+        "default low high",
+    );
+    w.pipeline()
+        .post("/v1/plans", json!({"goal": "spend"}))
+        .await
+        .is(403);
+    w.pipeline()
+        .post("/v1/plans/P-1/changes", json!({"say": "spend"}))
+        .await
+        .is(403);
     w.finish().await;
 }
 
 #[tokio::test]
 async fn a_time_out_and_the_daily_cap_each_fail_the_turn() {
-    let env = &[("YOURCALL_PLANNER__DAILY_CALLS", "1"), ("YOURCALL_PLANNER__TIMEOUT", "1s")];
-    let (w, model) = FakeModel::in_world(Setup { env, ..Setup::default() }).await;
+    let env = &[
+        ("YOURCALL_PLANNER__DAILY_CALLS", "1"),
+        ("YOURCALL_PLANNER__TIMEOUT", "1s"),
+    ];
+    let (w, model) = FakeModel::in_world(Setup {
+        env,
+        ..Setup::default()
+    })
+    .await;
     start(&w, json!({})).await;
     let _unanswered = model.call().await;
-    has(plan(&w).await["failure"].as_str().unwrap(), "did not reply in time");
+    has(
+        plan(&w).await["failure"].as_str().unwrap(),
+        "did not reply in time",
+    );
     change(&w, json!({"retry": {}})).await.is(200);
-    has(plan(&w).await["failure"].as_str().unwrap(), "its 1 model calls for today");
+    has(
+        plan(&w).await["failure"].as_str().unwrap(),
+        "its 1 model calls for today",
+    );
     assert!(model.is_idle());
     w.clock.advance(86_400);
     change(&w, json!({"retry": {}})).await.is(200);
@@ -256,15 +353,29 @@ async fn a_parked_plan_resumes_and_a_scheduled_one_starts_once_after_a_restart()
     let (mut w, model) = FakeModel::in_world(Setup::default()).await;
     let revision = make_ready(&w, &model).await;
     let launch = |when: &str| json!({"launch": {"revision": revision, "when": when}});
-    has(&change(&w, launch("2001-01-01 09:00")).await.refused(422, "invalid"), "in 4h");
+    has(
+        &change(&w, launch("2001-01-01 09:00"))
+            .await
+            .refused(422, "invalid"),
+        "in 4h",
+    );
     assert_eq!(change(&w, launch("park")).await.is(200)["state"], "parked");
-    assert_eq!(change(&w, json!({"resume": {}})).await.is(200)["state"], "planning");
-    assert_eq!(change(&w, launch("in 4h")).await.is(200)["state"], "scheduled");
+    assert_eq!(
+        change(&w, json!({"resume": {}})).await.is(200)["state"],
+        "planning"
+    );
+    assert_eq!(
+        change(&w, launch("in 4h")).await.is(200)["state"],
+        "scheduled"
+    );
     w.restart().await;
     w.clock.sleeping_for(4 * 3_600).await;
     assert_eq!(launches(&w).await.len(), 0);
     w.clock.advance(4 * 3_600);
-    eventually("the launch", async || (plan(&w).await["state"] == "launched").then_some(())).await;
+    eventually("the launch", async || {
+        (plan(&w).await["state"] == "launched").then_some(())
+    })
+    .await;
     w.restart().await;
     assert_eq!(launches(&w).await.len(), 1);
     w.finish().await;
@@ -274,11 +385,22 @@ async fn a_parked_plan_resumes_and_a_scheduled_one_starts_once_after_a_restart()
 async fn overruling_an_inference_calls_a_scheduled_launch_off() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
     let revision = make_ready(&w, &model).await;
-    change(&w, json!({"launch": {"revision": revision, "when": "in 4h"}})).await.is(200);
+    change(
+        &w,
+        json!({"launch": {"revision": revision, "when": "in 4h"}}),
+    )
+    .await
+    .is(200);
     assert_eq!(verdict(&w.decision("D-4").await), "rails planner");
-    w.admin().post("/v1/decisions/D-4/overrule", json!({"option": "django"})).await.is(200);
+    w.admin()
+        .post("/v1/decisions/D-4/overrule", json!({"option": "django"}))
+        .await
+        .is(200);
     let state = model.turn("Django, then.", json!([])).await;
-    assert_eq!((&state["items"][3]["answer"], &plan(&w).await["state"]), (&json!("Django"), &json!("planning")));
+    assert_eq!(
+        (&state["items"][3]["answer"], &plan(&w).await["state"]),
+        (&json!("Django"), &json!("planning"))
+    );
     w.finish().await;
 }
 
@@ -288,8 +410,14 @@ async fn what_the_team_has_settled_is_in_the_prompt_and_is_not_asked_again() {
     let id = w.ask(json!({"question": "Which outcome?", "key": "outcome", "scope": "team", "authority": "owner", "options": ["Small", "Large"]})).await;
     w.answer(&id, "large").await;
     start(&w, json!({})).await;
-    assert_eq!(model.turn("First.", json!([ask("outcome")])).await["memory"][0]["answer"], "Large");
-    assert_eq!(model.turn("Next.", json!([ask("scope")])).await["items"][0]["answer"], "Large");
+    assert_eq!(
+        model.turn("First.", json!([ask("outcome")])).await["memory"][0]["answer"],
+        "Large"
+    );
+    assert_eq!(
+        model.turn("Next.", json!([ask("scope")])).await["items"][0]["answer"],
+        "Large"
+    );
     assert_eq!(verdict(&w.decision("D-2").await), "large memory");
     w.finish().await;
 }
@@ -303,7 +431,13 @@ async fn the_prompt_does_not_grow_with_the_interview() {
     for _ in 0..12 {
         plan(&w).await;
         change(&w, json!({"say": "Tell me more"})).await.is(200);
-        sizes.push(model.turn("Here is more.", json!([])).await.to_string().len());
+        sizes.push(
+            model
+                .turn("Here is more.", json!([]))
+                .await
+                .to_string()
+                .len(),
+        );
     }
     assert_eq!(sizes[5], sizes[11]);
     w.finish().await;
@@ -312,21 +446,45 @@ async fn the_prompt_does_not_grow_with_the_interview() {
 #[tokio::test]
 async fn an_expert_plans_in_a_terminal_with_the_teams_own_profile_and_a_source() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/planner.md")).unwrap();
-    w.write("tool.yaml", page.split("```yaml\n").nth(1).unwrap().split_once("```").unwrap().0);
+    let page =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/planner.md")).unwrap();
+    w.write(
+        "tool.yaml",
+        page.split("```yaml\n")
+            .nth(1)
+            .unwrap()
+            .split_once("```")
+            .unwrap()
+            .0,
+    );
     w.write("brief.txt", "We know Rails.\r\n");
     let script = "yourcall plan profiles --add tool.yaml
         printf '2\\n1\\nstart\\ny\\n' | yourcall plan start 'a rota tool' --profile tool --mode expert --source brief.txt
         yourcall plan export P-1";
     let interview = w.shell(script);
     let state = model.turn("First.", json!([ask("outcome")])).await;
-    assert_eq!(state["sources"], json!([{"name": "brief.txt", "text": "We know Rails."}]));
-    model.turn("Review this.", json!([infer("stack", "Rails")])).await;
-    model.turn("Ready.", json!([{"type": "artifact", "name": "Brief", "text": "One page."}])).await;
+    assert_eq!(
+        state["sources"],
+        json!([{"name": "brief.txt", "text": "We know Rails."}])
+    );
+    model
+        .turn("Review this.", json!([infer("stack", "Rails")]))
+        .await;
+    model
+        .turn(
+            "Ready.",
+            json!([{"type": "artifact", "name": "Brief", "text": "One page."}]),
+        )
+        .await;
     let ended = interview.end().await;
-    for part in
-        ["Which outcome?", "Laravel", "Launched as the run", "→ Large (accepted", "→ Rails (accepted", "One page."]
-    {
+    for part in [
+        "Which outcome?",
+        "Laravel",
+        "Launched as the run",
+        "→ Large (accepted",
+        "→ Rails (accepted",
+        "One page.",
+    ] {
         has(ended.exits(0), part);
     }
     w.finish().await;
@@ -350,10 +508,16 @@ fn stack_in(run: &Value) -> Value {
 async fn a_draft_answer_reaches_no_pipeline_and_a_dropped_one_cannot_be_overruled() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
     make_ready(&w, &model).await;
-    assert_eq!(verdict(&w.asked(stack_in(&plan(&w).await["run"])).await), "open");
+    assert_eq!(
+        verdict(&w.asked(stack_in(&plan(&w).await["run"])).await),
+        "open"
+    );
     change(&w, json!({"reopen": "scope"})).await.is(200);
     has(
-        &w.admin().post("/v1/decisions/D-4/overrule", json!({"option": "django"})).await.refused(409, "conflict"),
+        &w.admin()
+            .post("/v1/decisions/D-4/overrule", json!({"option": "django"}))
+            .await
+            .refused(409, "conflict"),
         "no longer rests on",
     );
     w.finish().await;
@@ -363,18 +527,30 @@ async fn a_draft_answer_reaches_no_pipeline_and_a_dropped_one_cannot_be_overrule
 async fn an_unread_message_holds_the_launch_and_a_later_overrule_reaches_the_run() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
     let launch = json!({"launch": {"revision": make_ready(&w, &model).await, "when": "now"}});
-    change(&w, json!({"say": "Wait, take no payments"})).await.is(200);
+    change(&w, json!({"say": "Wait, take no payments"}))
+        .await
+        .is(200);
     model.call().await.fails(500, "Down");
     let run = plan(&w).await["run"].clone();
-    has(&change(&w, launch.clone()).await.refused(409, "conflict"), "not read the last message");
+    has(
+        &change(&w, launch.clone()).await.refused(409, "conflict"),
+        "not read the last message",
+    );
     change(&w, json!({"retry": {}})).await.is(200);
     model.turn("It takes none.", json!([])).await;
     plan(&w).await;
     change(&w, launch).await.is(200);
-    w.admin().post("/v1/decisions/D-2/overrule", json!({"option": "large"})).await.is(200);
-    let scope = json!({"question": "How big?", "key": "scope", "run": run, "options": ["Small", "Large"]});
+    w.admin()
+        .post("/v1/decisions/D-2/overrule", json!({"option": "large"}))
+        .await
+        .is(200);
+    let scope =
+        json!({"question": "How big?", "key": "scope", "run": run, "options": ["Small", "Large"]});
     assert_eq!(
-        (verdict(&w.asked(scope).await), verdict(&w.asked(stack_in(&run)).await)),
+        (
+            verdict(&w.asked(scope).await),
+            verdict(&w.asked(stack_in(&run)).await)
+        ),
         ("large memory".into(), "open".into())
     );
     w.finish().await;
@@ -383,17 +559,32 @@ async fn an_unread_message_holds_the_launch_and_a_later_overrule_reaches_the_run
 #[tokio::test]
 async fn an_inference_falls_when_memory_changes_what_it_rests_on() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
-    w.answer(&w.ask(with(stack_in(&json!("earlier")), json!({"scope": "team"}))).await, "django").await;
-    let items =
-        json!([{"key": "stack", "title": "Stack"}, {"key": "hosting", "title": "Hosting", "depends_on": ["stack"]}]);
+    w.answer(
+        &w.ask(with(stack_in(&json!("earlier")), json!({"scope": "team"})))
+            .await,
+        "django",
+    )
+    .await;
+    let items = json!([{"key": "stack", "title": "Stack"}, {"key": "hosting", "title": "Hosting", "depends_on": ["stack"]}]);
     w.admin()
-        .post("/v1/profiles", json!({"name": "tiny", "gates": [{"name": "launch", "items": items}]}))
+        .post(
+            "/v1/profiles",
+            json!({"name": "tiny", "gates": [{"name": "launch", "items": items}]}),
+        )
         .await
         .is(200);
     start(&w, json!({"profile": "tiny"})).await;
-    model.turn("Both.", json!([infer("stack", "Rails"), infer("hosting", "A Rails host")])).await;
+    model
+        .turn(
+            "Both.",
+            json!([infer("stack", "Rails"), infer("hosting", "A Rails host")]),
+        )
+        .await;
     let state = model.call().await.state();
-    assert_eq!((&state["items"][0]["answer"], &state["agenda"]["now"]), (&json!("Django"), &json!("hosting")));
+    assert_eq!(
+        (&state["items"][0]["answer"], &state["agenda"]["now"]),
+        (&json!("Django"), &json!("hosting"))
+    );
     w.finish().await;
 }
 
@@ -406,7 +597,10 @@ async fn another_team_reaches_nothing_of_a_plan() {
     for path in ["", "/turns", "/preview?profile=product"] {
         other.get(&format!("/v1/plans/P-1{path}")).await.is(404);
     }
-    other.post("/v1/plans/P-1/changes", json!({"park": {}})).await.is(404);
+    other
+        .post("/v1/plans/P-1/changes", json!({"park": {}}))
+        .await
+        .is(404);
     assert_eq!(other.get("/v1/plans").await.is(200)["plans"], json!([]));
     w.finish().await;
 }
@@ -435,17 +629,27 @@ scenario! {
 
 #[tokio::test]
 async fn discord_hears_a_mention_and_asks_for_the_privileged_intent_only_when_told_to() {
-    let (mut w, model) = FakeModel::in_world(Setup { route: Some(Route::DiscordGateway), ..Setup::default() }).await;
+    let (mut w, model) = FakeModel::in_world(Setup {
+        route: Some(Route::DiscordGateway),
+        ..Setup::default()
+    })
+    .await;
     start(&w, json!({})).await;
     model.turn("First.", json!([ask("outcome")])).await;
     let summary = w.card_saying("P-1", "Which outcome?").await;
     w.in_thread(&summary, "First.").await;
     let mention = json!({"id": "71", "channel_id": summary.id, "content": "<@901> keep it cheap", "member": {"roles": []}, "author": {"id": "201", "username": "ana"}});
     w.discord.gateway.dispatch("MESSAGE_CREATE", mention);
-    assert_eq!(model.turn("Noted.", json!([])).await["input"], json!(["keep it cheap"]));
+    assert_eq!(
+        model.turn("Noted.", json!([])).await["input"],
+        json!(["keep it cheap"])
+    );
     assert!(w.stage.state().violations.is_empty());
 
-    w.env.insert("YOURCALL_DISCORD__MESSAGE_CONTENT".to_owned(), "true".to_owned());
+    w.env.insert(
+        "YOURCALL_DISCORD__MESSAGE_CONTENT".to_owned(),
+        "true".to_owned(),
+    );
     w.restart().await;
     assert_eq!(w.stage.state().violations, ["a privileged intent"]);
 }
@@ -453,8 +657,12 @@ async fn discord_hears_a_mention_and_asks_for_the_privileged_intent_only_when_to
 #[tokio::test]
 async fn the_doctor_looks_for_the_default_model_in_its_catalogue() {
     let (mut w, _model) = FakeModel::in_world(Setup::default()).await;
-    has(&w.cli(&["doctor"]).await.stdout, "`large` is in its account's catalogue");
-    w.env.insert("YOURCALL_PLANNER__DEFAULT__MODEL".into(), "huge".into());
+    has(
+        &w.cli(&["doctor"]).await.stdout,
+        "`large` is in its account's catalogue",
+    );
+    w.env
+        .insert("YOURCALL_PLANNER__DEFAULT__MODEL".into(), "huge".into());
     w.restart().await;
     has(w.cli(&["doctor"]).await.exits(1), "lists no model `huge`");
     w.finish().await;

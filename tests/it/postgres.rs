@@ -12,14 +12,20 @@ use crate::support::{
 };
 
 fn on(route: Route) -> Setup {
-    Setup { route: Some(route), engine: Engine::Postgres, ..Setup::default() }
+    Setup {
+        route: Some(route),
+        engine: Engine::Postgres,
+        ..Setup::default()
+    }
 }
 
 /// A second server, on the world's clock and database.
 async fn replica(w: &World) -> (Server, String) {
     let mut env = w.env.clone();
     env.insert("YOURCALL_LISTEN".into(), "127.0.0.1:0".into());
-    let server = Server::start(&Config::from_env(&env).unwrap(), w.clock.clone()).await.unwrap();
+    let server = Server::start(&Config::from_env(&env).unwrap(), w.clock.clone())
+        .await
+        .unwrap();
     let url = format!("http://{}", server.address());
     (server, url)
 }
@@ -44,7 +50,10 @@ async fn a_click_on_one_replica_ends_the_polls_on_another() {
     w.clock.sleeping_for(500).await;
     w.click(1, &w.card("D-1").await, "2").await;
     assert_eq!(verdict(&poll.await.unwrap().is(200)), "sqlite person");
-    assert_eq!(feed.await.unwrap().is(200)["events"][0]["type"], "decision.resolved");
+    assert_eq!(
+        feed.await.unwrap().is(200)["events"][0]["type"],
+        "decision.resolved"
+    );
     w.card_saying("D-1", "picked up by the pipeline").await;
     assert_eq!(w.copies("D-1").len(), 1);
     other.stop().await;
@@ -55,7 +64,10 @@ async fn a_click_on_one_replica_ends_the_polls_on_another() {
 #[ignore = "needs PostgreSQL"]
 async fn a_poll_ends_even_if_no_notification_comes() {
     let w = World::start(on(Route::SlackHttp)).await;
-    let poll = w.pipeline().poll(&format!("/v1/decisions/{}?wait=600", w.posted(database()).await.0));
+    let poll = w.pipeline().poll(&format!(
+        "/v1/decisions/{}?wait=600",
+        w.posted(database()).await.0
+    ));
     w.clock.sleeping_for(600).await;
     let unannounced = "UPDATE decisions SET state = 'cancelled', settled_at = 1; UPDATE teams SET last_event = 2;
         INSERT INTO events SELECT team_id, 2, id, 'decision.cancelled', number, made_at, body FROM events";
@@ -68,16 +80,26 @@ async fn a_poll_ends_even_if_no_notification_comes() {
 #[ignore = "needs PostgreSQL"]
 async fn replicas_that_race_have_one_winner_one_card_and_one_webhook_for_each_event() {
     let env = &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1")];
-    let w = World::start(Setup { env, ..on(Route::SlackHttp) }).await;
+    let w = World::start(Setup {
+        env,
+        ..on(Route::SlackHttp)
+    })
+    .await;
     let ((other, url), receiver) = (replica(&w).await, Receiver::start(&[]).await);
     w.admin()
-        .post("/v1/webhooks", json!({"url": receiver.url, "events": ["decision.created", "decision.resolved"]}))
+        .post(
+            "/v1/webhooks",
+            json!({"url": receiver.url, "events": ["decision.created", "decision.resolved"]}),
+        )
         .await
         .is(201);
     let (here, there) = (w.admin(), w.admin().at(&url));
     for number in 1..=20 {
         let request = database_with(json!({"request_id": format!("r{number}")}));
-        let asked = tokio::join!(here.post("/v1/decisions", request.clone()), there.post("/v1/decisions", request));
+        let asked = tokio::join!(
+            here.post("/v1/decisions", request.clone()),
+            there.post("/v1/decisions", request)
+        );
         assert_eq!(asked.0.status + asked.1.status, 201 + 200);
         let path = format!("/v1/decisions/D-{number}/answer");
         let answers = tokio::join!(
@@ -88,8 +110,15 @@ async fn replicas_that_race_have_one_winner_one_card_and_one_webhook_for_each_ev
     }
     for number in 1..=10 {
         let lesson = || json!({"sentence": "Keep it small."});
-        let added = tokio::join!(here.post("/v1/learnings", lesson()), there.post("/v1/learnings", lesson()));
-        assert_ne!(added.0.is(201)["id"], added.1.is(201)["id"], "pair {number}");
+        let added = tokio::join!(
+            here.post("/v1/learnings", lesson()),
+            there.post("/v1/learnings", lesson())
+        );
+        assert_ne!(
+            added.0.is(201)["id"],
+            added.1.is(201)["id"],
+            "pair {number}"
+        );
     }
     receiver.hook(40).await;
     for id in (1..=20).map(|number| format!("D-{number}")) {
@@ -108,7 +137,11 @@ async fn a_revoked_token_stops_working_on_every_replica_at_once() {
     let (other, url) = replica(&w).await;
     w.pipeline().at(&url).get("/v1/decisions").await.is(200);
     w.cli(&["token", "revoke", "2"]).await.exits(0);
-    w.pipeline().at(&url).get("/v1/decisions").await.refused(401, "unauthorized");
+    w.pipeline()
+        .at(&url)
+        .get("/v1/decisions")
+        .await
+        .refused(401, "unauthorized");
     other.stop().await;
     w.finish().await;
 }
@@ -122,22 +155,39 @@ async fn a_digest_and_a_scheduled_launch_happen_once() {
     let revision = crate::planner::make_ready(&w, &model).await;
     let launch = json!({"launch": {"revision": revision, "when": "in 2h"}});
     for api in [w.admin(), w.admin().at(&url)] {
-        api.send(reqwest::Method::PATCH, "/v1/teams/default", json!({"digest": "mon-fri 09:00 UTC"}).to_string())
-            .await
-            .is(200);
+        api.send(
+            reqwest::Method::PATCH,
+            "/v1/teams/default",
+            json!({"digest": "mon-fri 09:00 UTC"}).to_string(),
+        )
+        .await
+        .is(200);
     }
-    w.admin().at(&url).post("/v1/plans/P-1/changes", launch).await.is(200);
+    w.admin()
+        .at(&url)
+        .post("/v1/plans/P-1/changes", launch)
+        .await
+        .is(200);
     // Both replicas know of both times.
     for seconds in [3_600, 3_600, 7_200, 7_200] {
         w.clock.sleeping_for(seconds).await;
     }
     w.clock.advance(7_200);
     w.nth_saying(1, "igest for the team", 1).await;
-    eventually("the launch", async || crate::planner::launches(&w).await.pop()).await;
+    eventually("the launch", async || {
+        crate::planner::launches(&w).await.pop()
+    })
+    .await;
     other.stop().await;
     w.restart().await;
     assert_eq!(crate::planner::launches(&w).await.len(), 1);
-    assert_eq!(w.db().await.count("bulletins WHERE content LIKE '{\"digest\"%'").await, 1);
+    assert_eq!(
+        w.db()
+            .await
+            .count("bulletins WHERE content LIKE '{\"digest\"%'")
+            .await,
+        1
+    );
     w.finish().await;
 }
 
@@ -145,7 +195,11 @@ async fn a_digest_and_a_scheduled_launch_happen_once() {
 #[ignore = "needs PostgreSQL"]
 async fn an_edit_waits_for_one_that_a_lost_replica_may_have_under_way() {
     let env = &[("YOURCALL_SLACK__TIMEOUT", "60s")];
-    let w = World::start(Setup { env, ..on(Route::SlackHttp) }).await;
+    let w = World::start(Setup {
+        env,
+        ..on(Route::SlackHttp)
+    })
+    .await;
     let (id, _) = w.posted(database()).await;
     w.trouble(Call::Edit, 1, Trouble::HangBefore);
     w.answer(&id, "sqlite").await;
@@ -166,9 +220,16 @@ async fn an_edit_waits_for_one_that_a_lost_replica_may_have_under_way() {
 }
 
 async fn the_gateway_and_the_work_are_taken_over(signal: &str) {
-    let w = World::start(Setup { process: true, ..on(Route::DiscordGateway) }).await;
+    let w = World::start(Setup {
+        process: true,
+        ..on(Route::DiscordGateway)
+    })
+    .await;
     let (other, pipeline) = replica_process(&w).await;
-    eventually("it to stand by", async || (pipeline.get("/readyz/chat").await.status == 200).then_some(())).await;
+    eventually("it to stand by", async || {
+        (pipeline.get("/readyz/chat").await.status == 200).then_some(())
+    })
+    .await;
     w.trouble(Call::Post, 1, Trouble::HangBefore);
     let id = w.ask(database()).await;
     w.troubles_have_struck().await;
@@ -177,9 +238,20 @@ async fn the_gateway_and_the_work_are_taken_over(signal: &str) {
     w.process().signal(signal).await;
     other.says("connected to Discord's gateway").await;
     w.click(1, &w.card(&id).await, "2").await;
-    assert_eq!(verdict(&pipeline.get(&format!("/v1/decisions/{id}?wait=15")).await.is(200)), "sqlite person");
+    assert_eq!(
+        verdict(
+            &pipeline
+                .get(&format!("/v1/decisions/{id}?wait=15"))
+                .await
+                .is(200)
+        ),
+        "sqlite person"
+    );
     w.card_saying(&id, "answered by").await;
-    assert_eq!((w.copies(&id).len(), w.discord.gateway.state().identifies), (1, 2));
+    assert_eq!(
+        (w.copies(&id).len(), w.discord.gateway.state().identifies),
+        (1, 2)
+    );
 }
 
 #[tokio::test]
@@ -197,23 +269,51 @@ async fn a_replica_that_freezes_is_replaced() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_copy_of_a_sqlite_database_carries_on_where_it_was() {
-    let mut w = World::start(Setup { engine: Engine::Sqlite, ..on(Route::SlackHttp) }).await;
-    w.answer(&w.posted(database_with(json!({"key": "db", "context": "Größe 🎉"}))).await.0, "sqlite").await;
+    let mut w = World::start(Setup {
+        engine: Engine::Sqlite,
+        ..on(Route::SlackHttp)
+    })
+    .await;
+    w.answer(
+        &w.posted(database_with(json!({"key": "db", "context": "Größe 🎉"})))
+            .await
+            .0,
+        "sqlite",
+    )
+    .await;
     let (id, card) = w.posted(database()).await;
     let url = new_schema().await;
-    has(&w.cli(&["copy-database", &url]).await.stderr, "another yourcall server is using");
+    has(
+        &w.cli(&["copy-database", &url]).await.stderr,
+        "another yourcall server is using",
+    );
     w.stop().await;
-    has(w.cli(&["copy-database", &url]).await.exits(0), " 2 decisions\n");
-    assert_eq!(Db::postgres(&url).await.values().await, w.db().await.values().await);
-    has(&w.cli(&["copy-database", &url]).await.stderr, "name an empty one");
+    has(
+        w.cli(&["copy-database", &url]).await.exits(0),
+        " 2 decisions\n",
+    );
+    assert_eq!(
+        Db::postgres(&url).await.values().await,
+        w.db().await.values().await
+    );
+    has(
+        &w.cli(&["copy-database", &url]).await.stderr,
+        "name an empty one",
+    );
 
     w.env.insert("YOURCALL_DATABASE_URL".into(), url);
     w.boot().await;
     w.click(1, &card, "1").await;
     w.card_saying(&id, "answered by").await;
-    assert_eq!(verdict(&w.asked(database_with(json!({"key": "db"}))).await), "sqlite memory");
+    assert_eq!(
+        verdict(&w.asked(database_with(json!({"key": "db"}))).await),
+        "sqlite memory"
+    );
     assert_eq!(w.posted(database()).await.0, "D-4");
-    w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
+    w.admin()
+        .post("/v1/teams", json!({"name": "ops"}))
+        .await
+        .is(201);
     w.new_token("ops", json!({"role": "ask"})).await;
     w.finish().await;
 }
@@ -221,37 +321,59 @@ async fn a_copy_of_a_sqlite_database_carries_on_where_it_was() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_copy_that_reads_back_differently_is_not_kept() {
-    let mut w = World::start(Setup { engine: Engine::Sqlite, ..Setup::default() }).await;
+    let mut w = World::start(Setup {
+        engine: Engine::Sqlite,
+        ..Setup::default()
+    })
+    .await;
     w.ask(database()).await;
     w.stop().await;
     let url = new_schema().await;
     let mut target = Db::postgres(&url).await;
-    sqlx::migrate!("migrations/postgres").run(&sqlx::PgPool::connect(&url).await.unwrap()).await.unwrap();
+    sqlx::migrate!("migrations/postgres")
+        .run(&sqlx::PgPool::connect(&url).await.unwrap())
+        .await
+        .unwrap();
     let meddling =
         "CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.round = 2; RETURN NEW; END';
         CREATE TRIGGER meddle BEFORE INSERT ON decisions FOR EACH ROW EXECUTE FUNCTION meddle()";
     target.run(meddling).await;
     let ended = w.cli(&["copy-database", &url]).await;
     ended.exits(1);
-    has(&ended.stderr, "cannot copy `decisions`, so nothing was copied");
+    has(
+        &ended.stderr,
+        "cannot copy `decisions`, so nothing was copied",
+    );
     assert_eq!(target.count("teams").await, 0);
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_dump_of_a_running_server_restores() {
-    let mut w = World::start(Setup { engine: Engine::Postgres, ..Setup::default() }).await;
+    let mut w = World::start(Setup {
+        engine: Engine::Postgres,
+        ..Setup::default()
+    })
+    .await;
     w.answer(&w.ask(database()).await, "sqlite").await;
     w.ask(database()).await;
     has(&w.cli(&["backup", "file"]).await.stderr, "pg_dump");
-    let schema = w.env["YOURCALL_DATABASE_URL"].rsplit("%3D").next().unwrap().to_owned();
-    let dump = format!("pg_dump --format=custom --schema={schema} --file=dump \"$YOURCALL_DATABASE_URL\"");
+    let schema = w.env["YOURCALL_DATABASE_URL"]
+        .rsplit("%3D")
+        .next()
+        .unwrap()
+        .to_owned();
+    let dump =
+        format!("pg_dump --format=custom --schema={schema} --file=dump \"$YOURCALL_DATABASE_URL\"");
     w.shell(&dump).end().await.exits(0);
     w.ask(database()).await;
     w.stop().await;
     let restore = "pg_restore --clean --if-exists --single-transaction --dbname=\"$YOURCALL_DATABASE_URL\" dump";
     w.shell(restore).end().await.exits(0);
-    w.db().await.run(&format!("DROP SCHEMA {schema} CASCADE")).await;
+    w.db()
+        .await
+        .run(&format!("DROP SCHEMA {schema} CASCADE"))
+        .await;
     w.shell(restore).end().await.exits(0);
     w.boot().await;
     assert_eq!(verdict(&w.decision("D-1").await), "sqlite person");

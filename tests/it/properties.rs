@@ -51,12 +51,21 @@ fn text(limit: usize) -> impl Strategy<Value = String> + Clone {
         "\u{202e}",
         "&#64;everyone",
     ]);
-    (vec(pieces, 0..8), select(vec![1, 1, 3, 20_000]))
-        .prop_map(move |(pieces, times)| "x".chars().chain(pieces.concat().repeat(times).chars()).take(limit).collect())
+    (vec(pieces, 0..8), select(vec![1, 1, 3, 20_000])).prop_map(move |(pieces, times)| {
+        "x".chars()
+            .chain(pieces.concat().repeat(times).chars())
+            .take(limit)
+            .collect()
+    })
 }
 
 fn requests() -> impl Strategy<Value = Value> {
-    let status = select(vec!["available", "available", "needs_credentials", "unavailable"]);
+    let status = select(vec![
+        "available",
+        "available",
+        "needs_credentials",
+        "unavailable",
+    ]);
     let option = (text(200), option::of(text(400)), vec(text(80), 0..2), status)
         .prop_map(|(label, description, lines, status)| json!({"label": label, "description": description, "pros": lines, "files": lines, "status": status}));
     let options = prop_oneof![vec(option.clone(), 0..9), vec(option, 20)];
@@ -72,9 +81,15 @@ async fn every_card_fits_keeps_its_buttons_and_pings_only_the_owners(route: Rout
     let w = World::on(route).await;
     let owners: Vec<String> = (10..60).map(|who| w.chat.person(who)).collect();
     w.set_team("default", &[1], &owners).await;
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(7433), ..Config::default() });
+    let mut runner = TestRunner::new(Config {
+        rng_seed: RngSeed::Fixed(7433),
+        ..Config::default()
+    });
     for _ in 0..CASES {
-        let (request, answer) = (requests(), text(3_000)).new_tree(&mut runner).unwrap().current();
+        let (request, answer) = (requests(), text(3_000))
+            .new_tree(&mut runner)
+            .unwrap()
+            .current();
         let (id, card) = w.in_time(w.posted(request.clone())).await;
         let offered = request["options"]
             .as_array()
@@ -82,24 +97,49 @@ async fn every_card_fits_keeps_its_buttons_and_pings_only_the_owners(route: Rout
             .iter()
             .zip(1..)
             .filter(|(option, _)| option["status"] != "unavailable");
-        let expected: Vec<String> =
-            offered.map(|(_, number)| number.to_string()).chain(["Custom…", "Discuss"].map(String::from)).collect();
-        let labels: Vec<&str> =
-            card.labels().iter().map(|label| label.trim_start_matches("★ ").split('.').next().unwrap()).collect();
+        let expected: Vec<String> = offered
+            .map(|(_, number)| number.to_string())
+            .chain(["Custom…", "Discuss"].map(String::from))
+            .collect();
+        let labels: Vec<&str> = card
+            .labels()
+            .iter()
+            .map(|label| label.trim_start_matches("★ ").split('.').next().unwrap())
+            .collect();
         assert_eq!(
-            labels.into_iter().filter(|&label| label != "Just decide").collect::<Vec<_>>(),
+            labels
+                .into_iter()
+                .filter(|&label| label != "Just decide")
+                .collect::<Vec<_>>(),
             expected,
             "{request}"
         );
         assert_eq!(card.pinged, owners, "{request}");
 
         w.open_form(10, &card).await;
-        let mut private = vec![w.slash(10, 1, "pending", &[]).await, w.slash(10, 1, "show", &[("id", &id)]).await];
-        w.admin().post(&format!("/v1/decisions/{id}/answer"), json!({"custom": answer, "note": answer})).await.is(200);
+        let mut private = vec![
+            w.slash(10, 1, "pending", &[]).await,
+            w.slash(10, 1, "show", &[("id", &id)]).await,
+        ];
+        w.admin()
+            .post(
+                &format!("/v1/decisions/{id}/answer"),
+                json!({"custom": answer, "note": answer}),
+            )
+            .await
+            .is(200);
         w.in_time(w.card_saying(&id, "answered by")).await;
-        private.extend([w.slash(10, 1, "log", &[]).await, w.slash(10, 1, "show", &[("id", &id)]).await]);
+        private.extend([
+            w.slash(10, 1, "log", &[]).await,
+            w.slash(10, 1, "show", &[("id", &id)]).await,
+        ]);
         let posted = w.stage.state().messages.clone();
-        assert!(posted.iter().all(|message| message.thread.is_none() || message.pinged.is_empty()), "{request}");
+        assert!(
+            posted
+                .iter()
+                .all(|message| message.thread.is_none() || message.pinged.is_empty()),
+            "{request}"
+        );
         for shown in posted.iter().rev().take(20).chain(&private).chain([&card]) {
             assert!(!w.chat.is_live(shown, "evil.example"), "{}", shown.text);
         }

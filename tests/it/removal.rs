@@ -16,7 +16,10 @@ async fn ids(w: &World) -> String {
 async fn finish(w: &World, fields: Value) {
     let id = w.ask(database_with(fields)).await;
     w.answer(&id, "sqlite").await;
-    w.pipeline().get(&format!("/v1/decisions/{id}")).await.is(200);
+    w.pipeline()
+        .get(&format!("/v1/decisions/{id}"))
+        .await
+        .is(200);
 }
 
 #[tokio::test]
@@ -27,9 +30,15 @@ async fn retention_deletes_only_what_is_finished_and_is_off_by_default() {
     w.answer(&w.ask(database()).await, "sqlite").await;
     w.ask(database_with(json!({"deadline": "never"}))).await;
     for _ in 0..2 {
-        w.ask(database_with(json!({"key": "shared", "run": "half", "deadline": "never"}))).await;
+        w.ask(database_with(
+            json!({"key": "shared", "run": "half", "deadline": "never"}),
+        ))
+        .await;
     }
-    w.pipeline().post("/v1/decisions/D-5/cancel", json!({})).await.is(200);
+    w.pipeline()
+        .post("/v1/decisions/D-5/cancel", json!({}))
+        .await
+        .is(200);
     w.admin().post("/v1/digest", json!({})).await.is(200);
     w.clock.advance(31 * DAY);
     finish(&w, json!({"question": "Lately?"})).await;
@@ -43,37 +52,70 @@ async fn retention_deletes_only_what_is_finished_and_is_off_by_default() {
     assert_eq!(ids(&w).await, "D-2 D-3 D-4 D-5 D-6 D-7");
     w.admin().get("/v1/runs/old").await.is(404);
     lacks(&w.db().await.values().await.concat(), "bygone");
-    assert!(items(&w.pipeline().get("/v1/events").await.is(200)["events"]).all(|it| it["data"]["id"] == "D-7"));
-    w.admin().get("/v1/digest?period=60d&format=markdown").await.is(200);
-    assert_eq!(verdict(&w.asked(database_with(json!({"key": "db"}))).await), "sqlite memory");
+    assert!(
+        items(&w.pipeline().get("/v1/events").await.is(200)["events"])
+            .all(|it| it["data"]["id"] == "D-7")
+    );
+    w.admin()
+        .get("/v1/digest?period=60d&format=markdown")
+        .await
+        .is(200);
+    assert_eq!(
+        verdict(&w.asked(database_with(json!({"key": "db"}))).await),
+        "sqlite memory"
+    );
 
     w.answer("D-6", "sqlite").await;
     w.pipeline().get("/v1/decisions/D-6").await.is(200);
     w.clock.advance(31 * DAY);
-    eventually("the next round of deletions", async || (ids(&w).await == "D-2 D-3 D-4").then_some(())).await;
+    eventually("the next round of deletions", async || {
+        (ids(&w).await == "D-2 D-3 D-4").then_some(())
+    })
+    .await;
     assert_eq!(w.ask(database()).await, "D-9");
     w.finish().await;
 }
 
 #[tokio::test]
 async fn retention_keeps_a_run_that_was_set_lately_and_a_plans() {
-    let w = World::start(Setup { env: &[("YOURCALL_RETENTION", "14d")], ..Setup::default() }).await;
-    let plan = w.admin().post("/v1/plans", json!({"goal": "a shop"})).await.is(201);
+    let w = World::start(Setup {
+        env: &[("YOURCALL_RETENTION", "14d")],
+        ..Setup::default()
+    })
+    .await;
+    let plan = w
+        .admin()
+        .post("/v1/plans", json!({"goal": "a shop"}))
+        .await
+        .is(201);
     let planned = json::text(&plan["run"]);
     for run in ["nightly", planned] {
         finish(&w, json!({"run": run})).await;
     }
-    w.admin().send(Method::PUT, &format!("/v1/runs/{planned}"), "{}".into()).await.is(200);
+    w.admin()
+        .send(Method::PUT, &format!("/v1/runs/{planned}"), "{}".into())
+        .await
+        .is(200);
     w.clock.sleeping_for(6 * 3_600).await;
     let pass = async |days: u64| {
         w.clock.advance(days * DAY);
         w.clock.sleeping_for(6 * 3_600).await;
     };
     pass(10).await;
-    w.pipeline().send(Method::PUT, "/v1/runs/nightly", json!({"mode": "express"}).to_string()).await.is(200);
+    w.pipeline()
+        .send(
+            Method::PUT,
+            "/v1/runs/nightly",
+            json!({"mode": "express"}).to_string(),
+        )
+        .await
+        .is(200);
     pass(10).await;
     assert_eq!(ids(&w).await, "");
-    assert_eq!(w.admin().get("/v1/runs/nightly").await.is(200)["mode"], "express");
+    assert_eq!(
+        w.admin().get("/v1/runs/nightly").await.is(200)["mode"],
+        "express"
+    );
     pass(10).await;
     w.admin().get("/v1/runs/nightly").await.is(404);
     w.admin().get(&format!("/v1/runs/{planned}")).await.is(200);
@@ -82,13 +124,27 @@ async fn retention_keeps_a_run_that_was_set_lately_and_a_plans() {
 
 #[tokio::test]
 async fn retention_keeps_an_event_that_a_webhook_is_owed() {
-    let env = &[("YOURCALL_RETENTION", "14d"), ("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1")];
-    let (w, receiver) = (World::start(Setup { env, ..Setup::default() }).await, Receiver::start(&[410]).await);
+    let env = &[
+        ("YOURCALL_RETENTION", "14d"),
+        ("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1"),
+    ];
+    let (w, receiver) = (
+        World::start(Setup {
+            env,
+            ..Setup::default()
+        })
+        .await,
+        Receiver::start(&[410]).await,
+    );
     w.clock.sleeping_for(6 * 3_600).await;
-    w.admin().post("/v1/webhooks", json!({"url": receiver.url})).await.is(201);
+    w.admin()
+        .post("/v1/webhooks", json!({"url": receiver.url}))
+        .await
+        .is(201);
     w.ask(database()).await;
     eventually("it to be disabled", async || {
-        (w.admin().get("/v1/webhooks").await.is(200)["webhooks"][0]["enabled"] == false).then_some(())
+        (w.admin().get("/v1/webhooks").await.is(200)["webhooks"][0]["enabled"] == false)
+            .then_some(())
     })
     .await;
     w.answer("D-1", "sqlite").await;
@@ -97,7 +153,10 @@ async fn retention_keeps_an_event_that_a_webhook_is_owed() {
     w.clock.sleeping_for(6 * 3_600).await;
     assert_eq!(ids(&w).await, "");
     w.pipeline().get("/v1/events").await.is(200);
-    w.admin().post("/v1/webhooks/1/resend", json!({})).await.is(200);
+    w.admin()
+        .post("/v1/webhooks/1/resend", json!({}))
+        .await
+        .is(200);
     eventually("the answer", async || {
         (receiver.hook(receiver.count()).await.json()["type"] == "decision.resolved").then_some(())
     })
@@ -109,26 +168,61 @@ async fn retention_keeps_an_event_that_a_webhook_is_owed() {
 async fn an_erased_team_leaves_nothing_and_frees_its_channel() {
     let w = World::on(Route::SlackHttp).await;
     w.posted(database()).await;
-    w.admin().post("/v1/teams", json!({"name": "zebra"})).await.is(201);
+    w.admin()
+        .post("/v1/teams", json!({"name": "zebra"}))
+        .await
+        .is(201);
     w.set_team("zebra", &[5], &[w.chat.person(5)]).await;
-    let theirs = w.new_token("zebra", json!({"role": "admin", "name": "zebra"})).await;
+    let theirs = w
+        .new_token("zebra", json!({"role": "admin", "name": "zebra"}))
+        .await;
     theirs
-        .post("/v1/decisions", json!({"question": "zebra?", "options": ["a", "b"], "key": "k", "run": "zebra"}))
+        .post(
+            "/v1/decisions",
+            json!({"question": "zebra?", "options": ["a", "b"], "key": "k", "run": "zebra"}),
+        )
         .await
         .is(201);
     let card = w.nth_saying(5, "zebra?", 1).await;
-    theirs.post("/v1/decisions/D-1/answer", json!({"custom": "zebra"})).await.is(200);
-    theirs.post("/v1/learnings", json!({"sentence": "zebra"})).await.is(201);
-    theirs.post("/v1/plans", json!({"goal": "zebra"})).await.is(201);
+    theirs
+        .post("/v1/decisions/D-1/answer", json!({"custom": "zebra"}))
+        .await
+        .is(200);
+    theirs
+        .post("/v1/learnings", json!({"sentence": "zebra"}))
+        .await
+        .is(201);
+    theirs
+        .post("/v1/plans", json!({"goal": "zebra"}))
+        .await
+        .is(201);
     theirs.get("/v1/plans/P-1?wait=30").await.is(200);
-    theirs.post("/v1/webhooks", json!({"url": "https://zebra.invalid/", "events": ["decision.expired"]})).await.is(201);
-    theirs.send(Method::DELETE, "/v1/teams/zebra", String::new()).await.refused(403, "forbidden");
+    theirs
+        .post(
+            "/v1/webhooks",
+            json!({"url": "https://zebra.invalid/", "events": ["decision.expired"]}),
+        )
+        .await
+        .is(201);
+    theirs
+        .send(Method::DELETE, "/v1/teams/zebra", String::new())
+        .await
+        .refused(403, "forbidden");
     w.cli(&["erase", "team", "zebra"]).await.exits(2);
-    has(&w.cli(&["erase", "team", "default", "--yes"]).await.stderr, "cannot be erased");
+    has(
+        &w.cli(&["erase", "team", "default", "--yes"]).await.stderr,
+        "cannot be erased",
+    );
 
-    has(w.cli(&["erase", "team", "zebra", "--yes"]).await.exits(0), "Erased the team zebra");
+    has(
+        w.cli(&["erase", "team", "zebra", "--yes"]).await.exits(0),
+        "Erased the team zebra",
+    );
     lacks(&w.stored().await, "zebra");
-    theirs.get("/v1/decisions").await.refused(401, "unauthorized");
+    theirs
+        .get("/v1/decisions")
+        .await
+        .refused(401, "unauthorized");
     w.set_team("default", &[1, 5], &[w.chat.person(5)]).await;
     w.click(5, &card, "1").await;
     has(&w.told(5).await, "not from this channel's team");
@@ -193,18 +287,35 @@ scenario! {
 #[tokio::test]
 async fn an_erasure_leaves_what_someone_else_wrote_in_a_later_round() {
     let w = World::without_chat().await;
-    let token = async |name: &str| w.new_token("default", json!({"role": "answer", "name": name})).await;
+    let token = async |name: &str| {
+        w.new_token("default", json!({"role": "answer", "name": name}))
+            .await
+    };
     let request = database_with(json!({"key": "db", "project": "shop"}));
     w.ask(request.clone()).await;
     token("slack:U1")
         .await
-        .post("/v1/decisions/D-1/answer", json!({"option": "sqlite", "note": "zebra"}))
+        .post(
+            "/v1/decisions/D-1/answer",
+            json!({"option": "sqlite", "note": "zebra"}),
+        )
         .await
         .is(200);
-    token("slack:U2").await.post("/v1/decisions/D-1/overrule", json!({"custom": "DuckDB"})).await.is(200);
+    token("slack:U2")
+        .await
+        .post("/v1/decisions/D-1/overrule", json!({"custom": "DuckDB"}))
+        .await
+        .is(200);
     w.ask(request.clone()).await;
-    let erased = w.admin().post("/v1/erasures", json!({"person": "slack:U1"})).await.is(200);
-    assert_eq!(erased, json!({"changed": ["D-1"], "cancelled": [], "deleted": []}));
+    let erased = w
+        .admin()
+        .post("/v1/erasures", json!({"person": "slack:U1"}))
+        .await
+        .is(200);
+    assert_eq!(
+        erased,
+        json!({"changed": ["D-1"], "cancelled": [], "deleted": []})
+    );
     assert_eq!(verdict(&w.asked(request).await), "DuckDB memory");
     lacks(&w.stored().await, "zebra");
     w.finish().await;

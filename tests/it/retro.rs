@@ -6,9 +6,18 @@ async fn decide(w: &World, key: &str, agent: &str, answer: Value, result: Option
     let id = w
         .ask(database_with(json!({"key": key, "run": "build", "project": "shop", "agent": agent, "phase": "design"})))
         .await;
-    w.admin().post(&format!("/v1/decisions/{id}/answer"), answer).await.is(200);
+    w.admin()
+        .post(&format!("/v1/decisions/{id}/answer"), answer)
+        .await
+        .is(200);
     if let Some(result) = result {
-        w.pipeline().post(&format!("/v1/decisions/{id}/outcome"), json!({"round": 1, "result": result})).await.is(200);
+        w.pipeline()
+            .post(
+                &format!("/v1/decisions/{id}/outcome"),
+                json!({"round": 1, "result": result}),
+            )
+            .await
+            .is(200);
     }
     id
 }

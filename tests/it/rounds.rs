@@ -11,8 +11,12 @@ fn tracker(fields: Value) -> Value {
 }
 
 async fn fail(w: &World, id: &str, round: u32) -> Value {
-    let report = json!({"round": round, "result": "failed", "detail": format!("401 for {}", credential())});
-    w.pipeline().post(&format!("/v1/decisions/{id}/outcome"), report).await.is(200)
+    let report =
+        json!({"round": round, "result": "failed", "detail": format!("401 for {}", credential())});
+    w.pipeline()
+        .post(&format!("/v1/decisions/{id}/outcome"), report)
+        .await
+        .is(200)
 }
 
 scenario! {
@@ -57,7 +61,11 @@ scenario! {
 async fn a_deadline_falls_back_too_unless_an_owner_must_decide() {
     let w = World::without_chat().await;
     for (authority, ending) in [("delegable", "github fallback"), ("owner", "expired")] {
-        let id = w.ask(tracker(json!({"deadline": "1m", "authority": authority, "scope": "none"}))).await;
+        let id = w
+            .ask(tracker(
+                json!({"deadline": "1m", "authority": authority, "scope": "none"}),
+            ))
+            .await;
         w.answer(&id, "jira").await;
         fail(&w, &id, 1).await;
         w.clock.advance(60);
@@ -72,9 +80,17 @@ async fn exec_runs_the_whole_loop() {
     let command = r#"echo "tried $DECISION_ANSWER"; [ "$DECISION_OPTION" = b ] || { echo "no route" >&2; exit 3; }"#;
     let asking = w.spawn(&["ask", "Which?", "-o", "A", "-o", "B", "--exec", command]);
     asking.says("Waiting for D-1").await;
-    w.cli(&["answer", "D-1", "--custom", "$(echo run)"]).await.exits(0);
-    let reopened = eventually("round 2", async || Some(w.decision("D-1").await).filter(|it| it["round"] == 2)).await;
-    has(reopened["rounds"][0]["detail"].as_str().unwrap(), "no route\n(exit status: 3)");
+    w.cli(&["answer", "D-1", "--custom", "$(echo run)"])
+        .await
+        .exits(0);
+    let reopened = eventually("round 2", async || {
+        Some(w.decision("D-1").await).filter(|it| it["round"] == 2)
+    })
+    .await;
+    has(
+        reopened["rounds"][0]["detail"].as_str().unwrap(),
+        "no route\n(exit status: 3)",
+    );
     w.cli(&["answer", "D-1", "2"]).await.exits(0);
 
     let ended = asking.end().await;

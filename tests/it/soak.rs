@@ -28,8 +28,13 @@ const TEAMS: u32 = 8;
 const AT_ONCE: usize = 32;
 const STALL: Duration = Duration::from_secs(180);
 const STRANGER: u32 = 7;
-const TROUBLES: [Trouble; 5] =
-    [Trouble::Throttle(1), Trouble::DropReply, Trouble::FailAfter, Trouble::FailBefore, Trouble::Unavailable];
+const TROUBLES: [Trouble; 5] = [
+    Trouble::Throttle(1),
+    Trouble::DropReply,
+    Trouble::FailAfter,
+    Trouble::FailBefore,
+    Trouble::Unavailable,
+];
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -70,17 +75,37 @@ impl Soak {
 
     /// Team n has channel n, on Slack if that is even.
     fn chat(&self, team: u32) -> &dyn FakeChat {
-        if team.is_multiple_of(2) { &*self.w.slack } else { &*self.w.discord }
+        if team.is_multiple_of(2) {
+            &*self.w.slack
+        } else {
+            &*self.w.discord
+        }
     }
 
     /// Tries the replicas in turn until one gives a verdict.
     async fn call(&self, team: u32, method: Method, path: &str, body: Value) -> Reply {
         until(path, async || {
-            let request = self.http.request(method.clone(), format!("{}{path}", self.url()));
-            let request = request.bearer_auth(self.w.token_file("admin")).header("yourcall-team", format!("t{team}"));
-            let reply = if body.is_null() { request } else { request.json(&body) }.send().await.ok()?;
+            let request = self
+                .http
+                .request(method.clone(), format!("{}{path}", self.url()));
+            let request = request
+                .bearer_auth(self.w.token_file("admin"))
+                .header("yourcall-team", format!("t{team}"));
+            let reply = if body.is_null() {
+                request
+            } else {
+                request.json(&body)
+            }
+            .send()
+            .await
+            .ok()?;
             let (status, headers) = (reply.status().as_u16(), reply.headers().clone());
-            Some(Reply { status, headers, body: reply.json().await.ok()? }).filter(|_| status != 503)
+            Some(Reply {
+                status,
+                headers,
+                body: reply.json().await.ok()?,
+            })
+            .filter(|_| status != 503)
         })
         .await
     }
@@ -89,16 +114,26 @@ impl Soak {
     async fn click(&self, team: u32, who: u32, card: &Shown, label: &str) -> bool {
         let (w, button, epoch) = (&self.w, card.button(label), self.database_epoch.get());
         let request = if team.is_multiple_of(2) {
-            let form =
-                serde_urlencoded::to_string([("payload", w.slack.click_payload(who, card, &button).to_string())]);
-            w.slack.signed(self.url(), form.unwrap(), &w.slack.secret("signing"), 0)
+            let form = serde_urlencoded::to_string([(
+                "payload",
+                w.slack.click_payload(who, card, &button).to_string(),
+            )]);
+            w.slack
+                .signed(self.url(), form.unwrap(), &w.slack.secret("signing"), 0)
         } else {
-            let body = w.discord.interaction(3, who, card, json!({"custom_id": button})).to_string();
+            let body = w
+                .discord
+                .interaction(3, who, card, json!({"custom_id": button}))
+                .to_string();
             w.discord.signed(self.url(), &body, &body, 0)
         };
-        let Ok(reply) = request.send().await else { return false };
+        let Ok(reply) = request.send().await else {
+            return false;
+        };
         assert_eq!(reply.status(), 200);
-        let Ok(body) = reply.text().await else { return false };
+        let Ok(body) = reply.text().await else {
+            return false;
+        };
         let is_deferred = serde_json::from_str::<Value>(&body).is_ok_and(|it| it["type"] == 5);
         !is_deferred && epoch % 2 == 0 && epoch == self.database_epoch.get()
     }
@@ -108,7 +143,10 @@ impl Soak {
         let (is_approval, is_silent) = (random.random_bool(0.2), random.random_bool(0.1));
         let mut request = json!({"question": question, "request_id": question});
         request = if is_approval {
-            with(request, json!({"kind": "approval", "key": format!("k{number}")}))
+            with(
+                request,
+                json!({"kind": "approval", "key": format!("k{number}")}),
+            )
         } else {
             with(database(), request)
         };
@@ -123,24 +161,48 @@ impl Soak {
             );
         }
         let earlier = self.w.stage.state().messages.len();
-        let asked = self.call(team, Method::POST, "/v1/decisions", request).await;
+        let asked = self
+            .call(team, Method::POST, "/v1/decisions", request)
+            .await;
         assert!(matches!(asked.status, 200 | 201), "{}", asked.body);
         let path = format!("/v1/decisions/{}", text(&asked.body["id"]));
-        let read =
-            async |query: &str| self.call(team, Method::GET, &format!("{path}?{query}"), Value::Null).await.is(200);
-        let shown = || self.w.stage.state().messages[earlier..].iter().find(|it| it.text.contains(&question)).cloned();
+        let read = async |query: &str| {
+            self.call(team, Method::GET, &format!("{path}?{query}"), Value::Null)
+                .await
+                .is(200)
+        };
+        let shown = || {
+            self.w.stage.state().messages[earlier..]
+                .iter()
+                .find(|it| it.text.contains(&question))
+                .cloned()
+        };
 
         let people = async {
             let card = until("a card", async || shown()).await;
-            let labels = if is_approval { ["Approve", "Reject"] } else { ["1", "2"] };
+            let labels = if is_approval {
+                ["Approve", "Reject"]
+            } else {
+                ["1", "2"]
+            };
             if !card.labels().iter().any(|label| label.contains(labels[0])) {
                 return None;
             }
             if is_approval {
                 self.click(team, STRANGER, &card, "Approve").await;
-                let refused =
-                    self.call(team, Method::POST, &format!("{path}/answer"), json!({"option": "approve"})).await;
-                assert!(matches!(refused.status, 403 | 409), "an admin token approved: {}", refused.body);
+                let refused = self
+                    .call(
+                        team,
+                        Method::POST,
+                        &format!("{path}/answer"),
+                        json!({"option": "approve"}),
+                    )
+                    .await;
+                assert!(
+                    matches!(refused.status, 403 | 409),
+                    "an admin token approved: {}",
+                    refused.body
+                );
             }
             if is_silent {
                 return None;
@@ -149,7 +211,10 @@ impl Soak {
                 until("a click to count", async || {
                     let is_acknowledged = self.click(team, who, &card, label).await;
                     let is_settled = read("peek=true").await["state"] != "open";
-                    assert!(is_settled || !is_acknowledged, "an acknowledged click on {path} of t{team} was lost");
+                    assert!(
+                        is_settled || !is_acknowledged,
+                        "an acknowledged click on {path} of t{team} was lost"
+                    );
                     is_settled.then_some(())
                 })
                 .await
@@ -158,56 +223,117 @@ impl Soak {
                 if is_approval || !number.is_multiple_of(3) {
                     return None;
                 }
-                let reply = self.call(team, Method::POST, &format!("{path}/answer"), json!({"custom": question})).await;
+                let reply = self
+                    .call(
+                        team,
+                        Method::POST,
+                        &format!("{path}/answer"),
+                        json!({"custom": question}),
+                    )
+                    .await;
                 (reply.status != 409).then(|| reply.is(200))
             };
             // Reject opens a form, so both owners approve.
-            tokio::join!(owner(1, labels[0]), owner(2, labels[usize::from(!is_approval)]), terminal).2
+            tokio::join!(
+                owner(1, labels[0]),
+                owner(2, labels[usize::from(!is_approval)]),
+                terminal
+            )
+            .2
         };
-        let resumed = until("an answer", async || Some(read("wait=10").await).filter(|it| it["state"] != "open"));
+        let resumed = until("an answer", async || {
+            Some(read("wait=10").await).filter(|it| it["state"] != "open")
+        });
         let (by_terminal, decision) = tokio::join!(people, resumed);
-        by_terminal.inspect(|won| assert_eq!(won["resolution"], decision["resolution"], "two winners"));
+        by_terminal
+            .inspect(|won| assert_eq!(won["resolution"], decision["resolution"], "two winners"));
         let owners = [1, 2].map(|who| json!(self.chat(team).person(who)));
-        let (source, by) = (&decision["resolution"]["source"], &decision["resolution"]["by"]);
+        let (source, by) = (
+            &decision["resolution"]["source"],
+            &decision["resolution"]["by"],
+        );
         match (is_approval, is_silent) {
-            (true, true) => assert!(decision["state"] == "expired" && decision["approved"] == false, "{decision}"),
+            (true, true) => assert!(
+                decision["state"] == "expired" && decision["approved"] == false,
+                "{decision}"
+            ),
             (true, false) => {
-                assert!(decision["approved"] == true && source == "person" && owners.contains(by), "{decision}")
-            }
-            (false, true) => assert!(["postgresql deadline", "expired"].contains(&&*verdict(&decision)), "{decision}"),
-            (false, false) => {
-                let given = [(&owners[0], "postgresql"), (&owners[1], "sqlite"), (&json!("token:admin"), &question)];
                 assert!(
-                    given.iter().any(|(who, what)| by == *who && verdict(&decision) == format!("{what} person")),
+                    decision["approved"] == true && source == "person" && owners.contains(by),
+                    "{decision}"
+                )
+            }
+            (false, true) => assert!(
+                ["postgresql deadline", "expired"].contains(&&*verdict(&decision)),
+                "{decision}"
+            ),
+            (false, false) => {
+                let given = [
+                    (&owners[0], "postgresql"),
+                    (&owners[1], "sqlite"),
+                    (&json!("token:admin"), &question),
+                ];
+                assert!(
+                    given
+                        .iter()
+                        .any(|(who, what)| by == *who
+                            && verdict(&decision) == format!("{what} person")),
                     "{decision}"
                 )
             }
         }
         self.done.set(self.done.get() + 1);
-        Told { team, question, decision }
+        Told {
+            team,
+            question,
+            decision,
+        }
     }
 
     async fn start(&self, replica: usize) -> Running {
-        let server =
-            Running::start(BINARY, &["serve", "--listen", &self.urls[replica]["http://".len()..]], &self.w.env);
+        let server = Running::start(
+            BINARY,
+            &["serve", "--listen", &self.urls[replica]["http://".len()..]],
+            &self.w.env,
+        );
         server.says("listening").await;
         server
     }
 
-    async fn wreak_havoc(&self, servers: &mut Vec<Running>, decisions: u64, kills: u64, mut random: StdRng) {
+    async fn wreak_havoc(
+        &self,
+        servers: &mut Vec<Running>,
+        decisions: u64,
+        kills: u64,
+        mut random: StdRng,
+    ) {
         for kill in 1..=kills {
-            until("progress", async || (self.done.get() >= decisions * kill / (kills + 1)).then_some(())).await;
+            until("progress", async || {
+                (self.done.get() >= decisions * kill / (kills + 1)).then_some(())
+            })
+            .await;
             sleep(Duration::from_millis(random.random_range(0..100))).await;
             let replica = random.random_range(0..servers.len());
             let server = servers.remove(replica);
             server.signal("KILL").await;
             let ended = server.end().await;
-            assert!(ended.code.is_none() && !ended.stderr.contains("panic"), "{ended:?}");
+            assert!(
+                ended.code.is_none() && !ended.stderr.contains("panic"),
+                "{ended:?}"
+            );
             servers.insert(replica, self.start(replica).await);
             if servers.len() > 1 && kill == kills.div_ceil(2) {
                 self.database_epoch.set(1);
-                let restart = std::env::var("SOAK_RESTART").expect("SOAK_RESTART must restart PostgreSQL");
-                assert!(tokio::process::Command::new("sh").args(["-c", &restart]).status().await.unwrap().success());
+                let restart =
+                    std::env::var("SOAK_RESTART").expect("SOAK_RESTART must restart PostgreSQL");
+                assert!(
+                    tokio::process::Command::new("sh")
+                        .args(["-c", &restart])
+                        .status()
+                        .await
+                        .unwrap()
+                        .success()
+                );
                 sleep(Duration::from_secs(2)).await;
                 self.database_epoch.set(2);
             }
@@ -217,7 +343,15 @@ impl Soak {
     async fn all(&self, team: u32, list: &str) -> Vec<Value> {
         let (mut all, mut query) = (Vec::new(), String::new());
         loop {
-            let page = self.call(team, Method::GET, &format!("/v1/{list}?limit=500{query}"), Value::Null).await.is(200);
+            let page = self
+                .call(
+                    team,
+                    Method::GET,
+                    &format!("/v1/{list}?limit=500{query}"),
+                    Value::Null,
+                )
+                .await
+                .is(200);
             all.extend(items(&page[list]).cloned());
             if items(&page[list]).count() < 500 || page["next"].is_null() {
                 return all;
@@ -229,9 +363,19 @@ impl Soak {
     /// Each question's copies.
     fn cards(&self) -> HashMap<String, Vec<Shown>> {
         let mut cards: HashMap<String, Vec<Shown>> = HashMap::new();
-        for card in self.w.stage.state().messages.iter().filter(|it| it.thread.is_none()) {
+        for card in self
+            .w
+            .stage
+            .state()
+            .messages
+            .iter()
+            .filter(|it| it.thread.is_none())
+        {
             let rest = &card.text[card.text.find("Soak ").unwrap()..];
-            cards.entry(rest[..=rest.find('?').unwrap()].to_owned()).or_default().push(card.clone());
+            cards
+                .entry(rest[..=rest.find('?').unwrap()].to_owned())
+                .or_default()
+                .push(card.clone());
         }
         cards
     }
@@ -240,39 +384,88 @@ impl Soak {
 #[tokio::test]
 #[ignore = "slow, and it restarts PostgreSQL"]
 async fn nothing_is_lost_invented_or_left_stale() {
-    let (decisions, kills, seed) = (setting("SOAK_DECISIONS", 300), setting("SOAK_KILLS", 10), setting("SOAK_SEED", 1));
-    let env = &[("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1"), ("YOURCALL_LOG", "warn")];
-    let mut w = World::prepare(Setup { route: Some(Route::DiscordHttp), process: true, env, ..Setup::default() }).await;
+    let (decisions, kills, seed) = (
+        setting("SOAK_DECISIONS", 300),
+        setting("SOAK_KILLS", 10),
+        setting("SOAK_SEED", 1),
+    );
+    let env = &[
+        ("YOURCALL_WEBHOOKS__ALLOW_PRIVATE", "127.0.0.1"),
+        ("YOURCALL_LOG", "warn"),
+    ];
+    let mut w = World::prepare(Setup {
+        route: Some(Route::DiscordHttp),
+        process: true,
+        env,
+        ..Setup::default()
+    })
+    .await;
     w.env.extend(w.slack.connect(&w.url));
     let mut urls = vec![w.url.clone()];
-    urls.extend(w.env.contains_key("YOURCALL_DATABASE_URL").then(|| format!("http://127.0.0.1:{}", free_port())));
-    let soak = Soak { w, urls, http: http(), requests: Cell::new(0), done: Cell::new(0), database_epoch: Cell::new(0) };
+    urls.extend(
+        w.env
+            .contains_key("YOURCALL_DATABASE_URL")
+            .then(|| format!("http://127.0.0.1:{}", free_port())),
+    );
+    let soak = Soak {
+        w,
+        urls,
+        http: http(),
+        requests: Cell::new(0),
+        done: Cell::new(0),
+        database_epoch: Cell::new(0),
+    };
     let (w, receiver, began) = (&soak.w, Receiver::start(&[]).await, Instant::now());
-    let mut servers: Vec<Running> =
-        stream::iter(0..soak.urls.len()).then(|replica| soak.start(replica)).collect().await;
+    let mut servers: Vec<Running> = stream::iter(0..soak.urls.len())
+        .then(|replica| soak.start(replica))
+        .collect()
+        .await;
     for team in 1..=TEAMS {
         let (chat, name) = (soak.chat(team), format!("t{team}"));
-        w.admin().post("/v1/teams", json!({"name": name})).await.is(201);
-        let settings =
-            json!({"channels": [{"channel": chat.channel(team)}], "owners": [chat.person(1), chat.person(2)]});
-        soak.call(team, Method::PATCH, &format!("/v1/teams/{name}"), settings).await.is(200);
-        soak.call(team, Method::POST, "/v1/webhooks", json!({"url": receiver.url})).await.is(201);
+        w.admin()
+            .post("/v1/teams", json!({"name": name}))
+            .await
+            .is(201);
+        let settings = json!({"channels": [{"channel": chat.channel(team)}], "owners": [chat.person(1), chat.person(2)]});
+        soak.call(team, Method::PATCH, &format!("/v1/teams/{name}"), settings)
+            .await
+            .is(200);
+        soak.call(
+            team,
+            Method::POST,
+            "/v1/webhooks",
+            json!({"url": receiver.url}),
+        )
+        .await
+        .is(201);
     }
 
     let random = |stream: u64| StdRng::seed_from_u64(seed << 32 | stream);
-    let pipelines =
-        stream::iter(1..=decisions).map(|number| soak.pipeline(number, random(number))).buffer_unordered(AT_ONCE);
-    let (told, ()): (Vec<Told>, ()) =
-        tokio::join!(pipelines.collect(), soak.wreak_havoc(&mut servers, decisions, kills, random(0)));
+    let pipelines = stream::iter(1..=decisions)
+        .map(|number| soak.pipeline(number, random(number)))
+        .buffer_unordered(AT_ONCE);
+    let (told, ()): (Vec<Told>, ()) = tokio::join!(
+        pipelines.collect(),
+        soak.wreak_havoc(&mut servers, decisions, kills, random(0))
+    );
 
     let mut events = HashSet::new();
     for team in 1..=TEAMS {
-        let (stored, feed) = (soak.all(team, "decisions").await, soak.all(team, "events").await);
+        let (stored, feed) = (
+            soak.all(team, "decisions").await,
+            soak.all(team, "events").await,
+        );
         let outcome = |it: &Value| {
-            (text(&it["id"]).to_owned(), json!([it["question"], it["state"], it["round"], it["resolution"]]))
+            (
+                text(&it["id"]).to_owned(),
+                json!([it["question"], it["state"], it["round"], it["resolution"]]),
+            )
         };
-        let expected: HashMap<_, _> =
-            told.iter().filter(|it| it.team == team).map(|it| outcome(&it.decision)).collect();
+        let expected: HashMap<_, _> = told
+            .iter()
+            .filter(|it| it.team == team)
+            .map(|it| outcome(&it.decision))
+            .collect();
         assert!(
             expected == stored.iter().map(outcome).collect(),
             "t{team} holds something else than its pipelines were told"
@@ -289,21 +482,32 @@ async fn nothing_is_lost_invented_or_left_stale() {
         assert!(feed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq));
         events.extend(feed.iter().map(Value::to_string));
     }
-    until("every webhook", async || (receiver.bodies() == events).then_some(())).await;
+    until("every webhook", async || {
+        (receiver.bodies() == events).then_some(())
+    })
+    .await;
     let is_current = |cards: &HashMap<String, Vec<Shown>>, it: &Told| {
         let resolution = &it.decision["resolution"];
-        let words = match resolution["label"].as_str().or(resolution["custom"].as_str()) {
+        let words = match resolution["label"]
+            .as_str()
+            .or(resolution["custom"].as_str())
+        {
             Some(answer) => [answer, "picked up"],
             None => ["xpired"; 2],
         };
-        cards[&it.question].iter().all(|card| words.iter().all(|word| card.text.contains(word)))
+        cards[&it.question]
+            .iter()
+            .all(|card| words.iter().all(|word| card.text.contains(word)))
     };
     let waited = Instant::now();
     loop {
         let cards = soak.cards();
         let stale: Vec<_> = told.iter().filter(|it| !is_current(&cards, it)).collect();
         let Some(first) = stale.first() else { break };
-        let copies: Vec<_> = cards[&first.question].iter().map(|card| &card.text).collect();
+        let copies: Vec<_> = cards[&first.question]
+            .iter()
+            .map(|card| &card.text)
+            .collect();
         assert!(
             waited.elapsed() < STALL,
             "{} are stale, such as {} with the cards {copies:#?}",
@@ -317,7 +521,10 @@ async fn nothing_is_lost_invented_or_left_stale() {
         told.len(),
         servers.len(),
         began.elapsed().as_secs(),
-        soak.cards().values().map(|copies| copies.len() - 1).sum::<usize>(),
+        soak.cards()
+            .values()
+            .map(|copies| copies.len() - 1)
+            .sum::<usize>(),
         receiver.count() - events.len(),
     );
 }

@@ -7,7 +7,14 @@ use reqwest::Method;
 use crate::support::*;
 
 fn code_in(output: &str) -> String {
-    output.split("/yourcall setup ").nth(1).unwrap().split_whitespace().next().unwrap().to_owned()
+    output
+        .split("/yourcall setup ")
+        .nth(1)
+        .unwrap()
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .to_owned()
 }
 
 scenario! {
@@ -73,23 +80,57 @@ async fn a_teams_admin_reaches_nothing_of_another_team() {
     let w = World::without_chat().await;
     w.ask(with(database(), json!({"request_id": "same"}))).await;
     w.admin()
-        .post("/v1/webhooks", json!({"url": "https://hooks.invalid/a", "events": ["decision.expired"]}))
+        .post(
+            "/v1/webhooks",
+            json!({"url": "https://hooks.invalid/a", "events": ["decision.expired"]}),
+        )
         .await
         .is(201);
     w.set_team("default", &[1], &[]).await;
-    w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
+    w.admin()
+        .post("/v1/teams", json!({"name": "ops"}))
+        .await
+        .is(201);
     let ops = w.new_token("ops", json!({"role": "admin"})).await;
 
-    for (list, length) in [("decisions", 0), ("events", 0), ("webhooks", 0), ("tokens", 1), ("teams", 1)] {
-        assert_eq!(ops.get(&format!("/v1/{list}")).await.is(200)[list].as_array().unwrap().len(), length, "{list}");
+    for (list, length) in [
+        ("decisions", 0),
+        ("events", 0),
+        ("webhooks", 0),
+        ("tokens", 1),
+        ("teams", 1),
+    ] {
+        assert_eq!(
+            ops.get(&format!("/v1/{list}")).await.is(200)[list]
+                .as_array()
+                .unwrap()
+                .len(),
+            length,
+            "{list}"
+        );
     }
-    ops.clone().in_team("default").get("/v1/decisions").await.refused(403, "forbidden");
-    ops.post("/v1/teams", json!({"name": "more"})).await.refused(403, "forbidden");
-    ops.send(Method::PATCH, "/v1/teams/ops", r#"{"channels": [{"channel": "slack:C1"}]}"#.into())
+    ops.clone()
+        .in_team("default")
+        .get("/v1/decisions")
         .await
-        .refused(409, "conflict");
+        .refused(403, "forbidden");
+    ops.post("/v1/teams", json!({"name": "more"}))
+        .await
+        .refused(403, "forbidden");
+    ops.send(
+        Method::PATCH,
+        "/v1/teams/ops",
+        r#"{"channels": [{"channel": "slack:C1"}]}"#.into(),
+    )
+    .await
+    .refused(409, "conflict");
     assert_eq!(
-        ops.post("/v1/decisions", json!({"question": "Ours?", "request_id": "same"})).await.is(201)["id"],
+        ops.post(
+            "/v1/decisions",
+            json!({"question": "Ours?", "request_id": "same"})
+        )
+        .await
+        .is(201)["id"],
         "D-1"
     );
     w.finish().await;
@@ -98,12 +139,25 @@ async fn a_teams_admin_reaches_nothing_of_another_team() {
 #[tokio::test]
 async fn only_admins_administer() {
     let w = World::without_chat().await;
-    for api in [w.pipeline(), w.new_token("default", json!({"role": "answer"})).await] {
-        for path in ["/v1/teams", "/v1/teams/default", "/v1/tokens", "/v1/webhooks", "/v1/doctor"] {
+    for api in [
+        w.pipeline(),
+        w.new_token("default", json!({"role": "answer"})).await,
+    ] {
+        for path in [
+            "/v1/teams",
+            "/v1/teams/default",
+            "/v1/tokens",
+            "/v1/webhooks",
+            "/v1/doctor",
+        ] {
             api.get(path).await.refused(403, "forbidden");
         }
-        api.post("/v1/tokens", json!({"role": "admin"})).await.refused(403, "forbidden");
-        api.post("/v1/teams/default/setup-codes", json!({})).await.refused(403, "forbidden");
+        api.post("/v1/tokens", json!({"role": "admin"}))
+            .await
+            .refused(403, "forbidden");
+        api.post("/v1/teams/default/setup-codes", json!({}))
+            .await
+            .refused(403, "forbidden");
     }
     w.finish().await;
 }
@@ -112,29 +166,55 @@ async fn only_admins_administer() {
 async fn tokens_are_stored_hashed_listed_and_revoked() {
     let mut w = World::on_sqlite().await;
     let token = w
-        .cli(&["token", "create", "--team", "default", "--role", "ask", "--name", "nightly"])
+        .cli(&[
+            "token", "create", "--team", "default", "--role", "ask", "--name", "nightly",
+        ])
         .await
         .exits(0)
         .trim()
         .to_owned();
     w.with_token(&token).get("/v1/decisions").await.is(200);
-    let (listed, stored) = (w.cli(&["token", "list"]).await.exits(0).to_owned(), w.stored().await);
+    let (listed, stored) = (
+        w.cli(&["token", "list"]).await.exits(0).to_owned(),
+        w.stored().await,
+    );
     for text in [&listed, &stored] {
         assert!(text.contains("nightly"));
-        assert!([&token, &w.token_file("ask"), &w.token_file("admin")].iter().all(|secret| !text.contains(*secret)));
+        assert!(
+            [&token, &w.token_file("ask"), &w.token_file("admin")]
+                .iter()
+                .all(|secret| !text.contains(*secret))
+        );
     }
 
     w.cli(&["token", "revoke", "3"]).await.exits(0);
-    w.with_token(&token).get("/v1/decisions").await.refused(401, "unauthorized");
+    w.with_token(&token)
+        .get("/v1/decisions")
+        .await
+        .refused(401, "unauthorized");
 
     let (admin, ask) = (w.token_file("admin"), w.token_file("ask"));
     w.cli(&["token", "revoke", "2"]).await.exits(0);
     w.restart().await;
     assert_eq!(w.token_file("admin"), admin);
-    w.with_token(&ask).get("/v1/decisions").await.refused(401, "unauthorized");
+    w.with_token(&ask)
+        .get("/v1/decisions")
+        .await
+        .refused(401, "unauthorized");
     w.pipeline().get("/v1/decisions").await.is(200);
     for file in ["admin.token", "ask.token", "yourcall.db"] {
-        assert_eq!(w.folder.path().join(file).metadata().unwrap().permissions().mode() & 0o777, 0o600, "{file}");
+        assert_eq!(
+            w.folder
+                .path()
+                .join(file)
+                .metadata()
+                .unwrap()
+                .permissions()
+                .mode()
+                & 0o777,
+            0o600,
+            "{file}"
+        );
     }
     w.finish().await;
 }
@@ -143,10 +223,22 @@ async fn tokens_are_stored_hashed_listed_and_revoked() {
 async fn a_project_gets_its_channel_from_the_command_line() {
     let w = World::on(Route::SlackHttp).await;
     let project = format!("shop={}", w.chat.channel(3));
-    has(w.cli(&["team", "set", "default", "--project", &project]).await.exits(0), &project);
+    has(
+        w.cli(&["team", "set", "default", "--project", &project])
+            .await
+            .exits(0),
+        &project,
+    );
     w.ask(database_with(json!({"project": "Shop"}))).await;
     w.nth_saying(3, "D-1", 1).await;
-    w.cli(&["team", "set", "default", "--project", "shop"]).await.exits(2);
-    lacks(w.cli(&["team", "set", "default", "--project", "none"]).await.exits(0), "shop");
+    w.cli(&["team", "set", "default", "--project", "shop"])
+        .await
+        .exits(2);
+    lacks(
+        w.cli(&["team", "set", "default", "--project", "none"])
+            .await
+            .exits(0),
+        "shop",
+    );
     w.finish().await;
 }

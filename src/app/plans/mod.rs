@@ -10,7 +10,8 @@ pub use turns::{Ending, Verdict};
 use super::{App, Part, Person, Result, digests::bulletin, feed, random, settle::commit};
 use crate::{
     domain::{
-        Bulletin, Content, Decision, Refusal, Request, Role, Run, Settings, Team, TeamId, Timestamp, fingerprint,
+        Bulletin, Content, Decision, Refusal, Request, Role, Run, Settings, Team, TeamId,
+        Timestamp, fingerprint,
         plan::{Change, Plan, PlanId, Profile, Routing, Routings, Settled, Stage, Start},
         text,
     },
@@ -33,19 +34,29 @@ impl Person {
     pub fn may_plan(&self, settings: &Settings) -> std::result::Result<(), Refusal> {
         match self {
             Self::InChat(actor) if settings.is_owner(actor) => Ok(()),
-            Self::InChat(_) => Err(Refusal::Forbidden("Only the team's owners may start or change a plan.".to_owned())),
+            Self::InChat(_) => Err(Refusal::Forbidden(
+                "Only the team's owners may start or change a plan.".to_owned(),
+            )),
             Self::WithToken(caller) => caller.require(Role::Answer),
         }
     }
 
     pub fn catalogue_patience(&self) -> Duration {
-        if self.actor().is_some() { CATALOGUE_IN_CHAT } else { CATALOGUE }
+        if self.actor().is_some() {
+            CATALOGUE_IN_CHAT
+        } else {
+            CATALOGUE
+        }
     }
 }
 
 impl App {
     pub fn routings(&self, team: &Team, project: Option<&str>, own: &Routing) -> Routings {
-        let of_project = team.settings.routing.iter().find(|(name, _)| project.is_some_and(|it| text::same(it, name)));
+        let of_project = team
+            .settings
+            .routing
+            .iter()
+            .find(|(name, _)| project.is_some_and(|it| text::same(it, name)));
         Routings([
             own.clone(),
             of_project.map(|(_, it)| it.clone()).unwrap_or_default(),
@@ -54,18 +65,34 @@ impl App {
     }
 
     /// Refuses a choice of model that, with what it inherits, is not in the account's catalogue. An empty one sets nothing.
-    async fn check_routing(&self, routings: Routings, chosen: &Routing, person: &Person) -> Result<()> {
+    async fn check_routing(
+        &self,
+        routings: Routings,
+        chosen: &Routing,
+        person: &Person,
+    ) -> Result<()> {
         if *chosen == Routing::default() {
             return Ok(());
         }
-        let checked = async { self.models.check(&routings.route()?, person.catalogue_patience()).await };
-        Ok(checked.await.map_err(|problem| Refusal::invalid("routing", problem))?)
+        let checked = async {
+            self.models
+                .check(&routings.route()?, person.catalogue_patience())
+                .await
+        };
+        Ok(checked
+            .await
+            .map_err(|problem| Refusal::invalid("routing", problem))?)
     }
 
     /// None unless the settings name a whole route.
     pub async fn check_default_model(&self) -> Option<std::result::Result<String, String>> {
-        let route =
-            Routings([Routing::default(), Routing::default(), self.models.settings.default.clone()]).route().ok()?;
+        let route = Routings([
+            Routing::default(),
+            Routing::default(),
+            self.models.settings.default.clone(),
+        ])
+        .route()
+        .ok()?;
         Some(
             self.models
                 .check(&route, CATALOGUE)
@@ -77,16 +104,38 @@ impl App {
     pub async fn start_plan(&self, team: TeamId, person: Person, start: Start) -> Result<Plan> {
         let known = self.team_by_id(team).await?;
         person.may_plan(&known.settings)?;
-        self.check_routing(self.routings(&known, start.project.as_deref(), &start.routing), &start.routing, &person)
-            .await?;
+        self.check_routing(
+            self.routings(&known, start.project.as_deref(), &start.routing),
+            &start.routing,
+            &person,
+        )
+        .await?;
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let (settings, id) = (&tx.team(team).await?.settings, tx.next_plan_id(team).await?);
-                let plan = Plan::start(team, id, random::tag(), start, &person.author(), settings, now)?;
+                let plan = Plan::start(
+                    team,
+                    id,
+                    random::tag(),
+                    start,
+                    &person.author(),
+                    settings,
+                    now,
+                )?;
                 // Made now, so that no asking token can come to own it.
-                tx.save_run(team, &Run { name: plan.run.clone(), ..Run::default() }).await?;
+                tx.save_run(
+                    team,
+                    &Run {
+                        name: plan.run.clone(),
+                        ..Run::default()
+                    },
+                )
+                .await?;
                 tx.insert_bulletin(
-                    &Bulletin { tag: plan.summary_tag(), ..bulletin(team, None, Content::Plan(id), now) },
+                    &Bulletin {
+                        tag: plan.summary_tag(),
+                        ..bulletin(team, None, Content::Plan(id), now)
+                    },
                     None,
                 )
                 .await?;
@@ -108,17 +157,30 @@ impl App {
         if let Change::Routing(chosen) = &change {
             let (known, plan) = (self.team_by_id(team).await?, self.plan(team, id).await?);
             person.may_plan(&known.settings)?;
-            self.check_routing(self.routings(&known, plan.project.as_deref(), chosen), chosen, &person).await?;
+            self.check_routing(
+                self.routings(&known, plan.project.as_deref(), chosen),
+                chosen,
+                &person,
+            )
+            .await?;
         }
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let (settings, old) =
-                    (&tx.team(team).await?.settings, tx.plan(team, id).await?.ok_or_else(|| no_plan(id))?);
+                let (settings, old) = (
+                    &tx.team(team).await?.settings,
+                    tx.plan(team, id).await?.ok_or_else(|| no_plan(id))?,
+                );
                 person.may_plan(settings)?;
-                if message.as_ref().is_some_and(|message| old.heard.contains_key(message)) {
+                if message
+                    .as_ref()
+                    .is_some_and(|message| old.heard.contains_key(message))
+                {
                     return Ok(old);
                 }
-                let by = person.actor().and_then(|it| it.display_name()).filter(|_| matches!(change, Change::Say(_)));
+                let by = person
+                    .actor()
+                    .and_then(|it| it.display_name())
+                    .filter(|_| matches!(change, Change::Say(_)));
                 let mut new = old.changed(change, &by.unwrap_or(person.author()), settings, now)?;
                 new.heard.retain(|_, at| *at + HEARD_FOR > now);
                 new.heard.extend(message.map(|message| (message, now)));
@@ -138,13 +200,20 @@ impl App {
     ) -> Result<Routing> {
         let (known, project) = (
             self.team_by_id(team).await?,
-            text::exact("project", &text::one_line(&project), crate::domain::limits::NAME)?,
+            text::exact(
+                "project",
+                &text::one_line(&project),
+                crate::domain::limits::NAME,
+            )?,
         );
         person.may_plan(&known.settings)?;
-        self.check_routing(self.routings(&known, None, &routing), &routing, &person).await?;
+        self.check_routing(self.routings(&known, None, &routing), &routing, &person)
+            .await?;
         let (stored, is_set) = (routing.clone(), routing != Routing::default());
         self.change_planning(team, move |settings| {
-            settings.routing.retain(|name, _| !text::same(name, &project));
+            settings
+                .routing
+                .retain(|name, _| !text::same(name, &project));
             settings.routing.extend(is_set.then_some((project, stored)));
             Ok(())
         })
@@ -152,11 +221,18 @@ impl App {
         .map(|()| routing)
     }
 
-    pub async fn add_profile(&self, team: TeamId, person: Person, profile: Profile) -> Result<Profile> {
+    pub async fn add_profile(
+        &self,
+        team: TeamId,
+        person: Person,
+        profile: Profile,
+    ) -> Result<Profile> {
         person.may_plan(&self.team_by_id(team).await?.settings)?;
         let profile = profile.checked()?;
         let stored = profile.clone();
-        self.change_planning(team, move |settings| settings.add_profile(stored)).await.map(|()| profile)
+        self.change_planning(team, move |settings| settings.add_profile(stored))
+            .await
+            .map(|()| profile)
     }
 
     async fn change_planning(
@@ -180,9 +256,18 @@ impl App {
     }
 
     /// Brings the plan in line with one of its decisions, which has just ended or been overruled.
-    pub(super) async fn tell_plan(&self, tx: &mut Tx, decision: &Decision, now: Timestamp) -> Result<()> {
-        let Some(id) = decision.trail.plan else { return Ok(()) };
-        let Some(old) = tx.plan(decision.team, id).await? else { return Ok(()) };
+    pub(super) async fn tell_plan(
+        &self,
+        tx: &mut Tx,
+        decision: &Decision,
+        now: Timestamp,
+    ) -> Result<()> {
+        let Some(id) = decision.trail.plan else {
+            return Ok(());
+        };
+        let Some(old) = tx.plan(decision.team, id).await? else {
+            return Ok(());
+        };
         if old.state == Stage::Launched {
             return amend_run(tx, &old, decision).await;
         }
@@ -198,10 +283,21 @@ impl App {
     pub async fn launch_if_due(&self, team: TeamId, id: PlanId) -> Result<()> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                if let Some(old) =
-                    tx.plan(team, id).await?.filter(|it| it.state == Stage::Scheduled && it.due_at() <= Some(now))
+                if let Some(old) = tx
+                    .plan(team, id)
+                    .await?
+                    .filter(|it| it.state == Stage::Scheduled && it.due_at() <= Some(now))
                 {
-                    app.store_plan(tx, Some(&old), Plan { state: Stage::Launched, ..old.clone() }, now).await?;
+                    app.store_plan(
+                        tx,
+                        Some(&old),
+                        Plan {
+                            state: Stage::Launched,
+                            ..old.clone()
+                        },
+                        now,
+                    )
+                    .await?;
                 }
                 Ok(())
             })
@@ -210,45 +306,74 @@ impl App {
     }
 
     /// Numbers the revision, withdraws a card that is no longer the question, launches, and marks what the thread must show.
-    async fn store_plan(&self, tx: &mut Tx, old: Option<&Plan>, mut plan: Plan, now: Timestamp) -> Result<Plan> {
+    async fn store_plan(
+        &self,
+        tx: &mut Tx,
+        old: Option<&Plan>,
+        mut plan: Plan,
+        now: Timestamp,
+    ) -> Result<Plan> {
         let team = tx.team(plan.team_id).await?;
         plan.revision += u32::from(old.is_some_and(|old| old.contents != plan.contents));
         if plan.state == Stage::Launched {
             plan.freeze();
             hand_over(tx, &plan).await?;
-            feed::append(tx, team.id, EventKind::PlanLaunched, None, self.plan_view(&team, plan.clone()), None, now)
-                .await?;
+            feed::append(
+                tx,
+                team.id,
+                EventKind::PlanLaunched,
+                None,
+                self.plan_view(&team, plan.clone()),
+                None,
+                now,
+            )
+            .await?;
         }
-        if let Some(dropped) =
-            old.and_then(|old| old.question.as_ref()).filter(|&open| plan.question.as_ref() != Some(open))
-            && let Some(mut record) = tx.record(team.id, dropped.decision).await?.filter(|it| it.decision.is_open())
+        if let Some(dropped) = old
+            .and_then(|old| old.question.as_ref())
+            .filter(|&open| plan.question.as_ref() != Some(open))
+            && let Some(mut record) = tx
+                .record(team.id, dropped.decision)
+                .await?
+                .filter(|it| it.decision.is_open())
         {
             record.decision.supersede(now);
             commit(tx, record, true, EventKind::Superseded, now).await?;
         }
         let is_presentable = |it: &Plan| it.is_ready() && !it.is_at_work();
-        let messages =
-            [(Part::Turn, plan.turns + 1, plan.is_at_work()), (Part::Launch, plan.revision, is_presentable(&plan))];
+        let messages = [
+            (Part::Turn, plan.turns + 1, plan.is_at_work()),
+            (Part::Launch, plan.revision, is_presentable(&plan)),
+        ];
         let place = plan.place(&team.settings);
         for seat in team.settings.destinations(&place) {
             for (part, page, _) in messages.into_iter().filter(|(.., is_due)| *is_due) {
-                tx.post_in_thread(team.id, &place, seat, part, page, now).await?;
+                tx.post_in_thread(team.id, &place, seat, part, page, now)
+                    .await?;
             }
         }
         let tag = plan.summary_tag();
         tx.redraw_bulletin(team.id, &tag, now).await?;
         if let Some(old) = old {
-            tx.redraw_page(team.id, &tag, Part::Turn, old.turns + 1, now).await?;
-            tx.redraw_page(team.id, &tag, Part::Launch, old.revision, now).await?;
+            tx.redraw_page(team.id, &tag, Part::Turn, old.turns + 1, now)
+                .await?;
+            tx.redraw_page(team.id, &tag, Part::Launch, old.revision, now)
+                .await?;
         }
         tx.save_plan(&plan).await?;
         Ok(plan)
     }
 
     pub(super) fn plan_view(&self, team: &Team, plan: Plan) -> wire::Plan {
-        let parts = self.routings(team, plan.project.as_deref(), &plan.routing).effective();
-        let effective =
-            parts.map(|(name, value)| (name.to_owned(), value.map(|(value, from)| wire::Sourced { value, from })));
+        let parts = self
+            .routings(team, plan.project.as_deref(), &plan.routing)
+            .effective();
+        let effective = parts.map(|(name, value)| {
+            (
+                name.to_owned(),
+                value.map(|(value, from)| wire::Sourced { value, from }),
+            )
+        });
         let gate = plan.contents.current_gate().map(str::to_owned);
         wire::Plan {
             team: team.name.clone(),
@@ -269,7 +394,10 @@ impl Plan {
 
     /// A request that goes where the plan's messages go.
     fn place(&self, settings: &Settings) -> Request {
-        let channel = self.channel.clone().filter(|channel| settings.seat(channel).is_some());
+        let channel = self
+            .channel
+            .clone()
+            .filter(|channel| settings.seat(channel).is_some());
         Request {
             run: Some(self.run.clone()),
             project: self.project.clone(),
@@ -282,15 +410,30 @@ impl Plan {
 
 /// Has the plan's run hold the frozen answers.
 async fn hand_over(tx: &mut Tx, plan: &Plan) -> Result<()> {
-    let mut run = tx.run(plan.team_id, Some(&plan.run)).await?.unwrap_or_default();
+    let mut run = tx
+        .run(plan.team_id, Some(&plan.run))
+        .await?
+        .unwrap_or_default();
     run.planned = plan.answers();
     run.overruled.retain(|key| !run.planned.contains_key(key));
-    Ok(tx.save_run(plan.team_id, &Run { name: plan.run.clone(), ..run }).await?)
+    Ok(tx
+        .save_run(
+            plan.team_id,
+            &Run {
+                name: plan.run.clone(),
+                ..run
+            },
+        )
+        .await?)
 }
 
 /// Gives a launched plan's run an overruled answer, and takes from it what rested on the old one.
 async fn amend_run(tx: &mut Tx, plan: &Plan, decision: &Decision) -> Result<()> {
-    let Some((mut run, settled)) = tx.run(plan.team_id, Some(&plan.run)).await?.zip(Settled::of(decision)) else {
+    let Some((mut run, settled)) = tx
+        .run(plan.team_id, Some(&plan.run))
+        .await?
+        .zip(Settled::of(decision))
+    else {
         return Ok(());
     };
     let key = decision.request.topic();
@@ -304,8 +447,14 @@ async fn amend_run(tx: &mut Tx, plan: &Plan, decision: &Decision) -> Result<()> 
 
 /// Refuses to overrule an answer that its plan has dropped, as that would change nothing.
 pub(super) async fn check_still_planned(tx: &mut Tx, decision: &Decision) -> Result<()> {
-    let Some(id) = decision.trail.plan.filter(|_| !decision.is_open()) else { return Ok(()) };
-    if tx.plan(decision.team, id).await?.is_some_and(|plan| !plan.rests_on(decision.id)) {
+    let Some(id) = decision.trail.plan.filter(|_| !decision.is_open()) else {
+        return Ok(());
+    };
+    if tx
+        .plan(decision.team, id)
+        .await?
+        .is_some_and(|plan| !plan.rests_on(decision.id))
+    {
         return Err(Refusal::Conflict(format!(
             "{id} no longer rests on {}. Answer or overrule the item's latest question.",
             decision.id

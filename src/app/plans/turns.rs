@@ -33,20 +33,44 @@ impl App {
     }
 
     pub async fn conversation(&self, plan: &Plan) -> Result<Conversation> {
-        let recent =
-            self.store.turns(plan, plan.turns.saturating_sub(prompt::RECENT_TURNS), prompt::RECENT_TURNS).await?;
+        let recent = self
+            .store
+            .turns(
+                plan,
+                plan.turns.saturating_sub(prompt::RECENT_TURNS),
+                prompt::RECENT_TURNS,
+            )
+            .await?;
         let mut memories = Vec::new();
-        for (scope, within) in [(Scope::Project, plan.project.clone()), (Scope::Team, Some(String::new()))]
-            .into_iter()
-            .filter(|it| it.1.is_some())
+        for (scope, within) in [
+            (Scope::Project, plan.project.clone()),
+            (Scope::Team, Some(String::new())),
+        ]
+        .into_iter()
+        .filter(|it| it.1.is_some())
         {
-            memories
-                .extend(self.memories(plan.team_id, &MemoryFilter { key: None, scope: Some(scope), within }).await?);
+            memories.extend(
+                self.memories(
+                    plan.team_id,
+                    &MemoryFilter {
+                        key: None,
+                        scope: Some(scope),
+                        within,
+                    },
+                )
+                .await?,
+            );
         }
         // Those under the plan's own keys come first, as only so many are sent.
         memories.sort_by_key(|memory| plan.contents.item(&memory.slot.key).is_none());
         let mut learnings = self
-            .learnings(plan.team_id, &LearningQuery { project: plan.project.clone(), ..LearningQuery::default() })
+            .learnings(
+                plan.team_id,
+                &LearningQuery {
+                    project: plan.project.clone(),
+                    ..LearningQuery::default()
+                },
+            )
             .await?;
         learnings.retain(|it| plan.project.is_some() || it.scope.project.is_none());
         Ok(prompt::conversation(plan, &recent, &memories, &learnings))
@@ -56,8 +80,13 @@ impl App {
     pub async fn spend_call(&self, team: TeamId) -> Result<bool> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let day = now.with_timezone(&tx.team(team).await?.settings.zone()).date_naive().to_string();
-                Ok(tx.spend_call(team, &day, app.models.settings.daily_calls.get()).await?)
+                let day = now
+                    .with_timezone(&tx.team(team).await?.settings.zone())
+                    .date_naive()
+                    .to_string();
+                Ok(tx
+                    .spend_call(team, &day, app.models.settings.daily_calls.get())
+                    .await?)
             })
         })
         .await
@@ -69,25 +98,37 @@ impl App {
             Box::pin(async move {
                 let (team, old) = (
                     tx.team(seen.team_id).await?,
-                    tx.plan(seen.team_id, seen.id).await?.ok_or_else(|| no_plan(seen.id))?,
+                    tx.plan(seen.team_id, seen.id)
+                        .await?
+                        .ok_or_else(|| no_plan(seen.id))?,
                 );
-                if old.turns != seen.turns || old.launch.as_ref().is_some_and(|launch| launch.at <= now) {
+                if old.turns != seen.turns
+                    || old.launch.as_ref().is_some_and(|launch| launch.at <= now)
+                {
                     return Ok(Verdict::Stored);
                 }
-                let has_moved = old.revision != seen.revision || old.question != seen.question || !old.is_at_work();
+                let has_moved = old.revision != seen.revision
+                    || old.question != seen.question
+                    || !old.is_at_work();
                 let mut plan = old.clone();
                 (turn.ended, turn.reply) = match ending {
                     Ending::Failed(why) => {
                         // Input that came meanwhile, or a new choice of model, is worth another try.
-                        plan.working = has_moved || old.inputs != seen.inputs || old.routing != seen.routing;
+                        plan.working =
+                            has_moved || old.inputs != seen.inputs || old.routing != seen.routing;
                         plan.failure = (!plan.working).then(|| why.clone());
                         (TurnEnd::Failed, why)
                     }
-                    Ending::Proposed(_) if has_moved => {
-                        (TurnEnd::Stale, "The plan changed during this turn, so none of it was applied.".to_owned())
-                    }
+                    Ending::Proposed(_) if has_moved => (
+                        TurnEnd::Stale,
+                        "The plan changed during this turn, so none of it was applied.".to_owned(),
+                    ),
                     Ending::Proposed(proposal) => {
-                        let accepted = match old.consider(&proposal, !seen.inputs.is_empty(), &team.settings) {
+                        let accepted = match old.consider(
+                            &proposal,
+                            !seen.inputs.is_empty(),
+                            &team.settings,
+                        ) {
                             Ok(accepted) => accepted,
                             Err(reasons) => return Ok(Verdict::Refused(reasons)),
                         };
@@ -96,7 +137,8 @@ impl App {
                         (plan.working, plan.failure) = (!plan.inputs.is_empty(), None);
                         for question in accepted.questions {
                             if plan.still_expects(&question) {
-                                app.put(tx, &team, &mut plan, question, &mut turn, now).await?;
+                                app.put(tx, &team, &mut plan, question, &mut turn, now)
+                                    .await?;
                             }
                         }
                         (TurnEnd::Applied, accepted.reply)
@@ -104,7 +146,9 @@ impl App {
                 };
                 (turn.at, plan.turns) = (now, turn.number);
                 tx.insert_turn(&plan, &turn).await?;
-                app.store_plan(tx, Some(&old), plan, now).await.map(|_| Verdict::Stored)
+                app.store_plan(tx, Some(&old), plan, now)
+                    .await
+                    .map(|_| Verdict::Stored)
             })
         })
         .await
@@ -120,12 +164,25 @@ impl App {
         turn: &mut Turn,
         now: Timestamp,
     ) -> Result<()> {
-        let (request, key) = (question.request.clone(), question.request.key.clone().unwrap_or_default());
-        let slots: Vec<_> =
-            request.slots().into_iter().filter(|slot| slot.scope != Scope::Run && question.may_recall).collect();
-        let verdict = intake(&request, None, &tx.memories(team.id, &slots).await?, &team.settings, now)?;
+        let (request, key) = (
+            question.request.clone(),
+            question.request.key.clone().unwrap_or_default(),
+        );
+        let slots: Vec<_> = request
+            .slots()
+            .into_iter()
+            .filter(|slot| slot.scope != Scope::Run && question.may_recall)
+            .collect();
+        let verdict = intake(
+            &request,
+            None,
+            &tx.memories(team.id, &slots).await?,
+            &team.settings,
+            now,
+        )?;
         let mut record = begin(tx, team.id, Asker::Planner, request, true, now).await?;
-        (record.decision.trail.plan, record.decision.trail.review) = (Some(plan.id), question.is_review);
+        (record.decision.trail.plan, record.decision.trail.review) =
+            (Some(plan.id), question.is_review);
         let resolution = match (verdict, question.inference(now)) {
             (Intake::Settle(remembered), _) => *remembered,
             (_, Some(inferred)) => inferred,
@@ -138,11 +195,18 @@ impl App {
             }
         };
         // The model did not count on memory answering, so it gets another turn.
-        plan.working |= resolution.source == Source::Memory && (!question.is_inferred || resolution.number != Some(1));
-        let title = plan.contents.item(&key).map(|item| item.requirement.title.clone()).unwrap_or_default();
+        plan.working |= resolution.source == Source::Memory
+            && (!question.is_inferred || resolution.number != Some(1));
+        let title = plan
+            .contents
+            .item(&key)
+            .map(|item| item.requirement.title.clone())
+            .unwrap_or_default();
         turn.inferred.push((title, resolution.text().to_owned()));
         let settled = self.settle_at_once(tx, record, resolution, now).await?;
-        Settled::of(&settled.decision).into_iter().for_each(|it| plan.record_answer(&key, it));
+        Settled::of(&settled.decision)
+            .into_iter()
+            .for_each(|it| plan.record_answer(&key, it));
         Ok(())
     }
 }

@@ -7,14 +7,35 @@ use crate::{
 
 /// In its two largest units, such as `2h 5m`.
 fn length(seconds: Option<u64>) -> String {
-    let Some(seconds) = seconds else { return "none".to_owned() };
-    let parts = [(seconds / 86_400, 'd'), (seconds / 3_600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
-    let largest = parts.iter().skip_while(|(count, unit)| *count == 0 && *unit != 's').take(2);
-    let shown = largest.enumerate().filter(|(index, (count, _))| *index == 0 || *count > 0);
-    shown.map(|(_, (count, unit))| format!("{count}{unit}")).collect::<Vec<_>>().join(" ")
+    let Some(seconds) = seconds else {
+        return "none".to_owned();
+    };
+    let parts = [
+        (seconds / 86_400, 'd'),
+        (seconds / 3_600 % 24, 'h'),
+        (seconds / 60 % 60, 'm'),
+        (seconds % 60, 's'),
+    ];
+    let largest = parts
+        .iter()
+        .skip_while(|(count, unit)| *count == 0 && *unit != 's')
+        .take(2);
+    let shown = largest
+        .enumerate()
+        .filter(|(index, (count, _))| *index == 0 || *count > 0);
+    shown
+        .map(|(_, (count, unit))| format!("{count}{unit}"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
-fn acceptance(&Figures { accepted, recommended, .. }: &Figures) -> String {
+fn acceptance(
+    &Figures {
+        accepted,
+        recommended,
+        ..
+    }: &Figures,
+) -> String {
     match (100 * accepted + recommended / 2).checked_div(recommended) {
         Some(percent) => format!("{percent}%, {accepted} of {recommended}"),
         None => "none".to_owned(),
@@ -36,6 +57,16 @@ pub fn blocks(digest: &Digest) -> Vec<Block> {
         line("★ accepted", acceptance),
         line("Saved by memory", |it| it.saved_by_memory.to_string()),
     ];
-    let heading = Block::new(Role::Title, [Span::Bold("Figures".to_owned()), plain(" · against the previous period")]);
-    if digest.figures.decided == 0 { Vec::new() } else { vec![heading, Block::new(Role::Body, lines.concat())] }
+    let heading = Block::new(
+        Role::Title,
+        [
+            Span::Bold("Figures".to_owned()),
+            plain(" · against the previous period"),
+        ],
+    );
+    if digest.figures.decided == 0 {
+        Vec::new()
+    } else {
+        vec![heading, Block::new(Role::Body, lines.concat())]
+    }
 }

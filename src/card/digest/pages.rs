@@ -26,22 +26,49 @@ pub fn listed(digest: &Digest, section: Section, page: u32) -> BTreeSet<Decision
 pub fn section(edition: &Edition, section: Section, page: u32) -> Card {
     let count = section.ids(edition.digest).len();
     let (page, range) = span(count, page);
-    let neighbours = [("‹ Previous", page.checked_sub(1)), ("Next ›", Some(page + 1).filter(|_| range.end < count))];
+    let neighbours = [
+        ("‹ Previous", page.checked_sub(1)),
+        ("Next ›", Some(page + 1).filter(|_| range.end < count)),
+    ];
     let paging = neighbours
         .into_iter()
         .filter_map(|(label, page)| Some(Button::new(label, edition.page(section, page? as u32))));
-    let others = Section::ALL.into_iter().map(|other| (other, other.ids(edition.digest).len()));
+    let others = Section::ALL
+        .into_iter()
+        .map(|other| (other, other.ids(edition.digest).len()));
     let others = others.filter(|&(other, count)| other != section && count > 0);
-    let others =
-        others.map(|(other, count)| Button::new(format!("{} ({count})", other.name()), edition.page(other, 0)));
-    let title = format!("{} · {} to {} of {count}", section.name(), count.min(range.start + 1), range.end);
+    let others = others.map(|(other, count)| {
+        Button::new(
+            format!("{} ({count})", other.name()),
+            edition.page(other, 0),
+        )
+    });
+    let title = format!(
+        "{} · {} to {} of {count}",
+        section.name(),
+        count.min(range.start + 1),
+        range.end
+    );
     let controls = Block::controls(paging.chain(others).collect());
-    titled(title, edition.lines(section, range).into_iter().chain([controls]))
+    titled(
+        title,
+        edition.lines(section, range).into_iter().chain([controls]),
+    )
 }
 
 fn question_and_star(decision: &Decision) -> (String, String) {
-    let star = decision.default_option().map(|(_, star)| short(&star.label, 40)).unwrap_or_default();
-    (format!("{} {} → ", decision.id, short(&decision.request.question, 80)), star)
+    let star = decision
+        .default_option()
+        .map(|(_, star)| short(&star.label, 40))
+        .unwrap_or_default();
+    (
+        format!(
+            "{} {} → ",
+            decision.id,
+            short(&decision.request.question, 80)
+        ),
+        star,
+    )
 }
 
 /// As many of the first as any platform can list uncut, so that nothing is confirmed unseen.
@@ -53,7 +80,13 @@ pub fn fitting<'a>(decisions: impl Iterator<Item = &'a Decision>) -> Vec<Decisio
         let size: usize = question
             .chars()
             .chain(star.chars())
-            .map(|c| if c.is_ascii_alphanumeric() || c == ' ' { 1 } else { 3 })
+            .map(|c| {
+                if c.is_ascii_alphanumeric() || c == ' ' {
+                    1
+                } else {
+                    3
+                }
+            })
             .sum();
         room.checked_sub(size + 5).map(|left| room = left).is_some()
     };
@@ -71,10 +104,25 @@ pub fn defaults(tag: &str, listed: &[Decision], seen: String, more: usize) -> Ca
         let (question, star) = question_and_star(decision);
         [plain(question), Span::Bold(star), plain("\n")]
     };
-    let confirm =
-        Button { primary: true, ..Button::new("Confirm", ButtonId::Accept { tag: tag.to_owned(), seen: Some(seen) }) };
-    let more = (more > 0).then(|| Block::new(Role::SmallPrint, [plain(format!("{more} more follow after these."))]));
-    let lines = listed.chunks(PAGE).map(|some| Block::new(Role::Body, some.iter().flat_map(line).collect::<Vec<_>>()));
+    let confirm = Button {
+        primary: true,
+        ..Button::new(
+            "Confirm",
+            ButtonId::Accept {
+                tag: tag.to_owned(),
+                seen: Some(seen),
+            },
+        )
+    };
+    let more = (more > 0).then(|| {
+        Block::new(
+            Role::SmallPrint,
+            [plain(format!("{more} more follow after these."))],
+        )
+    });
+    let lines = listed
+        .chunks(PAGE)
+        .map(|some| Block::new(Role::Body, some.iter().flat_map(line).collect::<Vec<_>>()));
     titled(
         format!("Accept the ★ on these {}?", listed.len()),
         lines.chain(more).chain([Block::controls(vec![confirm])]),
@@ -82,27 +130,57 @@ pub fn defaults(tag: &str, listed: &[Decision], seen: String, more: usize) -> Ca
 }
 
 pub fn defaults_taken(count: usize) -> Card {
-    notice::say(&format!("✅ The ★ was taken on {count}. `/yourcall pending` lists what still waits."))
+    notice::say(&format!(
+        "✅ The ★ was taken on {count}. `/yourcall pending` lists what still waits."
+    ))
 }
 
 /// Asks how widely an answer is to be remembered.
 pub fn rule_offer(decision: &Decision) -> Card {
-    let answer = decision.resolution.as_ref().map(|it| short(it.text(), 200)).unwrap_or_default();
+    let answer = decision
+        .resolution
+        .as_ref()
+        .map(|it| short(it.text(), 200))
+        .unwrap_or_default();
     let button = |label: String, scope: Scope| {
-        Button::new(label, ButtonId::Rule { target: Target::of(decision), scope: Some(scope) })
+        Button::new(
+            label,
+            ButtonId::Rule {
+                target: Target::of(decision),
+                scope: Some(scope),
+            },
+        )
     };
-    let project = decision
-        .request
-        .project
-        .iter()
-        .map(|name| button(format!("For the project {}", short(name, 20)), Scope::Project));
-    let question = Block::new(Role::Body, [plain(format!("{} → ", decision.request.question)), Span::Bold(answer)]);
-    let buttons = project.chain([button("For the whole team".to_owned(), Scope::Team)]).collect();
-    titled("Answer this from memory from now on?".to_owned(), [question, Block::controls(buttons)])
+    let project = decision.request.project.iter().map(|name| {
+        button(
+            format!("For the project {}", short(name, 20)),
+            Scope::Project,
+        )
+    });
+    let question = Block::new(
+        Role::Body,
+        [
+            plain(format!("{} → ", decision.request.question)),
+            Span::Bold(answer),
+        ],
+    );
+    let buttons = project
+        .chain([button("For the whole team".to_owned(), Scope::Team)])
+        .collect();
+    titled(
+        "Answer this from memory from now on?".to_owned(),
+        [question, Block::controls(buttons)],
+    )
 }
 
 pub fn rule_made(Memory { slot, .. }: &Memory) -> Card {
     let undo = Span::Code(format!("/yourcall forget {}", slot.key));
-    let spans = vec![plain(format!("✅ Remembered for the {}. To have it asked again: ", slot.scope)), undo];
+    let spans = vec![
+        plain(format!(
+            "✅ Remembered for the {}. To have it asked again: ",
+            slot.scope
+        )),
+        undo,
+    ];
     notice::notice("The answer is now a rule.".to_owned(), spans)
 }

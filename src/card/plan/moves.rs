@@ -75,12 +75,19 @@ impl fmt::Display for Move {
             Self::Profile(name, None) => write!(f, "profile:{name}"),
             Self::Profile(name, Some(revision)) => write!(f, "profile:{name}:{revision}"),
             Self::Model(picked, page) => {
-                write!(f, "model:{page}{}", picked.iter().map(|it| format!(":{it}")).collect::<String>())
+                write!(
+                    f,
+                    "model:{page}{}",
+                    picked.iter().map(|it| format!(":{it}")).collect::<String>()
+                )
             }
             Self::Choose(revision, when) => write!(f, "choose:{revision}:{}", write_when(*when)),
             Self::Schedule(revision) => write!(f, "schedule:{revision}"),
             Self::Confirm(revision, when) => write!(f, "confirm:{revision}:{}", write_when(*when)),
-            plain => NAMED.iter().filter(|(it, _)| it == plain).try_for_each(|(_, name)| f.write_str(name)),
+            plain => NAMED
+                .iter()
+                .filter(|(it, _)| it == plain)
+                .try_for_each(|(_, name)| f.write_str(name)),
         }
     }
 }
@@ -97,13 +104,20 @@ impl FromStr for Move {
                 ["park", key] => Self::ParkItem(key.to_owned()),
                 ["reopen", key] => Self::Reopen(key.to_owned()),
                 ["profile", name] => Self::Profile(name.to_owned(), None),
-                ["profile", name, revision] => Self::Profile(name.to_owned(), Some(revision.parse().ok()?)),
-                ["model", page, ref picked @ ..] => {
-                    Self::Model(picked.iter().map(|&it| it.to_owned()).collect(), page.parse().ok()?)
+                ["profile", name, revision] => {
+                    Self::Profile(name.to_owned(), Some(revision.parse().ok()?))
                 }
-                ["choose", revision, when] => Self::Choose(revision.parse().ok()?, read_when(when)?),
+                ["model", page, ref picked @ ..] => Self::Model(
+                    picked.iter().map(|&it| it.to_owned()).collect(),
+                    page.parse().ok()?,
+                ),
+                ["choose", revision, when] => {
+                    Self::Choose(revision.parse().ok()?, read_when(when)?)
+                }
                 ["schedule", revision] => Self::Schedule(revision.parse().ok()?),
-                ["confirm", revision, when] => Self::Confirm(revision.parse().ok()?, read_when(when)?),
+                ["confirm", revision, when] => {
+                    Self::Confirm(revision.parse().ok()?, read_when(when)?)
+                }
                 _ => NAMED.into_iter().find(|(_, name)| *name == text)?.0,
             })
         };

@@ -21,18 +21,25 @@ fn definition() -> Value {
         CreateCommandOption::new(CommandOptionType::SubCommand, spec.name, spec.about)
             .set_sub_options(spec.params.iter().map(option))
     });
-    let command = CreateCommand::new("yourcall").description("Decisions that pipelines and people wait for");
-    json!([command.contexts(vec![InteractionContext::Guild]).set_options(subcommands.collect())])
+    let command =
+        CreateCommand::new("yourcall").description("Decisions that pipelines and people wait for");
+    json!([command
+        .contexts(vec![InteractionContext::Guild])
+        .set_options(subcommands.collect())])
 }
 
 fn option(param: &Param) -> CreateCommandOption {
-    let of = |kind: CommandOptionType| CreateCommandOption::new(kind, param.name, param.about).required(param.required);
+    let of = |kind: CommandOptionType| {
+        CreateCommandOption::new(kind, param.name, param.about).required(param.required)
+    };
     match param.kind {
         Kind::Decision | Kind::Answer => of(CommandOptionType::String).set_autocomplete(true),
         Kind::Words | Kind::Name => of(CommandOptionType::String),
         Kind::Person => of(CommandOptionType::User),
         Kind::Owner => of(CommandOptionType::Mentionable),
-        Kind::Channel => of(CommandOptionType::Channel).channel_types(vec![ChannelType::Text, ChannelType::News]),
+        Kind::Channel => {
+            of(CommandOptionType::Channel).channel_types(vec![ChannelType::Text, ChannelType::News])
+        }
     }
 }
 
@@ -40,7 +47,11 @@ fn option(param: &Param) -> CreateCommandOption {
 fn essence(list: &Value, depth: usize) -> Vec<Value> {
     let one = |item: &Value| {
         let listed = |name: &str| item[name].as_array().cloned().unwrap_or_default();
-        let kind = if depth == 0 { &Value::Null } else { &item["type"] };
+        let kind = if depth == 0 {
+            &Value::Null
+        } else {
+            &item["type"]
+        };
         let flags = (item["required"] == true, item["autocomplete"] == true);
         json!([
             item["name"],
@@ -56,14 +67,25 @@ fn essence(list: &Value, depth: usize) -> Vec<Value> {
 }
 
 pub async fn are_current(rest: &Rest, application: &str) -> Result<bool, Fault> {
-    let registered: Value = rest.call(Method::GET, &format!("/applications/{application}/commands"), None).await?;
+    let registered: Value = rest
+        .call(
+            Method::GET,
+            &format!("/applications/{application}/commands"),
+            None,
+        )
+        .await?;
     Ok(essence(&registered, 0) == essence(&definition(), 0))
 }
 
 /// Only when they changed, since Discord limits how often commands are created.
 pub async fn register(rest: &Rest, application: &str) -> Result<(), Fault> {
     if !are_current(rest, application).await? {
-        rest.call::<Value>(Method::PUT, &format!("/applications/{application}/commands"), Some(&definition())).await?;
+        rest.call::<Value>(
+            Method::PUT,
+            &format!("/applications/{application}/commands"),
+            Some(&definition()),
+        )
+        .await?;
         tracing::info!("registered /yourcall with Discord");
     }
     Ok(())

@@ -6,10 +6,8 @@ use reqwest::StatusCode;
 
 use crate::chat::{Cause, Fault};
 
-pub const BAD_TOKEN: &str =
-    "Discord refused the token; reset it under Bot in the developer portal, set DISCORD_TOKEN, and restart the server";
-pub const NO_ACCESS: &str =
-    "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";
+pub const BAD_TOKEN: &str = "Discord refused the token; reset it under Bot in the developer portal, set DISCORD_TOKEN, and restart the server";
+pub const NO_ACCESS: &str = "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";
 
 pub const UNKNOWN_CHANNEL: u64 = 10_003;
 pub const UNKNOWN_MEMBER: u64 = 10_007;
@@ -39,7 +37,11 @@ impl From<Failure> for Fault {
 }
 
 pub fn throttled(wait: Duration) -> Failure {
-    Fault::RetryLater { after: Some(wait), problem: "Discord asked to slow down".to_owned() }.into()
+    Fault::RetryLater {
+        after: Some(wait),
+        problem: "Discord asked to slow down".to_owned(),
+    }
+    .into()
 }
 
 /// The library's own messages may quote an address that holds an interaction's token.
@@ -55,39 +57,59 @@ pub fn from_error(error: reqwest::Error) -> Failure {
 }
 
 pub fn from_reply(status: StatusCode, code: u64) -> Failure {
-    let refused =
-        |cause: Cause, remedy: &str| Fault::Refused { cause, problem: format!("{remedy} (Discord's code {code})") };
+    let refused = |cause: Cause, remedy: &str| Fault::Refused {
+        cause,
+        problem: format!("{remedy} (Discord's code {code})"),
+    };
     let fault = match (status.as_u16(), code) {
-        (_, 130_000 | 20_016 | 20_028 | 30_046 | 40_003) => {
-            Fault::RetryLater { after: None, problem: format!("Discord is busy (code {code})") }
-        }
+        (_, 130_000 | 20_016 | 20_028 | 30_046 | 40_003) => Fault::RetryLater {
+            after: None,
+            problem: format!("Discord is busy (code {code})"),
+        },
         (status @ 500.., _) => Fault::Uncertain(format!("Discord is failing with HTTP {status}")),
         // The last four mean that an interaction is spent.
         (_, UNKNOWN_MESSAGE | 50_005 | 10_062 | 40_060 | UNKNOWN_WEBHOOK | 50_027) => Fault::Gone,
-        (401, _) => Fault::Refused { cause: Cause::Token, problem: BAD_TOKEN.to_owned() },
+        (401, _) => Fault::Refused {
+            cause: Cause::Token,
+            problem: BAD_TOKEN.to_owned(),
+        },
         (_, 50_001 | 10_004) => refused(Cause::Channel, NO_ACCESS),
-        (_, UNKNOWN_CHANNEL) => {
-            refused(Cause::Channel, "Discord knows no such channel; check its id, or give the team another one")
-        }
-        (_, 50_013) => refused(Cause::Channel, "the bot lacks a permission in the channel; `yourcall doctor` names it"),
-        (_, 40_058 | 50_008) => {
-            refused(Cause::Channel, "this kind of channel takes no messages; give the team a text channel")
-        }
-        (_, THREAD_ARCHIVED | 160_005) => {
-            refused(Cause::Channel, "unlock the thread, or give the team another channel")
-        }
-        (_, 50_007 | 50_278) => {
-            refused(Cause::Content, "allow direct messages from this server, in its privacy settings")
-        }
-        (_, 160_006) => refused(Cause::Channel, "the server has too many active threads; archive some"),
-        (_, 200_000 | 240_000) => {
-            refused(Cause::Content, "the server's AutoMod blocked the card; exempt the bot's role")
-        }
+        (_, UNKNOWN_CHANNEL) => refused(
+            Cause::Channel,
+            "Discord knows no such channel; check its id, or give the team another one",
+        ),
+        (_, 50_013) => refused(
+            Cause::Channel,
+            "the bot lacks a permission in the channel; `yourcall doctor` names it",
+        ),
+        (_, 40_058 | 50_008) => refused(
+            Cause::Channel,
+            "this kind of channel takes no messages; give the team a text channel",
+        ),
+        (_, THREAD_ARCHIVED | 160_005) => refused(
+            Cause::Channel,
+            "unlock the thread, or give the team another channel",
+        ),
+        (_, 50_007 | 50_278) => refused(
+            Cause::Content,
+            "allow direct messages from this server, in its privacy settings",
+        ),
+        (_, 160_006) => refused(
+            Cause::Channel,
+            "the server has too many active threads; archive some",
+        ),
+        (_, 200_000 | 240_000) => refused(
+            Cause::Content,
+            "the server's AutoMod blocked the card; exempt the bot's role",
+        ),
         (400 | 413, _) => refused(
             Cause::Content,
             "Discord refused the card's content; answer with `yourcall inbox`, and report this as a bug",
         ),
-        (status, _) => refused(Cause::Channel, &format!("Discord answered HTTP {status}; run `yourcall doctor`")),
+        (status, _) => refused(
+            Cause::Channel,
+            &format!("Discord answered HTTP {status}; run `yourcall doctor`"),
+        ),
     };
     Failure { code, fault }
 }

@@ -78,13 +78,24 @@ struct Gateway {
 
 /// Keeps the gateway connected, on one replica at a time, until the server stops or Discord refuses for good.
 pub async fn keep_open(discord: Arc<Discord>, app: App) {
-    let mut gateway = Gateway { discord, app: app.clone(), session: None, greetings: 0, identified: false };
+    let mut gateway = Gateway {
+        discord,
+        app: app.clone(),
+        session: None,
+        greetings: 0,
+        identified: false,
+    };
     let take_turns = async {
         loop {
             match app.claim("discord gateway".to_owned()).await {
                 Ok(Some(lease)) => {
                     gateway.note(Some("connecting"));
-                    if lease.lost.run_until_cancelled(gateway.run()).await.is_some() {
+                    if lease
+                        .lost
+                        .run_until_cancelled(gateway.run())
+                        .await
+                        .is_some()
+                    {
                         return;
                     }
                     gateway.note(Some("this replica has lost its lease"));
@@ -107,7 +118,10 @@ fn dropped(what: &str) -> Fault {
 }
 
 fn fatal(problem: impl Into<String>) -> Fault {
-    Fault::Refused { cause: Cause::Setup, problem: problem.into() }
+    Fault::Refused {
+        cause: Cause::Setup,
+        problem: problem.into(),
+    }
 }
 
 impl Gateway {
@@ -118,11 +132,20 @@ impl Gateway {
             let Err(fault) = self.connect().await;
             self.note(Some(fault.problem()));
             match &fault {
-                Fault::Refused { cause: Cause::Token, .. } => return,
-                Fault::Refused { cause: Cause::Setup, problem } => {
+                Fault::Refused {
+                    cause: Cause::Token,
+                    ..
+                } => return,
+                Fault::Refused {
+                    cause: Cause::Setup,
+                    problem,
+                } => {
                     return tracing::error!("Discord's gateway is off: {problem}");
                 }
-                _ => tracing::warn!("Discord's gateway is down, and will be reconnected: {}", fault.problem()),
+                _ => tracing::warn!(
+                    "Discord's gateway is down, and will be reconnected: {}",
+                    fault.problem()
+                ),
             }
             if began.elapsed() > HEALTHY_AFTER {
                 (backoff, identify_backoff) = (FIRST_BACKOFF, FIRST_IDENTIFY);
@@ -145,13 +168,22 @@ impl Gateway {
     /// The address for a new session, once the budget allows one. Discord keeps the count, so this holds
     /// across restarts: a process in a crash loop dies waiting, and uses none.
     async fn address_for_identify(&self) -> Result<Url, Fault> {
-        let offer: Offer = self.discord.rest.call(Method::GET, "/gateway/bot", None).await?;
-        if let Some(StartLimit { remaining, reset_after }) =
-            offer.session_start_limit.filter(|it| it.remaining < SCARCE)
+        let offer: Offer = self
+            .discord
+            .rest
+            .call(Method::GET, "/gateway/bot", None)
+            .await?;
+        if let Some(StartLimit {
+            remaining,
+            reset_after,
+        }) = offer.session_start_limit.filter(|it| it.remaining < SCARCE)
         {
-            let wait = Duration::from_millis(reset_after.into()) / remaining.saturating_sub(RESERVE).max(1);
-            let problem =
-                format!("only {remaining} of the day's identifies are left, so the next waits {} s", wait.as_secs());
+            let wait = Duration::from_millis(reset_after.into())
+                / remaining.saturating_sub(RESERVE).max(1);
+            let problem = format!(
+                "only {remaining} of the day's identifies are left, so the next waits {} s",
+                wait.as_secs()
+            );
             tracing::warn!("Discord: {problem}");
             self.note(Some(&problem));
             self.app.sleep(wait).await;
@@ -177,12 +209,18 @@ impl Gateway {
         }
         url.set_query(Some(&format!("v={GATEWAY_VERSION}&encoding=json")));
         let timeout = rest.timeout;
-        let opened =
-            time::timeout(timeout, tokio_tungstenite::connect_async_with_config(url.as_str(), None, true)).await;
-        let Ok(Ok((mut socket, _))) = opened else { return Err(dropped("the WebSocket handshake failed")) };
+        let opened = time::timeout(
+            timeout,
+            tokio_tungstenite::connect_async_with_config(url.as_str(), None, true),
+        )
+        .await;
+        let Ok(Ok((mut socket, _))) = opened else {
+            return Err(dropped("the WebSocket handshake failed"));
+        };
 
         // Until the hello comes, the first beat is its time-out.
-        let (mut next_beat, mut period, mut beat_answered) = (Instant::now() + timeout, timeout, false);
+        let (mut next_beat, mut period, mut beat_answered) =
+            (Instant::now() + timeout, timeout, false);
         loop {
             let outgoing = tokio::select! {
                 // What has arrived is read first, so that a late wake-up does not pass for silence.
@@ -227,7 +265,10 @@ impl Gateway {
                     self.heartbeat()
                 }
             };
-            if !matches!(time::timeout(timeout, socket.send(Message::text(outgoing.to_string()))).await, Ok(Ok(()))) {
+            if !matches!(
+                time::timeout(timeout, socket.send(Message::text(outgoing.to_string()))).await,
+                Ok(Ok(()))
+            ) {
                 return Err(dropped("the connection dropped"));
             }
         }
@@ -241,8 +282,11 @@ impl Gateway {
             }
             None => {
                 let properties = json!({"os": std::env::consts::OS, "browser": "yourcall", "device": "yourcall"});
-                let intents =
-                    if self.discord.reads_messages { INTENTS | GatewayIntents::MESSAGE_CONTENT } else { INTENTS };
+                let intents = if self.discord.reads_messages {
+                    INTENTS | GatewayIntents::MESSAGE_CONTENT
+                } else {
+                    INTENTS
+                };
                 json!({"op": Opcode::Identify, "d": {"token": token, "intents": intents.bits(), "properties": properties}})
             }
         }
@@ -256,17 +300,27 @@ impl Gateway {
         match code {
             close_codes::AUTHENTICATION_FAILED => {
                 self.discord.rest.refuse_token();
-                Fault::Refused { cause: Cause::Token, problem: BAD_TOKEN.to_owned() }
+                Fault::Refused {
+                    cause: Cause::Token,
+                    problem: BAD_TOKEN.to_owned(),
+                }
             }
-            close_codes::SHARDING_REQUIRED => fatal("the bot is in too many servers for one connection (code 4011)"),
-            close_codes::INVALID_GATEWAY_INTENTS | close_codes::DISALLOWED_GATEWAY_INTENTS => fatal(format!(
-                "Discord refused the bot's intents; check them under Bot in the developer portal, and restart (code {code})"
+            close_codes::SHARDING_REQUIRED => {
+                fatal("the bot is in too many servers for one connection (code 4011)")
+            }
+            close_codes::INVALID_GATEWAY_INTENTS | close_codes::DISALLOWED_GATEWAY_INTENTS => {
+                fatal(format!(
+                    "Discord refused the bot's intents; check them under Bot in the developer portal, and restart (code {code})"
+                ))
+            }
+            4010 | 4012 => fatal(format!(
+                "Discord refused this version of its gateway; upgrade yourcall (code {code})"
             )),
-            4010 | 4012 => {
-                fatal(format!("Discord refused this version of its gateway; upgrade yourcall (code {code})"))
-            }
             _ => {
-                let is_over = matches!(code, close_codes::INVALID_SEQUENCE | close_codes::SESSION_TIMEOUT);
+                let is_over = matches!(
+                    code,
+                    close_codes::INVALID_SEQUENCE | close_codes::SESSION_TIMEOUT
+                );
                 self.session = self.session.take().filter(|_| !is_over);
                 dropped(&format!("Discord closed the connection (code {code})"))
             }
@@ -295,20 +349,41 @@ impl Gateway {
                 self.note(None);
                 tracing::info!("connected to Discord's gateway");
             }
-            Some("INTERACTION_CREATE") => drop(self.app.tasks.spawn(self.discord.clone().receive(app, Interaction(d)))),
+            Some("INTERACTION_CREATE") => drop(
+                self.app
+                    .tasks
+                    .spawn(self.discord.clone().receive(app, Interaction(d))),
+            ),
             Some("MESSAGE_CREATE") if d["author"]["bot"] != true && d["content"] != "" => {
                 drop(self.app.tasks.spawn(self.discord.clone().hear(app, d)))
             }
-            Some("MESSAGE_DELETE" | "MESSAGE_DELETE_BULK") => drop(self.app.tasks.spawn(note_deletions(app, d))),
+            Some("MESSAGE_DELETE" | "MESSAGE_DELETE_BULK") => {
+                drop(self.app.tasks.spawn(note_deletions(app, d)))
+            }
             _ => {}
         }
     }
 }
 
 async fn note_deletions(app: App, event: Value) {
-    let Ok(channel) = format!("discord:{}", event["channel_id"].as_str().unwrap_or_default()).parse() else { return };
-    let seat = Seat { channel, workspace: None };
-    for message in event["ids"].as_array().into_iter().flatten().chain([&event["id"]]).filter_map(Value::as_str) {
+    let Ok(channel) = format!(
+        "discord:{}",
+        event["channel_id"].as_str().unwrap_or_default()
+    )
+    .parse() else {
+        return;
+    };
+    let seat = Seat {
+        channel,
+        workspace: None,
+    };
+    for message in event["ids"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain([&event["id"]])
+        .filter_map(Value::as_str)
+    {
         if let Err(error) = app.message_deleted(&seat, message).await {
             tracing::error!(%error, "could not note a deleted message");
         }

@@ -13,23 +13,34 @@ pub fn write(span: &Span, out: &mut String) {
         Span::Bold(text) => styled("**", text, out),
         Span::Italic(text) => styled("*", text, out),
         // Nothing is special in code but the backtick that would end it.
-        Span::Code(text) if text.contains(['`', '\n']) || text.trim().is_empty() => escape(text, out),
-        Span::Code(text) => out.push_str(&format!("`{}`", defused(text))),
-        Span::Listing(text) => {
-            out.push_str(&format!("```\n{}\n```", defused(text).replace('`', &format!("`{ZERO_WIDTH_SPACE}"))))
+        Span::Code(text) if text.contains(['`', '\n']) || text.trim().is_empty() => {
+            escape(text, out)
         }
+        Span::Code(text) => out.push_str(&format!("`{}`", defused(text))),
+        Span::Listing(text) => out.push_str(&format!(
+            "```\n{}\n```",
+            defused(text).replace('`', &format!("`{ZERO_WIDTH_SPACE}"))
+        )),
         // The brackets keep it from being previewed.
         Span::Link(address) => out.push_str(&format!("<{address}>")),
         Span::Jump { label, address } => out.push_str(&format!("[{label}](<{address}>)")),
-        Span::Mention(principal, _) if principal.platform == Platform::Discord => out.push_str(&mention(principal)),
-        Span::Channel(channel) if channel.platform == Platform::Discord => out.push_str(&format!("<#{}>", channel.id)),
+        Span::Mention(principal, _) if principal.platform == Platform::Discord => {
+            out.push_str(&mention(principal))
+        }
+        Span::Channel(channel) if channel.platform == Platform::Discord => {
+            out.push_str(&format!("<#{}>", channel.id))
+        }
         Span::Mention(..) | Span::Channel(_) => escape(&span.as_foreign(), out),
         Span::Time(time) => out.push_str(&format!("<t:{}:f>", time.timestamp())),
     }
 }
 
 pub fn mention(Principal { id, is_group, .. }: &Principal) -> String {
-    if *is_group { format!("<@&{id}>") } else { format!("<@{id}>") }
+    if *is_group {
+        format!("<@&{id}>")
+    } else {
+        format!("<@{id}>")
+    }
 }
 
 /// A stray backtick in a neighbouring text is escaped, but clients differ on where code then ends. So
@@ -44,7 +55,11 @@ pub fn escape(text: &str, out: &mut String) {
     for (index, letter) in text.char_indices() {
         let rest = &text[index + letter.len_utf8()..];
         let starts_line = |marks: fn(char) -> bool| {
-            out.trim_end_matches(marks).trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n')
+            out.trim_end_matches(marks)
+                .trim_end_matches(' ')
+                .chars()
+                .next_back()
+                .is_none_or(|c| c == '\n')
         };
         let is_special = match letter {
             '\\' | '*' | '_' | '~' | '|' | '`' | '[' | ']' | '<' => true,
@@ -89,6 +104,9 @@ mod tests {
     fn only_what_discord_would_act_on_is_escaped() {
         let mut out = String::new();
         escape("# D-12 > v1. a_b\n 3. [x](https://y)\n- z", &mut out);
-        assert_eq!(out, "\\# D-12 > v1. a\\_b\n 3\\. \\[x\\](https\\://y)\n\\- z");
+        assert_eq!(
+            out,
+            "\\# D-12 > v1. a\\_b\n 3\\. \\[x\\](https\\://y)\n\\- z"
+        );
     }
 }

@@ -74,12 +74,20 @@ impl Application {
 
 impl Discord {
     /// None if Discord is not configured. Nothing is contacted yet.
-    pub fn new(config: &config::Discord, clock: Arc<dyn Clock>) -> anyhow::Result<Option<Arc<Self>>> {
-        let Some(token) = &config.token else { return Ok(None) };
+    pub fn new(
+        config: &config::Discord,
+        clock: Arc<dyn Clock>,
+    ) -> anyhow::Result<Option<Arc<Self>>> {
+        let Some(token) = &config.token else {
+            return Ok(None);
+        };
         let key = config.public_key()?;
         Ok(Some(Arc::new(Self {
             rest: rest::Rest::new(token, config, clock)?,
-            verifier: key.map(Verifier::try_new).transpose().context("DISCORD_PUBLIC_KEY is not a valid key")?,
+            verifier: key
+                .map(Verifier::try_new)
+                .transpose()
+                .context("DISCORD_PUBLIC_KEY is not a valid key")?,
             public_key: key.map(hex::encode),
             application: SetOnce::new(),
             gateway_problem: Mutex::new(Some("connecting".to_owned())),
@@ -92,8 +100,10 @@ impl Discord {
     /// Registers the commands and connects to the gateway, in the background.
     pub fn start(self: &Arc<Self>, app: &App) {
         let (discord, stopping) = (self.clone(), app.stopping.clone());
-        app.tasks.spawn(async move { stopping.run_until_cancelled(discord.sign_in()).await });
-        app.tasks.spawn(gateway::keep_open(self.clone(), app.clone()));
+        app.tasks
+            .spawn(async move { stopping.run_until_cancelled(discord.sign_in()).await });
+        app.tasks
+            .spawn(gateway::keep_open(self.clone(), app.clone()));
     }
 
     /// Waits until Discord has said which application this is.
@@ -102,7 +112,10 @@ impl Discord {
     }
 
     async fn whoami(&self) -> Result<Application, Fault> {
-        Ok(self.rest.call(Method::GET, "/oauth2/applications/@me", None).await?)
+        Ok(self
+            .rest
+            .call(Method::GET, "/oauth2/applications/@me", None)
+            .await?)
     }
 
     /// Tries until the commands are registered, or Discord refuses.
@@ -115,7 +128,11 @@ impl Discord {
                 commands::register(&self.rest, &application.id).await
             };
             match attempt.await {
-                Ok(()) | Err(Fault::Refused { cause: Cause::Token, .. }) => return,
+                Ok(())
+                | Err(Fault::Refused {
+                    cause: Cause::Token,
+                    ..
+                }) => return,
                 Err(Fault::Refused { problem, .. }) => {
                     return tracing::error!("cannot register Discord's commands: {problem}");
                 }

@@ -23,11 +23,25 @@ pub struct Route {
 
 impl Route {
     pub fn new(method: &Method, path: &str) -> Self {
-        let segments: Vec<&str> = path.split('?').next().unwrap_or_default().split('/').collect();
+        let segments: Vec<&str> = path
+            .split('?')
+            .next()
+            .unwrap_or_default()
+            .split('/')
+            .collect();
         let is_id = |segment: &str| segment.starts_with(|c: char| c.is_ascii_digit());
-        let shape: Vec<&str> = segments.iter().map(|&segment| if is_id(segment) { "*" } else { segment }).collect();
-        let major = segments.iter().find(|segment| is_id(segment)).unwrap_or(&"");
-        Self { shape: format!("{}{method}", shape.join("/")), major: (*major).to_owned() }
+        let shape: Vec<&str> = segments
+            .iter()
+            .map(|&segment| if is_id(segment) { "*" } else { segment })
+            .collect();
+        let major = segments
+            .iter()
+            .find(|segment| is_id(segment))
+            .unwrap_or(&"");
+        Self {
+            shape: format!("{}{method}", shape.join("/")),
+            major: (*major).to_owned(),
+        }
     }
 
     /// Replies to an interaction carry their own token, and are outside the bot's limits.
@@ -52,7 +66,13 @@ struct Known {
 
 impl Known {
     fn key(&self, route: &Route) -> (String, String) {
-        (self.buckets.get(&route.shape).unwrap_or(&route.shape).clone(), route.major.clone())
+        (
+            self.buckets
+                .get(&route.shape)
+                .unwrap_or(&route.shape)
+                .clone(),
+            route.major.clone(),
+        )
     }
 }
 
@@ -61,12 +81,19 @@ impl Pacer {
     pub fn admit(&self, route: &Route, now: Timestamp) -> Result<(), Duration> {
         let mut known = self.0.lock().expect("not poisoned");
         known.recent.retain(|&at| at + SECOND > now);
-        let full_until =
-            known.recent.front().filter(|_| known.recent.len() >= GLOBAL_PER_SECOND).map(|&oldest| oldest + SECOND);
-        let until = [known.empty_until.get(&known.key(route)).copied(), known.all_until, full_until]
-            .into_iter()
-            .flatten()
-            .max();
+        let full_until = known
+            .recent
+            .front()
+            .filter(|_| known.recent.len() >= GLOBAL_PER_SECOND)
+            .map(|&oldest| oldest + SECOND);
+        let until = [
+            known.empty_until.get(&known.key(route)).copied(),
+            known.all_until,
+            full_until,
+        ]
+        .into_iter()
+        .flatten()
+        .max();
         if let Some(until) = until.filter(|&until| until > now) {
             return Err((until - now).to_std().unwrap_or_default());
         }
@@ -84,10 +111,19 @@ impl Pacer {
         now: Timestamp,
     ) -> Option<Duration> {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        let length = |seconds: f64| Duration::try_from_secs_f64(seconds).ok().map(|wait| wait.min(LONGEST_WAIT));
+        let length = |seconds: f64| {
+            Duration::try_from_secs_f64(seconds)
+                .ok()
+                .map(|wait| wait.min(LONGEST_WAIT))
+        };
         let seconds = |name: &str| length(header(name)?.parse().ok()?);
-        let throttle = (status == StatusCode::TOO_MANY_REQUESTS)
-            .then(|| error["retry_after"].as_f64().and_then(length).or(seconds("retry-after")).unwrap_or(SECOND));
+        let throttle = (status == StatusCode::TOO_MANY_REQUESTS).then(|| {
+            error["retry_after"]
+                .as_f64()
+                .and_then(length)
+                .or(seconds("retry-after"))
+                .unwrap_or(SECOND)
+        });
         if route.is_interaction() {
             return throttle;
         }
@@ -96,8 +132,10 @@ impl Pacer {
         if let Some(bucket) = header("x-ratelimit-bucket") {
             known.buckets.insert(route.shape.clone(), bucket.to_owned());
         }
-        let exhausted = seconds("x-ratelimit-reset-after").filter(|_| header("x-ratelimit-remaining") == Some("0"));
-        if throttle.is_some() && (error["global"] == true || header("x-ratelimit-global").is_some()) {
+        let exhausted = seconds("x-ratelimit-reset-after")
+            .filter(|_| header("x-ratelimit-remaining") == Some("0"));
+        if throttle.is_some() && (error["global"] == true || header("x-ratelimit-global").is_some())
+        {
             known.all_until = throttle.map(|wait| now + wait);
         } else if let Some(wait) = throttle.max(exhausted) {
             let key = known.key(route);

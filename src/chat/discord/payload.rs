@@ -26,9 +26,18 @@ fn id<T: std::str::FromStr>(kind: &str, id: &Value) -> Option<T> {
 }
 
 pub fn actor(user: &Value, member: &Value) -> Option<Actor> {
-    let name = [&member["nick"], &user["global_name"], &user["username"]].into_iter().find_map(Value::as_str);
-    let groups: Vec<Principal> = items(&member["roles"]).filter_map(|role| id("role:", role)).collect();
-    Some(Actor { id: id("", &user["id"])?, name: name.map(str::to_owned), groups, is_guest: !member.is_object() })
+    let name = [&member["nick"], &user["global_name"], &user["username"]]
+        .into_iter()
+        .find_map(Value::as_str);
+    let groups: Vec<Principal> = items(&member["roles"])
+        .filter_map(|role| id("role:", role))
+        .collect();
+    Some(Actor {
+        id: id("", &user["id"])?,
+        name: name.map(str::to_owned),
+        groups,
+        is_guest: !member.is_object(),
+    })
 }
 
 impl Interaction {
@@ -41,18 +50,28 @@ impl Interaction {
     }
 
     pub fn origin(&self) -> Option<Origin> {
-        let (member, channel, message) = (&self.0["member"], &self.0["channel"], &self.0["message"]);
+        let (member, channel, message) =
+            (&self.0["member"], &self.0["channel"], &self.0["message"]);
         let actor = actor(member.get("user").unwrap_or(&self.0["user"]), member)?;
-        let is_thread = channel["type"].as_u64().is_some_and(|kind| THREAD_TYPES.contains(&kind));
+        let is_thread = channel["type"]
+            .as_u64()
+            .is_some_and(|kind| THREAD_TYPES.contains(&kind));
         let here = id::<Channel>("", &self.0["channel_id"]).or_else(|| id("", &channel["id"]));
-        let channels = here.into_iter().chain(id("", &channel["parent_id"]).filter(|_| is_thread));
+        let channels = here
+            .into_iter()
+            .chain(id("", &channel["parent_id"]).filter(|_| is_thread));
         // A direct message is no place for a team.
         let channels = channels.filter(|_| member.is_object()).collect();
         let surface = match message["flags"].as_u64().unwrap_or_default() & EPHEMERAL {
             0 => Surface::Channel(message["id"].as_str().map(str::to_owned)),
             _ => Surface::Private,
         };
-        Some(Origin { actor, workspace: None, channels, surface })
+        Some(Origin {
+            actor,
+            workspace: None,
+            channels,
+            surface,
+        })
     }
 
     /// What the person did, if it is something that we act on.
@@ -60,9 +79,12 @@ impl Interaction {
         let data = &self.0["data"];
         match self.0["type"].as_u64()? {
             2 => Some(Incoming::Command(self.invocation())),
-            3 => Some(Incoming::Press { button: text(&data["custom_id"]) }),
+            3 => Some(Incoming::Press {
+                button: text(&data["custom_id"]),
+            }),
             4 => {
-                let focused = items(&data["options"][0]["options"]).find(|option| option["focused"] == true);
+                let focused =
+                    items(&data["options"][0]["options"]).find(|option| option["focused"] == true);
                 Some(Incoming::Suggest {
                     command: self.invocation(),
                     focused: text(&focused.unwrap_or(&Value::Null)["name"]),
@@ -70,11 +92,17 @@ impl Interaction {
             }
             5 => {
                 // An input sits in a row's `components`, or in a label's `component`.
-                let inputs =
-                    items(&data["components"]).flat_map(|row| items(&row["components"]).chain(row.get("component")));
+                let inputs = items(&data["components"])
+                    .flat_map(|row| items(&row["components"]).chain(row.get("component")));
                 let values = inputs.map(|input| (text(&input["custom_id"]), text(&input["value"])));
-                let values = values.filter(|(_, value)| !value.trim().is_empty()).collect();
-                Some(Incoming::Submit { form: text(&data["custom_id"]), values, submission: self.field("id") })
+                let values = values
+                    .filter(|(_, value)| !value.trim().is_empty())
+                    .collect();
+                Some(Incoming::Submit {
+                    form: text(&data["custom_id"]),
+                    values,
+                    submission: self.field("id"),
+                })
             }
             _ => None,
         }
@@ -98,7 +126,9 @@ impl Interaction {
         Invocation {
             name: text(&subcommand["name"]),
             args: items(&subcommand["options"]).map(argument).collect(),
-            mentioned: users.filter_map(|(id, user)| actor(user, &resolved["members"][id])).collect(),
+            mentioned: users
+                .filter_map(|(id, user)| actor(user, &resolved["members"][id]))
+                .collect(),
             leftover: None,
         }
     }

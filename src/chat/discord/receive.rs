@@ -61,7 +61,9 @@ fn ephemeral(card: &Card) -> Value {
 /// After a deferral, every reply is a private message.
 fn late(reply: Reply, incoming: &Incoming) -> Card {
     match (reply, incoming) {
-        (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => notice::with_draft(why, values),
+        (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => {
+            notice::with_draft(why, values)
+        }
         (
             Reply::Stored { receipt: card, .. }
             | Reply::Private(card)
@@ -82,9 +84,13 @@ impl Discord {
         signature: &str,
         body: &str,
     ) -> Result<Value, HttpRefusal> {
-        let age = timestamp.parse::<i64>().map(|sent| app.clock.now().timestamp().abs_diff(sent));
-        let is_signed =
-            self.verifier.as_ref().is_some_and(|it| it.verify(signature, timestamp, body.as_bytes()).is_ok());
+        let age = timestamp
+            .parse::<i64>()
+            .map(|sent| app.clock.now().timestamp().abs_diff(sent));
+        let is_signed = self
+            .verifier
+            .as_ref()
+            .is_some_and(|it| it.verify(signature, timestamp, body.as_bytes()).is_ok());
         if !is_signed || !age.is_ok_and(|age| age <= REPLAY_WINDOW.as_secs()) {
             return Err(HttpRefusal::BadSignature);
         }
@@ -95,22 +101,41 @@ impl Discord {
         if interaction.is_ping() {
             return Ok(json!({"type": PONG}));
         }
-        self.respond(app, &interaction).await.ok_or(HttpRefusal::Replayed)
+        self.respond(app, &interaction)
+            .await
+            .ok_or(HttpRefusal::Replayed)
     }
 
     /// Takes an interaction from the gateway, where the response is a call of its own.
     pub(super) async fn receive(self: Arc<Self>, app: App, interaction: Interaction) {
-        let Some(response) = self.respond(&app, &interaction).await else { return };
-        let path = format!("/interactions/{}/{}/callback", interaction.field("id"), interaction.field("token"));
+        let Some(response) = self.respond(&app, &interaction).await else {
+            return;
+        };
+        let path = format!(
+            "/interactions/{}/{}/callback",
+            interaction.field("id"),
+            interaction.field("token")
+        );
         self.deliver(&path, &response, CALLBACK_RETRY).await;
     }
 
     /// Takes a person's message. A thread has the id of the message that it was started from.
     pub(super) async fn hear(self: Arc<Self>, app: App, message: Value) {
         let field = |name: &str| message[name].as_str().unwrap_or_default();
-        let Some(actor) = payload::actor(&message["author"], &message["member"]) else { return };
-        let own_mention = self.application.get().map(|it| format!("<@{}>", it.id)).unwrap_or_default();
-        let origin = Origin { actor, workspace: None, channels: Vec::new(), surface: Surface::Channel(None) };
+        let Some(actor) = payload::actor(&message["author"], &message["member"]) else {
+            return;
+        };
+        let own_mention = self
+            .application
+            .get()
+            .map(|it| format!("<@{}>", it.id))
+            .unwrap_or_default();
+        let origin = Origin {
+            actor,
+            workspace: None,
+            channels: Vec::new(),
+            surface: Surface::Channel(None),
+        };
         chat::plan::heard(
             &app,
             self.as_ref(),
@@ -124,22 +149,40 @@ impl Discord {
 
     /// Returns the first response once any change is stored, or none for a repeat.
     async fn respond(self: &Arc<Self>, app: &App, interaction: &Interaction) -> Option<Value> {
-        if !self.handled.is_new(interaction.field("id"), app.clock.now()) {
+        if !self
+            .handled
+            .is_new(interaction.field("id"), app.clock.now())
+        {
             return None;
         }
         let Some((origin, incoming)) = interaction.origin().zip(interaction.incoming()) else {
-            chat::unreadable(app, Platform::Discord, "an interaction is of an unknown type, or names no person");
+            chat::unreadable(
+                app,
+                Platform::Discord,
+                "an interaction is of an unknown type, or names no person",
+            );
             return Some(json!({"type": MESSAGE, "data": ephemeral(&notice::unknown_button())}));
         };
-        let path = format!("/webhooks/{}/{}", interaction.field("application_id"), interaction.field("token"));
+        let path = format!(
+            "/webhooks/{}/{}",
+            interaction.field("application_id"),
+            interaction.field("token")
+        );
         let (discord, shared, acted) = (self.clone(), app.clone(), incoming.clone());
-        let mut handling = Box::pin(async move { chat::handle(&shared, discord.as_ref(), origin, &acted).await });
+        let mut handling =
+            Box::pin(async move { chat::handle(&shared, discord.as_ref(), origin, &acted).await });
         let Ok(reply) = tokio::time::timeout(DEFER_AFTER, &mut handling).await else {
             let response = match incoming {
-                Incoming::Suggest { .. } => return Some(json!({"type": SUGGESTIONS, "data": {"choices": []}})),
+                Incoming::Suggest { .. } => {
+                    return Some(json!({"type": SUGGESTIONS, "data": {"choices": []}}));
+                }
                 _ => json!({"type": DEFERRED_MESSAGE, "data": {"flags": EPHEMERAL}}),
             };
-            self.follow_up(app, path, async move { Some(late(handling.await, &incoming)) });
+            self.follow_up(
+                app,
+                path,
+                async move { Some(late(handling.await, &incoming)) },
+            );
             return Some(response);
         };
         let (kind, data) = match (reply, &incoming) {
@@ -152,29 +195,47 @@ impl Discord {
             (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => {
                 (MESSAGE, ephemeral(&notice::with_draft(why, values)))
             }
-            (Reply::Private(card) | Reply::Rejected { why: card, .. }, _) => (MESSAGE, ephemeral(&card)),
+            (Reply::Private(card) | Reply::Rejected { why: card, .. }, _) => {
+                (MESSAGE, ephemeral(&card))
+            }
             (Reply::Replace(card), _) => (UPDATE, render::private(&card)),
             (Reply::Form(form), _) => (MODAL, render::modal(&form)),
             (Reply::Suggestions(offers), _) => {
                 let choice = |(label, value): &(String, String)| json!({"name": render::clip(label, render::SUGGESTION), "value": value});
-                (SUGGESTIONS, json!({"choices": offers.iter().map(choice).collect::<Vec<_>>()}))
+                (
+                    SUGGESTIONS,
+                    json!({"choices": offers.iter().map(choice).collect::<Vec<_>>()}),
+                )
             }
         };
         Some(json!({"type": kind, "data": data}))
     }
 
-    fn follow_up(self: &Arc<Self>, app: &App, path: String, card: impl Future<Output = Option<Card>> + Send + 'static) {
+    fn follow_up(
+        self: &Arc<Self>,
+        app: &App,
+        path: String,
+        card: impl Future<Output = Option<Card>> + Send + 'static,
+    ) {
         let discord = self.clone();
         app.tasks.spawn(async move {
             if let Some(card) = card.await {
-                discord.deliver(&path, &ephemeral(&card), Duration::from_secs(1)).await;
+                discord
+                    .deliver(&path, &ephemeral(&card), Duration::from_secs(1))
+                    .await;
             }
         });
     }
 
     async fn deliver(&self, path: &str, body: &Value, backoff: Duration) {
         for attempt in 1..=ATTEMPTS {
-            let Err(failure) = self.rest.call::<Value>(Method::POST, path, Some(body)).await else { return };
+            let Err(failure) = self
+                .rest
+                .call::<Value>(Method::POST, path, Some(body))
+                .await
+            else {
+                return;
+            };
             tracing::warn!(
                 attempt,
                 code = failure.code,
@@ -182,7 +243,9 @@ impl Discord {
                 failure.fault.problem()
             );
             // A follow-up can overtake the deferral that it completes, and is then unknown for a moment.
-            if matches!(failure.fault, Fault::Refused { .. } | Fault::Gone) && failure.code != UNKNOWN_WEBHOOK {
+            if matches!(failure.fault, Fault::Refused { .. } | Fault::Gone)
+                && failure.code != UNKNOWN_WEBHOOK
+            {
                 return;
             }
             self.rest.back_off(&failure.fault, backoff).await;

@@ -25,7 +25,11 @@ use crate::{
 };
 
 /// In the form that Discord asks for.
-const USER_AGENT: &str = concat!("DiscordBot (https://crates.io/crates/yourcall, ", env!("CARGO_PKG_VERSION"), ")");
+const USER_AGENT: &str = concat!(
+    "DiscordBot (https://crates.io/crates/yourcall, ",
+    env!("CARGO_PKG_VERSION"),
+    ")"
+);
 
 pub struct Rest {
     client: Client,
@@ -41,13 +45,21 @@ pub struct Rest {
 }
 
 impl Rest {
-    pub fn new(token: &Secret, config: &config::Discord, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
+    pub fn new(
+        token: &Secret,
+        config: &config::Discord,
+        clock: Arc<dyn Clock>,
+    ) -> anyhow::Result<Self> {
         let token = token.expose().trim_start_matches("Bot ").to_owned();
         anyhow::ensure!(
             token.bytes().all(|byte| byte.is_ascii_graphic()),
             "DISCORD_TOKEN holds a character that no token has"
         );
-        let host = config.api_url.as_ref().map_or("https://discord.com", Url::as_str).trim_end_matches('/');
+        let host = config
+            .api_url
+            .as_ref()
+            .map_or("https://discord.com", Url::as_str)
+            .trim_end_matches('/');
         let timeout = config.timeout.duration();
         let mut client = Client::builder()
             .user_agent(USER_AGENT)
@@ -76,7 +88,10 @@ impl Rest {
         path: &str,
         body: Option<&Value>,
     ) -> Result<T, Failure> {
-        self.send(method, path, |request| body.iter().fold(request, RequestBuilder::json)).await
+        self.send(method, path, |request| {
+            body.iter().fold(request, RequestBuilder::json)
+        })
+        .await
     }
 
     /// Posts a message with the one file that its `attachments` lists.
@@ -90,7 +105,8 @@ impl Rest {
         let form = Form::new()
             .text("payload_json", body.to_string())
             .part("files[0]", Part::bytes(file).file_name(name.to_owned()));
-        self.send(Method::POST, path, |request| request.multipart(form)).await
+        self.send(Method::POST, path, |request| request.multipart(form))
+            .await
     }
 
     async fn send<T: DeserializeOwned>(
@@ -100,39 +116,66 @@ impl Rest {
         fill: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<T, Failure> {
         let route = Route::new(&method, path);
-        let mut request = self.client.request(method, format!("{}{path}", self.base_url));
+        let mut request = self
+            .client
+            .request(method, format!("{}{path}", self.base_url));
         if !route.is_interaction() {
             if let Some(problem) = self.token_problem.lock().expect("not poisoned").clone() {
-                return Err(Fault::Refused { cause: Cause::Token, problem }.into());
+                return Err(Fault::Refused {
+                    cause: Cause::Token,
+                    problem,
+                }
+                .into());
             }
-            self.pacer.admit(&route, self.clock.now()).map_err(faults::throttled)?;
+            self.pacer
+                .admit(&route, self.clock.now())
+                .map_err(faults::throttled)?;
             request = request.header(header::AUTHORIZATION, format!("Bot {}", self.token));
         }
 
         let reply = fill(request).send().await.map_err(faults::from_error)?;
         let (status, headers) = (reply.status(), reply.headers().clone());
         let bytes = reply.bytes().await.map_err(faults::from_error)?;
-        let error: Value =
-            if status.is_success() { Value::Null } else { serde_json::from_slice(&bytes).unwrap_or_default() };
-        let throttle = self.pacer.learn(&route, status, &headers, &error, self.clock.now());
+        let error: Value = if status.is_success() {
+            Value::Null
+        } else {
+            serde_json::from_slice(&bytes).unwrap_or_default()
+        };
+        let throttle = self
+            .pacer
+            .learn(&route, status, &headers, &error, self.clock.now());
         match throttle {
             Some(wait) => Err(faults::throttled(wait)),
             None if status.is_success() => {
-                let bytes: &[u8] = if status == StatusCode::NO_CONTENT { b"null" } else { &bytes };
-                serde_json::from_slice(bytes)
-                    .map_err(|_| Fault::Uncertain("Discord's reply was unreadable".to_owned()).into())
+                let bytes: &[u8] = if status == StatusCode::NO_CONTENT {
+                    b"null"
+                } else {
+                    &bytes
+                };
+                serde_json::from_slice(bytes).map_err(|_| {
+                    Fault::Uncertain("Discord's reply was unreadable".to_owned()).into()
+                })
             }
             None => {
                 if status == StatusCode::UNAUTHORIZED && !route.is_interaction() {
                     self.refuse_token();
                 }
-                Err(faults::from_reply(status, error["code"].as_u64().unwrap_or_default()))
+                Err(faults::from_reply(
+                    status,
+                    error["code"].as_u64().unwrap_or_default(),
+                ))
             }
         }
     }
 
     pub fn refuse_token(&self) {
-        if self.token_problem.lock().expect("not poisoned").replace(faults::BAD_TOKEN.to_owned()).is_none() {
+        if self
+            .token_problem
+            .lock()
+            .expect("not poisoned")
+            .replace(faults::BAD_TOKEN.to_owned())
+            .is_none()
+        {
             tracing::error!("{}", faults::BAD_TOKEN);
         }
     }
@@ -149,7 +192,12 @@ impl Rest {
     pub fn may_contact(&self, url: &Url) -> bool {
         match &self.api_url {
             Some(api_url) => api_url.host_str() == url.host_str(),
-            None => url.scheme() == "wss" && url.host_str().is_some_and(|host| host.ends_with(".discord.gg")),
+            None => {
+                url.scheme() == "wss"
+                    && url
+                        .host_str()
+                        .is_some_and(|host| host.ends_with(".discord.gg"))
+            }
         }
     }
 }

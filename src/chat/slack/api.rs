@@ -11,8 +11,8 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use slack_morphism::{
-    ClientResult, SlackApiToken, SlackClient, SlackClientHttpApiUri, hyper_tokio::SlackClientHyperConnector,
-    signature_verifier::SlackEventSignatureVerifier,
+    ClientResult, SlackApiToken, SlackClient, SlackClientHttpApiUri,
+    hyper_tokio::SlackClientHyperConnector, signature_verifier::SlackEventSignatureVerifier,
 };
 use tokio::sync::OnceCell;
 use url::Url;
@@ -36,7 +36,10 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(config: &config::Slack) -> anyhow::Result<Self> {
-        let base_url = config.api_url.as_ref().map_or(SlackClientHttpApiUri::SLACK_API_URI_STR, Url::as_str);
+        let base_url = config
+            .api_url
+            .as_ref()
+            .map_or(SlackClientHttpApiUri::SLACK_API_URI_STR, Url::as_str);
         let base_url = base_url.trim_end_matches('/').to_owned();
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let tls = if base_url.starts_with("https:") {
@@ -44,17 +47,26 @@ impl Transport {
                 .with_provider_and_native_roots(provider)
                 .context("cannot load the system's CA certificates")?
         } else {
-            let unused = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-            HttpsConnectorBuilder::new()
-                .with_tls_config(unused.with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth())
+            let unused = rustls::ClientConfig::builder_with_provider(provider)
+                .with_safe_default_protocol_versions()?;
+            HttpsConnectorBuilder::new().with_tls_config(
+                unused
+                    .with_root_certificates(rustls::RootCertStore::empty())
+                    .with_no_client_auth(),
+            )
         };
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        let connector =
-            SlackClientHyperConnector::with_connector(tls.https_or_http().enable_http1().wrap_connector(tcp));
+        let connector = SlackClientHyperConnector::with_connector(
+            tls.https_or_http().enable_http1().wrap_connector(tcp),
+        );
         let client = Arc::new(SlackClient::new(connector.with_slack_api_url(&base_url)));
-        Ok(Self { client, base_url, timeout: config.timeout.duration() })
+        Ok(Self {
+            client,
+            base_url,
+            timeout: config.timeout.duration(),
+        })
     }
 
     /// The library has no time-out of its own.
@@ -71,7 +83,13 @@ impl Transport {
         method: &str,
         body: &(impl Serialize + Send + Sync),
     ) -> Result<T, Fault> {
-        self.finish(self.client.open_session(token).http_session_api.http_post(method, body, None)).await
+        self.finish(
+            self.client
+                .open_session(token)
+                .http_session_api
+                .http_post(method, body, None),
+        )
+        .await
     }
 
     /// Posts to a `response_url`, which needs no token.
@@ -84,7 +102,14 @@ impl Transport {
             tracing_span: &span,
             is_sensitive_url: true,
         };
-        self.finish(self.client.http_api.connector.http_post_uri::<_, Value>(url, body, context)).await.map(drop)
+        self.finish(
+            self.client
+                .http_api
+                .connector
+                .http_post_uri::<_, Value>(url, body, context),
+        )
+        .await
+        .map(drop)
     }
 
     /// The address for one Socket Mode connection.
@@ -93,12 +118,21 @@ impl Transport {
         struct Opened {
             url: Url,
         }
-        match self.post(&token(app_token), "apps.connections.open", &json!({})).await {
+        match self
+            .post(&token(app_token), "apps.connections.open", &json!({}))
+            .await
+        {
             Ok(Opened { url }) => Ok(url),
-            Err(Fault::Refused { cause: Cause::Token | Cause::Setup, .. }) => {
+            Err(Fault::Refused {
+                cause: Cause::Token | Cause::Setup,
+                ..
+            }) => {
                 let problem = "Slack refused the app token; set SLACK_APP_TOKEN to an xapp- token with the scope \
                                connections:write, from Basic Information → App-Level Tokens";
-                Err(Fault::Refused { cause: Cause::Token, problem: problem.to_owned() })
+                Err(Fault::Refused {
+                    cause: Cause::Token,
+                    problem: problem.to_owned(),
+                })
             }
             Err(other) => Err(other),
         }
@@ -144,7 +178,11 @@ fn token(secret: &Secret) -> SlackApiToken {
 }
 
 impl Workspace {
-    pub fn new(name: Option<String>, secrets: config::SlackWorkspace, transport: Transport) -> Self {
+    pub fn new(
+        name: Option<String>,
+        secrets: config::SlackWorkspace,
+        transport: Transport,
+    ) -> Self {
         Self {
             name,
             transport,
@@ -161,7 +199,9 @@ impl Workspace {
     }
 
     pub fn title(&self) -> String {
-        self.name.as_ref().map_or("Slack".to_owned(), |name| format!("Slack ({name})"))
+        self.name
+            .as_ref()
+            .map_or("Slack".to_owned(), |name| format!("Slack ({name})"))
     }
 
     pub async fn post<T: DeserializeOwned + Send>(
@@ -179,12 +219,21 @@ impl Workspace {
         query: Vec<(&str, Option<&str>)>,
     ) -> Result<T, Fault> {
         let session = self.transport.client.open_session(&self.token);
-        self.noted(self.transport.finish(session.http_session_api.http_get(method, &query, None)).await)
+        self.noted(
+            self.transport
+                .finish(session.http_session_api.http_get(method, &query, None))
+                .await,
+        )
     }
 
     pub async fn upload(&self, url: Url, png: &[u8]) -> Result<(), Fault> {
         let session = self.transport.client.open_session(&self.token);
-        let call = session.http_session_api.http_post_uri_binary::<Value>(url, "image/png".to_owned(), png, None);
+        let call = session.http_session_api.http_post_uri_binary::<Value>(
+            url,
+            "image/png".to_owned(),
+            png,
+            None,
+        );
         self.transport.finish(call).await.map(drop)
     }
 
@@ -192,7 +241,10 @@ impl Workspace {
         let mut noted = self.token_problem.lock().expect("not poisoned");
         match &result {
             Ok(_) => *noted = None,
-            Err(Fault::Refused { cause: Cause::Token, problem }) => {
+            Err(Fault::Refused {
+                cause: Cause::Token,
+                problem,
+            }) => {
                 if noted.replace(problem.clone()).is_none() {
                     tracing::error!("{}: {problem}", self.title());
                 }
@@ -215,8 +267,13 @@ impl Workspace {
         let mut backoff = Duration::from_millis(500);
         loop {
             match self.identify().await {
-                Ok(identity) => return tracing::info!(workspace = identity.team_id, "signed in to Slack"),
-                Err(Fault::Refused { cause: Cause::Token, .. }) => return,
+                Ok(identity) => {
+                    return tracing::info!(workspace = identity.team_id, "signed in to Slack");
+                }
+                Err(Fault::Refused {
+                    cause: Cause::Token,
+                    ..
+                }) => return,
                 Err(fault) => {
                     tracing::warn!("{}: cannot sign in yet: {}", self.title(), fault.problem());
                     tokio::time::sleep(fault.asked_wait().unwrap_or(backoff)).await;

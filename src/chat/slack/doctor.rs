@@ -28,16 +28,28 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
     let mut signed_out = Vec::new();
     for workspace in &slack.workspaces {
         let title = workspace.title();
-        let signed_in = workspace.whoami().await.map(|it| format!("signed in to {}", it.team.unwrap_or(it.team_id)));
-        checks.push(Fault::check(format!("{title} bot token"), signed_in.clone()));
+        let signed_in = workspace
+            .whoami()
+            .await
+            .map(|it| format!("signed in to {}", it.team.unwrap_or(it.team_id)));
+        checks.push(Fault::check(
+            format!("{title} bot token"),
+            signed_in.clone(),
+        ));
         match signed_in {
-            Ok(_) => checks.push(Check::new(format!("{title} scopes"), scopes(workspace).await)),
+            Ok(_) => checks.push(Check::new(
+                format!("{title} scopes"),
+                scopes(workspace).await,
+            )),
             Err(_) => signed_out.push(&workspace.name),
         }
         checks.push(match &workspace.secrets.app_token {
             Some(token) => {
                 let opened = slack.socket_url(&workspace.transport, token).await;
-                Fault::check(format!("{title} app token"), opened.map(|_| "Socket Mode can connect".to_owned()))
+                Fault::check(
+                    format!("{title} app token"),
+                    opened.map(|_| "Socket Mode can connect".to_owned()),
+                )
             }
             None => Check::note(
                 format!("{title} over HTTP"),
@@ -46,12 +58,23 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         });
     }
     for team in teams {
-        let seats = team.settings.seats().filter(|seat| seat.channel.platform == Platform::Slack);
-        let seats: Vec<&Seat> = seats.filter(|seat| !signed_out.contains(&&seat.workspace)).collect();
+        let seats = team
+            .settings
+            .seats()
+            .filter(|seat| seat.channel.platform == Platform::Slack);
+        let seats: Vec<&Seat> = seats
+            .filter(|seat| !signed_out.contains(&&seat.workspace))
+            .collect();
         for seat in &seats {
-            checks.push(Fault::check(format!("team {}, {}", team.name, seat.channel), membership(slack, seat).await));
+            checks.push(Fault::check(
+                format!("team {}, {}", team.name, seat.channel),
+                membership(slack, seat).await,
+            ));
         }
-        let Some(workspace) = seats.first().and_then(|home| slack.workspace(home.workspace.as_deref()).ok()) else {
+        let Some(workspace) = seats
+            .first()
+            .and_then(|home| slack.workspace(home.workspace.as_deref()).ok())
+        else {
             continue;
         };
         let owners = team.settings.owners.iter().filter_map(Owner::principal);
@@ -69,24 +92,48 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
 /// Slack lists a token's scopes only in a header, which the library does not pass on.
 async fn scopes(workspace: &Workspace) -> Result<String, String> {
     let transport = &workspace.transport;
-    let client =
-        reqwest::Client::builder().no_proxy().timeout(transport.timeout).build().map_err(|error| error.to_string())?;
-    let request =
-        client.post(format!("{}/auth.test", transport.base_url)).bearer_auth(workspace.secrets.bot_token.expose());
-    let reply = request.json(&serde_json::json!({})).send().await.map_err(|error| error.to_string())?;
-    let granted = reply.headers().get("x-oauth-scopes").and_then(|header| header.to_str().ok());
-    let granted: Vec<&str> = granted.ok_or("Slack did not list them")?.split(',').map(str::trim).collect();
-    let missing: Vec<&str> = SCOPES.into_iter().filter(|scope| !granted.contains(scope)).collect();
+    let client = reqwest::Client::builder()
+        .no_proxy()
+        .timeout(transport.timeout)
+        .build()
+        .map_err(|error| error.to_string())?;
+    let request = client
+        .post(format!("{}/auth.test", transport.base_url))
+        .bearer_auth(workspace.secrets.bot_token.expose());
+    let reply = request
+        .json(&serde_json::json!({}))
+        .send()
+        .await
+        .map_err(|error| error.to_string())?;
+    let granted = reply
+        .headers()
+        .get("x-oauth-scopes")
+        .and_then(|header| header.to_str().ok());
+    let granted: Vec<&str> = granted
+        .ok_or("Slack did not list them")?
+        .split(',')
+        .map(str::trim)
+        .collect();
+    let missing: Vec<&str> = SCOPES
+        .into_iter()
+        .filter(|scope| !granted.contains(scope))
+        .collect();
     if missing.is_empty() {
         return Ok("all granted".to_owned());
     }
-    Err(format!("add {} under OAuth & Permissions, and reinstall the app", missing.join(", ")))
+    Err(format!(
+        "add {} under OAuth & Permissions, and reinstall the app",
+        missing.join(", ")
+    ))
 }
 
 async fn membership(slack: &Slack, seat: &Seat) -> Result<String, Fault> {
     let info: Value = slack
         .workspace(seat.workspace.as_deref())?
-        .get("conversations.info", vec![("channel", Some(&seat.channel.id))])
+        .get(
+            "conversations.info",
+            vec![("channel", Some(&seat.channel.id))],
+        )
         .await?;
     let channel = &info["channel"];
     if channel["is_archived"] == true {
@@ -95,5 +142,8 @@ async fn membership(slack: &Slack, seat: &Seat) -> Result<String, Fault> {
     if channel["is_member"] != true && channel["is_im"] != true {
         return Err(super::faults::from_code("not_in_channel"));
     }
-    Ok(format!("the bot is in #{}", channel["name"].as_str().unwrap_or(&seat.channel.id)))
+    Ok(format!(
+        "the bot is in #{}",
+        channel["name"].as_str().unwrap_or(&seat.channel.id)
+    ))
 }

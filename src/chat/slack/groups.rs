@@ -26,19 +26,37 @@ struct Listed {
 }
 
 impl Groups {
-    pub async fn members(&self, workspace: &Workspace, group: &str, fresh: bool) -> Result<Vec<String>, Fault> {
+    pub async fn members(
+        &self,
+        workspace: &Workspace,
+        group: &str,
+        fresh: bool,
+    ) -> Result<Vec<String>, Fault> {
         let known = || self.0.lock().expect("not poisoned");
-        let recent =
-            || known().lists.get(group).filter(|(at, _)| at.elapsed() < OLDEST_LIST).map(|(_, users)| users.clone());
+        let recent = || {
+            known()
+                .lists
+                .get(group)
+                .filter(|(at, _)| at.elapsed() < OLDEST_LIST)
+                .map(|(_, users)| users.clone())
+        };
         if let Some(users) = recent().filter(|_| !fresh) {
             return Ok(users);
         }
-        let throttled = known().throttled.clone().filter(|(until, _)| Instant::now() < *until);
+        let throttled = known()
+            .throttled
+            .clone()
+            .filter(|(until, _)| Instant::now() < *until);
         let fault = match throttled {
             Some((_, fault)) => fault,
-            None => match workspace.get::<Listed>("usergroups.users.list", vec![("usergroup", Some(group))]).await {
+            None => match workspace
+                .get::<Listed>("usergroups.users.list", vec![("usergroup", Some(group))])
+                .await
+            {
                 Ok(Listed { users }) => {
-                    known().lists.insert(group.to_owned(), (Instant::now(), users.clone()));
+                    known()
+                        .lists
+                        .insert(group.to_owned(), (Instant::now(), users.clone()));
                     return Ok(users);
                 }
                 Err(fault) => {

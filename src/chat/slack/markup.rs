@@ -30,18 +30,31 @@ pub fn write(span: &Span, out: &mut String) {
             escape(&format!("{address}|{label}"), out);
             out.push('>');
         }
-        Span::Mention(principal, _) if principal.platform == Platform::Slack => out.push_str(&mention(principal)),
-        Span::Channel(channel) if channel.platform == Platform::Slack => out.push_str(&format!("<#{}>", channel.id)),
+        Span::Mention(principal, _) if principal.platform == Platform::Slack => {
+            out.push_str(&mention(principal))
+        }
+        Span::Channel(channel) if channel.platform == Platform::Slack => {
+            out.push_str(&format!("<#{}>", channel.id))
+        }
         Span::Mention(..) | Span::Channel(_) => literal(&span.as_foreign(), out),
         Span::Time(time) => {
             let fallback = time.format("%Y-%m-%d %H:%M UTC");
-            write!(out, "<!date^{}^{{date_short_pretty}} at {{time}}|{fallback}>", time.timestamp()).expect("a string");
+            write!(
+                out,
+                "<!date^{}^{{date_short_pretty}} at {{time}}|{fallback}>",
+                time.timestamp()
+            )
+            .expect("a string");
         }
     }
 }
 
 pub fn mention(Principal { id, is_group, .. }: &Principal) -> String {
-    if *is_group { format!("<!subteam^{id}>") } else { format!("<@{id}>") }
+    if *is_group {
+        format!("<!subteam^{id}>")
+    } else {
+        format!("<@{id}>")
+    }
 }
 
 /// What a person typed after the slash command, with people and channels written as in the API.
@@ -54,19 +67,28 @@ pub fn read(text: &str) -> String {
             continue;
         };
         let (address, label) = token.split_once('|').unwrap_or((token, token));
-        match address.strip_prefix(['@', '#']).or(address.strip_prefix("!subteam^")) {
+        match address
+            .strip_prefix(['@', '#'])
+            .or(address.strip_prefix("!subteam^"))
+        {
             Some(id) => typed += &format!("slack:{id}"),
             None => typed += label,
         }
         typed += after;
     }
-    typed.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    typed
+        .replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
 }
 
 /// With these three escaped and `verbatim` set, text cannot mention anyone or carry a link.
 pub fn escape(text: &str, out: &mut String) {
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>')) {
+    while let Some(at) = rest
+        .bytes()
+        .position(|byte| matches!(byte, b'&' | b'<' | b'>'))
+    {
         let entity = match rest.as_bytes()[at] {
             b'&' => "&amp;",
             b'<' => "&lt;",
@@ -81,15 +103,19 @@ pub fn escape(text: &str, out: &mut String) {
 /// mrkdwn has no escape for its marks, and would show `__init__.py` without them. A word that could
 /// open or close a style is set as code, where marks are kept.
 fn literal(text: &str, out: &mut String) {
-    let paired: Vec<char> = MARKS.into_iter().filter(|&mark| text.matches(mark).count() > 1).collect();
+    let paired: Vec<char> = MARKS
+        .into_iter()
+        .filter(|&mark| text.matches(mark).count() > 1)
+        .collect();
     if paired.is_empty() || text.contains('`') {
         return escape(text, out);
     }
     for piece in text.split_inclusive(char::is_whitespace) {
         let word = piece.trim_end();
         let mut parts = word.split(paired.as_slice());
-        let is_inside_a_word =
-            |part: &str| part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric);
+        let is_inside_a_word = |part: &str| {
+            part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric)
+        };
         if word.len() > 1 && word.contains(paired.as_slice()) && !parts.all(is_inside_a_word) {
             styled('`', piece, out);
         } else {
@@ -135,7 +161,13 @@ mod tests {
             drawn(Span::Text("keep __init__.py and max_open_files".into())),
             "keep `__init__.py` and max_open_files"
         );
-        assert_eq!(drawn(Span::Bold("rm *.tmp *.log".into())), "rm `*.tmp` `*.log`");
-        assert_eq!(drawn(Span::Bold(" a <b>\nc ".into())), " *a &lt;b&gt;*\n*c* ");
+        assert_eq!(
+            drawn(Span::Bold("rm *.tmp *.log".into())),
+            "rm `*.tmp` `*.log`"
+        );
+        assert_eq!(
+            drawn(Span::Bold(" a <b>\nc ".into())),
+            " *a &lt;b&gt;*\n*c* "
+        );
     }
 }

@@ -35,20 +35,31 @@ impl Slack {
             return Ok(None);
         }
         let transport = api::Transport::new(config)?;
-        let workspaces: Vec<Workspace> =
-            configured.into_iter().map(|(name, secrets)| Workspace::new(name, secrets, transport.clone())).collect();
+        let workspaces: Vec<Workspace> = configured
+            .into_iter()
+            .map(|(name, secrets)| Workspace::new(name, secrets, transport.clone()))
+            .collect();
         let links = socket::links(&workspaces);
-        Ok(Some(Arc::new(Self { workspaces, links, api_url: config.api_url.clone() })))
+        Ok(Some(Arc::new(Self {
+            workspaces,
+            links,
+            api_url: config.api_url.clone(),
+        })))
     }
 
     /// Signs in to each workspace and opens the sockets, in the background.
     pub fn start(self: &Arc<Self>, app: &App) {
         for index in 0..self.workspaces.len() {
             let (slack, stopping) = (self.clone(), app.stopping.clone());
-            app.tasks.spawn(async move { stopping.run_until_cancelled(slack.workspaces[index].sign_in()).await });
+            app.tasks.spawn(async move {
+                stopping
+                    .run_until_cancelled(slack.workspaces[index].sign_in())
+                    .await
+            });
         }
         for index in 0..self.links.len() {
-            app.tasks.spawn(socket::keep_open(self.clone(), index, app.clone()));
+            app.tasks
+                .spawn(socket::keep_open(self.clone(), index, app.clone()));
         }
     }
 
@@ -63,12 +74,21 @@ impl Slack {
         })
     }
 
-    async fn socket_url(&self, transport: &api::Transport, app_token: &config::Secret) -> Result<url::Url, Fault> {
+    async fn socket_url(
+        &self,
+        transport: &api::Transport,
+        app_token: &config::Secret,
+    ) -> Result<url::Url, Fault> {
         let url = transport.socket_url(app_token).await?;
         if !self.may_contact(&url) {
             let host = url.host_str().unwrap_or_default();
-            let problem = format!("Slack's socket is on {host}, but only the host of SLACK_API_URL may be contacted");
-            return Err(Fault::Refused { cause: Cause::Setup, problem });
+            let problem = format!(
+                "Slack's socket is on {host}, but only the host of SLACK_API_URL may be contacted"
+            );
+            return Err(Fault::Refused {
+                cause: Cause::Setup,
+                problem,
+            });
         }
         Ok(url)
     }

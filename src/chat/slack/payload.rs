@@ -46,7 +46,10 @@ impl Payload {
         let authorization = &self.authorizations[0];
         let sources = [
             vec![self.view["app_installed_team_id"].as_str()],
-            vec![authorization["team_id"].as_str(), authorization["enterprise_id"].as_str()],
+            vec![
+                authorization["team_id"].as_str(),
+                authorization["enterprise_id"].as_str(),
+            ],
             vec![
                 self.team["id"].as_str(),
                 self.team_id.as_deref(),
@@ -55,13 +58,22 @@ impl Payload {
             ],
             vec![self.user["team_id"].as_str()],
         ];
-        let ids =
-            sources.into_iter().map(|ids| ids.into_iter().flatten().filter(|id| !id.is_empty()).collect::<Vec<_>>());
-        ids.into_iter().find(|ids| !ids.is_empty()).unwrap_or_default()
+        let ids = sources.into_iter().map(|ids| {
+            ids.into_iter()
+                .flatten()
+                .filter(|id| !id.is_empty())
+                .collect::<Vec<_>>()
+        });
+        ids.into_iter()
+            .find(|ids| !ids.is_empty())
+            .unwrap_or_default()
     }
 
     pub fn user(&self) -> Option<&str> {
-        self.user["id"].as_str().or(self.user_id.as_deref()).or(self.event["user"].as_str())
+        self.user["id"]
+            .as_str()
+            .or(self.user_id.as_deref())
+            .or(self.event["user"].as_str())
     }
 
     pub fn user_name(&self) -> Option<&str> {
@@ -70,15 +82,23 @@ impl Payload {
 
     /// The workspace or organisation that the person belongs to.
     pub fn user_team(&self) -> Option<&str> {
-        [&self.user["team_id"], &self.event["user_team"], &self.event["team"]]
-            .into_iter()
-            .find_map(Value::as_str)
-            .or(self.team_id.as_deref())
+        [
+            &self.user["team_id"],
+            &self.event["user_team"],
+            &self.event["team"],
+        ]
+        .into_iter()
+        .find_map(Value::as_str)
+        .or(self.team_id.as_deref())
     }
 
     /// A submission does not say where its form was opened, so the form carries that: see `form_context`.
     fn carried(&self, index: usize) -> Option<&str> {
-        self.view["private_metadata"].as_str()?.split(' ').nth(index).filter(|part| !part.is_empty())
+        self.view["private_metadata"]
+            .as_str()?
+            .split(' ')
+            .nth(index)
+            .filter(|part| !part.is_empty())
     }
 
     pub fn form_context(&self) -> String {
@@ -87,12 +107,19 @@ impl Payload {
             Surface::Private => "private",
             Surface::Home => "home",
         };
-        [self.channel().unwrap_or_default(), surface, self.response_url().unwrap_or_default()].join(" ")
+        [
+            self.channel().unwrap_or_default(),
+            surface,
+            self.response_url().unwrap_or_default(),
+        ]
+        .join(" ")
     }
 
     pub fn channel(&self) -> Option<&str> {
-        let named =
-            self.channel["id"].as_str().or(self.container["channel_id"].as_str()).or(self.channel_id.as_deref());
+        let named = self.channel["id"]
+            .as_str()
+            .or(self.container["channel_id"].as_str())
+            .or(self.channel_id.as_deref());
         named.filter(|id| !id.is_empty()).or(self.carried(0))
     }
 
@@ -114,29 +141,53 @@ impl Payload {
     pub fn incoming(&self) -> Option<Incoming> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match self.kind.as_deref() {
-            Some("block_actions") => Some(Incoming::Press { button: text(&self.actions[0]["value"]) }),
+            Some("block_actions") => Some(Incoming::Press {
+                button: text(&self.actions[0]["value"]),
+            }),
             Some("view_submission") => {
-                let blocks = self.view["state"]["values"].as_object().into_iter().flatten();
-                let entered = |name: &str, block: &Value| match block[name]["selected_options"].as_array() {
-                    Some(picks) => picks.iter().map(|pick| text(&pick["value"])).collect::<Vec<_>>().join(","),
-                    None => text(block[name]["selected_option"].get("value").unwrap_or(&block[name]["value"])),
-                };
+                let blocks = self.view["state"]["values"]
+                    .as_object()
+                    .into_iter()
+                    .flatten();
+                let entered =
+                    |name: &str, block: &Value| match block[name]["selected_options"].as_array() {
+                        Some(picks) => picks
+                            .iter()
+                            .map(|pick| text(&pick["value"]))
+                            .collect::<Vec<_>>()
+                            .join(","),
+                        None => text(
+                            block[name]["selected_option"]
+                                .get("value")
+                                .unwrap_or(&block[name]["value"]),
+                        ),
+                    };
                 let values = blocks
                     .map(|(name, block)| (name.clone(), entered(name, block)))
                     .filter(|(_, value)| !value.trim().is_empty());
-                let submission = self.trigger_id.clone().unwrap_or_else(|| text(&self.view["id"]));
-                Some(Incoming::Submit { form: text(&self.view["callback_id"]), values: values.collect(), submission })
+                let submission = self
+                    .trigger_id
+                    .clone()
+                    .unwrap_or_else(|| text(&self.view["id"]));
+                Some(Incoming::Submit {
+                    form: text(&self.view["callback_id"]),
+                    values: values.collect(),
+                    submission,
+                })
             }
-            None if self.command.is_some() => {
-                Some(Incoming::Command(grammar::parse(&markup::read(self.text.as_deref().unwrap_or_default()))))
-            }
+            None if self.command.is_some() => Some(Incoming::Command(grammar::parse(
+                &markup::read(self.text.as_deref().unwrap_or_default()),
+            ))),
             _ => None,
         }
     }
 
     /// The input of a submitted form on which to show an error: the one named, or else its first.
     pub fn input_for(&self, field: &str) -> Option<&str> {
-        let inputs = self.view["blocks"].as_array()?.iter().filter(|block| block["type"] == "input");
+        let inputs = self.view["blocks"]
+            .as_array()?
+            .iter()
+            .filter(|block| block["type"] == "input");
         let mut ids = inputs.filter_map(|block| block["block_id"].as_str());
         ids.clone().find(|id| *id == field).or(ids.next())
     }
@@ -147,8 +198,14 @@ impl Payload {
         let is_a_persons = event["type"] == "message"
             && event["bot_id"].is_null()
             && (event["subtype"].is_null() || event["subtype"] == "thread_broadcast");
-        let text = event["text"].as_str().filter(|_| is_a_persons)?.trim_start();
-        let bot = self.authorizations[0]["user_id"].as_str().map(|bot| format!("<@{bot}>")).unwrap_or_default();
+        let text = event["text"]
+            .as_str()
+            .filter(|_| is_a_persons)?
+            .trim_start();
+        let bot = self.authorizations[0]["user_id"]
+            .as_str()
+            .map(|bot| format!("<@{bot}>"))
+            .unwrap_or_default();
         Some((
             event["channel"].as_str()?,
             event["thread_ts"].as_str()?,
@@ -162,7 +219,9 @@ impl Payload {
         let event = &self.event;
         let message = match event["subtype"].as_str()? {
             "message_deleted" => &event["deleted_ts"],
-            "message_changed" if event["message"]["subtype"] == "tombstone" => &event["message"]["ts"],
+            "message_changed" if event["message"]["subtype"] == "tombstone" => {
+                &event["message"]["ts"]
+            }
             _ => return None,
         };
         Some((event["channel"].as_str()?, message.as_str()?))

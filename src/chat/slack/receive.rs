@@ -29,9 +29,14 @@ impl Slack {
         body: &str,
     ) -> Result<Option<Value>, HttpRefusal> {
         let signed = |workspace: &Workspace| {
-            workspace.verifier.as_ref().is_some_and(|it| it.verify(signature, body, timestamp).is_ok())
+            workspace
+                .verifier
+                .as_ref()
+                .is_some_and(|it| it.verify(signature, body, timestamp).is_ok())
         };
-        let senders: Vec<usize> = (0..self.workspaces.len()).filter(|&index| signed(&self.workspaces[index])).collect();
+        let senders: Vec<usize> = (0..self.workspaces.len())
+            .filter(|&index| signed(&self.workspaces[index]))
+            .collect();
         if senders.is_empty() {
             return Err(HttpRefusal::BadSignature);
         }
@@ -52,7 +57,12 @@ impl Slack {
     }
 
     /// `senders` are the workspaces that share the secret or the socket that the payload came with.
-    pub(super) async fn receive(self: &Arc<Self>, app: &App, senders: &[usize], payload: Payload) -> Option<Value> {
+    pub(super) async fn receive(
+        self: &Arc<Self>,
+        app: &App,
+        senders: &[usize],
+        payload: Payload,
+    ) -> Option<Value> {
         match payload.kind.as_deref() {
             Some("url_verification") => return Some(json!({"challenge": payload.challenge})),
             Some("view_closed" | "app_rate_limited") => return None,
@@ -64,10 +74,21 @@ impl Slack {
             return None;
         }
         let workspace = installed.unwrap_or(senders[0]);
-        let recipient = Recipient { slack: self.clone(), app: app.clone(), workspace, payload };
+        let recipient = Recipient {
+            slack: self.clone(),
+            app: app.clone(),
+            workspace,
+            payload,
+        };
         let payload = &recipient.payload;
         let Some(incoming) = payload.incoming() else {
-            unreadable(app, &format!("a payload of the type {:?} is not one that we handle", payload.kind));
+            unreadable(
+                app,
+                &format!(
+                    "a payload of the type {:?} is not one that we handle",
+                    payload.kind
+                ),
+            );
             return None;
         };
         let reply = match (installed, self.workspaces[workspace].origin(payload)) {
@@ -94,42 +115,62 @@ impl Slack {
         let ids = payload.installation();
         let mut in_organisation = None;
         for &index in senders {
-            let Ok(Ok(identity)) = tokio::time::timeout(IDENTIFY_LIMIT, self.workspaces[index].identify()).await else {
+            let Ok(Ok(identity)) =
+                tokio::time::timeout(IDENTIFY_LIMIT, self.workspaces[index].identify()).await
+            else {
                 continue;
             };
             if ids.contains(&identity.team_id.as_str()) {
                 return Some(index);
             }
-            in_organisation = in_organisation.or(ids.iter().any(|id| identity.covers(id)).then_some(index));
+            in_organisation =
+                in_organisation.or(ids.iter().any(|id| identity.covers(id)).then_some(index));
         }
         in_organisation
     }
 
     async fn on_event(self: &Arc<Self>, app: &App, index: usize, payload: &Payload) {
         if let Some((channel, message)) = payload.deletion() {
-            if let Err(error) = app.message_deleted(&self.workspaces[index].seat(channel), message).await {
+            if let Err(error) = app
+                .message_deleted(&self.workspaces[index].seat(channel), message)
+                .await
+            {
                 tracing::error!(%error, "could not note a deleted message");
             }
-        } else if let Some(((channel, thread, message, text), origin)) =
-            payload.thread_message().zip(self.workspaces[index].origin(payload))
+        } else if let Some(((channel, thread, message, text), origin)) = payload
+            .thread_message()
+            .zip(self.workspaces[index].origin(payload))
         {
-            let origin = Origin { channels: vec![self.workspaces[index].seat(channel).channel], ..origin };
+            let origin = Origin {
+                channels: vec![self.workspaces[index].seat(channel).channel],
+                ..origin
+            };
             chat::plan::heard(app, self.as_ref(), origin, thread, message, &text).await;
         } else if payload.event["type"] == "app_home_opened" && payload.event["tab"] == "home" {
             if let Some(origin) = self.workspaces[index].origin(payload) {
                 app.show_home(&origin, View::Pending { page: 0 }, None);
             }
-        } else if matches!(payload.event["type"].as_str(), Some("tokens_revoked" | "app_uninstalled")) {
+        } else if matches!(
+            payload.event["type"].as_str(),
+            Some("tokens_revoked" | "app_uninstalled")
+        ) {
             // The event does not name the token. If it was ours, this call reports it.
             let slack = self.clone();
-            app.tasks.spawn(async move { slack.workspaces[index].whoami().await });
+            app.tasks
+                .spawn(async move { slack.workspaces[index].whoami().await });
         }
     }
 }
 
 impl Workspace {
     fn seat(&self, channel: &str) -> Seat {
-        Seat { channel: Channel { platform: Platform::Slack, id: channel.to_owned() }, workspace: self.name.clone() }
+        Seat {
+            channel: Channel {
+                platform: Platform::Slack,
+                id: channel.to_owned(),
+            },
+            workspace: self.name.clone(),
+        }
     }
 
     fn origin(&self, payload: &Payload) -> Option<Origin> {
@@ -144,7 +185,16 @@ impl Workspace {
             groups: Vec::new(),
             is_guest: !payload.user_team().is_some_and(is_ours),
         };
-        let channels = payload.channel().map(|id| self.seat(id).channel).into_iter().collect();
-        Some(Origin { actor, workspace: self.name.clone(), channels, surface: payload.surface() })
+        let channels = payload
+            .channel()
+            .map(|id| self.seat(id).channel)
+            .into_iter()
+            .collect();
+        Some(Origin {
+            actor,
+            workspace: self.name.clone(),
+            channels,
+            surface: payload.surface(),
+        })
     }
 }

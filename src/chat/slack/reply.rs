@@ -31,7 +31,9 @@ impl Recipient {
                     json!({"response_action": "errors", "errors": {self.payload.input_for(&field).unwrap_or("answer"): why.summary}}),
                 );
             }
-            Reply::Private(card) if matches!(incoming, Incoming::Command(_)) => return Some(ephemeral(&card)),
+            Reply::Private(card) if matches!(incoming, Incoming::Command(_)) => {
+                return Some(ephemeral(&card));
+            }
             Reply::Private(card) => tasks.spawn(async move { self.tell(&card, false).await }),
             Reply::Replace(card) => tasks.spawn(async move { self.tell(&card, true).await }),
             Reply::Form(form) => tasks.spawn(async move { self.open(&form).await }),
@@ -48,7 +50,10 @@ impl Recipient {
     async fn open(&self, form: &Form) {
         let view = render::modal(form, &self.payload.form_context());
         let body = json!({"trigger_id": self.payload.trigger_id, "view": view});
-        match self.slack.workspaces[self.workspace].post::<Done>("views.open", &body).await {
+        match self.slack.workspaces[self.workspace]
+            .post::<Done>("views.open", &body)
+            .await
+        {
             // The second means that this click was delivered twice, and its form is open.
             Ok(_) | Err(Fault::Gone) => {}
             Err(fault) => {
@@ -69,12 +74,24 @@ impl Recipient {
                 return;
             }
         }
-        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else { return };
-        let body = render::message(card, None).0.with(json!({"channel": channel, "user": user}));
+        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else {
+            return;
+        };
+        let body = render::message(card, None)
+            .0
+            .with(json!({"channel": channel, "user": user}));
         for attempt in 1..=PRIVATE_ATTEMPTS {
-            let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else { return };
-            tracing::warn!(attempt, "Slack: could not reply in private: {}", fault.problem());
-            let wait = fault.asked_wait().unwrap_or(Duration::from_secs(attempt.into()));
+            let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else {
+                return;
+            };
+            tracing::warn!(
+                attempt,
+                "Slack: could not reply in private: {}",
+                fault.problem()
+            );
+            let wait = fault
+                .asked_wait()
+                .unwrap_or(Duration::from_secs(attempt.into()));
             if matches!(fault, Fault::Refused { .. }) || !self.app.sleep(wait).await {
                 return;
             }
@@ -83,5 +100,9 @@ impl Recipient {
 }
 
 fn ephemeral(card: &Card) -> Value {
-    json!(render::message(card, None).0.with(json!({"response_type": "ephemeral"})))
+    json!(
+        render::message(card, None)
+            .0
+            .with(json!({"response_type": "ephemeral"}))
+    )
 }

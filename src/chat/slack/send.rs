@@ -35,7 +35,10 @@ struct History {
 
 /// A `block_id` should change with each edit. The marker stays at its front.
 fn drawn(place: Place<'_>, card: &Card) -> (Message, bool) {
-    render::message(card, Some(format!("{}:{:x}", place.marker, rand::random::<u16>())))
+    render::message(
+        card,
+        Some(format!("{}:{:x}", place.marker, rand::random::<u16>())),
+    )
 }
 
 fn file_name(place: Place<'_>) -> String {
@@ -57,7 +60,10 @@ impl Slack {
             ("length", Some(length.as_str())),
             ("alt_txt", Some(image.alt.as_str())),
         ];
-        let Ticket { upload_url, file_id } = workspace.get("files.getUploadURLExternal", query).await?;
+        let Ticket {
+            upload_url,
+            file_id,
+        } = workspace.get("files.getUploadURLExternal", query).await?;
         if !self.may_contact(&upload_url) {
             return Err(Fault::Refused {
                 cause: Cause::Content,
@@ -66,8 +72,13 @@ impl Slack {
         }
         workspace.upload(upload_url, &image.png).await?;
         let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": place.seat.channel.id});
-        workspace.post::<Done>("files.completeUploadExternal", &body).await?;
-        Ok(Sent { message: file_id, cut: false })
+        workspace
+            .post::<Done>("files.completeUploadExternal", &body)
+            .await?;
+        Ok(Sent {
+            message: file_id,
+            cut: false,
+        })
     }
 }
 
@@ -77,29 +88,50 @@ impl Chat for Slack {
         if let Some(image) = &card.image {
             return Box::pin(self.share(place, &card.summary, image)).await;
         }
-        let mut arguments = json!({"channel": place.seat.channel.id, "unfurl_links": false, "unfurl_media": false});
+        let mut arguments =
+            json!({"channel": place.seat.channel.id, "unfurl_links": false, "unfurl_media": false});
         if let Some(thread) = place.thread {
             arguments["thread_ts"] = thread.into();
         }
         let (message, cut) = drawn(place, card);
         let body = message.with(arguments);
-        let posted: Posted = self.workspace(place.seat.workspace.as_deref())?.post("chat.postMessage", &body).await?;
-        Ok(Sent { message: posted.ts, cut })
+        let posted: Posted = self
+            .workspace(place.seat.workspace.as_deref())?
+            .post("chat.postMessage", &body)
+            .await?;
+        Ok(Sent {
+            message: posted.ts,
+            cut,
+        })
     }
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (drawn, cut) = drawn(place, card);
         let body = drawn.with(json!({"channel": place.seat.channel.id, "ts": message}));
-        self.workspace(place.seat.workspace.as_deref())?.post::<Done>("chat.update", &body).await?;
-        Ok(Sent { message: message.to_owned(), cut })
+        self.workspace(place.seat.workspace.as_deref())?
+            .post::<Done>("chat.update", &body)
+            .await?;
+        Ok(Sent {
+            message: message.to_owned(),
+            cut,
+        })
     }
 
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
-        let method = if place.thread.is_some() { "conversations.replies" } else { "conversations.history" };
-        let (oldest, prefix) = ((since - CLOCK_SKEW).timestamp().to_string(), format!("{}:", place.marker));
+        let method = if place.thread.is_some() {
+            "conversations.replies"
+        } else {
+            "conversations.history"
+        };
+        let (oldest, prefix) = (
+            (since - CLOCK_SKEW).timestamp().to_string(),
+            format!("{}:", place.marker),
+        );
         let is_ours = |message: &&Value| {
             message["bot_id"].is_string()
-                && message["blocks"][0]["block_id"].as_str().is_some_and(|id| id.starts_with(&prefix))
+                && message["blocks"][0]["block_id"]
+                    .as_str()
+                    .is_some_and(|id| id.starts_with(&prefix))
                 || message["files"][0]["name"] == file_name(place)
         };
         let mut cursor: Option<String> = None;
@@ -111,11 +143,17 @@ impl Chat for Slack {
                 ("limit", Some("200")),
                 ("cursor", cursor.as_deref()),
             ];
-            let page: History = self.workspace(place.seat.workspace.as_deref())?.get(method, query).await?;
+            let page: History = self
+                .workspace(place.seat.workspace.as_deref())?
+                .get(method, query)
+                .await?;
             if let Some(message) = page.messages.iter().find(is_ours) {
                 return Ok(message["ts"].as_str().map(str::to_owned));
             }
-            cursor = page.response_metadata["next_cursor"].as_str().filter(|next| !next.is_empty()).map(str::to_owned);
+            cursor = page.response_metadata["next_cursor"]
+                .as_str()
+                .filter(|next| !next.is_empty())
+                .map(str::to_owned);
             if cursor.is_none() {
                 return Ok(None);
             }
@@ -127,16 +165,36 @@ impl Chat for Slack {
     }
 
     async fn link(&self, Place { seat, thread, .. }: Place<'_>, message: &str) -> Option<String> {
-        let known = self.workspace(seat.workspace.as_deref()).ok()?.identity.get().and_then(|it| it.url.as_deref());
+        let known = self
+            .workspace(seat.workspace.as_deref())
+            .ok()?
+            .identity
+            .get()
+            .and_then(|it| it.url.as_deref());
         let site = known.unwrap_or("https://slack.com").trim_end_matches('/');
-        let query = thread.map(|thread| format!("?thread_ts={thread}&cid={}", seat.channel.id)).unwrap_or_default();
-        Some(format!("{site}/archives/{}/p{}{query}", seat.channel.id, message.replace('.', "")))
+        let query = thread
+            .map(|thread| format!("?thread_ts={thread}&cid={}", seat.channel.id))
+            .unwrap_or_default();
+        Some(format!(
+            "{site}/archives/{}/p{}{query}",
+            seat.channel.id,
+            message.replace('.', "")
+        ))
     }
 
-    async fn open_direct(&self, workspace: Option<&str>, person: &Principal) -> Result<Channel, Fault> {
-        let opened: Value = self.workspace(workspace)?.post("conversations.open", &json!({"users": person.id})).await?;
+    async fn open_direct(
+        &self,
+        workspace: Option<&str>,
+        person: &Principal,
+    ) -> Result<Channel, Fault> {
+        let opened: Value = self
+            .workspace(workspace)?
+            .post("conversations.open", &json!({"users": person.id}))
+            .await?;
         let id = opened["channel"]["id"].as_str().unwrap_or_default();
-        format!("slack:{id}").parse().map_err(|_| Fault::Uncertain("Slack's reply was unreadable".to_owned()))
+        format!("slack:{id}")
+            .parse()
+            .map_err(|_| Fault::Uncertain("Slack's reply was unreadable".to_owned()))
     }
 
     async fn is_member(
@@ -147,7 +205,11 @@ impl Chat for Slack {
         fresh: bool,
     ) -> Result<bool, Fault> {
         let workspace = self.workspace(visitor.origin.workspace.as_deref())?;
-        Ok(workspace.groups.members(workspace, &group.id, fresh).await?.contains(&person.id))
+        Ok(workspace
+            .groups
+            .members(workspace, &group.id, fresh)
+            .await?
+            .contains(&person.id))
     }
 
     async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String> {
@@ -155,8 +217,13 @@ impl Chat for Slack {
             return Ok(());
         }
         let members = async {
-            let query = vec![("channel", Some(channel.id.as_str())), ("limit", Some("1000"))];
-            self.workspace(visitor.origin.workspace.as_deref())?.get::<Value>("conversations.members", query).await
+            let query = vec![
+                ("channel", Some(channel.id.as_str())),
+                ("limit", Some("1000")),
+            ];
+            self.workspace(visitor.origin.workspace.as_deref())?
+                .get::<Value>("conversations.members", query)
+                .await
         };
         match tokio::time::timeout(MEMBERS_LIMIT, members).await {
             Ok(Ok(listed))
@@ -169,17 +236,29 @@ impl Chat for Slack {
         }
     }
 
-    async fn publish_home(&self, workspace: Option<&str>, person: &Principal, card: &Card) -> Result<(), Fault> {
-        let body =
-            json!({"user_id": person.id, "view": {"type": "home", "blocks": render::message(card, None).0.blocks}});
-        self.workspace(workspace)?.post::<Done>("views.publish", &body).await.map(drop)
+    async fn publish_home(
+        &self,
+        workspace: Option<&str>,
+        person: &Principal,
+        card: &Card,
+    ) -> Result<(), Fault> {
+        let body = json!({"user_id": person.id, "view": {"type": "home", "blocks": render::message(card, None).0.blocks}});
+        self.workspace(workspace)?
+            .post::<Done>("views.publish", &body)
+            .await
+            .map(drop)
     }
 
     fn outage(&self) -> Option<String> {
         let signed_out = self.workspaces.iter().find_map(|workspace| {
-            let refused = workspace.token_problem.lock().expect("not poisoned").clone();
-            let problem =
-                refused.or_else(|| (!workspace.identity.initialized()).then(|| "not signed in yet".to_owned()));
+            let refused = workspace
+                .token_problem
+                .lock()
+                .expect("not poisoned")
+                .clone();
+            let problem = refused.or_else(|| {
+                (!workspace.identity.initialized()).then(|| "not signed in yet".to_owned())
+            });
             Some(format!("{}: {}", workspace.title(), problem?))
         });
         signed_out.or_else(|| self.links.iter().find_map(|link| link.outage()))

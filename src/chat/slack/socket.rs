@@ -69,12 +69,19 @@ struct Frame {
 pub fn links(workspaces: &[Workspace]) -> Vec<Link> {
     let mut links: Vec<Link> = Vec::new();
     for (index, workspace) in workspaces.iter().enumerate() {
-        let Some(token) = workspace.secrets.app_token.clone() else { continue };
+        let Some(token) = workspace.secrets.app_token.clone() else {
+            continue;
+        };
         match links.iter_mut().find(|link| link.token == token) {
             Some(link) => link.workspaces.push(index),
             None => {
                 let problem = Mutex::new("connecting".to_owned());
-                links.push(Link { token, workspaces: vec![index], connections: AtomicUsize::new(0), problem });
+                links.push(Link {
+                    token,
+                    workspaces: vec![index],
+                    connections: AtomicUsize::new(0),
+                    problem,
+                });
             }
         }
     }
@@ -83,7 +90,12 @@ pub fn links(workspaces: &[Workspace]) -> Vec<Link> {
 
 impl Link {
     pub fn outage(&self) -> Option<String> {
-        let problem = || format!("Slack's socket is down: {}", self.problem.lock().expect("not poisoned"));
+        let problem = || {
+            format!(
+                "Slack's socket is down: {}",
+                self.problem.lock().expect("not poisoned")
+            )
+        };
         (self.connections.load(Ordering::Relaxed) == 0).then(problem)
     }
 
@@ -102,7 +114,14 @@ pub async fn keep_open(slack: Arc<Slack>, index: usize, app: App) {
             match connect(&slack, link).await {
                 Ok(socket) => {
                     let (began, (replace, ending)) = (Instant::now(), oneshot::channel());
-                    app.tasks.spawn(Session { slack: slack.clone(), index, app: app.clone() }.run(socket, replace));
+                    app.tasks.spawn(
+                        Session {
+                            slack: slack.clone(),
+                            index,
+                            app: app.clone(),
+                        }
+                        .run(socket, replace),
+                    );
                     asked_wait = ending.await.unwrap_or_default();
                     if began.elapsed() > HEALTHY_AFTER {
                         backoff = Duration::ZERO;
@@ -110,7 +129,11 @@ pub async fn keep_open(slack: Arc<Slack>, index: usize, app: App) {
                 }
                 Err(fault) => {
                     link.note(fault.problem());
-                    if let Fault::Refused { cause: Cause::Token | Cause::Setup, problem } = &fault {
+                    if let Fault::Refused {
+                        cause: Cause::Token | Cause::Setup,
+                        problem,
+                    } = &fault
+                    {
                         return tracing::error!("Socket Mode is off: {problem}");
                     }
                     tracing::warn!("cannot open Slack's socket: {}", fault.problem());
@@ -128,10 +151,16 @@ async fn connect(slack: &Slack, link: &Link) -> Result<Socket, Fault> {
     let transport = &slack.workspaces[link.workspaces[0]].transport;
     let url = slack.socket_url(transport, &link.token).await?;
     // The address holds a ticket, so no error may quote it.
-    match time::timeout(transport.timeout, tokio_tungstenite::connect_async_with_config(url.as_str(), None, true)).await
+    match time::timeout(
+        transport.timeout,
+        tokio_tungstenite::connect_async_with_config(url.as_str(), None, true),
+    )
+    .await
     {
         Ok(Ok((socket, _))) => Ok(socket),
-        _ => Err(Fault::Uncertain("the WebSocket handshake failed".to_owned())),
+        _ => Err(Fault::Uncertain(
+            "the WebSocket handshake failed".to_owned(),
+        )),
     }
 }
 
@@ -150,7 +179,8 @@ impl Session {
         let period = self.slack.workspaces[link.workspaces[0]].transport.timeout;
         let mut pings = time::interval_at(Instant::now() + period, period);
         pings.set_missed_tick_behavior(time::MissedTickBehavior::Delay);
-        let (mut replace, mut greeted, mut silent_pings, mut retire_at) = (Some(replace), false, 0, None);
+        let (mut replace, mut greeted, mut silent_pings, mut retire_at) =
+            (Some(replace), false, 0, None);
         let mut handlers: JoinSet<Value> = JoinSet::new();
         loop {
             let outgoing = tokio::select! {
@@ -187,7 +217,10 @@ impl Session {
                 () = async { time::sleep_until(retire_at.expect("checked below")).await }, if retire_at.is_some() => break,
                 () = self.app.stopping.cancelled() => break,
             };
-            if !matches!(time::timeout(period, socket.send(outgoing)).await, Ok(Ok(()))) {
+            if !matches!(
+                time::timeout(period, socket.send(outgoing)).await,
+                Ok(Ok(()))
+            ) {
                 break;
             }
         }
@@ -201,7 +234,9 @@ impl Session {
         // What was received is still stored, and acknowledged if the connection allows.
         while let Some(ack) = handlers.join_next().await {
             if let Ok(ack) = ack {
-                time::timeout(period, socket.send(Message::text(ack.to_string()))).await.ok();
+                time::timeout(period, socket.send(Message::text(ack.to_string())))
+                    .await
+                    .ok();
             }
         }
         time::timeout(period, socket.close(None)).await.ok();
@@ -210,15 +245,24 @@ impl Session {
     /// Handles an envelope, and returns its acknowledgement.
     async fn acknowledge(self, frame: Frame) -> Value {
         let mut ack = json!({"envelope_id": frame.envelope_id});
-        let Some(payload) = frame.payload.and_then(|raw| serde_json::from_str(raw.get()).ok()) else {
+        let Some(payload) = frame
+            .payload
+            .and_then(|raw| serde_json::from_str(raw.get()).ok())
+        else {
             unreadable(
                 &self.app,
                 Platform::Slack,
-                &format!("an envelope of the type {:?} has no payload that we can read", frame.kind),
+                &format!(
+                    "an envelope of the type {:?} has no payload that we can read",
+                    frame.kind
+                ),
             );
             return ack;
         };
-        let reply = self.slack.receive(&self.app, &self.slack.links[self.index].workspaces, payload).await;
+        let reply = self
+            .slack
+            .receive(&self.app, &self.slack.links[self.index].workspaces, payload)
+            .await;
         if let Some(reply) = reply.filter(|_| frame.accepts_response_payload != false) {
             ack["payload"] = reply;
         }
@@ -229,7 +273,11 @@ impl Session {
 fn greet(link: &Link, hello: &Frame) {
     let ours = link.connections.fetch_add(1, Ordering::Relaxed) + 1;
     tracing::info!("connected to Slack over Socket Mode");
-    if let Some(all) = hello.num_connections.as_u64().filter(|&all| all > ours as u64) {
+    if let Some(all) = hello
+        .num_connections
+        .as_u64()
+        .filter(|&all| all > ours as u64)
+    {
         tracing::warn!(
             "Slack counts {all} connections for this app; if another process uses this app token, it takes a share of the clicks"
         );
@@ -239,7 +287,9 @@ fn greet(link: &Link, hello: &Frame) {
 fn wait_after(link: &Link, disconnect: &Frame) -> Option<Duration> {
     let problem = match disconnect.reason.as_str() {
         Some("link_disabled") => "Socket Mode was switched off; switch it on in the app's settings",
-        Some("too_many_websockets") => "the app has too many connections; stop other processes that use its app token",
+        Some("too_many_websockets") => {
+            "the app has too many connections; stop other processes that use its app token"
+        }
         _ => {
             link.note("Slack is refreshing the connection");
             return None;

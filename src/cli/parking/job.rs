@@ -45,7 +45,9 @@ pub struct Job {
 pub struct Place(pub PathBuf);
 
 pub fn root(session: &Session) -> anyhow::Result<PathBuf> {
-    Ok(std::path::absolute(session.config()?.data_dir.join("runs"))?)
+    Ok(std::path::absolute(
+        session.config()?.data_dir.join("runs"),
+    )?)
 }
 
 /// So that it survives a power cut.
@@ -67,7 +69,10 @@ impl Place {
 
     /// The one that this process runs in, if it does.
     pub fn enclosing(session: &Session) -> Option<Self> {
-        session.var(FOLDER_VARIABLE).map(|path| Self(path.into())).filter(|place| place.attempt().is_dir())
+        session
+            .var(FOLDER_VARIABLE)
+            .map(|path| Self(path.into()))
+            .filter(|place| place.attempt().is_dir())
     }
 
     fn attempt(&self) -> PathBuf {
@@ -76,7 +81,10 @@ impl Place {
 
     /// None if another process has it.
     pub fn lock(&self) -> anyhow::Result<Option<File>> {
-        let file = File::options().create(true).append(true).open(self.0.join("lock"))?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(self.0.join("lock"))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Ok(None),
             other => Ok(other.map(|()| Some(file))?),
@@ -107,14 +115,23 @@ impl Place {
     pub fn set_group(&self, group: Option<Pid>) -> anyhow::Result<()> {
         Ok(fs::write(
             self.attempt().join("group"),
-            group.map(|it| it.as_raw_nonzero().to_string()).unwrap_or_default(),
+            group
+                .map(|it| it.as_raw_nonzero().to_string())
+                .unwrap_or_default(),
         )?)
     }
 
     /// The same at each start for a script that asks the same, and another for each repeat within one start.
-    pub fn request_id(&self, asked: &impl Serialize, step: Option<String>) -> anyhow::Result<String> {
+    pub fn request_id(
+        &self,
+        asked: &impl Serialize,
+        step: Option<String>,
+    ) -> anyhow::Result<String> {
         let name = fingerprint(&(self.job()?.execution, asked, step));
-        let mut tally = File::options().create(true).append(true).open(self.attempt().join(format!("asked-{name}")))?;
+        let mut tally = File::options()
+            .create(true)
+            .append(true)
+            .open(self.attempt().join(format!("asked-{name}")))?;
         tally.write_all(b".")?;
         Ok(format!("run/{name}/{}", tally.stream_position()?))
     }
@@ -125,7 +142,9 @@ impl Place {
 
     pub fn awaited(&self) -> Vec<DecisionId> {
         let names = fs::read_dir(self.attempt()).into_iter().flatten().flatten();
-        let mut ids: Vec<DecisionId> = names.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let mut ids: Vec<DecisionId> = names
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect();
         ids.sort();
         ids
     }
@@ -134,8 +153,9 @@ impl Place {
     pub async fn stop_command(&self) -> anyhow::Result<()> {
         self.park()?;
         touch(&self.attempt().join("stopped"))?;
-        let group =
-            fs::read_to_string(self.attempt().join("group")).ok().and_then(|it| Pid::from_raw(it.parse().ok()?));
+        let group = fs::read_to_string(self.attempt().join("group"))
+            .ok()
+            .and_then(|it| Pid::from_raw(it.parse().ok()?));
         let Some(group) = group else { return Ok(()) };
         // This process outlasts the signal, since a script that traps it would go on as soon as this one ended.
         let _caught = signals::stop();
@@ -157,7 +177,10 @@ impl Place {
 
     /// Refuses a name that another command has had in this start, which would otherwise be skipped unrun.
     pub fn claim_step(&self, name: &str, command: &[String]) -> anyhow::Result<()> {
-        let (path, claim) = (self.attempt().join(format!("step-{}", fingerprint(&name))), fingerprint(&command));
+        let (path, claim) = (
+            self.attempt().join(format!("step-{}", fingerprint(&name))),
+            fingerprint(&command),
+        );
         anyhow::ensure!(
             fs::read_to_string(&path).map_or(true, |earlier| earlier == claim),
             "another step is named {name} too; give each its own name"
@@ -173,6 +196,11 @@ impl Place {
     pub fn clear(&self, keep_steps: bool) {
         fs::remove_file(self.0.join("parked")).ok();
         fs::remove_file(self.0.join("job.json")).ok();
-        fs::remove_dir_all(if keep_steps { self.attempt() } else { self.0.clone() }).ok();
+        fs::remove_dir_all(if keep_steps {
+            self.attempt()
+        } else {
+            self.0.clone()
+        })
+        .ok();
     }
 }

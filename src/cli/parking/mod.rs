@@ -57,32 +57,55 @@ pub struct Args {
 }
 
 fn exit(status: ExitStatus) -> Exit {
-    Exit::Other(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
+    Exit::Other(
+        status
+            .code()
+            .or(status.signal().map(|signal| 128 + signal))
+            .unwrap_or(1) as u8,
+    )
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let is_named = args.name.is_some();
-    let new_name = || format!("run-{}-{:06x}", SystemClock.now().format("%Y%m%d-%H%M%S"), rand::random::<u32>() >> 8);
-    let name = text::exact("--run", &text::one_line(&args.name.unwrap_or_else(new_name)), limits::NAME)?;
-    let preferences = (!args.replay.is_empty()).then(|| export::read_preferences(&args.replay)).transpose()?;
-    let session = session.clone().with("YOURCALL_RUN", Some(name.clone())).with("YOURCALL_PROJECT", args.project);
+    let new_name = || {
+        format!(
+            "run-{}-{:06x}",
+            SystemClock.now().format("%Y%m%d-%H%M%S"),
+            rand::random::<u32>() >> 8
+        )
+    };
+    let name = text::exact(
+        "--run",
+        &text::one_line(&args.name.unwrap_or_else(new_name)),
+        limits::NAME,
+    )?;
+    let preferences = (!args.replay.is_empty())
+        .then(|| export::read_preferences(&args.replay))
+        .transpose()?;
+    let session = session
+        .clone()
+        .with("YOURCALL_RUN", Some(name.clone()))
+        .with("YOURCALL_PROJECT", args.project);
     let client = session.pipeline().await?;
     let place = Place::create(&session, &client.origin(), &name)?;
-    let lock = place.lock()?.with_context(|| format!("the run `{name}` is in progress in another process"))?;
+    let lock = place
+        .lock()?
+        .with_context(|| format!("the run `{name}` is in progress in another process"))?;
     let change = wire::RunChange {
         mode: args.mode.or(preferences.as_ref().map(|_| Mode::Replay)),
         preferences,
         ..Default::default()
     };
     if change.mode.is_some() {
-        let set = Patience::new(None).persist(async || super::runs::put(&session, &client, &name, &change).await).await;
+        let set = Patience::new(None)
+            .persist(async || super::runs::put(&session, &client, &name, &change).await)
+            .await;
         set.inspect_err(|_| place.clear(is_named))?;
     }
-    let execution = place
-        .job()
-        .ok()
-        .filter(|_| place.is_parked())
-        .map_or_else(|| rand::random::<u128>().to_string(), |parked| parked.execution);
+    let execution = place.job().ok().filter(|_| place.is_parked()).map_or_else(
+        || rand::random::<u128>().to_string(),
+        |parked| parked.execution,
+    );
     let job = Job {
         run: name,
         execution,
@@ -106,16 +129,25 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         }
         break;
     }
-    note(format_args!("`yourcall worker` resumes {} once it is answered.", job.run));
+    note(format_args!(
+        "`yourcall worker` resumes {} once it is answered.",
+        job.run
+    ));
     Ok(Exit::StillOpen)
 }
 
 /// For the worker, which gives each start a process of its own so that no command inherits another's lock.
 pub async fn resume(place: Place) -> anyhow::Result<Exit> {
-    let Some(lock) = place.lock()?.filter(|_| place.is_parked()) else { return Ok(Exit::StillOpen) };
+    let Some(lock) = place.lock()?.filter(|_| place.is_parked()) else {
+        return Ok(Exit::StillOpen);
+    };
     let job = place.job()?;
     note(format_args!("Resuming {}.", job.run));
-    Ok(attempt(&place, &job, &lock, true, &mut Box::pin(signals::stop())).await?.unwrap_or(Exit::StillOpen))
+    Ok(
+        attempt(&place, &job, &lock, true, &mut Box::pin(signals::stop()))
+            .await?
+            .unwrap_or(Exit::StillOpen),
+    )
 }
 
 /// Returns once all that the run waits for is settled. It looks without picking anything up.
@@ -139,12 +171,24 @@ async fn attempt(
     // The command inherits the lock, so that it is not started twice even if this process is killed.
     rustix::io::fcntl_setfd(lock, rustix::io::FdFlags::empty())?;
     let mut command = Command::new(&job.command[0]);
-    command.args(&job.command[1..]).current_dir(&job.folder).env_clear().envs(&job.env).env(FOLDER_VARIABLE, &place.0);
-    let started = command.env_remove(STEP_VARIABLE).stdin(Stdio::null()).process_group(0).spawn();
+    command
+        .args(&job.command[1..])
+        .current_dir(&job.folder)
+        .env_clear()
+        .envs(&job.env)
+        .env(FOLDER_VARIABLE, &place.0);
+    let started = command
+        .env_remove(STEP_VARIABLE)
+        .stdin(Stdio::null())
+        .process_group(0)
+        .spawn();
     let mut child = started
         .inspect_err(|_| place.clear(keep_steps))
         .map_err(|error| BadInput(anyhow!("cannot start {}: {error}", job.command[0])))?;
-    let group = child.id().and_then(|id| Pid::from_raw(id as i32)).context("the command has no process id")?;
+    let group = child
+        .id()
+        .and_then(|id| Pid::from_raw(id as i32))
+        .context("the command has no process id")?;
     place.set_group(Some(group))?;
     let (status, stopped_by) = tokio::select! {
         status = child.wait() => (status?, None),
@@ -155,7 +199,8 @@ async fn attempt(
             (child.wait().await?, Some(stop))
         }
     };
-    let has_parked = place.was_stopped() || status.code() == Some(75) && !place.awaited().is_empty();
+    let has_parked =
+        place.was_stopped() || status.code() == Some(75) && !place.awaited().is_empty();
     if has_parked || stopped_by.is_some() {
         end_group(group).await;
     }
@@ -166,7 +211,11 @@ async fn attempt(
         None if has_parked => {
             place.park()?;
             let awaited: Vec<String> = place.awaited().iter().map(ToString::to_string).collect();
-            note(format_args!("{} is parked until {} is answered.", job.run, awaited.join(", ")));
+            note(format_args!(
+                "{} is parked until {} is answered.",
+                job.run,
+                awaited.join(", ")
+            ));
             return Ok(None);
         }
         _ => {}
@@ -178,7 +227,10 @@ async fn attempt(
         && let Ok(client) = Session::of(job.env.clone()).reader()
     {
         // A run that asked nothing is unknown to the server, and the summary is not worth a failure.
-        client.post::<wire::Run>(&["runs", &job.run, "finish"], &wire::Nothing {}).await.ok();
+        client
+            .post::<wire::Run>(&["runs", &job.run, "finish"], &wire::Nothing {})
+            .await
+            .ok();
     }
     Ok(Some(exit(status)))
 }

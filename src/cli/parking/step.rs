@@ -23,8 +23,12 @@ pub fn run(session: &Session, Args { name, command }: Args) -> anyhow::Result<Ex
     let mut process = Command::new(&command[0]);
     let cannot_start = |error: io::Error| BadInput(anyhow!("cannot start {}: {error}", command[0]));
     process.args(&command[1..]);
-    let Some(place) = Place::enclosing(session) else { return Ok(exit(process.status().map_err(cannot_start)?)) };
-    let name = session.var(STEP_VARIABLE).map_or(name.clone(), |outer| format!("{outer}/{name}"));
+    let Some(place) = Place::enclosing(session) else {
+        return Ok(exit(process.status().map_err(cannot_start)?));
+    };
+    let name = session
+        .var(STEP_VARIABLE)
+        .map_or(name.clone(), |outer| format!("{outer}/{name}"));
     place.claim_step(&name, &command).map_err(BadInput)?;
     let record = place.step(&name);
     if let Ok(mut output) = File::open(&record) {
@@ -36,7 +40,11 @@ pub fn run(session: &Session, Args { name, command }: Args) -> anyhow::Result<Ex
         return Ok(Exit::StillOpen);
     }
     let mut output = tempfile::NamedTempFile::new_in(&place.0)?;
-    let mut child = process.env(STEP_VARIABLE, &name).stdout(Stdio::piped()).spawn().map_err(cannot_start)?;
+    let mut child = process
+        .env(STEP_VARIABLE, &name)
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(cannot_start)?;
     let (mut pipe, mut chunk) = (child.stdout.take().expect("piped"), [0; 8_192]);
     while let length @ 1.. = pipe.read(&mut chunk)? {
         output.write_all(&chunk[..length])?;

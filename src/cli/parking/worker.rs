@@ -28,7 +28,11 @@ pub struct Args {
 }
 
 fn parked(session: &Session) -> anyhow::Result<Vec<Place>> {
-    let places = fs::read_dir(job::root(session)?).into_iter().flatten().flatten().map(|entry| Place(entry.path()));
+    let places = fs::read_dir(job::root(session)?)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| Place(entry.path()));
     Ok(places.filter(Place::is_parked).collect())
 }
 
@@ -42,7 +46,12 @@ struct Parked {
 impl Parked {
     fn line(&self) -> String {
         let awaited: Vec<String> = self.waits_for.iter().map(ToString::to_string).collect();
-        format!("{}  {}  {}", self.run, awaited.join(","), self.command.join(" "))
+        format!(
+            "{}  {}  {}",
+            self.run,
+            awaited.join(","),
+            self.command.join(" ")
+        )
     }
 }
 
@@ -50,24 +59,46 @@ pub async fn run(session: &Session, Args { once, list }: Args) -> anyhow::Result
     if list {
         let entry = |place: Place| {
             let Job { run, command, .. } = place.job()?;
-            anyhow::Ok(Parked { run, waits_for: place.awaited(), command })
+            anyhow::Ok(Parked {
+                run,
+                waits_for: place.awaited(),
+                command,
+            })
         };
-        let all = parked(session)?.into_iter().map(entry).collect::<anyhow::Result<Vec<_>>>()?;
-        return session.print(&all, |all| all.iter().map(Parked::line).collect::<Vec<_>>().join("\n"));
+        let all = parked(session)?
+            .into_iter()
+            .map(entry)
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        return session.print(&all, |all| {
+            all.iter().map(Parked::line).collect::<Vec<_>>().join("\n")
+        });
     }
     let (mut tended, mut tasks, mut exit) = (HashSet::new(), FuturesUnordered::new(), Exit::Done);
     let task = async |place: Place| {
         let result = tend(&place, once).await;
         if let Err(error) = &result {
-            note(format_args!("Cannot resume the run in {}: {error:#}", place.0.display()));
+            note(format_args!(
+                "Cannot resume the run in {}: {error:#}",
+                place.0.display()
+            ));
         }
         if !once {
-            sleep(if result.is_ok() { LOOK_EVERY / 10 } else { AFTER_A_FAILURE }).await;
+            sleep(if result.is_ok() {
+                LOOK_EVERY / 10
+            } else {
+                AFTER_A_FAILURE
+            })
+            .await;
         }
         (place, result.is_ok())
     };
     loop {
-        tasks.extend(parked(session)?.into_iter().filter(|place| tended.insert(place.clone())).map(task));
+        tasks.extend(
+            parked(session)?
+                .into_iter()
+                .filter(|place| tended.insert(place.clone()))
+                .map(task),
+        );
         let next_look = sleep(LOOK_EVERY);
         tokio::pin!(next_look);
         loop {
@@ -97,7 +128,11 @@ async fn tend(place: &Place, at_once: bool) -> anyhow::Result<()> {
     }
     // Another process may have resumed it meanwhile, and it may have parked on something else.
     if answers(&client, place).await? == place.awaited() {
-        let status = Command::new(std::env::current_exe()?).arg("resume").arg(&place.0).status().await?;
+        let status = Command::new(std::env::current_exe()?)
+            .arg("resume")
+            .arg(&place.0)
+            .status()
+            .await?;
         if !place.is_parked() {
             note(format_args!("{} ended with {status}.", job.run));
         }

@@ -15,7 +15,9 @@ use crate::{
     client::Client,
     domain::{
         Role, limits,
-        plan::{Change, Document, PlanId, Preview, Profile, Provider, Routing, Stage, Start, Style},
+        plan::{
+            Change, Document, PlanId, Preview, Profile, Provider, Routing, Stage, Start, Style,
+        },
         text,
     },
     formats,
@@ -126,34 +128,92 @@ pub enum Command {
 }
 
 impl From<ModelArgs> for Routing {
-    fn from(ModelArgs { provider, account, model, effort }: ModelArgs) -> Self {
-        Self { provider, account, model, effort }
+    fn from(
+        ModelArgs {
+            provider,
+            account,
+            model,
+            effort,
+        }: ModelArgs,
+    ) -> Self {
+        Self {
+            provider,
+            account,
+            model,
+            effort,
+        }
     }
 }
 
 fn source(path: &Path) -> anyhow::Result<Document> {
-    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-    Ok(Document { name, text: read_input(path, limits::BODY_BYTES, formats::decode)? })
+    let name = path
+        .file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned();
+    Ok(Document {
+        name,
+        text: read_input(path, limits::BODY_BYTES, formats::decode)?,
+    })
 }
 
 async fn change(client: &Client, id: PlanId, change: &Change) -> anyhow::Result<wire::Plan> {
-    Ok(client.post(&["plans", &id.to_string(), "changes"], change).await?)
+    Ok(client
+        .post(&["plans", &id.to_string(), "changes"], change)
+        .await?)
 }
 
-async fn print(client: &Client, id: PlanId, format: Format, view: PlanView) -> anyhow::Result<Exit> {
-    let query = wire::PlanQuery { wait: 0, format, view };
-    super::reports::print(&client.download(&["plans", &id.to_string()], &query).await?, format)
+async fn print(
+    client: &Client,
+    id: PlanId,
+    format: Format,
+    view: PlanView,
+) -> anyhow::Result<Exit> {
+    let query = wire::PlanQuery {
+        wait: 0,
+        format,
+        view,
+    };
+    super::reports::print(
+        &client.download(&["plans", &id.to_string()], &query).await?,
+        format,
+    )
 }
 
 pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
-    let reads =
-        matches!(command, Command::List | Command::Show { .. } | Command::Export { .. } | Command::Turns { .. });
-    let client = if reads { session.reader()? } else { session.client(Role::Admin)? };
+    let reads = matches!(
+        command,
+        Command::List | Command::Show { .. } | Command::Export { .. } | Command::Turns { .. }
+    );
+    let client = if reads {
+        session.reader()?
+    } else {
+        session.client(Role::Admin)?
+    };
     let shown = |format: Format| if session.json { Format::Json } else { format };
     let (id, wanted) = match command {
-        Command::Start { goal, project, mode, profile, sources, model, no_wait } => {
-            let sources = sources.iter().map(|path| source(path)).collect::<anyhow::Result<_>>()?;
-            let start = Start { goal, project, mode, profile, sources, routing: model.into(), channel: None };
+        Command::Start {
+            goal,
+            project,
+            mode,
+            profile,
+            sources,
+            model,
+            no_wait,
+        } => {
+            let sources = sources
+                .iter()
+                .map(|path| source(path))
+                .collect::<anyhow::Result<_>>()?;
+            let start = Start {
+                goal,
+                project,
+                mode,
+                profile,
+                sources,
+                routing: model.into(),
+                channel: None,
+            };
             let plan: wire::Plan = client.post(&["plans"], &start).await?;
             if no_wait || session.json {
                 return session.print(&plan, |it| it.plan.id.to_string());
@@ -169,14 +229,30 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
             }
             return interview::run(&client, resumed).await;
         }
-        Command::Show { id } => return print(&client, id, shown(Format::Text), PlanView::Summary).await,
-        Command::Export { id, format } => return print(&client, id, shown(format), PlanView::Whole).await,
-        Command::Launch { id, confirm: None, .. } => {
-            note(format_args!("To go ahead, add --confirm with this revision's number."));
+        Command::Show { id } => {
+            return print(&client, id, shown(Format::Text), PlanView::Summary).await;
+        }
+        Command::Export { id, format } => {
+            return print(&client, id, shown(format), PlanView::Whole).await;
+        }
+        Command::Launch {
+            id, confirm: None, ..
+        } => {
+            note(format_args!(
+                "To go ahead, add --confirm with this revision's number."
+            ));
             return print(&client, id, shown(Format::Text), PlanView::Launch).await;
         }
-        Command::Launch { id, when, confirm: Some(revision) } => (id, Change::Launch { revision, when }),
-        Command::Profile { id, name, confirm: Some(revision) } => (id, Change::Profile { name, revision }),
+        Command::Launch {
+            id,
+            when,
+            confirm: Some(revision),
+        } => (id, Change::Launch { revision, when }),
+        Command::Profile {
+            id,
+            name,
+            confirm: Some(revision),
+        } => (id, Change::Profile { name, revision }),
         Command::Say { id, text } => (id, Change::Say(text)),
         Command::Source { id, file } => (id, Change::Source(source(&file)?)),
         Command::Retry { id } => (id, Change::Retry {}),
@@ -184,7 +260,11 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
         Command::First { id, item } => (id, Change::First(item)),
         Command::Reopen { id, item } => (id, Change::Reopen(item)),
         Command::Park { id, item } => (id, item.map_or(Change::Park {}, Change::ParkItem)),
-        Command::Model { id: Some(id), model, .. } => (id, Change::Routing(model.into())),
+        Command::Model {
+            id: Some(id),
+            model,
+            ..
+        } => (id, Change::Routing(model.into())),
         other => return look_up(session, &client, other).await,
     };
     change(&client, id, &wanted).await?;
@@ -194,68 +274,119 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
 /// The commands that change no plan.
 async fn look_up(session: &Session, client: &Client, command: Command) -> anyhow::Result<Exit> {
     match command {
-        Command::Turns { id } => session.print(&wire::Turns { turns: interview::turns(client, id, 0).await? }, |all| {
-            table(all.turns.iter().map(|turn| {
-                let route = turn
-                    .route
-                    .as_ref()
-                    .map(|it| format!("{} {} {} {}", it.provider, it.account, it.model, it.effort))
-                    .unwrap_or_default();
-                let tokens = format!("{} in, {} out", turn.input_tokens, turn.output_tokens);
-                vec![
-                    turn.number.to_string(),
-                    turn.ended.to_string(),
-                    format!("revision {}", turn.revision),
-                    route,
-                    tokens,
-                    text::shorten(&text::one_line(&turn.reply), 60),
-                ]
-            }))
-        }),
+        Command::Turns { id } => session.print(
+            &wire::Turns {
+                turns: interview::turns(client, id, 0).await?,
+            },
+            |all| {
+                table(all.turns.iter().map(|turn| {
+                    let route = turn
+                        .route
+                        .as_ref()
+                        .map(|it| {
+                            format!("{} {} {} {}", it.provider, it.account, it.model, it.effort)
+                        })
+                        .unwrap_or_default();
+                    let tokens = format!("{} in, {} out", turn.input_tokens, turn.output_tokens);
+                    vec![
+                        turn.number.to_string(),
+                        turn.ended.to_string(),
+                        format!("revision {}", turn.revision),
+                        route,
+                        tokens,
+                        text::shorten(&text::one_line(&turn.reply), 60),
+                    ]
+                }))
+            },
+        ),
         Command::Profile { id, name, .. } => {
             let query = wire::PreviewQuery { profile: name };
-            session.print(&client.query(&["plans", &id.to_string(), "preview"], &query).await?, |it: &Preview| {
-                let parts =
-                    [("Added", &it.added), ("No longer required, and retained", &it.removed), ("Kept", &it.kept)];
-                let parts = parts.map(|(name, titles)| {
-                    format!("{name}:{}\n", titles.iter().map(|title| format!("\n- {title}")).collect::<String>())
-                });
-                format!("{}To go ahead, add --confirm {}.", parts.concat(), it.revision)
-            })
+            session.print(
+                &client
+                    .query(&["plans", &id.to_string(), "preview"], &query)
+                    .await?,
+                |it: &Preview| {
+                    let parts = [
+                        ("Added", &it.added),
+                        ("No longer required, and retained", &it.removed),
+                        ("Kept", &it.kept),
+                    ];
+                    let parts = parts.map(|(name, titles)| {
+                        format!(
+                            "{name}:{}\n",
+                            titles
+                                .iter()
+                                .map(|title| format!("\n- {title}"))
+                                .collect::<String>()
+                        )
+                    });
+                    format!(
+                        "{}To go ahead, add --confirm {}.",
+                        parts.concat(),
+                        it.revision
+                    )
+                },
+            )
         }
         Command::Profiles { add: Some(file) } => {
             let profile: Profile = read_input(&file, limits::BODY_BYTES, formats::read_strictly)?;
-            session.print(&client.post(&["profiles"], &profile).await?, |it: &Profile| {
-                format!("Saved the profile {}.", it.name)
+            session.print(
+                &client.post(&["profiles"], &profile).await?,
+                |it: &Profile| format!("Saved the profile {}.", it.name),
+            )
+        }
+        Command::Profiles { add: None } => {
+            session.print(&client.get(&["profiles"]).await?, |all: &wire::Profiles| {
+                table(all.profiles.iter().map(|it| {
+                    vec![
+                        it.name.clone(),
+                        format!("{} items", it.requirements().count()),
+                        it.description.clone(),
+                    ]
+                }))
             })
         }
-        Command::Profiles { add: None } => session.print(&client.get(&["profiles"]).await?, |all: &wire::Profiles| {
-            table(all.profiles.iter().map(|it| {
-                vec![it.name.clone(), format!("{} items", it.requirements().count()), it.description.clone()]
-            }))
-        }),
         Command::Model { project, model, .. } => {
             let (project, routing) = (project.unwrap_or_default(), Routing::from(model));
-            session.print(&client.put(&["projects", &project, "routing"], &routing).await?, |_: &Routing| {
-                "Saved.".to_owned()
-            })
+            session.print(
+                &client
+                    .put(&["projects", &project, "routing"], &routing)
+                    .await?,
+                |_: &Routing| "Saved.".to_owned(),
+            )
         }
         Command::Models { account } => {
             let query = wire::AccountQuery { account };
-            session.print(&client.query(&["models"], &query).await?, |all: &wire::Accounts| {
-                let rows = all.accounts.iter().flat_map(|account| {
-                    let models = account.models.iter().map(|it| (it.name.clone(), it.efforts.join(" ")));
-                    let listed = models.chain(account.problem.iter().map(|problem| ("-".to_owned(), problem.clone())));
-                    listed.map(|(model, efforts)| {
-                        vec![account.provider.to_string(), account.name.clone(), text::clean(&model), efforts]
-                    })
-                });
-                if all.accounts.is_empty() {
-                    "The server's config has no [planner.accounts.NAME].".to_owned()
-                } else {
-                    table(rows)
-                }
-            })
+            session.print(
+                &client.query(&["models"], &query).await?,
+                |all: &wire::Accounts| {
+                    let rows = all.accounts.iter().flat_map(|account| {
+                        let models = account
+                            .models
+                            .iter()
+                            .map(|it| (it.name.clone(), it.efforts.join(" ")));
+                        let listed = models.chain(
+                            account
+                                .problem
+                                .iter()
+                                .map(|problem| ("-".to_owned(), problem.clone())),
+                        );
+                        listed.map(|(model, efforts)| {
+                            vec![
+                                account.provider.to_string(),
+                                account.name.clone(),
+                                text::clean(&model),
+                                efforts,
+                            ]
+                        })
+                    });
+                    if all.accounts.is_empty() {
+                        "The server's config has no [planner.accounts.NAME].".to_owned()
+                    } else {
+                        table(rows)
+                    }
+                },
+            )
         }
         _ => session.print(&client.get(&["plans"]).await?, |all: &wire::Plans| {
             let row = |wire::Plan { plan, .. }: &wire::Plan| {

@@ -22,7 +22,13 @@ impl Contents {
     }
 
     fn dependants<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
-        self.items.iter().filter(|other| other.requirement.depends_on.iter().any(|key| key == item.key()))
+        self.items.iter().filter(|other| {
+            other
+                .requirement
+                .depends_on
+                .iter()
+                .any(|key| key == item.key())
+        })
     }
 
     /// Whether a gate depends on it, directly or through an item that does.
@@ -30,7 +36,12 @@ impl Contents {
         let mut needed: Vec<&Item> = self.items.iter().filter(|it| it.required).collect();
         let mut next = 0;
         while let Some(&dependant) = needed.get(next) {
-            for dependency in dependant.requirement.depends_on.iter().filter_map(|key| self.item(key)) {
+            for dependency in dependant
+                .requirement
+                .depends_on
+                .iter()
+                .filter_map(|key| self.item(key))
+            {
                 let is_new = dependency.requirement.nature != Nature::Research
                     && needed.iter().all(|it| it.key() != dependency.key());
                 needed.extend(is_new.then_some(dependency));
@@ -48,23 +59,37 @@ impl Contents {
 
     /// The gate by which it is wanted.
     fn due(&self, item: &Item) -> Option<usize> {
-        let deferral = item.deferral.as_ref().filter(|_| item.state == ItemState::Deferred);
+        let deferral = item
+            .deferral
+            .as_ref()
+            .filter(|_| item.state == ItemState::Deferred);
         self.position(deferral.map_or(&item.gate, |it| &it.gate))
     }
 
     /// The first gate that has not been passed. None once the launch gate has.
     pub fn current_gate(&self) -> Option<&str> {
-        let blocking = self.items.iter().filter(|item| !self.is_done(item) && self.matters(item));
-        let first =
-            blocking.filter_map(|item| self.due(item)).min().filter(|&gate| Some(gate) <= self.position(LAUNCH));
+        let blocking = self
+            .items
+            .iter()
+            .filter(|item| !self.is_done(item) && self.matters(item));
+        let first = blocking
+            .filter_map(|item| self.due(item))
+            .min()
+            .filter(|&gate| Some(gate) <= self.position(LAUNCH));
         first.map(|gate| self.gates[gate].as_str())
     }
 
     /// The dependencies that keep it from being taken up. Research holds nothing up, and neither does what is deferred.
     pub(super) fn blockers<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
-        let dependencies = item.requirement.depends_on.iter().filter_map(|key| self.item(key));
+        let dependencies = item
+            .requirement
+            .depends_on
+            .iter()
+            .filter_map(|key| self.item(key));
         dependencies.filter(|it| {
-            !self.is_done(it) && it.state != ItemState::Deferred && it.requirement.nature != Nature::Research
+            !self.is_done(it)
+                && it.state != ItemState::Deferred
+                && it.requirement.nature != Nature::Research
         })
     }
 
@@ -84,8 +109,12 @@ impl Contents {
 
     /// From 1, the most pressing, to 7 for what has no priority.
     pub fn priority(&self, item: &Item) -> u8 {
-        let waiting: Vec<&Item> = self.dependants(item).filter(|it| !self.is_done(it)).collect();
-        let is_for_this_gate = |it: &Item| it.required && Some(it.gate.as_str()) == self.current_gate();
+        let waiting: Vec<&Item> = self
+            .dependants(item)
+            .filter(|it| !self.is_done(it))
+            .collect();
+        let is_for_this_gate =
+            |it: &Item| it.required && Some(it.gate.as_str()) == self.current_gate();
         match (item.requirement.nature, item.requirement.impact) {
             _ if waiting.iter().any(|it| is_for_this_gate(it)) => 1,
             (Nature::Decision, Impact::High) => 2,
@@ -99,9 +128,17 @@ impl Contents {
 
     /// What can be taken up, the foremost first: what people moved there, and then by priority.
     pub(super) fn available(&self) -> Vec<&Item> {
-        let mut items: Vec<&Item> =
-            self.items.iter().filter(|it| self.is_wanted(it) && self.blockers(it).next().is_none()).collect();
-        let pinned = |item: &Item| self.order.iter().position(|key| key == item.key()).unwrap_or(usize::MAX);
+        let mut items: Vec<&Item> = self
+            .items
+            .iter()
+            .filter(|it| self.is_wanted(it) && self.blockers(it).next().is_none())
+            .collect();
+        let pinned = |item: &Item| {
+            self.order
+                .iter()
+                .position(|key| key == item.key())
+                .unwrap_or(usize::MAX)
+        };
         items.sort_by_cached_key(|item| (pinned(item), self.priority(item), self.due(item)));
         items
     }
@@ -110,20 +147,32 @@ impl Contents {
 impl Plan {
     /// Whether every gate up to the launch is passed, and no question but one of research is open.
     pub fn is_ready(&self) -> bool {
-        let is_research =
-            |key: &str| self.contents.item(key).is_some_and(|it| it.requirement.nature == Nature::Research);
-        self.contents.current_gate().is_none() && self.question.as_ref().is_none_or(|it| is_research(&it.item))
+        let is_research = |key: &str| {
+            self.contents
+                .item(key)
+                .is_some_and(|it| it.requirement.nature == Nature::Research)
+        };
+        self.contents.current_gate().is_none()
+            && self
+                .question
+                .as_ref()
+                .is_none_or(|it| is_research(&it.item))
     }
 
     pub fn agenda(&self) -> Agenda {
         let contents = &self.contents;
         let mut keys: Vec<&str> = self.question.iter().map(|it| it.item.as_str()).collect();
-        let available: Vec<&str> =
-            contents.available().into_iter().map(Item::key).filter(|key| !keys.contains(key)).collect();
+        let available: Vec<&str> = contents
+            .available()
+            .into_iter()
+            .map(Item::key)
+            .filter(|key| !keys.contains(key))
+            .collect();
         keys.extend(available);
         let waits = |item: &&Item| {
             !keys.contains(&item.key())
-                && (contents.is_wanted(item) || matches!(item.state, ItemState::Parked | ItemState::Deferred))
+                && (contents.is_wanted(item)
+                    || matches!(item.state, ItemState::Parked | ItemState::Deferred))
         };
         let rest: Vec<&str> = contents.items.iter().filter(waits).map(Item::key).collect();
         let mut keys = keys.into_iter().map(str::to_owned);

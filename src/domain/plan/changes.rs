@@ -8,9 +8,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Contents, Input, Item, ItemState, LAUNCH, Launch, Plan, PlanId, Profile, Requirement, Routing, Stage, Style, limits,
+    Contents, Input, Item, ItemState, LAUNCH, Launch, Plan, PlanId, Profile, Requirement, Routing,
+    Stage, Style, limits,
 };
-use crate::domain::{self, Authority, Channel, Period, Refusal, Settings, TeamId, Timestamp, calendar, text};
+use crate::domain::{
+    self, Authority, Channel, Period, Refusal, Settings, TeamId, Timestamp, calendar, text,
+};
 
 const DEFAULT_PROFILE: &str = "product";
 
@@ -79,21 +82,33 @@ impl When {
     /// Reads `now`, `park`, `in 4h`, or a date and a time with a zone or in `zone`.
     pub fn read(written: &str, zone: Tz, now: Timestamp) -> Result<Self, Refusal> {
         let local = |day: &str, time: &str, zone: Tz| {
-            Some(calendar::instant(zone, day.parse::<NaiveDate>().ok()?, calendar::time(time)?))
+            Some(calendar::instant(
+                zone,
+                day.parse::<NaiveDate>().ok()?,
+                calendar::time(time)?,
+            ))
         };
         let at = match written.split_whitespace().collect::<Vec<_>>()[..] {
             [word] if word.eq_ignore_ascii_case("now") => return Ok(Self::Now),
             [word] if word.eq_ignore_ascii_case("park") => return Ok(Self::Park),
-            [one] | ["in" | "In", one] => {
-                one.parse().ok().or_else(|| Some(now + one.parse::<Period>().ok()?.duration()))
-            }
-            ["in" | "In", count, unit] => format!("{count}{unit}").parse::<Period>().ok().map(|it| now + it.duration()),
+            [one] | ["in" | "In", one] => one
+                .parse()
+                .ok()
+                .or_else(|| Some(now + one.parse::<Period>().ok()?.duration())),
+            ["in" | "In", count, unit] => format!("{count}{unit}")
+                .parse::<Period>()
+                .ok()
+                .map(|it| now + it.duration()),
             [day, time] => local(day, time, zone),
-            [day, time, zone] => calendar::zone(zone).ok().and_then(|zone| local(day, time, zone)),
+            [day, time, zone] => calendar::zone(zone)
+                .ok()
+                .and_then(|zone| local(day, time, zone)),
             _ => None,
         };
         let problem = "give a time in the future, like `2027-01-20 09:00 Europe/Berlin` or `in 4h`";
-        at.filter(|&at| at > now).map(Self::At).ok_or_else(|| Refusal::invalid("when", problem))
+        at.filter(|&at| at > now)
+            .map(Self::At)
+            .ok_or_else(|| Refusal::invalid("when", problem))
     }
 }
 
@@ -127,12 +142,16 @@ impl Item {
     /// Takes a profile's terms. What was settled stays so, unless it now needs more authority than settled it.
     fn require(&mut self, requirement: &Requirement, gate: &str) {
         if self.state == ItemState::Retained {
-            self.state = self.answer.as_ref().map_or(ItemState::Unresolved, |answer| answer.state());
+            self.state = self
+                .answer
+                .as_ref()
+                .map_or(ItemState::Unresolved, |answer| answer.state());
         }
         let needs_more = match self.state {
             ItemState::Inferred => requirement.authority > Authority::Delegable,
             ItemState::Accepted => {
-                requirement.authority == Authority::Policy && self.requirement.authority != Authority::Policy
+                requirement.authority == Authority::Policy
+                    && self.requirement.authority != Authority::Policy
             }
             ItemState::Asked => requirement.authority > self.requirement.authority,
             ItemState::Deferred => requirement.defer_until != self.requirement.defer_until,
@@ -141,8 +160,12 @@ impl Item {
         if needs_more {
             self.state = ItemState::Unresolved;
         }
-        (self.requirement, self.gate, self.required, self.from_profile) =
-            (requirement.clone(), gate.to_owned(), true, true);
+        (
+            self.requirement,
+            self.gate,
+            self.required,
+            self.from_profile,
+        ) = (requirement.clone(), gate.to_owned(), true, true);
     }
 }
 
@@ -156,8 +179,12 @@ impl Plan {
         settings: &Settings,
         now: Timestamp,
     ) -> Result<Self, Refusal> {
-        let name = |name: &String| text::exact("project", &text::one_line(name), domain::limits::NAME);
-        settings.admit(&domain::Request { channel: start.channel.clone(), ..domain::Request::default() })?;
+        let name =
+            |name: &String| text::exact("project", &text::one_line(name), domain::limits::NAME);
+        settings.admit(&domain::Request {
+            channel: start.channel.clone(),
+            ..domain::Request::default()
+        })?;
         let mut plan = Self {
             id,
             team_id,
@@ -168,7 +195,10 @@ impl Plan {
             tag,
             state: Stage::Planning,
             revision: 1,
-            contents: Contents { mode: start.mode, ..Contents::default() },
+            contents: Contents {
+                mode: start.mode,
+                ..Contents::default()
+            },
             question: None,
             routing: start.routing,
             inputs: Vec::new(),
@@ -181,7 +211,10 @@ impl Plan {
             heard: BTreeMap::new(),
         };
         plan.adopt(settings.profile(start.profile.as_deref().unwrap_or(DEFAULT_PROFILE))?)?;
-        start.sources.into_iter().try_for_each(|source| plan.add_source(source))?;
+        start
+            .sources
+            .into_iter()
+            .try_for_each(|source| plan.add_source(source))?;
         Ok(plan)
     }
 
@@ -191,11 +224,20 @@ impl Plan {
     }
 
     pub fn preview(&self, profile: &Profile) -> Preview {
-        let required = |key: &str| self.contents.item(key).is_some_and(|item| item.from_profile && item.required);
-        let (kept, added): (Vec<_>, Vec<_>) =
-            profile.requirements().map(|(_, it)| it).partition(|it| required(&it.key));
-        let removed =
-            self.contents.items.iter().filter(|it| required(it.key()) && kept.iter().all(|kept| kept.key != it.key()));
+        let required = |key: &str| {
+            self.contents
+                .item(key)
+                .is_some_and(|item| item.from_profile && item.required)
+        };
+        let (kept, added): (Vec<_>, Vec<_>) = profile
+            .requirements()
+            .map(|(_, it)| it)
+            .partition(|it| required(&it.key));
+        let removed = self
+            .contents
+            .items
+            .iter()
+            .filter(|it| required(it.key()) && kept.iter().all(|kept| kept.key != it.key()));
         let titles = |all: Vec<&Requirement>| all.into_iter().map(|it| it.title.clone()).collect();
         let removed = titles(removed.map(|item| &item.requirement).collect());
         Preview {
@@ -210,8 +252,10 @@ impl Plan {
     /// Deletes nothing: what is no longer required is retained.
     fn adopt(&mut self, profile: &Profile) -> Result<(), Refusal> {
         let contents = &mut self.contents;
-        (contents.profile, contents.gates) =
-            (profile.name.clone(), profile.gates.iter().map(|gate| gate.name.clone()).collect());
+        (contents.profile, contents.gates) = (
+            profile.name.clone(),
+            profile.gates.iter().map(|gate| gate.name.clone()).collect(),
+        );
         for item in &mut contents.items {
             if item.from_profile && profile.requirements().all(|(_, it)| it.key != item.key()) {
                 item.answer = item.standing_answer().cloned();
@@ -221,7 +265,10 @@ impl Plan {
                 item.gate = LAUNCH.to_owned();
             }
             if item.state == ItemState::Deferred
-                && item.deferral.as_ref().is_some_and(|it| !contents.gates.contains(&it.gate))
+                && item
+                    .deferral
+                    .as_ref()
+                    .is_some_and(|it| !contents.gates.contains(&it.gate))
             {
                 item.state = ItemState::Unresolved;
             }
@@ -236,10 +283,15 @@ impl Plan {
             }
         }
         self.question.take_if(|open| {
-            contents.item(&open.item).is_some_and(|it| matches!(it.state, ItemState::Retained | ItemState::Unresolved))
+            contents
+                .item(&open.item)
+                .is_some_and(|it| matches!(it.state, ItemState::Retained | ItemState::Unresolved))
         });
         if contents.items.len() > 2 * limits::ITEMS {
-            return Err(Refusal::invalid("profile", format!("the plan would have over {} items", 2 * limits::ITEMS)));
+            return Err(Refusal::invalid(
+                "profile",
+                format!("the plan would have over {} items", 2 * limits::ITEMS),
+            ));
         }
         Ok(())
     }
@@ -248,14 +300,22 @@ impl Plan {
         let name = text::exact("name", &text::one_line(&source.name), limits::TITLE)?;
         let sources = &mut self.contents.sources;
         sources.retain(|other| other.name != name);
-        let room = limits::SOURCE_TEXT.saturating_sub(sources.iter().map(|it| it.text.chars().count()).sum());
+        let room = limits::SOURCE_TEXT
+            .saturating_sub(sources.iter().map(|it| it.text.chars().count()).sum());
         if sources.len() >= limits::SOURCES || source.text.chars().count() > room {
             return Err(Refusal::invalid(
                 "text",
-                format!("a plan takes {} sources, of {} characters together", limits::SOURCES, limits::SOURCE_TEXT),
+                format!(
+                    "a plan takes {} sources, of {} characters together",
+                    limits::SOURCES,
+                    limits::SOURCE_TEXT
+                ),
             ));
         }
-        sources.push(Document { name, text: text::exact("text", &text::safe(&source.text), usize::MAX)? });
+        sources.push(Document {
+            name,
+            text: text::exact("text", &text::safe(&source.text), usize::MAX)?,
+        });
         Ok(())
     }
 
@@ -266,18 +326,37 @@ impl Plan {
                 self.id
             ))
         };
-        (revision == self.revision).then_some(()).ok_or_else(changed)
+        (revision == self.revision)
+            .then_some(())
+            .ok_or_else(changed)
     }
 
     /// The caller discards the plan if this fails.
-    fn change(&mut self, change: Change, by: &str, settings: &Settings, now: Timestamp) -> Result<(), Refusal> {
+    fn change(
+        &mut self,
+        change: Change,
+        by: &str,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         match (self.state, &change) {
             (Stage::Launched, _) => {
-                return Err(Refusal::Conflict(format!("{} is launched, so it is frozen.", self.id)));
+                return Err(Refusal::Conflict(format!(
+                    "{} is launched, so it is frozen.",
+                    self.id
+                )));
             }
             (Stage::Planning, _)
-            | (_, Change::Resume {} | Change::Park {} | Change::Routing(_) | Change::Launch { .. }) => {}
-            (state, _) => return Err(Refusal::Conflict(format!("{} is {state}. Resume it first.", self.id))),
+            | (
+                _,
+                Change::Resume {} | Change::Park {} | Change::Routing(_) | Change::Launch { .. },
+            ) => {}
+            (state, _) => {
+                return Err(Refusal::Conflict(format!(
+                    "{} is {state}. Resume it first.",
+                    self.id
+                )));
+            }
         }
         match change {
             Change::Say(_) if self.inputs.len() >= limits::QUEUED => {
@@ -293,14 +372,17 @@ impl Plan {
             }),
             Change::Source(source) => self.add_source(source)?,
             Change::Retry {} if self.failure.is_none() => {
-                return Err(Refusal::Conflict(format!("{} has no failed turn to retry.", self.id)));
+                return Err(Refusal::Conflict(format!(
+                    "{} has no failed turn to retry.",
+                    self.id
+                )));
             }
             Change::Retry {} => {}
             Change::Routing(routing) => self.routing = routing,
             Change::Mode(mode) => self.contents.mode = mode,
-            Change::Profile { name, revision } => {
-                self.seen(revision).and_then(|()| self.adopt(settings.profile(&name)?))?
-            }
+            Change::Profile { name, revision } => self
+                .seen(revision)
+                .and_then(|()| self.adopt(settings.profile(&name)?))?,
             Change::First(key) => self.move_item(&key, ItemState::Unresolved, false)?,
             Change::ParkItem(key) => self.move_item(&key, ItemState::Parked, false)?,
             Change::Reopen(key) => self.move_item(&key, ItemState::Unresolved, true)?,
@@ -314,12 +396,21 @@ impl Plan {
     }
 
     /// As `change`, with a turn to follow where one is needed. A turn costs money, so not every change earns one.
-    pub fn changed(&self, change: Change, by: &str, settings: &Settings, now: Timestamp) -> Result<Self, Refusal> {
+    pub fn changed(
+        &self,
+        change: Change,
+        by: &str,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Result<Self, Refusal> {
         let mut plan = self.clone();
-        let calls_for_a_turn = matches!(change, Change::Say(_) | Change::Source(_) | Change::Retry {})
-            || matches!(change, Change::Routing(_)) && self.failure.is_some();
+        let calls_for_a_turn = matches!(
+            change,
+            Change::Say(_) | Change::Source(_) | Change::Retry {}
+        ) || matches!(change, Change::Routing(_)) && self.failure.is_some();
         plan.change(change, by, settings, now)?;
-        let is_adrift = plan.question.is_none() && plan.failure.is_none() && plan.agenda().now.is_some();
+        let is_adrift =
+            plan.question.is_none() && plan.failure.is_none() && plan.agenda().now.is_some();
         if plan.state == Stage::Planning && (calls_for_a_turn || is_adrift) {
             plan.wake();
         }
@@ -332,7 +423,11 @@ impl Plan {
         if item.standing_answer().is_some() != is_reopening {
             return Err(Refusal::Conflict(format!(
                 "`{key}` is {state}, so it {}.",
-                if is_reopening { "has no answer to reopen" } else { "must be reopened first" }
+                if is_reopening {
+                    "has no answer to reopen"
+                } else {
+                    "must be reopened first"
+                }
             )));
         }
         self.contents.order.retain(|pinned| *pinned != key);
@@ -350,7 +445,13 @@ impl Plan {
         Ok(())
     }
 
-    fn confirm(&mut self, revision: u32, when: When, by: &str, now: Timestamp) -> Result<(), Refusal> {
+    fn confirm(
+        &mut self,
+        revision: u32,
+        when: When,
+        by: &str,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
         self.seen(revision)?;
         let hindrance = match self.contents.current_gate() {
             Some(gate) => Some(format!("the gate `{gate}` is not passed")),
@@ -360,9 +461,18 @@ impl Plan {
                 .then(|| "the planner has not read the last message; retry the turn".to_owned()),
         };
         if let Some(why) = hindrance {
-            return Err(Refusal::Conflict(format!("{} is not ready to launch: {why}.", self.id)));
+            return Err(Refusal::Conflict(format!(
+                "{} is not ready to launch: {why}.",
+                self.id
+            )));
         }
-        let launch = |at: Timestamp| Some(Launch { revision, at, by: by.to_owned() });
+        let launch = |at: Timestamp| {
+            Some(Launch {
+                revision,
+                at,
+                by: by.to_owned(),
+            })
+        };
         (self.state, self.launch) = match when {
             When::Now => (Stage::Launched, launch(now)),
             When::At(at) => (Stage::Scheduled, launch(at)),

@@ -56,8 +56,13 @@ impl FromStr for PlanId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let number = text.trim().strip_prefix(['P', 'p']).and_then(|rest| rest.trim_start_matches('-').parse().ok());
-        number.map(Self).ok_or_else(|| format!("`{text}` is not a plan's id; write it like P-1"))
+        let number = text
+            .trim()
+            .strip_prefix(['P', 'p'])
+            .and_then(|rest| rest.trim_start_matches('-').parse().ok());
+        number
+            .map(Self)
+            .ok_or_else(|| format!("`{text}` is not a plan's id; write it like P-1"))
     }
 }
 
@@ -259,9 +264,12 @@ impl Item {
 
     /// Its answer, if that holds.
     pub fn standing_answer(&self) -> Option<&Settled> {
-        self.answer
-            .as_ref()
-            .filter(|_| matches!(self.state, ItemState::Accepted | ItemState::Inferred | ItemState::Retained))
+        self.answer.as_ref().filter(|_| {
+            matches!(
+                self.state,
+                ItemState::Accepted | ItemState::Inferred | ItemState::Retained
+            )
+        })
     }
 
     pub fn is_in_conflict(&self) -> bool {
@@ -272,11 +280,16 @@ impl Item {
 impl Settled {
     /// Whether a person chose it, here or as memory repeats.
     pub fn is_a_persons(&self) -> bool {
-        matches!(self.resolution.source, Source::Person | Source::Memory) && self.resolution.by.is_some()
+        matches!(self.resolution.source, Source::Person | Source::Memory)
+            && self.resolution.by.is_some()
     }
 
     fn state(&self) -> ItemState {
-        if self.resolution.by.is_some() { ItemState::Accepted } else { ItemState::Inferred }
+        if self.resolution.by.is_some() {
+            ItemState::Accepted
+        } else {
+            ItemState::Inferred
+        }
     }
 }
 
@@ -290,12 +303,19 @@ impl Contents {
     }
 
     pub fn open_notes(&self, kind: NoteKind) -> impl Iterator<Item = &Note> {
-        self.notes.iter().filter(move |note| note.open && note.kind == kind)
+        self.notes
+            .iter()
+            .filter(move |note| note.open && note.kind == kind)
     }
 
     fn note(&mut self, kind: NoteKind, text: String) {
         if self.open_notes(kind).all(|note| note.text != text) {
-            self.notes.push(Note { number: self.notes.len() + 1, kind, text, open: true });
+            self.notes.push(Note {
+                number: self.notes.len() + 1,
+                kind,
+                text,
+                open: true,
+            });
         }
     }
 }

@@ -53,7 +53,9 @@ impl Requirement {
     pub(super) fn checked(self, known: &[&str]) -> Result<Self, Refusal> {
         let key = text::slug(&self.key);
         if !(1..=limits::KEY).contains(&key.len())
-            || !key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            || !key
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         {
             return Err(Refusal::invalid(
                 "key",
@@ -65,10 +67,16 @@ impl Requirement {
             ));
         }
         if known.contains(&key.as_str()) {
-            return Err(Refusal::invalid("key", format!("there is an item `{key}` already")));
+            return Err(Refusal::invalid(
+                "key",
+                format!("there is an item `{key}` already"),
+            ));
         }
         if known.len() >= limits::ITEMS {
-            return Err(Refusal::invalid("items", format!("over the limit of {}", limits::ITEMS)));
+            return Err(Refusal::invalid(
+                "items",
+                format!("over the limit of {}", limits::ITEMS),
+            ));
         }
         let mut depends_on: Vec<String> = self.depends_on.iter().map(|it| text::slug(it)).collect();
         depends_on.sort();
@@ -76,16 +84,26 @@ impl Requirement {
         if let Some(unknown) = depends_on.iter().find(|it| !known.contains(&it.as_str())) {
             return Err(Refusal::invalid(
                 "depends_on",
-                format!("`{key}` depends on `{}`, which does not come before it", text::shorten(unknown, limits::KEY)),
+                format!(
+                    "`{key}` depends on `{}`, which does not come before it",
+                    text::shorten(unknown, limits::KEY)
+                ),
             ));
         }
-        Ok(Self { title: text::exact("title", &text::one_line(&self.title), limits::TITLE)?, key, depends_on, ..self })
+        Ok(Self {
+            title: text::exact("title", &text::one_line(&self.title), limits::TITLE)?,
+            key,
+            depends_on,
+            ..self
+        })
     }
 }
 
 impl Profile {
     pub fn requirements(&self) -> impl Iterator<Item = (&str, &Requirement)> {
-        self.gates.iter().flat_map(|gate| gate.items.iter().map(|item| (gate.name.as_str(), item)))
+        self.gates
+            .iter()
+            .flat_map(|gate| gate.items.iter().map(|item| (gate.name.as_str(), item)))
     }
 
     pub fn checked(mut self) -> Result<Self, Refusal> {
@@ -94,10 +112,20 @@ impl Profile {
         text::within("name", &self.name, limits::KEY)?;
         text::within("description", &self.description, limits::NOTE)?;
         self.description = text::mask(&text::one_line(&text::clean(&self.description)));
-        let names: Vec<String> = self.gates.iter().map(|gate| text::slug(&gate.name)).collect();
-        let launch = names.iter().position(|name| name == LAUNCH).filter(|_| names.len() <= MOST_GATES);
+        let names: Vec<String> = self
+            .gates
+            .iter()
+            .map(|gate| text::slug(&gate.name))
+            .collect();
+        let launch = names
+            .iter()
+            .position(|name| name == LAUNCH)
+            .filter(|_| names.len() <= MOST_GATES);
         let launch = launch.ok_or_else(|| {
-            Refusal::invalid("gates", format!("there may be up to {MOST_GATES}, and one must be named `{LAUNCH}`"))
+            Refusal::invalid(
+                "gates",
+                format!("there may be up to {MOST_GATES}, and one must be named `{LAUNCH}`"),
+            )
         })?;
         let mut keys: Vec<String> = Vec::new();
         for (index, gate) in self.gates.iter_mut().enumerate() {
@@ -106,13 +134,21 @@ impl Profile {
             if names[..index].contains(&gate.name) || index > launch && !gate.items.is_empty() {
                 return Err(Refusal::invalid(
                     "gates",
-                    format!("`{}` is named twice, or has items though it comes after `{LAUNCH}`", gate.name),
+                    format!(
+                        "`{}` is named twice, or has items though it comes after `{LAUNCH}`",
+                        gate.name
+                    ),
                 ));
             }
             for item in &mut gate.items {
-                *item = item.clone().checked(&keys.iter().map(String::as_str).collect::<Vec<_>>())?;
+                *item = item
+                    .clone()
+                    .checked(&keys.iter().map(String::as_str).collect::<Vec<_>>())?;
                 item.defer_until = item.defer_until.as_deref().map(text::slug);
-                if item.defer_until.as_ref().is_some_and(|until| !names[index..].contains(until))
+                if item
+                    .defer_until
+                    .as_ref()
+                    .is_some_and(|until| !names[index..].contains(until))
                     || item.nature == Nature::Research
                 {
                     return Err(Refusal::invalid(
@@ -138,17 +174,27 @@ impl Settings {
 
     /// The profile, if this team can use it.
     pub fn profile(&self, name: &str) -> Result<&Profile, Refusal> {
-        let Some(profile) = self.all_profiles().find(|it| text::same(&it.name, name.trim())) else {
+        let Some(profile) = self
+            .all_profiles()
+            .find(|it| text::same(&it.name, name.trim()))
+        else {
             let names: Vec<&str> = self.all_profiles().map(|it| it.name.as_str()).collect();
             return Err(Refusal::invalid(
                 "profile",
                 format!("there is no such profile; there are {}", names.join(", ")),
             ));
         };
-        if self.policy.is_empty() && profile.requirements().any(|(_, it)| it.authority == Authority::Policy) {
+        if self.policy.is_empty()
+            && profile
+                .requirements()
+                .any(|(_, it)| it.authority == Authority::Policy)
+        {
             return Err(Refusal::invalid(
                 "profile",
-                format!("`{}` needs a policy group, and this team has none", profile.name),
+                format!(
+                    "`{}` needs a policy group, and this team has none",
+                    profile.name
+                ),
             ));
         }
         Ok(profile)
@@ -157,10 +203,13 @@ impl Settings {
     /// Replaces the team's profile of that name. Plans that use it keep the items that they have.
     pub fn add_profile(&mut self, profile: Profile) -> Result<(), Refusal> {
         self.profiles.retain(|other| other.name != profile.name);
-        if SHIPPED.iter().any(|it| it.name == profile.name) || self.profiles.len() >= MOST_PER_TEAM {
+        if SHIPPED.iter().any(|it| it.name == profile.name) || self.profiles.len() >= MOST_PER_TEAM
+        {
             return Err(Refusal::invalid(
                 "name",
-                format!("a team may have {MOST_PER_TEAM} profiles of its own, under names that yourcall's do not have"),
+                format!(
+                    "a team may have {MOST_PER_TEAM} profiles of its own, under names that yourcall's do not have"
+                ),
             ));
         }
         self.profiles.push(profile);

@@ -37,8 +37,18 @@ pub struct Routings(pub [Routing; 3]);
 
 impl Routing {
     pub fn parts(&self) -> [(&'static str, Option<String>); 4] {
-        let Self { provider, account, model, effort } = self.clone();
-        [("provider", provider.map(|it| it.to_string())), ("account", account), ("model", model), ("effort", effort)]
+        let Self {
+            provider,
+            account,
+            model,
+            effort,
+        } = self.clone();
+        [
+            ("provider", provider.map(|it| it.to_string())),
+            ("account", account),
+            ("model", model),
+            ("effort", effort),
+        ]
     }
 }
 
@@ -47,20 +57,41 @@ impl Routings {
     pub fn effective(&self) -> [(&'static str, Option<(String, Layer)>); 4] {
         let layers = self.0.each_ref().map(Routing::parts);
         std::array::from_fn(|part| {
-            let mut set = layers.iter().zip([Layer::Plan, Layer::Project, Layer::System]);
-            (layers[0][part].0, set.find_map(|(parts, layer)| Some((parts[part].1.clone()?, layer))))
+            let mut set = layers
+                .iter()
+                .zip([Layer::Plan, Layer::Project, Layer::System]);
+            (
+                layers[0][part].0,
+                set.find_map(|(parts, layer)| Some((parts[part].1.clone()?, layer))),
+            )
         })
     }
 
     /// The error says what to set.
     pub fn route(&self) -> Result<Route, String> {
         let (parts, provider) = (self.effective(), self.0.iter().find_map(|it| it.provider));
-        if let (Some(provider), [_, (_, Some((account, _))), (_, Some((model, _))), (_, Some((effort, _)))]) =
-            (provider, parts.clone())
+        if let (
+            Some(provider),
+            [
+                _,
+                (_, Some((account, _))),
+                (_, Some((model, _))),
+                (_, Some((effort, _))),
+            ],
+        ) = (provider, parts.clone())
         {
-            return Ok(Route { provider, account, model, effort });
+            return Ok(Route {
+                provider,
+                account,
+                model,
+                effort,
+            });
         }
-        let missing: Vec<&str> = parts.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| *name).collect();
+        let missing: Vec<&str> = parts
+            .iter()
+            .filter(|(_, value)| value.is_none())
+            .map(|(name, _)| *name)
+            .collect();
         Err(format!(
             "configuration required: nothing sets the {}. Choose for this plan with Change model or `yourcall plan model`, or set \
              `planner.default.{}` in the server's config",

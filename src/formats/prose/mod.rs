@@ -24,16 +24,20 @@ use pattern;
 static GENERIC: LazyLock<Regex> = pattern!(
     r"^[^A-Za-z0-9]*(?i-u:(?:please )?(?:which (?:option|one|of these)s?|which (?:would|do) you|(?:select|choose|pick|enter|reply with|type) (?:an? |one|your |the )|select all|your (?:choice|call)|what would you like|how would you like to proceed))"
 );
-static FOR_SEVERAL: LazyLock<Regex> = pattern!(r#"(?i-u:which options|comma-separated|for each)|[("][0-9]+, *[0-9]+"#);
+static FOR_SEVERAL: LazyLock<Regex> =
+    pattern!(r#"(?i-u:which options|comma-separated|for each)|[("][0-9]+, *[0-9]+"#);
 static ANY_OF: LazyLock<Regex> = pattern!(r"(?i-u:all that apply|one or more)");
 static YES_OR_NO: LazyLock<Regex> = pattern!(r" *[(\[](?i-u:y(?:es)? ?/ ?no?)[)\]][?:]? *$");
-static NEEDED: LazyLock<Regex> = pattern!(r"(?i-u:decision (?:needed|required)) *(?:[:—–-] *(.*))?$");
-static OFFERS: LazyLock<Regex> =
-    pattern!(r"(?i-u:\b(?:options|choices|alternatives|approaches|choose|pick|select)\b)[^.]*:$|^(?i-u:options)$");
+static NEEDED: LazyLock<Regex> =
+    pattern!(r"(?i-u:decision (?:needed|required)) *(?:[:—–-] *(.*))?$");
+static OFFERS: LazyLock<Regex> = pattern!(
+    r"(?i-u:\b(?:options|choices|alternatives|approaches|choose|pick|select)\b)[^.]*:$|^(?i-u:options)$"
+);
 static NOT_PICKING: LazyLock<Regex> = pattern!(
     r"^[^A-Za-z]*(?i-u:(?:so |but |and )?(?:why|shall|should|can|could|may|is|are|do|does|did|would|will|want|ok|ready|proceed|what went|what happened)\b)"
 );
-static ONLY_OFFERS: LazyLock<Regex> = pattern!(r"^(?i-u:(?:available |your |the )?(?:options|choices)):?$");
+static ONLY_OFFERS: LazyLock<Regex> =
+    pattern!(r"^(?i-u:(?:available |your |the )?(?:options|choices)):?$");
 static NAME_BEFORE: LazyLock<Regex> =
     pattern!(r"^(?:\[[^\]]{2,30}\]:? *|(?i-u:question|assistant|claude|agent[ 0-9]*): *)");
 
@@ -46,7 +50,10 @@ pub struct Problem {
 
 impl Problem {
     fn at(line: &Line, reason: impl Into<String>) -> Self {
-        Self { line: line.number, reason: reason.into() }
+        Self {
+            line: line.number,
+            reason: reason.into(),
+        }
     }
 }
 
@@ -55,8 +62,10 @@ fn is_closing(text: &str) -> bool {
 }
 
 fn is_question(text: &str) -> bool {
-    let before_brackets =
-        text.rsplit_once(" (").filter(|_| text.ends_with([')', ':'])).map_or(text, |(before, _)| before);
+    let before_brackets = text
+        .rsplit_once(" (")
+        .filter(|_| text.ends_with([')', ':']))
+        .map_or(text, |(before, _)| before);
     before_brackets.ends_with(['?', '？'])
 }
 
@@ -85,23 +94,34 @@ impl Candidate<'_> {
 
     /// Whether anything marks it as options, and not as findings or steps.
     fn is_offer(&self, is_alone: bool) -> bool {
-        let List { entries, advice, .. } = self.list;
+        let List {
+            entries, advice, ..
+        } = self.list;
         let asks = |line: &Line| asks_to_pick(&line.text) || NEEDED.is_match(&line.text);
         let last = written(&self.lead).next_back();
         // A line such as "I will do this:" says that the list is something else.
-        let is_introduced = last.is_some_and(|line| line.text.ends_with(':') && !NEEDED.is_match(&line.text));
-        let asks_which =
-            |line: &Line| is_closing(&line.text) || !is_introduced && line.text.to_lowercase().starts_with("which");
-        let is_confirmed = self.closing.as_ref().is_some_and(|line| YES_OR_NO.is_match(&line.text));
-        entries.iter().any(|entry| entry.is_starred() || entry.is_custom())
-            || advice
-                .iter()
-                .any(|(line, _)| line.text.contains(['★', '⭐']) || line.text.to_lowercase().contains("option"))
+        let is_introduced =
+            last.is_some_and(|line| line.text.ends_with(':') && !NEEDED.is_match(&line.text));
+        let asks_which = |line: &Line| {
+            is_closing(&line.text)
+                || !is_introduced && line.text.to_lowercase().starts_with("which")
+        };
+        let is_confirmed = self
+            .closing
+            .as_ref()
+            .is_some_and(|line| YES_OR_NO.is_match(&line.text));
+        entries
+            .iter()
+            .any(|entry| entry.is_starred() || entry.is_custom())
+            || advice.iter().any(|(line, _)| {
+                line.text.contains(['★', '⭐']) || line.text.to_lowercase().contains("option")
+            })
             || self.closing.as_ref().is_some_and(asks_which)
             || last.is_some_and(|line| OFFERS.is_match(&line.text))
             || !is_confirmed
                 && !is_introduced
-                && (self.heading().is_some_and(|it| asks_to_pick(&it.text)) || is_alone && self.lead.iter().any(asks))
+                && (self.heading().is_some_and(|it| asks_to_pick(&it.text))
+                    || is_alone && self.lead.iter().any(asks))
     }
 
     fn check(&self) -> Result<(), Problem> {
@@ -112,17 +132,24 @@ impl Candidate<'_> {
                 "this is a form to fill in, not a choice; ask each of its questions by itself",
             ));
         }
-        if entries
-            .iter()
-            .all(|entry| entry.details.iter().filter(|line| lines::numbered(&line.text).is_some()).count() > 1)
-        {
+        if entries.iter().all(|entry| {
+            entry
+                .details
+                .iter()
+                .filter(|line| lines::numbered(&line.text).is_some())
+                .count()
+                > 1
+        }) {
             return Err(Problem::at(
                 &whole[0],
                 "each entry has a list of its own, so either could be the options; give each list a heading with no number",
             ));
         }
-        let questions: Vec<&Line> =
-            entries.iter().map(|it| &it.line).filter(|line| line.text.contains(['?', '？'])).collect();
+        let questions: Vec<&Line> = entries
+            .iter()
+            .map(|it| &it.line)
+            .filter(|line| line.text.contains(['?', '？']))
+            .collect();
         if 2 * questions.len() > entries.len() && !entries.iter().any(|entry| entry.is_starred()) {
             return Err(Problem::at(
                 questions[0],
@@ -138,16 +165,27 @@ pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
     let all = lines::unwrapped(prompt);
     let (lists, tail) = lines::lists(&all)?;
     let tail = unwrap_sentences(&tail);
-    let mut candidates: Vec<Candidate> =
-        lists.iter().map(|list| Candidate { list, lead: unwrap_sentences(&list.lead), closing: None }).collect();
+    let mut candidates: Vec<Candidate> = lists
+        .iter()
+        .map(|list| Candidate {
+            list,
+            lead: unwrap_sentences(&list.lead),
+            closing: None,
+        })
+        .collect();
     for index in 0..candidates.len() {
         let after = candidates.get(index + 1).map_or(&tail, |next| &next.lead);
         let is_last = index + 1 == candidates.len();
         let closes = |line: &&Line| {
-            is_closing(&line.text) || is_last && (is_question(&line.text) || YES_OR_NO.is_match(&line.text))
+            is_closing(&line.text)
+                || is_last && (is_question(&line.text) || YES_OR_NO.is_match(&line.text))
         };
         let closing = written(after)
-            .take(if is_last { usize::MAX } else { written(after).count().min(2).saturating_sub(1) })
+            .take(if is_last {
+                usize::MAX
+            } else {
+                written(after).count().min(2).saturating_sub(1)
+            })
             .find(closes)
             .cloned();
         if let Some((next, closing)) = candidates.get_mut(index + 1).zip(closing.as_ref()) {
@@ -157,25 +195,40 @@ pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
     }
     candidates.iter().try_for_each(Candidate::check)?;
 
-    let is_for_several = candidates.len() > 1 && tail.iter().any(|line| FOR_SEVERAL.is_match(&line.text));
+    let is_for_several =
+        candidates.len() > 1 && tail.iter().any(|line| FOR_SEVERAL.is_match(&line.text));
     let is_group = |it: &Candidate| {
         is_for_several
-            && it.heading().is_some_and(|line| !line.text.ends_with(':') || !line.text.contains(char::is_lowercase))
+            && it.heading().is_some_and(|line| {
+                !line.text.ends_with(':') || !line.text.contains(char::is_lowercase)
+            })
     };
     let offers: Vec<usize> = (0..candidates.len())
         .filter(|&at| candidates[at].is_offer(candidates.len() == 1) || is_group(&candidates[at]))
         .collect();
     // Lists that are not options stay in the text, as the context of the next that is.
     let before = |at: usize, from: usize| {
-        let skipped = candidates[from..at].iter().flat_map(|it| it.lead.iter().chain(&it.list.whole));
-        skipped.chain(&candidates[at].lead).cloned().collect::<Vec<Line>>()
+        let skipped = candidates[from..at]
+            .iter()
+            .flat_map(|it| it.lead.iter().chain(&it.list.whole));
+        skipped
+            .chain(&candidates[at].lead)
+            .cloned()
+            .collect::<Vec<Line>>()
     };
     match offers[..] {
         [] => yes_or_no(&all, lists.first()).map(|request| vec![request]),
         [only] => {
-            let later = candidates[only + 1..].iter().flat_map(|it| it.lead.iter().chain(&it.list.whole));
+            let later = candidates[only + 1..]
+                .iter()
+                .flat_map(|it| it.lead.iter().chain(&it.list.whole));
             let after: Vec<Line> = later.chain(&tail).cloned().collect();
-            Ok(vec![request(&candidates[only], &before(only, 0), &after, None)?])
+            Ok(vec![request(
+                &candidates[only],
+                &before(only, 0),
+                &after,
+                None,
+            )?])
         }
         _ => {
             let leads: Vec<Vec<Line>> = offers
@@ -184,7 +237,11 @@ pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
                 .map(|(&at, from)| before(at, from))
                 .collect();
             let is_whole_prompt = |at: usize| {
-                candidates[at].closing.is_some() || candidates[at].lead.iter().any(|it| NEEDED.is_match(&it.text))
+                candidates[at].closing.is_some()
+                    || candidates[at]
+                        .lead
+                        .iter()
+                        .any(|it| NEEDED.is_match(&it.text))
             };
             let are_whole_prompts = offers.iter().all(|&at| is_whole_prompt(at));
             let member = |(&at, lead): (&usize, &Vec<Line>)| {
@@ -197,7 +254,12 @@ pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
                     )
                 };
                 let heading = (!are_whole_prompts)
-                    .then(|| candidate.heading().filter(is_named).ok_or_else(two_readings))
+                    .then(|| {
+                        candidate
+                            .heading()
+                            .filter(is_named)
+                            .ok_or_else(two_readings)
+                    })
                     .transpose()?;
                 request(candidate, lead, &[], heading)
             };
@@ -209,10 +271,16 @@ pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
 /// A text with no options is a choice only if it ends by asking for yes or no.
 fn yes_or_no(all: &[Line], first: Option<&List>) -> Result<Request, Problem> {
     let all = unwrap_sentences(all);
-    let last = written(&all).next_back().cloned().unwrap_or(Line { number: 1, ..Line::default() });
+    let last = written(&all).next_back().cloned().unwrap_or(Line {
+        number: 1,
+        ..Line::default()
+    });
     if !YES_OR_NO.is_match(&last.text)
         || !last.text.contains('?')
-        || written(&all).filter(|it| YES_OR_NO.is_match(&it.text)).count() > 1
+        || written(&all)
+            .filter(|it| YES_OR_NO.is_match(&it.text))
+            .count()
+            > 1
     {
         return Err(match first {
             Some(list) => Problem::at(
@@ -226,19 +294,43 @@ fn yes_or_no(all: &[Line], first: Option<&List>) -> Result<Request, Problem> {
         });
     }
     let options = ["Yes", "No"].map(Choice::labelled).into();
-    let rest = all.iter().filter(|line| line.number != last.number).map(|line| line.text.clone());
-    finish(&last, &YES_OR_NO.replace(&last.text, ""), rest.collect(), Request { options, ..Request::default() })
+    let rest = all
+        .iter()
+        .filter(|line| line.number != last.number)
+        .map(|line| line.text.clone());
+    finish(
+        &last,
+        &YES_OR_NO.replace(&last.text, ""),
+        rest.collect(),
+        Request {
+            options,
+            ..Request::default()
+        },
+    )
 }
 
 /// `heading` is the question, where that is known already.
-fn request(candidate: &Candidate, lead: &[Line], after: &[Line], heading: Option<&Line>) -> Result<Request, Problem> {
+fn request(
+    candidate: &Candidate,
+    lead: &[Line],
+    after: &[Line],
+    heading: Option<&Line>,
+) -> Result<Request, Problem> {
     let (first, closing) = (&candidate.list.whole[0], candidate.closing.as_ref());
     if candidate.list.entries.len() > limits::OPTIONS + 1 {
-        return Err(Problem::at(first, format!("the list is over the limit of {} options", limits::OPTIONS)));
+        return Err(Problem::at(
+            first,
+            format!("the list is over the limit of {} options", limits::OPTIONS),
+        ));
     }
     let is_advice = |line: &&Line| ADVICE.is_match(&line.text);
-    let around: Vec<&Line> =
-        candidate.lead.iter().chain(after).filter(is_advice).chain(closing.filter(|_| heading.is_none())).collect();
+    let around: Vec<&Line> = candidate
+        .lead
+        .iter()
+        .chain(after)
+        .filter(is_advice)
+        .chain(closing.filter(|_| heading.is_none()))
+        .collect();
     let (offer, unplaced) = options::read(candidate.list, &around)?;
     if candidate.list.entries.len() < 2 || offer.options.is_empty() {
         return Err(Problem::at(first, "a choice needs at least two entries"));
@@ -246,13 +338,23 @@ fn request(candidate: &Candidate, lead: &[Line], after: &[Line], heading: Option
     let prose = written(lead).filter(|line| !ONLY_OFFERS.is_match(&line.text) && !is_advice(line));
     let is_title = |line: &&Line| line.text.contains(" — ") || !line.text.ends_with(['.', ':']);
     let needed = prose.clone().rfind(|line| NEEDED.is_match(&line.text));
-    let is_rhetorical = |line: &Line| line.text.rsplit(". ").next().is_some_and(|it| it.starts_with("Why "));
-    let specific = |line: &&Line| {
-        is_question(&line.text) && !is_rhetorical(line) && !is_closing(&line.text) && !YES_OR_NO.is_match(&line.text)
+    let is_rhetorical = |line: &Line| {
+        line.text
+            .rsplit(". ")
+            .next()
+            .is_some_and(|it| it.starts_with("Why "))
     };
-    let asked = (heading
-        .or(needed
-            .filter(|line| NEEDED.captures(&line.text).is_some_and(|it| it.get(1).is_some_and(|it| !it.is_empty())))))
+    let specific = |line: &&Line| {
+        is_question(&line.text)
+            && !is_rhetorical(line)
+            && !is_closing(&line.text)
+            && !YES_OR_NO.is_match(&line.text)
+    };
+    let asked = (heading.or(needed.filter(|line| {
+        NEEDED
+            .captures(&line.text)
+            .is_some_and(|it| it.get(1).is_some_and(|it| !it.is_empty()))
+    })))
     .or_else(|| prose.clone().rfind(specific))
     .or_else(|| {
         prose
@@ -264,43 +366,84 @@ fn request(candidate: &Candidate, lead: &[Line], after: &[Line], heading: Option
     .or_else(|| prose.clone().next())
     .or(closing)
     .ok_or_else(|| Problem::at(first, "the options have no question above them"))?;
-    let question = NEEDED.captures(&asked.text).and_then(|it| it.get(1)).map_or(asked.text.as_str(), |it| it.as_str());
+    let question = NEEDED
+        .captures(&asked.text)
+        .and_then(|it| it.get(1))
+        .map_or(asked.text.as_str(), |it| it.as_str());
     let is_used = |line: &Line| {
-        [Some(asked), needed, closing.filter(|it| is_closing(&it.text))]
-            .iter()
-            .flatten()
-            .any(|it| it.number == line.number)
+        [
+            Some(asked),
+            needed,
+            closing.filter(|it| is_closing(&it.text)),
+        ]
+        .iter()
+        .flatten()
+        .any(|it| it.number == line.number)
     };
-    let is_context = |line: &&Line| !is_used(line) && !is_advice(line) && !ONLY_OFFERS.is_match(&line.text);
-    let context = lead.iter().chain(after).filter(is_context).map(|line| line.text.clone()).chain(unplaced).collect();
-    let multiple = [Some(asked), closing].iter().flatten().any(|line| ANY_OF.is_match(&line.text));
+    let is_context =
+        |line: &&Line| !is_used(line) && !is_advice(line) && !ONLY_OFFERS.is_match(&line.text);
+    let context = lead
+        .iter()
+        .chain(after)
+        .filter(is_context)
+        .map(|line| line.text.clone())
+        .chain(unplaced)
+        .collect();
+    let multiple = [Some(asked), closing]
+        .iter()
+        .flatten()
+        .any(|line| ANY_OF.is_match(&line.text));
     finish(asked, question, context, Request { multiple, ..offer })
 }
 
-fn finish(line: &Line, question: &str, mut context: Vec<String>, request: Request) -> Result<Request, Problem> {
-    let is_ornament = |c: char| !c.is_alphanumeric() && (!c.is_ascii() || c == ' ') && !"“‘«¿".contains(c);
+fn finish(
+    line: &Line,
+    question: &str,
+    mut context: Vec<String>,
+    request: Request,
+) -> Result<Request, Problem> {
+    let is_ornament =
+        |c: char| !c.is_alphanumeric() && (!c.is_ascii() || c == ' ') && !"“‘«¿".contains(c);
     let question = NAME_BEFORE.replace(question, "");
-    let question = question.trim_start_matches(is_ornament).trim_end_matches(':');
+    let question = question
+        .trim_start_matches(is_ornament)
+        .trim_end_matches(':');
     if question.chars().count() > limits::QUESTION {
         context.insert(0, question.to_owned());
     }
     context.dedup_by(|a, b| a.is_empty() && b.is_empty());
-    let request =
-        Request { question: text::shorten(question, limits::QUESTION), context: Some(context.join("\n")), ..request };
+    let request = Request {
+        question: text::shorten(question, limits::QUESTION),
+        context: Some(context.join("\n")),
+        ..request
+    };
     let request = categorised(request);
     // The caller fills in the scope, which depends on its flags.
-    request.checked().map(|it| Request { scope: None, ..it }).map_err(|refusal| Problem::at(line, refusal.to_string()))
+    request
+        .checked()
+        .map(|it| Request { scope: None, ..it })
+        .map_err(|refusal| Problem::at(line, refusal.to_string()))
 }
 
 /// Reads a heading such as `TOOL INSTALLATION — …`. Where the options break its category's rules, only its authority is kept.
 fn categorised(request: Request) -> Request {
-    let Some(category) = request.question.split_once(" — ").and_then(|(heading, _)| heading.parse().ok()) else {
+    let Some(category) = request
+        .question
+        .split_once(" — ")
+        .and_then(|(heading, _)| heading.parse().ok())
+    else {
         return request;
     };
-    let with_it = Request { category, ..request.clone() };
+    let with_it = Request {
+        category,
+        ..request.clone()
+    };
     match (with_it.clone().checked(), category) {
         (Ok(_), _) => with_it,
-        (Err(_), Category::ToolInstallation) => Request { authority: Authority::Owner, ..request },
+        (Err(_), Category::ToolInstallation) => Request {
+            authority: Authority::Owner,
+            ..request
+        },
         (Err(_), _) => request,
     }
 }

@@ -9,13 +9,27 @@ use super::*;
 fn cards(prompt: &str) -> String {
     let card = |request: &Request| {
         let star = |choice: &Choice| {
-            if request.recommendation.as_ref().is_some_and(|it| it.option == choice.id) { "★" } else { "" }
+            if request
+                .recommendation
+                .as_ref()
+                .is_some_and(|it| it.option == choice.id)
+            {
+                "★"
+            } else {
+                ""
+            }
         };
-        let labels: Vec<String> =
-            request.options.iter().map(|choice| format!("{}{}", star(choice), choice.label)).collect();
+        let labels: Vec<String> = request
+            .options
+            .iter()
+            .map(|choice| format!("{}{}", star(choice), choice.label))
+            .collect();
         format!("{}: {}", request.question, labels.join(", "))
     };
-    read(prompt).map_or_else(|problem| problem.to_string(), |all| all.iter().map(card).collect::<Vec<_>>().join(" | "))
+    read(prompt).map_or_else(
+        |problem| problem.to_string(),
+        |all| all.iter().map(card).collect::<Vec<_>>().join(" | "),
+    )
 }
 
 #[test]
@@ -37,12 +51,30 @@ fn prompts_are_read_as_agents_print_them() {
             "[planner] Which cache?\n[planner] 1) Redis\n[planner] 2) Disk (not recommended)",
             "Which cache?: Redis, Disk",
         ),
-        ("Which cache?\n- ★ Recommended: Redis — fast\n- Disk — simple", "Which cache?: ★Redis, Disk"),
-        ("Which cache?\n- Redis\n- Disk\n★ Recommended: Disk, as it is simple", "Which cache?: Redis, ★Disk"),
-        ("🧰 CACHE\n1. Redis\n2. Disk\nWhich option? (1/★2)", "CACHE: Redis, ★Disk"),
-        ("🧰 CACHE\n1. Redis\n2. Disk\nWhich option? (★ = recommended)", "CACHE: Redis, Disk"),
-        ("Which cache?\n1. Redis\n2. Disk\n\nRecommendation: Redis is too heavy here.", "Which cache?: Redis, Disk"),
-        ("Which cache?\n1. Redis\n   ★ Recommended\n2. Disk", "Which cache?: ★Redis, Disk"),
+        (
+            "Which cache?\n- ★ Recommended: Redis — fast\n- Disk — simple",
+            "Which cache?: ★Redis, Disk",
+        ),
+        (
+            "Which cache?\n- Redis\n- Disk\n★ Recommended: Disk, as it is simple",
+            "Which cache?: Redis, ★Disk",
+        ),
+        (
+            "🧰 CACHE\n1. Redis\n2. Disk\nWhich option? (1/★2)",
+            "CACHE: Redis, ★Disk",
+        ),
+        (
+            "🧰 CACHE\n1. Redis\n2. Disk\nWhich option? (★ = recommended)",
+            "CACHE: Redis, Disk",
+        ),
+        (
+            "Which cache?\n1. Redis\n2. Disk\n\nRecommendation: Redis is too heavy here.",
+            "Which cache?: Redis, Disk",
+        ),
+        (
+            "Which cache?\n1. Redis\n   ★ Recommended\n2. Disk",
+            "Which cache?: ★Redis, Disk",
+        ),
         (
             "I found:\n1. Slow reads\n2. No index\n\nWhich fix?\n1. Add one\n2. ★ Cache\n   a. in memory\n   b. on disk",
             "Which fix?: Add one, ★Cache",
@@ -55,18 +87,30 @@ fn prompts_are_read_as_agents_print_them() {
             "Which cache?\n1. Redis\n2. Disk\n\nRecommendation: Option 1 is too heavy, so go with Option 2.",
             "Which cache?: Redis, Disk",
         ),
-        ("Which cache?\n1. Redis\n2. Disk\n   ★ Recommended: keep it fast", "Which cache?: Redis, Disk"),
-        ("Which cache?\n1. Redis — its (recommended) mode is slow\n2. Disk", "Which cache?: Redis, Disk"),
+        (
+            "Which cache?\n1. Redis\n2. Disk\n   ★ Recommended: keep it fast",
+            "Which cache?: Redis, Disk",
+        ),
+        (
+            "Which cache?\n1. Redis — its (recommended) mode is slow\n2. Disk",
+            "Which cache?: Redis, Disk",
+        ),
         (
             "Which login?\n1. Hosted\n2. Custom — build our own\n3. None of the above — tell me",
             "Which login?: Hosted, Custom",
         ),
-        ("Which way?\n1. Script\n```sh\n# 2. optional\n```\n2. By hand", "Which way?: Script, By hand"),
+        (
+            "Which way?\n1. Script\n```sh\n# 2. optional\n```\n2. By hand",
+            "Which way?: Script, By hand",
+        ),
         (
             "Certificates?\n1. Custom certificates — mine\n2. Other providers",
             "Certificates?: Custom certificates, Other providers",
         ),
-        ("The plan:\n1. Stop it\n2. Migrate\nShall I go on? (yes/no)", "Shall I go on?: Yes, No"),
+        (
+            "The plan:\n1. Stop it\n2. Migrate\nShall I go on? (yes/no)",
+            "Shall I go on?: Yes, No",
+        ),
         (
             "SET-UP\n\n🧰 CACHE\n 1. Redis\n 2. Disk\n\n🗃 STORE: SQLite, as before\n\n📮 MAIL\n 1. SMTP\n 2. ★ None\n\nWhich options? (1, 2)",
             "CACHE: Redis, Disk | MAIL: SMTP, ★None",
@@ -86,23 +130,70 @@ fn what_is_no_choice_or_has_two_readings_is_refused_at_its_line() {
         ("", 1, "no list"),
         ("Done.\nAll tests pass.", 2, "no list"),
         ("I did this:\n1. Built it\n2. Tested it", 2, "nothing marks"),
-        ("Tell me:\n1. Users: ____\n2. Size: ____\nWhich option?", 2, "a form"),
-        ("Decision needed\n1. Which store?\n2. Which region?", 2, "separate questions"),
+        (
+            "Tell me:\n1. Users: ____\n2. Size: ____\nWhich option?",
+            2,
+            "a form",
+        ),
+        (
+            "Decision needed\n1. Which store?\n2. Which region?",
+            2,
+            "separate questions",
+        ),
         ("Which?\n1. ★ Redis\n2. ★ Disk", 3, "line 2 another"),
-        ("Which?\n1. ★ Redis\n2. Disk\n★ Recommended: Option 2", 4, "line 2 another"),
-        ("Which?\n1. Redis\n2. Disk\n★ Recommended: Option 5", 4, "not listed"),
-        ("Which?\n1. Redis\n2. Disk\nRecommended: Option 1 or 2", 4, "two options"),
-        ("Which?\n1. Redis\n2. Disk\nRecommended: Option 1 — Disk", 4, "different options"),
-        ("I will:\n1. Back up\n2. Drop the tables\nWhich environment should I use?", 2, "nothing marks"),
-        ("Should I follow this plan?\n1. Back up\n2. Migrate", 2, "nothing marks"),
-        ("Which?\n1. Redis\n2. Disk\nRecommended: Redis, only if it is hosted; otherwise Disk", 4, "on a condition"),
-        ("Which?\n1. Store\n   a. X\n   b. Y\n2. Cache\n   a. Z\n   b. W", 2, "list of its own"),
+        (
+            "Which?\n1. ★ Redis\n2. Disk\n★ Recommended: Option 2",
+            4,
+            "line 2 another",
+        ),
+        (
+            "Which?\n1. Redis\n2. Disk\n★ Recommended: Option 5",
+            4,
+            "not listed",
+        ),
+        (
+            "Which?\n1. Redis\n2. Disk\nRecommended: Option 1 or 2",
+            4,
+            "two options",
+        ),
+        (
+            "Which?\n1. Redis\n2. Disk\nRecommended: Option 1 — Disk",
+            4,
+            "different options",
+        ),
+        (
+            "I will:\n1. Back up\n2. Drop the tables\nWhich environment should I use?",
+            2,
+            "nothing marks",
+        ),
+        (
+            "Should I follow this plan?\n1. Back up\n2. Migrate",
+            2,
+            "nothing marks",
+        ),
+        (
+            "Which?\n1. Redis\n2. Disk\nRecommended: Redis, only if it is hosted; otherwise Disk",
+            4,
+            "on a condition",
+        ),
+        (
+            "Which?\n1. Store\n   a. X\n   b. Y\n2. Cache\n   a. Z\n   b. W",
+            2,
+            "list of its own",
+        ),
         ("Which?\n1. Redis\n3. Disk", 3, "2 is due"),
         ("Which?\n1. Redis", 2, "two entries"),
-        ("Options:\n1. Redis\n2. Disk\nMore options:\n1. SMTP\n2. None", 2, "could each be"),
+        (
+            "Options:\n1. Redis\n2. Disk\nMore options:\n1. SMTP\n2. None",
+            2,
+            "could each be",
+        ),
     ] {
         let problem = read(prompt).expect_err(prompt);
-        assert!(problem.line == line && problem.reason.contains(reason), "{prompt}\n{problem}");
+        assert!(
+            problem.line == line && problem.reason.contains(reason),
+            "{prompt}\n{problem}"
+        );
     }
 }
 
@@ -117,7 +208,10 @@ fn details_go_to_their_option() {
     ]);
     let request = read(prompt).unwrap().remove(0);
     assert_eq!(
-        (serde_json::to_value(request.options).unwrap(), request.context.as_deref()),
+        (
+            serde_json::to_value(request.options).unwrap(),
+            request.context.as_deref()
+        ),
         (expected, Some("We made 9."))
     );
 }

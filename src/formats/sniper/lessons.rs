@@ -13,7 +13,11 @@ fn time(time: Timestamp) -> String {
 }
 
 pub fn learning_name(learning: &Learning) -> String {
-    format!("L-{}-{:04x}", learning.created_at.format("%Y%m%d"), learning.id.0 % 0x1_0000)
+    format!(
+        "L-{}-{:04x}",
+        learning.created_at.format("%Y%m%d"),
+        learning.id.0 % 0x1_0000
+    )
 }
 
 /// The learning's file, with whatever else its `old` one holds.
@@ -29,10 +33,22 @@ pub fn learning(learning: &Learning, old: Option<&str>) -> anyhow::Result<String
         Standing::Confirmed => "validated",
         Standing::Retired | Standing::Dismissed => "deprecated",
     };
-    let project = learning.scope.project.as_ref().map(|name| format!(", for the project {name}")).unwrap_or_default();
+    let project = learning
+        .scope
+        .project
+        .as_ref()
+        .map(|name| format!(", for the project {name}"))
+        .unwrap_or_default();
     // A list that is left out means all.
-    let mut scope = file.get("scope").and_then(Value::as_object).cloned().unwrap_or_default();
-    for (name, names) in [("agents", &learning.scope.agents), ("phases", &learning.scope.phases)] {
+    let mut scope = file
+        .get("scope")
+        .and_then(Value::as_object)
+        .cloned()
+        .unwrap_or_default();
+    for (name, names) in [
+        ("agents", &learning.scope.agents),
+        ("phases", &learning.scope.phases),
+    ] {
         if names.is_empty() {
             scope.shift_remove(name)
         } else {
@@ -50,7 +66,11 @@ pub fn learning(learning: &Learning, old: Option<&str>) -> anyhow::Result<String
 }
 
 /// The success rate is a percentage of the overrides whose outcome was reported, and null if none was.
-pub fn retro(Retro { answers, outcomes, .. }: &Retro) -> String {
+pub fn retro(
+    Retro {
+        answers, outcomes, ..
+    }: &Retro,
+) -> String {
     let Results { ok, failed, .. } = outcomes.overridden;
     let figures = json!({"decisions_analyzed": {
         "total": answers.total(),
@@ -59,5 +79,8 @@ pub fn retro(Retro { answers, outcomes, .. }: &Retro) -> String {
         "escape_hatch_used": answers.custom,
         "override_success_rate": (100 * ok + (ok + failed) / 2).checked_div(ok + failed),
     }});
-    figures.as_object().map(|figures| block(figures, "")).unwrap_or_default()
+    figures
+        .as_object()
+        .map(|figures| block(figures, ""))
+        .unwrap_or_default()
 }

@@ -38,13 +38,22 @@ pub struct Shown {
 
 impl Shown {
     pub fn labels(&self) -> Vec<&str> {
-        self.buttons.iter().map(|(label, _)| label.as_str()).collect()
+        self.buttons
+            .iter()
+            .map(|(label, _)| label.as_str())
+            .collect()
     }
 
     /// The id of the button whose label starts like this, after any ★.
     pub fn button(&self, start: &str) -> String {
-        let found = self.buttons.iter().find(|(label, _)| label.trim_start_matches("★ ").starts_with(start));
-        found.unwrap_or_else(|| panic!("no button {start} among {:?}", self.labels())).1.clone()
+        let found = self
+            .buttons
+            .iter()
+            .find(|(label, _)| label.trim_start_matches("★ ").starts_with(start));
+        found
+            .unwrap_or_else(|| panic!("no button {start} among {:?}", self.labels()))
+            .1
+            .clone()
     }
 }
 
@@ -106,9 +115,17 @@ impl Stage {
     pub fn new(clock: Option<Arc<ManualClock>>) -> Arc<Self> {
         let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("payloads");
         std::fs::create_dir_all(&folder).unwrap();
-        let test = std::thread::current().name().unwrap_or("test").replace("::", "-");
-        let recording = Mutex::new(std::fs::File::create(folder.join(format!("{test}.jsonl"))).unwrap());
-        Arc::new(Self { state: Mutex::default(), clock, recording })
+        let test = std::thread::current()
+            .name()
+            .unwrap_or("test")
+            .replace("::", "-");
+        let recording =
+            Mutex::new(std::fs::File::create(folder.join(format!("{test}.jsonl"))).unwrap());
+        Arc::new(Self {
+            state: Mutex::default(),
+            clock,
+            recording,
+        })
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -116,7 +133,9 @@ impl Stage {
     }
 
     pub fn now(&self) -> DateTime<Utc> {
-        self.clock.as_ref().map_or_else(Utc::now, |clock| clock.now())
+        self.clock
+            .as_ref()
+            .map_or_else(Utc::now, |clock| clock.now())
     }
 
     pub fn serial(&self) -> u64 {
@@ -126,12 +145,24 @@ impl Stage {
     }
 
     pub fn record(&self, platform: &str, method: &str, path: &str, body: &Value) {
-        let line = json!({"platform": platform, "method": method, "path": path, "body": body}).to_string() + "\n";
-        self.recording.lock().unwrap().write_all(line.as_bytes()).unwrap();
+        let line = json!({"platform": platform, "method": method, "path": path, "body": body})
+            .to_string()
+            + "\n";
+        self.recording
+            .lock()
+            .unwrap()
+            .write_all(line.as_bytes())
+            .unwrap();
     }
 
     pub fn whisper(&self, who: u32, message: Shown) {
-        self.state().private.push_back((who, Shown { is_private: true, ..message }));
+        self.state().private.push_back((
+            who,
+            Shown {
+                is_private: true,
+                ..message
+            },
+        ));
     }
 
     pub fn violation(&self, what: impl Into<String>) {
@@ -142,13 +173,24 @@ impl Stage {
     pub fn arrive(&self, call: Call, channel: u32) -> Option<Trouble> {
         let (now, mut state) = (self.now(), self.state());
         state.calls.push((call, channel));
-        if state.throttled.get(&(call, channel)).is_some_and(|until| now < *until) {
-            state.violations.push(format!("{call:?} in channel {channel} before its Retry-After had passed"));
+        if state
+            .throttled
+            .get(&(call, channel))
+            .is_some_and(|until| now < *until)
+        {
+            state.violations.push(format!(
+                "{call:?} in channel {channel} before its Retry-After had passed"
+            ));
         }
-        let index = state.troubles.iter().position(|trouble| (trouble.0, trouble.1) == (call, channel))?;
+        let index = state
+            .troubles
+            .iter()
+            .position(|trouble| (trouble.0, trouble.1) == (call, channel))?;
         let (.., trouble) = state.troubles.remove(index);
         if let Trouble::Throttle(seconds) = trouble {
-            state.throttled.insert((call, channel), now + Duration::from_secs(seconds));
+            state
+                .throttled
+                .insert((call, channel), now + Duration::from_secs(seconds));
         }
         Some(trouble)
     }
@@ -162,11 +204,15 @@ pub async fn troubled(
     use axum::{body::Body, http::StatusCode, response::IntoResponse};
     let reply = (!matches!(trouble, Some(Trouble::FailBefore | Trouble::HangBefore))).then(effect);
     match trouble {
-        Some(Trouble::FailBefore | Trouble::FailAfter) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        Some(Trouble::FailBefore | Trouble::FailAfter) => {
+            StatusCode::INTERNAL_SERVER_ERROR.into_response()
+        }
         Some(Trouble::HangBefore | Trouble::HangAfter) => std::future::pending().await,
         Some(Trouble::DropReply) => {
-            Body::from_stream(futures_util::stream::iter([Err::<Vec<u8>, _>(std::io::Error::other("cut off"))]))
-                .into_response()
+            Body::from_stream(futures_util::stream::iter([Err::<Vec<u8>, _>(
+                std::io::Error::other("cut off"),
+            )]))
+            .into_response()
         }
         _ => reply.unwrap(),
     }
@@ -197,7 +243,17 @@ pub trait FakeChat: Send + Sync {
 
     /// Fills in the Custom form.
     async fn submit(&self, who: u32, modal: &Modal, text: &str, option: Option<usize>) {
-        self.fill(who, modal, &[("answer", text), ("option", &option.map(|it| it.to_string()).unwrap_or_default())])
-            .await;
+        self.fill(
+            who,
+            modal,
+            &[
+                ("answer", text),
+                (
+                    "option",
+                    &option.map(|it| it.to_string()).unwrap_or_default(),
+                ),
+            ],
+        )
+        .await;
     }
 }

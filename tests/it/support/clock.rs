@@ -13,16 +13,21 @@ pub struct ManualClock {
 
 impl ManualClock {
     pub fn new() -> Self {
-        Self { now: watch::Sender::new("2027-01-15T08:00:00Z".parse().unwrap()), alarms: Mutex::default() }
+        Self {
+            now: watch::Sender::new("2027-01-15T08:00:00Z".parse().unwrap()),
+            alarms: Mutex::default(),
+        }
     }
 
     pub fn advance(&self, seconds: u64) {
-        self.now.send_modify(|now| *now += Duration::from_secs(seconds));
+        self.now
+            .send_modify(|now| *now += Duration::from_secs(seconds));
     }
 
     /// Sets it to a time in 2027 UTC, such as `03-24T08:00`, which may be in its past.
     pub fn set(&self, time: &str) {
-        self.now.send_replace(format!("2027-{time}:00Z").parse().unwrap());
+        self.now
+            .send_replace(format!("2027-{time}:00Z").parse().unwrap());
     }
 
     /// Waits until the server has gone to sleep for exactly this long.
@@ -30,7 +35,10 @@ impl ManualClock {
         let time = self.now() + Duration::from_secs(seconds);
         eventually("the server to sleep", async || {
             let mut alarms = self.alarms.lock().unwrap();
-            alarms.iter().position(|alarm| *alarm == time).map(|index| alarms.swap_remove(index))
+            alarms
+                .iter()
+                .position(|alarm| *alarm == time)
+                .map(|index| alarms.swap_remove(index))
         })
         .await;
     }
@@ -44,6 +52,10 @@ impl Clock for ManualClock {
 
     async fn sleep_until(&self, time: DateTime<Utc>) {
         self.alarms.lock().unwrap().push(time);
-        self.now.subscribe().wait_for(|now| *now >= time).await.unwrap();
+        self.now
+            .subscribe()
+            .wait_for(|now| *now >= time)
+            .await
+            .unwrap();
     }
 }

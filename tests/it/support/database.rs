@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection, raw_sql, sqlite::SqliteConnectOptions};
+use sqlx::{
+    AssertSqlSafe, Connection, PgConnection, SqliteConnection, raw_sql,
+    sqlite::SqliteConnectOptions,
+};
 
 use super::World;
 
@@ -14,9 +17,13 @@ pub enum Db {
 
 /// The URL of an empty schema.
 pub async fn new_schema() -> String {
-    let url = std::env::var("TEST_POSTGRES_URL").expect("TEST_POSTGRES_URL must name a throw-away database");
+    let url = std::env::var("TEST_POSTGRES_URL")
+        .expect("TEST_POSTGRES_URL must name a throw-away database");
     let name = format!("test_{:016x}", rand::random::<u64>());
-    Db::postgres(&url).await.run(&format!("CREATE SCHEMA {name}")).await;
+    Db::postgres(&url)
+        .await
+        .run(&format!("CREATE SCHEMA {name}"))
+        .await;
     format!("{url}?options=-csearch_path%3D{name}")
 }
 
@@ -36,8 +43,14 @@ impl Db {
     /// A query's one column of text.
     pub async fn texts(&mut self, query: &str) -> Vec<String> {
         match self {
-            Self::Sqlite(connection) => sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(connection).await.unwrap(),
-            Self::Postgres(connection) => sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(connection).await.unwrap(),
+            Self::Sqlite(connection) => sqlx::query_scalar(AssertSqlSafe(query))
+                .fetch_all(connection)
+                .await
+                .unwrap(),
+            Self::Postgres(connection) => sqlx::query_scalar(AssertSqlSafe(query))
+                .fetch_all(connection)
+                .await
+                .unwrap(),
         }
     }
 
@@ -63,7 +76,10 @@ impl Db {
         for column in self.columns().await {
             let table = column.split('.').next().unwrap();
             all.extend(
-                self.texts(&format!("SELECT '{column} ' || {column} FROM {table} WHERE {column} IS NOT NULL")).await,
+                self.texts(&format!(
+                    "SELECT '{column} ' || {column} FROM {table} WHERE {column} IS NOT NULL"
+                ))
+                .await,
             );
         }
         all.sort();
@@ -73,7 +89,12 @@ impl Db {
     /// Until it is closed.
     pub async fn block_writes(&mut self) {
         let is_sqlite = matches!(self, Self::Sqlite(_));
-        self.run(if is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN; LOCK teams IN EXCLUSIVE MODE" }).await;
+        self.run(if is_sqlite {
+            "BEGIN IMMEDIATE"
+        } else {
+            "BEGIN; LOCK teams IN EXCLUSIVE MODE"
+        })
+        .await;
     }
 
     pub async fn close(self) {
@@ -93,7 +114,9 @@ impl World {
         match self.env.get("YOURCALL_DATABASE_URL") {
             Some(url) => Db::postgres(url).await,
             None => {
-                let options = SqliteConnectOptions::new().filename(self.sqlite_file()).create_if_missing(true);
+                let options = SqliteConnectOptions::new()
+                    .filename(self.sqlite_file())
+                    .create_if_missing(true);
                 Db::Sqlite(SqliteConnection::connect_with(&options).await.unwrap())
             }
         }
@@ -104,7 +127,8 @@ impl World {
         if self.env.contains_key("YOURCALL_DATABASE_URL") {
             return self.db().await.values().await.join("\n");
         }
-        let bytes = ["db", "db-wal"].map(|end| std::fs::read(self.sqlite_file().with_extension(end)).unwrap());
+        let bytes = ["db", "db-wal"]
+            .map(|end| std::fs::read(self.sqlite_file().with_extension(end)).unwrap());
         String::from_utf8_lossy(&bytes.concat()).into_owned()
     }
 }

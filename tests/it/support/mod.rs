@@ -78,7 +78,9 @@ pub async fn serve(router: axum::Router) -> String {
 }
 
 pub fn http() -> reqwest::Client {
-    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    rustls::crypto::aws_lc_rs::default_provider()
+        .install_default()
+        .ok();
     reqwest::Client::builder()
         .no_proxy()
         .tls_certs_only([])
@@ -104,7 +106,10 @@ pub fn database() -> Value {
 }
 
 pub fn with(mut request: Value, fields: Value) -> Value {
-    request.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    request
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     request
 }
 
@@ -114,12 +119,18 @@ pub fn credential() -> String {
 }
 
 /// For the tests in which a call never gets its reply.
-pub const QUICK_TIMEOUTS: &[(&str, &str)] = &[("YOURCALL_SLACK__TIMEOUT", "1s"), ("YOURCALL_DISCORD__TIMEOUT", "1s")];
+pub const QUICK_TIMEOUTS: &[(&str, &str)] = &[
+    ("YOURCALL_SLACK__TIMEOUT", "1s"),
+    ("YOURCALL_DISCORD__TIMEOUT", "1s"),
+];
 
 /// A decision's option and its source, as in `sqlite person`, or else its state.
 pub fn verdict(decision: &Value) -> String {
     let resolution = &decision["resolution"];
-    match resolution["option"].as_str().or(resolution["custom"].as_str()) {
+    match resolution["option"]
+        .as_str()
+        .or(resolution["custom"].as_str())
+    {
         Some(answer) => format!("{answer} {}", resolution["source"].as_str().unwrap()),
         None => decision["state"].as_str().unwrap().to_owned(),
     }

@@ -31,22 +31,43 @@ pub struct FakeModel(Arc<Mutex<VecDeque<ModelCall>>>);
 
 fn is_authorised(headers: &HeaderMap) -> bool {
     let has = |name: &str, value: &str| headers.get(name).is_some_and(|it| it == value);
-    has("x-api-key", KEY) && has("anthropic-version", "2023-06-01") || has("authorization", &format!("Bearer {KEY}"))
+    has("x-api-key", KEY) && has("anthropic-version", "2023-06-01")
+        || has("authorization", &format!("Bearer {KEY}"))
 }
 
 async fn catalogue(headers: HeaderMap) -> Answer {
-    let large =
-        json!({"id": "large", "capabilities": {"effort": {"high": {"supported": true}, "max": {"supported": false}}}});
-    let models =
-        if headers.contains_key("x-api-key") { json!([large]) } else { json!([{"id": "small", "object": "model"}]) };
-    (if is_authorised(&headers) { StatusCode::OK } else { StatusCode::UNAUTHORIZED }, Json(json!({"data": models})))
+    let large = json!({"id": "large", "capabilities": {"effort": {"high": {"supported": true}, "max": {"supported": false}}}});
+    let models = if headers.contains_key("x-api-key") {
+        json!([large])
+    } else {
+        json!([{"id": "small", "object": "model"}])
+    };
+    (
+        if is_authorised(&headers) {
+            StatusCode::OK
+        } else {
+            StatusCode::UNAUTHORIZED
+        },
+        Json(json!({"data": models})),
+    )
 }
 
-async fn complete(State(model): State<FakeModel>, uri: Uri, headers: HeaderMap, Json(body): Json<Value>) -> Answer {
+async fn complete(
+    State(model): State<FakeModel>,
+    uri: Uri,
+    headers: HeaderMap,
+    Json(body): Json<Value>,
+) -> Answer {
     assert!(is_authorised(&headers));
     let (reply, replied) = oneshot::channel();
-    model.0.lock().unwrap().push_back(ModelCall { path: uri.path().to_owned(), body, reply });
-    replied.await.unwrap_or((StatusCode::GONE, Json(Value::Null)))
+    model.0.lock().unwrap().push_back(ModelCall {
+        path: uri.path().to_owned(),
+        body,
+        reply,
+    });
+    replied
+        .await
+        .unwrap_or((StatusCode::GONE, Json(Value::Null)))
 }
 
 impl FakeModel {
@@ -59,13 +80,28 @@ impl FakeModel {
             .route("/v1/chat/completions", post(complete));
         let url = serve(routes.with_state(model.clone())).await + "/v1";
         for (account, provider) in [("MAIN", "anthropic"), ("SPARE", "openai")] {
-            for (name, value) in [("PROVIDER", provider), ("URL", &url), ("KEY_ENV", "MODEL_KEY"), ("EFFORTS", "low")] {
-                w.env.insert(format!("YOURCALL_PLANNER__ACCOUNTS__{account}__{name}"), value.to_owned());
+            for (name, value) in [
+                ("PROVIDER", provider),
+                ("URL", &url),
+                ("KEY_ENV", "MODEL_KEY"),
+                ("EFFORTS", "low"),
+            ] {
+                w.env.insert(
+                    format!("YOURCALL_PLANNER__ACCOUNTS__{account}__{name}"),
+                    value.to_owned(),
+                );
             }
         }
-        for (name, value) in [("PROVIDER", "anthropic"), ("ACCOUNT", "main"), ("MODEL", "large"), ("EFFORT", "default")]
-        {
-            w.env.insert(format!("YOURCALL_PLANNER__DEFAULT__{name}"), value.to_owned());
+        for (name, value) in [
+            ("PROVIDER", "anthropic"),
+            ("ACCOUNT", "main"),
+            ("MODEL", "large"),
+            ("EFFORT", "default"),
+        ] {
+            w.env.insert(
+                format!("YOURCALL_PLANNER__DEFAULT__{name}"),
+                value.to_owned(),
+            );
         }
         w.env.insert("MODEL_KEY".to_owned(), KEY.to_owned());
         w.restart().await;
@@ -96,7 +132,14 @@ impl ModelCall {
     /// The user's messages.
     pub fn said(&self) -> Vec<&str> {
         let of_user = items(&self.body["messages"]).filter(|it| it["role"] == "user");
-        of_user.map(|it| it["content"].as_str().or(it["content"][0]["text"].as_str()).unwrap()).collect()
+        of_user
+            .map(|it| {
+                it["content"]
+                    .as_str()
+                    .or(it["content"][0]["text"].as_str())
+                    .unwrap()
+            })
+            .collect()
     }
 
     pub fn state(&self) -> Value {
@@ -105,7 +148,9 @@ impl ModelCall {
 
     pub fn proposes(self, reply: &str, effects: Value) -> Value {
         let state = self.state();
-        self.writes(&json!({"revision": state["revision"], "reply": reply, "effects": effects}).to_string());
+        self.writes(
+            &json!({"revision": state["revision"], "reply": reply, "effects": effects}).to_string(),
+        );
         state
     }
 
@@ -126,6 +171,11 @@ impl ModelCall {
     }
 
     pub fn fails(self, status: u16, message: &str) {
-        self.reply.send((StatusCode::from_u16(status).unwrap(), Json(json!({"error": {"message": message}})))).unwrap();
+        self.reply
+            .send((
+                StatusCode::from_u16(status).unwrap(),
+                Json(json!({"error": {"message": message}})),
+            ))
+            .unwrap();
     }
 }

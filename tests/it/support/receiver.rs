@@ -38,7 +38,10 @@ impl Receiver {
     /// Answers with these statuses in turn, and then with 200.
     pub async fn start(statuses: &[u16]) -> Self {
         let hooks = Arc::new(Mutex::new(Vec::new()));
-        let (seen, statuses) = (hooks.clone(), Arc::new(Mutex::new(VecDeque::from(statuses.to_vec()))));
+        let (seen, statuses) = (
+            hooks.clone(),
+            Arc::new(Mutex::new(VecDeque::from(statuses.to_vec()))),
+        );
         let router = axum::Router::new().fallback(async move |headers: HeaderMap, body: String| {
             seen.lock().unwrap().push(Hook { headers, body });
             let status = statuses.lock().unwrap().pop_front().unwrap_or(200);
@@ -46,9 +49,15 @@ impl Receiver {
                 std::future::pending::<()>().await;
             }
             let wait = if status == 429 { "90" } else { "0" };
-            (StatusCode::from_u16(status).unwrap(), [("location", "/elsewhere"), ("retry-after", wait)])
+            (
+                StatusCode::from_u16(status).unwrap(),
+                [("location", "/elsewhere"), ("retry-after", wait)],
+            )
         });
-        Self { url: serve(router).await + "/hook", hooks }
+        Self {
+            url: serve(router).await + "/hook",
+            hooks,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -56,11 +65,19 @@ impl Receiver {
     }
 
     pub fn bodies(&self) -> HashSet<String> {
-        self.hooks.lock().unwrap().iter().map(|hook| hook.body.clone()).collect()
+        self.hooks
+            .lock()
+            .unwrap()
+            .iter()
+            .map(|hook| hook.body.clone())
+            .collect()
     }
 
     /// Waits for the request with this number, counted from 1.
     pub async fn hook(&self, number: usize) -> Hook {
-        eventually("a webhook", async || self.hooks.lock().unwrap().get(number - 1).cloned()).await
+        eventually("a webhook", async || {
+            self.hooks.lock().unwrap().get(number - 1).cloned()
+        })
+        .await
     }
 }

@@ -28,7 +28,10 @@ pub struct Sockets {
 impl Sockets {
     pub async fn start(script: impl Fn(Value) -> Vec<Order> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let sockets = Self { url: format!("ws://{}/", listener.local_addr().unwrap()), connections: Arc::default() };
+        let sockets = Self {
+            url: format!("ws://{}/", listener.local_addr().unwrap()),
+            connections: Arc::default(),
+        };
         let (connections, script): (_, Script) = (sockets.connections.clone(), Arc::new(script));
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
@@ -45,7 +48,9 @@ impl Sockets {
 
     /// Returns whether the connection is open.
     pub fn order_on(&self, connection: usize, order: Order) -> bool {
-        self.connections.lock().unwrap()[connection].send(order).is_ok()
+        self.connections.lock().unwrap()[connection]
+            .send(order)
+            .is_ok()
     }
 
     /// For the newest connection.
@@ -58,11 +63,19 @@ impl Sockets {
     }
 }
 
-async fn converse(stream: tokio::net::TcpStream, connections: Connections, script: Script) -> Option<()> {
+async fn converse(
+    stream: tokio::net::TcpStream,
+    connections: Connections,
+    script: Script,
+) -> Option<()> {
     let mut socket = tokio_tungstenite::accept_async(stream).await.ok()?;
     let (sender, mut orders) = mpsc::unbounded_channel();
     connections.lock().unwrap().push(sender.clone());
-    let answer = |frame: Value| script(frame).into_iter().for_each(|order| sender.send(order).unwrap());
+    let answer = |frame: Value| {
+        script(frame)
+            .into_iter()
+            .for_each(|order| sender.send(order).unwrap())
+    };
     answer(Value::Null);
     loop {
         tokio::select! {

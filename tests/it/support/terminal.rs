@@ -38,7 +38,10 @@ pub struct Running {
     readers: Vec<JoinHandle<()>>,
 }
 
-fn collect(mut pipe: impl AsyncRead + Send + Unpin + 'static, into: Arc<Mutex<Vec<u8>>>) -> JoinHandle<()> {
+fn collect(
+    mut pipe: impl AsyncRead + Send + Unpin + 'static,
+    into: Arc<Mutex<Vec<u8>>>,
+) -> JoinHandle<()> {
     tokio::spawn(async move {
         let mut chunk = [0; 4096];
         while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
@@ -51,14 +54,24 @@ impl Running {
     /// Nothing is inherited, so the developer's own tokens and proxies stay out of the test.
     pub fn start(program: &str, args: &[&str], env: &HashMap<String, String>) -> Self {
         let mut command = Command::new(program);
-        command.args(args).env_clear().envs(env).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(args)
+            .env_clear()
+            .envs(env)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.kill_on_drop(true).spawn().unwrap();
         let output = [Arc::default(), Arc::default()];
         let readers = vec![
             collect(child.stdout.take().unwrap(), Arc::clone(&output[0])),
             collect(child.stderr.take().unwrap(), Arc::clone(&output[1])),
         ];
-        Self { child, output, readers }
+        Self {
+            child,
+            output,
+            readers,
+        }
     }
 
     fn text(&self, stream: usize) -> String {
@@ -75,19 +88,38 @@ impl Running {
 
     pub async fn types(&mut self, input: &str) {
         // A command that refuses its input may stop reading early.
-        self.child.stdin.as_mut().unwrap().write_all(input.as_bytes()).await.ok();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .await
+            .ok();
     }
 
     pub async fn signal(&self, name: &str) {
         let script = format!("kill -s {name} {}", self.child.id().unwrap());
-        assert!(Command::new("/bin/sh").args(["-c", &script]).status().await.unwrap().success());
+        assert!(
+            Command::new("/bin/sh")
+                .args(["-c", &script])
+                .status()
+                .await
+                .unwrap()
+                .success()
+        );
     }
 
     /// Ends the input, and waits for the exit.
     pub async fn end(mut self) -> Ended {
         let status = tokio::time::timeout(PATIENCE, self.child.wait()).await;
-        let status = status.unwrap_or_else(|_| panic!("still running:\n{}\n{}", self.text(0), self.text(1))).unwrap();
+        let status = status
+            .unwrap_or_else(|_| panic!("still running:\n{}\n{}", self.text(0), self.text(1)))
+            .unwrap();
         futures_util::future::join_all(self.readers.drain(..)).await;
-        Ended { code: status.code(), stdout: self.text(0), stderr: self.text(1) }
+        Ended {
+            code: status.code(),
+            stdout: self.text(0),
+            stderr: self.text(1),
+        }
     }
 }

@@ -91,7 +91,10 @@ pub struct Api {
 
 impl Api {
     pub fn at(self, url: &str) -> Self {
-        Self { url: url.to_owned(), ..self }
+        Self {
+            url: url.to_owned(),
+            ..self
+        }
     }
 
     pub fn in_team(mut self, team: &str) -> Self {
@@ -100,13 +103,28 @@ impl Api {
     }
 
     pub async fn send(&self, method: Method, path: &str, body: String) -> Reply {
-        let mut request = http().request(method, format!("{}{path}", self.url)).bearer_auth(&self.token).body(body);
+        let mut request = http()
+            .request(method, format!("{}{path}", self.url))
+            .bearer_auth(&self.token)
+            .body(body);
         if let Some(team) = &self.team {
             request = request.header("Yourcall-Team", team);
         }
-        let reply = request.header("content-type", "application/json").send().await.unwrap();
-        let (status, headers, text) = (reply.status().as_u16(), reply.headers().clone(), reply.text().await.unwrap());
-        Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) }
+        let reply = request
+            .header("content-type", "application/json")
+            .send()
+            .await
+            .unwrap();
+        let (status, headers, text) = (
+            reply.status().as_u16(),
+            reply.headers().clone(),
+            reply.text().await.unwrap(),
+        );
+        Reply {
+            status,
+            headers,
+            body: serde_json::from_str(&text).unwrap_or(Value::String(text)),
+        }
     }
 
     pub async fn get(&self, path: &str) -> Reply {
@@ -144,7 +162,9 @@ pub struct World {
 /// Below the range that the system hands out, so that nothing takes the port during a restart.
 pub fn free_port() -> u32 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
-    let next = || 10_000 + (std::process::id() % 20 * 1_000 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000;
+    let next = || {
+        10_000 + (std::process::id() % 20 * 1_000 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000
+    };
     std::iter::repeat_with(next)
         .find(|port| std::net::TcpStream::connect(format!("127.0.0.1:{port}")).is_err())
         .unwrap()
@@ -155,8 +175,10 @@ impl World {
     pub async fn prepare(setup: Setup) -> Self {
         let (folder, clock) = (tempfile::tempdir().unwrap(), Arc::new(ManualClock::new()));
         let stage = Stage::new((!setup.process).then(|| clock.clone()));
-        let slack = FakeSlack::start(stage.clone(), "T1", setup.route == Some(Route::SlackSocket)).await;
-        let discord = FakeDiscord::start(stage.clone(), setup.route == Some(Route::DiscordHttp)).await;
+        let slack =
+            FakeSlack::start(stage.clone(), "T1", setup.route == Some(Route::SlackSocket)).await;
+        let discord =
+            FakeDiscord::start(stage.clone(), setup.route == Some(Route::DiscordHttp)).await;
         let chat: Arc<dyn FakeChat> = match setup.route {
             Some(Route::DiscordGateway | Route::DiscordHttp) => discord.clone(),
             _ => slack.clone(),
@@ -168,12 +190,34 @@ impl World {
             ("YOURCALL_LISTEN", &listen),
             ("YOURCALL_LIMITS__REQUESTS_PER_SECOND", "1000000"),
         ];
-        let mut env: HashMap<String, String> = setup.route.iter().flat_map(|_| chat.connect(&url)).collect();
-        env.extend(base.iter().chain(setup.env).map(|(name, value)| (name.to_string(), value.to_string())));
-        if let (Engine::Postgres, _) | (Engine::Either, Ok(_)) = (setup.engine, std::env::var("TEST_POSTGRES_URL")) {
-            env.entry("YOURCALL_DATABASE_URL".to_owned()).or_insert(super::database::new_schema().await);
+        let mut env: HashMap<String, String> = setup
+            .route
+            .iter()
+            .flat_map(|_| chat.connect(&url))
+            .collect();
+        env.extend(
+            base.iter()
+                .chain(setup.env)
+                .map(|(name, value)| (name.to_string(), value.to_string())),
+        );
+        if let (Engine::Postgres, _) | (Engine::Either, Ok(_)) =
+            (setup.engine, std::env::var("TEST_POSTGRES_URL"))
+        {
+            env.entry("YOURCALL_DATABASE_URL".to_owned())
+                .or_insert(super::database::new_schema().await);
         }
-        Self { url, env, clock, stage, slack, discord, chat, folder, setup, host: Host::Down }
+        Self {
+            url,
+            env,
+            clock,
+            stage,
+            slack,
+            discord,
+            chat,
+            folder,
+            setup,
+            host: Host::Down,
+        }
     }
 
     pub async fn start(setup: Setup) -> Self {
@@ -181,14 +225,24 @@ impl World {
         world.boot().await;
         world.connected().await;
         if world.setup.route.is_some() && !world.setup.bare {
-            world.set_team("default", &[1, 2], &[world.chat.person(1), world.chat.person(2)]).await;
+            world
+                .set_team(
+                    "default",
+                    &[1, 2],
+                    &[world.chat.person(1), world.chat.person(2)],
+                )
+                .await;
         }
         world
     }
 
     /// For what only SQLite does.
     pub async fn on_sqlite() -> Self {
-        Self::start(Setup { engine: Engine::Sqlite, ..Setup::default() }).await
+        Self::start(Setup {
+            engine: Engine::Sqlite,
+            ..Setup::default()
+        })
+        .await
     }
 
     pub async fn without_chat() -> Self {
@@ -196,7 +250,11 @@ impl World {
     }
 
     pub async fn on(route: Route) -> Self {
-        Self::start(Setup { route: Some(route), ..Setup::default() }).await
+        Self::start(Setup {
+            route: Some(route),
+            ..Setup::default()
+        })
+        .await
     }
 
     pub async fn boot(&mut self) {
@@ -205,7 +263,11 @@ impl World {
             server.says("listening").await;
             Host::Process(server)
         } else {
-            Host::InProcess(Server::start(&Config::from_env(&self.env).unwrap(), self.clock.clone()).await.unwrap())
+            Host::InProcess(
+                Server::start(&Config::from_env(&self.env).unwrap(), self.clock.clone())
+                    .await
+                    .unwrap(),
+            )
         };
     }
 
@@ -217,7 +279,9 @@ impl World {
     }
 
     pub fn process(&self) -> &Running {
-        let Host::Process(server) = &self.host else { panic!("the server is not a process") };
+        let Host::Process(server) = &self.host else {
+            panic!("the server is not a process")
+        };
         server
     }
 
@@ -247,19 +311,34 @@ impl World {
         self.stop().await;
         let state = self.stage.state();
         assert_eq!(state.violations, Vec::<String>::new());
-        assert!(state.private.is_empty(), "unread private replies: {:?}", state.private);
+        assert!(
+            state.private.is_empty(),
+            "unread private replies: {:?}",
+            state.private
+        );
         assert!(state.modals.is_empty(), "unread modals: {:?}", state.modals);
-        assert!(state.troubles.is_empty(), "troubles that never struck: {:?}", state.troubles);
+        assert!(
+            state.troubles.is_empty(),
+            "troubles that never struck: {:?}",
+            state.troubles
+        );
     }
 
     // The API and the terminal.
 
     pub fn with_token(&self, token: &str) -> Api {
-        Api { url: self.url.clone(), token: token.trim().to_owned(), team: None }
+        Api {
+            url: self.url.clone(),
+            token: token.trim().to_owned(),
+            team: None,
+        }
     }
 
     pub fn token_file(&self, name: &str) -> String {
-        std::fs::read_to_string(self.folder.path().join(format!("{name}.token"))).unwrap().trim().to_owned()
+        std::fs::read_to_string(self.folder.path().join(format!("{name}.token")))
+            .unwrap()
+            .trim()
+            .to_owned()
     }
 
     pub fn pipeline(&self) -> Api {
@@ -271,23 +350,46 @@ impl World {
     }
 
     pub async fn new_token(&self, team: &str, body: Value) -> Api {
-        self.with_token(self.admin().in_team(team).post("/v1/tokens", body).await.is(201)["token"].as_str().unwrap())
+        self.with_token(
+            self.admin()
+                .in_team(team)
+                .post("/v1/tokens", body)
+                .await
+                .is(201)["token"]
+                .as_str()
+                .unwrap(),
+        )
     }
 
     pub async fn set_team(&self, name: &str, channels: &[u32], owners: &[String]) {
-        let channels: Vec<Value> =
-            channels.iter().map(|&number| json!({"channel": self.chat.channel(number)})).collect();
+        let channels: Vec<Value> = channels
+            .iter()
+            .map(|&number| json!({"channel": self.chat.channel(number)}))
+            .collect();
         let change = json!({"channels": channels, "owners": owners});
-        self.admin().send(Method::PATCH, &format!("/v1/teams/{name}"), change.to_string()).await.is(200);
+        self.admin()
+            .send(
+                Method::PATCH,
+                &format!("/v1/teams/{name}"),
+                change.to_string(),
+            )
+            .await
+            .is(200);
     }
 
     pub async fn ask(&self, request: Value) -> String {
-        self.pipeline().post("/v1/decisions", request).await.is(201)["id"].as_str().unwrap().to_owned()
+        self.pipeline().post("/v1/decisions", request).await.is(201)["id"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     /// The stored decision, without picking it up.
     pub async fn decision(&self, id: &str) -> Value {
-        self.admin().get(&format!("/v1/decisions/{id}?peek=true")).await.is(200)
+        self.admin()
+            .get(&format!("/v1/decisions/{id}?peek=true"))
+            .await
+            .is(200)
     }
 
     /// Asks, and returns the reply.
@@ -310,7 +412,13 @@ impl World {
     }
 
     pub async fn answer(&self, id: &str, option: &str) {
-        self.admin().post(&format!("/v1/decisions/{id}/answer"), json!({"option": option})).await.is(200);
+        self.admin()
+            .post(
+                &format!("/v1/decisions/{id}/answer"),
+                json!({"option": option}),
+            )
+            .await
+            .is(200);
     }
 
     pub fn spawn(&self, args: &[&str]) -> Running {
@@ -335,16 +443,29 @@ impl World {
     /// Runs a script that stops at its first failure, with the binary on its path.
     pub fn shell(&self, script: &str) -> Running {
         let mut env = self.env.clone();
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         env.insert("PATH".to_owned(), path);
         self.file("any");
-        Running::start("/bin/sh", &["-ec", &format!("cd \"$YOURCALL_DATA_DIR/work\"\n{script}")], &env)
+        Running::start(
+            "/bin/sh",
+            &["-ec", &format!("cd \"$YOURCALL_DATA_DIR/work\"\n{script}")],
+            &env,
+        )
     }
 
     /// Waits until the decision exists.
     pub async fn appears(&self, id: &str) -> Value {
         eventually(id, async || {
-            Some(self.admin().get(&format!("/v1/decisions/{id}?peek=true")).await).filter(|it| it.status == 200)
+            Some(
+                self.admin()
+                    .get(&format!("/v1/decisions/{id}?peek=true"))
+                    .await,
+            )
+            .filter(|it| it.status == 200)
         })
         .await
         .body
@@ -369,7 +490,13 @@ impl World {
                 && !message.text.contains("igest for the team")
                 && message.text.split([' ', '\n']).any(|word| word == id)
         };
-        self.stage.state().messages.iter().filter(is_card).cloned().collect()
+        self.stage
+            .state()
+            .messages
+            .iter()
+            .filter(is_card)
+            .cloned()
+            .collect()
     }
 
     pub async fn card(&self, id: &str) -> Shown {
@@ -378,7 +505,9 @@ impl World {
 
     pub async fn card_saying(&self, id: &str, part: &str) -> Shown {
         eventually(&format!("the card of {id} to say {part:?}"), async || {
-            self.copies(id).pop().filter(|card| card.text.contains(part))
+            self.copies(id)
+                .pop()
+                .filter(|card| card.text.contains(part))
         })
         .await
     }
@@ -405,7 +534,12 @@ impl World {
     /// Waits until the channel has exactly this many such messages, and returns the newest.
     pub async fn nth_saying(&self, channel: u32, part: &str, count: usize) -> Shown {
         let what = format!("{count} messages with {part:?} in channel {channel}");
-        eventually(&what, async || Some(self.saying(channel, part)).filter(|all| all.len() == count)?.pop()).await
+        eventually(&what, async || {
+            Some(self.saying(channel, part))
+                .filter(|all| all.len() == count)?
+                .pop()
+        })
+        .await
     }
 
     pub async fn click(&self, who: u32, card: &Shown, label: &str) {
@@ -446,13 +580,23 @@ impl World {
 
     /// Waits for a message in the card's thread.
     pub async fn in_thread(&self, card: &Shown, part: &str) -> Shown {
-        let is_it = |message: &&Shown| message.thread.as_ref() == Some(&card.id) && message.text.contains(part);
-        eventually(part, async || self.stage.state().messages.iter().find(is_it).cloned()).await
+        let is_it = |message: &&Shown| {
+            message.thread.as_ref() == Some(&card.id) && message.text.contains(part)
+        };
+        eventually(part, async || {
+            self.stage.state().messages.iter().find(is_it).cloned()
+        })
+        .await
     }
 
     pub async fn chat_outage(&self, part: &str) {
-        let says_so = |reply: Reply| (reply.status == 503 && reply.body.to_string().contains(part)).then_some(());
-        eventually(part, async || says_so(self.with_token("").get("/readyz/chat").await)).await;
+        let says_so = |reply: Reply| {
+            (reply.status == 503 && reply.body.to_string().contains(part)).then_some(())
+        };
+        eventually(part, async || {
+            says_so(self.with_token("").get("/readyz/chat").await)
+        })
+        .await;
         self.with_token("").get("/readyz").await.is(200);
     }
 
@@ -471,11 +615,19 @@ impl World {
     }
 
     pub async fn troubles_have_struck(&self) {
-        eventually("the troubles to strike", async || self.stage.state().troubles.is_empty().then_some(())).await;
+        eventually("the troubles to strike", async || {
+            self.stage.state().troubles.is_empty().then_some(())
+        })
+        .await;
     }
 
     pub fn calls(&self, call: Call) -> usize {
-        self.stage.state().calls.iter().filter(|(made, _)| *made == call).count()
+        self.stage
+            .state()
+            .calls
+            .iter()
+            .filter(|(made, _)| *made == call)
+            .count()
     }
 
     /// Lets the clock run, a second at a time, until `done` is.

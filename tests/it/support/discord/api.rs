@@ -27,23 +27,35 @@ const BUCKET_WINDOW: Duration = Duration::from_secs(5);
 const ALL_THAT_IS_NEEDED: u64 = 309_237_763_072;
 
 fn refuse((status, code): Refusal) -> Response {
-    (StatusCode::from_u16(status).unwrap(), Json(json!({"code": code, "message": "refused"}))).into_response()
+    (
+        StatusCode::from_u16(status).unwrap(),
+        Json(json!({"code": code, "message": "refused"})),
+    )
+        .into_response()
 }
 
 /// The JSON, and the file that follows it in a multipart body.
 fn read_body(headers: &HeaderMap, body: &[u8]) -> (Value, Option<Vec<u8>>) {
-    let Some((_, boundary)) = headers.get("content-type").and_then(|it| it.to_str().unwrap().split_once("boundary="))
+    let Some((_, boundary)) = headers
+        .get("content-type")
+        .and_then(|it| it.to_str().unwrap().split_once("boundary="))
     else {
         return (serde_json::from_slice(body).unwrap_or_default(), None);
     };
     let part = |name: &str| {
         let find = |from: usize, mark: &str| {
-            from + body[from..].windows(mark.len()).position(|it| it == mark.as_bytes()).unwrap()
+            from + body[from..]
+                .windows(mark.len())
+                .position(|it| it == mark.as_bytes())
+                .unwrap()
         };
         let start = find(find(0, &format!("name=\"{name}\"")), "\r\n\r\n") + 4;
         &body[start..find(start, &format!("\r\n--{boundary}"))]
     };
-    (serde_json::from_slice(part("payload_json")).unwrap(), Some(part("files[0]").to_vec()))
+    (
+        serde_json::from_slice(part("payload_json")).unwrap(),
+        Some(part("files[0]").to_vec()),
+    )
 }
 
 pub async fn call(
@@ -54,11 +66,27 @@ pub async fn call(
     body: Bytes,
 ) -> Response {
     let (body, file) = read_body(&headers, &body);
-    discord.stage.record("discord", method.as_str(), uri.path(), &body);
-    let path: Vec<&str> = uri.path().strip_prefix("/api/v10/").unwrap().split('/').collect();
-    assert!(headers["user-agent"].to_str().unwrap().starts_with("DiscordBot ("));
+    discord
+        .stage
+        .record("discord", method.as_str(), uri.path(), &body);
+    let path: Vec<&str> = uri
+        .path()
+        .strip_prefix("/api/v10/")
+        .unwrap()
+        .split('/')
+        .collect();
+    assert!(
+        headers["user-agent"]
+            .to_str()
+            .unwrap()
+            .starts_with("DiscordBot (")
+    );
     if let ["interactions", _, token, "callback"] | ["webhooks", APPLICATION, token] = path[..] {
-        let done = if path[0] == "webhooks" { discord.follow_up(token, &body) } else { discord.respond(token, &body) };
+        let done = if path[0] == "webhooks" {
+            discord.follow_up(token, &body)
+        } else {
+            discord.respond(token, &body)
+        };
         return done.map_or_else(refuse, |()| StatusCode::NO_CONTENT.into_response());
     }
     discord.count_call();
@@ -67,27 +95,44 @@ pub async fn call(
         return refuse((401, 0));
     }
     let (call, channel) = match (method.as_str(), &path[..]) {
-        ("POST", ["channels", id, "messages"]) => (Call::Post, discord.place(id).map_or(0, |place| place.0)),
-        ("GET", ["channels", id, "messages"]) => (Call::History, discord.place(id).map_or(0, |place| place.0)),
-        ("PATCH", ["channels", id, "messages", _]) => (Call::Edit, discord.place(id).map_or(0, |place| place.0)),
+        ("POST", ["channels", id, "messages"]) => {
+            (Call::Post, discord.place(id).map_or(0, |place| place.0))
+        }
+        ("GET", ["channels", id, "messages"]) => {
+            (Call::History, discord.place(id).map_or(0, |place| place.0))
+        }
+        ("PATCH", ["channels", id, "messages", _]) => {
+            (Call::Edit, discord.place(id).map_or(0, |place| place.0))
+        }
         _ => (Call::Other, 0),
     };
     match discord.stage.arrive(call, channel) {
         Some(Trouble::Throttle(seconds)) => {
             let global = std::mem::take(&mut discord.state().throttle_globally);
-            discord.state().all_throttled_until = global.then(|| discord.stage.now() + Duration::from_secs(seconds));
-            (StatusCode::TOO_MANY_REQUESTS, Json(json!({"retry_after": seconds as f64, "global": global})))
+            discord.state().all_throttled_until =
+                global.then(|| discord.stage.now() + Duration::from_secs(seconds));
+            (
+                StatusCode::TOO_MANY_REQUESTS,
+                Json(json!({"retry_after": seconds as f64, "global": global})),
+            )
                 .into_response()
         }
         Some(Trouble::Unavailable) => refuse((503, 130_000)),
         trouble => {
-            let query: HashMap<String, u64> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
+            let query: HashMap<String, u64> =
+                serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
             let effect = || match discord.apply(method.as_str(), &path, &query, &body) {
                 Ok(reply) => {
                     if let Some(file) = file {
                         let alt = text(&body["attachments"][0]["description"]).to_owned();
-                        discord.stage.state().messages.iter_mut().find(|it| reply["id"] == it.id).unwrap().image =
-                            Some((file, alt));
+                        discord
+                            .stage
+                            .state()
+                            .messages
+                            .iter_mut()
+                            .find(|it| reply["id"] == it.id)
+                            .unwrap()
+                            .image = Some((file, alt));
                     }
                     (discord.bucket_headers(call, channel), Json(reply)).into_response()
                 }
@@ -115,7 +160,8 @@ impl FakeDiscord {
         state.posts.push((channel, now));
         let used = state.posts.iter().filter(|(to, _)| *to == channel).count();
         if used > size {
-            self.stage.violation("a post to a bucket that was said to be empty");
+            self.stage
+                .violation("a post to a bucket that was said to be empty");
         }
         let remaining = size.saturating_sub(used).to_string();
         Some([
@@ -142,28 +188,47 @@ impl FakeDiscord {
     }
 
     fn within_limits(&self, result: Result<(), &str>) -> Result<(), Refusal> {
-        result.map_err(|what| self.stage.violation(format!("invalid {what}"))).map_err(|()| (400, 50_035))
+        result
+            .map_err(|what| self.stage.violation(format!("invalid {what}")))
+            .map_err(|()| (400, 50_035))
     }
 
-    fn apply(&self, method: &str, path: &[&str], query: &HashMap<String, u64>, body: &Value) -> Result<Value, Refusal> {
+    fn apply(
+        &self,
+        method: &str,
+        path: &[&str],
+        query: &HashMap<String, u64>,
+        body: &Value,
+    ) -> Result<Value, Refusal> {
         Ok(match (method, path) {
-            (_, ["channels", id, rest @ ..]) => return self.in_channel(method, id, rest, query, body),
+            (_, ["channels", id, rest @ ..]) => {
+                return self.in_channel(method, id, rest, query, body);
+            }
             ("GET", ["gateway", "bot"]) => {
-                let limit =
-                    json!({"total": 1000, "remaining": self.gateway.state().identifies_left, "reset_after": 3_600_000});
+                let limit = json!({"total": 1000, "remaining": self.gateway.state().identifies_left, "reset_after": 3_600_000});
                 json!({"url": self.gateway.sockets.url, "shards": 1, "session_start_limit": limit})
             }
             ("GET", ["oauth2", "applications", "@me"]) => {
-                let endpoint = self.over_http.then_some("https://bot.example/discord/interactions");
+                let endpoint = self
+                    .over_http
+                    .then_some("https://bot.example/discord/interactions");
                 json!({"id": APPLICATION, "name": "yourcall", "verify_key": hex::encode(key().verifying_key()), "interactions_endpoint_url": endpoint})
             }
             ("GET", ["applications", APPLICATION, "commands"]) => {
-                json!(self.state().commands.as_array().cloned().unwrap_or_default())
+                json!(
+                    self.state()
+                        .commands
+                        .as_array()
+                        .cloned()
+                        .unwrap_or_default()
+                )
             }
             ("PUT", ["applications", APPLICATION, "commands"]) => {
                 // As Discord does: it adds fields, and drops what is false.
-                let stored =
-                    body.to_string().replace(r#""required":false,"#, "").replace(r#""autocomplete":false,"#, "");
+                let stored = body
+                    .to_string()
+                    .replace(r#""required":false,"#, "")
+                    .replace(r#""autocomplete":false,"#, "");
                 let stored = with(
                     serde_json::from_str::<Value>(&stored).unwrap()[0].clone(),
                     json!({"id": "903", "type": 1, "version": "1"}),
@@ -174,7 +239,9 @@ impl FakeDiscord {
             }
             ("GET", ["users", "@me"]) => json!({"id": BOT}),
             ("GET", ["guilds", GUILD, "members", BOT]) => json!({"roles": ["904"]}),
-            ("GET", ["guilds", GUILD, "members", who]) => self.member(who.parse::<u32>().unwrap() - 200),
+            ("GET", ["guilds", GUILD, "members", who]) => {
+                self.member(who.parse::<u32>().unwrap() - 200)
+            }
             ("POST", ["users", "@me", "channels"]) => {
                 json!({"id": (text(&body["recipient_id"]).parse::<u32>().unwrap() - 100 + DIRECT).to_string()})
             }
@@ -200,11 +267,14 @@ impl FakeDiscord {
         }
         match (method, path) {
             ("GET", []) => {
-                let overwrites =
-                    json!([{"id": GUILD, "type": 0, "allow": "0", "deny": self.state().denied.to_string()}]);
-                Ok(json!({"id": id, "guild_id": GUILD, "name": "decisions", "permission_overwrites": overwrites}))
+                let overwrites = json!([{"id": GUILD, "type": 0, "allow": "0", "deny": self.state().denied.to_string()}]);
+                Ok(
+                    json!({"id": id, "guild_id": GUILD, "name": "decisions", "permission_overwrites": overwrites}),
+                )
             }
-            ("PATCH", []) => Ok(json!({"woken": body["archived"] == false && self.state().archived.remove(id)})),
+            ("PATCH", []) => {
+                Ok(json!({"woken": body["archived"] == false && self.state().archived.remove(id)}))
+            }
             ("POST", ["messages"]) => {
                 self.state().archived.remove(id);
                 self.post(channel, thread, body)
@@ -218,24 +288,45 @@ impl FakeDiscord {
                     .iter_mut()
                     .find(|it| it.channel == channel && it.thread == thread && it.id == *message)
                     .ok_or((404, 10_008))?;
-                let Shown { text, buttons, raw, .. } = limits::seen(&with(message.raw.clone(), body.clone()));
+                let Shown {
+                    text, buttons, raw, ..
+                } = limits::seen(&with(message.raw.clone(), body.clone()));
                 (message.text, message.buttons, message.raw) = (text, buttons, raw);
                 Ok(message.raw.clone())
             }
             ("GET", ["messages"]) => {
                 let state = self.stage.state();
                 let listed = |it: &&Shown| {
-                    it.channel == channel && it.thread == thread && it.id.parse::<u64>().unwrap() > query["after"]
+                    it.channel == channel
+                        && it.thread == thread
+                        && it.id.parse::<u64>().unwrap() > query["after"]
                 };
-                let shown = if state.history_lags { 0 } else { query["limit"].min(100) as usize };
-                let oldest: Vec<&Value> = state.messages.iter().filter(listed).take(shown).map(|it| &it.raw).collect();
+                let shown = if state.history_lags {
+                    0
+                } else {
+                    query["limit"].min(100) as usize
+                };
+                let oldest: Vec<&Value> = state
+                    .messages
+                    .iter()
+                    .filter(listed)
+                    .take(shown)
+                    .map(|it| &it.raw)
+                    .collect();
                 Ok(json!(oldest.iter().rev().collect::<Vec<_>>()))
             }
-            ("POST", ["messages", _, "threads"]) if self.state().thread_channels.contains_key(&channel) => {
+            ("POST", ["messages", _, "threads"])
+                if self.state().thread_channels.contains_key(&channel) =>
+            {
                 Err((400, 50_024))
             }
             ("POST", ["messages", message, "threads"]) => {
-                self.stage.state().messages.iter().find(|it| it.id == *message).ok_or((404, 10_008))?;
+                self.stage
+                    .state()
+                    .messages
+                    .iter()
+                    .find(|it| it.id == *message)
+                    .ok_or((404, 10_008))?;
                 if self.state().threads.insert((*message).to_owned()) {
                     Ok(json!({"id": message}))
                 } else {
@@ -253,7 +344,12 @@ impl FakeDiscord {
             Err("post with no enforced nonce")
         }))?;
         let (nonce, now) = (text(&body["nonce"]).to_owned(), self.stage.now());
-        let earlier = self.state().nonces.get(&nonce).cloned().filter(|(_, at)| *at + NONCE_WINDOW > now);
+        let earlier = self
+            .state()
+            .nonces
+            .get(&nonce)
+            .cloned()
+            .filter(|(_, at)| *at + NONCE_WINDOW > now);
         if let Some((id, _)) = earlier {
             return self
                 .stage
@@ -266,8 +362,16 @@ impl FakeDiscord {
         }
         let id = self.snowflake();
         self.state().nonces.insert(nonce, (id.clone(), now));
-        let raw = with(body.clone(), json!({"id": id, "nonce": null, "author": {"id": BOT, "bot": true}}));
-        self.stage.state().messages.push(Shown { id, channel, thread, ..limits::seen(&raw) });
+        let raw = with(
+            body.clone(),
+            json!({"id": id, "nonce": null, "author": {"id": BOT, "bot": true}}),
+        );
+        self.stage.state().messages.push(Shown {
+            id,
+            channel,
+            thread,
+            ..limits::seen(&raw)
+        });
         Ok(raw)
     }
 
@@ -282,18 +386,35 @@ impl FakeDiscord {
         if (self.stage.now() - sent.at).num_seconds() >= 3 {
             return Err((404, 10_062));
         }
-        let (data, from, has_message) = (&response["data"], sent.from.clone(), !sent.from.raw.is_null());
+        let (data, from, has_message) = (
+            &response["data"],
+            sent.from.clone(),
+            !sent.from.raw.is_null(),
+        );
         let reply = |replaces: bool| {
-            self.stage.whisper(sent.who, Shown { channel: from.channel, replaces, ..limits::seen(data) })
+            self.stage.whisper(
+                sent.who,
+                Shown {
+                    channel: from.channel,
+                    replaces,
+                    ..limits::seen(data)
+                },
+            )
         };
         self.within_limits(match (response["type"].as_u64().unwrap(), sent.kind) {
             (8, 4) => limits::choices(&data["choices"]),
-            (4, 2 | 3 | 5 | 99) if data["flags"] == 64 => limits::message(data).map(|()| reply(false)),
+            (4, 2 | 3 | 5 | 99) if data["flags"] == 64 => {
+                limits::message(data).map(|()| reply(false))
+            }
             (5, 2 | 3 | 5) if data["flags"] == 64 => Ok(()),
             (6, 3 | 5) if has_message => Ok(()),
             (7, 3 | 5) if from.is_private => limits::message(data).map(|()| reply(true)),
-            (9, 2 | 3) => limits::modal(data)
-                .map(|()| self.stage.state().modals.push_back(Modal { from: from.clone(), raw: data.clone() })),
+            (9, 2 | 3) => limits::modal(data).map(|()| {
+                self.stage.state().modals.push_back(Modal {
+                    from: from.clone(),
+                    raw: data.clone(),
+                })
+            }),
             _ => Err("response for that interaction"),
         })
     }

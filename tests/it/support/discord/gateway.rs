@@ -30,31 +30,41 @@ pub struct Gateway {
 
 impl State {
     fn append(&mut self, name: &str, data: Value) -> Order {
-        self.log.push(json!({"op": 0, "t": name, "s": self.log.len() + 1, "d": data}).to_string());
+        self.log
+            .push(json!({"op": 0, "t": name, "s": self.log.len() + 1, "d": data}).to_string());
         Order::Send(self.log.last().unwrap().clone())
     }
 
     fn answer(&mut self, frame: &Value, stage: &Stage) -> Vec<Order> {
-        let (data, send) = (&frame["d"], |frame: Value| vec![Order::Send(frame.to_string())]);
+        let (data, send) = (&frame["d"], |frame: Value| {
+            vec![Order::Send(frame.to_string())]
+        });
         match frame["op"].as_u64() {
             None => send(json!({"op": 10, "d": {"heartbeat_interval": self.heartbeat_ms}})),
             Some(1) => send(json!({"op": 11})),
             Some(2 | 6) if data["token"] != TOKEN => vec![Order::Close(4004)],
             Some(2) => {
-                (self.identifies, self.identifies_left) = (self.identifies + 1, self.identifies_left - 1);
+                (self.identifies, self.identifies_left) =
+                    (self.identifies + 1, self.identifies_left - 1);
                 if data["intents"].as_u64().unwrap() & PRIVILEGED_INTENTS != 0 {
                     stage.violation("a privileged intent");
                 }
                 self.log.clear();
                 // A host that the server must not follow, since the API's address is set.
-                let ready =
-                    json!({"session_id": self.identifies.to_string(), "resume_gateway_url": "wss://resume.invalid"});
-                vec![self.refusal.map_or_else(|| self.append("READY", ready), Order::Close)]
+                let ready = json!({"session_id": self.identifies.to_string(), "resume_gateway_url": "wss://resume.invalid"});
+                vec![
+                    self.refusal
+                        .map_or_else(|| self.append("READY", ready), Order::Close),
+                ]
             }
             Some(6) if data["session_id"].as_str().unwrap().parse() == Ok(self.identifies) => {
                 self.resumes += 1;
                 self.append("RESUMED", json!({}));
-                self.log[data["seq"].as_u64().unwrap() as usize..].iter().cloned().map(Order::Send).collect()
+                self.log[data["seq"].as_u64().unwrap() as usize..]
+                    .iter()
+                    .cloned()
+                    .map(Order::Send)
+                    .collect()
             }
             _ => send(json!({"op": 9, "d": false})),
         }
@@ -73,7 +83,11 @@ impl Gateway {
         };
         let state = Arc::new(Mutex::new(state));
         let shared = state.clone();
-        Self { sockets: Sockets::start(move |frame| shared.lock().unwrap().answer(&frame, &stage)).await, state }
+        Self {
+            sockets: Sockets::start(move |frame| shared.lock().unwrap().answer(&frame, &stage))
+                .await,
+            state,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -20,8 +20,10 @@ fn components(rows: &Value) -> impl Iterator<Item = &Value> + Clone {
 fn rows(rows: &Value, widest: usize) -> bool {
     let mut ids = HashSet::new();
     count(rows) <= 5
-        && items(rows).all(|row| row["type"] == 1 && (1..=widest).contains(&count(&row["components"])))
-        && components(rows).all(|it| fits(&it["custom_id"], 100) && ids.insert(text(&it["custom_id"])))
+        && items(rows)
+            .all(|row| row["type"] == 1 && (1..=widest).contains(&count(&row["components"])))
+        && components(rows)
+            .all(|it| fits(&it["custom_id"], 100) && ids.insert(text(&it["custom_id"])))
 }
 
 pub fn message(message: &Value) -> Result<(), &'static str> {
@@ -40,7 +42,9 @@ pub fn message(message: &Value) -> Result<(), &'static str> {
         {
             Err("components")
         }
-        () if !allowed["parse"].as_array().is_some_and(Vec::is_empty) || count(&allowed["users"]) > 100 => {
+        () if !allowed["parse"].as_array().is_some_and(Vec::is_empty)
+            || count(&allowed["users"]) > 100 =>
+        {
             Err("allowed_mentions")
         }
         () if !optional(&message["nonce"], 25) => Err("nonce"),
@@ -65,7 +69,9 @@ pub fn modal(modal: &Value) -> Result<(), &'static str> {
 }
 
 pub fn choices(choices: &Value) -> Result<(), &'static str> {
-    if count(choices) <= 25 && items(choices).all(|it| fits(&it["name"], 100) && fits(&it["value"], 100)) {
+    if count(choices) <= 25
+        && items(choices).all(|it| fits(&it["name"], 100) && fits(&it["value"], 100))
+    {
         Ok(())
     } else {
         Err("choices")
@@ -77,13 +83,19 @@ pub fn live_text(markdown: &str) -> String {
     let (mut live, mut rest) = (String::new(), markdown);
     while let Some(letter) = rest.chars().next() {
         let fence = if rest.starts_with("```") { "```" } else { "`" };
-        let code = rest.strip_prefix(fence).and_then(|inside| inside.split_once(fence));
+        let code = rest
+            .strip_prefix(fence)
+            .and_then(|inside| inside.split_once(fence));
         let length = match (letter, code) {
             ('\\', _) => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
             (_, Some((_, after))) => rest.len() - after.len(),
             _ => letter.len_utf8(),
         };
-        live.push(if length == letter.len_utf8() { letter } else { ' ' });
+        live.push(if length == letter.len_utf8() {
+            letter
+        } else {
+            ' '
+        });
         rest = &rest[length..];
     }
     live
@@ -96,12 +108,21 @@ pub fn seen(message: &Value) -> Shown {
         let listed = items(&message["allowed_mentions"][kind])
             .map(text)
             .filter(move |id| content.contains(&format!("<{sign}{id}>")));
-        listed.map(move |id| format!("discord:{prefix}{id}")).collect::<Vec<_>>()
+        listed
+            .map(move |id| format!("discord:{prefix}{id}"))
+            .collect::<Vec<_>>()
     };
     Shown {
-        text: format!("{content}\n{}", text(&message["embeds"][0]["description"])).trim().to_owned(),
+        text: format!("{content}\n{}", text(&message["embeds"][0]["description"]))
+            .trim()
+            .to_owned(),
         buttons: components(&message["components"])
-            .map(|it| (text(&it["label"]).to_owned(), text(&it["custom_id"]).to_owned()))
+            .map(|it| {
+                (
+                    text(&it["label"]).to_owned(),
+                    text(&it["custom_id"]).to_owned(),
+                )
+            })
             .collect(),
         pinged: [pings("users", "@", ""), pings("roles", "@&", "role:")].concat(),
         raw: message.clone(),

@@ -83,7 +83,17 @@ impl FakeDiscord {
             url: OnceLock::new(),
             server_url: OnceLock::new(),
         });
-        discord.url.set(serve(axum::Router::new().fallback(api::call).with_state(discord.clone())).await).unwrap();
+        discord
+            .url
+            .set(
+                serve(
+                    axum::Router::new()
+                        .fallback(api::call)
+                        .with_state(discord.clone()),
+                )
+                .await,
+            )
+            .unwrap();
         discord
     }
 
@@ -92,7 +102,9 @@ impl FakeDiscord {
     }
 
     fn snowflake(&self) -> String {
-        ((((self.stage.now().timestamp_millis() - 1_420_070_400_000) as u64) << 22) + self.stage.serial()).to_string()
+        ((((self.stage.now().timestamp_millis() - 1_420_070_400_000) as u64) << 22)
+            + self.stage.serial())
+        .to_string()
     }
 
     fn member(&self, who: u32) -> Value {
@@ -107,7 +119,11 @@ impl FakeDiscord {
 
     pub fn interaction(&self, kind: u64, who: u32, from: &Shown, data: Value) -> Value {
         let (id, channel) = (self.snowflake(), (100 + from.channel).to_string());
-        let parent = self.state().thread_channels.get(&from.channel).map(|parent| (100 + parent).to_string());
+        let parent = self
+            .state()
+            .thread_channels
+            .get(&from.channel)
+            .map(|parent| (100 + parent).to_string());
         let mut interaction = json!({
             "id": id, "application_id": APPLICATION, "type": kind, "token": format!("token{id}"), "data": data,
             "guild_id": GUILD, "channel_id": channel, "member": self.member(who),
@@ -120,23 +136,45 @@ impl FakeDiscord {
             fields.insert("user".to_owned(), user);
         }
         if !from.raw.is_null() {
-            interaction["message"] =
-                with(from.raw.clone(), json!({"id": from.id, "flags": if from.is_private { 64 } else { 0 }}));
+            interaction["message"] = with(
+                from.raw.clone(),
+                json!({"id": from.id, "flags": if from.is_private { 64 } else { 0 }}),
+            );
         }
-        self.state()
-            .sent
-            .insert(format!("token{id}"), Sent { who, from: from.clone(), kind, at: self.stage.now(), response: None });
+        self.state().sent.insert(
+            format!("token{id}"),
+            Sent {
+                who,
+                from: from.clone(),
+                kind,
+                at: self.stage.now(),
+                response: None,
+            },
+        );
         interaction
     }
 
     /// Sends a body to the server's HTTP endpoint, signed as `signed` and dated `age` seconds ago.
     pub async fn send_signed(&self, body: &str, signed: &str, age: i64) -> reqwest::Response {
-        self.signed(self.server_url.get().unwrap(), body, signed, age).send().await.unwrap()
+        self.signed(self.server_url.get().unwrap(), body, signed, age)
+            .send()
+            .await
+            .unwrap()
     }
 
-    pub fn signed(&self, server_url: &str, body: &str, signed: &str, age: i64) -> reqwest::RequestBuilder {
+    pub fn signed(
+        &self,
+        server_url: &str,
+        body: &str,
+        signed: &str,
+        age: i64,
+    ) -> reqwest::RequestBuilder {
         let timestamp = self.stage.now().timestamp() - age;
-        let signature = hex::encode(key().sign(format!("{timestamp}{signed}").as_bytes()).to_bytes());
+        let signature = hex::encode(
+            key()
+                .sign(format!("{timestamp}{signed}").as_bytes())
+                .to_bytes(),
+        );
         let request = http().post(format!("{server_url}/discord/interactions"));
         request
             .header("x-signature-timestamp", timestamp)
@@ -149,33 +187,62 @@ impl FakeDiscord {
         let token = text(&interaction["token"]);
         if self.over_http {
             let body = interaction.to_string();
-            let response: Value =
-                self.send_signed(&body, &body, 0).await.error_for_status().unwrap().json().await.unwrap();
-            self.stage.record("discord", "POST", &format!("/api/v10/interactions/1/{token}/callback"), &response);
+            let response: Value = self
+                .send_signed(&body, &body, 0)
+                .await
+                .error_for_status()
+                .unwrap()
+                .json()
+                .await
+                .unwrap();
+            self.stage.record(
+                "discord",
+                "POST",
+                &format!("/api/v10/interactions/1/{token}/callback"),
+                &response,
+            );
             self.respond(token, &response).unwrap();
         } else {
-            self.gateway.dispatch("INTERACTION_CREATE", interaction.clone());
+            self.gateway
+                .dispatch("INTERACTION_CREATE", interaction.clone());
         }
         self.response_to(interaction).await
     }
 
     pub async fn response_to(&self, interaction: &Value) -> Value {
-        eventually("a response", async || self.state().sent[text(&interaction["token"])].response.clone()).await
+        eventually("a response", async || {
+            self.state().sent[text(&interaction["token"])]
+                .response
+                .clone()
+        })
+        .await
     }
 
     /// A command's data, typed as the server registered it.
     async fn invocation(&self, name: &str, args: &[(&str, &str)], focused: Option<&str>) -> Value {
-        let commands =
-            eventually("the commands", async || Some(self.state().commands.clone()).filter(Value::is_array)).await;
+        let commands = eventually("the commands", async || {
+            Some(self.state().commands.clone()).filter(Value::is_array)
+        })
+        .await;
         let named = |list: &Value, name: &str| {
-            items(list).find(|it| it["name"] == name).unwrap_or_else(|| panic!("{name} is not registered")).clone()
+            items(list)
+                .find(|it| it["name"] == name)
+                .unwrap_or_else(|| panic!("{name} is not registered"))
+                .clone()
         };
         let (subcommand, mut resolved) = (named(&commands[0]["options"], name), json!({}));
         let mut option = |&(name, value): &(&str, &str)| {
             let definition = named(&subcommand["options"], name);
             assert!(focused != Some(name) || definition["autocomplete"] == true);
-            let id = if definition["type"] == 3 { value } else { value.rsplit(':').next().unwrap() };
-            match (definition["type"].as_u64().unwrap(), value.contains("role:")) {
+            let id = if definition["type"] == 3 {
+                value
+            } else {
+                value.rsplit(':').next().unwrap()
+            };
+            match (
+                definition["type"].as_u64().unwrap(),
+                value.contains("role:"),
+            ) {
                 (9, true) => resolved["roles"][id] = json!({"id": id}),
                 (6 | 9, false) => {
                     let member = self.member(id.parse::<u32>().unwrap() - 200);
@@ -198,8 +265,20 @@ impl FakeDiscord {
         name: &str,
         args: &[(&str, &str)],
     ) -> Vec<(String, String)> {
-        let data = self.invocation(name, args, args.last().map(|(name, _)| *name)).await;
-        let response = self.deliver(&self.interaction(4, who, &Shown { channel, ..Shown::default() }, data)).await;
+        let data = self
+            .invocation(name, args, args.last().map(|(name, _)| *name))
+            .await;
+        let response = self
+            .deliver(&self.interaction(
+                4,
+                who,
+                &Shown {
+                    channel,
+                    ..Shown::default()
+                },
+                data,
+            ))
+            .await;
         items(&response["data"]["choices"])
             .map(|it| (text(&it["name"]).to_owned(), text(&it["value"]).to_owned()))
             .collect()
@@ -210,9 +289,18 @@ impl FakeDiscord {
 impl FakeChat for FakeDiscord {
     fn connect(&self, server_url: &str) -> Vec<(String, String)> {
         self.server_url.set(server_url.to_owned()).unwrap();
-        let key = self.over_http.then(|| ("DISCORD_PUBLIC_KEY", hex::encode(key().verifying_key())));
-        let settings = [("DISCORD_API_URL", self.url.get().unwrap().clone()), ("DISCORD_TOKEN", TOKEN.to_owned())];
-        settings.into_iter().chain(key).map(|(name, value)| (name.to_owned(), value)).collect()
+        let key = self
+            .over_http
+            .then(|| ("DISCORD_PUBLIC_KEY", hex::encode(key().verifying_key())));
+        let settings = [
+            ("DISCORD_API_URL", self.url.get().unwrap().clone()),
+            ("DISCORD_TOKEN", TOKEN.to_owned()),
+        ];
+        settings
+            .into_iter()
+            .chain(key)
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect()
     }
 
     fn channel(&self, number: u32) -> String {
@@ -235,11 +323,20 @@ impl FakeChat for FakeDiscord {
         let live = limits::live_text(&message.text);
         live.contains("@everyone")
             || live.contains("@here")
-            || live.split("](").skip(1).any(|rest| rest.split(')').next().unwrap().contains(host))
+            || live
+                .split("](")
+                .skip(1)
+                .any(|rest| rest.split(')').next().unwrap().contains(host))
     }
 
     async fn press(&self, who: u32, message: &Shown, button: &str) {
-        self.deliver(&self.interaction(3, who, message, json!({"custom_id": button, "component_type": 2}))).await;
+        self.deliver(&self.interaction(
+            3,
+            who,
+            message,
+            json!({"custom_id": button, "component_type": 2}),
+        ))
+        .await;
     }
 
     async fn fill(&self, who: u32, modal: &Modal, fields: &[(&str, &str)]) {
@@ -252,18 +349,33 @@ impl FakeChat for FakeDiscord {
             json!({"type": 1, "components": [{"type": 4, "custom_id": input["custom_id"], "value": entered}]})
         };
         let data = json!({"custom_id": modal.raw["custom_id"], "components": items(&modal.raw["components"]).map(row).collect::<Vec<_>>()});
-        self.deliver(&self.interaction(5, who, &modal.from, data)).await;
+        self.deliver(&self.interaction(5, who, &modal.from, data))
+            .await;
     }
 
     async fn command(&self, who: u32, channel: u32, name: &str, args: &[(&str, &str)]) {
         let data = self.invocation(name, args, None).await;
-        self.deliver(&self.interaction(2, who, &Shown { channel, ..Shown::default() }, data)).await;
+        self.deliver(&self.interaction(
+            2,
+            who,
+            &Shown {
+                channel,
+                ..Shown::default()
+            },
+            data,
+        ))
+        .await;
     }
 
     async fn delete(&self, message: &Shown) {
-        self.stage.state().messages.retain(|other| other.id != message.id);
-        self.gateway
-            .dispatch("MESSAGE_DELETE", json!({"id": message.id, "channel_id": (100 + message.channel).to_string()}));
+        self.stage
+            .state()
+            .messages
+            .retain(|other| other.id != message.id);
+        self.gateway.dispatch(
+            "MESSAGE_DELETE",
+            json!({"id": message.id, "channel_id": (100 + message.channel).to_string()}),
+        );
     }
 
     fn chatter(&self, channel: u32) {

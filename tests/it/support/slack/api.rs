@@ -22,15 +22,27 @@ use crate::support::{
 /// Small, so that every search has to follow cursors.
 const HISTORY_PAGE: usize = 2;
 
-pub async fn call(State(slack): State<Arc<FakeSlack>>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+pub async fn call(
+    State(slack): State<Arc<FakeSlack>>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     if let Some(id) = uri.path().strip_prefix("/upload/") {
         slack.files.lock().unwrap().get_mut(id).unwrap().1 = body.to_vec();
         return format!("OK - {}", body.len()).into_response();
     }
-    let query: HashMap<String, String> = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
-    let args = if body.is_empty() { json!(query) } else { serde_json::from_slice(&body).unwrap() };
+    let query: HashMap<String, String> =
+        serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
+    let args = if body.is_empty() {
+        json!(query)
+    } else {
+        serde_json::from_slice(&body).unwrap()
+    };
     slack.stage.record("slack", "POST", uri.path(), &args);
-    let token = headers.get("authorization").map_or("", |value| value.to_str().unwrap().trim_start_matches("Bearer "));
+    let token = headers.get("authorization").map_or("", |value| {
+        value.to_str().unwrap().trim_start_matches("Bearer ")
+    });
     let method = uri.path().trim_start_matches("/api/");
     let call = match method {
         "chat.postMessage" => Call::Post,
@@ -40,12 +52,18 @@ pub async fn call(State(slack): State<Arc<FakeSlack>>, uri: Uri, headers: Header
     };
     let refusal = |code: &str| Json(json!({"ok": false, "error": code}));
     match slack.stage.arrive(call, number(&args["channel"])) {
-        Some(Trouble::Throttle(seconds)) => {
-            (StatusCode::TOO_MANY_REQUESTS, [("retry-after", seconds)], refusal("ratelimited")).into_response()
-        }
+        Some(Trouble::Throttle(seconds)) => (
+            StatusCode::TOO_MANY_REQUESTS,
+            [("retry-after", seconds)],
+            refusal("ratelimited"),
+        )
+            .into_response(),
         Some(Trouble::Unavailable) => refusal("service_unavailable").into_response(),
         trouble => {
-            let effect = || match slack.authorise(method, token).and_then(|()| slack.apply(method, token, &args)) {
+            let effect = || match slack
+                .authorise(method, token)
+                .and_then(|()| slack.apply(method, token, &args))
+            {
                 Ok(reply) => (
                     [("x-oauth-scopes", slack.scopes.lock().unwrap().join(","))],
                     Json(with(reply, json!({"ok": true}))),
@@ -61,7 +79,13 @@ pub async fn call(State(slack): State<Arc<FakeSlack>>, uri: Uri, headers: Header
 impl FakeSlack {
     fn authorise(&self, method: &str, token: &str) -> Result<(), &'static str> {
         let scope = match method {
-            "apps.connections.open" => return if token == self.secret("xapp") { Ok(()) } else { Err("invalid_auth") },
+            "apps.connections.open" => {
+                return if token == self.secret("xapp") {
+                    Ok(())
+                } else {
+                    Err("invalid_auth")
+                };
+            }
             _ if method.starts_with("/actions/") => return Ok(()),
             _ if method.starts_with("chat.") => "chat:write",
             "conversations.history" | "conversations.replies" => "channels:history",
@@ -78,11 +102,25 @@ impl FakeSlack {
         if *self.revoked.lock().unwrap() {
             return Err("token_revoked");
         }
-        let granted = scope.is_empty() || self.scopes.lock().unwrap().iter().any(|granted| granted == scope);
-        if granted { Ok(()) } else { Err("missing_scope") }
+        let granted = scope.is_empty()
+            || self
+                .scopes
+                .lock()
+                .unwrap()
+                .iter()
+                .any(|granted| granted == scope);
+        if granted {
+            Ok(())
+        } else {
+            Err("missing_scope")
+        }
     }
 
-    fn within_limits(&self, what: &str, result: Result<(), &'static str>) -> Result<(), &'static str> {
+    fn within_limits(
+        &self,
+        what: &str,
+        result: Result<(), &'static str>,
+    ) -> Result<(), &'static str> {
         result.inspect_err(|code| self.stage.violation(format!("{what}: {code}")))
     }
 
@@ -105,40 +143,75 @@ impl FakeSlack {
                 let id = self.next_ts();
                 let thread = args["thread_ts"].as_str().map(str::to_owned);
                 let mut state = self.stage.state();
-                if thread.as_ref().is_some_and(|thread| state.messages.iter().all(|message| message.id != *thread)) {
+                if thread.as_ref().is_some_and(|thread| {
+                    state.messages.iter().all(|message| message.id != *thread)
+                }) {
                     return Err("thread_not_found");
                 }
-                let raw = with(args.clone(), json!({"ts": id, "bot_id": "B1", "team": workspace}));
-                state.messages.push(Shown { id: id.clone(), channel, thread, ..limits::seen(&raw) });
+                let raw = with(
+                    args.clone(),
+                    json!({"ts": id, "bot_id": "B1", "team": workspace}),
+                );
+                state.messages.push(Shown {
+                    id: id.clone(),
+                    channel,
+                    thread,
+                    ..limits::seen(&raw)
+                });
                 Ok(json!({"ts": id, "channel": args["channel"]}))
             }
             "chat.update" => {
                 let mut state = self.stage.state();
-                let is_it = |message: &&mut Shown| message.channel == channel && args["ts"] == message.id;
-                let message = state.messages.iter_mut().find(is_it).ok_or("message_not_found")?;
-                let Shown { text, buttons, raw, .. } = limits::seen(&with(message.raw.clone(), args.clone()));
+                let is_it =
+                    |message: &&mut Shown| message.channel == channel && args["ts"] == message.id;
+                let message = state
+                    .messages
+                    .iter_mut()
+                    .find(is_it)
+                    .ok_or("message_not_found")?;
+                let Shown {
+                    text, buttons, raw, ..
+                } = limits::seen(&with(message.raw.clone(), args.clone()));
                 (message.text, message.buttons, message.raw) = (text, buttons, raw);
                 Ok(json!({"ts": args["ts"]}))
             }
             "conversations.history" | "conversations.replies" => Ok(self.history(channel, args)),
-            "conversations.info" => {
-                Ok(json!({"channel": {"id": args["channel"], "name": "decisions", "is_member": !is_closed}}))
+            "conversations.info" => Ok(
+                json!({"channel": {"id": args["channel"], "name": "decisions", "is_member": !is_closed}}),
+            ),
+            "conversations.open" => {
+                Ok(json!({"channel": {"id": format!("D{}", DIRECT + number(&args["users"]))}}))
             }
-            "conversations.open" => Ok(json!({"channel": {"id": format!("D{}", DIRECT + number(&args["users"]))}})),
             "files.getUploadURLExternal" => {
                 self.within_limits(
                     method,
-                    if fits(&args["alt_txt"], 1000) { Ok(()) } else { Err("alt_txt_too_large") },
+                    if fits(&args["alt_txt"], 1000) {
+                        Ok(())
+                    } else {
+                        Err("alt_txt_too_large")
+                    },
                 )?;
                 let id = format!("F{}", self.stage.serial());
-                self.files.lock().unwrap().insert(id.clone(), (args.clone(), Vec::new()));
-                Ok(json!({"file_id": id, "upload_url": format!("{}/upload/{id}", self.url.get().unwrap())}))
+                self.files
+                    .lock()
+                    .unwrap()
+                    .insert(id.clone(), (args.clone(), Vec::new()));
+                Ok(
+                    json!({"file_id": id, "upload_url": format!("{}/upload/{id}", self.url.get().unwrap())}),
+                )
             }
             "files.completeUploadExternal" => {
-                let (ticket, bytes) =
-                    self.files.lock().unwrap().remove(text(&args["files"][0]["id"])).ok_or("file_not_found")?;
+                let (ticket, bytes) = self
+                    .files
+                    .lock()
+                    .unwrap()
+                    .remove(text(&args["files"][0]["id"]))
+                    .ok_or("file_not_found")?;
                 assert_eq!(ticket["length"], bytes.len().to_string());
-                let (id, image) = (self.next_ts(), Some((bytes, text(&ticket["alt_txt"]).to_owned())));
+                let (id, image) = (
+                    self.next_ts(),
+                    Some((bytes, text(&ticket["alt_txt"]).to_owned())),
+                );
                 let raw = json!({"ts": id, "files": [{"name": ticket["filename"]}]});
                 self.stage.state().messages.push(Shown {
                     id,
@@ -151,29 +224,48 @@ impl FakeSlack {
             }
             "conversations.members" => Ok(json!({"members": ["U1", "U6"]})),
             "usergroups.users.list" => {
-                let members =
-                    self.stage.state().groups.get(&number(&args["usergroup"])).cloned().ok_or("no_such_subteam")?;
-                Ok(json!({"users": members.iter().map(|who| format!("U{who}")).collect::<Vec<_>>()}))
+                let members = self
+                    .stage
+                    .state()
+                    .groups
+                    .get(&number(&args["usergroup"]))
+                    .cloned()
+                    .ok_or("no_such_subteam")?;
+                Ok(
+                    json!({"users": members.iter().map(|who| format!("U{who}")).collect::<Vec<_>>()}),
+                )
             }
             "views.open" => {
                 self.within_limits(method, limits::modal(&args["view"]))?;
-                let trigger = self.triggers.lock().unwrap().remove(args["trigger_id"].as_str().unwrap_or_default());
+                let trigger = self
+                    .triggers
+                    .lock()
+                    .unwrap()
+                    .remove(args["trigger_id"].as_str().unwrap_or_default());
                 let (from, pulled_at) = trigger.ok_or("exchanged_trigger_id")?;
                 if (self.stage.now() - pulled_at).num_seconds() >= 3 {
                     return Err("expired_trigger_id");
                 }
-                self.stage.state().modals.push_back(Modal { from, raw: args["view"].clone() });
+                self.stage.state().modals.push_back(Modal {
+                    from,
+                    raw: args["view"].clone(),
+                });
                 Ok(json!({}))
             }
             "views.publish" => {
                 self.within_limits(method, limits::home(&args["view"]))?;
-                self.homes.lock().unwrap().insert(number(&args["user_id"]), limits::seen(&args["view"]));
+                self.homes
+                    .lock()
+                    .unwrap()
+                    .insert(number(&args["user_id"]), limits::seen(&args["view"]));
                 Ok(json!({}))
             }
             "chat.postEphemeral" => self.whisper(&args["user"], channel, args),
             _ => {
-                let (who, channel) =
-                    method.strip_prefix("/actions/").and_then(|rest| rest.split_once('/')).ok_or("unknown_method")?;
+                let (who, channel) = method
+                    .strip_prefix("/actions/")
+                    .and_then(|rest| rest.split_once('/'))
+                    .ok_or("unknown_method")?;
                 self.whisper(&json!(who), number(&json!(channel)), args)
             }
         }
@@ -182,7 +274,11 @@ impl FakeSlack {
     fn whisper(&self, who: &Value, channel: u32, message: &Value) -> Result<Value, &'static str> {
         self.stage.whisper(
             number(who),
-            Shown { channel, replaces: message["replace_original"] == true, ..limits::seen(message) },
+            Shown {
+                channel,
+                replaces: message["replace_original"] == true,
+                ..limits::seen(message)
+            },
         );
         Ok(json!({}))
     }
@@ -196,9 +292,21 @@ impl FakeSlack {
                 && message.id.as_str() >= oldest
                 && !state.history_lags
         };
-        let all: Vec<&Value> = state.messages.iter().rev().filter(listed).map(|message| &message.raw).collect();
-        let from: usize = args["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
-        let next = if from + HISTORY_PAGE < all.len() { (from + HISTORY_PAGE).to_string() } else { String::new() };
+        let all: Vec<&Value> = state
+            .messages
+            .iter()
+            .rev()
+            .filter(listed)
+            .map(|message| &message.raw)
+            .collect();
+        let from: usize = args["cursor"]
+            .as_str()
+            .map_or(0, |cursor| cursor.parse().unwrap());
+        let next = if from + HISTORY_PAGE < all.len() {
+            (from + HISTORY_PAGE).to_string()
+        } else {
+            String::new()
+        };
         json!({"messages": all.iter().skip(from).take(HISTORY_PAGE).collect::<Vec<_>>(), "response_metadata": {"next_cursor": next}})
     }
 }

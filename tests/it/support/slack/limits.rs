@@ -23,7 +23,10 @@ fn objects<'a>(node: &'a Value, found: &mut Vec<&'a Value>) {
 fn of_type<'a>(node: &'a Value, kind: &str) -> Vec<&'a Value> {
     let mut found = Vec::new();
     objects(node, &mut found);
-    found.into_iter().filter(|object| object["type"] == kind).collect()
+    found
+        .into_iter()
+        .filter(|object| object["type"] == kind)
+        .collect()
 }
 
 fn distinct(items: &Value, field: &str) -> bool {
@@ -37,18 +40,31 @@ fn distinct(items: &Value, field: &str) -> bool {
 }
 
 fn blocks(blocks: &Value, most: usize) -> bool {
-    let all = |kind: &str, rule: &dyn Fn(&Value) -> bool| of_type(blocks, kind).into_iter().all(rule);
+    let all =
+        |kind: &str, rule: &dyn Fn(&Value) -> bool| of_type(blocks, kind).into_iter().all(rule);
     (1..=most).contains(&count(blocks))
         && distinct(blocks, "block_id")
-        && all("mrkdwn", &|it| fits(&it["text"], 3000) && it["verbatim"] == true)
+        && all("mrkdwn", &|it| {
+            fits(&it["text"], 3000) && it["verbatim"] == true
+        })
         && all("context", &|it| (1..=10).contains(&count(&it["elements"])))
-        && all("actions", &|it| (1..=25).contains(&count(&it["elements"])) && distinct(&it["elements"], "action_id"))
-        && all("button", &|it| fits(&it["text"]["text"], 75) && fits(&it["value"], 2000))
-        && all("plain_text_input", &|it| it["max_length"].as_u64().is_none_or(|length| length <= 3000))
+        && all("actions", &|it| {
+            (1..=25).contains(&count(&it["elements"])) && distinct(&it["elements"], "action_id")
+        })
+        && all("button", &|it| {
+            fits(&it["text"]["text"], 75) && fits(&it["value"], 2000)
+        })
+        && all("plain_text_input", &|it| {
+            it["max_length"]
+                .as_u64()
+                .is_none_or(|length| length <= 3000)
+        })
         && all("static_select", &|it| {
             let options = it["options"].as_array().unwrap();
             (1..=100).contains(&options.len())
-                && options.iter().all(|it| fits(&it["text"]["text"], 75) && fits(&it["value"], 150))
+                && options
+                    .iter()
+                    .all(|it| fits(&it["text"]["text"], 75) && fits(&it["value"], 150))
         })
 }
 
@@ -65,26 +81,65 @@ pub fn message(method: &str, message: &Value) -> Result<(), &'static str> {
 }
 
 pub fn modal(view: &Value) -> Result<(), &'static str> {
-    let labelled = ["title", "submit", "close"].iter().all(|part| fits(&view[part]["text"], 24));
+    let labelled = ["title", "submit", "close"]
+        .iter()
+        .all(|part| fits(&view[part]["text"], 24));
     let carried = fits(&view["callback_id"], 255) && fits(&view["private_metadata"], 3000);
-    if labelled && carried && blocks(&view["blocks"], 100) { Ok(()) } else { Err("invalid_arguments") }
+    if labelled && carried && blocks(&view["blocks"], 100) {
+        Ok(())
+    } else {
+        Err("invalid_arguments")
+    }
 }
 
 pub fn home(view: &Value) -> Result<(), &'static str> {
-    if view["type"] == "home" && blocks(&view["blocks"], 100) { Ok(()) } else { Err("invalid_arguments") }
+    if view["type"] == "home" && blocks(&view["blocks"], 100) {
+        Ok(())
+    } else {
+        Err("invalid_arguments")
+    }
 }
 
 pub fn seen(message: &Value) -> Shown {
-    let shown: Vec<&str> = of_type(&message["blocks"], "mrkdwn").into_iter().map(|it| text(&it["text"])).collect();
+    let shown: Vec<&str> = of_type(&message["blocks"], "mrkdwn")
+        .into_iter()
+        .map(|it| text(&it["text"]))
+        .collect();
     let shown = shown.join("\n");
     let live = format!("{shown} {}", text(&message["text"]));
-    let tokens = live.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
-    let pings = tokens.filter(|token| token.starts_with(['@', '!']) && !token.starts_with("!date^"));
-    let mut pinged: Vec<String> =
-        pings.map(|token| format!("slack:{}", token.trim_start_matches('@').trim_start_matches("!subteam^"))).collect();
+    let tokens = live
+        .split('<')
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('>')?.0));
+    let pings =
+        tokens.filter(|token| token.starts_with(['@', '!']) && !token.starts_with("!date^"));
+    let mut pinged: Vec<String> = pings
+        .map(|token| {
+            format!(
+                "slack:{}",
+                token
+                    .trim_start_matches('@')
+                    .trim_start_matches("!subteam^")
+            )
+        })
+        .collect();
     pinged.sort();
     pinged.dedup();
-    let button = |it: &Value| (text(&it["text"]["text"]).to_owned(), text(&it["value"]).to_owned());
-    let buttons = of_type(&message["blocks"], "button").into_iter().map(button).collect();
-    Shown { text: shown, buttons, pinged, raw: message.clone(), ..Shown::default() }
+    let button = |it: &Value| {
+        (
+            text(&it["text"]["text"]).to_owned(),
+            text(&it["value"]).to_owned(),
+        )
+    };
+    let buttons = of_type(&message["blocks"], "button")
+        .into_iter()
+        .map(button)
+        .collect();
+    Shown {
+        text: shown,
+        buttons,
+        pinged,
+        raw: message.clone(),
+        ..Shown::default()
+    }
 }

@@ -42,7 +42,9 @@ pub struct FakeSlack {
 }
 
 pub fn number(id: &Value) -> u32 {
-    id.as_str().and_then(|id| id.get(1..)?.parse().ok()).unwrap_or_default()
+    id.as_str()
+        .and_then(|id| id.get(1..)?.parse().ok())
+        .unwrap_or_default()
 }
 
 impl FakeSlack {
@@ -51,7 +53,9 @@ impl FakeSlack {
         let acks: Arc<Mutex<Vec<Value>>> = Arc::default();
         let heard = acks.clone();
         let script = move |frame: Value| match frame {
-            Value::Null => vec![Order::Send(json!({"type": "hello", "num_connections": 1}).to_string())],
+            Value::Null => vec![Order::Send(
+                json!({"type": "hello", "num_connections": 1}).to_string(),
+            )],
             ack => {
                 heard.lock().unwrap().push(ack);
                 Vec::new()
@@ -63,7 +67,9 @@ impl FakeSlack {
             homes: Mutex::default(),
             files: Mutex::default(),
             acks,
-            scopes: Mutex::new(serde_json::from_value(manifest["oauth_config"]["scopes"]["bot"].clone()).unwrap()),
+            scopes: Mutex::new(
+                serde_json::from_value(manifest["oauth_config"]["scopes"]["bot"].clone()).unwrap(),
+            ),
             revoked: Mutex::default(),
             response_host: Mutex::default(),
             stage,
@@ -72,12 +78,26 @@ impl FakeSlack {
             server_url: OnceLock::new(),
             triggers: Mutex::default(),
         });
-        slack.url.set(serve(axum::Router::new().fallback(api::call).with_state(slack.clone())).await).unwrap();
+        slack
+            .url
+            .set(
+                serve(
+                    axum::Router::new()
+                        .fallback(api::call)
+                        .with_state(slack.clone()),
+                )
+                .await,
+            )
+            .unwrap();
         slack
     }
 
     fn next_ts(&self) -> String {
-        format!("{}.{:06}", self.stage.now().timestamp(), self.stage.serial())
+        format!(
+            "{}.{:06}",
+            self.stage.now().timestamp(),
+            self.stage.serial()
+        )
     }
 
     pub fn secret(&self, kind: &str) -> String {
@@ -86,25 +106,49 @@ impl FakeSlack {
 
     /// Sends a body to the server's HTTP endpoint, signed with `secret` and dated `age` seconds ago.
     pub async fn send_signed(&self, body: String, secret: &str, age: i64) -> reqwest::Response {
-        self.signed(self.server_url.get().unwrap(), body, secret, age).send().await.unwrap()
+        self.signed(self.server_url.get().unwrap(), body, secret, age)
+            .send()
+            .await
+            .unwrap()
     }
 
-    pub fn signed(&self, server_url: &str, body: String, secret: &str, age: i64) -> reqwest::RequestBuilder {
+    pub fn signed(
+        &self,
+        server_url: &str,
+        body: String,
+        secret: &str,
+        age: i64,
+    ) -> reqwest::RequestBuilder {
         let timestamp = Utc::now().timestamp() - age;
         let mut mac = Hmac::<sha2::Sha256>::new_from_slice(secret.as_bytes()).unwrap();
         mac.update(format!("v0:{timestamp}:{body}").as_bytes());
-        let kind = if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" };
-        let request = http().post(format!("{server_url}/slack/events")).header("content-type", kind);
+        let kind = if body.starts_with('{') {
+            "application/json"
+        } else {
+            "application/x-www-form-urlencoded"
+        };
+        let request = http()
+            .post(format!("{server_url}/slack/events"))
+            .header("content-type", kind);
         let signature = format!("v0={}", hex::encode(mac.finalize().into_bytes()));
-        request.header("x-slack-request-timestamp", timestamp).header("x-slack-signature", signature).body(body)
+        request
+            .header("x-slack-request-timestamp", timestamp)
+            .header("x-slack-signature", signature)
+            .body(body)
     }
 
     /// Sends an envelope, and returns its acknowledgement.
     pub async fn exchange_on(&self, connection: usize, envelope: &Value) -> Value {
-        assert!(self.sockets.order_on(connection, Order::Send(envelope.to_string())), "the connection is closed");
+        assert!(
+            self.sockets
+                .order_on(connection, Order::Send(envelope.to_string())),
+            "the connection is closed"
+        );
         eventually("an acknowledgement", async || {
             let mut acks = self.acks.lock().unwrap();
-            acks.iter().position(|ack| ack["envelope_id"] == envelope["envelope_id"]).map(|index| acks.remove(index))
+            acks.iter()
+                .position(|ack| ack["envelope_id"] == envelope["envelope_id"])
+                .map(|index| acks.remove(index))
         })
         .await
     }
@@ -114,12 +158,13 @@ impl FakeSlack {
         let ack = if self.socket_mode {
             let accepts = kind == "slash_commands" || payload["type"] == "view_submission";
             let id = format!("envelope-{}", self.stage.serial());
-            let envelope =
-                json!({"envelope_id": id, "type": kind, "payload": payload, "accepts_response_payload": accepts});
+            let envelope = json!({"envelope_id": id, "type": kind, "payload": payload, "accepts_response_payload": accepts});
             self.exchange_on(self.sockets.opened() - 1, &envelope).await["payload"].clone()
         } else {
             let body = match kind {
-                "interactive" => serde_urlencoded::to_string([("payload", payload.to_string())]).unwrap(),
+                "interactive" => {
+                    serde_urlencoded::to_string([("payload", payload.to_string())]).unwrap()
+                }
                 "slash_commands" => serde_urlencoded::to_string(payload).unwrap(),
                 _ => payload.to_string(),
             };
@@ -135,7 +180,10 @@ impl FakeSlack {
 
     fn interaction(&self, kind: &str, who: u32, from: &Shown) -> Value {
         let trigger = format!("trigger-{}", self.stage.serial());
-        self.triggers.lock().unwrap().insert(trigger.clone(), (from.clone(), self.stage.now()));
+        self.triggers
+            .lock()
+            .unwrap()
+            .insert(trigger.clone(), (from.clone(), self.stage.now()));
         let home = if who >= 90 { "TGUEST" } else { &self.team };
         json!({
             "type": kind, "api_app_id": "A1", "trigger_id": trigger, "enterprise": null,
@@ -144,15 +192,30 @@ impl FakeSlack {
     }
 
     pub fn click_payload(&self, who: u32, message: &Shown, button: &str) -> Value {
-        let channel = format!("{}{}", if message.channel > super::DIRECT { "D" } else { "C" }, message.channel);
-        let host = self.response_host.lock().unwrap().clone().unwrap_or_else(|| self.url.get().unwrap().clone());
+        let channel = format!(
+            "{}{}",
+            if message.channel > super::DIRECT {
+                "D"
+            } else {
+                "C"
+            },
+            message.channel
+        );
+        let host = self
+            .response_host
+            .lock()
+            .unwrap()
+            .clone()
+            .unwrap_or_else(|| self.url.get().unwrap().clone());
         let fields = json!({
             "channel": {"id": channel}, "message": message.raw, "response_url": format!("{host}/actions/U{who}/{channel}"),
             "container": {"type": "message", "message_ts": message.id, "channel_id": channel, "is_ephemeral": message.is_private},
             "actions": [{"type": "button", "block_id": "b", "action_id": "a", "value": button}],
         });
         let fields = match message.raw["type"].as_str() {
-            Some("home") => json!({"container": {"type": "view"}, "view": message.raw, "actions": fields["actions"]}),
+            Some("home") => {
+                json!({"container": {"type": "view"}, "view": message.raw, "actions": fields["actions"]})
+            }
             _ => fields,
         };
         super::with(self.interaction("block_actions", who, message), fields)
@@ -160,7 +223,10 @@ impl FakeSlack {
 
     /// Types the text after `/yourcall`, as Slack would send it.
     pub async fn typed(&self, who: u32, channel: u32, text: &str) {
-        let from = Shown { channel, ..Shown::default() };
+        let from = Shown {
+            channel,
+            ..Shown::default()
+        };
         let payload = json!({
             "command": "/yourcall", "text": text, "team_id": self.team, "user_id": format!("U{who}"),
             "user_name": format!("person{who}"), "channel_id": format!("C{channel}"),
@@ -169,8 +235,18 @@ impl FakeSlack {
         });
         let ack = self.deliver("slash_commands", &payload).await;
         if !ack.is_null() {
-            assert_eq!((&ack["response_type"], limits::message("", &ack)), (&json!("ephemeral"), Ok(())), "{ack}");
-            self.stage.whisper(who, Shown { channel, ..limits::seen(&ack) });
+            assert_eq!(
+                (&ack["response_type"], limits::message("", &ack)),
+                (&json!("ephemeral"), Ok(())),
+                "{ack}"
+            );
+            self.stage.whisper(
+                who,
+                Shown {
+                    channel,
+                    ..limits::seen(&ack)
+                },
+            );
         }
     }
 
@@ -187,12 +263,19 @@ impl FakeSlack {
 impl FakeChat for FakeSlack {
     fn connect(&self, server_url: &str) -> Vec<(String, String)> {
         self.server_url.set(server_url.to_owned()).unwrap();
-        let (name, kind) =
-            if self.socket_mode { ("SLACK_APP_TOKEN", "xapp") } else { ("SLACK_SIGNING_SECRET", "signing") };
+        let (name, kind) = if self.socket_mode {
+            ("SLACK_APP_TOKEN", "xapp")
+        } else {
+            ("SLACK_SIGNING_SECRET", "signing")
+        };
         let api_url = format!("{}/api", self.url.get().unwrap());
-        [("SLACK_API_URL", api_url), ("SLACK_BOT_TOKEN", self.secret("xoxb")), (name, self.secret(kind))]
-            .map(|(name, value)| (name.to_owned(), value))
-            .into()
+        [
+            ("SLACK_API_URL", api_url),
+            ("SLACK_BOT_TOKEN", self.secret("xoxb")),
+            (name, self.secret(kind)),
+        ]
+        .map(|(name, value)| (name.to_owned(), value))
+        .into()
     }
 
     fn channel(&self, number: u32) -> String {
@@ -213,46 +296,78 @@ impl FakeChat for FakeSlack {
 
     fn is_live(&self, message: &Shown, host: &str) -> bool {
         let all = message.raw.to_string();
-        let mut tokens = all.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
+        let mut tokens = all
+            .split('<')
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once('>')?.0));
         tokens.any(|token| {
-            ["!channel", "!here", "!everyone"].contains(&token) || token.contains(host) && token.contains('|')
+            ["!channel", "!here", "!everyone"].contains(&token)
+                || token.contains(host) && token.contains('|')
         })
     }
 
     async fn press(&self, who: u32, message: &Shown, button: &str) {
-        self.deliver("interactive", &self.click_payload(who, message, button)).await;
+        self.deliver("interactive", &self.click_payload(who, message, button))
+            .await;
     }
 
     async fn fill(&self, who: u32, modal: &Modal, fields: &[(&str, &str)]) {
         let mut view = modal.raw.clone();
-        for block in modal.raw["blocks"].as_array().unwrap().iter().filter(|block| block["type"] == "input") {
+        for block in modal.raw["blocks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|block| block["type"] == "input")
+        {
             let element = &block["element"];
-            let entered = fields.iter().find(|(name, _)| block["block_id"] == *name).map(|(_, value)| *value);
-            let entered = entered.or(element["initial_value"].as_str()).filter(|value| !value.is_empty());
+            let entered = fields
+                .iter()
+                .find(|(name, _)| block["block_id"] == *name)
+                .map(|(_, value)| *value);
+            let entered = entered
+                .or(element["initial_value"].as_str())
+                .filter(|value| !value.is_empty());
             let offered = |number: &str| {
                 let mut options = element["options"].as_array().unwrap().iter();
                 options
-                    .find(|it| it["text"]["text"].as_str().unwrap().starts_with(&format!("{number}.")))
+                    .find(|it| {
+                        it["text"]["text"]
+                            .as_str()
+                            .unwrap()
+                            .starts_with(&format!("{number}."))
+                    })
                     .unwrap()
                     .clone()
             };
-            view["state"]["values"][block["block_id"].as_str().unwrap()][element["action_id"].as_str().unwrap()] =
-                match element["type"].as_str().unwrap() {
-                    "plain_text_input" => {
-                        json!({"type": "plain_text_input", "value": entered})
-                    }
-                    "multi_static_select" => {
-                        json!({"selected_options": entered.iter().flat_map(|it| it.split(", ")).map(offered).collect::<Vec<_>>()})
-                    }
-                    kind => json!({"type": kind, "selected_option": entered.map(offered)}),
-                };
+            view["state"]["values"][block["block_id"].as_str().unwrap()]
+                [element["action_id"].as_str().unwrap()] = match element["type"].as_str().unwrap() {
+                "plain_text_input" => {
+                    json!({"type": "plain_text_input", "value": entered})
+                }
+                "multi_static_select" => {
+                    json!({"selected_options": entered.iter().flat_map(|it| it.split(", ")).map(offered).collect::<Vec<_>>()})
+                }
+                kind => json!({"type": kind, "selected_option": entered.map(offered)}),
+            };
         }
         view["app_installed_team_id"] = self.team.as_str().into();
-        let payload = super::with(self.interaction("view_submission", who, &modal.from), json!({"view": view}));
+        let payload = super::with(
+            self.interaction("view_submission", who, &modal.from),
+            json!({"view": view}),
+        );
         let ack = self.deliver("interactive", &payload).await;
         for (block, error) in ack["errors"].as_object().into_iter().flatten() {
-            assert!(view["state"]["values"][block].is_object(), "an error for the unknown block {block}");
-            self.stage.whisper(who, Shown { text: error.as_str().unwrap().to_owned(), ..Shown::default() });
+            assert!(
+                view["state"]["values"][block].is_object(),
+                "an error for the unknown block {block}"
+            );
+            self.stage.whisper(
+                who,
+                Shown {
+                    text: error.as_str().unwrap().to_owned(),
+                    ..Shown::default()
+                },
+            );
         }
     }
 
@@ -261,12 +376,28 @@ impl FakeChat for FakeSlack {
             Some(id) if id.starts_with('C') => format!("<#{id}|general>"),
             Some(id) if id.starts_with('S') => format!("<!subteam^{id}|@ops>"),
             Some(id) => format!("<@{id}|ana>"),
-            None => value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+            None => value
+                .replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;"),
         };
         let argument = |(param, value): &(&str, &str)| {
-            format!(" {} {}", if name == "settings" { param.replace('_', " ") } else { String::new() }, picked(value))
+            format!(
+                " {} {}",
+                if name == "settings" {
+                    param.replace('_', " ")
+                } else {
+                    String::new()
+                },
+                picked(value)
+            )
         };
-        self.typed(who, channel, &(name.to_owned() + &args.iter().map(argument).collect::<String>())).await;
+        self.typed(
+            who,
+            channel,
+            &(name.to_owned() + &args.iter().map(argument).collect::<String>()),
+        )
+        .await;
     }
 
     fn chatter(&self, channel: u32) {
@@ -280,7 +411,10 @@ impl FakeChat for FakeSlack {
     }
 
     async fn delete(&self, message: &Shown) {
-        self.stage.state().messages.retain(|other| other.id != message.id);
+        self.stage
+            .state()
+            .messages
+            .retain(|other| other.id != message.id);
         let channel = format!("C{}", message.channel);
         self.event(
             json!({"type": "message", "subtype": "message_deleted", "channel": channel, "deleted_ts": message.id}),
