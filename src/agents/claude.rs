@@ -10,8 +10,8 @@ use tokio::time::Instant;
 use super::Agent;
 use crate::{
     domain::{
-        Authority, Choice, Deadline, Kind, Recommendation, Request, Scope, State, fingerprint,
-        limits, text,
+        Authority, ChoiceOption, Deadline, Kind, Recommendation, Request, Scope, State,
+        fingerprint, limits, text,
     },
     wire::Decision,
 };
@@ -34,12 +34,12 @@ pub struct Call {
     pub agent: Option<String>,
 }
 
-pub enum Verdict {
+pub enum Permission {
     Allow { input: Value, context: String },
     Deny(String),
 }
 
-impl Verdict {
+impl Permission {
     pub fn failed(error: &anyhow::Error) -> Self {
         Self::Deny(format!(
             "yourcall could not get an answer, so nothing was decided or approved: {}",
@@ -194,12 +194,12 @@ impl Call {
         })
     }
 
-    fn verdict(&self, decisions: &[Decision]) -> Verdict {
+    fn verdict(&self, decisions: &[Decision]) -> Permission {
         if let Some((id, remark)) = decisions
             .iter()
             .find_map(|it| Some((it.id, it.question_back()?)))
         {
-            return Verdict::Deny(format!(
+            return Permission::Deny(format!(
                 "Nothing was decided. About {id}, a person asks: {}\nAsk again, with your reply in the request.",
                 remark.text
             ));
@@ -233,7 +233,7 @@ impl Call {
                     ))
                 })
                 .collect();
-            return Verdict::Deny(format!(
+            return Permission::Deny(format!(
                 "{}. That is not consent: do not assume an answer.{given}",
                 said.join("; ")
             ));
@@ -257,8 +257,8 @@ impl Call {
                 .map(|note| format!("\n{note}"))
                 .unwrap_or_default();
             return match decisions[0].approved {
-                Some(true) => Verdict::Allow { input, context },
-                _ => Verdict::Deny(format!(
+                Some(true) => Permission::Allow { input, context },
+                _ => Permission::Deny(format!(
                     "Not approved: {}. {context}{why}",
                     answers[0].text()
                 )),
@@ -298,7 +298,7 @@ impl Call {
         {
             fields.shift_remove("annotations");
         }
-        Verdict::Allow { input, context }
+        Permission::Allow { input, context }
     }
 
     /// Waits for the answers until `until` or `interrupted`. Cards that are left open are withdrawn, as nothing waits for them.
@@ -307,7 +307,7 @@ impl Call {
         agent: &Agent,
         until: Instant,
         interrupted: impl Future<Output = ()>,
-    ) -> Verdict {
+    ) -> Permission {
         let mut asked: Vec<Decision> = Vec::new();
         let answered = async {
             for request in self.requests(agent)? {
@@ -340,7 +340,7 @@ impl Call {
         };
         match tokio::time::timeout(WITHDRAWAL, try_join_all(asked.iter().map(withdraw))).await {
             Ok(Ok(decisions)) if error.is::<Unanswered>() => self.verdict(&decisions),
-            _ => Verdict::failed(&error),
+            _ => Permission::failed(&error),
         }
     }
 }
@@ -378,10 +378,10 @@ fn choice(question: &Value, common: Request) -> anyhow::Result<Request> {
             .iter()
             .filter_map(|name| option[name].as_str())
             .collect();
-        Choice {
+        ChoiceOption {
             id: (index + 1).to_string(),
             description: Some(description.join("\n")),
-            ..Choice::labelled(&text::shorten(label, limits::LABEL))
+            ..ChoiceOption::labelled(&text::shorten(label, limits::LABEL))
         }
     };
     Ok(Request {

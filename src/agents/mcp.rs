@@ -19,10 +19,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Agent,
-    claude::{Call, Verdict},
+    claude::{Call, Permission},
 };
 use crate::{
-    client::Patience,
+    client::RetryPolicy,
     domain::{self, DecisionId, Memory, Outcome, Request, Scope, Source, State, fingerprint, text},
     wire::{self, Decision, DeliveryState},
 };
@@ -58,7 +58,7 @@ struct ReplyArgs {
 #[derive(Deserialize)]
 struct OutcomeArgs {
     id: DecisionId,
-    result: domain::Verdict,
+    result: domain::OutcomeResult,
     round: Option<u32>,
     detail: Option<String>,
 }
@@ -165,7 +165,7 @@ impl Tools {
         mut arguments: Map<String, Value>,
         dropped: &CancellationToken,
     ) -> anyhow::Result<CallToolResult> {
-        let (client, mut patience) = (&self.agent.client, Patience::new(Some(CONTACT)));
+        let (client, mut patience) = (&self.agent.client, RetryPolicy::new(Some(CONTACT)));
         arguments.retain(|_, value| !value.is_null());
         let seconds = arguments
             .shift_remove("wait_seconds")
@@ -267,7 +267,7 @@ impl Tools {
                         )
                         .await
                     }
-                    Err(error) => Verdict::failed(&error),
+                    Err(error) => Permission::failed(&error),
                 };
                 // Claude Code takes exactly one block of text.
                 return Ok(CallToolResult::success(vec![ContentBlock::text(

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::{
-    client::{self, Client, LONG_POLL, Patience},
+    client::{self, Client, LONG_POLL, RetryPolicy},
     domain::{Request, State},
     wire::{self, Decision},
 };
@@ -25,7 +25,7 @@ pub struct Agent {
 impl Agent {
     /// The request needs an id, since it is sent again if its reply is lost.
     async fn ask(&self, request: &Request, patience: Duration) -> client::Result<Decision> {
-        Patience::new(Some(patience))
+        RetryPolicy::new(Some(patience))
             .persist(|| self.client.ask(request))
             .await
     }
@@ -39,7 +39,7 @@ impl Agent {
                 peek: false,
                 remarks: Some(decision.trail.discussion.len()),
             };
-            let mut patience = Patience::new(None).in_contact();
+            let mut patience = RetryPolicy::new(None).in_contact();
             let read = patience.persist(|| self.client.read(id, query()));
             let Ok(current) = tokio::time::timeout_at(until, read).await else {
                 break;

@@ -1,54 +1,32 @@
 //! The use cases: authorise, load, decide, commit, wake. Nothing else changes state.
 
-mod approvals;
-mod ask;
-mod batches;
-mod cards;
-mod digests;
-mod directory;
-mod editions;
-mod feed;
-mod homes;
-mod in_chat;
-mod learnings;
-mod limiter;
+mod decisions;
 mod memory;
 mod metrics;
-mod overrule;
-mod period;
+mod outbox;
 mod person;
 mod plans;
-mod queue;
 mod random;
-mod read;
-mod removal;
-mod retro;
-mod rounds;
-mod runs;
-mod settle;
+mod reports;
 mod signals;
-mod similar;
 mod teams;
-mod tokens;
-mod visitor;
-mod webhooks;
 
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-pub use batches::Picking;
-pub use cards::{CardOutcome, Picture};
-pub use digests::Recipient;
-pub use homes::HomeKey;
-pub use learnings::Teacher;
-pub use person::Person;
-pub use plans::{Ending, Verdict};
+pub use decisions::batches::Picking;
+pub use memory::learnings::Teacher;
+pub use outbox::cards::{CardOutcome, Picture};
+pub use outbox::webhooks::{AddressPolicy, Reply as WebhookReply};
+pub use person::Author;
+pub use plans::{ModelReply, TurnResult};
+pub use reports::digests::Recipient;
+pub use reports::homes::HomeKey;
 pub use signals::Wakers;
-pub use teams::DEFAULT_TEAM;
-pub use visitor::{Origin, Surface, Visitor};
-pub use webhooks::{AddressPolicy, Reply as WebhookReply};
+pub use teams::chat_context::{ChatContext, Origin, Surface};
+pub use teams::settings::DEFAULT_TEAM;
 
 pub use crate::store::{About, CardJob, Lane, Lease, Page, Part, WebhookId, WebhookJob};
 use crate::{
@@ -76,7 +54,7 @@ pub struct Shared {
     store: Store,
     signals: Arc<signals::Signals>,
     limits: Limits,
-    limiter: limiter::Limiter,
+    limiter: teams::limiter::Limiter,
     pub clock: Arc<dyn Clock>,
     pub addresses: AddressPolicy,
     pub metrics: metrics::Metrics,
@@ -104,7 +82,7 @@ impl App {
                 .await?,
             signals,
             limits: config.limits,
-            limiter: limiter::Limiter::new(config.limits.requests_per_second),
+            limiter: teams::limiter::Limiter::new(config.limits.requests_per_second),
             clock,
             addresses: AddressPolicy::new(config.webhooks.allow_private.clone()),
             metrics: metrics::Metrics::new(),

@@ -1,24 +1,24 @@
 //! Someone who acts, in chat or with a token.
 
-use crate::domain::{Actor, Answer, Caller, Decision, Refusal, Settings, Timestamp};
+use crate::domain::{Answer, Caller, Decision, Person, Refusal, Settings, Timestamp};
 
 #[derive(Clone)]
-pub enum Person {
-    InChat(Actor),
-    WithToken(Caller),
+pub enum Author {
+    Person(Person),
+    Token(Caller),
 }
 
-impl Person {
+impl Author {
     pub(super) fn may_answer(
         &self,
         settings: &Settings,
         decision: &Decision,
     ) -> Result<(), Refusal> {
         match self {
-            Self::InChat(actor) if decision.is_open() => settings.may_answer(decision, actor),
+            Self::Person(actor) if decision.is_open() => settings.may_answer(decision, actor),
             // Changing an answer is for owners, not for whoever it was once handed to.
-            Self::InChat(actor) => settings.permit(&decision.request, actor),
-            Self::WithToken(caller) => settings.may_answer_by_token(&decision.request, caller),
+            Self::Person(actor) => settings.permit(&decision.request, actor),
+            Self::Token(caller) => settings.may_answer_by_token(&decision.request, caller),
         }
     }
 
@@ -30,15 +30,15 @@ impl Person {
         now: Timestamp,
     ) -> Result<(), Refusal> {
         match self {
-            Self::InChat(actor) => decision.answer_as(actor, decision.round, answer, now),
-            Self::WithToken(caller) => {
+            Self::Person(actor) => decision.answer_as(actor, decision.round, answer, now),
+            Self::Token(caller) => {
                 decision.answer(Some(decision.round), answer, &caller.author(), now)
             }
         }
     }
 
-    pub(super) fn actor(&self) -> Option<&Actor> {
-        if let Self::InChat(actor) = self {
+    pub(super) fn actor(&self) -> Option<&Person> {
+        if let Self::Person(actor) = self {
             Some(actor)
         } else {
             None
@@ -47,8 +47,8 @@ impl Person {
 
     pub(super) fn author(&self) -> String {
         match self {
-            Self::InChat(actor) => actor.id.to_string(),
-            Self::WithToken(caller) => caller.author(),
+            Self::Person(actor) => actor.id.to_string(),
+            Self::Token(caller) => caller.author(),
         }
     }
 }

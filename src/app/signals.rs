@@ -8,7 +8,9 @@ use std::{
 
 use tokio::sync::{mpsc, watch};
 
-use super::{HomeKey, directory::Directory, homes::Homes, similar::Precedents};
+use super::{
+    HomeKey, memory::similar::Precedents, reports::homes::Homes, teams::directory::Directory,
+};
 use crate::{
     domain::{DecisionId, Platform, TeamId, plan::PlanId},
     store::{Change, Lane, Record, WebhookId},

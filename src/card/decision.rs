@@ -4,7 +4,8 @@ use super::{
     Action, Block, Button, ButtonId, Card, Role, Span, Target, Tone, gate, markdown, mention, plain,
 };
 use crate::domain::{
-    Choice, Decision, Habit, Kind, Owner, Request, Resolution, Source, State, Status, text,
+    Availability, ChoiceOption, Decision, Habit, Kind, Owner, Request, Resolution, Source, State,
+    text,
 };
 
 /// Phones clip longer labels, and the whole option is in the body.
@@ -270,17 +271,21 @@ pub(super) fn terms(decision: &Decision, asked: &[Owner]) -> Block {
     )
 }
 
-fn option(Decision { request, trail, .. }: &Decision, number: usize, choice: &Choice) -> Block {
+fn option(
+    Decision { request, trail, .. }: &Decision,
+    number: usize,
+    choice: &ChoiceOption,
+) -> Block {
     let mut spans = vec![Span::Bold(request.option_line(number))];
     // Where every option is available, saying so of each is noise.
     let mixed = request
         .options
         .iter()
-        .any(|other| other.status != Status::Available);
+        .any(|other| other.status != Availability::Available);
     spans.extend(match choice.status {
-        Status::Available => mixed.then(|| plain(" · ✓ available")),
-        Status::Unavailable => Some(plain(" · 🚫 not available")),
-        Status::NeedsCredentials => Some(plain(" · 🔑 needs credentials")),
+        Availability::Available => mixed.then(|| plain(" · ✓ available")),
+        Availability::Unavailable => Some(plain(" · 🚫 not available")),
+        Availability::NeedsCredentials => Some(plain(" · 🔑 needs credentials")),
     });
     spans.extend(choice.configured.then(|| plain(" · already configured")));
     spans.extend(choice.fallback.then(|| plain(" · fallback")));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Action, ButtonId, Target};
-use crate::domain::{Answer, Choice, Decision, Refusal, Request, limits, read_form, several};
+use crate::domain::{Answer, ChoiceOption, Decision, Refusal, Request, limits, read_form, several};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
@@ -268,7 +268,7 @@ pub fn read_ask(values: &Values) -> Result<Request, Refusal> {
             "• ".to_owned(),
             "* ".to_owned(),
         ];
-        Choice::labelled(
+        ChoiceOption::labelled(
             marks
                 .iter()
                 .find_map(|mark| line.strip_prefix(mark))

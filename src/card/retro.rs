@@ -3,13 +3,13 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{Block, Card, Role, Span, lists::titled, plain};
-use crate::domain::{Receptions, Results, Retro, text};
+use crate::domain::{Agreements, Results, Retro, text};
 
 /// How many agents, phases or categories a message lists.
 pub const GROUPS_IN_CHAT: usize = 6;
 const NAME: usize = 40;
 
-fn counts(it: &Receptions) -> String {
+fn counts(it: &Agreements) -> String {
     let others = [
         (it.no_recommendation, "with no ★"),
         (it.automatic, "automatic"),
@@ -57,8 +57,8 @@ fn line(name: &str, value: String) -> Block {
     )
 }
 
-fn groups(name: &str, groups: &BTreeMap<String, Receptions>, most: usize) -> Vec<Block> {
-    let mut largest: Vec<(&String, &Receptions)> = groups.iter().collect();
+fn groups(name: &str, groups: &BTreeMap<String, Agreements>, most: usize) -> Vec<Block> {
+    let mut largest: Vec<(&String, &Agreements)> = groups.iter().collect();
     largest.sort_by_key(|(_, it)| Reverse(it.total()));
     let title = if groups.len() > most {
         format!("{name}, the {most} largest of {}", groups.len())

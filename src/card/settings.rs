@@ -1,10 +1,10 @@
 //! A team's settings.
 
 use super::{Block, Card, Role, Span, decision::owners, lists::titled, notice, plain};
-use crate::domain::{Owner, Principal, Seat, Team};
+use crate::domain::{ChannelRef, Owner, Principal, Team};
 
 pub fn settings(team: &Team, advice: &str) -> Card {
-    let channels = |seats: &[Seat]| -> Vec<Span> {
+    let channels = |seats: &[ChannelRef]| -> Vec<Span> {
         seats
             .iter()
             .flat_map(|seat| [plain(", "), Span::Channel(seat.channel.clone())])

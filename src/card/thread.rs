@@ -7,7 +7,7 @@ use super::{
     notice::notice,
     plain,
 };
-use crate::domain::{Assignment, Decision, Ending, Owner, Principal, Resolution};
+use crate::domain::{Assignment, Decision, Owner, Principal, Resolution, RoundEnd};
 
 pub fn handed(decision: &Decision, index: usize) -> Option<Card> {
     let Assignment { to, by, .. } = decision.trail.assignments.get(index)?;
@@ -103,7 +103,7 @@ pub fn new_round(decision: &Decision, asked: &[Owner]) -> Card {
         .trail
         .rounds
         .last()
-        .is_some_and(|round| round.ended == Ending::Failed);
+        .is_some_and(|round| round.ended == RoundEnd::Failed);
     calling(
         decision,
         asked,

@@ -2,15 +2,15 @@
 
 use super::{Reply, incoming::in_place};
 use crate::{
-    app::{App, Error, Person, Picking, Result, Visitor},
+    app::{App, Author, ChatContext, Error, Picking, Result},
     card::{Step, batch, form::Values, notice},
     domain::{BatchId, Decision, Refusal},
 };
 
-/// `first` is the batch's first member, which the visitor has found.
+/// `first` is the batch's first member, which the context has found.
 pub async fn step(
     app: &App,
-    visitor: &Visitor,
+    context: &ChatContext,
     first: &Decision,
     step: Step,
     submitted: Option<Values>,
@@ -19,7 +19,7 @@ pub async fn step(
         app.pick(
             first.team,
             BatchId(first.id),
-            Person::InChat(visitor.actor().clone()),
+            Author::Person(context.actor().clone()),
             picking,
         )
         .await
@@ -55,6 +55,6 @@ pub async fn step(
         )) => (take(Picking::Look).await?, Some(notice::refusal(&why))),
         taken => (taken?, None),
     };
-    let card = batch::picker(&members, &visitor.actor().id.to_string(), index).under(banner);
-    Ok(in_place(visitor, card))
+    let card = batch::picker(&members, &context.actor().id.to_string(), index).under(banner);
+    Ok(in_place(context, card))
 }

@@ -8,9 +8,9 @@ use super::{
     groups, settings,
 };
 use crate::{
-    app::{App, Person, Result, Teacher, Visitor},
+    app::{App, Author, ChatContext, Result, Teacher},
     card::{self, Card, Listed, Step, Target, View, form, learnings, lists, notice, retro},
-    domain::{Actor, BatchId, Channel, Period, Principal, Refusal, limits, read_typed, text},
+    domain::{BatchId, Channel, Period, Person, Principal, Refusal, limits, read_typed, text},
     wire::MemoryFilter,
 };
 
@@ -33,7 +33,7 @@ const SYNONYMS: [(&str, &str); 10] = [
 pub async fn run(
     app: &App,
     chat: &dyn Chat,
-    visitor: &Visitor,
+    context: &ChatContext,
     command: &Invocation,
 ) -> Result<Reply> {
     let Some(spec) = command.spec().filter(|spec| spec.name != "help") else {
@@ -50,7 +50,7 @@ pub async fn run(
         .map(|text| format!("“{text}” was not understood, so nothing was done.")))
     {
         let advice = if spec.name == "settings" {
-            settings::advice(visitor).to_owned()
+            settings::advice(context).to_owned()
         } else {
             format!("Write `{}`.", spec.usage())
         };
@@ -68,34 +68,34 @@ pub async fn run(
         };
         return batch::step(
             app,
-            visitor,
-            &app.find(visitor, None, first).await?.decision,
+            context,
+            &app.find(context, None, first).await?.decision,
             step,
             typed,
         )
         .await;
     }
     let card = match spec.name {
-        "pending" => app.view(visitor, &View::Pending { page: 0 }).await?,
+        "pending" => app.view(context, &View::Pending { page: 0 }).await?,
         "answer" => {
             let (target, typed) = (
-                Target::of(&find(app, visitor, arg("id")).await?.decision),
+                Target::of(&find(app, context, arg("id")).await?.decision),
                 arg("answer").to_owned(),
             );
             notice::recorded(
-                &app.answer_in_chat(visitor, &target, move |request| read_typed(request, &typed))
+                &app.answer_in_chat(context, &target, move |request| read_typed(request, &typed))
                     .await?
                     .record
                     .decision,
             )
         }
         "show" => {
-            app.details(&find(app, visitor, arg("id")).await?, 0)
+            app.details(&find(app, context, arg("id")).await?, 0)
                 .await?
         }
         "log" => {
             app.view(
-                visitor,
+                context,
                 &View::Log {
                     words: search_words(arg("words"))?,
                     page: 0,
@@ -106,13 +106,13 @@ pub async fn run(
         "ask" => {
             text::within("question", arg("question"), limits::QUESTION)?;
             return Ok(Reply::Form(form::ask(
-                &visitor.team(None)?.name,
+                &context.team(None)?.name,
                 &text::mask(&text::one_line(arg("question"))),
             )));
         }
         "assign" => {
             let (listed, id) = (
-                find(app, visitor, arg("id")).await?,
+                find(app, context, arg("id")).await?,
                 picked::<Principal>(arg("person"), "@")?,
             );
             let known = command
@@ -120,23 +120,23 @@ pub async fn run(
                 .iter()
                 .find(|person| person.id == id)
                 .cloned();
-            let mut person = known.unwrap_or(Actor::bare(id.clone()));
+            let mut person = known.unwrap_or(Person::bare(id.clone()));
             // If their groups cannot be checked, they count as no owner.
-            groups::look_up(chat, visitor, &mut person, true).await;
-            app.assign(visitor, &listed.decision, person).await?;
+            groups::look_up(chat, context, &mut person, true).await;
+            app.assign(context, &listed.decision, person).await?;
             notice::assigned(&listed.name(), &id)
         }
         "cancel" => {
-            let listed = find(app, visitor, arg("id")).await?;
-            app.withdraw(visitor, &listed.decision).await?;
+            let listed = find(app, context, arg("id")).await?;
+            app.withdraw(context, &listed.decision).await?;
             notice::withdrawn(&listed.name())
         }
         "overrule" => {
             let (found, typed) = (
-                find(app, visitor, arg("id")).await?.decision,
+                find(app, context, arg("id")).await?.decision,
                 arg("answer").to_owned(),
             );
-            let person = Person::InChat(visitor.actor().clone());
+            let person = Author::Person(context.actor().clone());
             let (record, runs) = app
                 .overrule(
                     found.team,
@@ -149,15 +149,15 @@ pub async fn run(
             notice::overruled(&record.decision, &runs)
         }
         "just_decide" | "ask_again" => {
-            let (team, on) = (visitor.team(None)?.id, spec.name == "just_decide");
+            let (team, on) = (context.team(None)?.id, spec.name == "just_decide");
             let run = match command.arg("run") {
                 Some(run) => run.to_owned(),
-                None => only_open_run(app, visitor).await?,
+                None => only_open_run(app, context).await?,
             };
             notice::just_deciding(
                 &run,
                 on,
-                &app.just_decide(visitor, team, run.clone(), on).await?,
+                &app.just_decide(context, team, run.clone(), on).await?,
             )
         }
         "memory" => {
@@ -165,11 +165,11 @@ pub async fn run(
                 key: command.arg("key").map(str::to_owned),
                 ..MemoryFilter::default()
             };
-            lists::memories(&app.memories(visitor.team(None)?.id, &filter).await?)
+            lists::memories(&app.memories(context.team(None)?.id, &filter).await?)
         }
         "digest" => {
             app.private_digest(
-                visitor,
+                context,
                 command
                     .arg("period")
                     .map(Period::looking_back)
@@ -177,41 +177,41 @@ pub async fn run(
             )
             .await?
         }
-        "dm" => digest::subscribe(app, chat, visitor, arg("switch")).await?,
+        "dm" => digest::subscribe(app, chat, context, arg("switch")).await?,
         "retro" => retro::report(
-            &app.retro_of(visitor.team(None)?.id, command.arg("subject"))
+            &app.retro_of(context.team(None)?.id, command.arg("subject"))
                 .await?,
             retro::GROUPS_IN_CHAT,
         ),
         "finish" => {
             app.finish_run(
-                visitor.team(None)?.id,
+                context.team(None)?.id,
                 arg("run").to_owned(),
-                Person::InChat(visitor.actor().clone()),
+                Author::Person(context.actor().clone()),
             )
             .await?;
             notice::run_finished()
         }
-        "learnings" => app.view(visitor, &View::Learnings { page: 0 }).await?,
+        "learnings" => app.view(context, &View::Learnings { page: 0 }).await?,
         "learn" => {
-            Teacher::in_chat(visitor, None)?;
+            Teacher::in_chat(context, None)?;
             text::within("sentence", arg("sentence"), limits::QUESTION)?;
             return Ok(Reply::Form(learnings::form(
-                &visitor.team(None)?.name,
+                &context.team(None)?.name,
                 &text::mask(&text::one_line(arg("sentence"))),
             )));
         }
-        "plan" => super::plan::command(app, visitor, command.arg("goal")).await?,
+        "plan" => super::plan::command(app, context, command.arg("goal")).await?,
         "link" => match command.arg("account") {
             Some(account) => notice::linked(
-                &visitor.actor().id,
-                app.link(visitor, written("account", account)?).await?,
+                &context.actor().id,
+                app.link(context, written("account", account)?).await?,
             ),
-            None => notice::linked(&visitor.actor().id, false),
+            None => notice::linked(&context.actor().id, false),
         },
-        "forget" => notice::forgotten(app.forget_in_chat(visitor, arg("key")).await?.len()),
+        "forget" => notice::forgotten(app.forget_in_chat(context, arg("key")).await?.len()),
         "settings" => {
-            let changes = settings::changes(chat, visitor, command).await?;
+            let changes = settings::changes(chat, context, command).await?;
             let saved = (!changes.is_empty()).then(|| {
                 notice::say(if command.arg("project").is_some() {
                     "✅ Saved. Make sure that the bot is in that channel."
@@ -221,20 +221,20 @@ pub async fn run(
             });
             card::settings(
                 &*app
-                    .change_settings(visitor, command.arg("team"), changes)
+                    .change_settings(context, command.arg("team"), changes)
                     .await?,
-                settings::advice(visitor),
+                settings::advice(context),
             )
             .under(saved)
         }
         "setup" => {
             let (home, person) = (
-                visitor.origin.seat(here(visitor)?),
-                visitor.actor().id.clone(),
+                context.origin.seat(here(context)?),
+                context.actor().id.clone(),
             );
             notice::set_up(
                 &*app.redeem_setup_code(arg("code"), home, person).await?,
-                visitor.actor().id.platform,
+                context.actor().id.platform,
             )
         }
         other => help(other),
@@ -243,13 +243,13 @@ pub async fn run(
 }
 
 /// Reads `D-12` or `team/D-12`. A suggestion's whole text may come in place of its value.
-pub(super) async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Listed> {
+pub(super) async fn find(app: &App, context: &ChatContext, typed: &str) -> Result<Listed> {
     let name = typed.split(" · ").next().unwrap_or_default();
     let (team, id) = name
         .split_once('/')
         .map_or((None, name), |(team, id)| (Some(team), id));
     app.find(
-        visitor,
+        context,
         team,
         id.parse()
             .map_err(|problem: String| Refusal::invalid("id", problem))?,
@@ -257,8 +257,8 @@ pub(super) async fn find(app: &App, visitor: &Visitor, typed: &str) -> Result<Li
     .await
 }
 
-async fn only_open_run(app: &App, visitor: &Visitor) -> Result<String> {
-    let open = app.open_decisions(visitor, false).await?;
+async fn only_open_run(app: &App, context: &ChatContext) -> Result<String> {
+    let open = app.open_decisions(context, false).await?;
     let runs: Vec<String> = open
         .into_iter()
         .filter_map(|it| it.decision.request.run)
@@ -302,8 +302,8 @@ pub(super) fn picked<T: FromStr>(value: &str, sign: &str) -> Result<T> {
 }
 
 /// The channel that they are in, or whose thread they are in.
-pub(super) fn here(visitor: &Visitor) -> Result<&Channel> {
-    Ok(visitor
+pub(super) fn here(context: &ChatContext) -> Result<&Channel> {
+    Ok(context
         .origin
         .channels
         .last()

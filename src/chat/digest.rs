@@ -4,9 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Chat, Chats, Fault, Place, Reply, groups};
 use crate::{
-    app::{App, Person, Recipient, Result, Visitor},
+    app::{App, Author, ChatContext, Recipient, Result},
     card::{Card, Target, digest::pages, form::Values, notice},
-    domain::{Actor, Reader, Refusal, Schedule, Scope, Seat, SettingsChange, Team},
+    domain::{ChannelRef, Person, Reader, Refusal, Schedule, Scope, SettingsChange, Team},
 };
 
 /// Leaves time to reply within the platforms' three seconds.
@@ -16,46 +16,48 @@ const GREETING_LIMIT: Duration = Duration::from_millis(1_500);
 pub async fn recipients(chats: &Chats, team: &Arc<Team>) -> Vec<Recipient> {
     let mut recipients = Vec::new();
     for Reader { person, seat } in &team.settings.readers {
-        let mut visitor = Visitor::of_team(
+        let mut context = ChatContext::of_team(
             team.clone(),
-            Actor::bare(person.clone()),
+            Person::bare(person.clone()),
             seat.workspace.clone(),
         );
         if let Ok(chat) = chats.get(person.platform)
-            && let Some(problem) = groups::complete(chat, &mut visitor, true).await
+            && let Some(problem) = groups::complete(chat, &mut context, true).await
         {
             tracing::warn!(%person, "their digest leaves out what their groups own: {problem}");
         }
-        recipients.push((visitor.origin.actor, seat.clone()));
+        recipients.push((context.origin.actor, seat.clone()));
     }
     recipients
 }
 
-/// Starts or stops the visitor's own digest. A first message shows that they can be written to.
+/// Starts or stops the context's own digest. A first message shows that they can be written to.
 pub async fn subscribe(
     app: &App,
     chat: &dyn Chat,
-    visitor: &Visitor,
+    context: &ChatContext,
     switch: &str,
 ) -> Result<Card> {
-    let person = visitor.actor().id.clone();
+    let person = context.actor().id.clone();
     match switch.to_lowercase().as_str() {
         "" | "on" | "yes" | "start" => {}
         "off" | "no" | "stop" => {
-            app.change_settings(visitor, None, vec![SettingsChange::Unsubscribe(person)])
+            app.change_settings(context, None, vec![SettingsChange::Unsubscribe(person)])
                 .await?;
             return Ok(notice::say("✅ You get no digest of your own."));
         }
         _ => {
-            return Err(
-                Refusal::invalid("switch", "write `/yourcall dm on` or `/yourcall dm off`").into(),
-            );
+            return Err(Refusal::invalid(
+                "switch",
+                "write `/yourcall dm on` or `/yourcall dm off`",
+            )
+            .into());
         }
     }
-    let team = app.change_settings(visitor, None, Vec::new()).await?;
+    let team = app.change_settings(context, None, Vec::new()).await?;
     let greet = async {
-        let workspace = visitor.origin.workspace.clone();
-        let seat = Seat {
+        let workspace = context.origin.workspace.clone();
+        let seat = ChannelRef {
             channel: chat.open_direct(workspace.as_deref(), &person).await?,
             workspace,
         };
@@ -70,7 +72,7 @@ pub async fn subscribe(
             &notice::greeting(&team),
         )
         .await?;
-        Ok::<Seat, Fault>(seat)
+        Ok::<ChannelRef, Fault>(seat)
     };
     let seat = tokio::time::timeout(GREETING_LIMIT, greet)
         .await
@@ -83,7 +85,7 @@ pub async fn subscribe(
     })?;
     let team = app
         .change_settings(
-            visitor,
+            context,
             None,
             vec![SettingsChange::Subscribe(Reader { person, seat })],
         )
@@ -91,7 +93,12 @@ pub async fn subscribe(
     Ok(notice::subscribed(&team))
 }
 
-pub async fn schedule(app: &App, visitor: &Visitor, team: &str, values: &Values) -> Result<Reply> {
+pub async fn schedule(
+    app: &App,
+    context: &ChatContext,
+    team: &str,
+    values: &Values,
+) -> Result<Reply> {
     let written = ["days", "time", "zone"]
         .map(|field| values.get(field).map_or("", String::as_str))
         .join(" ");
@@ -100,7 +107,7 @@ pub async fn schedule(app: &App, visitor: &Visitor, team: &str, values: &Values)
         .map_err(|problem: String| Refusal::invalid("zone", problem))?;
     let said = notice::scheduled(&schedule);
     app.change_settings(
-        visitor,
+        context,
         Some(team),
         vec![SettingsChange::Digest(Some(schedule))],
     )
@@ -111,13 +118,13 @@ pub async fn schedule(app: &App, visitor: &Visitor, team: &str, values: &Values)
 /// With no scope yet, asks for one.
 pub async fn make_rule(
     app: &App,
-    visitor: &Visitor,
+    context: &ChatContext,
     target: &Target,
     scope: Option<Scope>,
 ) -> Result<Card> {
     let (decision, person) = (
-        app.behind(visitor, target).await?.decision,
-        Person::InChat(visitor.actor().clone()),
+        app.behind(context, target).await?.decision,
+        Author::Person(context.actor().clone()),
     );
     match scope {
         Some(scope) => Ok(pages::rule_made(
@@ -134,7 +141,7 @@ pub async fn make_rule(
             app.team_by_id(decision.team)
                 .await?
                 .settings
-                .permit(&decision.request, visitor.actor())?;
+                .permit(&decision.request, context.actor())?;
             Ok(pages::rule_offer(&decision))
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::domain::{Actor, Channel};
+use crate::domain::{Channel, Person};
 
 pub struct Spec {
     pub name: &'static str,
@@ -278,7 +278,7 @@ pub struct Invocation {
     pub name: String,
     pub args: BTreeMap<String, String>,
     /// What the platform told us of the people that it names.
-    pub mentioned: Vec<Actor>,
+    pub mentioned: Vec<Person>,
     /// Text that fits no argument.
     pub leftover: Option<String>,
 }

@@ -3,22 +3,22 @@
 use std::time::Duration;
 
 use super::Chat;
-use crate::{app::Visitor, domain::Actor};
+use crate::{app::ChatContext, domain::Person};
 
 /// Leaves time to reply within the platforms' three seconds, even for a command that looks up two people.
 const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
 
-/// Adds the groups that hold `person`, among those that could matter to the visitor's teams. Returns the
+/// Adds the groups that hold `person`, among those that could matter to the context's teams. Returns the
 /// problem if some could not be checked.
 pub async fn look_up(
     chat: &dyn Chat,
-    visitor: &Visitor,
-    person: &mut Actor,
+    context: &ChatContext,
+    person: &mut Person,
     fresh: bool,
 ) -> Option<String> {
     let id = &person.id;
-    let lookups = visitor.owner_groups().into_iter().map(|group| async move {
-        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(visitor, id, &group, fresh)).await {
+    let lookups = context.owner_groups().into_iter().map(|group| async move {
+        match tokio::time::timeout(LOOKUP_LIMIT, chat.is_member(context, id, &group, fresh)).await {
             Ok(Ok(is_member)) => Ok(is_member.then_some(group)),
             Ok(Err(fault)) => Err(fault.problem().to_owned()),
             Err(_) => Err("no reply came in time".to_owned()),
@@ -31,10 +31,10 @@ pub async fn look_up(
     results.into_iter().find_map(Result::err)
 }
 
-/// As `look_up`, for the visitor themselves.
-pub async fn complete(chat: &dyn Chat, visitor: &mut Visitor, fresh: bool) -> Option<String> {
-    let mut actor = visitor.actor().clone();
-    let problem = look_up(chat, visitor, &mut actor, fresh).await;
-    visitor.origin.actor = actor;
+/// As `look_up`, for the context themselves.
+pub async fn complete(chat: &dyn Chat, context: &mut ChatContext, fresh: bool) -> Option<String> {
+    let mut actor = context.actor().clone();
+    let problem = look_up(chat, context, &mut actor, fresh).await;
+    context.origin.actor = actor;
     problem
 }

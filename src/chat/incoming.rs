@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 
 use super::{Chat, batch, command, digest, grammar::Invocation, groups};
 use crate::{
-    app::{App, Error, Origin, Person, Result, Surface, Teacher, Visitor},
+    app::{App, Author, ChatContext, Error, Origin, Result, Surface, Teacher},
     card::{
         Action, ButtonId, Card, Form, ON_A_DIGEST, Target, View,
         form::{self, Values},
@@ -96,28 +96,28 @@ pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &I
         // Otherwise the digest would be taken for a stray copy of the decision's card.
         origin.surface = Surface::Channel(None);
     }
-    let mut visitor = match app.visit(origin).await {
-        Ok(visitor) => visitor,
+    let mut context = match app.visit(origin).await {
+        Ok(context) => context,
         Err(error) => return refuse(incoming, &error, explain(&error)),
     };
     // Most clicks on a card are by owners who are named directly, and need not wait for a look-up.
     let on_a_card =
-        matches!(visitor.origin.surface, Surface::Channel(Some(_))) && visitor.seat.is_some();
+        matches!(context.origin.surface, Surface::Channel(Some(_))) && context.seat.is_some();
     let mut unchecked = if on_a_card {
         None
     } else {
-        groups::complete(chat, &mut visitor, !incoming.only_reads()).await
+        groups::complete(chat, &mut context, !incoming.only_reads()).await
     };
-    let mut result = act(app, chat, &visitor, incoming).await;
+    let mut result = act(app, chat, &context, incoming).await;
     if on_a_card
         && matches!(
             result,
             Err(Error::Refused(Refusal::NotOwner(_) | Refusal::Forbidden(_)))
         )
-        && !visitor.owner_groups().is_empty()
+        && !context.owner_groups().is_empty()
     {
-        unchecked = groups::complete(chat, &mut visitor, true).await;
-        result = act(app, chat, &visitor, incoming).await;
+        unchecked = groups::complete(chat, &mut context, true).await;
+        result = act(app, chat, &context, incoming).await;
     }
     let error = match result {
         Ok(reply) => return reply,
@@ -127,25 +127,25 @@ pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &I
         (Error::Refused(Refusal::NotOwner(_) | Refusal::Forbidden(_)), Some(problem)) => {
             notice::groups_unknown(&problem)
         }
-        (Error::Refused(Refusal::NotFound(_)), Some(problem)) if visitor.seat.is_none() => {
+        (Error::Refused(Refusal::NotFound(_)), Some(problem)) if context.seat.is_none() => {
             notice::groups_unknown(&problem)
         }
         _ => explain(&error),
     };
     if let (Error::Refused(Refusal::Settled(decision)), true) = (&error, on_a_card)
-        && let Err(error) = app.mend_stale_card(&visitor, decision).await
+        && let Err(error) = app.mend_stale_card(&context, decision).await
     {
         tracing::warn!(%error, "could not note a stray card");
     }
     match incoming {
         // The list was out of date, so it is drawn afresh below the reason.
-        Incoming::Press { button } if !matches!(visitor.origin.surface, Surface::Channel(_)) => {
+        Incoming::Press { button } if !matches!(context.origin.surface, Surface::Channel(_)) => {
             let page = if let Ok(ButtonId::Act { page, .. }) = button.parse() {
                 page
             } else {
                 0
             };
-            show(app, &visitor, View::Pending { page }, Some(why.clone()))
+            show(app, &context, View::Pending { page }, Some(why.clone()))
                 .await
                 .unwrap_or(Reply::Replace(why))
         }
@@ -184,13 +184,18 @@ fn refuse(incoming: &Incoming, error: &Error, why: Card) -> Reply {
     }
 }
 
-async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming) -> Result<Reply> {
+async fn act(
+    app: &App,
+    chat: &dyn Chat,
+    context: &ChatContext,
+    incoming: &Incoming,
+) -> Result<Reply> {
     let (id, submitted) = match incoming {
         Incoming::Command(command) => {
-            return Box::pin(command::run(app, chat, visitor, command)).await;
+            return Box::pin(command::run(app, chat, context, command)).await;
         }
         Incoming::Suggest { command, focused } => {
-            return Box::pin(super::suggest::suggest(app, visitor, command, focused))
+            return Box::pin(super::suggest::suggest(app, context, command, focused))
                 .await
                 .map(Reply::Suggestions);
         }
@@ -210,7 +215,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
             }),
             None,
         ) => (
-            app.answer_in_chat(visitor, &target, move |request| {
+            app.answer_in_chat(context, &target, move |request| {
                 read_form(request, Some(number), None)
             })
             .await?,
@@ -224,7 +229,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
             }),
             None,
         ) => (
-            app.answer_in_chat(visitor, &target, |request| {
+            app.answer_in_chat(context, &target, |request| {
                 form::read_custom(request, &[("option".into(), "all".into())].into())
             })
             .await?,
@@ -240,7 +245,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         ) if !matches!(action, Action::Pick(_) | Action::Custom | Action::All) => {
             let card = match Box::pin(beside_answering(
                 app,
-                visitor,
+                context,
                 &target,
                 action,
                 page,
@@ -248,14 +253,14 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
             ))
             .await?
             {
-                Reply::Private(card) if !matches!(visitor.origin.surface, Surface::Channel(_)) => {
+                Reply::Private(card) if !matches!(context.origin.surface, Surface::Channel(_)) => {
                     card
                 }
                 reply => return Ok(reply),
             };
             return Ok(show(
                 app,
-                visitor,
+                context,
                 View::Decision { target, page },
                 Some(card.clone()),
             )
@@ -263,7 +268,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
             .unwrap_or(Reply::Replace(card)));
         }
         (Ok(ButtonId::Act { target, page, .. }), Some((values, _))) => (
-            app.answer_in_chat(visitor, &target, move |request| {
+            app.answer_in_chat(context, &target, move |request| {
                 form::read_custom(request, &values)
             })
             .await?,
@@ -271,16 +276,16 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         ),
         (Ok(ButtonId::Act { target, page, .. }), None) => {
             return Ok(Reply::Form(form::custom(
-                &app.inspect(visitor, &target).await?,
+                &app.inspect(context, &target).await?,
                 Action::Custom,
                 page,
             )));
         }
         (Ok(ButtonId::Batch { first, step }), submitted) => {
-            let first = app.behind(visitor, &first).await?.decision;
+            let first = app.behind(context, &first).await?.decision;
             return Box::pin(batch::step(
                 app,
-                visitor,
+                context,
                 &first,
                 step,
                 submitted.map(|it| it.0),
@@ -289,24 +294,24 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         }
         (Ok(ButtonId::Accept { tag, seen }), None) => {
             return Ok(in_place(
-                visitor,
-                app.accept_defaults(visitor, tag, seen).await?,
+                context,
+                app.accept_defaults(context, tag, seen).await?,
             ));
         }
         (Ok(ButtonId::Rule { target, scope }), None) => {
             return Ok(in_place(
-                visitor,
-                digest::make_rule(app, visitor, &target, scope).await?,
+                context,
+                digest::make_rule(app, context, &target, scope).await?,
             ));
         }
         (Ok(ButtonId::Schedule { team }), None) => return Ok(Reply::Form(form::schedule(&team))),
         (Ok(ButtonId::Schedule { team }), Some((values, _))) => {
-            return digest::schedule(app, visitor, &team, &values).await;
+            return digest::schedule(app, context, &team, &values).await;
         }
         (Ok(ButtonId::Learn { team }), Some((values, _))) => {
             let added = app
                 .add_learning(
-                    Teacher::in_chat(visitor, Some(&team))?,
+                    Teacher::in_chat(context, Some(&team))?,
                     learnings::read(values),
                 )
                 .await?;
@@ -314,11 +319,11 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         }
         (Ok(ButtonId::Judge { team, id, is_right }), None) => {
             let judged = app
-                .judge_learning(Teacher::in_chat(visitor, Some(&team))?, id, is_right)
+                .judge_learning(Teacher::in_chat(context, Some(&team))?, id, is_right)
                 .await?;
             return show(
                 app,
-                visitor,
+                context,
                 View::Learnings { page: 0 },
                 Some(learnings::saved(&judged)),
             )
@@ -327,26 +332,26 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
         (Ok(ButtonId::Plan { id, tag, step }), submitted) => {
             return Box::pin(super::plan::step(
                 app,
-                visitor,
-                app.plan_behind(visitor, id, &tag).await?,
+                context,
+                app.plan_behind(context, id, &tag).await?,
                 step,
                 submitted,
             ))
             .await;
         }
-        (Ok(ButtonId::Go(view)), None) => return show(app, visitor, view, None).await,
+        (Ok(ButtonId::Go(view)), None) => return show(app, context, view, None).await,
         (Ok(ButtonId::Ask { team }), Some((values, submission))) => {
             let request = Request {
                 request_id: Some(format!("form/{submission}")),
                 ..form::read_ask(&values)?
             };
             return Ok(Reply::Private(notice::asked(
-                &app.ask_in_chat(visitor, &team, request).await?,
+                &app.ask_in_chat(context, &team, request).await?,
             )));
         }
         _ => {
             app.metrics.unreadable_payloads.inc();
-            tracing::warn!(by = %visitor.actor().id, "a button's id could not be read");
+            tracing::warn!(by = %context.actor().id, "a button's id could not be read");
             return Ok(Reply::Private(notice::unknown_button()));
         }
     };
@@ -354,7 +359,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
     if page == ON_A_DIGEST {
         return Ok(Reply::Private(notice::recorded(decision)));
     }
-    if let Surface::Channel(_) = visitor.origin.surface {
+    if let Surface::Channel(_) = context.origin.surface {
         return Ok(Reply::Stored {
             shown: answered.shown,
             receipt: notice::receipt(decision),
@@ -363,7 +368,7 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
     // The answer is stored, so a failure to draw the list must not be reported as a failure to answer.
     let recorded = notice::recorded(decision);
     Ok(
-        show(app, visitor, View::Pending { page }, Some(recorded.clone()))
+        show(app, context, View::Pending { page }, Some(recorded.clone()))
             .await
             .unwrap_or(Reply::Replace(recorded)),
     )
@@ -372,16 +377,16 @@ async fn act(app: &App, chat: &dyn Chat, visitor: &Visitor, incoming: &Incoming)
 /// The buttons and forms that are not answers.
 async fn beside_answering(
     app: &App,
-    visitor: &Visitor,
+    context: &ChatContext,
     target: &Target,
     action: Action,
     page: u32,
     values: Option<Values>,
 ) -> Result<Reply> {
-    let (person, round) = (Person::InChat(visitor.actor().clone()), Some(target.round));
+    let (person, round) = (Author::Person(context.actor().clone()), Some(target.round));
     let decision = match action {
-        Action::Overrule | Action::Revoke => app.behind(visitor, target).await?.decision,
-        _ => app.inspect(visitor, target).await?,
+        Action::Overrule | Action::Revoke => app.behind(context, target).await?.decision,
+        _ => app.inspect(context, target).await?,
     };
     Ok(Reply::Private(match (action, values) {
         (Action::Discuss, None) => return Ok(Reply::Form(form::discuss(&decision, page))),
@@ -413,7 +418,7 @@ async fn beside_answering(
             notice::just_deciding(
                 &run,
                 true,
-                &app.just_decide(visitor, decision.team, run.clone(), true)
+                &app.just_decide(context, decision.team, run.clone(), true)
                     .await?,
             )
         }
@@ -439,20 +444,20 @@ async fn beside_answering(
 }
 
 /// Shows a view where the person is, and never in place of a message that others see.
-async fn show(app: &App, visitor: &Visitor, view: View, banner: Option<Card>) -> Result<Reply> {
-    if visitor.origin.surface == Surface::Home {
-        app.show_home(&visitor.origin, view, banner);
+async fn show(app: &App, context: &ChatContext, view: View, banner: Option<Card>) -> Result<Reply> {
+    if context.origin.surface == Surface::Home {
+        app.show_home(&context.origin, view, banner);
         return Ok(Reply::AtHome);
     }
     Ok(in_place(
-        visitor,
-        Box::pin(app.view(visitor, &view)).await?.under(banner),
+        context,
+        Box::pin(app.view(context, &view)).await?.under(banner),
     ))
 }
 
 /// Replaces the private message that was acted on, or else comes as a new one.
-pub(super) fn in_place(visitor: &Visitor, card: Card) -> Reply {
-    if visitor.origin.surface == Surface::Private {
+pub(super) fn in_place(context: &ChatContext, card: Card) -> Reply {
+    if context.origin.surface == Surface::Private {
         Reply::Replace(card)
     } else {
         Reply::Private(card)

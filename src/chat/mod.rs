@@ -19,9 +19,9 @@ use async_trait::async_trait;
 pub use incoming::{Incoming, Reply, handle};
 
 use crate::{
-    app::{App, Visitor},
+    app::{App, ChatContext},
     card::Card,
-    domain::{Channel, Platform, Principal, Seat, Timestamp},
+    domain::{Channel, ChannelRef, Platform, Principal, Timestamp},
     wire::{Check, Team},
 };
 
@@ -91,7 +91,7 @@ impl Fault {
 /// Where a message goes, and the mark by which it can be found again.
 #[derive(Clone, Copy, Debug)]
 pub struct Place<'a> {
-    pub seat: &'a Seat,
+    pub seat: &'a ChannelRef,
     pub thread: Option<&'a str>,
     pub marker: &'a str,
     /// For platforms on which a thread has a name.
@@ -145,14 +145,14 @@ pub trait Chat: Send + Sync {
     /// For where a payload does not list the person's groups. Unless `fresh`, a recent answer will do.
     async fn is_member(
         &self,
-        visitor: &Visitor,
+        context: &ChatContext,
         person: &Principal,
         group: &Principal,
         fresh: bool,
     ) -> Result<bool, Fault>;
 
     /// Whether an owner may bring a channel into their team without a set-up code. The error says why not.
-    async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String>;
+    async fn may_claim(&self, context: &ChatContext, channel: &Channel) -> Result<(), String>;
 
     /// For platforms that have a Home tab.
     async fn publish_home(

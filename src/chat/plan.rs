@@ -2,7 +2,7 @@
 
 use super::{Chat, Place, Reply, groups, incoming::in_place};
 use crate::{
-    app::{App, Error, Origin, Person, Result, Visitor},
+    app::{App, Author, ChatContext, Error, Origin, Result},
     card::{
         Card,
         form::Values,
@@ -16,8 +16,8 @@ use crate::{
 };
 
 /// With no goal it lists the plans, and with a plan's id it shows that one.
-pub async fn command(app: &App, visitor: &Visitor, goal: Option<&str>) -> Result<Card> {
-    let team = visitor.team(None)?;
+pub async fn command(app: &App, context: &ChatContext, goal: Option<&str>) -> Result<Card> {
+    let team = context.team(None)?;
     let Some(goal) = goal else {
         return Ok(pages::list(
             &app.plans(team.id)
@@ -34,7 +34,7 @@ pub async fn command(app: &App, visitor: &Visitor, goal: Option<&str>) -> Result
         .settings
         .projects
         .iter()
-        .filter(|(_, seats)| seats.iter().any(|it| Some(it) == visitor.seat.as_ref()))
+        .filter(|(_, seats)| seats.iter().any(|it| Some(it) == context.seat.as_ref()))
         .map(|it| it.0)
         .collect();
     let project = <[&String; 1]>::try_from(here)
@@ -43,11 +43,11 @@ pub async fn command(app: &App, visitor: &Visitor, goal: Option<&str>) -> Result
     let start = Start {
         goal: goal.to_owned(),
         project,
-        channel: visitor.seat.as_ref().map(|seat| seat.channel.clone()),
+        channel: context.seat.as_ref().map(|seat| seat.channel.clone()),
         ..Start::default()
     };
     Ok(pages::started(
-        &app.start_plan(team.id, Person::InChat(visitor.actor().clone()), start)
+        &app.start_plan(team.id, Author::Person(context.actor().clone()), start)
             .await?,
     ))
 }
@@ -55,16 +55,16 @@ pub async fn command(app: &App, visitor: &Visitor, goal: Option<&str>) -> Result
 /// `submitted` holds a form's values, and the id of its submission.
 pub async fn step(
     app: &App,
-    visitor: &Visitor,
+    context: &ChatContext,
     plan: Plan,
     step: Move,
     submitted: Option<(Values, &String)>,
 ) -> Result<Reply> {
     let (team, person) = (
         app.team_by_id(plan.team_id).await?,
-        Person::InChat(visitor.actor().clone()),
+        Author::Person(context.actor().clone()),
     );
-    let show = |card: Card| Ok(in_place(visitor, card));
+    let show = |card: Card| Ok(in_place(context, card));
     match step {
         Move::Summary => return show(app.plan_summary(&team, &plan)),
         Move::Index(page) => return show(pages::index(&plan, page)),
@@ -139,7 +139,7 @@ pub async fn step(
 async fn pick_model(
     app: &App,
     plan: &Plan,
-    person: &Person,
+    person: &Author,
     picked: &[String],
     page: u32,
 ) -> Result<std::result::Result<Routing, Card>> {
@@ -216,17 +216,17 @@ pub async fn heard(
         let Some((team, id, seat)) = plans.pop().filter(|_| !text.trim().is_empty()) else {
             return Ok(());
         };
-        let mut visitor = app
+        let mut context = app
             .visit(Origin {
                 channels: vec![seat.channel.clone()],
                 ..origin.clone()
             })
             .await?;
-        if visitor.team(None)?.id != team {
+        if context.team(None)?.id != team {
             return Ok(());
         }
-        groups::complete(chat, &mut visitor, false).await;
-        let person = Person::InChat(visitor.actor().clone());
+        groups::complete(chat, &mut context, false).await;
+        let person = Author::Person(context.actor().clone());
         let why = match app
             .change_plan(
                 team,

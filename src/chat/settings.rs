@@ -6,7 +6,7 @@ use super::{
     grammar::Invocation,
 };
 use crate::{
-    app::{Result, Visitor},
+    app::{ChatContext, Result},
     domain::{
         Channel, Platform, Principal, Refusal, Roster, Schedule, SettingsChange, WorkingHours,
     },
@@ -14,7 +14,7 @@ use crate::{
 
 pub async fn changes(
     chat: &dyn Chat,
-    visitor: &Visitor,
+    context: &ChatContext,
     command: &Invocation,
 ) -> Result<Vec<SettingsChange>> {
     let mut changes = Vec::new();
@@ -83,28 +83,28 @@ pub async fn changes(
             );
         }
         (Some(project), channel) => {
-            let channel = channel.as_ref().map_or_else(|| here(visitor), Ok)?;
-            if channel.platform != visitor.actor().id.platform {
+            let channel = channel.as_ref().map_or_else(|| here(context), Ok)?;
+            if channel.platform != context.actor().id.platform {
                 return Err(Refusal::invalid(
                     "channel",
                     format!("do that from {}", channel.platform.title()),
                 )
                 .into());
             }
-            chat.may_claim(visitor, channel)
+            chat.may_claim(context, channel)
                 .await
                 .map_err(|problem| Refusal::invalid("channel", problem))?;
             changes.push(SettingsChange::Route {
                 project: project.to_owned(),
-                seat: visitor.origin.seat(channel),
+                seat: context.origin.seat(channel),
             });
         }
     }
     Ok(changes)
 }
 
-pub fn advice(visitor: &Visitor) -> &'static str {
-    match visitor.actor().id.platform {
+pub fn advice(context: &ChatContext) -> &'static str {
+    match context.actor().id.platform {
         Platform::Slack => {
             "After `/yourcall settings`, write one of: `add owner @name` or `remove owner @name`, and likewise for \
              `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; \

@@ -4,21 +4,21 @@ use super::{
     command::{find, search_words},
     grammar::Invocation,
 };
-use crate::app::{App, Result, Visitor};
+use crate::app::{App, ChatContext, Result};
 
 const SUGGESTIONS: usize = 25;
 
 /// The labels and values to offer for the argument that is being typed.
 pub async fn suggest(
     app: &App,
-    visitor: &Visitor,
+    context: &ChatContext,
     command: &Invocation,
     focused: &str,
 ) -> Result<Vec<(String, String)>> {
     let typed = command.arg(focused).unwrap_or_default().to_lowercase();
     let offers: Vec<(String, String)> = if focused == "id" {
         let mut listed = app
-            .open_decisions(visitor, command.name == "answer")
+            .open_decisions(context, command.name == "answer")
             .await?;
         listed.retain(|it| {
             typed
@@ -28,7 +28,7 @@ pub async fn suggest(
         listed.retain(|_| command.name != "overrule");
         if matches!(command.name.as_str(), "show" | "overrule") {
             listed.extend(
-                app.search(visitor, &search_words(&typed)?, SUGGESTIONS)
+                app.search(context, &search_words(&typed)?, SUGGESTIONS)
                     .await?,
             );
         }
@@ -36,7 +36,7 @@ pub async fn suggest(
         listed.sort_by_key(|it| typed.parse() != Ok(it.decision.id));
         listed.iter().map(|it| (it.headline(), it.name())).collect()
     } else {
-        let request = find(app, visitor, command.arg("id").unwrap_or_default())
+        let request = find(app, context, command.arg("id").unwrap_or_default())
             .await?
             .decision
             .request;

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     client::Client,
-    domain::{Channel, Deadline, Owner, Refusal, Role, Seat, Settings},
+    domain::{Channel, ChannelRef, Deadline, Owner, Refusal, Role, Settings},
     wire::{self, EventKind},
 };
 
@@ -154,14 +154,14 @@ pub async fn team(session: &Session, command: TeamCommand) -> anyhow::Result<Exi
                 hours,
                 digest,
             } = *args;
-            let seat = |channel| Seat {
+            let seat = |channel| ChannelRef {
                 channel,
                 workspace: workspace.clone(),
             };
             let channels = list("--channel", &channels)?
                 .map(|channels| channels.into_iter().map(seat).collect());
             let projects = list("--project", &projects)?.map(|given| {
-                let mut projects: BTreeMap<String, Vec<Seat>> = BTreeMap::new();
+                let mut projects: BTreeMap<String, Vec<ChannelRef>> = BTreeMap::new();
                 for ProjectChannel(name, channel) in given {
                     projects.entry(name).or_default().push(seat(channel));
                 }
@@ -269,7 +269,7 @@ fn other_settings(settings: &Settings) -> String {
 }
 
 fn teams(teams: &[wire::Team]) -> String {
-    let seat = |seat: &Seat| {
+    let seat = |seat: &ChannelRef| {
         seat.workspace
             .as_ref()
             .map_or(seat.channel.to_string(), |name| {

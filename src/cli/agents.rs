@@ -11,7 +11,7 @@ use super::{BadInput, Exit, Session, output::note, signals};
 use crate::{
     agents::{
         Agent,
-        claude::{Call, QUESTION_TOOL, Verdict},
+        claude::{Call, Permission, QUESTION_TOOL},
         claude_settings, mcp,
     },
     domain::Period,
@@ -97,9 +97,9 @@ pub async fn hook(session: &Session, args: HookArgs) -> anyhow::Result<Exit> {
         }
         Ok(call) => match agent(session).await {
             Ok(agent) => call.relay(&agent, until, signals::stop().map(drop)).await,
-            Err(error) => Verdict::failed(&error),
+            Err(error) => Permission::failed(&error),
         },
-        Err(error) => Verdict::failed(&error),
+        Err(error) => Permission::failed(&error),
     };
     out!("{}", verdict.hook_output(&event));
     Ok(Exit::Done)

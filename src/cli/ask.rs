@@ -12,10 +12,10 @@ use super::{
     wait::{Limit, finish, finish_batch, follow},
 };
 use crate::{
-    client::Patience,
+    client::RetryPolicy,
     domain::{
-        Authority, Category, Channel, Choice, Confidence, Deadline, Principal, Recommendation,
-        Request, Scope, State, batch, limits,
+        Authority, Category, Channel, ChoiceOption, Confidence, Deadline, Principal,
+        Recommendation, Request, Scope, State, batch, limits,
     },
     formats, wire,
 };
@@ -132,7 +132,7 @@ pub async fn ask(
     }
     identify(session, std::slice::from_mut(&mut request))?;
     let (client, waiting) = (session.pipeline().await?.without_retries(), || {
-        Patience::new(args.limit.length(session))
+        RetryPolicy::new(args.limit.length(session))
     });
     let first_wait = waiting();
     let asked = args
@@ -152,7 +152,7 @@ pub async fn ask(
             output::standing(&decision)
         ));
         let outcome = exec::attempt(command, &decision)?;
-        let reported = Patience::new(None)
+        let reported = RetryPolicy::new(None)
             .in_contact()
             .persist(async || client.act(decision.id, "outcome", &outcome).await)
             .await?;
@@ -195,7 +195,7 @@ async fn ask_batch(
     let (client, new, waiting) = (
         session.pipeline().await?.without_retries(),
         wire::NewBatch { decisions },
-        Patience::new(args.limit.length(session)),
+        RetryPolicy::new(args.limit.length(session)),
     );
     let batch: wire::Batch = args
         .limit
@@ -228,7 +228,7 @@ fn build(
         } else {
             args.options
                 .iter()
-                .map(|label| Choice::labelled(label))
+                .map(|label| ChoiceOption::labelled(label))
                 .collect()
         },
         owners: if args.owners.is_empty() {

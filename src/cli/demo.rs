@@ -13,7 +13,7 @@ use crate::{
     client::Client,
     clock::SystemClock,
     config::Database,
-    domain::{Answer, Mode, Outcome, Request, Resolution, Role, Verdict},
+    domain::{Answer, Mode, Outcome, OutcomeResult, Request, Resolution, Role},
     formats,
     server::{InUse, Server},
     wire::{self, Decision, ErrorCode},
@@ -170,7 +170,7 @@ impl Demo {
         step("Publish to the wiki, which this sample pretends is down")?;
         let failed = Outcome {
             round: taken.round,
-            result: Verdict::Failed,
+            result: OutcomeResult::Failed,
             detail: Some("The wiki is down".to_owned()),
         };
         let fallback = self.pipeline.act(taken.id, "outcome", &failed).await?;

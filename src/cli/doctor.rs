@@ -7,7 +7,7 @@ use crate::{
     clock::SystemClock,
     domain::Role,
     server,
-    wire::{self, Check, Verdict},
+    wire::{self, Check, CheckResult},
 };
 
 pub async fn run(session: &Session) -> anyhow::Result<Exit> {
@@ -34,10 +34,12 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
         }
         (Err(_), Err(_)) => {}
     }
-    let failed = checks.iter().any(|check| check.verdict == Verdict::Failed);
+    let failed = checks
+        .iter()
+        .any(|check| check.verdict == CheckResult::Failed);
     session.print(&wire::Checks { checks }, |all| {
-        let mark = |verdict: Verdict| {
-            if verdict == Verdict::Failed {
+        let mark = |verdict: CheckResult| {
+            if verdict == CheckResult::Failed {
                 "FAILED".to_owned()
             } else {
                 verdict.to_string()

@@ -10,7 +10,7 @@ use std::{
 use anyhow::Context;
 
 use crate::{
-    domain::{Outcome, Verdict, text},
+    domain::{Outcome, OutcomeResult, text},
     wire::Decision,
 };
 
@@ -60,9 +60,9 @@ pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     let errors = text::safe(&errors);
     let tail = &errors[errors.ceil_char_boundary(errors.len().saturating_sub(DETAIL_BYTES))..];
     let (result, detail) = if status.success() {
-        (Verdict::Ok, None)
+        (OutcomeResult::Ok, None)
     } else {
-        (Verdict::Failed, Some(format!("{tail}\n({status})")))
+        (OutcomeResult::Failed, Some(format!("{tail}\n({status})")))
     };
     Ok(Outcome {
         round: decision.round,

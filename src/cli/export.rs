@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow};
 
 use super::{BadInput, Exit, Session, decisions, input::read_input, output::note};
 use crate::{
-    client::{Client, Patience},
+    client::{Client, RetryPolicy},
     domain::{Mode, Role},
     formats::{audit, files, preferences, sniper},
     wire,
@@ -202,7 +202,7 @@ async fn write(client: &Client, args: &ExportArgs) -> anyhow::Result<()> {
             all: true,
             ..Default::default()
         };
-        let found: wire::Learnings = Patience::new(None)
+        let found: wire::Learnings = RetryPolicy::new(None)
             .persist(async || client.query(&["learnings"], &query).await)
             .await?;
         for learning in &found.learnings {

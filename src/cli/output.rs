@@ -7,8 +7,8 @@ use std::{
 
 use crate::{
     domain::{
-        Authority, Choice, Ending, PastRound, Remark, Request, Source, State, Status, Timestamp,
-        text,
+        Authority, Availability, ChoiceOption, PastRound, Remark, Request, RoundEnd, Source, State,
+        Timestamp, text,
     },
     wire::{Decision, DeliveryState},
 };
@@ -72,7 +72,7 @@ pub fn question(decision: &Decision) -> String {
             .trail
             .rounds
             .last()
-            .filter(|past| past.ended == Ending::Failed)
+            .filter(|past| past.ended == RoundEnd::Failed)
             .map(past_round),
     );
     parts.extend(
@@ -145,11 +145,11 @@ pub fn question(decision: &Decision) -> String {
     parts.join("\n\n")
 }
 
-fn option(request: &Request, number: usize, choice: &Choice) -> String {
+fn option(request: &Request, number: usize, choice: &ChoiceOption) -> String {
     let status = match choice.status {
-        Status::Available => "",
-        Status::Unavailable => " [not available]",
-        Status::NeedsCredentials => " [needs credentials]",
+        Availability::Available => "",
+        Availability::Unavailable => " [not available]",
+        Availability::NeedsCredentials => " [needs credentials]",
     };
     let description = choice
         .description

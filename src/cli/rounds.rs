@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Exit, Session, ask::recommendation, decisions::summary, input::read_input};
 use crate::{
-    domain::{Choice, DecisionId, Outcome, Request, Revision, Role, Verdict},
+    domain::{ChoiceOption, DecisionId, Outcome, OutcomeResult, Request, Revision, Role},
     formats, wire,
 };
 
@@ -31,7 +31,7 @@ pub struct ReviseArgs {
 pub struct OutcomeArgs {
     id: DecisionId,
     /// ok or failed
-    result: Verdict,
+    result: OutcomeResult,
     /// The specific error
     #[arg(long, allow_hyphen_values = true)]
     detail: Option<String>,
@@ -76,7 +76,7 @@ pub async fn revise(session: &Session, args: ReviseArgs) -> anyhow::Result<Exit>
             let options = args
                 .options
                 .iter()
-                .map(|label| Choice::labelled(label))
+                .map(|label| ChoiceOption::labelled(label))
                 .collect();
             // Checked as a request, so that the options have their ids.
             let request = Request {

@@ -9,7 +9,7 @@ use super::{
     parking::Place,
 };
 use crate::{
-    client::{self, Client, LONG_POLL, Patience},
+    client::{self, Client, LONG_POLL, RetryPolicy},
     domain::{Kind, Period, State, text},
     wire::{self, Decision, DeliveryState},
 };
@@ -47,8 +47,8 @@ impl Limit {
     }
 
     /// For the first request, which must get through even where no answer is waited for.
-    pub fn first_request(&self) -> Patience {
-        Patience::new(
+    pub fn first_request(&self) -> RetryPolicy {
+        RetryPolicy::new(
             self.wait
                 .map(Period::duration)
                 .filter(|length| !length.is_zero()),
@@ -83,7 +83,7 @@ impl Limit {
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let (client, waiting) = (
         session.pipeline().await?.without_retries(),
-        Patience::new(args.limit.length(session)),
+        RetryPolicy::new(args.limit.length(session)),
     );
     let mut first_request = args.limit.first_request();
     match args.id {
@@ -111,7 +111,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
 pub async fn follow(
     client: &Client,
     mut decision: Decision,
-    patience: Patience,
+    patience: RetryPolicy,
 ) -> anyhow::Result<Decision> {
     let mut patience = patience.in_contact();
     let (id, asked_at) = (decision.id, decision.created_at);
@@ -210,7 +210,7 @@ pub async fn finish_batch(
     client: &Client,
     limit: &Limit,
     mut batch: wire::Batch,
-    waiting: Patience,
+    waiting: RetryPolicy,
 ) -> anyhow::Result<Exit> {
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {

@@ -4,7 +4,7 @@ mod patience;
 
 use std::time::Duration;
 
-pub use patience::{FIRST_BACKOFF, FIRST_CONTACT, Patience};
+pub use patience::{FIRST_BACKOFF, FIRST_CONTACT, RetryPolicy};
 use reqwest::{
     Method, RequestBuilder,
     header::{HeaderMap, RETRY_AFTER},
@@ -114,7 +114,7 @@ impl Client {
         }
     }
 
-    /// For a caller whose `Patience` decides how long throttling is waited out.
+    /// For a caller whose `RetryPolicy` decides how long throttling is waited out.
     pub fn without_retries(self) -> Self {
         Self {
             throttled_tries: 0,
@@ -334,7 +334,7 @@ impl Client {
                     },
                 )
             };
-            let decision = Patience::new(None).in_contact().persist(read).await?;
+            let decision = RetryPolicy::new(None).in_contact().persist(read).await?;
             if *asked_at.get_or_insert(decision.created_at) != decision.created_at {
                 return Err(Error::Replaced(id));
             }

@@ -13,13 +13,13 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 
 /// Repeats requests that are safe to repeat.
 #[derive(Clone)]
-pub struct Patience {
+pub struct RetryPolicy {
     began: Instant,
     give_up_at: Option<Instant>,
     reached: bool,
 }
 
-impl Patience {
+impl RetryPolicy {
     pub fn new(limit: Option<Duration>) -> Self {
         let began = Instant::now();
         Self {

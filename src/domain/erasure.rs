@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::{Decision, Learning, Principal, State, learning::Standing};
+use super::{Decision, Learning, Principal, Standing, State};
 
 const ERASED: &str = "[erased]";
 

@@ -1,72 +1,55 @@
 //! The rules, as pure functions: no I/O, no async and no clock.
 
-mod approval;
-pub mod batch;
-mod bulletin;
-mod calendar;
-mod categories;
-mod check;
-mod decision;
-mod digest;
+mod decisions;
 mod erasure;
-mod hours;
 mod ids;
-mod intake;
-mod learning;
 mod memory;
-mod owners;
-mod period;
 pub mod plan;
-mod reception;
 mod refusal;
-mod request;
-mod retro;
-mod rounds;
-mod rules;
-mod run;
-mod schedule;
-mod silence;
-mod team;
+mod reports;
+mod requests;
+mod teams;
 pub mod text;
-mod token;
-mod typed;
-mod wording;
-mod words;
 
 #[cfg(test)]
 mod properties;
 
-pub use approval::{Approval, Evidence, Link, Reviewed, Vote};
-pub use batch::BatchId;
-pub use bulletin::{Bulletin, Content};
-pub use decision::{Answer, Decision, Resolution, Source, State};
-pub use digest::{Concern, Day, Digest, Figures, Happening, Mark, Material, News, Repeat, Window};
+pub use decisions::approval::{Approver, Evidence, Link, Reviewed, Vote};
+pub use decisions::batch::{self, BatchId};
+pub use decisions::decision::{Answer, Decision, Resolution, Source, State};
+pub use decisions::intake::{Intake, intake};
+pub use decisions::rounds::{
+    Assignment, Outcome, OutcomeResult, PastRound, Remark, Revision, RoundEnd, Trail,
+};
+pub use decisions::silence::{Lapse, Timer};
 pub use erasure::Erasure;
-pub use hours::WorkingHours;
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
-pub use intake::{Intake, intake};
-pub use learning::{
+pub use memory::learning::{
     ANSWERS_READ, Habit, LAST_FEW, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern,
 };
-pub use memory::{Memory, Slot, fingerprint};
-pub use owners::{Actor, Owner};
-pub use period::Period;
-pub use reception::Reception;
+pub use memory::recall::{Memory, Slot, fingerprint};
+pub use memory::run::{CUSTOM_PREFIX, Mode, Run};
+pub use memory::wording::{Hint, Wording};
 pub use refusal::Refusal;
-pub use request::{
-    Authority, Category, Choice, Confidence, Deadline, Kind, Recommendation, Request, Scope, Status,
+pub use reports::agreement::Agreement;
+pub use reports::bulletin::{Bulletin, Content};
+pub use reports::digest::{
+    Concern, Day, Digest, Figures, Happening, Mark, Material, News, Repeat, Window,
 };
-pub use retro::{Receptions, Results, Retro};
-pub use rounds::{Assignment, Ending, Outcome, PastRound, Remark, Revision, Trail, Verdict};
-pub use rules::Rule;
-pub use run::{CUSTOM_PREFIX, Mode, Run};
-pub use schedule::{Reader, Schedule};
-pub use silence::{Lapse, Timer};
-pub use team::{Roster, Seat, Settings, SettingsChange, Team, check_name};
-pub use token::{Caller, Role, Token};
-pub use typed::{read_form, read_typed, several};
-pub use wording::{Hint, Wording};
-pub(crate) use words::{as_text, find_word, words};
+pub use reports::retro::{Agreements, Results, Retro};
+pub use requests::request::{
+    Authority, Availability, Category, ChoiceOption, Confidence, Deadline, Kind, Recommendation,
+    Request, Scope,
+};
+pub use requests::typed::{read_form, read_typed, several};
+pub use teams::hours::WorkingHours;
+pub use teams::owners::{Owner, Person};
+pub use teams::rules::Rule;
+pub use teams::schedule::{Reader, Schedule};
+pub use teams::team::{ChannelRef, Roster, Settings, SettingsChange, Team, check_name};
+pub use teams::token::{Caller, Role, Token};
+pub use text::period::Period;
+pub(crate) use text::words::{as_text, find_word, words};
 
 pub type Timestamp = chrono::DateTime<chrono::Utc>;
 

@@ -69,10 +69,10 @@ fn hostile_text(limit: usize) -> impl Strategy<Value = String> + Clone {
 /// Any request that passes `checked`, before it has.
 fn requests() -> impl Strategy<Value = Request> {
     let status = select(vec![
-        Status::Available,
-        Status::Available,
-        Status::NeedsCredentials,
-        Status::Unavailable,
+        Availability::Available,
+        Availability::Available,
+        Availability::NeedsCredentials,
+        Availability::Unavailable,
     ]);
     let lines = || vec(hostile_text(300), 0..3);
     let choice = (
@@ -83,15 +83,17 @@ fn requests() -> impl Strategy<Value = Request> {
         lines(),
         status,
     )
-        .prop_map(|(label, description, pros, cons, files, status)| Choice {
-            label,
-            description,
-            pros,
-            cons,
-            files,
-            status,
-            ..Choice::default()
-        });
+        .prop_map(
+            |(label, description, pros, cons, files, status)| ChoiceOption {
+                label,
+                description,
+                pros,
+                cons,
+                files,
+                status,
+                ..ChoiceOption::default()
+            },
+        );
     let confidence = option::of(select(vec![
         Confidence::Low,
         Confidence::Medium,
@@ -234,13 +236,13 @@ proptest! {
             let choice = resolution.number.map(|number| &request.options[number - 1]);
             prop_assert_eq!(choice.map(|it| &it.id), resolution.option.as_ref());
             prop_assert_ne!(choice.is_some(), resolution.custom.is_some());
-            prop_assert!(choice.is_none_or(|it| it.status != Status::Unavailable));
+            prop_assert!(choice.is_none_or(|it| it.status != Availability::Unavailable));
             prop_assert!(!matches!(step, Step::Answer(Some(0 | 2), _)));
             if resolution.source != Source::Person {
                 let advice = request.recommendation.as_ref().unwrap();
                 prop_assert!(request.authority == Authority::Delegable);
                 prop_assert!(advice.confidence != Some(Confidence::Low) && choice.unwrap().id == advice.option);
-                prop_assert_eq!(choice.unwrap().status, Status::Available);
+                prop_assert_eq!(choice.unwrap().status, Availability::Available);
             }
             if resolution.source == Source::Deadline {
                 prop_assert!(now >= decision.timer.shown_at.unwrap() + decision.timer.patience.unwrap().duration());
@@ -254,7 +256,7 @@ proptest! {
     ) {
         let owners = owners.into_iter().map(Owner::Named).chain(anyone.then_some(Owner::Anyone)).collect();
         let (settings, id) = (Settings { owners, ..Settings::default() }, "slack:U1".parse::<Principal>().unwrap());
-        let actor = Actor { id: id.clone(), name: None, groups: groups.into_iter().filter(|it| it.is_group).collect(), is_guest };
+        let actor = Person { id: id.clone(), name: None, groups: groups.into_iter().filter(|it| it.is_group).collect(), is_guest };
         let listed = actor.groups.iter().chain([&id]).any(|it| settings.owners.contains(&Owner::Named(it.clone())));
         let is_owner = settings.permit(&Request::default(), &actor).is_ok();
         prop_assert_eq!(is_owner, listed || anyone && !is_guest);

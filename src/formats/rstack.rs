@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Authority, Category, Choice, Deadline, Recommendation, Request, Scope, Timestamp,
+        Authority, Category, ChoiceOption, Deadline, Recommendation, Request, Scope, Timestamp,
         fingerprint, limits, text,
     },
     wire::Decision,
@@ -28,7 +28,7 @@ fn said<'a>(item: &'a Value, name: &str) -> &'a str {
     field(item, name).as_str().unwrap_or_default().trim()
 }
 
-fn choice(option: &Value) -> Choice {
+fn choice(option: &Value) -> ChoiceOption {
     let named = ["label", "name", "title", "value", "id"]
         .iter()
         .find_map(|name| field(option, name).as_str());
@@ -45,9 +45,9 @@ fn choice(option: &Value) -> Choice {
         }
         .to_owned(),
     );
-    Choice {
+    ChoiceOption {
         description,
-        ..Choice::labelled(&label)
+        ..ChoiceOption::labelled(&label)
     }
 }
 
@@ -91,7 +91,7 @@ impl Queue {
             .filter(|it| !it.is_empty())
             .unwrap_or(said(item, "id"));
         let (question, advice) = (said(item, "question"), said(item, "recommendation"));
-        let options: Vec<Choice> = field(item, "options")
+        let options: Vec<ChoiceOption> = field(item, "options")
             .as_array()
             .into_iter()
             .flatten()

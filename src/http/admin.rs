@@ -9,7 +9,7 @@ use super::{
 use crate::{
     app::{self, WebhookId},
     domain::TokenId,
-    wire::{self, Check, ErrorCode, Verdict},
+    wire::{self, Check, CheckResult, ErrorCode},
 };
 
 type Created<T> = Result<(StatusCode, Json<T>), ApiError>;
@@ -204,7 +204,7 @@ pub async fn doctor(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> R
     for outage in context.chats.outages() {
         if checks
             .iter()
-            .all(|check| check.verdict != Verdict::Failed || !outage.ends_with(&check.detail))
+            .all(|check| check.verdict != CheckResult::Failed || !outage.ends_with(&check.detail))
         {
             checks.push(Check::new("chat connection", Err(outage)));
         }

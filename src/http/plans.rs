@@ -7,7 +7,7 @@ use super::{
     extract::{Auth, Body, NoQuery, Param, Query},
 };
 use crate::{
-    app::Person,
+    app::Author,
     domain::plan::{Change, PlanId, Preview, Profile, Routing, Start},
     wire::{self, Report},
 };
@@ -19,7 +19,7 @@ pub async fn start(
 ) -> Result<(StatusCode, Json<wire::Plan>), ApiError> {
     let plan = context
         .app
-        .start_plan(caller.team, Person::WithToken(caller), start)
+        .start_plan(caller.team, Author::Token(caller), start)
         .await?;
     Ok((
         StatusCode::CREATED,
@@ -50,7 +50,7 @@ pub async fn change(
 ) -> Reply<wire::Plan> {
     let plan = context
         .app
-        .change_plan(caller.team, id, Person::WithToken(caller), change, None)
+        .change_plan(caller.team, id, Author::Token(caller), change, None)
         .await?;
     Ok(Json(context.app.view_of_plan(plan).await?))
 }
@@ -105,7 +105,7 @@ pub async fn add_profile(
     Ok(Json(
         context
             .app
-            .add_profile(caller.team, Person::WithToken(caller), profile)
+            .add_profile(caller.team, Author::Token(caller), profile)
             .await?,
     ))
 }
@@ -120,7 +120,7 @@ pub async fn models(
             .app
             .catalogue(
                 caller.team,
-                &Person::WithToken(caller),
+                &Author::Token(caller),
                 query.account.as_deref(),
             )
             .await?,
@@ -136,7 +136,7 @@ pub async fn route_project(
     Ok(Json(
         context
             .app
-            .route_project(caller.team, Person::WithToken(caller), name, routing)
+            .route_project(caller.team, Author::Token(caller), name, routing)
             .await?,
     ))
 }

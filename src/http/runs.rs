@@ -7,7 +7,7 @@ use super::{
     extract::{Auth, Body, NoQuery, Param, Query},
 };
 use crate::{
-    app::Person,
+    app::Author,
     domain::{DecisionId, Memory},
     wire,
 };
@@ -68,7 +68,7 @@ pub async fn finish(
     Ok(Json(
         context
             .app
-            .finish_run(caller.team, name, Person::WithToken(caller))
+            .finish_run(caller.team, name, Author::Token(caller))
             .await?,
     ))
 }
@@ -82,7 +82,7 @@ pub async fn make_rule(
     Ok(Json(
         context
             .app
-            .make_rule(caller.team, id, None, Person::WithToken(caller), rule.scope)
+            .make_rule(caller.team, id, None, Author::Token(caller), rule.scope)
             .await?,
     ))
 }

@@ -6,7 +6,7 @@ use super::{
     row::{self, Columns, millis},
 };
 use crate::domain::{
-    Bulletin, Content, Decision, DecisionId, Principal, Request, Seat, TeamId, Timestamp,
+    Bulletin, ChannelRef, Content, Decision, DecisionId, Principal, Request, TeamId, Timestamp,
 };
 
 macro_rules! bulletin_columns {
@@ -90,7 +90,7 @@ impl Tx {
         &mut self,
         team: TeamId,
         tag: &str,
-        seat: &Seat,
+        seat: &ChannelRef,
         part: Part,
         now: Timestamp,
     ) -> Result<i64> {
@@ -115,7 +115,7 @@ impl Tx {
         &mut self,
         team: TeamId,
         request: &Request,
-        seat: &Seat,
+        seat: &ChannelRef,
         now: Timestamp,
     ) -> Result<Option<i64>> {
         let Some(tag) = request.thread_tag() else {
@@ -160,7 +160,7 @@ impl Tx {
         &mut self,
         team: TeamId,
         place: &Request,
-        seat: &Seat,
+        seat: &ChannelRef,
         part: Part,
         page: u32,
         now: Timestamp,
@@ -207,8 +207,8 @@ impl Tx {
     pub async fn redirect_bulletins(
         &mut self,
         team: TeamId,
-        from: &Seat,
-        to: &Seat,
+        from: &ChannelRef,
+        to: &ChannelRef,
         now: Timestamp,
     ) -> Result<()> {
         let update = sql(

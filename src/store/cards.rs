@@ -9,7 +9,7 @@ use super::{
     row::{self, Columns, millis},
 };
 use crate::domain::{
-    Bulletin, Channel, Decision, DecisionId, Platform, Seat, TeamId, Timestamp, words,
+    Bulletin, Channel, ChannelRef, Decision, DecisionId, Platform, TeamId, Timestamp, words,
 };
 
 /// A channel's posts, or its edits. Platforms throttle the two apart, so neither waits for the other.
@@ -38,7 +38,7 @@ pub struct Page {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CardState {
     pub id: i64,
-    pub seat: Seat,
+    pub seat: ChannelRef,
     pub message: Option<String>,
     /// The thread that the card itself is in, if it is in one.
     pub root: Option<String>,
@@ -124,7 +124,7 @@ pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
     let (id, workspace) = (row.get()?, row.get()?);
     Ok(Some(CardState {
         id,
-        seat: Seat { channel, workspace },
+        seat: ChannelRef { channel, workspace },
         message: row.get()?,
         root: row.get()?,
         url: row.get()?,
@@ -250,7 +250,7 @@ impl Tx {
     pub async fn insert_card(
         &mut self,
         decision: &Decision,
-        seat: &Seat,
+        seat: &ChannelRef,
         message: Option<String>,
         now: Timestamp,
     ) -> Result<CardState> {
@@ -294,7 +294,7 @@ impl Tx {
     pub async fn insert_page(
         &mut self,
         decision: &Decision,
-        seat: &Seat,
+        seat: &ChannelRef,
         page: &Page,
         now: Timestamp,
     ) -> Result<()> {
@@ -444,7 +444,11 @@ impl Tx {
     }
 
     /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
-    pub async fn set_seat_problem(&mut self, seat: &Seat, problem: Option<&str>) -> Result<()> {
+    pub async fn set_seat_problem(
+        &mut self,
+        seat: &ChannelRef,
+        problem: Option<&str>,
+    ) -> Result<()> {
         self.recent.forget_all();
         let update = sql("UPDATE cards SET problem = $3
              WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
@@ -459,7 +463,7 @@ impl Tx {
     }
 
     /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
-    pub async fn delete_unposted(&mut self, team: TeamId, seat: &Seat) -> Result<()> {
+    pub async fn delete_unposted(&mut self, team: TeamId, seat: &ChannelRef) -> Result<()> {
         self.recent.forget_all();
         let delete = sql(
             "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL

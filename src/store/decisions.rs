@@ -10,7 +10,9 @@ use super::{
     db::{Row, Sql, sql},
     row::{self, Columns, millis},
 };
-use crate::domain::{Decision, DecisionId, Seat, Source, State, Subject, TeamId, Timer, Timestamp};
+use crate::domain::{
+    ChannelRef, Decision, DecisionId, Source, State, Subject, TeamId, Timer, Timestamp,
+};
 
 macro_rules! decision_columns {
     () => {
@@ -42,7 +44,7 @@ pub struct Record {
 impl Record {
     /// Whether `message` is a copy of the card that nothing keeps up to date. One whose post may still
     /// be waiting to be recorded is not.
-    pub fn is_stray(&self, seat: &Seat, message: &str) -> bool {
+    pub fn is_stray(&self, seat: &ChannelRef, message: &str) -> bool {
         let mut here = self.cards.iter().filter(|card| card.seat == *seat);
         here.all(|card| card.message.as_ref().is_some_and(|known| known != message))
     }

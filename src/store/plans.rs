@@ -10,7 +10,7 @@ use super::{
     row::{self, millis},
 };
 use crate::domain::{
-    Platform, Seat, TeamId, Timestamp,
+    ChannelRef, Platform, TeamId, Timestamp,
     plan::{Plan, PlanId, Stage, Turn},
 };
 
@@ -86,7 +86,7 @@ impl Store {
         &self,
         platform: Platform,
         message: &str,
-    ) -> Result<Vec<(TeamId, String, Seat)>> {
+    ) -> Result<Vec<(TeamId, String, ChannelRef)>> {
         let query = sql(
             "SELECT team_id, bulletin, channel, workspace FROM cards WHERE bulletin IS NOT NULL AND message = $1 AND part = 'card'",
         );
@@ -94,7 +94,7 @@ impl Store {
             Ok((
                 TeamId(row.get()?),
                 row.get()?,
-                Seat {
+                ChannelRef {
                     channel: row.word()?,
                     workspace: row.get()?,
                 },

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::EventKind;
 use crate::domain::{
-    self, Deadline, DecisionId, Owner, Principal, Refusal, Role, Rule, Schedule, Seat, Settings,
-    Timestamp, TokenId, WorkingHours, words,
+    self, ChannelRef, Deadline, DecisionId, Owner, Principal, Refusal, Role, Rule, Schedule,
+    Settings, Timestamp, TokenId, WorkingHours, words,
 };
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -61,9 +61,9 @@ pub struct ErasedWords {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TeamChange {
-    pub channels: Option<Vec<Seat>>,
+    pub channels: Option<Vec<ChannelRef>>,
     pub owners: Option<Vec<Owner>>,
-    pub projects: Option<BTreeMap<String, Vec<Seat>>>,
+    pub projects: Option<BTreeMap<String, Vec<ChannelRef>>>,
     pub backups: Option<Vec<Principal>>,
     pub policy: Option<Vec<Principal>>,
     pub policy_tokens: Option<bool>,
@@ -208,13 +208,13 @@ pub struct Queued {
 }
 
 words! {
-    Verdict { Ok = "ok", Note = "note", Failed = "failed" }
+    CheckResult as "Verdict" { Ok = "ok", Note = "note", Failed = "failed" }
 }
 
 /// One finding of `doctor`.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
-    pub verdict: Verdict,
+    pub verdict: CheckResult,
     pub subject: String,
     /// What was found and, unless all is well, the remedy.
     pub detail: String,
@@ -223,9 +223,9 @@ pub struct Check {
 impl Check {
     pub fn new(subject: impl Into<String>, result: Result<String, String>) -> Self {
         let verdict = if result.is_ok() {
-            Verdict::Ok
+            CheckResult::Ok
         } else {
-            Verdict::Failed
+            CheckResult::Failed
         };
         Self {
             verdict,
@@ -236,7 +236,7 @@ impl Check {
 
     pub fn note(subject: impl Into<String>, detail: impl Into<String>) -> Self {
         Self {
-            verdict: Verdict::Note,
+            verdict: CheckResult::Note,
             subject: subject.into(),
             detail: detail.into(),
         }

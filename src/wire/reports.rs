@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Decision;
 use crate::domain::{
-    Concern, Day, Figures, Learning, LearningId, Reception, Scope, Timestamp, words,
+    Agreement, Concern, Day, Figures, Learning, LearningId, Scope, Timestamp, words,
 };
 
 words! {
@@ -53,7 +53,7 @@ pub struct Entry {
     #[serde(flatten)]
     pub decision: Decision,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub reception: Option<Reception>,
+    pub reception: Option<Agreement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub askers: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -47,18 +47,18 @@ impl Worker for Homes {
         let (Some(home), Ok(chat)) = (self.app.home(key), self.chats.get(person.platform)) else {
             return Ok(Next::Idle);
         };
-        let (now, mut visitor) = (
+        let (now, mut context) = (
             self.app.clock.now(),
             self.app.visit(home.origin.clone()).await?,
         );
-        if groups::complete(chat, &mut visitor, false).await.is_some()
-            && visitor.teams().next().is_none()
+        if groups::complete(chat, &mut context, false).await.is_some()
+            && context.teams().next().is_none()
         {
             // They may own a team through a group that could not be checked.
             return Ok(Next::At(now + AFTER_A_FAILED_LOOKUP));
         }
         let wanted = (
-            self.app.home_picture(key, &home, &visitor).await?,
+            self.app.home_picture(key, &home, &context).await?,
             home.opened_at,
         );
         if drawn.shown.as_ref() == Some(&wanted) {

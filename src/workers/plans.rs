@@ -2,7 +2,7 @@
 
 use super::lanes::{Next, Worker};
 use crate::{
-    app::{self, App, Ending, Verdict},
+    app::{self, App, ModelReply, TurnResult},
     domain::{
         TeamId,
         plan::{Plan, PlanId, Stage, Turn, TurnEnd},
@@ -103,11 +103,11 @@ impl Plans {
             let reasons = match prompt::read(&output.text) {
                 Err(reason) => vec![reason],
                 Ok(proposal) => match app
-                    .end_turn(plan.clone(), turn.clone(), Ending::Proposed(proposal))
+                    .end_turn(plan.clone(), turn.clone(), ModelReply::Proposed(proposal))
                     .await?
                 {
-                    Verdict::Stored => return Ok(()),
-                    Verdict::Refused(reasons) => reasons,
+                    TurnResult::Stored => return Ok(()),
+                    TurnResult::Refused(reasons) => reasons,
                 },
             };
             conversation.ask_for_repair(&output.text, &reasons);
@@ -119,7 +119,7 @@ impl Plans {
             );
         };
         tracing::warn!(team_id = plan.team_id.0, plan = %plan.id, turn = turn.number, "a planner turn failed: {why}");
-        app.end_turn(plan, turn, Ending::Failed(why))
+        app.end_turn(plan, turn, ModelReply::Failed(why))
             .await
             .map(drop)
     }

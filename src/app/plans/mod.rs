@@ -5,9 +5,12 @@ mod turns;
 
 use std::{collections::BTreeMap, time::Duration};
 
-pub use turns::{Ending, Verdict};
+pub use turns::{ModelReply, TurnResult};
 
-use super::{App, Part, Person, Result, digests::bulletin, feed, random, settle::commit};
+use super::{
+    App, Author, Part, Result, decisions::settle::commit, outbox::feed, random,
+    reports::digests::bulletin,
+};
 use crate::{
     domain::{
         Bulletin, Content, Decision, Refusal, Request, Role, Run, Settings, Team, TeamId,
@@ -29,15 +32,15 @@ fn no_plan(id: PlanId) -> Refusal {
     Refusal::NotFound(format!("There is no {id} here."))
 }
 
-impl Person {
+impl Author {
     /// Whatever is done to a plan may spend the team's model budget.
     pub fn may_plan(&self, settings: &Settings) -> std::result::Result<(), Refusal> {
         match self {
-            Self::InChat(actor) if settings.is_owner(actor) => Ok(()),
-            Self::InChat(_) => Err(Refusal::Forbidden(
+            Self::Person(actor) if settings.is_owner(actor) => Ok(()),
+            Self::Person(_) => Err(Refusal::Forbidden(
                 "Only the team's owners may start or change a plan.".to_owned(),
             )),
-            Self::WithToken(caller) => caller.require(Role::Answer),
+            Self::Token(caller) => caller.require(Role::Answer),
         }
     }
 
@@ -69,7 +72,7 @@ impl App {
         &self,
         routings: Routings,
         chosen: &Routing,
-        person: &Person,
+        person: &Author,
     ) -> Result<()> {
         if *chosen == Routing::default() {
             return Ok(());
@@ -101,7 +104,7 @@ impl App {
         )
     }
 
-    pub async fn start_plan(&self, team: TeamId, person: Person, start: Start) -> Result<Plan> {
+    pub async fn start_plan(&self, team: TeamId, person: Author, start: Start) -> Result<Plan> {
         let known = self.team_by_id(team).await?;
         person.may_plan(&known.settings)?;
         self.check_routing(
@@ -150,7 +153,7 @@ impl App {
         &self,
         team: TeamId,
         id: PlanId,
-        person: Person,
+        person: Author,
         change: Change,
         message: Option<String>,
     ) -> Result<Plan> {
@@ -194,7 +197,7 @@ impl App {
     pub async fn route_project(
         &self,
         team: TeamId,
-        person: Person,
+        person: Author,
         project: String,
         routing: Routing,
     ) -> Result<Routing> {
@@ -224,7 +227,7 @@ impl App {
     pub async fn add_profile(
         &self,
         team: TeamId,
-        person: Person,
+        person: Author,
         profile: Profile,
     ) -> Result<Profile> {
         person.may_plan(&self.team_by_id(team).await?.settings)?;

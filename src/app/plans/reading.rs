@@ -2,10 +2,10 @@
 
 use super::no_plan;
 use crate::{
-    app::{App, Part, Person, Picture, Result, Visitor},
+    app::{App, Author, ChatContext, Part, Picture, Result},
     card::{document, plan as card},
     domain::{
-        Caller, Content, Platform, Refusal, Seat, Team, TeamId,
+        Caller, ChannelRef, Content, Platform, Refusal, Team, TeamId,
         plan::{Plan, PlanId, Preview, Turn},
     },
     wire::{self, Format, PlanView, Report},
@@ -98,7 +98,7 @@ impl App {
     pub async fn catalogue(
         &self,
         team: TeamId,
-        person: &Person,
+        person: &Author,
         account: Option<&str>,
     ) -> Result<Vec<wire::Account>> {
         person.may_plan(&self.team_by_id(team).await?.settings)?;
@@ -129,8 +129,8 @@ impl App {
     }
 
     /// The plan behind a button.
-    pub async fn plan_behind(&self, visitor: &Visitor, id: PlanId, tag: &str) -> Result<Plan> {
-        for team in visitor.teams() {
+    pub async fn plan_behind(&self, context: &ChatContext, id: PlanId, tag: &str) -> Result<Plan> {
+        for team in context.teams() {
             if let Some(plan) = self
                 .store
                 .plan(team.id, id)
@@ -148,7 +148,7 @@ impl App {
         &self,
         platform: Platform,
         thread: &str,
-    ) -> Result<Vec<(TeamId, PlanId, Seat)>> {
+    ) -> Result<Vec<(TeamId, PlanId, ChannelRef)>> {
         let mut found = Vec::new();
         for (team, tag, seat) in self.store.thread_roots(platform, thread).await? {
             if let Some(Content::Plan(id)) =

@@ -4,7 +4,7 @@ use super::no_plan;
 use crate::{
     app::{
         App, Result,
-        ask::{begin, prepare, put_to_team},
+        decisions::ask::{begin, prepare, put_to_team},
     },
     domain::{
         Asker, Intake, Scope, Source, Team, TeamId, Timestamp, intake,
@@ -16,12 +16,12 @@ use crate::{
 };
 
 /// How the worker's part of a turn came out.
-pub enum Ending {
+pub enum ModelReply {
     Proposed(Proposal),
     Failed(String),
 }
 
-pub enum Verdict {
+pub enum TurnResult {
     Stored,
     /// Nothing was stored. The reasons are for the model.
     Refused(Vec<String>),
@@ -93,7 +93,12 @@ impl App {
     }
 
     /// Ends the turn, unless its proposal is refused. `seen` is the plan that the model was given.
-    pub async fn end_turn(&self, seen: Plan, mut turn: Turn, ending: Ending) -> Result<Verdict> {
+    pub async fn end_turn(
+        &self,
+        seen: Plan,
+        mut turn: Turn,
+        ending: ModelReply,
+    ) -> Result<TurnResult> {
         self.write(seen.team_id, move |app, tx, now| {
             Box::pin(async move {
                 let (team, old) = (
@@ -105,32 +110,32 @@ impl App {
                 if old.turns != seen.turns
                     || old.launch.as_ref().is_some_and(|launch| launch.at <= now)
                 {
-                    return Ok(Verdict::Stored);
+                    return Ok(TurnResult::Stored);
                 }
                 let has_moved = old.revision != seen.revision
                     || old.question != seen.question
                     || !old.is_at_work();
                 let mut plan = old.clone();
                 (turn.ended, turn.reply) = match ending {
-                    Ending::Failed(why) => {
+                    ModelReply::Failed(why) => {
                         // Input that came meanwhile, or a new choice of model, is worth another try.
                         plan.working =
                             has_moved || old.inputs != seen.inputs || old.routing != seen.routing;
                         plan.failure = (!plan.working).then(|| why.clone());
                         (TurnEnd::Failed, why)
                     }
-                    Ending::Proposed(_) if has_moved => (
+                    ModelReply::Proposed(_) if has_moved => (
                         TurnEnd::Stale,
                         "The plan changed during this turn, so none of it was applied.".to_owned(),
                     ),
-                    Ending::Proposed(proposal) => {
+                    ModelReply::Proposed(proposal) => {
                         let accepted = match old.consider(
                             &proposal,
                             !seen.inputs.is_empty(),
                             &team.settings,
                         ) {
                             Ok(accepted) => accepted,
-                            Err(reasons) => return Ok(Verdict::Refused(reasons)),
+                            Err(reasons) => return Ok(TurnResult::Refused(reasons)),
                         };
                         plan = accepted.plan;
                         plan.inputs.drain(..seen.inputs.len());
@@ -148,7 +153,7 @@ impl App {
                 tx.insert_turn(&plan, &turn).await?;
                 app.store_plan(tx, Some(&old), plan, now)
                     .await
-                    .map(|_| Verdict::Stored)
+                    .map(|_| TurnResult::Stored)
             })
         })
         .await

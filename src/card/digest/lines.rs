@@ -9,7 +9,7 @@ use crate::{
         lists::{answer_row, option_lines},
         plain,
     },
-    domain::{Concern, Decision, Ending, Reception, Resolution, text},
+    domain::{Agreement, Concern, Decision, Resolution, RoundEnd, text},
 };
 
 const QUESTION: usize = 110;
@@ -111,15 +111,15 @@ pub fn settled(sheet: &Sheet) -> Block {
     };
     spans.extend([plain(" → "), answer(decision, resolution)]);
     spans.extend(match decision.reception() {
-        Some(Reception::Overridden) => Some(plain(" · ↪️ overrides the ★")),
-        Some(Reception::Custom) => Some(plain(" · ✍️ custom answer")),
+        Some(Agreement::Overridden) => Some(plain(" · ↪️ overrides the ★")),
+        Some(Agreement::Custom) => Some(plain(" · ✍️ custom answer")),
         _ => None,
     });
     let overruled = decision
         .trail
         .rounds
         .last()
-        .filter(|past| past.ended == Ending::Overruled)
+        .filter(|past| past.ended == RoundEnd::Overruled)
         .and_then(|past| past.resolution.as_ref());
     spans.extend(
         overruled.map(|old| plain(format!(" · overrules {}", short(&old.brief(), ANSWER)))),
@@ -157,7 +157,7 @@ pub fn concern(sheet: &Sheet, concern: Concern) -> Block {
                 .trail
                 .rounds
                 .iter()
-                .rfind(|past| past.ended == Ending::Failed);
+                .rfind(|past| past.ended == RoundEnd::Failed);
             let tried = failure
                 .and_then(|it| it.resolution.as_ref())
                 .map(|it| short(&it.brief(), ANSWER))

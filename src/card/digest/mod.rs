@@ -42,7 +42,7 @@ pub struct Sheet {
 }
 
 /// A digest, with what it takes to draw it.
-pub struct Edition<'a> {
+pub struct DigestView<'a> {
     pub digest: &'a Digest,
     pub tag: &'a str,
     pub title: String,
@@ -110,8 +110,8 @@ fn heading(name: &str, count: usize, shown: usize) -> Block {
     Block::new(Role::Title, [Span::Bold(name.to_owned()), plain(rest)])
 }
 
-pub fn card(edition: &Edition) -> Card {
-    let Edition {
+pub fn card(edition: &DigestView) -> Card {
+    let DigestView {
         digest,
         title,
         medium,
@@ -179,7 +179,7 @@ pub fn card(edition: &Edition) -> Card {
     }
 }
 
-impl Edition<'_> {
+impl DigestView<'_> {
     fn still_waiting(&self) -> usize {
         self.digest
             .waiting

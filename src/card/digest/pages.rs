@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Edition, Section, lines::short};
+use super::{DigestView, Section, lines::short};
 use crate::{
     card::{Block, Button, ButtonId, Card, Role, Span, Target, lists::titled, notice, plain},
     domain::{Decision, DecisionId, Digest, Memory, Scope},
@@ -23,7 +23,7 @@ pub fn listed(digest: &Digest, section: Section, page: u32) -> BTreeSet<Decision
     ids[span(ids.len(), page).1].iter().copied().collect()
 }
 
-pub fn section(edition: &Edition, section: Section, page: u32) -> Card {
+pub fn section(edition: &DigestView, section: Section, page: u32) -> Card {
     let count = section.ids(edition.digest).len();
     let (page, range) = span(count, page);
     let neighbours = [

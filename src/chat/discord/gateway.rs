@@ -18,7 +18,7 @@ use super::{Discord, LONGEST_BACKOFF, faults::BAD_TOKEN, payload::Interaction};
 use crate::{
     app::App,
     chat::{self, Cause, Fault},
-    domain::{Platform, Seat},
+    domain::{ChannelRef, Platform},
 };
 
 /// Neither is privileged. The second says when a card is deleted; it carries no one's words.
@@ -373,7 +373,7 @@ async fn note_deletions(app: App, event: Value) {
     .parse() else {
         return;
     };
-    let seat = Seat {
+    let seat = ChannelRef {
         channel,
         workspace: None,
     };

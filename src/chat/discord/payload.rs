@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{
     app::{Origin, Surface},
     chat::{Incoming, grammar::Invocation},
-    domain::{Actor, Channel, Principal},
+    domain::{Channel, Person, Principal},
 };
 
 pub const EPHEMERAL: u64 = 1 << 6;
@@ -25,14 +25,14 @@ fn id<T: std::str::FromStr>(kind: &str, id: &Value) -> Option<T> {
     format!("discord:{kind}{}", id.as_str()?).parse().ok()
 }
 
-pub fn actor(user: &Value, member: &Value) -> Option<Actor> {
+pub fn actor(user: &Value, member: &Value) -> Option<Person> {
     let name = [&member["nick"], &user["global_name"], &user["username"]]
         .into_iter()
         .find_map(Value::as_str);
     let groups: Vec<Principal> = items(&member["roles"])
         .filter_map(|role| id("role:", role))
         .collect();
-    Some(Actor {
+    Some(Person {
         id: id("", &user["id"])?,
         name: name.map(str::to_owned),
         groups,

@@ -17,7 +17,7 @@ use super::{
     render,
 };
 use crate::{
-    app::Visitor,
+    app::ChatContext,
     card::Card,
     chat::{Chat, Fault, Place, Sent},
     domain::{Channel, Principal, Timestamp},
@@ -262,16 +262,16 @@ impl Chat for Discord {
     /// An interaction in a server lists the person's roles, so only a direct message needs them looked up.
     async fn is_member(
         &self,
-        visitor: &Visitor,
+        context: &ChatContext,
         person: &Principal,
         role: &Principal,
         _: bool,
     ) -> Result<bool, Fault> {
         let mut asked = BTreeSet::new();
-        for channel in visitor
+        for channel in context
             .team_channels()
             .into_iter()
-            .filter(|_| visitor.origin.channels.is_empty())
+            .filter(|_| context.origin.channels.is_empty())
         {
             let guild = match self.guild_of(channel).await {
                 Ok(guild) if asked.insert(guild.clone()) => guild,
@@ -311,8 +311,8 @@ impl Chat for Discord {
 
     /// The bot serves strangers' servers too. From a team's channel, Discord offers only the channels of
     /// that server which the person can see.
-    async fn may_claim(&self, visitor: &Visitor, _: &Channel) -> Result<(), String> {
-        visitor.seat.as_ref().map(drop).ok_or_else(|| {
+    async fn may_claim(&self, context: &ChatContext, _: &Channel) -> Result<(), String> {
+        context.seat.as_ref().map(drop).ok_or_else(|| {
             "do that from one of the team's channels, and name the channel".to_owned()
         })
     }

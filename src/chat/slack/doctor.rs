@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Slack, api::Workspace};
 use crate::{
     chat::Fault,
-    domain::{Owner, Platform, Seat},
+    domain::{ChannelRef, Owner, Platform},
     wire::{Check, Team},
 };
 
@@ -62,7 +62,7 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
             .settings
             .seats()
             .filter(|seat| seat.channel.platform == Platform::Slack);
-        let seats: Vec<&Seat> = seats
+        let seats: Vec<&ChannelRef> = seats
             .filter(|seat| !signed_out.contains(&&seat.workspace))
             .collect();
         for seat in &seats {
@@ -127,7 +127,7 @@ async fn scopes(workspace: &Workspace) -> Result<String, String> {
     ))
 }
 
-async fn membership(slack: &Slack, seat: &Seat) -> Result<String, Fault> {
+async fn membership(slack: &Slack, seat: &ChannelRef) -> Result<String, Fault> {
     let info: Value = slack
         .workspace(seat.workspace.as_deref())?
         .get(

@@ -9,7 +9,7 @@ use crate::{
     app::{App, Origin},
     card::{View, notice},
     chat::{self, HttpRefusal, Reply},
-    domain::{Actor, Channel, Platform, Principal, Seat},
+    domain::{Channel, ChannelRef, Person, Platform, Principal},
 };
 
 /// Leaves time to acknowledge within three seconds.
@@ -163,8 +163,8 @@ impl Slack {
 }
 
 impl Workspace {
-    fn seat(&self, channel: &str) -> Seat {
-        Seat {
+    fn seat(&self, channel: &str) -> ChannelRef {
+        ChannelRef {
             channel: Channel {
                 platform: Platform::Slack,
                 id: channel.to_owned(),
@@ -179,7 +179,7 @@ impl Workspace {
             None => payload.installation().contains(&team),
         };
         let id = Principal::person(Platform::Slack, payload.user()?);
-        let actor = Actor {
+        let actor = Person {
             id,
             name: payload.user_name().map(str::to_owned),
             groups: Vec::new(),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Slack, api::Done, blocks::Message, doctor, render};
 use crate::{
-    app::Visitor,
+    app::ChatContext,
     card::{Card, Image},
     chat::{Cause, Chat, Fault, Place, Sent},
     domain::{Channel, Principal, Timestamp},
@@ -199,12 +199,12 @@ impl Chat for Slack {
 
     async fn is_member(
         &self,
-        visitor: &Visitor,
+        context: &ChatContext,
         person: &Principal,
         group: &Principal,
         fresh: bool,
     ) -> Result<bool, Fault> {
-        let workspace = self.workspace(visitor.origin.workspace.as_deref())?;
+        let workspace = self.workspace(context.origin.workspace.as_deref())?;
         Ok(workspace
             .groups
             .members(workspace, &group.id, fresh)
@@ -212,8 +212,8 @@ impl Chat for Slack {
             .contains(&person.id))
     }
 
-    async fn may_claim(&self, visitor: &Visitor, channel: &Channel) -> Result<(), String> {
-        if visitor.origin.channels.contains(channel) {
+    async fn may_claim(&self, context: &ChatContext, channel: &Channel) -> Result<(), String> {
+        if context.origin.channels.contains(channel) {
             return Ok(());
         }
         let members = async {
@@ -221,13 +221,13 @@ impl Chat for Slack {
                 ("channel", Some(channel.id.as_str())),
                 ("limit", Some("1000")),
             ];
-            self.workspace(visitor.origin.workspace.as_deref())?
+            self.workspace(context.origin.workspace.as_deref())?
                 .get::<Value>("conversations.members", query)
                 .await
         };
         match tokio::time::timeout(MEMBERS_LIMIT, members).await {
             Ok(Ok(listed))
-                if listed["members"].as_array().is_some_and(|all| all.contains(&json!(visitor.actor().id.id))) =>
+                if listed["members"].as_array().is_some_and(|all| all.contains(&json!(context.actor().id.id))) =>
             {
                 Ok(())
             }

@@ -23,7 +23,7 @@ use super::{
     signals::{self, Stop},
 };
 use crate::{
-    client::{Client, Patience},
+    client::{Client, RetryPolicy},
     clock::{Clock, SystemClock},
     domain::{DecisionId, Mode, limits, text},
     wire,
@@ -97,7 +97,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         ..Default::default()
     };
     if change.mode.is_some() {
-        let set = Patience::new(None)
+        let set = RetryPolicy::new(None)
             .persist(async || super::runs::put(&session, &client, &name, &change).await)
             .await;
         set.inspect_err(|_| place.clear(is_named))?;

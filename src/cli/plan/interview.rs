@@ -7,7 +7,7 @@ use crate::{
         inbox::{Keyboard, submit},
         output::{self, note},
     },
-    client::{self, Client, Patience},
+    client::{self, Client, RetryPolicy},
     domain::{
         Answer,
         plan::{Change, PlanId, Stage, Turn, TurnEnd},
@@ -38,7 +38,7 @@ pub async fn turns(client: &Client, id: PlanId, after: u32) -> anyhow::Result<Ve
 async fn at_rest(client: &Client, id: PlanId) -> anyhow::Result<wire::Plan> {
     let (path, mut query) = (["plans", &id.to_string()], wire::PlanQuery::default());
     loop {
-        let view: wire::Plan = Patience::new(None)
+        let view: wire::Plan = RetryPolicy::new(None)
             .in_contact()
             .persist(|| client.query(&path, &query))
             .await?;

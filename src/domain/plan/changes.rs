@@ -12,7 +12,7 @@ use super::{
     Stage, Style, limits,
 };
 use crate::domain::{
-    self, Authority, Channel, Period, Refusal, Settings, TeamId, Timestamp, calendar, text,
+    self, Authority, Channel, Period, Refusal, Settings, TeamId, Timestamp, text, text::calendar,
 };
 
 const DEFAULT_PROFILE: &str = "product";

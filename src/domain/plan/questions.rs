@@ -10,8 +10,8 @@ use super::{
     limits,
 };
 use crate::domain::{
-    self, Authority, Choice, Confidence, Deadline, Decision, DecisionId, Recommendation, Refusal,
-    Request, Resolution, Scope, Settings, Source, Timestamp, text,
+    self, Authority, ChoiceOption, Confidence, Deadline, Decision, DecisionId, Recommendation,
+    Refusal, Request, Resolution, Scope, Settings, Source, Timestamp, text,
 };
 
 const SKIP: &str = "skip";
@@ -97,11 +97,11 @@ impl Asked {
 }
 
 impl Offer {
-    fn choice(&self) -> Result<Choice, Refusal> {
+    fn choice(&self) -> Result<ChoiceOption, Refusal> {
         text::within("consequence", &self.consequence, limits::NOTE)?;
-        Ok(Choice {
+        Ok(ChoiceOption {
             description: Some(self.consequence.clone()),
-            ..Choice::labelled(&self.label)
+            ..ChoiceOption::labelled(&self.label)
         })
     }
 }
@@ -224,7 +224,7 @@ impl Plan {
     /// In simple mode the planner settles it, unless it is consequential and in doubt. In expert mode a person reviews it.
     pub(super) fn infer(&self, infer: Infer, settings: &Settings) -> Result<Question, Refusal> {
         let (item, advice) = (self.open_item(&infer.item)?, &infer.recommendation);
-        let options = [Ok(Choice::labelled(&advice.label))]
+        let options = [Ok(ChoiceOption::labelled(&advice.label))]
             .into_iter()
             .chain(infer.alternatives.iter().map(Offer::choice));
         let (options, recommendation) = (
@@ -298,7 +298,7 @@ impl Plan {
                 .into_iter()
                 .chain(others)
                 .take(domain::limits::OPTIONS)
-                .map(|label| Choice { id: id(label), ..Choice::labelled(label) })
+                .map(|label| ChoiceOption { id: id(label), ..ChoiceOption::labelled(label) })
                 .collect(),
             ..Request::default()
         };
@@ -327,11 +327,11 @@ impl Plan {
                 prose("why", &research.why, limits::NOTE)?
             )),
             options: vec![
-                Choice::labelled("Accept the research"),
-                Choice {
+                ChoiceOption::labelled("Accept the research"),
+                ChoiceOption {
                     id: SKIP.to_owned(),
                     cons: vec![risk],
-                    ..Choice::labelled("Skip it")
+                    ..ChoiceOption::labelled("Skip it")
                 },
             ],
             ..Request::default()

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::domain::{Choice, Settings};
+use crate::domain::{ChoiceOption, Settings};
 
 fn settings() -> Settings {
     Settings {
@@ -34,9 +34,9 @@ fn plan(profile: &str) -> Plan {
 }
 
 fn answer(plan: &mut Plan, key: &str, label: &str) {
-    let choice = Choice {
+    let choice = ChoiceOption {
         id: label.to_owned(),
-        ..Choice::labelled(label)
+        ..ChoiceOption::labelled(label)
     };
     let resolution = Resolution {
         by: Some("ana".to_owned()),

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 pub use options::{leading_label, rationale};
 use regex::Regex;
 
-use crate::domain::{Authority, Category, Choice, Request, limits, text};
+use crate::domain::{Authority, Category, ChoiceOption, Request, limits, text};
 use lines::{ADVICE, Line, List, unwrap_sentences};
 
 macro_rules! pattern {
@@ -293,7 +293,7 @@ fn yes_or_no(all: &[Line], first: Option<&List>) -> Result<Request, Problem> {
             ),
         });
     }
-    let options = ["Yes", "No"].map(Choice::labelled).into();
+    let options = ["Yes", "No"].map(ChoiceOption::labelled).into();
     let rest = all
         .iter()
         .filter(|line| line.number != last.number)

@@ -9,7 +9,7 @@ use super::{
     lines::{ADVICE, Entry, Line, List, numbered, position},
     pattern,
 };
-use crate::domain::{Choice, Recommendation, Request, Status, limits, text};
+use crate::domain::{Availability, ChoiceOption, Recommendation, Request, limits, text};
 
 static STAR: LazyLock<Regex> = pattern!(
     r"^[★⭐]\u{fe0f}? *(?:(?i-u:recommended) *[:—–] *)?|^(?i-u:recommended): *| *(?:[(\[][★⭐ ]*(?i-u:recommended)[)\]]|(?:[—–←-] *)?[★⭐]\u{fe0f}? *(?i-u:recommended)|[—–←] *(?i-u:recommended) *$)"
@@ -49,7 +49,7 @@ impl Entry {
 
     /// Whether it is the prompt's own way to give an answer that is not listed.
     pub fn is_custom(&self) -> bool {
-        let Choice {
+        let ChoiceOption {
             label, description, ..
         } = self.choice(true);
         let is_bare = description.is_none() && !label.to_lowercase().starts_with("none");
@@ -60,7 +60,7 @@ impl Entry {
     }
 
     /// With `shorten`, an aside in brackets at the label's end joins the description.
-    fn choice(&self, shorten: bool) -> Choice {
+    fn choice(&self, shorten: bool) -> ChoiceOption {
         let mut head = self.line.text.clone();
         let mut details: Vec<String> = Vec::new();
         for line in &self.details {
@@ -112,7 +112,7 @@ impl Entry {
         if label.chars().count() > limits::LABEL {
             description.insert(0, label.clone());
         }
-        let mut choice = Choice::labelled(&text::shorten(&label, limits::LABEL));
+        let mut choice = ChoiceOption::labelled(&text::shorten(&label, limits::LABEL));
         for detail in &details {
             let detail = STATUS.replace_all(detail, "");
             let detail = detail.trim_start_matches(['-', '*', '•', ' ']);
@@ -138,16 +138,16 @@ impl Entry {
             }
         }
         description.retain(|part| !part.is_empty());
-        Choice {
+        ChoiceOption {
             description: Some(description.join("\n")).filter(|it| !it.is_empty()),
-            status: said.map_or(Status::Available, |said| status(&said)),
+            status: said.map_or(Availability::Available, |said| status(&said)),
             fallback: head.to_lowercase().contains("always works"),
             ..choice
         }
     }
 }
 
-fn status(said: &str) -> Status {
+fn status(said: &str) -> Availability {
     let is_positive = |part: &str| {
         !part.contains("not ")
             && ["✓", "available", "installed", "detected"]
@@ -157,12 +157,12 @@ fn status(said: &str) -> Status {
     let says = |words: &[&str]| words.iter().any(|word| said.contains(word));
     match () {
         // A template that was not filled in holds both of its alternatives.
-        () if said.contains(" / ") && said.split(" / ").any(is_positive) => Status::Available,
+        () if said.contains(" / ") && said.split(" / ").any(is_positive) => Availability::Available,
         () if says(&["credential"])
             && says(&["not ", "require", "need", "missing"])
             && !says(&["no cred", "not required", "not needed"]) =>
         {
-            Status::NeedsCredentials
+            Availability::NeedsCredentials
         }
         () if says(&[
             "not available",
@@ -172,9 +172,9 @@ fn status(said: &str) -> Status {
             "not found",
         ]) =>
         {
-            Status::Unavailable
+            Availability::Unavailable
         }
-        () => Status::Available,
+        () => Availability::Available,
     }
 }
 
@@ -265,7 +265,7 @@ fn named(
 
 /// A request with the options and the recommendation, and any advice that names no option. `around` may hold advice or a closing question too.
 pub fn read(list: &List, around: &[&Line]) -> Result<(Request, Vec<String>), Problem> {
-    let mut choices: Vec<Choice> = list
+    let mut choices: Vec<ChoiceOption> = list
         .entries
         .iter()
         .map(|entry| entry.choice(true))

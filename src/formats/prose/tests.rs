@@ -8,7 +8,7 @@ use super::*;
 /// Each decision as `question: label, ★label`.
 fn cards(prompt: &str) -> String {
     let card = |request: &Request| {
-        let star = |choice: &Choice| {
+        let star = |choice: &ChoiceOption| {
             if request
                 .recommendation
                 .as_ref()

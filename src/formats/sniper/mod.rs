@@ -9,7 +9,7 @@ pub use log::update_log;
 use serde_json::{Value, json};
 
 use super::preferences::{Preferences, in_turn};
-use crate::domain::{Choice, Recommendation, Request, limits, text};
+use crate::domain::{ChoiceOption, Recommendation, Request, limits, text};
 
 fn index(value: &Value) -> Option<usize> {
     value.as_str()?.parse().ok()
@@ -33,9 +33,9 @@ pub fn prompt(file: &Value) -> anyhow::Result<Request> {
     );
     let context = file["context"].as_str().context("`context` must be text")?;
     let choice = |option: &Value| {
-        Some(Choice {
+        Some(ChoiceOption {
             description: text(&option["description"]),
-            ..Choice::labelled(option["label"].as_str().or(option.as_str())?)
+            ..ChoiceOption::labelled(option["label"].as_str().or(option.as_str())?)
         })
     };
     let options = file["options"]

@@ -1,0 +1,5 @@
+//! Remembered answers, learnings and similar decisions.
+
+pub(super) mod learnings;
+pub(super) mod recall;
+pub(super) mod similar;

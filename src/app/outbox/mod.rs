@@ -1,0 +1,5 @@
+//! What leaves the server after a commit: cards, webhooks and the event feed.
+
+pub(super) mod cards;
+pub(super) mod feed;
+pub(super) mod webhooks;

@@ -1,0 +1,8 @@
+//! What people read: digests, retros, their queue and the Home tab.
+
+pub(super) mod digest_views;
+pub(super) mod digests;
+pub(super) mod homes;
+pub(super) mod period;
+pub(super) mod queue;
+pub(super) mod retro;

@@ -1,0 +1,172 @@
+//! What a person reads in chat: their queue, the team's log, and single decisions.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use crate::app::{App, ChatContext, Result, Surface};
+use crate::{
+    card::{self, Audience, Card, Listed, Tally, View, learnings, lists},
+    domain::{Decision, DecisionId, Learning, Team},
+    wire::LearningQuery,
+};
+
+const RECENT: usize = 5;
+
+impl App {
+    pub(in crate::app) fn listed(
+        &self,
+        context: &ChatContext,
+        team: &Team,
+        decision: Decision,
+    ) -> Listed {
+        let waiting = self.signals.parked.subscribers(&(team.id, decision.id));
+        Listed {
+            team: context.label(team),
+            waiting,
+            decision,
+        }
+    }
+
+    pub async fn view(&self, context: &ChatContext, view: &View) -> Result<Card> {
+        match view {
+            View::Pending { page } => {
+                let mut card = lists::pending(&self.open_decisions(context, true).await?, *page);
+                if context.origin.surface == Surface::Home {
+                    card.blocks
+                        .extend(lists::recent(&self.recently_answered(context).await?));
+                }
+                Ok(card)
+            }
+            View::Decision { target, page } => {
+                self.details(&self.behind(context, target).await?, *page)
+                    .await
+            }
+            View::Digest { tag, section, page } => {
+                self.digest_page(context, tag, *section, *page).await
+            }
+            View::Learnings { page } => {
+                let team = context.team(None)?;
+                let mut all = self
+                    .learnings(
+                        team.id,
+                        &LearningQuery {
+                            all: true,
+                            ..LearningQuery::default()
+                        },
+                    )
+                    .await?;
+                all.retain(Learning::is_live);
+                Ok(learnings::list(&team.name, &all, *page))
+            }
+            View::Log { words, page } => {
+                let needed = (*page as usize + 1) * lists::LOG_PAGE + 1;
+                Ok(lists::log(
+                    &self.search(context, words, needed).await?,
+                    words,
+                    *page,
+                ))
+            }
+        }
+    }
+
+    pub async fn details(&self, listed: &Listed, page: u32) -> Result<Card> {
+        let team = self.team_by_id(listed.decision.team).await?;
+        let (asked, headcount) = (
+            team.settings.asked(&listed.decision.request),
+            team.settings.headcount(&listed.decision.trail.approvals),
+        );
+        Ok(card::details(
+            listed,
+            &Audience {
+                asked,
+                headcount,
+                tally: Tally::default(),
+            },
+            page,
+        ))
+    }
+
+    /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What
+    /// was handed to someone else comes last, but stays, since they may never answer.
+    pub async fn open_decisions(
+        &self,
+        context: &ChatContext,
+        only_theirs: bool,
+    ) -> Result<Vec<Listed>> {
+        let mut queue = Vec::new();
+        for team in context.teams_named(None)? {
+            let open = self.store.open_decisions(team.id).await?.into_iter();
+            let open = open.filter(|decision| {
+                !only_theirs || team.settings.may_answer(decision, context.actor()).is_ok()
+            });
+            // A shared card is listed once, for all who wait on it.
+            let mut cards: BTreeMap<DecisionId, Listed> = BTreeMap::new();
+            for listed in open.map(|decision| self.listed(context, team, decision)) {
+                let waiting = listed.waiting;
+                cards
+                    .entry(listed.decision.asked_as())
+                    .and_modify(|first| first.waiting += waiting)
+                    .or_insert(listed);
+            }
+            queue.extend(cards.into_values());
+        }
+        queue.sort_by_key(
+            |Listed {
+                 waiting, decision, ..
+             }| {
+                let settles_itself =
+                    decision.timer.deadline_at.is_some() && decision.default_option().is_some();
+                let is_with_another = decision
+                    .assignee()
+                    .is_some_and(|assignee| *assignee != context.actor().id);
+                (
+                    is_with_another,
+                    Reverse(*waiting),
+                    settles_itself,
+                    decision.created_at,
+                )
+            },
+        );
+        Ok(queue)
+    }
+
+    /// Settled decisions that hold all the words, the latest first.
+    pub async fn search(
+        &self,
+        context: &ChatContext,
+        words: &str,
+        limit: usize,
+    ) -> Result<Vec<Listed>> {
+        let mut found = Vec::new();
+        for team in context.teams_named(None)? {
+            let _turn = self.limiter.costly_turn(team.id).await;
+            found.extend(
+                self.store
+                    .search(team.id, words, limit)
+                    .await?
+                    .into_iter()
+                    .map(|it| self.listed(context, team, it)),
+            );
+        }
+        found.sort_by_key(|listed| Reverse(listed.decision.created_at));
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    async fn recently_answered(&self, context: &ChatContext) -> Result<Vec<Listed>> {
+        let mut found = Vec::new();
+        for team in context.teams_named(None)? {
+            let answered = self
+                .store
+                .answered_by(team.id, &context.actor().id, RECENT)
+                .await?;
+            found.extend(
+                answered
+                    .into_iter()
+                    .map(|decision| self.listed(context, team, decision)),
+            );
+        }
+        found.sort_by_key(|listed| Reverse(listed.decision.settled_at));
+        found.truncate(RECENT);
+        Ok(found)
+    }
+}

@@ -1,0 +1,8 @@
+//! Teams, their tokens, who is calling, and removing what they stored.
+
+pub(super) mod chat_context;
+pub(super) mod directory;
+pub(super) mod limiter;
+pub(super) mod removal;
+pub(super) mod settings;
+pub(super) mod tokens;

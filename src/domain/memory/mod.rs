@@ -1,0 +1,6 @@
+//! What is kept of earlier answers: memories, runs and learnings.
+
+pub(super) mod learning;
+pub(super) mod recall;
+pub(super) mod run;
+pub(super) mod wording;

@@ -1,0 +1,52 @@
+//! The messages that are not a decision's.
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::{
+    DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plan::PlanId,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bulletin {
+    pub team: TeamId,
+    /// Random. Buttons name it by this.
+    pub tag: String,
+    /// The one person whom it is for, if it is not for a channel.
+    pub reader: Option<Principal>,
+    /// While it is the latest digest, it is drawn again whenever a decision up to this one changes.
+    pub follows: Option<DecisionId>,
+    pub content: Content,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    Digest(Box<Digest>),
+    RunSummary(Box<Retro>),
+    /// Its summary, which starts its run's thread.
+    Plan(PlanId),
+    /// What a run's thread starts from.
+    RunThread {
+        run: String,
+        project: Option<String>,
+    },
+}
+
+impl Content {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Digest(_) => "Digest".to_owned(),
+            Self::RunThread { run, .. } => run.clone(),
+            Self::Plan(id) => id.to_string(),
+            Self::RunSummary(_) => "Run summary".to_owned(),
+        }
+    }
+}
+
+impl Request {
+    /// The tag of the bulletin in whose thread its card goes, if it goes in one.
+    pub fn thread_tag(&self) -> Option<String> {
+        self.run.as_ref().filter(|_| self.thread).map(fingerprint)
+    }
+}

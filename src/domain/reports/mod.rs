@@ -1,0 +1,6 @@
+//! Digests, retros and the other messages that are not a decision's.
+
+pub(super) mod agreement;
+pub(super) mod bulletin;
+pub(super) mod digest;
+pub(super) mod retro;

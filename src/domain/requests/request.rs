@@ -1,0 +1,299 @@
+//! What a pipeline asks.
+
+use std::{fmt, str::FromStr};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::domain::{Channel, Evidence, Period, Principal, Refusal, as_text, words};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object with a `question`")]
+#[schemars(extend("required" = ["question"]))]
+pub struct Request {
+    pub question: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    #[serde(deserialize_with = "labels_or_objects")]
+    #[schemars(schema_with = "schema_of_options")]
+    pub options: Vec<ChoiceOption>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommendation: Option<Recommendation>,
+    /// Whether several options may be chosen.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub multiple: bool,
+    pub kind: Kind,
+    /// What an approval is of, such as a commit. It is never cut or altered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quorum: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valid_for: Option<Period>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+    /// Someone whose approval does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exclude_requester: Option<Principal>,
+    pub authority: Authority,
+    pub category: Category,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Deadline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<Channel>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owners: Vec<Principal>,
+    /// Whether its card goes into its run's thread.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub thread: bool,
+}
+
+/// One of a request's options.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "Choice")]
+pub struct ChoiceOption {
+    pub id: String,
+    pub label: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pros: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cons: Vec<String>,
+    pub status: Availability,
+    /// The files that choosing this would generate.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// What choosing this would run, and how long that takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub takes: Option<String>,
+    /// The names of the credentials that it needs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub configured: bool,
+    /// What it would mean downstream.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub impacts: Vec<String>,
+    /// Marks the option that always works.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fallback: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object with an `option`")]
+pub struct Recommendation {
+    pub option: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Confidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consequences: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would_change: Option<String>,
+}
+
+words! {
+    #[derive(Default)]
+    Kind { #[default] Choice = "choice", Approval = "approval" }
+}
+
+words! {
+    /// Who may settle a decision, from the least to the most demanding.
+    #[derive(Default)]
+    Authority { #[default] Delegable = "delegable", Owner = "owner", Policy = "policy" }
+}
+
+words! {
+    #[derive(Default)]
+    Category {
+        #[default] General = "general",
+        ToolInstallation = "tool_installation",
+        Credentials = "credentials",
+        Platform = "platform",
+        Architecture = "architecture",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Availability as "Status" { #[default] Available = "available", Unavailable = "unavailable", NeedsCredentials = "needs_credentials" }
+}
+
+words! {
+    Confidence { Low = "low", Medium = "medium", High = "high" }
+}
+
+words! {
+    Scope { Run = "run", Project = "project", Team = "team", None = "none" }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deadline {
+    Never,
+    After(Period),
+}
+
+impl fmt::Display for Deadline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Never => f.write_str("never"),
+            Self::After(period) => period.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Deadline {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.trim().eq_ignore_ascii_case("never") {
+            Ok(Self::Never)
+        } else {
+            match text.parse()? {
+                period if period == Period::seconds(0) => {
+                    Err("a deadline must be at least 1s, or `never`".to_owned())
+                }
+                period => Ok(Self::After(period)),
+            }
+        }
+    }
+}
+
+as_text!(Deadline, "examples": ["4h"]);
+
+impl Deadline {
+    pub fn period(self) -> Option<Period> {
+        if let Self::After(period) = self {
+            Some(period)
+        } else {
+            None
+        }
+    }
+}
+
+impl ChoiceOption {
+    pub fn labelled(label: &str) -> Self {
+        Self {
+            label: label.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// A person may choose an option that needs credentials, since they can supply them.
+    pub fn can_be_chosen(&self) -> bool {
+        self.status != Availability::Unavailable
+    }
+}
+
+impl Request {
+    /// The options with the numbers that people see.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &ChoiceOption)> {
+        (1..).zip(&self.options)
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<(usize, &ChoiceOption)> {
+        self.numbered().find(|(_, choice)| choice.id == id)
+    }
+
+    /// The options that can be chosen, with their numbers.
+    pub fn offered(&self) -> impl Iterator<Item = (usize, &ChoiceOption)> {
+        self.numbered().filter(|(_, choice)| choice.can_be_chosen())
+    }
+
+    pub fn by_number(&self, number: usize) -> Option<&ChoiceOption> {
+        self.options.get(number.checked_sub(1)?)
+    }
+
+    pub fn recommending(&self, number: usize) -> Result<Recommendation, Refusal> {
+        let choice = self.by_number(number).ok_or_else(|| {
+            Refusal::invalid("recommendation", format!("there is no option {number}"))
+        })?;
+        Ok(Recommendation {
+            option: choice.id.clone(),
+            ..Recommendation::default()
+        })
+    }
+
+    /// The option that carries the ★. Weak evidence earns none, nor does an option that cannot be chosen.
+    pub fn star(&self) -> Option<(usize, &ChoiceOption)> {
+        let recommendation = self
+            .recommendation
+            .as_ref()
+            .filter(|it| it.confidence != Some(Confidence::Low))?;
+        self.by_id(&recommendation.option)
+            .filter(|(_, choice)| choice.can_be_chosen())
+    }
+
+    /// The option that may be taken without a person, if there is one.
+    pub fn default_option(&self) -> Option<(usize, &ChoiceOption)> {
+        self.star().filter(|(_, choice)| {
+            self.authority == Authority::Delegable && choice.status == Availability::Available
+        })
+    }
+}
+
+/// An untagged enum would do the same, but its errors would not name the field at fault.
+pub(in crate::domain) fn labels_or_objects<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<ChoiceOption>, D::Error> {
+    struct Either(ChoiceOption);
+    struct Visitor;
+
+    impl<'de> de::Visitor<'de> for Visitor {
+        type Value = ChoiceOption;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a label in quotes, or an object with a `label`")
+        }
+
+        fn visit_str<E: de::Error>(self, label: &str) -> Result<ChoiceOption, E> {
+            Ok(ChoiceOption::labelled(label))
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<ChoiceOption, A::Error> {
+            ChoiceOption::deserialize(de::value::MapAccessDeserializer::new(map))
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Either {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_any(Visitor).map(Self)
+        }
+    }
+
+    Ok(Vec::<Either>::deserialize(deserializer)?
+        .into_iter()
+        .map(|either| either.0)
+        .collect())
+}
+
+pub(in crate::domain) fn schema_of_options(generator: &mut SchemaGenerator) -> Schema {
+    let choice = generator.subschema_for::<ChoiceOption>();
+    let item = if generator.contract().is_serialize() {
+        choice
+    } else {
+        json_schema!({"anyOf": [{"type": "string"}, choice]})
+    };
+    json_schema!({"type": "array", "items": item})
+}

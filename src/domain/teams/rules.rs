@@ -1,0 +1,84 @@
+//! A team's rules, which raise the authority that certain requests need.
+
+use std::{fmt, str::FromStr};
+
+use crate::domain::{Authority, Category, Request, as_text, limits, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub(in crate::domain) subject: Subject,
+    pub(in crate::domain) authority: Authority,
+    /// For approvals.
+    pub(in crate::domain) quorum: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::domain) enum Subject {
+    Key(String),
+    Category(Category),
+}
+
+impl Rule {
+    /// Raises the request to what the rule demands, if it is about that request.
+    pub(in crate::domain) fn raise(&self, request: &mut Request) {
+        let applies = match &self.subject {
+            Subject::Key(key) => request
+                .key
+                .as_deref()
+                .is_some_and(|asked| text::slug(asked) == *key),
+            Subject::Category(category) => request.category == *category,
+        };
+        if applies {
+            request.authority = request.authority.max(self.authority);
+            request.quorum = request.quorum.map(|quorum| quorum.max(self.quorum));
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subject {
+            Subject::Key(key) => write!(f, "key:{key}={}", self.authority),
+            Subject::Category(category) => write!(f, "category:{category}={}", self.authority),
+        }?;
+        if self.quorum > 1 {
+            write!(f, "+{}", self.quorum)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl FromStr for Rule {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let wrong = || {
+            format!(
+                "`{written}` is not a rule; write it like key:deploy=policy, key:deploy=owner+2 or category:architecture=owner"
+            )
+        };
+        let (subject, authority) = written.rsplit_once('=').ok_or_else(wrong)?;
+        let (kind, name) = subject.split_once(':').ok_or_else(wrong)?;
+        let subject = match text::slug(kind).as_str() {
+            "key" => Subject::Key(text::slug(
+                &text::exact("key", name, limits::NAME).map_err(|it| it.to_string())?,
+            )),
+            "category" => Subject::Category(name.parse()?),
+            _ => return Err(wrong()),
+        };
+        let (authority, quorum) = authority.split_once('+').unwrap_or((authority, "1"));
+        let quorum = quorum
+            .parse()
+            .ok()
+            .filter(|quorum| (1..=limits::OWNERS as u32).contains(quorum))
+            .ok_or_else(wrong)?;
+        Ok(Self {
+            subject,
+            authority: authority.parse()?,
+            quorum,
+        })
+    }
+}
+
+as_text!(Rule, "examples": ["key:deploy=policy"]);
