@@ -146,6 +146,14 @@ pub(crate) struct Account {
     pub max_tokens: u32,
 }
 
+/// The effort that leaves the choice to the provider. Every model has it.
+pub const DEFAULT_EFFORT: &str = "default";
+pub const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+fn is_effort(word: &str) -> bool {
+    word == DEFAULT_EFFORT || EFFORTS.contains(&word)
+}
+
 fn usual_max_tokens() -> u32 {
     16_000
 }
@@ -190,7 +198,7 @@ impl Planner {
             .flat_map(|account| &account.efforts)
             .chain(&self.default.effort);
         ensure!(
-            efforts.all(|it| crate::llm::is_effort(it)),
+            efforts.all(|it| is_effort(it)),
             "planner: an effort is default, none, minimal, low, medium, high, xhigh or max"
         );
         Ok(())

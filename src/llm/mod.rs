@@ -14,7 +14,7 @@ use genai::{
 use serde_json::Value;
 
 use crate::{
-    config::{self, Account},
+    config::{self, Account, DEFAULT_EFFORT, EFFORTS},
     domain::{
         plan::{Provider, Route},
         text,
@@ -22,9 +22,6 @@ use crate::{
     wire::Model,
 };
 
-/// The effort that leaves the choice to the provider. Every model has it.
-pub const DEFAULT_EFFORT: &str = "default";
-const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 const PROBLEM_LENGTH: usize = 300;
 
 pub struct Models {
@@ -41,10 +38,6 @@ pub struct Completion {
     pub text: String,
     pub input_tokens: u64,
     pub output_tokens: u64,
-}
-
-pub fn is_effort(word: &str) -> bool {
-    word == DEFAULT_EFFORT || EFFORTS.contains(&word)
 }
 
 impl Account {
