@@ -15,7 +15,7 @@ use url::Url;
 
 use crate::domain::{
     Period, check_name,
-    plan::{Provider, Routing},
+    plans::{Provider, Routing},
     text,
 };
 

@@ -57,7 +57,7 @@ impl Server {
         } = Platforms::new(config, app.clock.clone())?;
         let needs_setup = chats.platforms().any(|platform| {
             team.settings
-                .seats()
+                .channel_refs()
                 .all(|seat| seat.channel.platform != platform)
         });
         let setup_code = if needs_setup {

@@ -12,7 +12,7 @@ use super::{
     HomeKey, memory::similar::Precedents, reports::homes::Homes, teams::directory::Directory,
 };
 use crate::{
-    domain::{DecisionId, Platform, TeamId, plan::PlanId},
+    domain::{DecisionId, Platform, TeamId, plans::PlanId},
     store::{Change, Lane, Record, WebhookId},
 };
 

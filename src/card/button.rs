@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use super::{digest::Section, plan::Move};
-use crate::domain::{Decision, DecisionId, LearningId, Scope, plan::PlanId};
+use crate::domain::{Decision, DecisionId, LearningId, Scope, plans::PlanId};
 
 /// The `page` of a button on a posted digest, which tells that its message is not the decision's card.
 pub const ON_A_DIGEST: u32 = u16::MAX as u32;

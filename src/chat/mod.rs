@@ -224,7 +224,7 @@ impl Chats {
         }
         for team in teams {
             let subject = format!("team {}", team.name);
-            for seat in team.settings.seats() {
+            for seat in team.settings.channel_refs() {
                 if let Err(fault) = self.get(seat.channel.platform) {
                     checks.push(Check::new(
                         format!("{subject}, {}", seat.channel),

@@ -11,7 +11,7 @@ use crate::{
     },
     domain::{
         Refusal,
-        plan::{Change, Document, Plan, PlanId, Routing, Start, When},
+        plans::{Change, Document, Plan, PlanId, Routing, Start, When},
     },
 };
 

@@ -4,7 +4,7 @@ mod decisions;
 mod erasure;
 mod ids;
 mod memory;
-pub mod plan;
+pub mod plans;
 mod refusal;
 mod reports;
 mod requests;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     app::Author,
-    domain::plan::{Change, PlanId, Preview, Profile, Routing, Start},
+    domain::plans::{Change, PlanId, Preview, Profile, Routing, Start},
     wire::{self, Report},
 };
 

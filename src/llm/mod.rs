@@ -16,7 +16,7 @@ use serde_json::Value;
 use crate::{
     config::{self, Account, DEFAULT_EFFORT, EFFORTS},
     domain::{
-        plan::{Provider, Route},
+        plans::{Provider, Route},
         text,
     },
     wire::Model,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Conversation;
 use crate::domain::{
     Learning, Memory,
-    plan::{Item, Plan, Proposal, Turn, TurnEnd},
+    plans::{Item, Plan, Proposal, Turn, TurnEnd},
     text::shorten,
 };
 

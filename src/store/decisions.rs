@@ -423,7 +423,7 @@ impl Tx {
         let resolution = decision.resolution.as_ref();
         let theme = decision
             .lesson()
-            .map(|_| Subject::of(&decision.request).theme());
+            .map(|_| Subject::of(&decision.request).similarity_key());
         let update = sql(
             "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
                  remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,

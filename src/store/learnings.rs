@@ -182,7 +182,7 @@ impl Tx {
         let upsert =
             sql("INSERT INTO learnings (team_id, number, theme, learning, ended_at) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (team_id, number) DO UPDATE SET theme = $3, learning = $4, ended_at = $5");
-        let theme = learning.subject.as_ref().map(|it| it.theme());
+        let theme = learning.subject.as_ref().map(|it| it.similarity_key());
         self.themes.note_learning(team, theme.as_deref(), learning);
         let upsert = upsert.bind(team.0).bind(learning.id.0).bind(theme);
         self.execute(

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::domain::{
     ChannelRef, Platform, TeamId, Timestamp,
-    plan::{Plan, PlanId, Stage, Turn},
+    plans::{Plan, PlanId, Stage, Turn},
 };
 
 #[derive(Serialize, Deserialize)]

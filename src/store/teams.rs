@@ -85,7 +85,7 @@ impl Tx {
         self.execute(sql("DELETE FROM channels WHERE team_id = $1").bind(id.0))
             .await?;
         for channel in settings
-            .seats()
+            .channel_refs()
             .map(|seat| seat.channel.to_string())
             .collect::<BTreeSet<_>>()
         {

@@ -10,7 +10,7 @@ use super::{
     teams::read_team,
     themes::Themes,
 };
-use crate::domain::{DecisionId, Team, TeamId, plan::PlanId};
+use crate::domain::{DecisionId, Team, TeamId, plans::PlanId};
 
 /// What a commit changed, for whoever waits on it.
 #[derive(Debug)]

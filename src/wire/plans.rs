@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Format;
 use crate::domain::{
-    plan::{self, Agenda, Layer, Profile, Provider, Turn},
+    plans::{self, Agenda, Layer, Profile, Provider, Turn},
     words,
 };
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
     #[serde(flatten)]
-    pub plan: plan::Plan,
+    pub plan: plans::Plan,
     pub team: String,
     pub ready: bool,
     /// The first that is not passed.

@@ -5,7 +5,7 @@ use crate::{
     app::{self, App, ModelReply, TurnResult},
     domain::{
         TeamId,
-        plan::{Plan, PlanId, Stage, Turn, TurnEnd},
+        plans::{Plan, PlanId, Stage, Turn, TurnEnd},
     },
     llm::prompt,
 };

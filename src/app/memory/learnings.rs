@@ -18,7 +18,10 @@ pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timesta
     if decision.lesson().is_none() {
         return Ok(());
     }
-    let (team, theme) = (decision.team, Subject::of(&decision.request).theme());
+    let (team, theme) = (
+        decision.team(),
+        Subject::of(decision.request()).similarity_key(),
+    );
     let mut known = tx.live_learnings(team, &theme).await?;
     for learning in &mut known {
         if learning.weigh(decision, now) {
@@ -39,7 +42,10 @@ pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timesta
     if !decision.is_repeated_in(&answered) {
         return Ok(());
     }
-    let since = answered.last().and_then(|it| it.settled_at).unwrap_or(now);
+    let since = answered
+        .last()
+        .and_then(|it| it.settled_at())
+        .unwrap_or(now);
     known.extend(tx.ended_learnings(team, &theme, since).await?);
     match pattern(decision, &answered, &known, next, now) {
         Some(new) if new.id == next => create(tx, team, &new, now).await,
@@ -60,7 +66,7 @@ pub(in crate::app) async fn habits(
     request: &Request,
 ) -> Result<Vec<Habit>> {
     let known = tx
-        .live_learnings(team, &Subject::of(request).theme())
+        .live_learnings(team, &Subject::of(request).similarity_key())
         .await?;
     let mut habits: Vec<Habit> = Vec::new();
     for habit in known.iter().filter_map(|learning| learning.habit(request)) {

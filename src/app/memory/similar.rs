@@ -18,16 +18,15 @@ pub struct Precedents(Mutex<HashMap<TeamId, VecDeque<(Wording, Hint)>>>);
 
 fn precedent(decision: &Decision) -> Option<(Wording, Hint)> {
     let answer = decision
-        .resolution
-        .as_ref()
+        .resolution()
         .filter(|it| it.source == Source::Person && decision.approved().is_none())?
         .text();
-    let [question, answer] = [decision.request.question.as_str(), answer]
+    let [question, answer] = [decision.request().question.as_str(), answer]
         .map(|it| text::shorten(&text::one_line(it), LENGTH));
     Some((
-        Wording::of(&decision.request),
+        Wording::of(decision.request()),
         Hint {
-            id: decision.id,
+            id: decision.id(),
             question,
             answer,
         },
@@ -40,8 +39,13 @@ impl Precedents {
     }
 
     pub fn note(&self, decision: &Decision) {
-        if let Some(latest) = self.0.lock().expect("not poisoned").get_mut(&decision.team) {
-            latest.retain(|(_, hint)| hint.id != decision.id);
+        if let Some(latest) = self
+            .0
+            .lock()
+            .expect("not poisoned")
+            .get_mut(&decision.team())
+        {
+            latest.retain(|(_, hint)| hint.id != decision.id());
             precedent(decision)
                 .into_iter()
                 .for_each(|it| latest.push_front(it));

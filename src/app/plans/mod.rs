@@ -15,7 +15,7 @@ use crate::{
     domain::{
         Bulletin, Content, Decision, Refusal, Request, Role, Run, Settings, Team, TeamId,
         Timestamp, fingerprint,
-        plan::{Change, Plan, PlanId, Profile, Routing, Routings, Settled, Stage, Start},
+        plans::{Change, Plan, PlanId, Profile, Routing, Routings, Settled, Stage, Start},
         text,
     },
     store::Tx,
@@ -265,10 +265,10 @@ impl App {
         decision: &Decision,
         now: Timestamp,
     ) -> Result<()> {
-        let Some(id) = decision.trail.plan else {
+        let Some(id) = decision.plan() else {
             return Ok(());
         };
-        let Some(old) = tx.plan(decision.team, id).await? else {
+        let Some(old) = tx.plan(decision.team(), id).await? else {
             return Ok(());
         };
         if old.state == Stage::Launched {
@@ -400,7 +400,7 @@ impl Plan {
         let channel = self
             .channel
             .clone()
-            .filter(|channel| settings.seat(channel).is_some());
+            .filter(|channel| settings.channel_ref(channel).is_some());
         Request {
             run: Some(self.run.clone()),
             project: self.project.clone(),
@@ -439,7 +439,7 @@ async fn amend_run(tx: &mut Tx, plan: &Plan, decision: &Decision) -> Result<()> 
     else {
         return Ok(());
     };
-    let key = decision.request.topic();
+    let key = decision.request().topic();
     for stale in plan.resting_on(&key) {
         run.planned.remove(&stale);
     }
@@ -450,17 +450,17 @@ async fn amend_run(tx: &mut Tx, plan: &Plan, decision: &Decision) -> Result<()> 
 
 /// Refuses to overrule an answer that its plan has dropped, as that would change nothing.
 pub(super) async fn check_still_planned(tx: &mut Tx, decision: &Decision) -> Result<()> {
-    let Some(id) = decision.trail.plan.filter(|_| !decision.is_open()) else {
+    let Some(id) = decision.plan().filter(|_| !decision.is_open()) else {
         return Ok(());
     };
     if tx
-        .plan(decision.team, id)
+        .plan(decision.team(), id)
         .await?
-        .is_some_and(|plan| !plan.rests_on(decision.id))
+        .is_some_and(|plan| !plan.rests_on(decision.id()))
     {
         return Err(Refusal::Conflict(format!(
             "{id} no longer rests on {}. Answer or overrule the item's latest question.",
-            decision.id
+            decision.id()
         ))
         .into());
     }

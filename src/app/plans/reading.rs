@@ -6,7 +6,7 @@ use crate::{
     card::{document, plan as card},
     domain::{
         Caller, ChannelRef, Content, Platform, Refusal, Team, TeamId,
-        plan::{Plan, PlanId, Preview, Turn},
+        plans::{Plan, PlanId, Preview, Turn},
     },
     wire::{self, Format, PlanView, Report},
 };

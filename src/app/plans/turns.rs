@@ -8,7 +8,7 @@ use crate::{
     },
     domain::{
         Asker, Intake, Scope, Source, Team, TeamId, Timestamp, intake,
-        plan::{Asked, Plan, PlanId, Proposal, Question, Settled, Turn, TurnEnd},
+        plans::{Asked, Plan, PlanId, Proposal, Question, Settled, Turn, TurnEnd},
     },
     llm::{Conversation, prompt},
     store::Tx,
@@ -195,7 +195,7 @@ impl App {
                 // A plan has one question open at most, so it is not held to the team's limit.
                 prepare(tx, team, &mut record.decision, None, again, now).await?;
                 let asked = put_to_team(tx, team, record, now).await?.decision;
-                plan.question = Some(Asked::of(&asked.request, asked.id));
+                plan.question = Some(Asked::of(asked.request(), asked.id()));
                 return Ok(());
             }
         };

@@ -93,7 +93,7 @@ impl App {
                 .into_iter()
                 .filter(|card| platform.is_none_or(|it| it == card.seat.channel.platform));
             (
-                decision.id,
+                decision.id(),
                 Sheet {
                     decision,
                     url: here.filter_map(|card| card.url).next_back(),
@@ -146,12 +146,14 @@ impl App {
             }
             Format::Json => self.store.records_numbered(team.id, &ids).await?,
         };
-        let records: BTreeMap<DecisionId, Record> =
-            records.into_iter().map(|it| (it.decision.id, it)).collect();
+        let records: BTreeMap<DecisionId, Record> = records
+            .into_iter()
+            .map(|it| (it.decision.id(), it))
+            .collect();
         let entry = |id: &DecisionId| {
             let (decision, reception) = records
                 .get(id)
-                .map(|it| (view(&team.name, it), it.decision.reception()))?;
+                .map(|it| (view(&team.name, it), it.decision.agreement()))?;
             Some(Entry {
                 decision,
                 reception,
@@ -283,7 +285,7 @@ impl App {
                     .await?;
                 let asked: BTreeMap<DecisionId, DecisionId> = open
                     .iter()
-                    .map(|it| (it.decision.id, it.decision.asked_as()))
+                    .map(|it| (it.decision.id(), it.decision.asked_as()))
                     .collect();
                 let (mut cards, mut refusal, mut may_any) =
                     (BTreeMap::<DecisionId, Vec<Record>>::new(), None, false);
@@ -310,7 +312,7 @@ impl App {
                         pages::fitting(cards.iter().map(|it| &it[0].decision));
                     let stars: Vec<_> = listed
                         .iter()
-                        .map(|it| (it.id, it.round, it.default_option().map(|star| star.0)))
+                        .map(|it| (it.id(), it.round(), it.default_option().map(|star| star.0)))
                         .collect();
                     let stamp = random::hash(&format!("{stars:?}"))[..24].to_owned();
                     (

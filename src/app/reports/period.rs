@@ -206,15 +206,15 @@ impl App {
 
     /// Whether memory holds an answer as widely as a rule would, other than the one that the decision itself left there.
     async fn has_rule(&self, decision: &Decision) -> Result<bool> {
-        let own = decision.request.slot_for(Source::Person);
+        let own = decision.request().slot_for(Source::Person);
         let is_a_rule = |slot: &&Slot| {
             slot.scope == Scope::Team || slot.scope == Scope::Project && Some(*slot) != own.as_ref()
         };
-        for slot in decision.request.slots().iter().filter(is_a_rule) {
+        for slot in decision.request().slots().iter().filter(is_a_rule) {
             let held = self
                 .store
                 .memories(
-                    decision.team,
+                    decision.team(),
                     (Some(&slot.key), Some(slot.scope), Some(&slot.within)),
                     1,
                 )

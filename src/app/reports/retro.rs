@@ -59,7 +59,7 @@ impl App {
                     .await?;
                 let decisions = records.iter().map(|record| &record.decision);
                 decisions
-                    .filter(|it| is(&run, &it.request.run) && is(&project, &it.request.project))
+                    .filter(|it| is(&run, &it.request().run) && is(&project, &it.request().project))
                     .for_each(|it| retro.add(it));
             }
             return Ok(Retro {
@@ -78,7 +78,7 @@ impl App {
             let Some(last) = records.last() else {
                 return Ok(retro);
             };
-            filter.after = Some(last.decision.id);
+            filter.after = Some(last.decision.id());
             records
                 .iter()
                 .for_each(|record| retro.add(&record.decision));
@@ -191,7 +191,7 @@ impl App {
                 if let Some(first) = records.first() {
                     let summary = bulletin(team, None, Content::RunSummary(Box::new(retro)), now);
                     tx.insert_bulletin(&summary, None).await?;
-                    for seat in settings.destinations(&first.decision.request) {
+                    for seat in settings.destinations(first.decision.request()) {
                         tx.post_bulletin(team, &summary.tag, seat, Part::Card, now)
                             .await?;
                     }

@@ -67,7 +67,7 @@ impl ChatContext {
         let channels = self
             .candidates
             .iter()
-            .flat_map(|team| team.settings.seats())
+            .flat_map(|team| team.settings.channel_refs())
             .map(|seat| &seat.channel);
         channels
             .filter(|channel| channel.platform == self.actor().id.platform)
@@ -160,7 +160,7 @@ impl App {
         let is_here = |team: &&Arc<Team>| {
             let mut seats = team
                 .settings
-                .seats()
+                .channel_refs()
                 .filter(|seat| seat.channel.platform == origin.actor.id.platform)
                 .peekable();
             if seats.peek().is_none() {

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use crate::app::{App, DEFAULT_TEAM, Result, decisions::settle::commit};
 use crate::{
-    domain::{
-        Caller, Decision, DecisionId, Erasure, Principal, Refusal, Role, Scope, TeamId, Timestamp,
-    },
+    domain::{Caller, DecisionId, Erasure, Principal, Refusal, Role, Scope, TeamId, Timestamp},
     store::{self, Documents, Filter, Tx},
     wire::{self, EventKind},
 };
@@ -118,7 +116,7 @@ impl App {
             records
                 .iter()
                 .for_each(|record| erasure.note(&record.decision));
-            pages.push(Some(last.decision.id));
+            pages.push(Some(last.decision.id()));
         }
         let stored = self.store.learnings(team).await?;
         let learnings: Vec<_> = stored
@@ -193,16 +191,16 @@ async fn prune_page(
     for holder in records
         .iter()
         .map(|it| &it.decision)
-        .filter(|it| it.shares.is_none() && it.is_spent(before))
+        .filter(|it| it.card_holder() == it.id() && it.is_spent(before))
     {
         // Those that share a card go together or not at all.
         let (group, mut slots) = (tx.sharers(holder).await?, Vec::new());
-        for Decision { id, request, .. } in group.iter().map(|it| &it.decision) {
+        for decision in group.iter().map(|it| &it.decision) {
             slots.extend(
-                tx.memories(team, &request.slots())
+                tx.memories(team, &decision.request().slots())
                     .await?
                     .into_iter()
-                    .filter(|it| it.decision == *id)
+                    .filter(|it| it.decision == decision.id())
                     .map(|it| it.slot),
             );
         }
@@ -224,8 +222,8 @@ async fn prune_page(
         count,
         records
             .last()
-            .filter(|it| it.decision.created_at < before)
-            .map(|it| it.decision.id),
+            .filter(|it| it.decision.created_at() < before)
+            .map(|it| it.decision.id()),
     ))
 }
 
@@ -243,21 +241,21 @@ async fn erase_page(
             .map_err(store::Error::from)?;
         if erasure.is_the_asker(&erased) {
             tx.delete_decision(&erased).await?;
-            report.deleted.push(erased.id);
+            report.deleted.push(erased.id());
         } else if erased != record.decision {
-            let is_cancelled = erased.state != record.decision.state;
+            let is_cancelled = erased.state() != record.decision.state();
             record.decision = erased;
             if is_cancelled {
                 report.cancelled.push(
                     commit(tx, record, false, EventKind::Cancelled, now)
                         .await?
                         .decision
-                        .id,
+                        .id(),
                 );
             } else {
                 tx.update_decision(&record.decision).await?;
                 tx.redraw(&record, now).await?;
-                report.changed.push(record.decision.id);
+                report.changed.push(record.decision.id());
             }
             tx.announce(store::Change::Removed(team));
         }

@@ -175,7 +175,7 @@ fn hash_code(code: &str) -> String {
 
 /// Stores new settings, and brings the cards of open decisions in line with them.
 async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> Result<Arc<Team>> {
-    for seat in settings.seats() {
+    for seat in settings.channel_refs() {
         if tx
             .team_in(&seat.channel)
             .await?
@@ -201,7 +201,11 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
         };
         tx.set_digest_clock(team.id, clock).await?;
     }
-    for seat in old.settings.seats().filter(|seat| !team.settings.has(seat)) {
+    for seat in old
+        .settings
+        .channel_refs()
+        .filter(|seat| !team.settings.has(seat))
+    {
         if let Some(home) = team
             .settings
             .channels

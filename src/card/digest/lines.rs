@@ -110,7 +110,7 @@ pub fn settled(sheet: &Sheet) -> Block {
         return Block::new(Role::Body, spans);
     };
     spans.extend([plain(" → "), answer(decision, resolution)]);
-    spans.extend(match decision.reception() {
+    spans.extend(match decision.agreement() {
         Some(Agreement::Overridden) => Some(plain(" · ↪️ overrides the ★")),
         Some(Agreement::Custom) => Some(plain(" · ✍️ custom answer")),
         _ => None,

@@ -9,7 +9,7 @@ pub use review::{outdated, review, whole};
 
 use super::{Block, Button, ButtonId, Card, Role, Span, Tone, markdown, plain};
 use crate::domain::{
-    plan::{Input, Item, ItemState, Plan, Routings, Stage, Turn, TurnEnd},
+    plans::{Input, Item, ItemState, Plan, Routings, Stage, Turn, TurnEnd},
     text,
 };
 

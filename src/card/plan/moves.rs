@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use crate::domain::{
     Timestamp, fingerprint,
-    plan::{Style, When},
+    plans::{Style, When},
 };
 
 #[derive(Clone, Debug, PartialEq)]

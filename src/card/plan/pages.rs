@@ -10,7 +10,7 @@ use crate::{
     },
     domain::{
         Settings, limits,
-        plan::{self, Item, ItemState, Plan, Preview, Stage, Style, When},
+        plans::{self, Item, ItemState, Plan, Preview, Stage, Style, When},
         text,
     },
 };
@@ -316,7 +316,7 @@ pub fn form(plan: &Plan, step: Move) -> Form {
                     "name",
                     "Its name",
                     "Such as README.",
-                    typed(false, plan::limits::TITLE),
+                    typed(false, plans::limits::TITLE),
                 ),
                 field(
                     "text",

@@ -3,7 +3,7 @@
 use super::{Move, button, labelled, line, routing, short, status};
 use crate::{
     card::{Block, Button, Card, Role, Span, Tone, lists::titled, notice, plain},
-    domain::plan::{
+    domain::plans::{
         Item, ItemState, LAUNCH, Nature, NoteKind, Plan, Routings, Section, Stage, When,
     },
 };

@@ -59,7 +59,7 @@ pub async fn diagnose(discord: &Discord, teams: &[Team]) -> Vec<Check> {
         let mut any_seen = false;
         for seat in team
             .settings
-            .seats()
+            .channel_refs()
             .filter(|seat| seat.channel.platform == Platform::Discord)
         {
             let standing = standing(discord, &seat.channel.id).await;

@@ -60,7 +60,7 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
     for team in teams {
         let seats = team
             .settings
-            .seats()
+            .channel_refs()
             .filter(|seat| seat.channel.platform == Platform::Slack);
         let seats: Vec<&ChannelRef> = seats
             .filter(|seat| !signed_out.contains(&&seat.workspace))

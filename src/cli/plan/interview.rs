@@ -10,7 +10,7 @@ use crate::{
     client::{self, Client, RetryPolicy},
     domain::{
         Answer,
-        plan::{Change, PlanId, Stage, Turn, TurnEnd},
+        plans::{Change, PlanId, Stage, Turn, TurnEnd},
         read_typed,
     },
     wire::{self, Format, PlanView},

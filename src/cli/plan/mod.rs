@@ -15,7 +15,7 @@ use crate::{
     client::Client,
     domain::{
         Role, limits,
-        plan::{
+        plans::{
             Change, Document, PlanId, Preview, Profile, Provider, Routing, Stage, Start, Style,
         },
         text,

@@ -544,7 +544,7 @@ impl Decision {
         self.trail.batch
     }
 
-    pub fn plan(&self) -> Option<crate::domain::plan::PlanId> {
+    pub fn plan(&self) -> Option<crate::domain::plans::PlanId> {
         self.trail.plan
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::{
     Approver, Availability, BatchId, ChoiceOption, Decision, Habit, Hint, Owner, Principal,
     Recommendation, Refusal, Request, Resolution, Reviewed, Run, Settings, State, Timestamp,
-    limits, plan::PlanId, text, words,
+    limits, plans::PlanId, text, words,
 };
 
 /// Bounds what a pipeline in a loop can add to one decision.

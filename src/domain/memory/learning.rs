@@ -140,7 +140,7 @@ impl Subject {
     }
 
     /// Equal for all subjects that may be alike, so that they can be looked up.
-    pub fn theme(&self) -> String {
+    pub fn similarity_key(&self) -> String {
         match &self.key {
             Some(key) => key.clone(),
             None if Wording::of_texts(&self.options).is_telling() => {
@@ -238,24 +238,22 @@ impl Sighting {
 impl Decision {
     /// The answer that it teaches: a person's, to a choice, and not one that a failure forced.
     pub fn lesson(&self) -> Option<&str> {
-        self.reception().filter(|_| self.last_failure().is_none())?;
-        Some(self.resolution.as_ref()?.text())
+        self.agreement().filter(|_| self.last_failure().is_none())?;
+        Some(self.resolution()?.text())
     }
 
     /// Whether its lesson went against the ★, or is in the person's own words.
     pub fn departs(&self) -> bool {
-        let is_custom = self
-            .resolution
-            .as_ref()
-            .is_some_and(|it| it.custom.is_some());
-        self.lesson().is_some() && (is_custom || self.reception() == Some(Agreement::Overridden))
+        let is_custom = self.resolution().is_some_and(|it| it.custom.is_some());
+        self.lesson().is_some() && (is_custom || self.agreement() == Some(Agreement::Overridden))
     }
 
     /// Whether these are as many answers to its like, in its project, as a pattern is looked for in.
     pub fn follows_on(&self, answered: &[Self]) -> bool {
-        let subject = Subject::of(&self.request);
+        let subject = Subject::of(self.request());
         let is_alike = |it: &Self| {
-            it.request.project == self.request.project && subject.is_like(&Subject::of(&it.request))
+            it.request().project == self.request().project
+                && subject.is_like(&Subject::of(it.request()))
         };
         answered.len() >= LAST_FEW && answered.iter().all(is_alike)
     }
@@ -276,7 +274,7 @@ impl Decision {
         Sighting {
             decision: self.asked_as(),
             agreed: self.teaches(answer),
-            at: self.settled_at.unwrap_or(self.created_at),
+            at: self.settled_at().unwrap_or(self.created_at()),
         }
     }
 }
@@ -413,7 +411,7 @@ impl Learning {
     pub fn expects(&self, decision: &Decision) -> bool {
         self.is_live()
             && self
-                .answer_for(&decision.request)
+                .answer_for(decision.request())
                 .is_some_and(|answer| decision.teaches(answer))
     }
 
@@ -434,13 +432,13 @@ impl Learning {
     /// Takes a person's answer as agreement or contradiction. Returns whether it bore on this learning.
     pub fn weigh(&mut self, decision: &Decision, now: Timestamp) -> bool {
         let answer = self
-            .answer_on_offer(&decision.request)
+            .answer_on_offer(decision.request())
             .filter(|_| self.is_live() && decision.lesson().is_some());
         let Some(sighting) = answer.map(|answer| decision.sighting(answer)) else {
             return false;
         };
         sighting.join(&mut self.recent, LAST_FEW);
-        if !self.scope.covers(&decision.request) {
+        if !self.scope.covers(decision.request()) {
             return true;
         }
         let earlier = sighting.join(&mut self.evidence, EVIDENCE_KEPT);
@@ -486,7 +484,7 @@ pub fn pattern(
     now: Timestamp,
 ) -> Option<Learning> {
     let (request, answer) = (
-        &decision.request,
+        decision.request(),
         decision.lesson().filter(|_| decision.departs())?,
     );
     let subject = Subject::of(request);
@@ -503,12 +501,12 @@ pub fn pattern(
         .max();
     let alike: Vec<&Decision> = answered
         .iter()
-        .filter(|it| it.settled_at > ended && subject.is_like(&Subject::of(&it.request)))
+        .filter(|it| it.settled_at() > ended && subject.is_like(&Subject::of(it.request())))
         .collect();
     let alike = alike.into_iter();
     let in_project: Vec<&Decision> = alike
         .clone()
-        .filter(|it| it.request.project == request.project)
+        .filter(|it| it.request().project == request.project)
         .take(LAST_FEW)
         .collect();
     let last = [in_project, alike.take(LAST_FEW).collect()]
@@ -522,7 +520,7 @@ pub fn pattern(
         &last
             .iter()
             .filter(|it| it.teaches(answer))
-            .map(|it| &it.request)
+            .map(|it| it.request())
             .collect::<Vec<_>>(),
     );
     // A person who added or confirmed a learning did so for the scope that it has.

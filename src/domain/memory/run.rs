@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::domain::{
     Authority, Availability, ChoiceOption, Deadline, Request, Resolution, Scope, Source, Timestamp,
-    TokenId, limits, plan::Settled, text, words,
+    TokenId, limits, plans::Settled, text, words,
 };
 
 /// Marks a preference as custom text, for files that hold nothing but text.

@@ -21,15 +21,15 @@ impl Agreement {
 }
 
 impl Decision {
-    pub fn reception(&self) -> Option<Agreement> {
-        Agreement::of(&self.request, self.resolution.as_ref()?)
+    pub fn agreement(&self) -> Option<Agreement> {
+        Agreement::of(self.request(), self.resolution()?)
     }
 
     /// The person's note or, if the recommended option was taken, the reason that it was recommended.
     pub fn reason(&self) -> Option<&str> {
-        let resolution = self.resolution.as_ref()?;
+        let resolution = self.resolution()?;
         let advice = self
-            .request
+            .request()
             .recommendation
             .as_ref()
             .filter(|it| resolution.option.as_ref() == Some(&it.option));

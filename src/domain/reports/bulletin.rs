@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plan::PlanId,
+    DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plans::PlanId,
 };
 
 #[derive(Clone, Debug, PartialEq)]

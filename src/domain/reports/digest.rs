@@ -220,7 +220,7 @@ impl Material {
             .collect();
         let undelivered = open
             .iter()
-            .map(|it| it.id)
+            .map(|it| it.id())
             .filter(|id| self.undelivered.contains(id));
         let uncollected = latest
             .iter()
@@ -287,12 +287,12 @@ fn ranked(open: &[&Decision]) -> Vec<(DecisionId, usize)> {
     cards.sort_by_key(|(first, askers)| (Reverse(*askers), first.opened_at()));
     cards
         .into_iter()
-        .map(|(first, askers)| (first.id, askers))
+        .map(|(first, askers)| (first.id(), askers))
         .collect()
 }
 
 fn lapsing(open: &[&Decision], now: Timestamp) -> Vec<DecisionId> {
-    let due = |it: &&Decision| Some((it.default_due().filter(|&at| at <= now + SOON)?, it.id));
+    let due = |it: &&Decision| Some((it.default_due().filter(|&at| at <= now + SOON)?, it.id()));
     open.iter()
         .filter_map(due)
         .collect::<BTreeSet<_>>()
@@ -315,16 +315,18 @@ impl Repeat {
     /// `answered` holds people's answers, the latest first. A topic repeats if its latest few had the same answer.
     pub fn among(answered: &[Decision]) -> Vec<(Self, &Decision)> {
         let mut topics: BTreeMap<String, Vec<&Decision>> = BTreeMap::new();
-        for decision in answered.iter().filter(|it| !it.request.slots().is_empty()) {
+        for decision in answered
+            .iter()
+            .filter(|it| !it.request().slots().is_empty())
+        {
             topics
-                .entry(decision.request.topic())
+                .entry(decision.request().topic())
                 .or_default()
                 .push(decision);
         }
         let repeat = |asked: &[&Decision]| {
             let answer = |it: &Decision| {
-                it.resolution
-                    .as_ref()
+                it.resolution()
                     .map(|resolution| resolution.text().to_lowercase())
             };
             let times = asked
@@ -332,7 +334,7 @@ impl Repeat {
                 .take_while(|it| answer(it) == answer(asked[0]))
                 .count();
             (times >= TIMES_TO_KEEP_ASKING).then_some(Self {
-                id: asked[0].id,
+                id: asked[0].id(),
                 times,
             })
         };

@@ -74,13 +74,12 @@ impl Retro {
     pub fn add(&mut self, decision: &Decision) {
         self.decisions += 1;
         self.open += usize::from(decision.is_open());
-        if decision.request.kind == Kind::Approval {
+        if decision.request().kind == Kind::Approval {
             self.approvals += 1;
             return;
         }
         for past in decision
-            .trail
-            .rounds
+            .past_rounds()
             .iter()
             .filter(|past| past.ended == RoundEnd::Failed)
         {
@@ -88,15 +87,11 @@ impl Retro {
                 .iter()
                 .for_each(|it| self.count(&past.request, it, Some(OutcomeResult::Failed)));
         }
-        let verdict = decision
-            .trail
-            .outcome
-            .as_ref()
-            .map(|outcome| outcome.result);
+        let verdict = decision.reported().map(|outcome| outcome.result);
         decision
-            .resolution
+            .resolution()
             .iter()
-            .for_each(|it| self.count(&decision.request, it, verdict));
+            .for_each(|it| self.count(decision.request(), it, verdict));
     }
 
     fn count(

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::{
     Authority, Channel, Deadline, Link, Owner, Principal, Reader, Refusal, Request, Rule, Schedule,
     TeamId, WorkingHours, limits,
-    plan::{Profile, Routing},
+    plans::{Profile, Routing},
     text,
 };
 
@@ -136,7 +136,7 @@ impl Settings {
             }
         }
         for seat in self.channels {
-            if checked.seat(&seat.channel).is_none() {
+            if checked.channel_ref(&seat.channel).is_none() {
                 checked.channels.push(seat);
             }
         }
@@ -159,21 +159,24 @@ impl Settings {
             // A channel is reached in one way only.
             let seats = seats
                 .iter()
-                .map(|seat| checked.seat(&seat.channel).unwrap_or(seat).clone())
+                .map(|seat| checked.channel_ref(&seat.channel).unwrap_or(seat).clone())
                 .collect();
             checked.projects.insert(
                 text::exact("project", &text::one_line(&project), limits::NAME)?,
                 seats,
             );
         }
-        for workspace in checked.seats().filter_map(|seat| seat.workspace.as_deref()) {
+        for workspace in checked
+            .channel_refs()
+            .filter_map(|seat| seat.workspace.as_deref())
+        {
             check_name("workspace", workspace)?;
         }
         Ok(checked)
     }
 
     /// Every channel of the team.
-    pub fn seats(&self) -> impl Iterator<Item = &ChannelRef> {
+    pub fn channel_refs(&self) -> impl Iterator<Item = &ChannelRef> {
         let of_projects = self
             .projects
             .values()
@@ -182,12 +185,12 @@ impl Settings {
         self.channels.iter().chain(of_projects)
     }
 
-    pub fn seat(&self, channel: &Channel) -> Option<&ChannelRef> {
-        self.seats().find(|seat| seat.channel == *channel)
+    pub fn channel_ref(&self, channel: &Channel) -> Option<&ChannelRef> {
+        self.channel_refs().find(|seat| seat.channel == *channel)
     }
 
     pub fn has(&self, seat: &ChannelRef) -> bool {
-        self.seat(&seat.channel) == Some(seat)
+        self.channel_ref(&seat.channel) == Some(seat)
     }
 
     /// Where a request's cards go: on each platform, the channel that it names, or its project's, or home.
@@ -195,7 +198,7 @@ impl Settings {
         let named = request
             .channel
             .iter()
-            .filter_map(|channel| self.seat(channel));
+            .filter_map(|channel| self.channel_ref(channel));
         let of_project = self.projects.iter().filter(|(name, _)| {
             request
                 .project
@@ -244,7 +247,7 @@ impl Settings {
         if let Some(channel) = request
             .channel
             .as_ref()
-            .filter(|channel| self.seat(channel).is_none())
+            .filter(|channel| self.channel_ref(channel).is_none())
         {
             let problem = format!(
                 "{channel} is not one of this team's channels; an admin adds it with `team set`"

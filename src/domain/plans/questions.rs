@@ -156,7 +156,7 @@ impl Plan {
             channel: self
                 .channel
                 .clone()
-                .filter(|channel| settings.seat(channel).is_some()),
+                .filter(|channel| settings.channel_ref(channel).is_some()),
             thread: true,
             ..request
         }
@@ -485,13 +485,15 @@ impl Plan {
 
     /// Takes the end of one of its decisions: an answer, an overrule or a withdrawal. A launched plan is frozen.
     pub fn take(&mut self, decision: &Decision) {
-        let key = decision.request.key.as_deref().unwrap_or_default();
+        let key = decision.request().key.as_deref().unwrap_or_default();
         let is_open = self
             .question
             .as_ref()
-            .is_some_and(|open| open.decision == decision.id);
+            .is_some_and(|open| open.decision == decision.id());
         match Settled::of(decision) {
-            _ if self.state == Stage::Launched || !is_open && !self.rests_on(decision.id) => return,
+            _ if self.state == Stage::Launched || !is_open && !self.rests_on(decision.id()) => {
+                return;
+            }
             Some(settled) => self.settle(key, settled),
             None if is_open => self.close_question(ItemState::Parked),
             None => return,
@@ -506,15 +508,15 @@ impl Plan {
 
 impl Settled {
     pub fn of(decision: &Decision) -> Option<Self> {
-        let resolution = decision.resolution.clone()?;
+        let resolution = decision.resolution()?.clone();
         let advice = decision
-            .request
+            .request()
             .recommendation
             .as_ref()
             .filter(|it| resolution.option.as_ref() == Some(&it.option));
         let reason = resolution.note.clone().or_else(|| advice?.basis.clone());
         Some(Self {
-            decision: decision.id,
+            decision: decision.id(),
             resolution,
             reason,
         })
