@@ -2,31 +2,8 @@
 //!
 //! Each query is written once, with `$N` placeholders over integer and text columns, and runs on SQLite and on PostgreSQL.
 
-mod bulletins;
-mod cards;
-mod copy;
-mod db;
-mod decisions;
-mod events;
-mod fair;
-mod learnings;
-mod leases;
-mod memory;
-mod periods;
-mod plans;
-mod postgres;
-mod queue;
-mod recent;
-mod removal;
-mod replicas;
-mod row;
-mod sqlite;
-mod teams;
-mod themes;
-mod tokens;
-mod tx;
-mod webhooks;
-mod writer;
+mod engine;
+mod tables;
 
 use std::{
     fs::File,
@@ -39,18 +16,18 @@ use sqlx::migrate::MigrateError;
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use crate::{config::Database, domain::TeamId};
-use db::{Connection, Pool, sql};
+use engine::{Pool, db::Connection, leases, postgres, replicas, row, sql, sqlite, writer};
 
-pub use cards::{About, CardJob, CardState, Lane, Page, Part};
-pub use copy::copy;
-pub use decisions::{Filter, Record};
-pub use events::StoredEvent;
-pub use leases::Lease;
-pub use periods::DigestClock;
-pub use removal::Documents;
-pub use sqlite::{InUse, back_up};
-pub use tx::{Change, Tx};
-pub use webhooks::{Attempt, Endpoint, WebhookId, WebhookJob};
+pub use engine::copy::copy;
+pub use engine::leases::Lease;
+pub use engine::sqlite::{InUse, back_up};
+pub use engine::tx::{Change, Tx};
+pub use tables::cards::{About, CardJob, CardState, Lane, Page, Part};
+pub use tables::decisions::{Filter, Record};
+pub use tables::documents::Documents;
+pub use tables::events::StoredEvent;
+pub use tables::periods::DigestClock;
+pub use tables::webhooks::{Attempt, Endpoint, WebhookId, WebhookJob};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -87,8 +64,6 @@ pub struct Store {
     reads: Pool,
     writes: Arc<writer::Queue>,
     announce: Announce,
-    /// Empty on PostgreSQL.
-    recent: recent::Recent,
     /// Only on PostgreSQL.
     leases: Option<Arc<leases::Leases>>,
     seen_at_start: replicas::Seen,
@@ -104,10 +79,9 @@ impl Store {
     ) -> anyhow::Result<Self> {
         let (writes, announce): (_, Announce) =
             (Arc::new(writer::Queue::new()), Arc::new(announce));
-        let recent = recent::Recent::new();
         let start = |connection: Connection, teams_per_commit: usize| {
             tokio::spawn(writer::run(
-                Tx::new(connection, &recent),
+                Tx::new(connection),
                 writes.clone(),
                 teams_per_commit,
                 announce.clone(),
@@ -146,7 +120,6 @@ impl Store {
             reads,
             writes,
             announce,
-            recent,
             leases,
             seen_at_start,
             held: Mutex::new(held),

@@ -91,7 +91,7 @@ impl Cards {
         if is_pointless && job.card.message.is_none() && job.tried_at.is_none() {
             return Ok(Ok(CardOutcome::Dropped));
         }
-        let chat = match self.chats.get(job.card.seat.channel.platform) {
+        let chat = match self.chats.get(job.card.channel_ref.channel.platform) {
             Ok(chat) => chat,
             Err(fault) => return Ok(Err(fault)),
         };
@@ -103,7 +103,7 @@ impl Cards {
         let thread_name = run.map_or(name.clone(), |run| text::shorten(run, THREAD_NAME));
         let place = Place {
             thread_name: &thread_name,
-            seat: &job.card.seat,
+            seat: &job.card.channel_ref,
             thread: job.thread.as_deref(),
             marker: &marker,
         };
@@ -244,7 +244,7 @@ impl Cards {
                 .about
                 .decision()
                 .map(|it| tracing::field::display(it.id));
-            tracing::warn!(team_id = job.about.team().0, decision, channel = %job.card.seat.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
+            tracing::warn!(team_id = job.about.team().0, decision, channel = %job.card.channel_ref.channel, part = %job.part, "cannot draw a message: {}", fault.problem());
         }
         *failures = failures.saturating_add(1);
         let problem = Some(fault.problem().to_owned());

@@ -187,10 +187,10 @@ pub(in crate::app) fn view(team_name: &str, record: &Record) -> wire::Decision {
         };
         if delivery
             .iter()
-            .all(|listed| listed.channel != card.seat.channel)
+            .all(|listed| listed.channel != card.channel_ref.channel)
         {
             delivery.push(wire::Delivery {
-                channel: card.seat.channel.clone(),
+                channel: card.channel_ref.channel.clone(),
                 state,
                 url: card.url.clone(),
                 problem: card.problem.clone(),

@@ -126,7 +126,7 @@ impl App {
             if record
                 .cards
                 .iter()
-                .all(|card| card.seat.channel.platform != seat.channel.platform)
+                .all(|card| card.channel_ref.channel.platform != seat.channel.platform)
             {
                 record
                     .cards

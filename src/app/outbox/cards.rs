@@ -60,7 +60,7 @@ impl App {
             About::Bulletin(bulletin) => {
                 return Box::pin(self.bulletin_picture(
                     bulletin,
-                    &job.card.seat,
+                    &job.card.channel_ref,
                     job.part,
                     job.page,
                 ))
@@ -90,7 +90,7 @@ impl App {
         }
         let tally = Tally::of(&sharers);
         let team = self.team_by_id(record.decision.team).await?;
-        if !team.settings.has(&job.card.seat) {
+        if !team.settings.has(&job.card.channel_ref) {
             return Ok(Picture::Moved);
         }
         let mut decision = Cow::Borrowed(&record.decision);
@@ -102,7 +102,7 @@ impl App {
             let is_here = |owner: &Owner| {
                 owner
                     .principal()
-                    .is_none_or(|it| it.platform == job.card.seat.channel.platform)
+                    .is_none_or(|it| it.platform == job.card.channel_ref.channel.platform)
             };
             if owners.iter().any(is_here) {
                 owners.retain(is_here);
@@ -182,7 +182,10 @@ impl App {
             )
         {
             self.signals.drawn.publish(
-                &((decision.team, decision.id), job.card.seat.channel.platform),
+                &(
+                    (decision.team, decision.id),
+                    job.card.channel_ref.channel.platform,
+                ),
                 (),
             );
         }
@@ -219,7 +222,11 @@ impl App {
                             .await?
                             .into_iter()
                             .flat_map(|it| it.cards);
-                        if cards.filter(|other| other.seat == card.seat).count() > 1 {
+                        if cards
+                            .filter(|other| other.channel_ref == card.channel_ref)
+                            .count()
+                            > 1
+                        {
                             return Ok(tx.delete_card(card.id).await?);
                         }
                         return Ok(tx.set_card_gone(card).await?);
@@ -238,7 +245,8 @@ impl App {
                             tx.postpone_card(card.id, until, problem.as_deref()).await?;
                         }
                         if shared && card.message.is_none() {
-                            tx.set_seat_problem(&card.seat, problem.as_deref()).await?;
+                            tx.set_channel_problem(&card.channel_ref, problem.as_deref())
+                                .await?;
                         }
                         return Ok(());
                     }
@@ -260,21 +268,22 @@ impl App {
                         && tx
                             .record(decision.team, decision.id)
                             .await?
-                            .is_some_and(|it| it.is_stray(&card.seat, &message))
+                            .is_some_and(|it| it.is_stray(&card.channel_ref, &message))
                     {
-                        tx.insert_card(decision, &card.seat, Some(message), now)
+                        tx.insert_card(decision, &card.channel_ref, Some(message), now)
                             .await?;
                     }
                     return Ok(());
                 }
                 if card.message.is_none() && card.problem.is_some() {
-                    tx.set_seat_problem(&card.seat, None).await?;
+                    tx.set_channel_problem(&card.channel_ref, None).await?;
                 }
                 let Some(decision) = job.about.decision() else {
                     return Ok(());
                 };
                 if let Some(page) = follow_up {
-                    tx.insert_page(decision, &card.seat, &page, now).await?;
+                    tx.insert_page(decision, &card.channel_ref, &page, now)
+                        .await?;
                 }
                 let stands_for_several =
                     decision.share_key.is_some() || decision.trail.batch.is_some();
@@ -292,7 +301,10 @@ impl App {
                             .collect(),
                         false => vec![decision.clone()],
                     };
-                    for mut shown in all.into_iter().filter(|_| team.settings.has(&card.seat)) {
+                    for mut shown in all
+                        .into_iter()
+                        .filter(|_| team.settings.has(&card.channel_ref))
+                    {
                         if shown.show(&team.settings, at) {
                             tx.start_timer(&shown).await?;
                         }
@@ -341,18 +353,18 @@ pub(in crate::app) async fn tell_in_thread(
     for card in record
         .cards
         .iter()
-        .filter(|card| only.is_none_or(|platform| platform == card.seat.channel.platform))
+        .filter(|card| only.is_none_or(|platform| platform == card.channel_ref.channel.platform))
     {
         if let Some(thread) = card
             .message
             .as_ref()
             .and(card.root.clone())
             .or(card.message.clone())
-            .filter(|_| told.insert(card.seat.channel.platform))
+            .filter(|_| told.insert(card.channel_ref.channel.platform))
         {
             tx.insert_page(
                 &record.decision,
-                &card.seat,
+                &card.channel_ref,
                 &Page {
                     thread,
                     part,

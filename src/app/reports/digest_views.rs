@@ -91,7 +91,7 @@ impl App {
         let sheet = |Record { decision, cards }: Record| {
             let here = cards
                 .into_iter()
-                .filter(|card| platform.is_none_or(|it| it == card.seat.channel.platform));
+                .filter(|card| platform.is_none_or(|it| it == card.channel_ref.channel.platform));
             (
                 decision.id(),
                 Sheet {

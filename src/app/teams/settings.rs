@@ -273,14 +273,14 @@ async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> R
         {
             let request = &record.decision.request;
             for seat in team.settings.destinations(request) {
-                if record.cards.iter().all(|card| card.seat != *seat) {
+                if record.cards.iter().all(|card| card.channel_ref != *seat) {
                     tx.insert_card(&record.decision, seat, None, now).await?;
                 }
             }
             let moved = record
                 .cards
                 .iter()
-                .any(|card| !team.settings.has(&card.seat));
+                .any(|card| !team.settings.has(&card.channel_ref));
             if moved || team.settings.asked(request) != old.settings.asked(request) {
                 tx.redraw(record, now).await?;
             }

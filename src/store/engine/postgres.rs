@@ -8,15 +8,15 @@ use sqlx::{
     postgres::{PgConnectOptions, PgPoolOptions},
 };
 
-use super::explain_migration;
+use crate::store::explain_migration;
 
 /// Teams that may be written at once.
-pub(super) const WRITERS: usize = 4;
+pub(in crate::store) const WRITERS: usize = 4;
 const POOLED: u32 = 10;
 const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Migrates the database, and returns a pool for reads and writes.
-pub(super) async fn open(url: &str) -> anyhow::Result<PgPool> {
+pub(in crate::store) async fn open(url: &str) -> anyhow::Result<PgPool> {
     // The parser's message may quote the password.
     let options: PgConnectOptions = url.parse().map_err(|_| {
         anyhow!(

@@ -1,14 +1,13 @@
 //! Learnings, and the answers that they are found in.
 
-use std::{collections::BTreeSet, fmt::Debug, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
-use super::{
-    Result, Store, Tx,
-    db::{Row, Sql, sql},
-    decisions::{decision_columns, read_decision},
-    row,
-};
+use super::decisions::{decision_columns, read_decision};
 use crate::domain::{ANSWERS_READ, Decision, LAST_FEW, Learning, LearningId, TeamId, Timestamp};
+use crate::store::{
+    Result, Store, Tx,
+    engine::{Row, Sql, row, sql},
+};
 
 fn on_theme(team: TeamId, theme: &str, since: Timestamp, limit: usize) -> Sql<'_> {
     let text = concat!(
@@ -60,26 +59,6 @@ impl Store {
 }
 
 impl Tx {
-    /// What is kept, or else what the query finds.
-    async fn kept_or_read<T: PartialEq + Debug>(
-        &mut self,
-        kept: Option<T>,
-        query: Sql<'_>,
-        read: impl FnOnce(&[Row]) -> Result<T>,
-    ) -> Result<T> {
-        match kept {
-            Some(kept) if !cfg!(debug_assertions) => Ok(kept),
-            _ => {
-                let stored = read(&self.read(query).await?)?;
-                assert!(
-                    kept.as_ref().is_none_or(|kept| *kept == stored),
-                    "{kept:?} is kept in place of {stored:?}"
-                );
-                Ok(stored)
-            }
-        }
-    }
-
     pub async fn answers_on(&mut self, team: TeamId, theme: &str) -> Result<Vec<Decision>> {
         read_answers(
             &self
@@ -94,30 +73,16 @@ impl Tx {
         team: TeamId,
         theme: &str,
     ) -> Result<Arc<Vec<Decision>>> {
-        let kept = self
-            .themes
-            .get(team, theme)
-            .and_then(|it| it.answers.clone());
-        let (query, mut are_all) = (on_theme(team, theme, Timestamp::UNIX_EPOCH, LAST_FEW), true);
-        let read = |rows: &[Row]| {
-            read_answers(rows)
-                .inspect(|answers| are_all = answers.len() == rows.len())
-                .map(Arc::new)
-        };
-        let answers = self.kept_or_read(kept, query, read).await?;
-        if are_all && answers.iter().all(|it| it.asked_as() == it.id) {
-            self.themes
-                .fill(team, theme, |it| it.answers = Some(answers.clone()));
-        }
-        Ok(answers)
+        let query = on_theme(team, theme, Timestamp::UNIX_EPOCH, LAST_FEW);
+        read_answers(&self.read(query).await?).map(Arc::new)
     }
 
     pub async fn next_learning_id(&mut self, team: TeamId) -> Result<LearningId> {
-        Ok(LearningId(self.ledger(team).await?.last_learning + 1))
+        Ok(LearningId(self.counters(team).await?.last_learning + 1))
     }
 
     pub async fn learning(&mut self, team: TeamId, id: LearningId) -> Result<Option<Learning>> {
-        self.ledger(team).await?;
+        self.counters(team).await?;
         let query = sql("SELECT learning FROM learnings WHERE team_id = $1 AND number = $2");
         row::first(&self.read(query.bind(team.0).bind(id.0)).await?, |row| {
             row.json()
@@ -131,51 +96,24 @@ impl Tx {
         theme: &str,
         since: Timestamp,
     ) -> Result<Vec<Learning>> {
-        let kept = self
-            .themes
-            .get(team, theme)
-            .and_then(|it| it.ended.as_ref())
-            .filter(|(from, _)| *from <= since);
-        let kept = kept.map(|(_, ended)| {
-            ended
-                .iter()
-                .filter(|it| it.updated_at >= since)
-                .cloned()
-                .collect()
-        });
         let query = sql(
             "SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at >= $3 ORDER BY +number",
         );
-        let (query, is_kept) = (
-            query
-                .bind(team.0)
-                .bind(theme)
-                .bind(since.timestamp_millis()),
-            kept.is_some(),
-        );
-        let ended = self.kept_or_read(kept, query, read_learnings).await?;
-        if !is_kept {
-            self.themes
-                .fill(team, theme, |it| it.ended = Some((since, ended.clone())));
-        }
-        Ok(ended)
+        let query = query
+            .bind(team.0)
+            .bind(theme)
+            .bind(since.timestamp_millis());
+        read_learnings(&self.read(query).await?)
     }
 
     pub async fn live_learnings(&mut self, team: TeamId, theme: &str) -> Result<Vec<Learning>> {
-        if self.ledger(team).await?.last_learning == 0 {
+        if self.counters(team).await?.last_learning == 0 {
             return Ok(Vec::new());
         }
         let query = sql(
             "SELECT learning FROM learnings WHERE team_id = $1 AND theme = $2 AND ended_at IS NULL ORDER BY +number",
         );
-        let kept = self.themes.get(team, theme).and_then(|it| it.live.clone());
-        let live = self
-            .kept_or_read(kept, query.bind(team.0).bind(theme), read_learnings)
-            .await?;
-        self.themes.fill(team, theme, |it| {
-            it.live.get_or_insert_with(|| live.clone());
-        });
-        Ok(live)
+        read_learnings(&self.read(query.bind(team.0).bind(theme)).await?)
     }
 
     pub async fn save_learning(&mut self, team: TeamId, learning: &Learning) -> Result<()> {
@@ -183,7 +121,6 @@ impl Tx {
             sql("INSERT INTO learnings (team_id, number, theme, learning, ended_at) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (team_id, number) DO UPDATE SET theme = $3, learning = $4, ended_at = $5");
         let theme = learning.subject.as_ref().map(|it| it.similarity_key());
-        self.themes.note_learning(team, theme.as_deref(), learning);
         let upsert = upsert.bind(team.0).bind(learning.id.0).bind(theme);
         self.execute(
             upsert
@@ -193,8 +130,8 @@ impl Tx {
                 )),
         )
         .await?;
-        let ledger = self.ledger(team).await?;
-        ledger.last_learning = ledger.last_learning.max(learning.id.0);
+        let counters = self.counters(team).await?;
+        counters.last_learning = counters.last_learning.max(learning.id.0);
         Ok(())
     }
 }

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Change, Result, Store, Tx,
-    db::{Sql, sql},
-    row::{self, millis},
-};
 use crate::domain::{
     ChannelRef, Platform, TeamId, Timestamp,
     plans::{Plan, PlanId, Stage, Turn},
+};
+use crate::store::{
+    Change, Result, Store, Tx,
+    engine::{
+        Sql,
+        row::{self, millis},
+        sql,
+    },
 };
 
 #[derive(Serialize, Deserialize)]
@@ -108,7 +111,7 @@ impl Store {
 
 impl Tx {
     pub async fn plan(&mut self, team: TeamId, id: PlanId) -> Result<Option<Plan>> {
-        self.ledger(team).await?;
+        self.counters(team).await?;
         row::first(&self.read(by_id(team, id)).await?, read_plan)
     }
 
@@ -120,7 +123,7 @@ impl Tx {
     }
 
     pub async fn next_plan_id(&mut self, team: TeamId) -> Result<PlanId> {
-        self.ledger(team).await?;
+        self.counters(team).await?;
         let query =
             sql("SELECT COALESCE(MAX(number), 0) + 1 FROM plans WHERE team_id = $1").bind(team.0);
         row::only(&self.read(query).await?, |row| row.get().map(PlanId))

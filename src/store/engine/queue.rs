@@ -8,7 +8,7 @@ use std::{
 
 use tokio::sync::Notify;
 
-pub(super) struct Queue<K, J> {
+pub(in crate::store) struct Queue<K, J> {
     state: Mutex<State<K, J>>,
     wake: Notify,
 }

@@ -12,7 +12,8 @@ use sqlx::{
     sqlite::{SqliteQueryResult, SqliteRow},
 };
 
-use super::{Error, Result, sqlite::Readers};
+use super::sqlite::Readers;
+use crate::store::{Error, Result};
 
 /// A cut network gives no error, only silence.
 const POSTGRES_PATIENCE: Duration = Duration::from_secs(60);
@@ -21,7 +22,7 @@ const POSTGRES_PATIENCE: Duration = Duration::from_secs(60);
 const MOST_DEFERRED: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Value<'q> {
+pub(in crate::store) enum Value<'q> {
     Integer(Option<i64>),
     Text(Option<Cow<'q, str>>),
 }
@@ -47,13 +48,13 @@ values! {
     Option<String>: |it| Self::Text(it.map(Cow::from));
 }
 
-pub(super) struct Sql<'q> {
+pub(in crate::store) struct Sql<'q> {
     text: SqlStr,
     values: Vec<Value<'q>>,
     is_cached: bool,
 }
 
-pub(super) fn sql<'q>(text: impl SqlSafeStr) -> Sql<'q> {
+pub(in crate::store) fn sql<'q>(text: impl SqlSafeStr) -> Sql<'q> {
     Sql {
         text: text.into_sql_str(),
         values: Vec::new(),
@@ -96,6 +97,11 @@ impl<'q> Sql<'q> {
             }
             Pool::Postgres(pool) => Box::pin(in_time(self.rows(pool, Row::Postgres))).await,
         }
+    }
+
+    /// As `fetch_all`, for a query that finds a few rows by an index.
+    pub async fn fetch_few(self, pool: &Pool) -> Result<Vec<Row>> {
+        self.fetch_all(pool).await
     }
 
     async fn rows<'c, D: Driver>(
@@ -185,7 +191,7 @@ async fn in_time<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
     within(POSTGRES_PATIENCE, query).await
 }
 
-pub(super) async fn within<T>(
+pub(in crate::store) async fn within<T>(
     patience: Duration,
     query: impl Future<Output = Result<T>>,
 ) -> Result<T> {
@@ -194,7 +200,7 @@ pub(super) async fn within<T>(
         .map_err(|_| Error("PostgreSQL did not reply".to_owned()))?
 }
 
-pub(super) enum Pool {
+pub(in crate::store) enum Pool {
     Sqlite(Box<Readers>),
     Postgres(PgPool),
 }
@@ -208,7 +214,7 @@ impl Pool {
     }
 }
 
-pub(super) enum Connection {
+pub(in crate::store) enum Connection {
     /// With the statements that will go with the next.
     Sqlite(SqliteConnection, Vec<Sql<'static>>),
     /// It holds one of the pool's from a transaction's first statement to its end.
@@ -360,12 +366,12 @@ impl Connection {
     }
 }
 
-pub(super) enum Row {
+pub(in crate::store) enum Row {
     Sqlite(SqliteRow),
     Postgres(PgRow),
 }
 
-pub(super) trait Column<'r>:
+pub(in crate::store) trait Column<'r>:
     Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>
 {
 }

@@ -2,12 +2,11 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{
-    Result, Store, Tx,
-    db::{Sql, sql},
-    row,
-};
 use crate::domain::{Memory, Run, Scope, Slot, TeamId, Timestamp};
+use crate::store::{
+    Result, Store, Tx,
+    engine::{Sql, row, sql},
+};
 
 fn run_named(team: TeamId, name: &str) -> Sql<'_> {
     sql("SELECT run FROM runs WHERE team_id = $1 AND name = $2")
@@ -83,7 +82,7 @@ impl Store {
 impl Tx {
     pub async fn run(&mut self, team: TeamId, name: Option<&str>) -> Result<Option<Run>> {
         let Some(name) = name else { return Ok(None) };
-        self.ledger(team).await?;
+        self.counters(team).await?;
         row::first(&self.read(run_named(team, name)).await?, |row| row.json())
     }
 
@@ -104,7 +103,7 @@ impl Tx {
 
     /// What one topic's slots hold, the narrowest first.
     pub async fn memories(&mut self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
-        let has_any = self.ledger(team).await?.has_memories;
+        let has_any = self.counters(team).await?.has_memories;
         let Some(first) = slots.first().filter(|_| has_any) else {
             return Ok(Vec::new());
         };
@@ -131,7 +130,7 @@ impl Tx {
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {
-        self.ledger(team).await?.has_memories = true;
+        self.counters(team).await?.has_memories = true;
         let text =
             "INSERT INTO memories (team_id, topic, scope, place, kept_at, memory) VALUES ($1, $2, $3, $4, $5, $6)
                    ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";

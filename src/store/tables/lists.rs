@@ -2,13 +2,12 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{
-    Result, Store,
-    db::sql,
-    decisions::{decision_columns, read_decision},
-    row,
-};
+use super::decisions::{decision_columns, read_decision};
 use crate::domain::{Decision, Principal, TeamId};
+use crate::store::{
+    Result, Store,
+    engine::{row, sql},
+};
 
 macro_rules! of_team {
     ($rest:literal) => {

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{
-    Change, Record, Result, Store, Tx,
-    bulletins::{bulletin_columns, read_bulletin},
-    db::sql,
-    row::{self, Columns, millis},
-};
+use super::bulletins::{bulletin_columns, read_bulletin};
 use crate::domain::{
     Bulletin, Channel, ChannelRef, Decision, DecisionId, Platform, TeamId, Timestamp, words,
+};
+use crate::store::{
+    Change, Record, Result, Store, Tx,
+    engine::{
+        row::{self, Columns, millis},
+        sql,
+    },
 };
 
 /// A channel's posts, or its edits. Platforms throttle the two apart, so neither waits for the other.
@@ -38,7 +40,7 @@ pub struct Page {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CardState {
     pub id: i64,
-    pub seat: ChannelRef,
+    pub channel_ref: ChannelRef,
     pub message: Option<String>,
     /// The thread that the card itself is in, if it is in one.
     pub root: Option<String>,
@@ -111,7 +113,7 @@ pub struct CardJob {
 impl CardState {
     fn lane(&self) -> Lane {
         Lane {
-            channel: self.seat.channel.clone(),
+            channel: self.channel_ref.channel.clone(),
             edits: self.message.is_some(),
         }
     }
@@ -124,7 +126,7 @@ pub(super) fn read_card_state(row: &mut Columns) -> Result<Option<CardState>> {
     let (id, workspace) = (row.get()?, row.get()?);
     Ok(Some(CardState {
         id,
-        seat: ChannelRef { channel, workspace },
+        channel_ref: ChannelRef { channel, workspace },
         message: row.get()?,
         root: row.get()?,
         url: row.get()?,
@@ -250,12 +252,12 @@ impl Tx {
     pub async fn insert_card(
         &mut self,
         decision: &Decision,
-        seat: &ChannelRef,
+        channel_ref: &ChannelRef,
         message: Option<String>,
         now: Timestamp,
     ) -> Result<CardState> {
         let parent = if message.is_none() {
-            self.thread_root(decision.team, &decision.request, seat, now)
+            self.thread_root(decision.team, &decision.request, channel_ref, now)
                 .await?
         } else {
             None
@@ -267,25 +269,21 @@ impl Tx {
         let insert = insert
             .bind(decision.team.0)
             .bind(decision.card_holder().0)
-            .bind(seat.channel.to_string());
+            .bind(channel_ref.channel.to_string());
         let insert = insert
-            .bind(&seat.workspace)
+            .bind(&channel_ref.workspace)
             .bind(&message)
             .bind(now.timestamp_millis())
             .bind(parent);
         let id = self.insert(insert).await?;
         let card = CardState {
             id,
-            seat: seat.clone(),
+            channel_ref: channel_ref.clone(),
             message,
             root: None,
             url: None,
             problem: None,
         };
-        self.recent
-            .amend((decision.team, decision.card_holder()), |record| {
-                record.cards.push(card.clone())
-            });
         self.announce(Change::CardsDue(card.lane()));
         Ok(card)
     }
@@ -294,7 +292,7 @@ impl Tx {
     pub async fn insert_page(
         &mut self,
         decision: &Decision,
-        seat: &ChannelRef,
+        channel_ref: &ChannelRef,
         page: &Page,
         now: Timestamp,
     ) -> Result<()> {
@@ -313,8 +311,8 @@ impl Tx {
         let insert = insert
             .bind(decision.team.0)
             .bind(about.0)
-            .bind(seat.channel.to_string())
-            .bind(&seat.workspace);
+            .bind(channel_ref.channel.to_string())
+            .bind(&channel_ref.workspace);
         let insert = insert
             .bind(&page.thread)
             .bind(page.part.as_str())
@@ -326,7 +324,7 @@ impl Tx {
         )
         .await?;
         self.announce(Change::CardsDue(Lane {
-            channel: seat.channel.clone(),
+            channel: channel_ref.channel.clone(),
             edits: false,
         }));
         Ok(())
@@ -346,7 +344,6 @@ impl Tx {
     }
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {
-        self.recent.forget_all();
         self.execute(sql("DELETE FROM cards WHERE id = $1").bind(id))
             .await
     }
@@ -359,9 +356,6 @@ impl Tx {
         thread: Option<&str>,
         at: Option<Timestamp>,
     ) -> Result<bool> {
-        if card.root.as_deref() != thread {
-            self.recent.forget_all();
-        }
         let update = sql(
             "UPDATE cards SET tried_at = $2, thread = $3 WHERE id = $1 AND message IS NOT DISTINCT FROM $4",
         );
@@ -403,28 +397,17 @@ impl Tx {
                 return Ok(false);
             }
             self.announce(Change::CardsDue(Lane {
-                channel: job.card.seat.channel.clone(),
+                channel: job.card.channel_ref.channel.clone(),
                 edits: true,
             }));
         }
-        let Some(decision) = job.about.decision() else {
-            return Ok(true);
-        };
-        self.recent
-            .amend((decision.team, decision.card_holder()), |record| {
-                if let Some(card) = record.cards.iter_mut().find(|card| card.id == job.card.id) {
-                    (card.message, card.problem) = (Some(message.to_owned()), None);
-                    card.url = url.map(str::to_owned).or(card.url.take());
-                }
-            });
         Ok(true)
     }
 
     /// Has the card posted afresh, and in the channel, since its thread may be what is gone.
     pub async fn set_card_gone(&mut self, card: &CardState) -> Result<()> {
-        self.recent.forget_all();
         self.announce(Change::CardsDue(Lane {
-            channel: card.seat.channel.clone(),
+            channel: card.channel_ref.channel.clone(),
             edits: false,
         }));
         self.execute(sql("UPDATE cards SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL WHERE id = $1").bind(card.id))
@@ -437,39 +420,36 @@ impl Tx {
         until: Timestamp,
         problem: Option<&str>,
     ) -> Result<()> {
-        self.recent.forget_all();
         let update = sql("UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1");
         self.execute(update.bind(id).bind(until.timestamp_millis()).bind(problem))
             .await
     }
 
-    /// Puts the problem on every message that waits to be posted through the seat or, with none, clears it.
-    pub async fn set_seat_problem(
+    /// Puts the problem on every message that waits to be posted through the channel_ref or, with none, clears it.
+    pub async fn set_channel_problem(
         &mut self,
-        seat: &ChannelRef,
+        channel_ref: &ChannelRef,
         problem: Option<&str>,
     ) -> Result<()> {
-        self.recent.forget_all();
         let update = sql("UPDATE cards SET problem = $3
              WHERE channel = $1 AND due_at IS NOT NULL AND message IS NULL
                AND workspace IS NOT DISTINCT FROM $2 AND problem IS DISTINCT FROM $3");
         self.execute(
             update
-                .bind(seat.channel.to_string())
-                .bind(&seat.workspace)
+                .bind(channel_ref.channel.to_string())
+                .bind(&channel_ref.workspace)
                 .bind(problem),
         )
         .await
     }
 
-    /// Drops the team's messages for a seat that it no longer has, unless they may have been posted.
-    pub async fn delete_unposted(&mut self, team: TeamId, seat: &ChannelRef) -> Result<()> {
-        self.recent.forget_all();
+    /// Drops the team's messages for a channel_ref that it no longer has, unless they may have been posted.
+    pub async fn delete_unposted(&mut self, team: TeamId, channel_ref: &ChannelRef) -> Result<()> {
         let delete = sql(
             "DELETE FROM cards WHERE channel = $2 AND due_at IS NOT NULL AND message IS NULL
              AND tried_at IS NULL AND team_id = $1",
         );
-        self.execute(delete.bind(team.0).bind(seat.channel.to_string()))
+        self.execute(delete.bind(team.0).bind(channel_ref.channel.to_string()))
             .await
     }
 }

@@ -1,12 +1,15 @@
 //! Bulletins, and their messages.
 
-use super::{
-    Change, Lane, Part, Result, Store, Tx,
-    db::{Sql, sql},
-    row::{self, Columns, millis},
-};
 use crate::domain::{
     Bulletin, ChannelRef, Content, Decision, DecisionId, Principal, Request, TeamId, Timestamp,
+};
+use crate::store::{
+    Change, Lane, Part, Result, Store, Tx,
+    engine::{
+        Sql,
+        row::{self, Columns, millis},
+        sql,
+    },
 };
 
 macro_rules! bulletin_columns {
@@ -68,8 +71,8 @@ impl Tx {
             bulletin.created_at.timestamp_millis(),
             bulletin.follows.map(|id| id.0),
         );
-        let ledger = self.ledger(team).await?;
-        ledger.followed = ledger.followed.max(follows.unwrap_or_default());
+        let counters = self.counters(team).await?;
+        counters.followed = counters.followed.max(follows.unwrap_or_default());
         let sweep = sql("DELETE FROM bulletins WHERE team_id = $1 AND expires_at < $2");
         self.execute(sweep.bind(team.0).bind(now)).await?;
         let insert = sql(
@@ -254,7 +257,7 @@ impl Tx {
         changed: &Decision,
         now: Timestamp,
     ) -> Result<()> {
-        if changed.id.0 > self.ledger(changed.team).await?.followed {
+        if changed.id.0 > self.counters(changed.team).await?.followed {
             return Ok(());
         }
         let update = sql(

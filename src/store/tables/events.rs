@@ -1,7 +1,10 @@
 //! The event log: each team's events, numbered in commit order.
 
-use super::{Change, Result, Store, Tx, db::sql, row};
 use crate::domain::{DecisionId, TeamId, Timestamp};
+use crate::store::{
+    Change, Result, Store, Tx,
+    engine::{row, sql},
+};
 
 #[derive(Clone, Debug)]
 pub struct StoredEvent {
@@ -43,7 +46,7 @@ impl Store {
 
 impl Tx {
     pub async fn next_event_seq(&mut self, team: TeamId) -> Result<i64> {
-        Ok(self.ledger(team).await?.last_event + 1)
+        Ok(self.counters(team).await?.last_event + 1)
     }
 
     /// Appends the event, and queues it for the team's webhooks.
@@ -68,10 +71,10 @@ impl Tx {
                 .bind(now.timestamp_millis()),
         )
         .await?;
-        let ledger = self.ledger(team).await?;
-        ledger.last_event = event.seq;
-        let locked = ledger.team.clone();
-        if ledger.has_webhooks {
+        let counters = self.counters(team).await?;
+        counters.last_event = event.seq;
+        let locked = counters.team.clone();
+        if counters.has_webhooks {
             self.queue_deliveries(team, event.seq, &event.kind, now)
                 .await?;
         }

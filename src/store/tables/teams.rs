@@ -2,14 +2,17 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{
-    Change, Result, Store, Tx,
-    db::{Sql, sql},
-    row::{self, Columns},
-};
 use crate::domain::{Channel, Settings, Team, TeamId, Timestamp};
+use crate::store::{
+    Change, Result, Store, Tx,
+    engine::{
+        Sql,
+        row::{self, Columns},
+        sql,
+    },
+};
 
-pub(super) fn read_team(row: &mut Columns) -> Result<Team> {
+pub(in crate::store) fn read_team(row: &mut Columns) -> Result<Team> {
     Ok(Team {
         id: TeamId(row.get()?),
         name: row.get()?,
@@ -93,9 +96,9 @@ impl Tx {
             self.execute(insert.bind(channel).bind(id.0)).await?;
         }
         self.announce(Change::Directory);
-        let ledger = self.ledger(id).await?;
-        Arc::make_mut(&mut ledger.team).settings = settings;
-        Ok(ledger.team.clone())
+        let counters = self.counters(id).await?;
+        Arc::make_mut(&mut counters.team).settings = settings;
+        Ok(counters.team.clone())
     }
 
     pub async fn insert_code(

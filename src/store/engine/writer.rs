@@ -5,24 +5,29 @@ use std::{collections::VecDeque, panic::AssertUnwindSafe, sync::Arc};
 use futures_util::{FutureExt, future::BoxFuture};
 use tokio::sync::oneshot;
 
-use super::{Announce, Error, Result, Tx, fair};
+use super::queue;
 use crate::domain::TeamId;
+use crate::store::{Announce, Error, Result, Tx};
 
-pub(super) const MOST_PER_COMMIT: usize = 128;
+pub(in crate::store) const MOST_PER_COMMIT: usize = 128;
 
-pub(super) type Queue = fair::Queue<Option<TeamId>, Job>;
+pub(in crate::store) type Queue = queue::Queue<Option<TeamId>, Job>;
 
 /// Runs a write, or is told why it cannot run.
-pub(super) type Job = Box<dyn for<'a> FnOnce(Result<&'a mut Tx>) -> BoxFuture<'a, Ran> + Send>;
+pub(in crate::store) type Job =
+    Box<dyn for<'a> FnOnce(Result<&'a mut Tx>) -> BoxFuture<'a, Ran> + Send>;
 
-pub(super) struct Ran {
+pub(in crate::store) struct Ran {
     /// The error that the write ended in, if any.
     error: Option<String>,
     /// Hands the result to the caller, given how the commit went.
     reply: Box<dyn FnOnce(Result<()>) + Send>,
 }
 
-pub(super) fn job<T, E, F>(work: F, reply: oneshot::Sender<std::result::Result<T, E>>) -> Job
+pub(in crate::store) fn job<T, E, F>(
+    work: F,
+    reply: oneshot::Sender<std::result::Result<T, E>>,
+) -> Job
 where
     F: for<'a> FnOnce(&'a mut Tx) -> BoxFuture<'a, std::result::Result<T, E>> + Send + 'static,
     T: Send + 'static,
@@ -46,7 +51,7 @@ where
 }
 
 /// Replicas must put one team in each commit, or two that locked the same teams in turn would deadlock.
-pub(super) async fn run(
+pub(in crate::store) async fn run(
     mut tx: Tx,
     queue: Arc<Queue>,
     teams_per_commit: usize,

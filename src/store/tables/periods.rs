@@ -2,13 +2,16 @@
 //!
 //! Each query starts from a range of `seq`, so its cost follows the period and not the size of the database.
 
-use super::{
-    Change, Result, Store, StoredEvent, Tx,
-    db::{Sql, sql},
-    events::read_event,
-    row::{self, Columns, millis},
-};
+use super::events::read_event;
 use crate::domain::{DecisionId, Mark, TeamId, Timestamp, Window};
+use crate::store::{
+    Change, Result, Store, StoredEvent, Tx,
+    engine::{
+        Sql,
+        row::{self, Columns, millis},
+        sql,
+    },
+};
 
 /// Where a team's digests stand.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -147,7 +150,7 @@ impl Store {
 
 impl Tx {
     pub async fn digest_clock(&mut self, team: TeamId) -> Result<DigestClock> {
-        self.ledger(team).await?;
+        self.counters(team).await?;
         row::only(&self.read(clock(team)).await?, read_clock)
     }
 

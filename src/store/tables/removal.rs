@@ -1,76 +1,14 @@
-//! Deleting old records and whole teams, and rewriting stored JSON. Each step is small, so that other writes get in between.
+//! Deleting old records and whole teams. Each step is small, so that other writes get in between.
 
-use serde_json::Value as Json;
 use sqlx::AssertSqlSafe;
 
-use super::{
-    Change, Error, Result, Store, Tx,
-    db::{Pool, Sql, Value, sql},
-    row,
-};
 use crate::domain::{Decision, TeamId, Timestamp};
+use crate::store::{
+    Change, Error, Result, Store, Tx,
+    engine::{Pool, row, sql},
+};
 
 const ROWS_AT_ONCE: i64 = 500;
-
-/// A table with a column of JSON.
-pub struct Documents {
-    table: &'static str,
-    /// What follows `team_id` in the primary key.
-    keys: &'static [&'static str],
-    are_integers: bool,
-    column: &'static str,
-}
-
-impl Documents {
-    /// All but the decisions and the learnings, which have columns that are made from their text.
-    pub const ALL: &[Self] = &[
-        Self {
-            table: "events",
-            keys: &["seq"],
-            are_integers: true,
-            column: "body",
-        },
-        Self {
-            table: "plans",
-            keys: &["number"],
-            are_integers: true,
-            column: "plan",
-        },
-        Self {
-            table: "turns",
-            keys: &["plan", "number"],
-            are_integers: true,
-            column: "turn",
-        },
-        Self {
-            table: "runs",
-            keys: &["name"],
-            are_integers: false,
-            column: "run",
-        },
-        Self {
-            table: "bulletins",
-            keys: &["tag"],
-            are_integers: false,
-            column: "content",
-        },
-        Self {
-            table: "memories",
-            keys: &["topic", "scope", "place"],
-            are_integers: false,
-            column: "memory",
-        },
-    ];
-}
-
-/// The key of the last row that was seen.
-pub struct Cursor(Vec<Value<'static>>);
-
-fn keyed(text: String, team: TeamId, key: &[Value<'static>]) -> Sql<'static> {
-    key.iter()
-        .cloned()
-        .fold(sql(AssertSqlSafe(text)).bind(team.0), Sql::bind)
-}
 
 impl Store {
     /// Has SQLite drop the copies of deleted text that its log still holds.
@@ -93,62 +31,6 @@ impl Store {
 }
 
 impl Tx {
-    /// Has `edit` change each of the next rows, or return None to delete it. Returns where to go on, if anywhere.
-    pub async fn rewrite(
-        &mut self,
-        team: TeamId,
-        documents: &Documents,
-        after: Option<Cursor>,
-        edit: impl Fn(Json) -> Option<Json>,
-    ) -> Result<Option<Cursor>> {
-        let &Documents {
-            table,
-            keys,
-            are_integers,
-            column,
-        } = documents;
-        let (names, places) = (
-            keys.join(", "),
-            (0..keys.len())
-                .map(|n| format!("${}", n + 2))
-                .collect::<Vec<_>>()
-                .join(", "),
-        );
-        let (start, key) = after.map_or_else(Default::default, |Cursor(key)| {
-            (format!("AND ({names}) > ({places})"), key)
-        });
-        let page = format!(
-            "SELECT {names}, {column} FROM {table} WHERE team_id = $1 {start} ORDER BY {names} LIMIT {ROWS_AT_ONCE}"
-        );
-        let (this_row, mut last) = (
-            format!("WHERE team_id = $1 AND ({names}) = ({places})"),
-            None,
-        );
-        for row in self.read(keyed(page, team, &key)).await? {
-            let key = (0..keys.len())
-                .map(|index| row.value(index, are_integers))
-                .collect::<Result<Vec<_>>>()?;
-            let before: Json = serde_json::from_str(row.get(keys.len())?)?;
-            match edit(before.clone()) {
-                Some(same) if same == before => {}
-                Some(new) => {
-                    let update = format!(
-                        "UPDATE {table} SET {column} = ${} {this_row}",
-                        keys.len() + 2
-                    );
-                    self.execute(keyed(update, team, &key).bind(new.to_string()))
-                        .await?
-                }
-                None => {
-                    self.execute(keyed(format!("DELETE FROM {table} {this_row}"), team, &key))
-                        .await?
-                }
-            }
-            last = Some(Cursor(key));
-        }
-        Ok(last)
-    }
-
     /// Deletes it with its messages' rows.
     pub async fn delete_decision(&mut self, decision: &Decision) -> Result<()> {
         let (team, request) = (decision.team.0, &decision.request);
@@ -172,8 +54,7 @@ impl Tx {
             self.execute(update.bind(team).bind(lineage).bind(decision.id.0))
                 .await?;
         }
-        self.ledger(decision.team).await?.open_decisions -= i64::from(decision.is_open());
-        self.forget_copies();
+        self.counters(decision.team).await?.open_decisions -= i64::from(decision.is_open());
         self.announce(Change::Removed(decision.team));
         Ok(())
     }
@@ -232,9 +113,13 @@ impl Tx {
     /// Deletes a part of the team, starting with every way into it. Returns whether more is left.
     pub async fn delete_team(&mut self, team: TeamId) -> Result<bool> {
         self.save_settings(team, Default::default()).await?;
-        self.forget_copies();
         self.announce(Change::Removed(team));
-        let all = |table: &str| keyed(format!("DELETE FROM {table} WHERE team_id = $1"), team, &[]);
+        let all = |table: &str| {
+            sql(AssertSqlSafe(format!(
+                "DELETE FROM {table} WHERE team_id = $1"
+            )))
+            .bind(team.0)
+        };
         for table in ["tokens", "setup_codes", "webhooks"] {
             self.execute(all(table)).await?;
         }
@@ -249,7 +134,11 @@ impl Tx {
             let some = format!(
                 "DELETE FROM {table} WHERE {within} {key} IN (SELECT {key} FROM {table} WHERE team_id = $1 LIMIT {ROWS_AT_ONCE})"
             );
-            if self.count_changed(keyed(some, team, &[])).await? > 0 {
+            if self
+                .count_changed(sql(AssertSqlSafe(some)).bind(team.0))
+                .await?
+                > 0
+            {
                 return Ok(true);
             }
         }
@@ -258,7 +147,7 @@ impl Tx {
         }
         self.execute(sql("DELETE FROM teams WHERE id = $1").bind(team.0))
             .await?;
-        self.ledgers.remove(&team);
+        self.locked.remove(&team);
         Ok(false)
     }
 }

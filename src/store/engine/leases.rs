@@ -9,7 +9,8 @@ use sqlx::{ConnectOptions, PgConnection, postgres::PgConnectOptions};
 use tokio::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Result, Store, db::within};
+use super::db::within;
+use crate::store::{Result, Store};
 
 const TERM: &str = "10s";
 const RENEW_EVERY: Duration = Duration::from_secs(2);
@@ -22,7 +23,7 @@ const RELEASE: &str =
     "SELECT pg_advisory_unlock(hashtextextended(current_schema() || ' ' || $1, 0))";
 const RENEW: &str = "SELECT $1 = ''";
 
-pub(super) struct Leases {
+pub(in crate::store) struct Leases {
     options: PgConnectOptions,
     session: Mutex<Option<Session>>,
 }

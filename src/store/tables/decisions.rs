@@ -4,14 +4,17 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use sqlx::AssertSqlSafe;
 
-use super::{
-    CardState, Change, Result, Store, Tx,
-    cards::read_card_state,
-    db::{Row, Sql, sql},
-    row::{self, Columns, millis},
-};
+use super::cards::read_card_state;
 use crate::domain::{
     ChannelRef, Decision, DecisionId, Source, State, Subject, TeamId, Timer, Timestamp,
+};
+use crate::store::{
+    CardState, Change, Result, Store, Tx,
+    engine::{
+        Row, Sql,
+        row::{self, Columns, millis},
+        sql,
+    },
 };
 
 macro_rules! decision_columns {
@@ -44,8 +47,11 @@ pub struct Record {
 impl Record {
     /// Whether `message` is a copy of the card that nothing keeps up to date. One whose post may still
     /// be waiting to be recorded is not.
-    pub fn is_stray(&self, seat: &ChannelRef, message: &str) -> bool {
-        let mut here = self.cards.iter().filter(|card| card.seat == *seat);
+    pub fn is_stray(&self, channel_ref: &ChannelRef, message: &str) -> bool {
+        let mut here = self
+            .cards
+            .iter()
+            .filter(|card| card.channel_ref == *channel_ref);
         here.all(|card| card.message.as_ref().is_some_and(|known| known != message))
     }
 }
@@ -149,11 +155,14 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
         .zip(4..)
         .map(|((column, _), n)| format!(" AND {column} = ${n}"))
         .collect();
-    let text = records!(
-        "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
-        "ORDER BY d.number"
+    let text = format!(
+        records!(
+            "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
+            "ORDER BY d.number"
+        ),
+        clauses
     );
-    let query = sql(AssertSqlSafe(text.replace("{}", &clauses))).bind(team.0);
+    let query = sql(AssertSqlSafe(text)).bind(team.0);
     let query = query
         .bind(filter.after.map_or(0, |id| id.0))
         .bind(i64::from(filter.limit));
@@ -163,14 +172,8 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
 
 impl Store {
     pub async fn record(&self, team: TeamId, id: DecisionId) -> Result<Option<Arc<Record>>> {
-        if let Some(record) = self.recent.get((team, id)) {
-            return Ok(Some(record));
-        }
-        Ok(
-            read_records(&Box::pin(by_id(team, id).fetch_all(&self.reads)).await?)?
-                .pop()
-                .map(Arc::new),
-        )
+        let rows = by_id(team, id).fetch_few(&self.reads).await?;
+        Ok(read_records(&rows)?.pop().map(Arc::new))
     }
 
     pub async fn records(&self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
@@ -186,11 +189,14 @@ impl Store {
         let (numbers, mut records): (Vec<String>, _) =
             (ids.iter().map(|id| id.0.to_string()).collect(), Vec::new());
         for some in numbers.chunks(500) {
-            let text = records!(
-                "decisions",
-                "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number"
+            let text = format!(
+                records!(
+                    "decisions",
+                    "WHERE d.team_id = $1 AND d.number IN ({}) ORDER BY d.number"
+                ),
+                some.join(",")
             );
-            let query = sql(AssertSqlSafe(text.replace("{}", &some.join(",")))).uncached();
+            let query = sql(AssertSqlSafe(text)).uncached();
             records.extend(read_records(
                 &query.bind(team.0).fetch_all(&self.reads).await?,
             )?);
@@ -217,24 +223,8 @@ impl Store {
 impl Tx {
     /// Locks the team, and reads the decision.
     pub async fn record(&mut self, team: TeamId, id: DecisionId) -> Result<Option<Record>> {
-        self.ledger(team).await?;
-        let Some(record) = self.recent.get((team, id)) else {
-            return Ok(read_records(&self.read(by_id(team, id)).await?)?.pop());
-        };
-        if cfg!(debug_assertions) {
-            self.check_copy(&record).await?;
-        }
-        Ok(Some(Record::clone(&record)))
-    }
-
-    pub(super) async fn check_copy(&mut self, copy: &Record) -> Result<()> {
-        let stored = read_records(
-            &self
-                .read(by_id(copy.decision.team, copy.decision.id))
-                .await?,
-        )?;
-        assert_eq!(stored, std::slice::from_ref(copy), "a copy is out of date");
-        Ok(())
+        self.counters(team).await?;
+        Ok(read_records(&self.read(by_id(team, id)).await?)?.pop())
     }
 
     pub async fn records(&mut self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
@@ -254,11 +244,11 @@ impl Tx {
     }
 
     pub async fn open_decisions(&mut self, team: TeamId) -> Result<i64> {
-        Ok(self.ledger(team).await?.open_decisions)
+        Ok(self.counters(team).await?.open_decisions)
     }
 
     pub async fn next_decision_id(&mut self, team: TeamId) -> Result<DecisionId> {
-        Ok(DecisionId(self.ledger(team).await?.last_decision + 1))
+        Ok(DecisionId(self.counters(team).await?.last_decision + 1))
     }
 
     /// All that the decision's card stands for, itself included.
@@ -370,11 +360,10 @@ impl Tx {
         .bind(serde_json::to_string(&decision.trail)?)
         .bind(serde_json::to_string(request)?);
         self.execute(insert).await?;
-        self.recent.keep(decision, &[]);
         self.announce_timer(decision);
-        let ledger = self.ledger(decision.team).await?;
-        ledger.last_decision = decision.id.0;
-        ledger.open_decisions += 1;
+        let counters = self.counters(decision.team).await?;
+        counters.last_decision = decision.id.0;
+        counters.open_decisions += 1;
         Ok(())
     }
 
@@ -401,19 +390,6 @@ impl Tx {
                 .bind(due_at(decision)),
         )
         .await?;
-        self.recent.amend(
-            (decision.team, decision.id),
-            |Record { decision: kept, .. }| {
-                if kept.round == decision.round
-                    && kept.timer.shown_at.is_none()
-                    && kept.settled_at.is_none()
-                {
-                    let kept = &mut kept.timer;
-                    (kept.shown_at, kept.deadline_at, kept.remind_at) =
-                        (timer.shown_at, timer.deadline_at, timer.remind_at);
-                }
-            },
-        );
         self.announce_timer(decision);
         Ok(())
     }
@@ -451,8 +427,6 @@ impl Tx {
         .bind(serde_json::to_string(&decision.request)?)
         .bind(&theme);
         self.execute(update).await?;
-        self.recent.replace(decision);
-        self.themes.note_decision(theme.as_deref(), decision);
         self.announce_timer(decision);
         Ok(())
     }
@@ -460,7 +434,7 @@ impl Tx {
     /// Stores any change, and wakes whoever waits on the decision. An event must go with it.
     pub async fn save_decision(&mut self, record: &Arc<Record>, was_open: bool) -> Result<()> {
         self.update_decision(&record.decision).await?;
-        self.ledger(record.decision.team).await?.open_decisions +=
+        self.counters(record.decision.team).await?.open_decisions +=
             i64::from(record.decision.is_open()) - i64::from(was_open);
         self.announce(Change::Decision(record.clone()));
         Ok(())

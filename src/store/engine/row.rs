@@ -4,13 +4,11 @@ use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 
-use super::{
-    Error, Result,
-    db::{Column, Row},
-};
+use super::db::{Column, Row};
 use crate::domain::Timestamp;
+use crate::store::{Error, Result};
 
-pub(super) struct Columns<'r> {
+pub(in crate::store) struct Columns<'r> {
     row: &'r Row,
     next: usize,
 }
@@ -62,15 +60,18 @@ impl<'r> Columns<'r> {
     }
 }
 
-pub(super) fn required<T>(value: Option<T>) -> Result<T> {
+pub(in crate::store) fn required<T>(value: Option<T>) -> Result<T> {
     value.ok_or_else(|| Error("a required column is null".to_owned()))
 }
 
-pub(super) fn each<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Vec<T>> {
+pub(in crate::store) fn each<T>(
+    rows: &[Row],
+    read: impl Fn(&mut Columns) -> Result<T>,
+) -> Result<Vec<T>> {
     rows.iter().map(|row| read(&mut Columns::of(row))).collect()
 }
 
-pub(super) fn first<T>(
+pub(in crate::store) fn first<T>(
     rows: &[Row],
     read: impl Fn(&mut Columns) -> Result<T>,
 ) -> Result<Option<T>> {
@@ -79,10 +80,13 @@ pub(super) fn first<T>(
         .transpose()
 }
 
-pub(super) fn only<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<T> {
+pub(in crate::store) fn only<T>(
+    rows: &[Row],
+    read: impl Fn(&mut Columns) -> Result<T>,
+) -> Result<T> {
     first(rows, read)?.ok_or_else(|| Error("a row that must exist is missing".to_owned()))
 }
 
-pub(super) fn millis(time: Option<Timestamp>) -> Option<i64> {
+pub(in crate::store) fn millis(time: Option<Timestamp>) -> Option<i64> {
     time.map(|time| time.timestamp_millis())
 }

@@ -1,12 +1,14 @@
 //! Webhook endpoints, the deliveries that they are owed, and the log of attempts.
 
-use super::{
-    Change, Result, Store, StoredEvent, Tx,
-    db::sql,
-    events::read_event,
-    row::{self, Columns, millis},
-};
+use super::events::read_event;
 use crate::domain::{TeamId, Timestamp};
+use crate::store::{
+    Change, Result, Store, StoredEvent, Tx,
+    engine::{
+        row::{self, Columns, millis},
+        sql,
+    },
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WebhookId(pub i64);
@@ -126,7 +128,7 @@ impl Tx {
         secret: &str,
         kinds: &[&str],
     ) -> Result<Endpoint> {
-        self.ledger(team).await?.has_webhooks = true;
+        self.counters(team).await?.has_webhooks = true;
         let insert = sql(
             "INSERT INTO webhooks (team_id, url, secret, kinds) VALUES ($1, $2, $3, $4)
              RETURNING id, team_id, url, secret, kinds, enabled",

@@ -1,11 +1,13 @@
 //! API tokens, kept as hashes.
 
-use super::{
-    Change, Result, Store, Tx,
-    db::sql,
-    row::{self, Columns},
-};
 use crate::domain::{Role, TeamId, Timestamp, Token, TokenId};
+use crate::store::{
+    Change, Result, Store, Tx,
+    engine::{
+        row::{self, Columns},
+        sql,
+    },
+};
 
 macro_rules! columns {
     () => {

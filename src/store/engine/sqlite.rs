@@ -9,19 +9,19 @@ use anyhow::{Context, ensure};
 use sqlx::{ConnectOptions, Connection, SqliteConnection, sqlite::SqliteConnectOptions};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, Semaphore, SemaphorePermit};
 
-use super::explain_migration;
+use crate::store::explain_migration;
 
 const READERS: usize = 4;
 
 /// The connections that read, each opened at its first use. sqlx's pool pings a connection after every query,
 /// which doubles the cost of a small one.
-pub(super) struct Readers {
+pub(in crate::store) struct Readers {
     options: SqliteConnectOptions,
     free: Semaphore,
     slots: [Mutex<Option<SqliteConnection>>; READERS],
 }
 
-pub(super) struct Reader<'a> {
+pub(in crate::store) struct Reader<'a> {
     pub connection: MappedMutexGuard<'a, SqliteConnection>,
     _turn: SemaphorePermit<'a>,
 }
@@ -64,7 +64,9 @@ impl Readers {
 pub struct InUse(PathBuf);
 
 /// Returns the lock to hold, the writer's connection, and the readers.
-pub(super) async fn open(path: &Path) -> anyhow::Result<(File, SqliteConnection, Readers)> {
+pub(in crate::store) async fn open(
+    path: &Path,
+) -> anyhow::Result<(File, SqliteConnection, Readers)> {
     let cannot_open = || format!("cannot open the database {}", path.display());
     if !path.exists() {
         private_file(path).with_context(cannot_open)?;

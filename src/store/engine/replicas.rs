@@ -11,21 +11,22 @@ use sqlx::{PgPool, postgres::PgListener};
 use tokio::sync::Notify;
 
 use super::{
-    Change, Result, Store,
     db::{Pool, sql},
     row,
 };
 use crate::domain::{DecisionId, TeamId};
+use crate::store::{Change, Result, Store};
 
 /// Servers in other schemas of the database have nothing to do with these.
-pub(super) const NOTIFY: &str = "SELECT pg_notify('yourcall_' || md5(current_schema()), '')";
+pub(in crate::store) const NOTIFY: &str =
+    "SELECT pg_notify('yourcall_' || md5(current_schema()), '')";
 const CHANNEL: &str = "SELECT 'yourcall_' || md5(current_schema())";
 const POLL: Duration = Duration::from_secs(2);
 /// Under load, one look serves many commits.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
 /// Each team's counts of writes and of events.
-pub(super) type Seen = HashMap<TeamId, (i64, i64)>;
+pub(in crate::store) type Seen = HashMap<TeamId, (i64, i64)>;
 
 impl Store {
     /// Announces what any replica commits, this one included, for as long as it is polled.
@@ -82,7 +83,7 @@ impl Store {
     }
 }
 
-pub(super) async fn counters(pool: &Pool) -> Result<Seen> {
+pub(in crate::store) async fn counters(pool: &Pool) -> Result<Seen> {
     let rows = sql("SELECT id, writes, last_event FROM teams")
         .fetch_all(pool)
         .await?;

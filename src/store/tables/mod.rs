@@ -1,0 +1,16 @@
+//! The SQL of each table, as methods of `Store` (reads) and of `Tx` (writes, and reads inside a write).
+
+pub mod bulletins;
+pub mod cards;
+pub mod decisions;
+pub mod documents;
+pub mod events;
+pub mod learnings;
+pub mod lists;
+pub mod memory;
+pub mod periods;
+pub mod plans;
+pub mod removal;
+pub mod teams;
+pub mod tokens;
+pub mod webhooks;
