@@ -4,23 +4,29 @@ use sqlx::migrate::Migrator;
 
 use crate::support::{database::Db, json::items, *};
 
-static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
-static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
+/// The migrations in the folder of one database, read apart from the server's own list of them.
+pub async fn migrations_for(database: &str) -> Migrator {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folder = root.join("migrations").join(database);
+    Migrator::new(folder).await.unwrap()
+}
 
 #[tokio::test]
 async fn what_each_version_stored_opens_whole() {
+    let sqlite = migrations_for("sqlite").await;
+    let postgres = migrations_for("postgres").await;
     let versions = |migrator: &Migrator| migrator.iter().map(|it| it.version).collect::<Vec<_>>();
-    assert_eq!(versions(&SQLITE), versions(&POSTGRES));
+    assert_eq!(versions(&sqlite), versions(&postgres));
     let mut w = World::prepare(Setup {
         route: Some(Route::SlackHttp),
         ..Setup::default()
     })
     .await;
     let mut db = w.db().await;
-    for version in versions(&SQLITE) {
+    for version in versions(&sqlite) {
         match &mut db {
-            Db::Sqlite(connection) => SQLITE.run_to(version, connection).await.unwrap(),
-            Db::Postgres(connection) => POSTGRES.run_to(version, connection).await.unwrap(),
+            Db::Sqlite(connection) => sqlite.run_to(version, connection).await.unwrap(),
+            Db::Postgres(connection) => postgres.run_to(version, connection).await.unwrap(),
         }
         db.run(
             &std::fs::read_to_string(format!(

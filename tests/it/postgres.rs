@@ -330,7 +330,8 @@ async fn a_copy_that_reads_back_differently_is_not_kept() {
     w.stop().await;
     let url = new_schema().await;
     let mut target = Db::postgres(&url).await;
-    sqlx::migrate!("migrations/postgres")
+    crate::migrations::migrations_for("postgres")
+        .await
         .run(&sqlx::PgPool::connect(&url).await.unwrap())
         .await
         .unwrap();

@@ -37,7 +37,7 @@ pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timesta
         tx.next_learning_id(team).await?,
     );
     if !decision.follows_on(&answered) {
-        answered = tx.answers_on(team, &theme).await?.into();
+        answered = tx.answers_on(team, &theme).await?;
     }
     if !decision.is_repeated_in(&answered) {
         return Ok(());

@@ -206,9 +206,11 @@ impl App {
         self.write(endpoint.team, move |_, tx, now| {
             Box::pin(async move {
                 tx.set_endpoint_enabled(&endpoint, true).await?;
-                Ok(wire::Queued {
-                    queued: tx.requeue(&endpoint, resend.event, now).await?,
-                })
+                let queued = match resend.event {
+                    Some(seq) => tx.requeue_event(endpoint.id, seq, now).await?,
+                    None => tx.requeue_undelivered(endpoint.id, now).await?,
+                };
+                Ok(wire::Queued { queued })
             })
         })
         .await

@@ -187,7 +187,7 @@ impl App {
         let (since, mut repeats) = (window.to.at - MONTH, Vec::new());
         for theme in self
             .store
-            .busiest_themes(team.id, window, since, THEMES_CHECKED)
+            .busiest_similarity_keys(team.id, window, since, THEMES_CHECKED)
             .await?
         {
             let mut answered = self.store.answers_on(team.id, &theme, since).await?;

@@ -1,14 +1,20 @@
-//! How queries run: connections, the writer and its queue, transactions, leases and replicas.
+//! How queries run: connections, the writers and their queue, transactions, leases and replicas.
 
+pub mod backup;
+mod connection;
 pub mod copy;
-pub mod db;
+mod counters;
 pub mod leases;
+mod migrations;
 pub mod postgres;
+mod query;
 mod queue;
+pub mod readers;
 pub mod replicas;
 pub mod row;
 pub mod sqlite;
 pub mod tx;
 pub mod writer;
 
-pub(super) use db::{Pool, Row, Sql, Value, sql};
+pub(super) use query::{Pool, Sql, Value, sql};
+pub(super) use row::Row;

@@ -1,60 +1,108 @@
-//! Opening a PostgreSQL database.
+//! Opening a PostgreSQL database, and running a statement on it.
 
-use std::time::Duration;
+use std::{borrow::Cow, pin::Pin, time::Duration};
 
 use anyhow::{anyhow, ensure};
 use sqlx::{
-    ConnectOptions, Connection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
+    ConnectOptions, Connection, PgConnection, PgExecutor, PgPool, Postgres,
+    postgres::{PgArguments, PgConnectOptions, PgPoolOptions},
+    query::Query,
 };
 
-use crate::store::explain_migration;
+use super::{Row, Sql, Value, migrations};
+use crate::store::{Error, Result};
 
-/// Teams that may be written at once.
-pub(in crate::store) const WRITERS: usize = 4;
-const POOLED: u32 = 10;
-const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
+const MOST_CONNECTIONS: u32 = 10;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A cut network gives no error, only silence.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(60);
+/// Version 14, which added the `idle_session_timeout` that leases rely on.
+const OLDEST_VERSION: u32 = 140_000;
 
 /// Migrates the database, and returns a pool for reads and writes.
-pub(in crate::store) async fn open(url: &str) -> anyhow::Result<PgPool> {
-    // The parser's message may quote the password.
-    let options: PgConnectOptions = url.parse().map_err(|_| {
-        anyhow!(
-            "the PostgreSQL URL cannot be read; write it like postgres://user:password@host/name"
-        )
-    })?;
-    // So that a replica which freezes inside a transaction lets go of the team.
-    let options = options
-        .options([("idle_in_transaction_session_timeout", "15s")])
-        .application_name("yourcall")
-        .disable_statement_logging();
+pub async fn open(url: &str) -> anyhow::Result<PgPool> {
+    let options = connect_options(url)?;
     let name = format!(
         "the PostgreSQL database {} on {}",
         options.get_database().unwrap_or(options.get_username()),
         options.get_host()
     );
-    let connected = tokio::time::timeout(CONNECT_PATIENCE, options.connect())
+    let mut connection = tokio::time::timeout(CONNECT_TIMEOUT, options.connect())
         .await
-        .map_err(|_| anyhow!("{name} does not reply"))?;
-    let mut first = connected.map_err(|error| anyhow!("cannot open {name}: {error}"))?;
+        .map_err(|_| anyhow!("{name} does not reply"))?
+        .map_err(|error| anyhow!("cannot open {name}: {error}"))?;
+    check_server(&mut connection, &name).await?;
+    let migrated = migrations::for_postgres().run(&mut connection).await;
+    migrated.map_err(|error| migrations::explain(error, &name))?;
+    connection.close().await?;
+    Ok(PgPoolOptions::new()
+        .max_connections(MOST_CONNECTIONS)
+        .acquire_timeout(CONNECT_TIMEOUT)
+        .connect_lazy_with(options))
+}
+
+fn connect_options(url: &str) -> anyhow::Result<PgConnectOptions> {
+    // The parser's own message is left out, since it may quote the password.
+    let options: PgConnectOptions = url.parse().map_err(|_| {
+        anyhow!(
+            "the PostgreSQL URL cannot be read; write it like postgres://user:password@host/name"
+        )
+    })?;
+    // The timeout makes a replica that freezes inside a transaction let go of the team.
+    Ok(options
+        .options([("idle_in_transaction_session_timeout", "15s")])
+        .application_name("yourcall")
+        .disable_statement_logging())
+}
+
+async fn check_server(connection: &mut PgConnection, name: &str) -> anyhow::Result<()> {
     let encoding: String = sqlx::query_scalar("SHOW server_encoding")
-        .fetch_one(&mut first)
+        .fetch_one(&mut *connection)
         .await?;
     ensure!(
         encoding == "UTF8",
         "{name} has the encoding {encoding}; create one with UTF8"
     );
     ensure!(
-        first.server_version_num() >= Some(140_000),
+        connection.server_version_num() >= Some(OLDEST_VERSION),
         "{name} must be of version 14 or later"
     );
-    sqlx::migrate!("migrations/postgres")
-        .run(&mut first)
-        .await
-        .map_err(|error| explain_migration(error, &name))?;
-    first.close().await?;
-    Ok(PgPoolOptions::new()
-        .max_connections(POOLED)
-        .acquire_timeout(CONNECT_PATIENCE)
-        .connect_lazy_with(options))
+    Ok(())
+}
+
+pub(super) async fn fetch_all(executor: impl PgExecutor<'_>, query: Sql<'_>) -> Result<Vec<Row>> {
+    let rows = executor.fetch_all(bound(query)).await?;
+    Ok(rows.into_iter().map(Row::Postgres).collect())
+}
+
+/// Returns how many rows the statement changed.
+pub(super) async fn execute(connection: &mut PgConnection, query: Sql<'_>) -> Result<u64> {
+    Ok(bound(query).execute(connection).await?.rows_affected())
+}
+
+fn bound(query: Sql<'_>) -> Query<'static, Postgres, PgArguments> {
+    let mut bound = sqlx::query(query.text).persistent(query.is_cached);
+    for value in query.values {
+        bound = match value {
+            Value::Integer(number) => bound.bind(number),
+            Value::Text(text) => bound.bind(text.map(Cow::into_owned)),
+        };
+    }
+    bound
+}
+
+/// Gives up on a query that gets no reply. The future is boxed because it is large, and would
+/// otherwise be part of every caller's future, on SQLite too.
+pub(super) fn in_time<T>(
+    query: impl Future<Output = Result<T>>,
+) -> Pin<Box<impl Future<Output = Result<T>>>> {
+    Box::pin(within(QUERY_TIMEOUT, query))
+}
+
+pub(super) async fn within<T>(
+    timeout: Duration,
+    query: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let finished = tokio::time::timeout(timeout, query).await;
+    finished.map_err(|_| Error::TimedOut)?
 }

@@ -1,4 +1,8 @@
-//! The queue of writes. Teams take turns, so one with thousands waiting delays another by a commit at most.
+//! The queue of writes. Teams take turns, so one with thousands waiting delays another by a commit
+//! at most.
+//!
+//! A writer *holds* a key, which is a team, while it runs that key's jobs. No other writer gets
+//! them until it releases the key.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -8,7 +12,7 @@ use std::{
 
 use tokio::sync::Notify;
 
-pub(in crate::store) struct Queue<K, J> {
+pub struct Queue<K, J> {
     state: Mutex<State<K, J>>,
     wake: Notify,
 }
@@ -39,60 +43,64 @@ impl<K: Copy + Eq + Hash, J> Queue<K, J> {
 
     /// A closed queue drops the job.
     pub fn push(&self, key: K, job: J) {
-        let State {
-            jobs,
-            free,
-            is_closed: false,
-        } = &mut *self.state()
-        else {
+        let mut state = self.state();
+        if state.is_closed {
             return;
-        };
-        let first = || {
-            free.push_back(key);
+        }
+        if !state.jobs.contains_key(&key) {
+            state.free.push_back(key);
             self.wake.notify_one();
-            VecDeque::new()
-        };
-        jobs.entry(key).or_insert_with(first).push_back(job);
+        }
+        state.jobs.entry(key).or_default().push_back(job);
     }
 
-    /// Waits for a key that no writer holds, and holds it. None once the queue is closed and has none.
+    /// Waits for a free key, and holds it. Returns None once the queue is closed and has none.
     pub async fn hold(&self) -> Option<K> {
         loop {
             let woken = self.wake.notified();
-            match &mut *self.state() {
-                State { free, .. } if !free.is_empty() => {
-                    if free.len() > 1 {
+            {
+                let mut state = self.state();
+                if let Some(key) = state.free.pop_front() {
+                    if !state.free.is_empty() {
+                        // Another writer can take the next key.
                         self.wake.notify_one();
                     }
-                    return free.pop_front();
+                    return Some(key);
                 }
-                State {
-                    is_closed: true, ..
-                } => return None,
-                _ => {}
+                if state.is_closed {
+                    return None;
+                }
             }
             woken.await;
         }
     }
 
-    /// The next job of the held keys, in turn. First, more keys are held, up to `most`.
+    /// The next job of the held keys, which take turns. Free keys join them first, up to `most`.
     pub fn pop(&self, held: &mut VecDeque<K>, most: usize) -> Option<(K, J)> {
-        let State { jobs, free, .. } = &mut *self.state();
-        held.extend(free.drain(..free.len().min(most - held.len())));
-        (0..held.len()).find_map(|_| {
+        let mut state = self.state();
+        while held.len() < most
+            && let Some(key) = state.free.pop_front()
+        {
+            held.push_back(key);
+        }
+        for _ in 0..held.len() {
             let key = held[0];
             held.rotate_left(1);
-            Some((key, jobs.get_mut(&key)?.pop_front()?))
-        })
+            if let Some(job) = state.jobs.get_mut(&key).and_then(VecDeque::pop_front) {
+                return Some((key, job));
+            }
+        }
+        None
     }
 
+    /// A key that still has jobs goes to the back of the line.
     pub fn release(&self, held: VecDeque<K>) {
-        let State { jobs, free, .. } = &mut *self.state();
+        let mut state = self.state();
         for key in held {
-            if jobs[&key].is_empty() {
-                drop(jobs.remove(&key))
+            if state.jobs[&key].is_empty() {
+                state.jobs.remove(&key);
             } else {
-                free.push_back(key)
+                state.free.push_back(key);
             }
         }
     }
@@ -109,7 +117,9 @@ mod tests {
 
     fn flooded() -> Queue<char, u32> {
         let queue = Queue::new();
-        (0..1_000).for_each(|job| queue.push('a', job));
+        for job in 0..1_000 {
+            queue.push('a', job);
+        }
         queue.push('b', 7);
         queue
     }

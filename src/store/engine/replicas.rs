@@ -1,4 +1,5 @@
-//! Hearing of other replicas' commits. A notification only says to look, and so does a timer.
+//! Hearing of other replicas' commits. A notification carries nothing: like the timer, it only
+//! makes this replica compare each team's progress with what it last saw.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -10,94 +11,116 @@ use std::{
 use sqlx::{PgPool, postgres::PgListener};
 use tokio::sync::Notify;
 
-use super::{
-    db::{Pool, sql},
-    row,
+use super::{Pool, row, sql};
+use crate::{
+    domain::{DecisionId, TeamId},
+    store::{Change, Result, Store},
 };
-use crate::domain::{DecisionId, TeamId};
-use crate::store::{Change, Result, Store};
 
-/// Servers in other schemas of the database have nothing to do with these.
-pub(in crate::store) const NOTIFY: &str =
-    "SELECT pg_notify('yourcall_' || md5(current_schema()), '')";
+/// The channel is named after the schema, since servers in other schemas are not replicas.
+pub(super) const NOTIFY: &str = "SELECT pg_notify('yourcall_' || md5(current_schema()), '')";
 const CHANNEL: &str = "SELECT 'yourcall_' || md5(current_schema())";
-const POLL: Duration = Duration::from_secs(2);
-/// Under load, one look serves many commits.
+const POLL_EVERY: Duration = Duration::from_secs(2);
+/// A short rest, so that under load one look serves many commits.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
-/// Each team's counts of writes and of events.
-pub(in crate::store) type Seen = HashMap<TeamId, (i64, i64)>;
+/// How far a team has got. Every commit in the team changes it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Progress {
+    writes: i64,
+    last_event: i64,
+}
+
+pub type ProgressByTeam = HashMap<TeamId, Progress>;
 
 impl Store {
     /// Announces what any replica commits, this one included, for as long as it is polled.
     pub async fn follow(&self) {
-        let (Pool::Postgres(pool), told) = (&self.reads, Notify::new()) else {
+        let Pool::Postgres(pool) = &self.reads else {
             return;
         };
-        let listening = async {
-            loop {
-                let Err(error) = listen(pool, &told).await;
-                tracing::debug!(%error, "not listening to the other replicas");
-                tokio::time::sleep(POLL).await;
-            }
-        };
-        let looking = async {
-            let mut seen = self.seen_at_start.clone();
-            loop {
-                tokio::time::timeout(POLL, told.notified()).await.ok();
-                if let Err(error) = self.catch_up(&mut seen).await {
-                    tracing::warn!(%error, "cannot see what the other replicas did");
-                }
-                tokio::time::sleep(BETWEEN_LOOKS).await;
-            }
-        };
-        tokio::join!(listening, looking);
+        let notified = Notify::new();
+        tokio::join!(
+            keep_listening(pool, &notified),
+            self.keep_looking(&notified)
+        );
     }
 
-    async fn catch_up(&self, seen: &mut Seen) -> Result<()> {
-        let now = counters(&self.reads).await?;
-        for (&team, &(_, last_event)) in now
-            .iter()
-            .filter(|(team, counts)| seen.get(team) != Some(counts))
-        {
-            let after = seen.get(&team).map_or(0, |&(_, event)| event);
-            if last_event > after {
-                let query = sql(
-                    "SELECT number FROM events WHERE team_id = $1 AND seq > $2 AND seq <= $3 AND number IS NOT NULL",
-                );
-                let rows = query
-                    .bind(team.0)
-                    .bind(after)
-                    .bind(last_event)
-                    .fetch_all(&self.reads)
+    async fn keep_looking(&self, notified: &Notify) {
+        let mut seen = self.progress_at_start.clone();
+        loop {
+            tokio::time::timeout(POLL_EVERY, notified.notified())
+                .await
+                .ok();
+            match self.catch_up(&seen).await {
+                Ok(latest) => seen = latest,
+                Err(error) => tracing::warn!(%error, "cannot see what the other replicas did"),
+            }
+            tokio::time::sleep(BETWEEN_LOOKS).await;
+        }
+    }
+
+    /// Announces what has happened since `seen`, and returns the progress up to which it did so.
+    async fn catch_up(&self, seen: &ProgressByTeam) -> Result<ProgressByTeam> {
+        let latest = progress(&self.reads).await?;
+        for (&team, now) in &latest {
+            let before = seen.get(&team);
+            if before == Some(now) {
+                continue;
+            }
+            let last_seen = before.map_or(0, |before| before.last_event);
+            if now.last_event > last_seen {
+                self.announce_decisions(team, last_seen, now.last_event)
                     .await?;
-                let ids = BTreeSet::from_iter(row::each(&rows, |row| row.get().map(DecisionId))?);
-                for record in self.records_numbered(team, &ids).await? {
-                    (self.announce)(Change::Decision(Arc::new(record)));
-                }
             }
             (self.announce)(Change::Elsewhere(team));
         }
-        *seen = now;
+        Ok(latest)
+    }
+
+    /// Announces the decisions that are named by the events after `after`, up to `last`.
+    async fn announce_decisions(&self, team: TeamId, after: i64, last: i64) -> Result<()> {
+        let text = "
+            SELECT number FROM events
+            WHERE team_id = $1 AND seq > $2 AND seq <= $3 AND number IS NOT NULL";
+        let query = sql(text).bind(team.0).bind(after).bind(last);
+        let rows = query.fetch_all(&self.reads).await?;
+        let ids = BTreeSet::from_iter(row::each(&rows, |row| row.get().map(DecisionId))?);
+        for record in self.records_numbered(team, &ids).await? {
+            (self.announce)(Change::Decision(Arc::new(record)));
+        }
         Ok(())
     }
 }
 
-pub(in crate::store) async fn counters(pool: &Pool) -> Result<Seen> {
-    let rows = sql("SELECT id, writes, last_event FROM teams")
-        .fetch_all(pool)
-        .await?;
-    Ok(Seen::from_iter(row::each(&rows, |row| {
-        Ok((TeamId(row.get()?), (row.get()?, row.get()?)))
-    })?))
+pub async fn progress(pool: &Pool) -> Result<ProgressByTeam> {
+    let query = sql("SELECT id, writes, last_event FROM teams");
+    let teams = row::each(&query.fetch_all(pool).await?, |row| {
+        let team = TeamId(row.get()?);
+        let progress = Progress {
+            writes: row.get()?,
+            last_event: row.get()?,
+        };
+        Ok((team, progress))
+    })?;
+    Ok(ProgressByTeam::from_iter(teams))
 }
 
-async fn listen(pool: &PgPool, told: &Notify) -> sqlx::Result<Infallible> {
+async fn keep_listening(pool: &PgPool, notified: &Notify) {
+    loop {
+        let Err(error) = listen(pool, notified).await;
+        tracing::debug!(%error, "not listening to the other replicas");
+        tokio::time::sleep(POLL_EVERY).await;
+    }
+}
+
+async fn listen(pool: &PgPool, notified: &Notify) -> sqlx::Result<Infallible> {
     let mut listener = PgListener::connect_with(pool).await?;
     let channel: String = sqlx::query_scalar(CHANNEL).fetch_one(&mut listener).await?;
     listener.listen(&channel).await?;
     loop {
-        told.notify_one();
+        // The first look covers whatever was committed while nobody listened.
+        notified.notify_one();
         listener.try_recv().await?;
     }
 }

@@ -1,14 +1,83 @@
-//! Reading a row from left to right.
+//! A row from either database, and reading it from left to right.
 
 use std::str::FromStr;
 
+use rusqlite::types::Value as SqliteValue;
 use serde::de::DeserializeOwned;
+use sqlx::{Decode, Postgres, Type, postgres::PgRow};
 
-use super::db::{Column, Row};
-use crate::domain::Timestamp;
-use crate::store::{Error, Result};
+use super::Value;
+use crate::{
+    domain::Timestamp,
+    store::{Error, Result},
+};
 
-pub(in crate::store) struct Columns<'r> {
+pub enum Row {
+    Sqlite(Vec<SqliteValue>),
+    Postgres(PgRow),
+}
+
+/// A type that a column can be read as.
+pub trait Column<'r>: Decode<'r, Postgres> + Type<Postgres> {
+    /// None if the value is of another type.
+    fn from_sqlite(value: &'r SqliteValue) -> Option<Self>;
+}
+
+impl Column<'_> for i64 {
+    fn from_sqlite(value: &SqliteValue) -> Option<Self> {
+        match value {
+            SqliteValue::Integer(number) => Some(*number),
+            _ => None,
+        }
+    }
+}
+
+impl<'r> Column<'r> for &'r str {
+    fn from_sqlite(value: &'r SqliteValue) -> Option<Self> {
+        match value {
+            SqliteValue::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl Column<'_> for String {
+    fn from_sqlite(value: &SqliteValue) -> Option<Self> {
+        <&str>::from_sqlite(value).map(str::to_owned)
+    }
+}
+
+impl<'r, T: Column<'r>> Column<'r> for Option<T> {
+    fn from_sqlite(value: &'r SqliteValue) -> Option<Self> {
+        match value {
+            SqliteValue::Null => Some(None),
+            _ => T::from_sqlite(value).map(Some),
+        }
+    }
+}
+
+impl Row {
+    pub fn get<'r, T: Column<'r>>(&'r self, index: usize) -> Result<T> {
+        match self {
+            Self::Sqlite(values) => values.get(index).and_then(T::from_sqlite).ok_or_else(|| {
+                Error::BadRow(format!("column {index} is missing, or of the wrong type"))
+            }),
+            Self::Postgres(row) => Ok(sqlx::Row::try_get(row, index)?),
+        }
+    }
+
+    /// The column as a parameter for another statement.
+    pub fn value(&self, index: usize, is_integer: bool) -> Result<Value<'static>> {
+        if is_integer {
+            Ok(self.get::<Option<i64>>(index)?.into())
+        } else {
+            Ok(self.get::<Option<String>>(index)?.into())
+        }
+    }
+}
+
+/// Each method reads the next column. Those named `maybe_` allow a null.
+pub struct Columns<'r> {
     row: &'r Row,
     next: usize,
 }
@@ -19,12 +88,19 @@ impl<'r> Columns<'r> {
     }
 
     pub fn get<T: Column<'r>>(&mut self) -> Result<T> {
+        let value = self.row.get(self.next);
         self.next += 1;
-        self.row.get(self.next - 1)
+        value
     }
 
     pub fn count(&mut self) -> Result<u32> {
-        u32::try_from(self.get::<i64>()?).map_err(|error| Error(error.to_string()))
+        let number: i64 = self.get()?;
+        u32::try_from(number).map_err(|_| Error::BadRow(format!("{number} is not a count")))
+    }
+
+    /// An integer that stands for true unless it is 0.
+    pub fn flag(&mut self) -> Result<bool> {
+        Ok(self.get::<i64>()? != 0)
     }
 
     pub fn word<T: FromStr<Err = String>>(&mut self) -> Result<T> {
@@ -32,10 +108,8 @@ impl<'r> Columns<'r> {
     }
 
     pub fn maybe_word<T: FromStr<Err = String>>(&mut self) -> Result<Option<T>> {
-        self.get::<Option<&str>>()?
-            .map(str::parse)
-            .transpose()
-            .map_err(Error)
+        let text: Option<&str> = self.get()?;
+        text.map(str::parse).transpose().map_err(Error::BadRow)
     }
 
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
@@ -43,10 +117,8 @@ impl<'r> Columns<'r> {
     }
 
     pub fn maybe_json<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
-        Ok(self
-            .get::<Option<&str>>()?
-            .map(serde_json::from_str)
-            .transpose()?)
+        let text: Option<&str> = self.get()?;
+        Ok(text.map(serde_json::from_str).transpose()?)
     }
 
     pub fn time(&mut self) -> Result<Timestamp> {
@@ -54,39 +126,31 @@ impl<'r> Columns<'r> {
     }
 
     pub fn maybe_time(&mut self) -> Result<Option<Timestamp>> {
-        Ok(self
-            .get::<Option<i64>>()?
-            .and_then(Timestamp::from_timestamp_millis))
+        let millis: Option<i64> = self.get()?;
+        Ok(millis.and_then(Timestamp::from_timestamp_millis))
     }
 }
 
-pub(in crate::store) fn required<T>(value: Option<T>) -> Result<T> {
-    value.ok_or_else(|| Error("a required column is null".to_owned()))
+pub fn required<T>(value: Option<T>) -> Result<T> {
+    value.ok_or_else(|| Error::BadRow("a required column is null".to_owned()))
 }
 
-pub(in crate::store) fn each<T>(
-    rows: &[Row],
-    read: impl Fn(&mut Columns) -> Result<T>,
-) -> Result<Vec<T>> {
+pub fn each<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Vec<T>> {
     rows.iter().map(|row| read(&mut Columns::of(row))).collect()
 }
 
-pub(in crate::store) fn first<T>(
-    rows: &[Row],
-    read: impl Fn(&mut Columns) -> Result<T>,
-) -> Result<Option<T>> {
-    rows.first()
-        .map(|row| read(&mut Columns::of(row)))
-        .transpose()
+pub fn first<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<Option<T>> {
+    match rows.first() {
+        Some(row) => read(&mut Columns::of(row)).map(Some),
+        None => Ok(None),
+    }
 }
 
-pub(in crate::store) fn only<T>(
-    rows: &[Row],
-    read: impl Fn(&mut Columns) -> Result<T>,
-) -> Result<T> {
-    first(rows, read)?.ok_or_else(|| Error("a row that must exist is missing".to_owned()))
+pub fn only<T>(rows: &[Row], read: impl Fn(&mut Columns) -> Result<T>) -> Result<T> {
+    first(rows, read)?.ok_or_else(|| Error::BadRow("a row that must exist is missing".to_owned()))
 }
 
-pub(in crate::store) fn millis(time: Option<Timestamp>) -> Option<i64> {
+/// A time as it is stored.
+pub fn millis(time: Option<Timestamp>) -> Option<i64> {
     time.map(|time| time.timestamp_millis())
 }

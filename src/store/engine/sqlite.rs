@@ -1,158 +1,213 @@
-//! Opening and copying a SQLite file.
+//! Opening a SQLite file, and running a statement on it.
+//!
+//! Queries go through rusqlite, which calls SQLite on the caller's thread. sqlx sends each one to
+//! another thread, which costs more than a small statement does, so it only migrates and copies.
 
 use std::{
     fs::{File, OpenOptions, TryLockError},
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
-use anyhow::{Context, ensure};
-use sqlx::{ConnectOptions, Connection, SqliteConnection, sqlite::SqliteConnectOptions};
-use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, Semaphore, SemaphorePermit};
+use anyhow::Context;
+use rusqlite::{Connection, OpenFlags, Statement, config::DbConfig};
+use sqlx::{ConnectOptions, Connection as _, SqliteConnection, sqlite::SqliteConnectOptions};
 
-use crate::store::explain_migration;
+use super::{Row, Sql, Value, migrations};
+use crate::store::Result;
 
-const READERS: usize = 4;
+/// How long to wait for a lock that another program holds.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+const CACHED_STATEMENTS: usize = 200;
+const OWNER_ONLY: u32 = 0o600;
 
-/// The connections that read, each opened at its first use. sqlx's pool pings a connection after every query,
-/// which doubles the cost of a small one.
-pub(in crate::store) struct Readers {
-    options: SqliteConnectOptions,
-    free: Semaphore,
-    slots: [Mutex<Option<SqliteConnection>>; READERS],
-}
-
-pub(in crate::store) struct Reader<'a> {
-    pub connection: MappedMutexGuard<'a, SqliteConnection>,
-    _turn: SemaphorePermit<'a>,
-}
-
-impl Readers {
-    pub async fn take(&self) -> sqlx::Result<Reader<'_>> {
-        let turn = self
-            .free
-            .acquire()
-            .await
-            .map_err(|_| sqlx::Error::PoolClosed)?;
-        // A turn leaves one free, though others may come and go while the slots are tried.
-        let mut slot = self
-            .slots
-            .iter()
-            .cycle()
-            .find_map(|slot| slot.try_lock().ok())
-            .expect("a cycle has no end");
-        if slot.is_none() {
-            *slot = Some(self.options.connect().await?);
-        }
-        Ok(Reader {
-            connection: MutexGuard::map(slot, |it| it.as_mut().expect("opened above")),
-            _turn: turn,
-        })
-    }
-
-    pub async fn close(&self) {
-        self.free.close();
-        for slot in &self.slots {
-            if let Some(connection) = slot.lock().await.take() {
-                connection.close().await.ok();
-            }
-        }
-    }
-}
+/// `secure_delete` keeps erased text from living on in free pages.
+const WRITER_PRAGMAS: &str = "
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = ON;
+    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA temp_store = MEMORY;
+";
 
 #[derive(Debug, thiserror::Error)]
-#[error("another yourcall server is using {}; stop it, or set YOURCALL_DATA_DIR to another folder", .0.display())]
+#[error(
+    "another yourcall server is using {}; stop it, or set YOURCALL_DATA_DIR to another folder",
+    .0.display()
+)]
 pub struct InUse(PathBuf);
 
-/// Returns the lock to hold, the writer's connection, and the readers.
-pub(in crate::store) async fn open(
-    path: &Path,
-) -> anyhow::Result<(File, SqliteConnection, Readers)> {
-    let cannot_open = || format!("cannot open the database {}", path.display());
+/// A migrated database, which no other server can open while `lock` is held.
+pub struct LockedFile {
+    pub path: PathBuf,
+    pub lock: File,
+}
+
+/// Creates the file if there is none. A file that is refused is left unchanged.
+pub async fn lock_and_migrate(path: &Path) -> anyhow::Result<LockedFile> {
+    let context = || cannot_open(path);
     if !path.exists() {
-        private_file(path).with_context(cannot_open)?;
+        private_file(path).with_context(context)?;
     }
     // The real path, so that two names for the file meet at one lock.
-    let path = &path.canonicalize().with_context(cannot_open)?;
-    let lock = private_file(&path.with_added_extension("lock")).with_context(cannot_open)?;
+    let path = path.canonicalize().with_context(context)?;
+    let lock = private_file(&path.with_added_extension("lock")).with_context(context)?;
     match lock.try_lock() {
-        Err(TryLockError::WouldBlock) => return Err(InUse(path.clone()).into()),
-        other => other.with_context(cannot_open)?,
+        Err(TryLockError::WouldBlock) => return Err(InUse(path).into()),
+        other => other.with_context(context)?,
     }
 
-    let options = options(path);
-    let mut writer = options.connect().await.with_context(cannot_open)?;
-    // First, so that a file which is refused has not been changed.
-    let migrated = sqlx::migrate!("migrations/sqlite").run(&mut writer).await;
-    migrated
-        .map_err(|error| explain_migration(error, &format!("the database {}", path.display())))?;
-    // Erased text must not live on in free pages.
-    let durable = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000;
-                   PRAGMA temp_store = MEMORY";
-    sqlx::raw_sql(durable)
-        .execute(&mut writer)
-        .await
-        .with_context(cannot_open)?;
-    Ok((
-        lock,
-        writer,
-        Readers {
-            options,
-            free: Semaphore::new(READERS),
-            slots: Default::default(),
-        },
-    ))
+    let mut connection = connect_sqlx(&path).await.with_context(context)?;
+    let migrated = migrations::for_sqlite().run(&mut connection).await;
+    let name = format!("the database {}", path.display());
+    migrated.map_err(|error| migrations::explain(error, &name))?;
+    connection.close().await.with_context(context)?;
+    Ok(LockedFile { path, lock })
 }
 
-/// Copies the database as it is at one moment, without holding its writer up. Returns the copy's count of decisions.
-pub async fn back_up(database: &Path, to: &Path) -> anyhow::Result<i64> {
-    ensure!(
-        !to.exists(),
-        "{} exists already; name a new file",
-        to.display()
-    );
-    let database = database
-        .canonicalize()
-        .with_context(|| format!("there is no database at {}", database.display()))?;
-    let (to, cannot_write) = (std::path::absolute(to)?, || {
-        format!("cannot write {}", to.display())
-    });
-    let folder = to.parent().with_context(cannot_write)?;
-    let draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
-    let mut source = options(&database).connect().await?;
-    sqlx::query("VACUUM INTO $1")
-        .bind(draft.path().to_str().with_context(cannot_write)?)
-        .execute(&mut source)
-        .await
-        .with_context(cannot_write)?;
-    source.close().await?;
-
-    let mut copy = options(draft.path()).connect().await?;
-    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)")
-        .fetch_one(&mut copy)
-        .await?;
-    ensure!(
-        verdict == "ok",
-        "the copy is damaged, so it was not kept: {verdict}"
-    );
-    let decisions = sqlx::query_scalar("SELECT COUNT(*) FROM decisions")
-        .fetch_one(&mut copy)
-        .await?;
-    copy.close().await?;
-    draft.as_file().sync_all().with_context(cannot_write)?;
-    draft.persist_noclobber(&to).with_context(cannot_write)?;
-    File::open(folder)?.sync_all()?;
-    Ok(decisions)
+impl LockedFile {
+    pub fn connect_writer(&self) -> anyhow::Result<Connection> {
+        let context = || cannot_open(&self.path);
+        let connection = connect(&self.path).with_context(context)?;
+        connection
+            .execute_batch(WRITER_PRAGMAS)
+            .with_context(context)?;
+        Ok(connection)
+    }
 }
 
-fn options(path: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new()
-        .filename(path)
-        .statement_cache_capacity(200)
-        .disable_statement_logging()
+fn cannot_open(path: &Path) -> String {
+    format!("cannot open the database {}", path.display())
 }
 
 fn private_file(path: &Path) -> std::io::Result<File> {
-    let mut options = OpenOptions::new();
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)
+    OpenOptions::new()
+        .mode(OWNER_ONLY)
+        .create(true)
+        .append(true)
+        .open(path)
+}
+
+pub(super) async fn connect_sqlx(path: &Path) -> sqlx::Result<SqliteConnection> {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .disable_statement_logging()
+        .connect()
+        .await
+}
+
+pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    // Without the "query planner stability guarantee", SQLite plans around the value of a
+    // parameter such as `LIMIT $2`, and so compiles the statement again at each use.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    Ok(connection)
+}
+
+/// Blocks until the statement has run, and returns its rows, if it has any.
+pub(super) fn run(connection: &Connection, query: &Sql) -> Result<Vec<Row>> {
+    let text = query.text.as_str();
+    if query.is_cached {
+        run_prepared(&mut *connection.prepare_cached(text)?, &query.values)
+    } else {
+        run_prepared(&mut connection.prepare(text)?, &query.values)
+    }
+}
+
+fn run_prepared(statement: &mut Statement, values: &[Value]) -> Result<Vec<Row>> {
+    bind(statement, values)?;
+    let width = statement.column_count();
+    let mut rows = Vec::new();
+    let mut cursor = statement.raw_query();
+    while let Some(row) = cursor.next()? {
+        let mut columns = Vec::with_capacity(width);
+        for index in 0..width {
+            columns.push(row.get(index)?);
+        }
+        rows.push(Row::Sqlite(columns));
+    }
+    Ok(rows)
+}
+
+/// To SQLite, `$2` is only a name: it numbers parameters in the order in which they first appear.
+fn bind(statement: &mut Statement, values: &[Value]) -> rusqlite::Result<()> {
+    for position in 1..=statement.parameter_count() {
+        let name = statement.parameter_name(position).unwrap_or_default();
+        match value_named(name, values) {
+            Some(Value::Integer(number)) => statement.raw_bind_parameter(position, number)?,
+            Some(Value::Text(text)) => statement.raw_bind_parameter(position, text.as_deref())?,
+            None => return Err(rusqlite::Error::InvalidParameterName(name.to_owned())),
+        }
+    }
+    Ok(())
+}
+
+fn value_named<'v, 'q>(name: &str, values: &'v [Value<'q>]) -> Option<&'v Value<'q>> {
+    let number: usize = name.strip_prefix('$')?.parse().ok()?;
+    values.get(number.checked_sub(1)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use rusqlite::StatementStatus;
+
+    use super::*;
+    use crate::store::engine::{row, sql};
+
+    async fn writer(folder: &tempfile::TempDir) -> Connection {
+        let file = lock_and_migrate(&folder.path().join("test.db")).await;
+        file.unwrap().connect_writer().unwrap()
+    }
+
+    #[tokio::test]
+    async fn parameters_are_bound_by_their_numbers_and_none_may_be_missing() {
+        let folder = tempfile::tempdir().unwrap();
+        let connection = writer(&folder).await;
+        let query = || sql("SELECT $3 || $1 || $3").bind("a").bind("unused");
+
+        let rows = run(&connection, &query().bind("c")).unwrap();
+        assert_eq!(row::only(&rows, |row| row.get::<String>()).unwrap(), "cac");
+
+        let error = run(&connection, &query()).err().unwrap();
+        assert!(error.source().unwrap().to_string().contains("$3"));
+    }
+
+    #[tokio::test]
+    async fn a_statement_is_compiled_once_whatever_its_parameters() {
+        let folder = tempfile::tempdir().unwrap();
+        let connection = writer(&folder).await;
+        let text = "SELECT number FROM decisions
+                    WHERE team_id = $1 AND theme = $2 AND searchable LIKE $2 LIMIT $1";
+        for number in 1..4_i64 {
+            let query = sql(text).bind(number).bind(format!("word{number}%"));
+            run(&connection, &query).unwrap();
+        }
+        let statement = connection.prepare_cached(text).unwrap();
+        assert_eq!(statement.get_status(StatementStatus::Run), 3);
+        assert_eq!(statement.get_status(StatementStatus::RePrepare), 0);
+    }
+
+    #[tokio::test]
+    async fn the_writer_syncs_each_commit_and_overwrites_what_it_deletes() {
+        let folder = tempfile::tempdir().unwrap();
+        let connection = writer(&folder).await;
+        let query = sql(
+            "SELECT journal_mode, synchronous, secure_delete, foreign_keys
+             FROM pragma_journal_mode, pragma_synchronous, pragma_secure_delete, pragma_foreign_keys",
+        );
+        let rows = run(&connection, &query).unwrap();
+        let mut row = row::Columns::of(&rows[0]);
+        const FULL: u32 = 2;
+        assert_eq!(row.get::<&str>().unwrap(), "wal");
+        assert_eq!(row.count().unwrap(), FULL);
+        assert!(row.flag().unwrap(), "secure_delete");
+        assert!(row.flag().unwrap(), "foreign_keys");
+    }
 }

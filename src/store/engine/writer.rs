@@ -1,104 +1,296 @@
-//! The tasks that write. Writes that wait together are committed together, so they share one sync.
+//! The writers. Writes that wait together are committed together, so they share one sync.
 
-use std::{collections::VecDeque, panic::AssertUnwindSafe, sync::Arc};
+use std::{collections::VecDeque, fmt::Display, panic::AssertUnwindSafe, sync::Arc};
 
 use futures_util::{FutureExt, future::BoxFuture};
-use tokio::sync::oneshot;
+use sqlx::PgPool;
+use tokio::{runtime::Handle, sync::oneshot};
+use tokio_util::task::TaskTracker;
+use tracing::{Instrument, Span};
 
-use super::queue;
-use crate::domain::TeamId;
-use crate::store::{Announce, Error, Result, Tx};
+use super::{connection::Connection, queue};
+use crate::{
+    domain::TeamId,
+    store::{Announce, Error, Result, Tx},
+};
 
-pub(in crate::store) const MOST_PER_COMMIT: usize = 128;
+const MOST_WRITES_PER_COMMIT: usize = 128;
+/// How many teams a replica may write at once.
+const POSTGRES_WRITERS: usize = 4;
 
-pub(in crate::store) type Queue = queue::Queue<Option<TeamId>, Job>;
+type Queue = queue::Queue<Option<TeamId>, Write>;
 
-/// Runs a write, or is told why it cannot run.
-pub(in crate::store) type Job =
-    Box<dyn for<'a> FnOnce(Result<&'a mut Tx>) -> BoxFuture<'a, Ran> + Send>;
+/// A write that waits for its turn.
+struct Write {
+    run: Run,
+    /// A child of the caller's span.
+    span: Span,
+}
 
-pub(in crate::store) struct Ran {
-    /// The error that the write ended in, if any.
+/// Is given the transaction, or the reason why the write cannot run.
+type Run = Box<dyn for<'a> FnOnce(Result<&'a mut Tx>) -> BoxFuture<'a, Finished> + Send>;
+
+/// Is told how the commit went, and hands the write's result to its caller.
+type Reply = Box<dyn FnOnce(Result<()>) + Send>;
+
+/// A write that has run, and waits for its commit.
+struct Finished {
+    /// The message of the error that it ended in, if any.
     error: Option<String>,
-    /// Hands the result to the caller, given how the commit went.
-    reply: Box<dyn FnOnce(Result<()>) + Send>,
+    reply: Reply,
 }
 
-pub(in crate::store) fn job<T, E, F>(
-    work: F,
-    reply: oneshot::Sender<std::result::Result<T, E>>,
-) -> Job
-where
-    F: for<'a> FnOnce(&'a mut Tx) -> BoxFuture<'a, std::result::Result<T, E>> + Send + 'static,
-    T: Send + 'static,
-    E: From<Error> + std::fmt::Display + Send + 'static,
-{
-    Box::new(move |tx| {
-        Box::pin(async move {
-            let result = match tx {
-                Ok(tx) => work(tx).await,
-                Err(error) => Err(error.into()),
+/// The running writers, and the queue that they serve.
+pub struct Writers {
+    queue: Arc<Queue>,
+    running: TaskTracker,
+}
+
+impl Writers {
+    fn new() -> Self {
+        Self {
+            queue: Arc::new(Queue::new()),
+            running: TaskTracker::new(),
+        }
+    }
+
+    /// Starts the one writer, on a thread of its own, where it may block on SQLite.
+    pub fn for_sqlite(
+        connection: rusqlite::Connection,
+        announce: Announce,
+    ) -> std::io::Result<Self> {
+        let writers = Self::new();
+        let writer = Writer {
+            tx: Tx::new(Connection::Sqlite(connection)),
+            queue: writers.queue.clone(),
+            teams_per_commit: MOST_WRITES_PER_COMMIT,
+            announce,
+        };
+        let work = writers.running.track_future(writer.run());
+        let runtime = Handle::current();
+        std::thread::Builder::new()
+            .name("sqlite-writer".to_owned())
+            .spawn(move || runtime.block_on(work))?;
+        Ok(writers)
+    }
+
+    pub fn for_postgres(pool: &PgPool, announce: &Announce) -> Self {
+        let writers = Self::new();
+        for _ in 0..POSTGRES_WRITERS {
+            let writer = Writer {
+                tx: Tx::new(Connection::from_pool(pool.clone())),
+                queue: writers.queue.clone(),
+                // Two replicas that locked the same teams in different orders would deadlock.
+                teams_per_commit: 1,
+                announce: announce.clone(),
             };
-            Ran {
-                error: result.as_ref().err().map(ToString::to_string),
+            writers.running.spawn(writer.run());
+        }
+        writers
+    }
+
+    /// Queues the work. Its result arrives once its commit is on disk, or has failed.
+    pub fn submit<T, E, F>(
+        &self,
+        team: Option<TeamId>,
+        work: F,
+    ) -> oneshot::Receiver<std::result::Result<T, E>>
+    where
+        F: for<'a> FnOnce(&'a mut Tx) -> BoxFuture<'a, std::result::Result<T, E>> + Send + 'static,
+        T: Send + 'static,
+        E: From<Error> + Display + Send + 'static,
+    {
+        let (sender, receiver) = oneshot::channel();
+        let run: Run = Box::new(move |tx| {
+            Box::pin(async move {
+                let result = match tx {
+                    Ok(tx) => work(tx).await,
+                    Err(error) => Err(error.into()),
+                };
+                let error = result.as_ref().err().map(ToString::to_string);
                 // A refusal waits for the commit too, since it may rest on an earlier write in it.
-                reply: Box::new(move |committed| {
-                    drop(reply.send(committed.map_err(E::from).and(result)))
-                }),
-            }
-        })
-    })
+                let reply: Reply = Box::new(move |committed| {
+                    sender.send(committed.map_err(E::from).and(result)).ok();
+                });
+                Finished { error, reply }
+            })
+        });
+        let span = tracing::debug_span!("write", team_id = team.map(|team| team.0));
+        self.queue.push(team, Write { run, span });
+        receiver
+    }
+
+    /// Refuses new writes, and waits for those in the queue.
+    pub async fn finish(&self) {
+        self.queue.close();
+        self.running.close();
+        self.running.wait().await;
+    }
 }
 
-/// Replicas must put one team in each commit, or two that locked the same teams in turn would deadlock.
-pub(in crate::store) async fn run(
-    mut tx: Tx,
+impl Drop for Writers {
+    /// SQLite's thread does not end with the runtime, so it must be told.
+    fn drop(&mut self) {
+        self.queue.close();
+    }
+}
+
+struct Writer {
+    tx: Tx,
     queue: Arc<Queue>,
     teams_per_commit: usize,
     announce: Announce,
-) {
-    while let Some(first) = queue.hold().await {
-        let (mut held, mut replies, mut health) =
-            (VecDeque::from([first]), Vec::new(), tx.begin().await);
-        // If it could not begin, all who wait are told so at once.
-        let could_begin = health.is_ok();
-        while replies.len() < MOST_PER_COMMIT
-            && (health.is_ok() || !could_begin)
-            && let Some((team, job)) = queue.pop(&mut held, teams_per_commit)
+}
+
+impl Writer {
+    async fn run(mut self) {
+        while let Some(team) = self.queue.hold().await {
+            let mut teams = VecDeque::from([team]);
+            self.transact(&mut teams).await;
+            self.queue.release(teams);
+        }
+        self.tx.close();
+    }
+
+    /// Runs the teams' waiting writes in one transaction. More teams may join them meanwhile.
+    async fn transact(&mut self, teams: &mut VecDeque<Option<TeamId>>) {
+        let commit_span = tracing::debug_span!("commit");
+        let mut replies = Vec::new();
+        self.tx.begin().await;
+        let has_begun = !self.tx.has_failed();
+        while replies.len() < MOST_WRITES_PER_COMMIT
+            && let Some((team, write)) = self.queue.pop(teams, self.teams_per_commit)
         {
-            let writes_before = tx.writes;
-            let locked = if health.is_ok() {
-                tx.lock(team).await
-            } else {
-                health.clone()
-            };
-            match AssertUnwindSafe(job(locked.map(|()| &mut tx)))
-                .catch_unwind()
-                .await
-            {
-                Ok(Ran { error, reply }) => {
-                    replies.push(reply);
-                    if let Some(error) = error.filter(|_| tx.writes != writes_before) {
-                        health = Err(Error(error));
-                    }
-                }
-                Err(_) => health = Err(Error("a write panicked".to_owned())),
+            commit_span.follows_from(&write.span);
+            if let Some(reply) = self.run_write(team, write.run).instrument(write.span).await {
+                replies.push(reply);
+            }
+            // After a write fails, the rest get a new transaction. If none could begin, they are
+            // all told now, rather than each waiting for the same timeout in turn.
+            if has_begun && self.tx.has_failed() {
+                break;
             }
         }
 
-        let committed = match health {
-            Ok(()) => tx.commit().await,
-            Err(error) => Err(error),
-        };
-        let committed = committed.map(|changes| changes.into_iter().for_each(&*announce));
-        if let Err(error) = &committed {
-            tracing::error!(%error, team_ids = ?held.iter().flatten().map(|team| team.0).collect::<Vec<_>>(), writes = replies.len(), "rolled back");
-            tx.rollback().await;
+        let commit = self.commit(teams, replies.len());
+        let committed = commit.instrument(commit_span).await;
+        for reply in replies {
+            reply(committed.clone());
         }
-        replies
-            .into_iter()
-            .for_each(|reply| reply(committed.clone()));
-        queue.release(held);
     }
-    tx.close().await;
+
+    /// Returns None if the write panicked, which its caller learns from the dropped reply.
+    async fn run_write(&mut self, team: Option<TeamId>, run: Run) -> Option<Reply> {
+        let tx = self.tx.start_write(team).await.map(|()| &mut self.tx);
+        let Ok(finished) = AssertUnwindSafe(run(tx)).catch_unwind().await else {
+            self.tx.fail(Error::WritePanicked);
+            return None;
+        };
+        // The error's message stays out of the log, since a refusal may quote the request.
+        tracing::debug!(succeeded = finished.error.is_none(), "ran a write");
+        if let Some(error) = finished.error
+            && self.tx.has_written()
+        {
+            self.tx.fail(Error::HalfWritten(error));
+        }
+        Some(finished.reply)
+    }
+
+    /// Commits and announces the changes, or else rolls back.
+    async fn commit(&mut self, teams: &VecDeque<Option<TeamId>>, writes: usize) -> Result<()> {
+        match self.tx.commit().await {
+            Ok(changes) => {
+                tracing::debug!(writes, "committed");
+                for change in changes {
+                    (self.announce)(change);
+                }
+                Ok(())
+            }
+            Err(error) => {
+                let team_ids: Vec<i64> = teams.iter().flatten().map(|team| team.0).collect();
+                tracing::error!(%error, ?team_ids, writes, "rolled back");
+                self.tx.rollback();
+                Err(error)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use crate::{
+        config::Database,
+        domain::Timestamp,
+        store::{Error, Result, Store},
+    };
+
+    async fn open(folder: &tempfile::TempDir) -> Store {
+        let database = Database::Sqlite(folder.path().join("test.db"));
+        Store::open(&database, |_| {}).await.unwrap()
+    }
+
+    /// A write that adds a team, and then ends as `end` does.
+    async fn add_team(store: &Store, name: &'static str, end: fn() -> Result<()>) -> Result<()> {
+        let write = store.write(None, move |tx| {
+            Box::pin(async move {
+                tx.insert_team(name, Timestamp::UNIX_EPOCH).await?;
+                end()
+            })
+        });
+        write.await
+    }
+
+    async fn team_names(store: &Store) -> Vec<String> {
+        let teams = store.teams().await.unwrap();
+        teams.into_iter().map(|team| team.name).collect()
+    }
+
+    #[tokio::test]
+    async fn a_write_that_fails_or_panics_leaves_nothing_and_the_writer_goes_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = open(&folder).await;
+
+        let failed = add_team(&store, "failed", || Err(Error::TimedOut)).await;
+        assert!(matches!(failed, Err(Error::HalfWritten(_))));
+        let panicked = add_team(&store, "panicked", || panic!("on purpose")).await;
+        assert!(matches!(panicked, Err(Error::Abandoned)));
+        add_team(&store, "kept", || Ok(())).await.unwrap();
+
+        assert_eq!(team_names(&store).await, ["kept"]);
+    }
+
+    #[tokio::test]
+    async fn a_failed_statement_fails_the_commit_with_its_cause_even_if_the_write_ignores_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = open(&folder).await;
+
+        let write = store.write(None, |tx| {
+            Box::pin(async move {
+                for name in ["twice", "twice", "later"] {
+                    tx.insert_team(name, Timestamp::UNIX_EPOCH).await.ok();
+                }
+                Ok::<(), Error>(())
+            })
+        });
+
+        let error = write.await.unwrap_err();
+        assert!(error.source().unwrap().to_string().contains("UNIQUE"));
+        assert!(team_names(&store).await.is_empty());
+    }
+
+    #[tokio::test]
+    async fn a_closed_store_refuses_work_and_lets_go_of_its_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = open(&folder).await;
+        add_team(&store, "early", || Ok(())).await.unwrap();
+
+        store.close().await;
+
+        let late = add_team(&store, "late", || Ok(())).await;
+        assert!(matches!(late, Err(Error::Abandoned)));
+        assert!(matches!(store.ping().await, Err(Error::Closed)));
+        assert_eq!(team_names(&open(&folder).await).await, ["early"]);
+    }
 }

@@ -1,9 +1,14 @@
 //! The event log: each team's events, numbered in commit order.
 
-use crate::domain::{DecisionId, TeamId, Timestamp};
-use crate::store::{
-    Change, Result, Store, Tx,
-    engine::{row, sql},
+use crate::{
+    domain::{DecisionId, TeamId, Timestamp},
+    store::{
+        Change, Result, Store, Tx,
+        engine::{
+            row::{self, Columns},
+            sql,
+        },
+    },
 };
 
 #[derive(Clone, Debug)]
@@ -16,12 +21,12 @@ pub struct StoredEvent {
     pub body: String,
 }
 
-pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
-    let (seq, id, kind) = (row.get()?, row.get()?, row.get()?);
+/// Reads `seq, id, kind, number, body`.
+pub(super) fn read_event(row: &mut Columns) -> Result<StoredEvent> {
     Ok(StoredEvent {
-        seq,
-        id,
-        kind,
+        seq: row.get()?,
+        id: row.get()?,
+        kind: row.get()?,
         decision: row.get::<Option<i64>>()?.map(DecisionId),
         body: row.get()?,
     })
@@ -29,18 +34,11 @@ pub(super) fn read_event(row: &mut row::Columns) -> Result<StoredEvent> {
 
 impl Store {
     pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
-        let query = sql(
-            "SELECT seq, id, kind, number, body FROM events WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3",
-        );
-        row::each(
-            &query
-                .bind(team.0)
-                .bind(after)
-                .bind(i64::from(limit))
-                .fetch_all(&self.reads)
-                .await?,
-            read_event,
-        )
+        let text = "
+            SELECT seq, id, kind, number, body FROM events
+            WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+        let query = sql(text).bind(team.0).bind(after).bind(limit);
+        row::each(&query.fetch_all(&self.reads).await?, read_event)
     }
 }
 
@@ -56,30 +54,28 @@ impl Tx {
         event: StoredEvent,
         now: Timestamp,
     ) -> Result<()> {
-        let insert = sql(
-            "INSERT INTO events (team_id, seq, id, kind, number, body, made_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
-        );
-        let insert = insert
+        let text = "
+            INSERT INTO events (team_id, seq, id, kind, number, body, made_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7)";
+        let insert = sql(text)
             .bind(team.0)
             .bind(event.seq)
             .bind(event.id)
-            .bind(&event.kind);
-        self.execute(
-            insert
-                .bind(event.decision.map(|id| id.0))
-                .bind(event.body)
-                .bind(now.timestamp_millis()),
-        )
-        .await?;
+            .bind(&event.kind)
+            .bind(event.decision.map(|id| id.0))
+            .bind(event.body)
+            .bind(now);
+        self.execute(insert).await?;
+
         let counters = self.counters(team).await?;
         counters.last_event = event.seq;
-        let locked = counters.team.clone();
         if counters.has_webhooks {
             self.queue_deliveries(team, event.seq, &event.kind, now)
                 .await?;
         }
+        let team = self.team(team).await?;
         self.announce(Change::Event {
-            team: locked,
+            team,
             kind: event.kind,
             decision: event.decision,
         });

@@ -1,48 +1,47 @@
-//! Runs, and remembered answers.
+//! Remembered answers.
 
 use sqlx::AssertSqlSafe;
 
-use crate::domain::{Memory, Run, Scope, Slot, TeamId, Timestamp};
-use crate::store::{
-    Result, Store, Tx,
-    engine::{Sql, row, sql},
+use crate::{
+    domain::{Memory, Scope, Slot, TeamId, Timestamp},
+    store::{
+        Result, Store, Tx,
+        engine::{Sql, row, sql},
+    },
 };
 
-fn run_named(team: TeamId, name: &str) -> Sql<'_> {
-    sql("SELECT run FROM runs WHERE team_id = $1 AND name = $2")
-        .bind(team.0)
-        .bind(name)
-}
-
-/// A topic, a scope and a run or project, each of which may be left open.
+/// A key, a scope, and a run or project. None matches any.
 pub type Selection<'a> = (Option<&'a str>, Option<Scope>, Option<&'a str>);
 
-/// Only a plain equality lets the query use the primary key.
-fn select<'q>(
-    (before, after): (&str, &str),
-    team: TeamId,
-    (topic, scope, within): Selection<'q>,
-) -> Sql<'q> {
-    let scope = scope.map(Scope::as_str);
-    let conditions = [("topic", topic), ("scope", scope), ("place", within)]
-        .into_iter()
-        .zip(2..)
-        .map(|((column, wanted), n)| match wanted {
-            Some(_) => format!(" AND {column} = ${n}"),
-            None => format!(" AND {column} = COALESCE(${n}, {column})"),
-        });
-    let text = format!(
-        "{before} FROM memories WHERE team_id = $1{} {after}",
-        String::from_iter(conditions)
-    );
+/// The condition for `bind_selection`'s parameters, `$1` to `$4`.
+fn condition((key, scope, within): Selection) -> String {
+    let columns = [
+        ("topic", "$2", key.is_some()),
+        ("scope", "$3", scope.is_some()),
+        ("place", "$4", within.is_some()),
+    ];
+    let mut condition = "team_id = $1".to_owned();
+    for (column, parameter, is_given) in columns {
+        // Only a plain equality lets the query use the primary key.
+        if is_given {
+            condition += &format!(" AND {column} = {parameter}");
+        } else {
+            condition += &format!(" AND {column} = COALESCE({parameter}, {column})");
+        }
+    }
+    condition
+}
+
+fn bind_selection(text: String, team: TeamId, (key, scope, within): Selection<'_>) -> Sql<'_> {
     sql(AssertSqlSafe(text))
         .bind(team.0)
-        .bind(topic)
-        .bind(scope)
+        .bind(key)
+        .bind(scope.map(Scope::as_str))
         .bind(within)
 }
 
-fn at<'q>(text: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
+/// Binds a slot's primary key as `$1` to `$4`.
+fn bind_slot<'q>(text: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
     sql(text)
         .bind(team.0)
         .bind(&slot.key)
@@ -51,110 +50,73 @@ fn at<'q>(text: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
 }
 
 impl Store {
-    pub async fn run(&self, team: TeamId, name: &str) -> Result<Option<Run>> {
-        row::first(
-            &run_named(team, name).fetch_all(&self.reads).await?,
-            |row| row.json(),
-        )
-    }
-
-    /// The widest first, and then the latest.
+    /// The widest scope first, and then the latest.
     pub async fn memories(
         &self,
         team: TeamId,
         selection: Selection<'_>,
         limit: u32,
     ) -> Result<Vec<Memory>> {
-        let text = (
-            "SELECT memory",
-            "ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5",
+        let text = format!(
+            "SELECT memory FROM memories WHERE {}
+             ORDER BY scope = 'run', scope = 'project', kept_at DESC LIMIT $5",
+            condition(selection)
         );
-        row::each(
-            &select(text, team, selection)
-                .bind(i64::from(limit))
-                .fetch_all(&self.reads)
-                .await?,
-            |row| row.json(),
-        )
+        let query = bind_selection(text, team, selection).bind(limit);
+        row::each(&query.fetch_all(&self.reads).await?, |row| row.json())
     }
 }
 
 impl Tx {
-    pub async fn run(&mut self, team: TeamId, name: Option<&str>) -> Result<Option<Run>> {
-        let Some(name) = name else { return Ok(None) };
-        self.counters(team).await?;
-        row::first(&self.read(run_named(team, name)).await?, |row| row.json())
-    }
-
-    pub async fn save_run(&mut self, team: TeamId, run: &Run) -> Result<()> {
-        let upsert = sql(
-            "INSERT INTO runs (team_id, name, run, set_at) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (team_id, name) DO UPDATE SET run = $3, set_at = $4",
-        );
-        self.execute(
-            upsert
-                .bind(team.0)
-                .bind(&run.name)
-                .bind(serde_json::to_string(run)?)
-                .bind(row::millis(run.set_at)),
-        )
-        .await
-    }
-
-    /// What one topic's slots hold, the narrowest first.
+    /// What the slots hold, the narrowest scope first. The slots must all have one key.
     pub async fn memories(&mut self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
-        let has_any = self.counters(team).await?.has_memories;
-        let Some(first) = slots.first().filter(|_| has_any) else {
+        if !self.counters(team).await?.has_memories || slots.is_empty() {
             return Ok(Vec::new());
-        };
+        }
         let place = |scope: Scope| {
-            slots
-                .iter()
-                .find(|slot| slot.scope == scope)
-                .map(|slot| slot.within.as_str())
+            let slot = slots.iter().find(|slot| slot.scope == scope)?;
+            Some(slot.within.as_str())
         };
-        let query = sql(
-            "SELECT CAST(1 AS BIGINT), memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
-             UNION ALL SELECT 2, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'project' AND place = $4
-             UNION ALL SELECT 3, memory FROM memories WHERE team_id = $1 AND topic = $2 AND scope = 'team' AND place = $5
-             ORDER BY 1",
-        );
-        let query = query
+        let text = "
+            SELECT memory, 1 AS breadth FROM memories
+            WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
+            UNION ALL SELECT memory, 2 FROM memories
+            WHERE team_id = $1 AND topic = $2 AND scope = 'project' AND place = $4
+            UNION ALL SELECT memory, 3 FROM memories
+            WHERE team_id = $1 AND topic = $2 AND scope = 'team' AND place = $5
+            ORDER BY breadth";
+        let query = sql(text)
             .bind(team.0)
-            .bind(&first.key)
+            .bind(&slots[0].key)
             .bind(place(Scope::Run))
-            .bind(place(Scope::Project));
-        row::each(&self.read(query.bind(place(Scope::Team))).await?, |row| {
-            row.count().and_then(|_| row.json())
-        })
+            .bind(place(Scope::Project))
+            .bind(place(Scope::Team));
+        row::each(&self.read(query).await?, |row| row.json())
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {
         self.counters(team).await?.has_memories = true;
-        let text =
-            "INSERT INTO memories (team_id, topic, scope, place, kept_at, memory) VALUES ($1, $2, $3, $4, $5, $6)
-                   ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";
-        self.execute(
-            at(text, team, &memory.slot)
-                .bind(now.timestamp_millis())
-                .bind(serde_json::to_string(memory)?),
-        )
-        .await
+        let text = "
+            INSERT INTO memories (team_id, topic, scope, place, kept_at, memory)
+            VALUES ($1, $2, $3, $4, $5, $6)
+            ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";
+        let upsert = bind_slot(text, team, &memory.slot)
+            .bind(now)
+            .bind(serde_json::to_string(memory)?);
+        self.execute(upsert).await
     }
 
     pub async fn clear_slot(&mut self, team: TeamId, slot: &Slot) -> Result<()> {
-        let text =
-            "DELETE FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
-        self.execute(at(text, team, slot)).await
+        let text = "
+            DELETE FROM memories WHERE team_id = $1 AND topic = $2 AND scope = $3 AND place = $4";
+        self.execute(bind_slot(text, team, slot)).await
     }
 
     /// Returns what was forgotten.
     pub async fn forget(&mut self, team: TeamId, selection: Selection<'_>) -> Result<Vec<Memory>> {
-        row::each(
-            &self
-                .returning(select(("DELETE", "RETURNING memory"), team, selection))
-                .await?,
-            |row| row.json(),
-        )
+        let condition = condition(selection);
+        let text = format!("DELETE FROM memories WHERE {condition} RETURNING memory");
+        let delete = bind_selection(text, team, selection);
+        row::each(&self.returning(delete).await?, |row| row.json())
     }
 }

@@ -1,6 +1,7 @@
 //! The SQL of each table, as methods of `Store` (reads) and of `Tx` (writes, and reads inside a write).
 
 pub mod bulletins;
+pub mod card_jobs;
 pub mod cards;
 pub mod decisions;
 pub mod documents;
@@ -11,6 +12,8 @@ pub mod memory;
 pub mod periods;
 pub mod plans;
 pub mod removal;
+pub mod runs;
 pub mod teams;
+pub mod threads;
 pub mod tokens;
 pub mod webhooks;

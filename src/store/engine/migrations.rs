@@ -1,0 +1,80 @@
+//! The migrations, compiled into the binary. A database keeps the checksum of each one that it has
+//! run, so a released migration is never edited.
+
+use anyhow::anyhow;
+use sqlx::{
+    SqlStr,
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
+};
+
+/// One migration, as written for each database in the file `<version>_<description>.sql`.
+struct Step {
+    version: i64,
+    description: &'static str,
+    sqlite: &'static str,
+    postgres: &'static str,
+}
+
+const STEPS: &[Step] = &[Step {
+    version: 1,
+    description: "schema",
+    sqlite: include_str!("../../../migrations/sqlite/0001_schema.sql"),
+    postgres: include_str!("../../../migrations/postgres/0001_schema.sql"),
+}];
+
+pub fn for_sqlite() -> Migrator {
+    migrator(|step| step.sqlite)
+}
+
+pub fn for_postgres() -> Migrator {
+    migrator(|step| step.postgres)
+}
+
+fn migrator(text_of: fn(&Step) -> &'static str) -> Migrator {
+    let outside_transaction = false;
+    let migrations = STEPS.iter().map(|step| {
+        Migration::new(
+            step.version,
+            step.description.into(),
+            MigrationType::Simple,
+            SqlStr::from_static(text_of(step)),
+            outside_transaction,
+        )
+    });
+    Migrator::with_migrations(migrations.collect())
+}
+
+/// Words a failure for the operator. `database` names the database.
+pub fn explain(error: MigrateError, database: &str) -> anyhow::Error {
+    match error {
+        MigrateError::VersionMissing(_) => anyhow!(
+            "{database} is from a newer yourcall, and was left as it is; \
+             upgrade, or restore a backup"
+        ),
+        other => anyhow!("cannot open {database}: {other}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn summary(migrator: &Migrator) -> Vec<String> {
+        let line = |migration: &Migration| {
+            let checksum = hex::encode(&migration.checksum);
+            format!("{} {} {checksum}", migration.version, migration.description)
+        };
+        migrator.iter().map(line).collect()
+    }
+
+    #[tokio::test]
+    async fn every_file_is_listed() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations");
+        for (folder, listed) in [("sqlite", for_sqlite()), ("postgres", for_postgres())] {
+            let files = Migrator::new(root.join(folder)).await.unwrap();
+            assert_eq!(summary(&listed), summary(&files), "{folder}");
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Why the store could not read or write.
+
+use std::sync::Arc;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failed commit is reported to every write in it, so the causes are shared through an `Arc`.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the database failed: {0}")]
+    Sqlite(#[source] Arc<rusqlite::Error>),
+    #[error("the database failed: {0}")]
+    Postgres(#[source] Arc<sqlx::Error>),
+    #[error("the database failed: stored JSON: {0}")]
+    Json(#[source] Arc<serde_json::Error>),
+    /// A row is missing, or holds what its reader does not expect.
+    #[error("the database failed: {0}")]
+    BadRow(String),
+    #[error("the database failed: PostgreSQL did not reply")]
+    TimedOut,
+    #[error("the database failed: the team has been erased")]
+    TeamErased,
+    /// A write in the same commit ended in this error after it had changed something.
+    #[error("the database failed: {0}")]
+    HalfWritten(String),
+    #[error("the database failed: a query panicked")]
+    ReadPanicked,
+    #[error("the database failed: a write panicked")]
+    WritePanicked,
+    /// The write panicked, or came after the store was closed.
+    #[error("the database failed: the write was abandoned")]
+    Abandoned,
+    #[error("the database failed: it has been closed")]
+    Closed,
+    #[error(
+        "the database failed: the erased text is still in the log, \
+         which a reader such as a backup holds"
+    )]
+    LogInUse,
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(Arc::new(error))
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Postgres(Arc::new(error))
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Json(Arc::new(error))
+    }
+}

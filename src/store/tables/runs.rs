@@ -1,0 +1,44 @@
+//! Runs.
+
+use crate::{
+    domain::{Run, TeamId},
+    store::{
+        Result, Store, Tx,
+        engine::{Sql, row, sql},
+    },
+};
+
+fn by_name(team: TeamId, name: &str) -> Sql<'_> {
+    let text = "SELECT run FROM runs WHERE team_id = $1 AND name = $2";
+    sql(text).bind(team.0).bind(name)
+}
+
+impl Store {
+    pub async fn run(&self, team: TeamId, name: &str) -> Result<Option<Run>> {
+        let rows = by_name(team, name).fetch_few(&self.reads).await?;
+        row::first(&rows, |row| row.json())
+    }
+}
+
+impl Tx {
+    /// Locks the team, and reads the run, if one is named.
+    pub async fn run(&mut self, team: TeamId, name: Option<&str>) -> Result<Option<Run>> {
+        let Some(name) = name else {
+            return Ok(None);
+        };
+        self.counters(team).await?;
+        row::first(&self.read(by_name(team, name)).await?, |row| row.json())
+    }
+
+    pub async fn save_run(&mut self, team: TeamId, run: &Run) -> Result<()> {
+        let text = "
+            INSERT INTO runs (team_id, name, run, set_at) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (team_id, name) DO UPDATE SET run = $3, set_at = $4";
+        let upsert = sql(text)
+            .bind(team.0)
+            .bind(&run.name)
+            .bind(serde_json::to_string(run)?)
+            .bind(run.set_at);
+        self.execute(upsert).await
+    }
+}
