@@ -18,7 +18,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use decisions::batches::Picking;
 pub use memory::learnings::Teacher;
-pub use outbox::cards::{CardOutcome, Picture};
+pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
 pub use outbox::webhooks::{AddressPolicy, Reply as WebhookReply};
 pub use person::Author;
 pub use plans::{ModelReply, TurnResult};

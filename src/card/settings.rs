@@ -1,80 +1,128 @@
-//! A team's settings.
+//! A team's settings, and the replies and the form that go with setting a team up.
 
-use super::{Block, Card, Role, Span, decision::owners, lists::titled, notice, plain};
-use crate::domain::{ChannelRef, Owner, Principal, Team};
+use super::{
+    buttons::ButtonId,
+    decisions::owners,
+    layout::{
+        Block, Button, Card, Field, Form, Input, Span, comma_separated, italic, mention, plain, say,
+    },
+};
+use crate::domain::{ChannelRef, Platform, Principal, Schedule, Team, limits};
 
-pub fn settings(team: &Team, advice: &str) -> Card {
-    let channels = |seats: &[ChannelRef]| -> Vec<Span> {
-        seats
-            .iter()
-            .flat_map(|seat| [plain(", "), Span::Channel(seat.channel.clone())])
-            .skip(1)
-            .collect()
-    };
-    let line = |name: String, spans: Vec<Span>| {
-        [
-            vec![Span::Italic(name), plain(" ")],
-            spans,
-            vec![plain("\n")],
-        ]
-        .concat()
-    };
+/// `advice` says how to change the settings on the person's platform.
+pub fn card(team: &Team, advice: &str) -> Card {
     let settings = &team.settings;
-    let projects = settings
-        .projects
-        .iter()
-        .flat_map(|(name, seats)| line(format!("Project {name}:"), channels(seats)));
-    let named = |people: &[Principal]| match people {
-        [] => vec![plain("none")],
-        _ => owners(&people.iter().cloned().map(Owner::Named).collect::<Vec<_>>()),
-    };
-    let or = |value: Option<String>, otherwise: &str| {
-        vec![plain(
-            value
-                .filter(|it| !it.is_empty())
-                .unwrap_or(otherwise.to_owned()),
-        )]
-    };
-    let rules = settings
-        .rules
-        .iter()
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let mut projects = Vec::new();
+    for (name, routed) in &settings.projects {
+        projects.extend(line(&format!("Project {name}:"), channels(routed)));
+    }
+    let rules: Vec<String> = settings.rules.iter().map(ToString::to_string).collect();
     let others = [
-        line("Backup owners:".to_owned(), named(&settings.backups)),
-        line("Policy group:".to_owned(), named(&settings.policy)),
-        line(
-            "Default deadline:".to_owned(),
-            or(settings.deadline.map(|it| it.to_string()), "1d"),
-        ),
-        line(
-            "Working hours:".to_owned(),
-            or(settings.hours.as_ref().map(ToString::to_string), "none"),
-        ),
-        line(
-            "Digest:".to_owned(),
-            or(settings.digest.as_ref().map(ToString::to_string), "none"),
-        ),
-        line("Rules:".to_owned(), or(Some(rules), "none")),
+        line("Backup owners:", people(&settings.backups)),
+        line("Policy group:", people(&settings.policy)),
+        line("Default deadline:", value_or(settings.deadline, "1d")),
+        line("Working hours:", value_or(settings.hours.as_ref(), "none")),
+        line("Digest:", value_or(settings.digest.as_ref(), "none")),
+        line("Rules:", value_or(Some(rules.join(", ")), "none")),
     ];
-    let blocks = [
-        Block::new(
-            Role::Body,
-            line("Owners:".to_owned(), owners(&settings.owners)),
-        ),
-        Block::new(
-            Role::Body,
-            line(
-                "Channels, home first:".to_owned(),
-                channels(&settings.channels),
-            ),
-        ),
-        Block::new(Role::Body, projects.collect::<Vec<_>>()),
-        Block::new(Role::Body, others.concat()),
+    let mut blocks = vec![
+        Block::body(line("Owners:", owners(&settings.owners))),
+        Block::body(line("Channels, home first:", channels(&settings.channels))),
+        Block::body(projects),
+        Block::body(others.concat()),
     ];
-    titled(
-        format!("Settings of the team {}", team.name),
-        blocks.into_iter().chain(notice::say(advice).blocks),
-    )
+    blocks.extend(say(advice).blocks);
+    Card::titled(format!("Settings of the team {}", team.name), blocks)
+}
+
+fn line(name: &str, value: Vec<Span>) -> Vec<Span> {
+    let mut spans = vec![italic(name), plain(" ")];
+    spans.extend(value);
+    spans.push(plain("\n"));
+    spans
+}
+
+fn channels(channel_refs: &[ChannelRef]) -> Vec<Span> {
+    let channels = channel_refs
+        .iter()
+        .map(|channel_ref| channel_ref.channel.clone());
+    comma_separated(channels.map(Span::Channel))
+}
+
+fn people(people: &[Principal]) -> Vec<Span> {
+    if people.is_empty() {
+        return vec![plain("none")];
+    }
+    comma_separated(people.iter().map(mention))
+}
+
+fn value_or(value: Option<impl ToString>, otherwise: &str) -> Vec<Span> {
+    match value.map(|value| value.to_string()) {
+        Some(text) if !text.is_empty() => vec![plain(text)],
+        _ => vec![plain(otherwise)],
+    }
+}
+
+pub fn set_up(team: &Team, platform: Platform) -> Card {
+    let let_in = match platform {
+        Platform::Slack => "If the bot is not here yet, invite it with `/invite @yourcall`.",
+        Platform::Discord => "If the channel is private, add the bot to it.",
+    };
+    let mut card = say(&format!(
+        "✅ This channel is now home to the team `{}`, and you are an owner. {let_in} Then try `/yourcall ask`.",
+        team.name
+    ));
+    if team.settings.digest.is_none() {
+        let team = team.name.clone();
+        let offer = Button::new("Schedule it…", ButtonId::Schedule { team });
+        let question = plain(
+            "Would you like a digest here each weekday morning, with what waits and what was decided?",
+        );
+        card.blocks
+            .push(Block::body([question]).with_buttons(vec![offer]));
+    }
+    card
+}
+
+pub fn schedule_form(team: &str) -> Form {
+    let prefilled = |initial| Input::prefilled_line(limits::NAME, initial);
+    let fields = vec![
+        Field::required(
+            "days",
+            "Days, or one day for a weekly digest",
+            prefilled("mon-fri"),
+        ),
+        Field::required("time", "Time", prefilled("09:00")),
+        Field::required("zone", "Time zone", Input::line(limits::NAME))
+            .with_hint("Such as Europe/Berlin or America/New_York."),
+    ];
+    Form {
+        id: ButtonId::Schedule { team: team.into() },
+        title: "Schedule the digest".to_owned(),
+        intro: None,
+        fields,
+    }
+}
+
+pub fn scheduled(schedule: &Schedule) -> Card {
+    say(&format!(
+        "✅ The digest comes `{schedule}`. `/yourcall dm` also sends you one of your own."
+    ))
+}
+
+/// The first direct message to someone who asks for a digest of their own.
+pub fn greeting(team: &Team) -> Card {
+    say(&format!(
+        "Your digest of the team `{}` will come here. `/yourcall dm off` in its channel stops it.",
+        team.name
+    ))
+}
+
+pub fn subscribed(team: &Team) -> Card {
+    let mut text = "✅ You get your own digest with each of the team's.".to_owned();
+    if team.settings.digest.is_none() {
+        text += " The team has no schedule yet: give `/yourcall settings` a `digest` such as \
+                 `mon-fri 09:00 Europe/Berlin`.";
+    }
+    say(&text)
 }

@@ -2,8 +2,10 @@
 
 use futures_util::future::try_join_all;
 
-use super::lanes::{Next, Worker};
-use crate::app::{self, App};
+use crate::{
+    app::{self, App},
+    lanes::{Next, Worker},
+};
 
 const PER_TICK: u32 = 16;
 
@@ -31,11 +33,12 @@ impl Worker for Deadlines {
             Some(&(.., first)) if first > now => return Ok(Next::At(first)),
             Some(_) => {}
         }
-        let passed: Vec<_> = deadlines
-            .into_iter()
-            .filter(|&(.., at)| at <= now)
-            .map(|(team, id, _)| self.app.lapse(team, id))
-            .collect();
+        let mut passed = Vec::new();
+        for (team, id, at) in deadlines {
+            if at <= now {
+                passed.push(self.app.lapse(team, id));
+            }
+        }
         try_join_all(passed).await?;
         Ok(Next::Again)
     }

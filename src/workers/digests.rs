@@ -1,10 +1,10 @@
 //! Has each team's digest made as it falls due.
 
-use super::lanes::{Next, Worker};
 use crate::{
     app::{self, App, Error},
     chat::{Chats, digest::recipients},
     domain::{Refusal, TeamId},
+    lanes::{Next, Worker},
 };
 
 pub struct Digests {
@@ -33,12 +33,9 @@ impl Worker for Digests {
             Some(_) => {}
         }
         let team = self.app.team_by_id(*id).await?;
-        match self
-            .app
-            .post_due_digest(&team, &recipients(&self.chats, &team).await)
-            .await
-        {
-            // Someone else was quicker.
+        let recipients = recipients(&self.chats, &team).await;
+        match self.app.post_due_digest(&team, &recipients).await {
+            // A conflict means that someone else made the digest first.
             Ok(()) | Err(Error::Refused(Refusal::Conflict(_))) => Ok(Next::Again),
             Err(error) => Err(error),
         }

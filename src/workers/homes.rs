@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::lanes::{Next, Worker};
 use crate::{
     app::{self, App, HomeKey},
     card::Card,
     chat::{Chats, Fault, groups},
     domain::Timestamp,
+    lanes::{Next, Worker},
 };
 
 const AFTER_A_FAILED_LOOKUP: Duration = Duration::from_secs(30);
@@ -20,10 +20,12 @@ pub struct Homes {
     pub chats: Chats,
 }
 
+/// What a tab shows.
 #[derive(Default)]
 pub struct Drawn {
-    /// What the tab shows, and for which visit.
-    shown: Option<(Card, Timestamp)>,
+    card: Card,
+    /// Tells the visit that the card was drawn for. None until the tab is first drawn.
+    opened_at: Option<Timestamp>,
 }
 
 impl Worker for Homes {
@@ -47,45 +49,39 @@ impl Worker for Homes {
         let (Some(home), Ok(chat)) = (self.app.home(key), self.chats.get(person.platform)) else {
             return Ok(Next::Idle);
         };
-        let (now, mut context) = (
-            self.app.clock.now(),
-            self.app.visit(home.origin.clone()).await?,
-        );
-        if groups::complete(chat, &mut context, false).await.is_some()
-            && context.teams().next().is_none()
-        {
+        // The lane lasts as long as the tab is open, since it remembers what the tab shows.
+        let until_changed = Next::At(home.closes_at());
+        let now = self.app.clock.now();
+        let mut context = self.app.chat_context(home.origin.clone()).await?;
+        let lookup_problem = groups::complete(chat, &mut context, false).await;
+        if lookup_problem.is_some() && context.teams().next().is_none() {
             // They may own a team through a group that could not be checked.
             return Ok(Next::At(now + AFTER_A_FAILED_LOOKUP));
         }
-        let wanted = (
-            self.app.home_picture(key, &home, &context).await?,
-            home.opened_at,
-        );
-        if drawn.shown.as_ref() == Some(&wanted) {
-            return Ok(Next::Idle);
+        let card = self.app.home_picture(key, &home, &context).await?;
+        let is_refresh = drawn.opened_at == Some(home.opened_at);
+        if is_refresh && drawn.card == card {
+            return Ok(until_changed);
         }
-        // What the person has just done is drawn at once.
-        let is_refresh = drawn
-            .shown
-            .as_ref()
-            .is_some_and(|(_, visit)| *visit == home.opened_at);
-        let wait = match chat
-            .publish_home(workspace.as_deref(), person, &wanted.0)
-            .await
-        {
+        match chat.publish_home(workspace.as_deref(), person, &card).await {
             Ok(()) => {
-                drawn.shown = Some(wanted);
-                if !is_refresh {
-                    return Ok(Next::Idle);
+                drawn.card = card;
+                drawn.opened_at = Some(home.opened_at);
+                // Only refreshes are paced, so that what the person has just done is drawn at once.
+                if is_refresh {
+                    Ok(Next::pause_until(now + BETWEEN_REFRESHES))
+                } else {
+                    Ok(until_changed)
                 }
-                BETWEEN_REFRESHES
             }
-            Err(fault @ Fault::Refused { .. }) => {
-                tracing::warn!("cannot draw a Home tab: {}", fault.problem());
-                return Ok(Next::Idle);
+            Err(Fault::Refused { problem, .. }) => {
+                tracing::warn!("cannot draw a Home tab: {problem}");
+                Ok(until_changed)
             }
-            Err(fault) => fault.asked_wait().unwrap_or(AFTER_A_FAILURE),
-        };
-        Ok(Next::pause_until(now + wait))
+            Err(fault) => {
+                let wait = fault.asked_wait().unwrap_or(AFTER_A_FAILURE);
+                Ok(Next::pause_until(now + wait))
+            }
+        }
     }
 }

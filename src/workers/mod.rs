@@ -1,10 +1,8 @@
 //! Background work. All of it is found in the database, so a restart loses none.
 
-mod cards;
 mod deadlines;
 mod digests;
 mod homes;
-mod lanes;
 mod plans;
 mod retention;
 mod webhooks;
@@ -13,53 +11,38 @@ use crate::{
     app::{App, Wakers},
     chat::Chats,
     config::Config,
+    delivery::Delivery,
+    lanes,
 };
 
 pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
-    lanes::start(
-        app,
-        homes::Homes {
-            app: app.clone(),
-            chats: chats.clone(),
-        },
-        wakers.homes,
-    );
-    lanes::start(
-        app,
-        digests::Digests {
-            app: app.clone(),
-            chats: chats.clone(),
-        },
-        wakers.digests,
-    );
-    lanes::start(
-        app,
-        cards::Cards {
-            app: app.clone(),
-            chats,
-        },
-        wakers.cards,
-    );
-    lanes::start(
-        app,
-        webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration()),
-        wakers.webhooks,
-    );
-    lanes::start(app, plans::Plans { app: app.clone() }, wakers.plans);
-    lanes::start(
-        app,
-        deadlines::Deadlines { app: app.clone() },
-        wakers.deadlines,
-    );
+    let homes = homes::Homes {
+        app: app.clone(),
+        chats: chats.clone(),
+    };
+    lanes::start(app, homes, wakers.homes);
+    let digests = digests::Digests {
+        app: app.clone(),
+        chats: chats.clone(),
+    };
+    lanes::start(app, digests, wakers.digests);
+    let delivery = Delivery {
+        app: app.clone(),
+        chats,
+    };
+    lanes::start(app, delivery, wakers.cards);
+    let webhooks = webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration());
+    lanes::start(app, webhooks, wakers.webhooks);
+    let plans = plans::Plans { app: app.clone() };
+    lanes::start(app, plans, wakers.plans);
+    let deadlines = deadlines::Deadlines { app: app.clone() };
+    lanes::start(app, deadlines, wakers.deadlines);
     if let Some(period) = config.retention {
+        let retention = retention::Retention {
+            app: app.clone(),
+            period: period.duration(),
+        };
         let (_, never_woken) = tokio::sync::mpsc::unbounded_channel();
-        lanes::start(
-            app,
-            retention::Retention {
-                app: app.clone(),
-                period: period.duration(),
-            },
-            never_woken,
-        );
+        lanes::start(app, retention, never_woken);
     }
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use super::lanes::{Next, Worker};
-use crate::app::{self, App};
+use crate::{
+    app::{self, App},
+    lanes::{Next, Worker},
+};
 
 const EVERY: Duration = Duration::from_secs(6 * 3_600);
 
@@ -26,11 +28,10 @@ impl Worker for Retention {
 
     async fn tick(&self, (): &(), (): &mut ()) -> app::Result<Next> {
         let now = self.app.clock.now();
-        self.app
-            .stopping
-            .run_until_cancelled(self.app.prune(now - self.period))
-            .await
-            .transpose()?;
+        let pruning = self.app.prune(now - self.period);
+        if let Some(result) = self.app.stopping.run_until_cancelled(pruning).await {
+            result?;
+        }
         Ok(Next::pause_until(now + EVERY))
     }
 }

@@ -13,8 +13,15 @@ use standardwebhooks::{
 };
 use tokio::sync::OnceCell;
 
-use super::lanes::{Next, Worker};
-use crate::app::{self, AddressPolicy, App, WebhookId, WebhookJob, WebhookReply};
+use crate::{
+    app::{self, AddressPolicy, App, WebhookId, WebhookJob, WebhookReply},
+    lanes::{Next, Worker},
+};
+
+/// The statuses by which an endpoint says that it is overloaded.
+const OVERLOADED: [u16; 3] = [429, 502, 504];
+/// How long an overloaded endpoint's other events are held back, at most.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 pub struct Webhooks {
     app: App,
@@ -43,10 +50,8 @@ impl Worker for Webhooks {
             return Ok(Next::At(job.due_at));
         }
         let reply = self.send(&job).await.map_err(|error| format!("{error:#}"));
-        let (team_id, decision) = (
-            job.endpoint.team.0,
-            job.event.decision.map(tracing::field::display),
-        );
+        let team_id = job.endpoint.team.0;
+        let decision = job.event.decision.map(tracing::field::display);
         let attempt = self.app.record_attempt(job, reply).await?;
         let Some(error) = attempt.error else {
             return Ok(Next::Again);
@@ -60,16 +65,13 @@ impl Worker for Webhooks {
             "a webhook failed: {error}"
         );
         Ok(match (attempt.status, attempt.retry_at) {
-            // These mean that the endpoint is overloaded, so its other events wait too.
-            (Some(429 | 502 | 504), Some(retry_at)) => {
+            (Some(status), Some(retry_at)) if OVERLOADED.contains(&status) => {
                 Next::pause_until(retry_at.min(attempt.at + LONGEST_PAUSE))
             }
             _ => Next::Again,
         })
     }
 }
-
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 impl Webhooks {
     pub fn new(app: App, timeout: Duration) -> Self {
@@ -78,6 +80,17 @@ impl Webhooks {
             timeout,
             client: OnceCell::new(),
         }
+    }
+
+    fn build_client(&self) -> reqwest::Result<Client> {
+        Client::builder()
+            .user_agent(concat!("yourcall/", env!("CARGO_PKG_VERSION")))
+            .timeout(self.timeout)
+            // A proxy would resolve the name itself, out of the policy's sight.
+            .no_proxy()
+            .redirect(Policy::none())
+            .dns_resolver(Resolver(self.app.addresses.clone()))
+            .build()
     }
 
     async fn send(&self, job: &WebhookJob) -> anyhow::Result<WebhookReply> {
@@ -90,21 +103,15 @@ impl Webhooks {
             .addresses
             .check_url(&url)
             .map_err(anyhow::Error::msg)?;
-        let build = async || {
-            let builder = Client::builder()
-                .user_agent(concat!("yourcall/", env!("CARGO_PKG_VERSION")))
-                .timeout(self.timeout);
-            // A proxy would resolve the name itself, out of the policy's sight.
-            builder
-                .no_proxy()
-                .redirect(Policy::none())
-                .dns_resolver(Resolver(self.app.addresses.clone()))
-                .build()
-        };
+        let client = self
+            .client
+            .get_or_try_init(async || self.build_client())
+            .await?;
         let timestamp = self.app.clock.now().timestamp();
         let signature =
             Webhook::new(&endpoint.secret)?.sign(&event.id, timestamp, event.body.as_bytes())?;
-        let request = (self.client.get_or_try_init(build).await?.post(url))
+        let request = client
+            .post(url)
             .header(CONTENT_TYPE, "application/json")
             .header(HEADER_WEBHOOK_ID, &event.id)
             .header(HEADER_WEBHOOK_TIMESTAMP, timestamp)
@@ -137,7 +144,10 @@ impl Resolve for Resolver {
                 .copied()
                 .filter(|address| policy.check(address.ip()).is_ok())
                 .collect();
-            if let (true, Some(refused)) = (allowed.is_empty(), found.first()) {
+            // With no address left, the error says why the first one was refused.
+            if allowed.is_empty()
+                && let Some(refused) = found.first()
+            {
                 policy
                     .check(refused.ip())
                     .map_err(Box::<dyn Error + Send + Sync>::from)?;

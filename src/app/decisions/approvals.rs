@@ -182,7 +182,7 @@ impl App {
     /// Records the person's claim to an account on another platform. Returns whether it has claimed them too.
     pub async fn link(&self, context: &ChatContext, to: Principal) -> Result<bool> {
         let team = context.team(None)?;
-        let (id, settings, from) = (team.id, &team.settings, context.actor().id.clone());
+        let (id, settings, from) = (team.id, &team.settings, context.person().id.clone());
         // Otherwise a spare account that may not approve would add to the count on its platform.
         let holds = |authority: Authority| {
             settings
@@ -191,7 +191,7 @@ impl App {
                         authority,
                         ..Request::default()
                     },
-                    context.actor(),
+                    context.person(),
                 )
                 .is_ok()
         };

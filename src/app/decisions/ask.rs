@@ -36,16 +36,19 @@ impl App {
         team: &str,
         request: Request,
     ) -> Result<Decision> {
-        if context.actor().is_guest {
+        if context.person().is_guest {
             return Err(
                 Refusal::Forbidden("Guests cannot put decisions to this team.".to_owned()).into(),
             );
         }
         let request = Request {
-            channel: context.seat.as_ref().map(|seat| seat.channel.clone()),
+            channel: context
+                .channel_ref
+                .as_ref()
+                .map(|seat| seat.channel.clone()),
             ..request
         };
-        let asker = Asker::Person(context.actor().id.clone());
+        let asker = Asker::Person(context.person().id.clone());
         Ok(self
             .open_decision(context.team(Some(team))?.id, asker, request)
             .await?

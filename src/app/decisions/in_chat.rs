@@ -27,12 +27,12 @@ pub struct Answered {
 impl App {
     /// The open decision behind a button, if the person may answer it.
     pub async fn inspect(&self, context: &ChatContext, target: &Target) -> Result<Decision> {
-        let decision = self.behind(context, target).await?.decision;
+        let decision = self.decision_of_button(context, target).await?.decision;
         decision.answerable(Some(target.round))?;
         self.team_by_id(decision.team)
             .await?
             .settings
-            .may_answer(&decision, context.actor())?;
+            .may_answer(&decision, context.person())?;
         Ok(decision)
     }
 
@@ -46,8 +46,8 @@ impl App {
     where
         F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
     {
-        let team = self.team_behind(context, target).await?;
-        let platform = context.actor().id.platform;
+        let team = self.team_of_button(context, target).await?;
+        let platform = context.person().id.platform;
         let mut drawn = self.signals.drawn.subscribe(((team, target.id), platform));
         let (context, target) = (context.clone(), target.clone());
         let settled = self.write(team, move |app, tx, now| {
@@ -58,15 +58,15 @@ impl App {
                 tx.team(team)
                     .await?
                     .settings
-                    .may_answer(decision, context.actor())?;
+                    .may_answer(decision, context.person())?;
                 decision.answer_as(
-                    context.actor(),
+                    context.person(),
                     target.round,
                     &read(&decision.request)?,
                     now,
                 )?;
                 adopt_stray(tx, &mut record, &context, now).await?;
-                app.commit_settled(tx, record, Some(context.actor()), now)
+                app.commit_settled(tx, record, Some(context.person()), now)
                     .await
             })
         });
@@ -96,7 +96,7 @@ impl App {
 
     /// Hands a decision that the context has found to someone else, who is told in its thread.
     pub async fn assign(&self, context: &ChatContext, found: &Decision, to: Person) -> Result<()> {
-        let (team, target, actor) = (found.team, Target::of(found), context.actor().clone());
+        let (team, target, actor) = (found.team, Target::of(found), context.person().clone());
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
@@ -131,7 +131,7 @@ impl App {
 
     /// Cancels a decision that the context has found.
     pub async fn withdraw(&self, context: &ChatContext, found: &Decision) -> Result<()> {
-        let (team, target, actor) = (found.team, Target::of(found), context.actor().clone());
+        let (team, target, actor) = (found.team, Target::of(found), context.person().clone());
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
@@ -174,7 +174,7 @@ async fn adopt_stray(
     context: &ChatContext,
     now: Timestamp,
 ) -> Result<()> {
-    if let (Some(seat), Surface::Channel(Some(message))) = (&context.seat, &context.origin.surface)
+    if let (Some(seat), Surface::Channel(Some(message))) = (&context.channel_ref, &context.origin.surface)
         // A long approval has buttons in its thread too.
         && record.decision.approved().is_none()
         && record.is_stray(seat, message)

@@ -89,7 +89,7 @@ impl App {
         name: String,
         on: bool,
     ) -> Result<Vec<DecisionId>> {
-        let actor = context.actor().clone();
+        let actor = context.person().clone();
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;

@@ -97,7 +97,7 @@ impl Teacher {
 
     pub fn in_chat(context: &ChatContext, team: Option<&str>) -> Result<Self> {
         let team = context.team(team)?;
-        if !team.settings.is_owner(context.actor()) {
+        if !team.settings.is_owner(context.person()) {
             return Err(Refusal::Forbidden(
                 "Only an owner may change what the team has learned.".to_owned(),
             )
@@ -105,7 +105,7 @@ impl Teacher {
         }
         Ok(Self {
             team: team.id,
-            name: context.actor().id.to_string(),
+            name: context.person().id.to_string(),
         })
     }
 }

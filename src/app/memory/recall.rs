@@ -132,7 +132,7 @@ impl App {
 
     pub async fn forget_in_chat(&self, context: &ChatContext, key: &str) -> Result<Vec<Memory>> {
         let team = context.team(None)?;
-        if !team.settings.is_owner(context.actor()) {
+        if !team.settings.is_owner(context.person()) {
             return Err(Refusal::Forbidden(
                 "Only an owner may have an answer forgotten.".to_owned(),
             )

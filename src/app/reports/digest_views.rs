@@ -240,7 +240,7 @@ impl App {
     ) -> Result<Card> {
         let ((team, digest), platform) = (
             self.digest_behind(context, tag).await?,
-            context.actor().id.platform,
+            context.person().id.platform,
         );
         let edition = self
             .edition(
@@ -268,7 +268,7 @@ impl App {
     ) -> Result<Card> {
         let ((team, digest), actor) = (
             self.digest_behind(context, &tag).await?,
-            context.actor().clone(),
+            context.person().clone(),
         );
         self.write(team.id, move |app, tx, now| {
             Box::pin(async move {

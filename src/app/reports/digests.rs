@@ -211,7 +211,7 @@ impl App {
             .material(team, period, self.store.digest_clock(team.id).await?)
             .await?;
         let digest = material.digest(
-            |it| team.settings.may_answer(it, context.actor()).is_ok(),
+            |it| team.settings.may_answer(it, context.person()).is_ok(),
             |_| true,
         );
         let bulletin = bulletin(
@@ -226,7 +226,7 @@ impl App {
                 &bulletin,
                 &digest,
                 Medium::Private,
-                context.actor().id.platform,
+                context.person().id.platform,
             )
             .await?;
         self.write(team.id, move |_, tx, now| {

@@ -2,12 +2,16 @@
 //!
 //! This is kept in memory, since the platform says so again whenever the tab is opened.
 
-use std::{collections::HashMap, sync::Mutex, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard},
+    time::Duration,
+};
 
 use tokio::sync::mpsc;
 
-use crate::app::{App, ChatContext, Origin, Result, Surface};
 use crate::{
+    app::{App, ChatContext, Error, Origin, Result, Surface},
     card::{Card, View, notice},
     domain::{Principal, TeamId, Timestamp},
 };
@@ -34,6 +38,12 @@ pub struct Homes {
     wake: mpsc::UnboundedSender<HomeKey>,
 }
 
+impl Home {
+    pub fn closes_at(&self) -> Timestamp {
+        self.opened_at + OPEN_FOR
+    }
+}
+
 impl Homes {
     pub fn new(wake: mpsc::UnboundedSender<HomeKey>) -> Self {
         Self {
@@ -42,9 +52,13 @@ impl Homes {
         }
     }
 
+    fn open_tabs(&self) -> MutexGuard<'_, HashMap<HomeKey, Home>> {
+        self.open.lock().expect("not poisoned")
+    }
+
     /// Has the tabs that show the team drawn again or, with none, all of them.
     pub fn refresh(&self, team: Option<TeamId>) {
-        for (key, home) in self.open.lock().expect("not poisoned").iter() {
+        for (key, home) in self.open_tabs().iter() {
             if team.is_none_or(|team| home.teams.contains(&team)) {
                 self.wake.send(key.clone()).ok();
             }
@@ -54,16 +68,15 @@ impl Homes {
 
 impl App {
     pub fn show_home(&self, origin: &Origin, view: View, banner: Option<Card>) {
-        let (homes, key) = (
-            &self.signals.homes,
-            (origin.workspace.clone(), origin.actor.id.clone()),
-        );
+        let homes = &self.signals.homes;
+        let key = (origin.workspace.clone(), origin.person.id.clone());
         let mut origin = Origin {
             channels: Vec::new(),
             surface: Surface::Home,
             ..origin.clone()
         };
-        origin.actor.groups.clear();
+        // The groups are looked up each time the tab is drawn.
+        origin.person.groups.clear();
         let home = Home {
             origin,
             view,
@@ -71,18 +84,14 @@ impl App {
             opened_at: self.clock.now(),
             teams: Vec::new(),
         };
-        homes
-            .open
-            .lock()
-            .expect("not poisoned")
-            .insert(key.clone(), home);
+        homes.open_tabs().insert(key.clone(), home);
         homes.wake.send(key).ok();
     }
 
     /// None once the tab counts as closed.
     pub fn home(&self, key: &HomeKey) -> Option<Home> {
-        let mut open = self.signals.homes.open.lock().expect("not poisoned");
-        if open.get(key)?.opened_at + OPEN_FOR < self.clock.now() {
+        let mut open = self.signals.homes.open_tabs();
+        if open.get(key)?.closes_at() <= self.clock.now() {
             open.remove(key);
         }
         open.get(key).cloned()
@@ -94,25 +103,17 @@ impl App {
         home: &Home,
         context: &ChatContext,
     ) -> Result<Card> {
-        // Subscribe, then read.
-        if let Some(open) = self
-            .signals
-            .homes
-            .open
-            .lock()
-            .expect("not poisoned")
-            .get_mut(key)
-        {
+        // The tab is tied to its teams before they are read, so that a change in between refreshes it.
+        if let Some(open) = self.signals.homes.open_tabs().get_mut(key) {
             open.teams = context.teams().map(|team| team.id).collect();
         }
         let card = match self.view(context, &home.view).await {
-            Err(crate::app::Error::Refused(_)) => notice::empty_home(),
+            Err(Error::Refused(_)) => notice::empty_home(),
             card => card?,
         };
-        Ok(card.under(
-            home.banner
-                .clone()
-                .filter(|_| self.clock.now() < home.opened_at + BANNER_LASTS),
-        ))
+        if self.clock.now() < home.opened_at + BANNER_LASTS {
+            return Ok(card.under(home.banner.clone()));
+        }
+        Ok(card)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::app::{App, ChatContext, Result, Surface};
 use crate::{
+    app::{App, ChatContext, Result, Surface},
     card::{self, Audience, Card, Listed, Tally, View, learnings, lists},
     domain::{Decision, DecisionId, Learning, Team},
     wire::LearningQuery,
@@ -18,7 +18,7 @@ impl App {
         team: &Team,
         decision: Decision,
     ) -> Listed {
-        let waiting = self.signals.parked.subscribers(&(team.id, decision.id));
+        let waiting = self.signals.parked.subscribers(&(team.id, decision.id()));
         Listed {
             team: context.label(team),
             waiting,
@@ -37,52 +37,40 @@ impl App {
                 Ok(card)
             }
             View::Decision { target, page } => {
-                self.details(&self.behind(context, target).await?, *page)
-                    .await
+                let listed = self.decision_of_button(context, target).await?;
+                self.details(&listed, *page).await
             }
             View::Digest { tag, section, page } => {
                 self.digest_page(context, tag, *section, *page).await
             }
             View::Learnings { page } => {
                 let team = context.team(None)?;
-                let mut all = self
-                    .learnings(
-                        team.id,
-                        &LearningQuery {
-                            all: true,
-                            ..LearningQuery::default()
-                        },
-                    )
-                    .await?;
+                let query = LearningQuery {
+                    all: true,
+                    ..LearningQuery::default()
+                };
+                let mut all = self.learnings(team.id, &query).await?;
                 all.retain(Learning::is_live);
                 Ok(learnings::list(&team.name, &all, *page))
             }
             View::Log { words, page } => {
+                // One more than the pages so far hold shows whether there is a next page.
                 let needed = (*page as usize + 1) * lists::LOG_PAGE + 1;
-                Ok(lists::log(
-                    &self.search(context, words, needed).await?,
-                    words,
-                    *page,
-                ))
+                let found = self.search(context, words, needed).await?;
+                Ok(lists::log(&found, words, *page))
             }
         }
     }
 
     pub async fn details(&self, listed: &Listed, page: u32) -> Result<Card> {
-        let team = self.team_by_id(listed.decision.team).await?;
-        let (asked, headcount) = (
-            team.settings.asked(&listed.decision.request),
-            team.settings.headcount(&listed.decision.trail.approvals),
-        );
-        Ok(card::details(
-            listed,
-            &Audience {
-                asked,
-                headcount,
-                tally: Tally::default(),
-            },
-            page,
-        ))
+        let decision = &listed.decision;
+        let team = self.team_by_id(decision.team()).await?;
+        let audience = Audience {
+            asked: team.settings.asked(decision.request()),
+            headcount: team.settings.headcount(decision.approvers()),
+            tally: Tally::default(),
+        };
+        Ok(card::details(listed, &audience, page))
     }
 
     /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What
@@ -92,40 +80,37 @@ impl App {
         context: &ChatContext,
         only_theirs: bool,
     ) -> Result<Vec<Listed>> {
+        let person = context.person();
         let mut queue = Vec::new();
         for team in context.teams_named(None)? {
-            let open = self.store.open_decisions(team.id).await?.into_iter();
-            let open = open.filter(|decision| {
-                !only_theirs || team.settings.may_answer(decision, context.actor()).is_ok()
-            });
             // A shared card is listed once, for all who wait on it.
             let mut cards: BTreeMap<DecisionId, Listed> = BTreeMap::new();
-            for listed in open.map(|decision| self.listed(context, team, decision)) {
-                let waiting = listed.waiting;
+            for decision in self.store.open_decisions(team.id).await? {
+                if only_theirs && team.settings.may_answer(&decision, person).is_err() {
+                    continue;
+                }
+                let listed = self.listed(context, team, decision);
                 cards
                     .entry(listed.decision.asked_as())
-                    .and_modify(|first| first.waiting += waiting)
+                    .and_modify(|first| first.waiting += listed.waiting)
                     .or_insert(listed);
             }
             queue.extend(cards.into_values());
         }
-        queue.sort_by_key(
-            |Listed {
-                 waiting, decision, ..
-             }| {
-                let settles_itself =
-                    decision.timer.deadline_at.is_some() && decision.default_option().is_some();
-                let is_with_another = decision
-                    .assignee()
-                    .is_some_and(|assignee| *assignee != context.actor().id);
-                (
-                    is_with_another,
-                    Reverse(*waiting),
-                    settles_itself,
-                    decision.created_at,
-                )
-            },
-        );
+        queue.sort_by_key(|listed| {
+            let decision = &listed.decision;
+            let is_with_another = decision
+                .assignee()
+                .is_some_and(|assignee| *assignee != person.id);
+            let settles_itself =
+                decision.deadline_at().is_some() && decision.default_option().is_some();
+            (
+                is_with_another,
+                Reverse(listed.waiting),
+                settles_itself,
+                decision.created_at(),
+            )
+        });
         Ok(queue)
     }
 
@@ -139,15 +124,11 @@ impl App {
         let mut found = Vec::new();
         for team in context.teams_named(None)? {
             let _turn = self.limiter.costly_turn(team.id).await;
-            found.extend(
-                self.store
-                    .search(team.id, words, limit)
-                    .await?
-                    .into_iter()
-                    .map(|it| self.listed(context, team, it)),
-            );
+            for decision in self.store.search(team.id, words, limit).await? {
+                found.push(self.listed(context, team, decision));
+            }
         }
-        found.sort_by_key(|listed| Reverse(listed.decision.created_at));
+        found.sort_by_key(|listed| Reverse(listed.decision.created_at()));
         found.truncate(limit);
         Ok(found)
     }
@@ -155,17 +136,12 @@ impl App {
     async fn recently_answered(&self, context: &ChatContext) -> Result<Vec<Listed>> {
         let mut found = Vec::new();
         for team in context.teams_named(None)? {
-            let answered = self
-                .store
-                .answered_by(team.id, &context.actor().id, RECENT)
-                .await?;
-            found.extend(
-                answered
-                    .into_iter()
-                    .map(|decision| self.listed(context, team, decision)),
-            );
+            let person = &context.person().id;
+            for decision in self.store.answered_by(team.id, person, RECENT).await? {
+                found.push(self.listed(context, team, decision));
+            }
         }
-        found.sort_by_key(|listed| Reverse(listed.decision.settled_at));
+        found.sort_by_key(|listed| Reverse(listed.decision.settled_at()));
         found.truncate(RECENT);
         Ok(found)
     }

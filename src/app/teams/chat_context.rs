@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::app::{App, Result};
 use crate::{
+    app::{App, Result},
     card::{Listed, Target},
     domain::{Channel, ChannelRef, DecisionId, Owner, Person, Principal, Refusal, Team, TeamId},
 };
@@ -11,7 +11,7 @@ use crate::{
 /// Who acted, and where, as the platform vouches.
 #[derive(Clone, Debug)]
 pub struct Origin {
-    pub actor: Person,
+    pub person: Person,
     pub workspace: Option<String>,
     /// The channel, and then its parent if it is a thread.
     pub channels: Vec<Channel>,
@@ -32,13 +32,29 @@ pub enum Surface {
 pub struct ChatContext {
     pub origin: Origin,
     /// The team's channel that they are in, if they are in one.
-    pub seat: Option<ChannelRef>,
+    pub channel_ref: Option<ChannelRef>,
     /// That channel's team, or else every team in this workspace.
     candidates: Vec<Arc<Team>>,
 }
 
 impl Origin {
-    pub fn seat(&self, channel: &Channel) -> ChannelRef {
+    /// One workspace cannot vouch for another's people. A team with no channel on the person's platform
+    /// belongs to the main workspace, which has no name.
+    fn is_in_workspace_of(&self, team: &Team) -> bool {
+        let mut workspaces = Vec::new();
+        for channel_ref in team.settings.channel_refs() {
+            if channel_ref.channel.platform == self.person.id.platform {
+                workspaces.push(&channel_ref.workspace);
+            }
+        }
+        if workspaces.is_empty() {
+            return self.workspace.is_none();
+        }
+        workspaces.contains(&&self.workspace)
+    }
+
+    /// The channel, in the workspace that the person acted in.
+    pub fn channel_ref(&self, channel: &Channel) -> ChannelRef {
         ChannelRef {
             channel: channel.clone(),
             workspace: self.workspace.clone(),
@@ -48,16 +64,16 @@ impl Origin {
 
 impl ChatContext {
     /// Someone who is in none of the team's channels.
-    pub fn of_team(team: Arc<Team>, actor: Person, workspace: Option<String>) -> Self {
+    pub fn of_team(team: Arc<Team>, person: Person, workspace: Option<String>) -> Self {
         let origin = Origin {
-            actor,
+            person,
             workspace,
             channels: Vec::new(),
             surface: Surface::Private,
         };
         Self {
             origin,
-            seat: None,
+            channel_ref: None,
             candidates: vec![team],
         }
     }
@@ -68,37 +84,47 @@ impl ChatContext {
             .candidates
             .iter()
             .flat_map(|team| team.settings.channel_refs())
-            .map(|seat| &seat.channel);
+            .map(|channel_ref| &channel_ref.channel);
         channels
-            .filter(|channel| channel.platform == self.actor().id.platform)
+            .filter(|channel| channel.platform == self.person().id.platform)
             .collect()
     }
 
-    pub fn actor(&self) -> &Person {
-        &self.origin.actor
+    pub fn person(&self) -> &Person {
+        &self.origin.person
+    }
+
+    /// Whether they acted on something that others see too.
+    pub fn is_in_public(&self) -> bool {
+        matches!(self.origin.surface, Surface::Channel(_))
+    }
+
+    /// The team whose channel they are in, if they are in one.
+    pub fn channel_team(&self) -> Option<&Arc<Team>> {
+        match self.channel_ref {
+            Some(_) => self.candidates.first(),
+            None => None,
+        }
     }
 
     /// The channel decides the team. Elsewhere, it is the teams that name the person as an owner.
     pub fn teams(&self) -> impl Iterator<Item = &Arc<Team>> {
-        self.candidates
-            .iter()
-            .filter(|team| self.seat.is_some() || team.settings.is_named_owner(self.actor()))
+        self.candidates.iter().filter(|team| {
+            self.channel_ref.is_some() || team.settings.is_named_owner(self.person())
+        })
     }
 
     /// The groups whose members could matter here.
     pub fn owner_groups(&self) -> Vec<Principal> {
-        let settings = self.candidates.iter().map(|team| &team.settings);
-        let owners = settings.flat_map(|it| {
-            it.owners
-                .iter()
-                .filter_map(Owner::principal)
-                .chain(&it.backups)
-                .chain(&it.policy)
-        });
-        let mut groups: Vec<Principal> = owners
-            .filter(|it| it.is_group && it.platform == self.actor().id.platform)
-            .cloned()
-            .collect();
+        let platform = self.person().id.platform;
+        let mut groups = Vec::new();
+        for team in &self.candidates {
+            let settings = &team.settings;
+            groups.extend(settings.owners.iter().filter_map(Owner::principal).cloned());
+            groups.extend(settings.backups.iter().cloned());
+            groups.extend(settings.policy.iter().cloned());
+        }
+        groups.retain(|principal| principal.is_group && principal.platform == platform);
         groups.sort();
         groups.dedup();
         groups
@@ -106,22 +132,20 @@ impl ChatContext {
 
     /// The teams that they can see, or the one of them that is named. Never none.
     pub fn teams_named(&self, name: Option<&str>) -> Result<Vec<&Arc<Team>>> {
-        let teams: Vec<_> = self
-            .teams()
-            .filter(|team| name.is_none_or(|name| name.eq_ignore_ascii_case(&team.name)))
-            .collect();
-        match (teams.is_empty(), self.teams().next()) {
-            (false, _) => Ok(teams),
-            (true, Some(_)) => Err(Refusal::NotFound(
-                "You can see no team of that name from here.".to_owned(),
-            )
-            .into()),
-            (true, None) => {
-                let advice = "This is not a team's channel, and you own no team. Go to your team's channel, \
-                              or connect this one with `/yourcall setup CODE`.";
-                Err(Refusal::NotFound(advice.to_owned()).into())
-            }
+        let mut teams: Vec<&Arc<Team>> = self.teams().collect();
+        if teams.is_empty() {
+            let advice = "This is not a team's channel, and you own no team. Go to your team's channel, \
+                          or connect this one with `/yourcall setup CODE`.";
+            return Err(Refusal::NotFound(advice.to_owned()).into());
         }
+        if let Some(name) = name {
+            teams.retain(|team| name.eq_ignore_ascii_case(&team.name));
+        }
+        if teams.is_empty() {
+            let problem = "You can see no team of that name from here.";
+            return Err(Refusal::NotFound(problem.to_owned()).into());
+        }
+        Ok(teams)
     }
 
     /// The one team that is meant.
@@ -130,11 +154,11 @@ impl ChatContext {
             [only] => Ok(only),
             several => {
                 let names: Vec<&str> = several.iter().map(|team| team.name.as_str()).collect();
-                Err(Refusal::Conflict(format!(
+                let advice = format!(
                     "You own several teams ({}). Do this in the team's channel, or give `settings` the `team`.",
                     names.join(", ")
-                ))
-                .into())
+                );
+                Err(Refusal::Conflict(advice).into())
             }
         }
     }
@@ -146,39 +170,30 @@ impl ChatContext {
 }
 
 impl App {
-    pub async fn visit(&self, origin: Origin) -> Result<ChatContext> {
-        for seat in origin.channels.iter().map(|channel| origin.seat(channel)) {
-            if let Some(team) = self.team_at(&seat).await? {
+    /// Finds the teams that a person can see from where they are.
+    pub async fn chat_context(&self, origin: Origin) -> Result<ChatContext> {
+        for channel_ref in origin
+            .channels
+            .iter()
+            .map(|channel| origin.channel_ref(channel))
+        {
+            if let Some(team) = self.team_at(&channel_ref).await? {
                 return Ok(ChatContext {
-                    seat: Some(seat),
+                    channel_ref: Some(channel_ref),
                     candidates: vec![team],
                     origin: origin.clone(),
                 });
             }
         }
-        // One workspace cannot vouch for another's people. A team with no channel on the platform is the main one's.
-        let is_here = |team: &&Arc<Team>| {
-            let mut seats = team
-                .settings
-                .channel_refs()
-                .filter(|seat| seat.channel.platform == origin.actor.id.platform)
-                .peekable();
-            if seats.peek().is_none() {
-                origin.workspace.is_none()
-            } else {
-                seats.any(|seat| seat.workspace == origin.workspace)
+        let mut candidates = Vec::new();
+        for team in self.all_teams().await?.iter() {
+            if origin.is_in_workspace_of(team) {
+                candidates.push(team.clone());
             }
-        };
-        let candidates = self
-            .all_teams()
-            .await?
-            .iter()
-            .filter(is_here)
-            .cloned()
-            .collect();
+        }
         Ok(ChatContext {
             origin,
-            seat: None,
+            channel_ref: None,
             candidates,
         })
     }
@@ -207,27 +222,35 @@ impl App {
             .ok_or_else(|| Refusal::NotFound(format!("There is no {id} here.")))?)
     }
 
-    /// The decision behind a button. The tag shows that the button was made for this team's decision.
-    pub async fn behind(&self, context: &ChatContext, target: &Target) -> Result<Listed> {
+    /// The decision that a button names. The tag shows that the button was made for this team's decision.
+    pub async fn decision_of_button(
+        &self,
+        context: &ChatContext,
+        target: &Target,
+    ) -> Result<Listed> {
         if context.teams().next().is_none() {
             return Err(foreign_card().into());
         }
         let found = self.find_all(context, None, target.id).await?;
         Ok(found
             .into_iter()
-            .find(|listed| listed.decision.tag == target.tag)
+            .find(|listed| listed.decision.tag() == target.tag)
             .ok_or_else(foreign_card)?)
     }
 
-    /// As `behind`, without a read where the channel already tells. The write must check the tag.
-    pub(in crate::app) async fn team_behind(
+    /// The team of that decision, found without a read where the channel already tells. The write must check the tag.
+    pub(in crate::app) async fn team_of_button(
         &self,
         context: &ChatContext,
         target: &Target,
     ) -> Result<TeamId> {
-        match context.teams().next().filter(|_| context.seat.is_some()) {
+        match context.channel_team() {
             Some(team) => Ok(team.id),
-            None => Ok(self.behind(context, target).await?.decision.team),
+            None => Ok(self
+                .decision_of_button(context, target)
+                .await?
+                .decision
+                .team()),
         }
     }
 
@@ -239,12 +262,9 @@ impl App {
     ) -> Result<Vec<Listed>> {
         let mut found = Vec::new();
         for team in context.teams_named(team)? {
-            found.extend(
-                self.store
-                    .record(team.id, id)
-                    .await?
-                    .map(|record| self.listed(context, team, record.decision.clone())),
-            );
+            if let Some(record) = self.store.record(team.id, id).await? {
+                found.push(self.listed(context, team, record.decision.clone()));
+            }
         }
         Ok(found)
     }

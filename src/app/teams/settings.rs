@@ -95,7 +95,7 @@ impl App {
         team: Option<&str>,
         changes: Vec<SettingsChange>,
     ) -> Result<Arc<Team>> {
-        let (id, actor) = (context.team(team)?.id, context.actor().clone());
+        let (id, actor) = (context.team(team)?.id, context.person().clone());
         self.write(id, move |_, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;

@@ -1,12 +1,10 @@
-//! The private pages and the forms behind a plan's buttons.
+//! The private pages and the forms that a plan's buttons open.
 
-use super::{Move, button, button_id, handle, labelled, line, short};
+use super::parts::{Status, button, button_id, change_model, labelled, line, short};
 use crate::{
     card::{
-        Block, Button, Card, Form, Role, Span,
-        form::{Field, text as typed},
-        lists::{paged, titled},
-        notice, plain,
+        buttons::{Move, handle},
+        layout::{Block, Button, Card, Field, Form, Input, Page, Span, code, plain, say},
     },
     domain::{
         Settings, limits,
@@ -18,339 +16,271 @@ use crate::{
 /// Discord has five rows of five buttons, and the last is for paging.
 const INDEX_PAGE: usize = 8;
 const PICKS_PER_PAGE: usize = 20;
+const PICK_LABEL: usize = 35;
 const PLANS_LISTED: usize = 10;
+const CLAIMS_LISTED: usize = 3;
 
 pub fn list(plans: &[Plan]) -> Card {
     if plans.is_empty() {
-        return notice::say(
+        return say(
             "There are no plans yet. Start one with your goal, as in `/yourcall plan a booking site for my studio`.",
         );
     }
-    let plans = &plans[..plans.len().min(PLANS_LISTED)];
-    let lines = plans.iter().map(|plan| {
-        Block::new(
-            Role::Body,
-            [plain(format!(
-                "{} · {} · {}",
-                plan.id,
-                plan.state,
-                short(&plan.goal)
-            ))],
-        )
-    });
-    titled(
-        "The latest plans".to_owned(),
-        lines.chain([Block::controls(
-            plans
-                .iter()
-                .map(|plan| button(plan, plan.id.to_string(), Move::Summary))
-                .collect(),
-        )]),
-    )
+    let mut blocks = Vec::new();
+    let mut buttons = Vec::new();
+    for plan in plans.iter().take(PLANS_LISTED) {
+        let line = format!("{} · {} · {}", plan.id, plan.state, short(&plan.goal));
+        blocks.push(Block::body([plain(line)]));
+        buttons.push(button(plan, plan.id.to_string(), Move::Summary));
+    }
+    blocks.push(Block::controls(buttons));
+    Card::titled("The latest plans", blocks)
 }
 
 pub fn started(plan: &Plan) -> Card {
-    notice::say(&format!(
+    say(&format!(
         "✅ {} has begun. The planner leads the interview in the thread of its summary.",
         plan.id
     ))
 }
 
+/// An item, and the name of its place in the agenda.
+struct Entry<'a> {
+    place: &'static str,
+    item: &'a Item,
+}
+
 /// Every item, in the agenda's order, and then those that are settled.
 pub fn index(plan: &Plan, page: u32) -> Card {
+    let entries = index_entries(plan);
+    let mut page = Page::of(&entries, INDEX_PAGE, page, |page| {
+        button_id(plan, Move::Index(page))
+    });
+    let mut blocks: Vec<Block> = page.items.iter().map(index_line).collect();
+    if plan.state == Stage::Planning {
+        let current = plan.agenda().now;
+        let mut moves = Vec::new();
+        for Entry { item, .. } in page.items {
+            moves.extend(item_buttons(plan, item, current.as_deref()));
+        }
+        blocks.push(Block::controls(moves));
+    }
+    page.buttons.push(button(plan, "Summary", Move::Summary));
+    blocks.push(Block::controls(page.buttons));
+    blocks.push(Block::small_print([
+        code(format!("yourcall plan export {}", plan.id)),
+        plain(" also has the findings, risks and drafts."),
+    ]));
+    Card::titled(format!("{}: {} items", plan.id, entries.len()), blocks)
+}
+
+fn index_entries(plan: &Plan) -> Vec<Entry<'_>> {
     let agenda = plan.agenda();
-    let placed = [
+    let places = [
         ("Now", agenda.now.as_slice()),
         ("Next", &agenda.next),
         ("Later", &agenda.later),
     ];
-    let placed = placed.into_iter().flat_map(|(place, keys)| {
-        keys.iter()
-            .filter_map(move |key| Some((place, plan.contents.item(key)?)))
-    });
-    let mut items: Vec<(&str, &Item)> = placed.collect();
-    let rest: Vec<&Item> = plan
-        .contents
-        .items
-        .iter()
-        .filter(|item| items.iter().all(|(_, it)| it.key() != item.key()))
-        .collect();
-    items.extend(rest.into_iter().map(|item| {
-        (
-            if item.standing_answer().is_some() {
-                "Settled"
-            } else {
-                "Not required"
-            },
-            item,
-        )
-    }));
-    let (shown, _, mut paging) = paged(&items, INDEX_PAGE, page, |page| {
-        button_id(plan, Move::Index(page))
-    });
-    let moves = |item: &Item| {
-        let (key, is_settled) = (item.key().to_owned(), item.standing_answer().is_some());
-        let offered = [
-            ("Reopen", Move::Reopen(key.clone()), is_settled),
-            (
-                "First",
-                Move::First(key.clone()),
-                !is_settled && agenda.now.as_ref() != Some(&key),
-            ),
-            (
-                "Park",
-                Move::ParkItem(key.clone()),
-                !is_settled && !matches!(item.state, ItemState::Parked | ItemState::Retained),
-            ),
-        ];
-        offered
-            .into_iter()
-            .filter(|it| it.2 && plan.state == Stage::Planning)
-            .map(move |(verb, step, _)| button(plan, format!("{verb}: {key}"), step))
-    };
-    let entry = |(place, item): &(&str, &Item)| {
-        let claims = item
-            .conflict
-            .iter()
-            .filter(|_| item.is_in_conflict())
-            .take(3)
-            .map(|it| {
-                plain(format!(
-                    "\n⚡ {} says: {}",
-                    short(&it.source),
-                    short(&it.says)
-                ))
-            });
-        let spans = [
-            plain(format!("{place} · ")),
-            Span::Code(item.key().to_owned()),
-            plain(format!(" {}", line(item, short))),
-        ];
-        Block::new(
-            Role::Body,
-            spans.into_iter().chain(claims).collect::<Vec<_>>(),
-        )
-    };
-    paging.push(button(plan, "Summary", Move::Summary));
-    let export = Block::new(
-        Role::SmallPrint,
-        [
-            Span::Code(format!("yourcall plan export {}", plan.id)),
-            plain(" also has the findings, risks and drafts."),
-        ],
-    );
-    let controls = [
-        Block::controls(shown.iter().flat_map(|(_, item)| moves(item)).collect()),
-        Block::controls(paging),
-        export,
+    let mut entries = Vec::new();
+    for (place, keys) in places {
+        for item in keys.iter().filter_map(|key| plan.contents.item(key)) {
+            entries.push(Entry { place, item });
+        }
+    }
+    for item in &plan.contents.items {
+        if entries.iter().all(|entry| entry.item.key() != item.key()) {
+            let place = match item.standing_answer() {
+                Some(_) => "Settled",
+                None => "Not required",
+            };
+            entries.push(Entry { place, item });
+        }
+    }
+    entries
+}
+
+fn index_line(Entry { place, item }: &Entry) -> Block {
+    let mut spans = vec![
+        plain(format!("{place} · ")),
+        code(item.key()),
+        plain(format!(" {}", line(item, short))),
     ];
-    titled(
-        format!("{}: {} items", plan.id, items.len()),
-        shown.iter().map(entry).chain(controls),
-    )
+    if item.is_in_conflict() {
+        for claim in item.conflict.iter().take(CLAIMS_LISTED) {
+            let source = short(&claim.source);
+            spans.push(plain(format!("\n⚡ {source} says: {}", short(&claim.says))));
+        }
+    }
+    Block::body(spans)
+}
+
+/// `current` is the key of the item that the agenda has first.
+fn item_buttons(plan: &Plan, item: &Item, current: Option<&str>) -> Vec<Button> {
+    let key = item.key();
+    let offer = |verb: &str, step| button(plan, format!("{verb}: {key}"), step);
+    if item.standing_answer().is_some() {
+        return vec![offer("Reopen", Move::Reopen(key.to_owned()))];
+    }
+    let mut buttons = Vec::new();
+    if current != Some(key) {
+        buttons.push(offer("First", Move::First(key.to_owned())));
+    }
+    if !matches!(item.state, ItemState::Parked | ItemState::Retained) {
+        buttons.push(offer("Park", Move::ParkItem(key.to_owned())));
+    }
+    buttons
+}
+
+fn joined_or_none(names: &[String], separator: &str) -> Span {
+    match names {
+        [] => plain("none"),
+        _ => plain(names.join(separator)),
+    }
 }
 
 pub fn settings(plan: &Plan, team: &Settings) -> Card {
     let contents = &plan.contents;
-    let other = if contents.mode == Style::Simple {
-        Style::Expert
-    } else {
-        Style::Simple
+    let other_mode = match contents.mode {
+        Style::Simple => Style::Expert,
+        Style::Expert => Style::Simple,
     };
-    let sources: Vec<String> = contents.sources.iter().map(|it| short(&it.name)).collect();
-    let profiles = team.all_profiles().filter(|it| it.name != contents.profile);
-    let blocks = [
-        labelled(
-            "Mode",
-            [plain(format!(
-                "{}. Simple infers the technical choices, and expert has you review each.",
-                contents.mode
-            ))],
-        ),
+    let mode = format!(
+        "{}. Simple infers the technical choices, and expert has you review each.",
+        contents.mode
+    );
+    let sources: Vec<String> = contents
+        .sources
+        .iter()
+        .map(|source| short(&source.name))
+        .collect();
+    let mut profiles = Vec::new();
+    for profile in team.all_profiles() {
+        if profile.name != contents.profile {
+            let preview = Move::Profile(profile.name.clone(), None);
+            profiles.push(button(plan, format!("Profile: {}", profile.name), preview));
+        }
+    }
+    let blocks = vec![
+        labelled("Mode", [plain(mode)]),
         labelled("Profile", [plain(&contents.profile)]),
-        labelled(
-            "Sources",
-            [plain(if sources.is_empty() {
-                "none".to_owned()
-            } else {
-                sources.join(", ")
-            })],
-        ),
+        labelled("Sources", [joined_or_none(&sources, ", ")]),
         Block::controls(vec![
-            button(plan, format!("Use {other} mode"), Move::Mode(other)),
+            button(
+                plan,
+                format!("Use {other_mode} mode"),
+                Move::Mode(other_mode),
+            ),
             button(plan, "Add a source…", Move::AddSource),
-            button(plan, "Change model", Move::Model(Vec::new(), 0)),
+            change_model(plan),
             button(plan, "Park the plan", Move::Park),
         ]),
-        Block::controls(
-            profiles
-                .map(|it| {
-                    button(
-                        plan,
-                        format!("Profile: {}", it.name),
-                        Move::Profile(it.name.clone(), None),
-                    )
-                })
-                .collect(),
-        ),
+        Block::controls(profiles),
     ];
-    titled(format!("Settings of {}", plan.id), blocks)
+    Card::titled(format!("Settings of {}", plan.id), blocks)
 }
 
+/// What a change of profile would do.
 pub fn preview(plan: &Plan, preview: &Preview) -> Card {
-    let parts = [
-        ("Added", &preview.added),
-        ("No longer required, and retained", &preview.removed),
-        ("Kept", &preview.kept),
+    let list = |name, titles| labelled(name, [joined_or_none(titles, "; ")]);
+    let change = Move::Profile(preview.profile.clone(), Some(preview.revision));
+    let blocks = vec![
+        list("Added", &preview.added),
+        list("No longer required, and retained", &preview.removed),
+        list("Kept", &preview.kept),
+        Block::controls(vec![
+            button(plan, "Change the profile", change).highlighted(),
+        ]),
     ];
-    let parts = parts.map(|(name, titles)| {
-        labelled(
-            name,
-            [plain(if titles.is_empty() {
-                "none".to_owned()
-            } else {
-                titles.join("; ")
-            })],
-        )
-    });
-    let confirm = Button {
-        primary: true,
-        ..button(
-            plan,
-            "Change the profile",
-            Move::Profile(preview.profile.clone(), Some(preview.revision)),
-        )
-    };
-    titled(
+    Card::titled(
         format!("Change {} to the profile {}?", plan.id, preview.profile),
-        parts.into_iter().chain([Block::controls(vec![confirm])]),
+        blocks,
     )
 }
 
 /// One step of choosing a model. `picked` holds the handles of the earlier steps.
 pub fn picker(plan: &Plan, what: &str, names: &[&str], picked: &[String], page: u32) -> Card {
-    let (shown, _, paging) = paged(names, PICKS_PER_PAGE, page, |page| {
+    let page = Page::of(names, PICKS_PER_PAGE, page, |page| {
         button_id(plan, Move::Model(picked.to_vec(), page))
     });
-    let pick = |name: &&str| {
-        button(
+    let mut picks = Vec::new();
+    for name in page.items {
+        let mut picked = picked.to_vec();
+        picked.push(handle(name));
+        picks.push(button(
             plan,
-            text::shorten(name, 35),
-            Move::Model([picked, &[handle(name)]].concat(), 0),
-        )
-    };
-    let listed = Block::new(
-        Role::Body,
-        [plain(
-            shown
-                .iter()
-                .map(|name| short(name))
-                .collect::<Vec<_>>()
-                .join(", "),
-        )],
-    );
-    titled(
-        format!("Which {what} for {}?", plan.id),
-        [
-            listed,
-            Block::controls(shown.iter().map(pick).collect()),
-            Block::controls(paging),
-        ],
-    )
+            text::shorten(name, PICK_LABEL),
+            Move::Model(picked, 0),
+        ));
+    }
+    let listed: Vec<String> = page.items.iter().map(|name| short(name)).collect();
+    let blocks = vec![
+        Block::body([plain(listed.join(", "))]),
+        Block::controls(picks),
+        Block::controls(page.buttons),
+    ];
+    Card::titled(format!("Which {what} for {}?", plan.id), blocks)
 }
 
 pub fn confirmation(plan: &Plan, revision: u32, when: When) -> Card {
+    let id = plan.id;
     let spans = match when {
         When::Now => vec![plain(format!(
-            "Start revision {revision} of {} now? That freezes it.",
-            plan.id
+            "Start revision {revision} of {id} now? That freezes it."
         ))],
-        When::At(time) => {
-            vec![
-                plain(format!("Start revision {revision} of {} on ", plan.id)),
-                Span::Time(time),
-                plain("?"),
-            ]
-        }
-        When::Park => vec![plain(format!("Park {}? It can be resumed.", plan.id))],
+        When::At(time) => vec![
+            plain(format!("Start revision {revision} of {id} on ")),
+            Span::Time(time),
+            plain("?"),
+        ],
+        When::Park => vec![plain(format!("Park {id}? It can be resumed."))],
     };
-    let confirm = Button {
-        primary: true,
-        ..button(plan, "Confirm", Move::Confirm(revision, when))
-    };
-    Card {
-        summary: format!("Confirm {}", plan.id),
-        blocks: vec![Block {
-            buttons: vec![confirm],
-            ..Block::new(Role::Title, spans)
-        }],
-        ..Card::default()
-    }
+    let confirm = button(plan, "Confirm", Move::Confirm(revision, when)).highlighted();
+    let question = Block::title(spans).with_buttons(vec![confirm]);
+    Card::new(format!("Confirm {id}"), vec![question])
 }
 
 pub fn saved(plan: &Plan) -> Card {
-    notice::notice(
-        format!("Saved for {}.", plan.id),
-        [
-            vec![plain(format!("Saved for {}. ", plan.id))],
-            super::status(plan).0,
-        ]
-        .concat(),
-    )
+    let summary = format!("Saved for {}.", plan.id);
+    let mut spans = vec![plain(format!("{summary} "))];
+    spans.extend(Status::of(plan).happening);
+    Card::line(summary, spans)
 }
 
-pub fn form(plan: &Plan, step: Move) -> Form {
-    let field = |id, label, hint, input| Field {
-        id,
-        label,
-        hint,
-        required: true,
-        input,
-    };
-    let (title, intro, fields) = match step {
-        Move::AddSource => (
-            "Add a source",
-            None,
-            vec![
-                field(
-                    "name",
-                    "Its name",
-                    "Such as README.",
-                    typed(false, plans::limits::TITLE),
-                ),
-                field(
-                    "text",
-                    "Its text",
-                    "It is sent to the model. For a longer one, use yourcall plan source.",
-                    typed(true, limits::ANSWER),
-                ),
-            ],
-        ),
-        Move::Schedule(_) => (
-            "Schedule the start",
-            None,
-            vec![field(
-                "when",
-                "When",
-                "Such as 2027-01-20 09:00 Europe/Berlin, or: in 4h",
-                typed(false, limits::NAME),
-            )],
-        ),
-        _ => (
-            "Reply to the planner",
-            plan.question.as_ref().map(|it| it.question.clone()),
-            vec![field(
-                "say",
-                "Your words",
-                "The thread and the model will see this.",
-                typed(true, limits::ANSWER),
-            )],
-        ),
-    };
+fn form(plan: &Plan, title: &str, step: Move, fields: Vec<Field>) -> Form {
     Form {
         id: button_id(plan, step),
         title: title.to_owned(),
-        intro,
+        intro: None,
         fields,
+    }
+}
+
+pub fn source_form(plan: &Plan) -> Form {
+    let fields = vec![
+        Field::required("name", "Its name", Input::line(plans::limits::TITLE))
+            .with_hint("Such as README."),
+        Field::required("text", "Its text", Input::paragraph(limits::ANSWER))
+            .with_hint("It is sent to the model. For a longer one, use yourcall plan source."),
+    ];
+    form(plan, "Add a source", Move::AddSource, fields)
+}
+
+pub fn schedule_form(plan: &Plan, revision: u32) -> Form {
+    let when = Field::required("when", "When", Input::line(limits::NAME))
+        .with_hint("Such as 2027-01-20 09:00 Europe/Berlin, or: in 4h");
+    form(
+        plan,
+        "Schedule the start",
+        Move::Schedule(revision),
+        vec![when],
+    )
+}
+
+pub fn reply_form(plan: &Plan) -> Form {
+    let words = Field::required("say", "Your words", Input::paragraph(limits::ANSWER))
+        .with_hint("The thread and the model will see this.");
+    Form {
+        intro: plan.question.as_ref().map(|open| open.question.clone()),
+        ..form(plan, "Reply to the planner", Move::Reply, vec![words])
     }
 }

@@ -1,8 +1,11 @@
 //! The revision that is up for launch, and the whole plan as a document.
 
-use super::{Move, button, labelled, line, routing, short, status};
+use super::parts::{Status, button, labelled, line, routing, short};
 use crate::{
-    card::{Block, Button, Card, Role, Span, Tone, lists::titled, notice, plain},
+    card::{
+        buttons::Move,
+        layout::{Block, Card, Tone, bold, plain, say},
+    },
     domain::plans::{
         Item, ItemState, LAUNCH, Nature, NoteKind, Plan, Routings, Section, Stage, When,
     },
@@ -17,19 +20,121 @@ const SECTIONS: [(Section, &str); 6] = [
     (Section::Approvals, "Approvals"),
 ];
 
-fn listed(name: &str, lines: impl IntoIterator<Item = String>) -> Block {
-    let lines: Vec<Span> = lines
-        .into_iter()
-        .map(|line| plain(format!("\n• {line}")))
-        .collect();
-    labelled(
-        name,
-        if lines.is_empty() {
-            vec![plain("none recorded")]
+const NOTES: [(NoteKind, &str); 3] = [
+    (NoteKind::Finding, "Findings"),
+    (NoteKind::Risk, "Risks"),
+    (NoteKind::Question, "Open questions"),
+];
+
+pub fn review(plan: &Plan) -> Card {
+    let mut blocks = Vec::new();
+    for (section, name) in SECTIONS {
+        blocks.push(bullets(name, answers_in(plan, section)));
+    }
+    blocks.push(bullets("Gaps", gaps(plan)));
+    blocks.push(bullets("Risks", risks(plan)));
+    let mut preflight = vec![gates(plan)];
+    preflight.extend(answers_in(plan, Section::Preflight));
+    blocks.push(bullets("Preflight", preflight));
+    blocks.push(Block::small_print(Status::of(plan).happening));
+
+    let revision = plan.revision;
+    let may_launch = plan.is_ready() && plan.state != Stage::Launched;
+    if may_launch {
+        blocks.push(Block::controls(vec![
+            button(plan, "Start now", Move::Choose(revision, When::Now)).highlighted(),
+            button(plan, "Schedule…", Move::Schedule(revision)),
+            button(plan, "Park", Move::Choose(revision, When::Park)),
+            button(plan, "Index", Move::Index(0)),
+        ]));
+    }
+    let title = format!("🚦 {}, revision {revision}: {}", plan.id, short(&plan.goal));
+    Card {
+        tone: if may_launch {
+            Tone::Waiting
         } else {
-            lines
+            Tone::Plain
         },
-    )
+        ..Card::titled(title, blocks)
+    }
+}
+
+fn bullets(name: &str, lines: Vec<String>) -> Block {
+    if lines.is_empty() {
+        return labelled(name, [plain("none recorded")]);
+    }
+    labelled(name, lines.iter().map(|line| plain(format!("\n• {line}"))))
+}
+
+fn answer(item: &Item) -> Option<String> {
+    let answer = short(item.standing_answer()?.resolution.text());
+    let mut line = format!("{}: {answer}", item.requirement.title);
+    if item.state == ItemState::Inferred {
+        line += " (inferred)";
+    }
+    Some(line)
+}
+
+/// Risks are left out, since they have a list of their own.
+fn answers_in(plan: &Plan, section: Section) -> Vec<String> {
+    let mut lines = Vec::new();
+    for item in &plan.contents.items {
+        if item.requirement.section == section && item.requirement.nature != Nature::Risk {
+            lines.extend(answer(item));
+        }
+    }
+    lines
+}
+
+fn risks(plan: &Plan) -> Vec<String> {
+    let items = plan.contents.items.iter();
+    let risks = items.filter(|item| item.requirement.nature == Nature::Risk);
+    let mut lines: Vec<String> = risks.filter_map(answer).collect();
+    lines.extend(open_notes(plan, NoteKind::Risk));
+    lines
+}
+
+/// What is unanswered, in conflict, or noted as an open question.
+fn gaps(plan: &Plan) -> Vec<String> {
+    let items = &plan.contents.items;
+    let mut lines = Vec::new();
+    for item in items {
+        if item.standing_answer().is_none() && item.state != ItemState::Retained {
+            lines.push(line(item, short));
+        }
+    }
+    lines.extend(
+        items
+            .iter()
+            .filter(|item| item.is_in_conflict())
+            .map(conflict),
+    );
+    lines.extend(open_notes(plan, NoteKind::Question));
+    lines
+}
+
+fn open_notes(plan: &Plan, kind: NoteKind) -> Vec<String> {
+    plan.contents
+        .open_notes(kind)
+        .map(|note| note.text.clone())
+        .collect()
+}
+
+/// The gates up to the launch, each marked as passed or not.
+fn gates(plan: &Plan) -> String {
+    let current = plan.contents.current_gate();
+    let mut mark = "✓";
+    let mut marked = Vec::new();
+    for gate in &plan.contents.gates {
+        if current.is_some_and(|current| gate == current) {
+            mark = "✗";
+        }
+        marked.push(format!("{mark} {gate}"));
+        if gate == LAUNCH {
+            break;
+        }
+    }
+    format!("Gates: {}", marked.join(", "))
 }
 
 fn conflict(item: &Item) -> String {
@@ -38,197 +143,67 @@ fn conflict(item: &Item) -> String {
         .iter()
         .map(|claim| format!("{} says: {}", claim.source, claim.says))
         .collect();
-    format!(
-        "{} is in conflict{}. {}",
-        item.requirement.title,
-        if item.conflict_resolved {
-            ", now resolved"
-        } else {
-            ""
-        },
-        claims.join("; ")
-    )
-}
-
-pub fn review(plan: &Plan) -> Card {
-    let contents = &plan.contents;
-    let answer = |item: &Item| {
-        let inferred = if item.state == ItemState::Inferred {
-            " (inferred)"
-        } else {
-            ""
-        };
-        Some(format!(
-            "{}: {}{inferred}",
-            item.requirement.title,
-            short(item.standing_answer()?.resolution.text())
-        ))
+    let resolved = if item.conflict_resolved {
+        ", now resolved"
+    } else {
+        ""
     };
-    let of = |section: Section| {
-        contents
-            .items
-            .iter()
-            .filter(move |it| {
-                it.requirement.section == section && it.requirement.nature != Nature::Risk
-            })
-            .filter_map(answer)
-    };
-    let notes = |kind: NoteKind| contents.open_notes(kind).map(|note| note.text.clone());
-    let unsettled = contents
-        .items
-        .iter()
-        .filter(|it| it.standing_answer().is_none() && it.state != ItemState::Retained)
-        .map(|it| line(it, short));
-    let conflicts = contents
-        .items
-        .iter()
-        .filter(|it| it.is_in_conflict())
-        .map(conflict);
-    let current = contents
-        .current_gate()
-        .and_then(|gate| contents.gates.iter().position(|it| it == gate));
-    let before_launch = contents
-        .gates
-        .split_inclusive(|gate| gate == LAUNCH)
-        .next()
-        .unwrap_or_default()
-        .iter()
-        .enumerate();
-    let gates = before_launch.map(|(at, gate)| {
-        format!(
-            "{} {gate}",
-            if current.is_none_or(|current| at < current) {
-                "✓"
-            } else {
-                "✗"
-            }
-        )
-    });
-    let gates = format!("Gates: {}", gates.collect::<Vec<_>>().join(", "));
-
-    let mut blocks: Vec<Block> = SECTIONS
-        .into_iter()
-        .map(|(section, name)| listed(name, of(section)))
-        .collect();
-    blocks.extend([
-        listed(
-            "Gaps",
-            unsettled.chain(conflicts).chain(notes(NoteKind::Question)),
-        ),
-        listed(
-            "Risks",
-            contents
-                .items
-                .iter()
-                .filter(|it| it.requirement.nature == Nature::Risk)
-                .filter_map(answer)
-                .chain(notes(NoteKind::Risk)),
-        ),
-        listed(
-            "Preflight",
-            [gates].into_iter().chain(of(Section::Preflight)),
-        ),
-        Block::new(Role::SmallPrint, status(plan).0),
-    ]);
-    let is_open = plan.is_ready() && plan.state != Stage::Launched;
-    let choices = [
-        Button {
-            primary: true,
-            ..button(plan, "Start now", Move::Choose(plan.revision, When::Now))
-        },
-        button(plan, "Schedule…", Move::Schedule(plan.revision)),
-        button(plan, "Park", Move::Choose(plan.revision, When::Park)),
-        button(plan, "Index", Move::Index(0)),
-    ];
-    blocks.push(Block::controls(
-        choices.into_iter().filter(|_| is_open).collect(),
-    ));
-    let tone = if is_open { Tone::Waiting } else { Tone::Plain };
-    Card {
-        tone,
-        ..titled(
-            format!(
-                "🚦 {}, revision {}: {}",
-                plan.id,
-                plan.revision,
-                short(&plan.goal)
-            ),
-            blocks,
-        )
-    }
+    let title = &item.requirement.title;
+    format!("{title} is in conflict{resolved}. {}", claims.join("; "))
 }
 
 pub fn outdated(plan: &Plan, revision: u32) -> Card {
-    notice::say(&format!(
+    say(&format!(
         "Revision {revision} of {} was ready to launch, and has been changed since.",
         plan.id
     ))
 }
 
+/// Everything in the plan, uncut.
 pub fn whole(plan: &Plan, routings: &Routings) -> Card {
     let contents = &plan.contents;
     let mut blocks = vec![
-        Block::new(Role::SmallPrint, status(plan).0),
+        Block::small_print(Status::of(plan).happening),
         routing(routings),
     ];
-    let mut section = |name: String, lines: Vec<String>| {
-        blocks.extend((!lines.is_empty()).then(|| Block::new(Role::Title, [Span::Bold(name)])));
-        blocks.extend(
-            lines
-                .into_iter()
-                .map(|line| Block::new(Role::Body, [plain(line)])),
-        );
-    };
     for gate in &contents.gates {
-        let item = |it: &Item| format!("{}: {}", it.key(), line(it, str::to_owned));
-        section(
-            format!("Gate: {gate}"),
-            contents
-                .items
-                .iter()
-                .filter(|it| it.gate == *gate)
-                .map(item)
-                .collect(),
-        );
+        let items = contents.items.iter().filter(|item| item.gate == *gate);
+        let lines = items.map(|item| format!("{}: {}", item.key(), line(item, str::to_owned)));
+        blocks.extend(chapter(&format!("Gate: {gate}"), lines));
     }
-    section(
-        "Conflicts".to_owned(),
-        contents
-            .items
-            .iter()
-            .filter(|it| !it.conflict.is_empty())
-            .map(conflict)
-            .collect(),
-    );
-    for (kind, name) in [
-        (NoteKind::Finding, "Findings"),
-        (NoteKind::Risk, "Risks"),
-        (NoteKind::Question, "Open questions"),
-    ] {
+    let contested = contents
+        .items
+        .iter()
+        .filter(|item| !item.conflict.is_empty());
+    blocks.extend(chapter("Conflicts", contested.map(conflict)));
+    for (kind, name) in NOTES {
         let notes = contents.notes.iter().filter(|note| note.kind == kind);
-        section(
-            name.to_owned(),
-            notes
-                .map(|note| format!("{}{}", note.text, if note.open { "" } else { " (closed)" }))
-                .collect(),
-        );
+        let lines = notes.map(|note| {
+            let closed = if note.open { "" } else { " (closed)" };
+            format!("{}{closed}", note.text)
+        });
+        blocks.extend(chapter(name, lines));
     }
-    contents.artifacts.iter().for_each(|draft| {
-        section(
-            format!("Artifact: {}", draft.name),
-            vec![draft.text.clone()],
-        )
-    });
-    section(
-        "Sources".to_owned(),
-        contents
-            .sources
-            .iter()
-            .map(|source| source.name.clone())
-            .collect(),
-    );
-    titled(
-        format!("{}, revision {}: {}", plan.id, plan.revision, plan.goal),
-        blocks,
-    )
+    for draft in &contents.artifacts {
+        blocks.extend(chapter(
+            &format!("Artifact: {}", draft.name),
+            [draft.text.clone()],
+        ));
+    }
+    let sources = contents.sources.iter().map(|source| source.name.clone());
+    blocks.extend(chapter("Sources", sources));
+    let title = format!("{}, revision {}: {}", plan.id, plan.revision, plan.goal);
+    Card::titled(title, blocks)
+}
+
+/// The lines under a heading, or nothing if there are none.
+fn chapter(name: &str, lines: impl IntoIterator<Item = String>) -> Vec<Block> {
+    let mut blocks: Vec<Block> = lines
+        .into_iter()
+        .map(|line| Block::body([plain(line)]))
+        .collect();
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::title([bold(name)]));
+    }
+    blocks
 }

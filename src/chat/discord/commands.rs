@@ -12,7 +12,7 @@ use serenity::{
 
 use super::rest::Rest;
 use crate::chat::{
-    Fault,
+    fault::Fault,
     grammar::{GRAMMAR, Kind, Param},
 };
 

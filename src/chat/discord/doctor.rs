@@ -8,7 +8,7 @@ use serenity::model::Permissions;
 
 use super::{Application, Discord, PERMISSIONS, commands};
 use crate::{
-    chat::{Cause, Fault},
+    chat::fault::{Cause, Fault},
     domain::{Owner, Platform, Principal},
     wire::{Check, Team},
 };
@@ -57,12 +57,12 @@ pub async fn diagnose(discord: &Discord, teams: &[Team]) -> Vec<Check> {
             .filter(|it| it.is_group && it.platform == Platform::Discord)
             .collect();
         let mut any_seen = false;
-        for seat in team
+        for channel_ref in team
             .settings
             .channel_refs()
-            .filter(|seat| seat.channel.platform == Platform::Discord)
+            .filter(|channel_ref| channel_ref.channel.platform == Platform::Discord)
         {
-            let standing = standing(discord, &seat.channel.id).await;
+            let standing = standing(discord, &channel_ref.channel.id).await;
             for known in standing.iter().flat_map(|standing| &standing.roles) {
                 any_seen = true;
                 let Some(index) = roles.iter().position(|role| known["id"] == role.id) else {
@@ -77,7 +77,7 @@ pub async fn diagnose(discord: &Discord, teams: &[Team]) -> Vec<Check> {
                 }
             }
             checks.push(Fault::check(
-                format!("team {}, {}", team.name, seat.channel),
+                format!("team {}, {}", team.name, channel_ref.channel),
                 standing.and_then(|it| it.verdict()),
             ));
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::StatusCode;
 
-use crate::chat::{Cause, Fault};
+use crate::chat::fault::{Cause, Fault};
 
 pub const BAD_TOKEN: &str = "Discord refused the token; reset it under Bot in the developer portal, set DISCORD_TOKEN, and restart the server";
 pub const NO_ACCESS: &str = "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";

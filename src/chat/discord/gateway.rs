@@ -17,7 +17,10 @@ use url::Url;
 use super::{Discord, LONGEST_BACKOFF, faults::BAD_TOKEN, payload::Interaction};
 use crate::{
     app::App,
-    chat::{self, Cause, Fault},
+    chat::{
+        fault::{Cause, Fault},
+        incoming::unreadable,
+    },
     domain::{ChannelRef, Platform},
 };
 
@@ -233,7 +236,7 @@ impl Gateway {
                         _ => return Err(dropped("the connection dropped")),
                     };
                     let Ok(frame) = serde_json::from_str::<Frame>(&text) else {
-                        chat::unreadable(&self.app, Platform::Discord, "a frame on the gateway could not be read");
+                        unreadable(&self.app, Platform::Discord, "a frame on the gateway could not be read");
                         continue;
                     };
                     match frame.op {
@@ -373,7 +376,7 @@ async fn note_deletions(app: App, event: Value) {
     .parse() else {
         return;
     };
-    let seat = ChannelRef {
+    let channel_ref = ChannelRef {
         channel,
         workspace: None,
     };
@@ -384,7 +387,7 @@ async fn note_deletions(app: App, event: Value) {
         .chain([&event["id"]])
         .filter_map(Value::as_str)
     {
-        if let Err(error) = app.message_deleted(&seat, message).await {
+        if let Err(error) = app.message_deleted(&channel_ref, message).await {
             tracing::error!(%error, "could not note a deleted message");
         }
     }

@@ -28,7 +28,7 @@ use serde::Deserialize;
 use serenity::{interactions_endpoint::Verifier, model::Permissions};
 use tokio::sync::SetOnce;
 
-use super::{Cause, Fault};
+use crate::chat::fault::{Cause, Fault};
 use crate::{app::App, clock::Clock, config};
 
 /// The least that works: cards, their threads, charts, and finding a post whose reply was lost.

@@ -4,12 +4,28 @@ use serde_json::Value;
 
 use crate::{
     app::{Origin, Surface},
-    chat::{Incoming, grammar::Invocation},
+    card::Values,
+    chat::{
+        grammar::Invocation,
+        incoming::{Incoming, Submission},
+    },
     domain::{Channel, Person, Principal},
 };
 
 pub const EPHEMERAL: u64 = 1 << 6;
 const THREAD_TYPES: [u64; 3] = [10, 11, 12];
+
+// The types of interaction.
+const PING: u64 = 1;
+const COMMAND: u64 = 2;
+const BUTTON: u64 = 3;
+const AUTOCOMPLETE: u64 = 4;
+const FORM: u64 = 5;
+
+// The types of a command's options that hold an id. A mentionable is a user or a role.
+const USER: u64 = 6;
+const CHANNEL: u64 = 7;
+const MENTIONABLE: u64 = 9;
 
 pub struct Interaction(pub Value);
 
@@ -25,7 +41,7 @@ fn id<T: std::str::FromStr>(kind: &str, id: &Value) -> Option<T> {
     format!("discord:{kind}{}", id.as_str()?).parse().ok()
 }
 
-pub fn actor(user: &Value, member: &Value) -> Option<Person> {
+pub fn person(user: &Value, member: &Value) -> Option<Person> {
     let name = [&member["nick"], &user["global_name"], &user["username"]]
         .into_iter()
         .find_map(Value::as_str);
@@ -42,7 +58,7 @@ pub fn actor(user: &Value, member: &Value) -> Option<Person> {
 
 impl Interaction {
     pub fn is_ping(&self) -> bool {
-        self.0["type"] == 1
+        self.0["type"] == PING
     }
 
     pub fn field(&self, name: &str) -> String {
@@ -50,86 +66,107 @@ impl Interaction {
     }
 
     pub fn origin(&self) -> Option<Origin> {
-        let (member, channel, message) =
-            (&self.0["member"], &self.0["channel"], &self.0["message"]);
-        let actor = actor(member.get("user").unwrap_or(&self.0["user"]), member)?;
-        let is_thread = channel["type"]
-            .as_u64()
-            .is_some_and(|kind| THREAD_TYPES.contains(&kind));
-        let here = id::<Channel>("", &self.0["channel_id"]).or_else(|| id("", &channel["id"]));
-        let channels = here
-            .into_iter()
-            .chain(id("", &channel["parent_id"]).filter(|_| is_thread));
-        // A direct message is no place for a team.
-        let channels = channels.filter(|_| member.is_object()).collect();
+        let member = &self.0["member"];
+        let message = &self.0["message"];
+        let person = person(member.get("user").unwrap_or(&self.0["user"]), member)?;
+        // A direct message has no member, and is no place for a team.
+        let channels = if member.is_object() {
+            self.channels()
+        } else {
+            Vec::new()
+        };
         let surface = match message["flags"].as_u64().unwrap_or_default() & EPHEMERAL {
             0 => Surface::Channel(message["id"].as_str().map(str::to_owned)),
             _ => Surface::Private,
         };
         Some(Origin {
-            actor,
+            person,
             workspace: None,
             channels,
             surface,
         })
     }
 
+    /// The channel, and then its parent if it is a thread.
+    fn channels(&self) -> Vec<Channel> {
+        let channel = &self.0["channel"];
+        let here = id("", &self.0["channel_id"]).or_else(|| id("", &channel["id"]));
+        let mut channels = Vec::from_iter(here);
+        if THREAD_TYPES.iter().any(|&kind| channel["type"] == kind) {
+            channels.extend(id::<Channel>("", &channel["parent_id"]));
+        }
+        channels
+    }
+
     /// What the person did, if it is something that we act on.
     pub fn incoming(&self) -> Option<Incoming> {
         let data = &self.0["data"];
+        let custom_id = text(&data["custom_id"]);
         match self.0["type"].as_u64()? {
-            2 => Some(Incoming::Command(self.invocation())),
-            3 => Some(Incoming::Press {
-                button: text(&data["custom_id"]),
-            }),
-            4 => {
-                let focused =
-                    items(&data["options"][0]["options"]).find(|option| option["focused"] == true);
+            COMMAND => Some(Incoming::Command(self.invocation())),
+            BUTTON => Some(Incoming::press(&custom_id)),
+            FORM => Some(Incoming::submit(&custom_id, self.submission())),
+            AUTOCOMPLETE => {
+                let mut options = items(&data["options"][0]["options"]);
+                let focused = options.find(|option| option["focused"] == true);
                 Some(Incoming::Suggest {
                     command: self.invocation(),
-                    focused: text(&focused.unwrap_or(&Value::Null)["name"]),
-                })
-            }
-            5 => {
-                // An input sits in a row's `components`, or in a label's `component`.
-                let inputs = items(&data["components"])
-                    .flat_map(|row| items(&row["components"]).chain(row.get("component")));
-                let values = inputs.map(|input| (text(&input["custom_id"]), text(&input["value"])));
-                let values = values
-                    .filter(|(_, value)| !value.trim().is_empty())
-                    .collect();
-                Some(Incoming::Submit {
-                    form: text(&data["custom_id"]),
-                    values,
-                    submission: self.field("id"),
+                    focused: focused
+                        .map(|option| text(&option["name"]))
+                        .unwrap_or_default(),
                 })
             }
             _ => None,
         }
     }
 
+    fn submission(&self) -> Submission {
+        let mut values = Values::new();
+        for row in items(&self.0["data"]["components"]) {
+            // An input sits in a row's `components`, or in a label's `component`.
+            for input in items(&row["components"]).chain(row.get("component")) {
+                values.insert(text(&input["custom_id"]), text(&input["value"]));
+            }
+        }
+        Submission::new(self.field("id"), values)
+    }
+
     fn invocation(&self) -> Invocation {
-        let (subcommand, resolved) = (&self.0["data"]["options"][0], &self.0["data"]["resolved"]);
-        let argument = |option: &Value| {
-            let value = text(&option["value"]);
-            let value = match option["type"].as_u64() {
-                // The role that everyone has would open the team to all, from any channel.
-                Some(9) if self.0["guild_id"] == value => "@everyone".to_owned(),
-                Some(6 | 9) if resolved["users"][&value]["bot"] == true => "a bot".to_owned(),
-                Some(9) if resolved["roles"][&value].is_object() => format!("discord:role:{value}"),
-                Some(6 | 7 | 9) => format!("discord:{value}"),
-                _ => value,
-            };
-            (text(&option["name"]), value)
-        };
-        let users = resolved["users"].as_object().into_iter().flatten();
-        Invocation {
+        let subcommand = &self.0["data"]["options"][0];
+        let resolved = &self.0["data"]["resolved"];
+        let mut invocation = Invocation {
             name: text(&subcommand["name"]),
-            args: items(&subcommand["options"]).map(argument).collect(),
-            mentioned: users
-                .filter_map(|(id, user)| actor(user, &resolved["members"][id]))
-                .collect(),
-            leftover: None,
+            ..Invocation::default()
+        };
+        for option in items(&subcommand["options"]) {
+            invocation
+                .args
+                .insert(text(&option["name"]), self.argument(option));
+        }
+        for (id, user) in resolved["users"].as_object().into_iter().flatten() {
+            invocation
+                .mentioned
+                .extend(person(user, &resolved["members"][id]));
+        }
+        invocation
+    }
+
+    /// An option's value, with people, roles and channels written as in the API. Those that may not
+    /// be used are put in words, which no command accepts.
+    fn argument(&self, option: &Value) -> String {
+        let resolved = &self.0["data"]["resolved"];
+        let value = text(&option["value"]);
+        match option["type"].as_u64() {
+            // The role that everyone has would open the team to all, from any channel.
+            Some(MENTIONABLE) if self.0["guild_id"] == value => "@everyone".to_owned(),
+            Some(USER | MENTIONABLE) if resolved["users"][&value]["bot"] == true => {
+                "a bot".to_owned()
+            }
+            Some(MENTIONABLE) if resolved["roles"][&value].is_object() => {
+                format!("discord:role:{value}")
+            }
+            Some(USER | CHANNEL | MENTIONABLE) => format!("discord:{value}"),
+            _ => value,
         }
     }
 }

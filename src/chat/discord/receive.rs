@@ -18,7 +18,11 @@ use super::{
 use crate::{
     app::{App, Origin, Surface},
     card::{Card, notice},
-    chat::{self, Fault, HttpRefusal, Incoming, Reply},
+    chat::{
+        actions::{self, ThreadMessage},
+        fault::Fault,
+        incoming::{HttpRefusal, Incoming, Reply, Suggestion, unreadable},
+    },
     domain::{Platform, Timestamp},
 };
 
@@ -61,8 +65,8 @@ fn ephemeral(card: &Card) -> Value {
 /// After a deferral, every reply is a private message.
 fn late(reply: Reply, incoming: &Incoming) -> Card {
     match (reply, incoming) {
-        (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => {
-            notice::with_draft(why, values)
+        (Reply::Rejected { why, .. }, Incoming::Submit(_, submission)) => {
+            notice::with_draft(why, &submission.values)
         }
         (
             Reply::Stored { receipt: card, .. }
@@ -95,7 +99,7 @@ impl Discord {
             return Err(HttpRefusal::BadSignature);
         }
         let Ok(interaction) = serde_json::from_str(body).map(Interaction) else {
-            chat::unreadable(app, Platform::Discord, "a request is not JSON");
+            unreadable(app, Platform::Discord, "a request is not JSON");
             return Err(HttpRefusal::Unreadable);
         };
         if interaction.is_ping() {
@@ -122,7 +126,7 @@ impl Discord {
     /// Takes a person's message. A thread has the id of the message that it was started from.
     pub(super) async fn hear(self: Arc<Self>, app: App, message: Value) {
         let field = |name: &str| message[name].as_str().unwrap_or_default();
-        let Some(actor) = payload::actor(&message["author"], &message["member"]) else {
+        let Some(person) = payload::person(&message["author"], &message["member"]) else {
             return;
         };
         let own_mention = self
@@ -131,20 +135,17 @@ impl Discord {
             .map(|it| format!("<@{}>", it.id))
             .unwrap_or_default();
         let origin = Origin {
-            actor,
+            person,
             workspace: None,
             channels: Vec::new(),
             surface: Surface::Channel(None),
         };
-        chat::plan::heard(
-            &app,
-            self.as_ref(),
-            origin,
-            field("channel_id"),
-            field("id"),
-            &field("content").replace(&own_mention, ""),
-        )
-        .await;
+        let message = ThreadMessage {
+            thread: field("channel_id"),
+            id: field("id"),
+            text: field("content").replace(&own_mention, ""),
+        };
+        actions::heard(&app, self.as_ref(), origin, message).await;
     }
 
     /// Returns the first response once any change is stored, or none for a repeat.
@@ -156,7 +157,7 @@ impl Discord {
             return None;
         }
         let Some((origin, incoming)) = interaction.origin().zip(interaction.incoming()) else {
-            chat::unreadable(
+            unreadable(
                 app,
                 Platform::Discord,
                 "an interaction is of an unknown type, or names no person",
@@ -170,7 +171,9 @@ impl Discord {
         );
         let (discord, shared, acted) = (self.clone(), app.clone(), incoming.clone());
         let mut handling =
-            Box::pin(async move { chat::handle(&shared, discord.as_ref(), origin, &acted).await });
+            Box::pin(
+                async move { actions::handle(&shared, discord.as_ref(), origin, &acted).await },
+            );
         let Ok(reply) = tokio::time::timeout(DEFER_AFTER, &mut handling).await else {
             let response = match incoming {
                 Incoming::Suggest { .. } => {
@@ -192,16 +195,17 @@ impl Discord {
             }
             (Reply::AtHome, _) => return Some(json!({"type": DEFERRED_UPDATE})),
             // The form has closed, so what the person typed is handed back.
-            (Reply::Rejected { why, .. }, Incoming::Submit { values, .. }) => {
-                (MESSAGE, ephemeral(&notice::with_draft(why, values)))
-            }
+            (Reply::Rejected { why, .. }, Incoming::Submit(_, submission)) => (
+                MESSAGE,
+                ephemeral(&notice::with_draft(why, &submission.values)),
+            ),
             (Reply::Private(card) | Reply::Rejected { why: card, .. }, _) => {
                 (MESSAGE, ephemeral(&card))
             }
             (Reply::Replace(card), _) => (UPDATE, render::private(&card)),
             (Reply::Form(form), _) => (MODAL, render::modal(&form)),
             (Reply::Suggestions(offers), _) => {
-                let choice = |(label, value): &(String, String)| json!({"name": render::clip(label, render::SUGGESTION), "value": value});
+                let choice = |Suggestion { label, value }: &Suggestion| json!({"name": render::clip(label, render::SUGGESTION), "value": value});
                 (
                     SUGGESTIONS,
                     json!({"choices": offers.iter().map(choice).collect::<Vec<_>>()}),

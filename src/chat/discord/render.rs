@@ -12,10 +12,7 @@ use serenity::{
 
 use super::markup;
 use crate::{
-    card::{
-        self, Block, Budget, Button, Card, Form, Piece, Role, Span, Tone,
-        form::{Field, Input},
-    },
+    card::{self, Budget, Button, Card, Field, Form, Input, Piece, Role, Span, Tone},
     domain::{Platform, Principal, text},
 };
 
@@ -92,17 +89,16 @@ pub fn message(card: &Card, footer: Option<&str>) -> (Value, bool) {
         .iter()
         .map(|principal| markup::mention(principal))
         .collect();
-    let names_someone = |block: &Block| {
-        block.role == Role::SmallPrint
-            && block
-                .spans
-                .iter()
-                .any(|span| matches!(span, Span::Mention(..)))
-    };
     let people = card
         .blocks
         .iter()
-        .position(names_someone)
+        .position(|block| {
+            block.role == Role::SmallPrint
+                && block
+                    .spans
+                    .iter()
+                    .any(|span| matches!(span, Span::Mention(..)))
+        })
         .map(|index| &mut pieces[index]);
     let names_all = |text: &str| mentions.iter().all(|mention| text.contains(mention));
     match people.filter(|piece| {

@@ -19,7 +19,7 @@ use super::{
     pacing::{Pacer, Route},
 };
 use crate::{
-    chat::{Cause, Fault},
+    chat::fault::{Cause, Fault},
     clock::Clock,
     config::{self, Secret},
 };

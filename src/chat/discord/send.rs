@@ -19,7 +19,10 @@ use super::{
 use crate::{
     app::ChatContext,
     card::Card,
-    chat::{Chat, Fault, Place, Sent},
+    chat::{
+        fault::Fault,
+        outbound::{Chat, Place, Sent},
+    },
     domain::{Channel, Principal, Timestamp},
     wire::{Check, Team},
 };
@@ -38,7 +41,7 @@ struct Posted {
 
 /// Sixteen characters, as a nonce holds 25.
 fn nonce(place: Place<'_>) -> String {
-    let channel = place.thread.unwrap_or(&place.seat.channel.id);
+    let channel = place.thread.unwrap_or(&place.channel_ref.channel.id);
     hex::encode(&Sha256::digest(format!("{channel} {}", place.marker))[..8])
 }
 
@@ -140,7 +143,7 @@ impl Chat for Discord {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
         let (mut body, cut) = render::message(card, Some(&footer(place)));
         (body["nonce"], body["enforce_nonce"]) = (nonce(place).into(), true.into());
-        let channel = &place.seat.channel.id;
+        let channel = &place.channel_ref.channel.id;
         let posted = match (place.thread, &card.image) {
             (_, Some(image)) => {
                 body["attachments"] =
@@ -181,7 +184,7 @@ impl Chat for Discord {
         let (body, cut) = render::message(card, None);
         match self
             .edit_in(
-                place.thread.unwrap_or(&place.seat.channel.id),
+                place.thread.unwrap_or(&place.channel_ref.channel.id),
                 message,
                 &body,
             )
@@ -192,7 +195,8 @@ impl Chat for Discord {
                 code: UNKNOWN_CHANNEL,
                 ..
             }) if place.thread.is_some() => {
-                self.edit_in(&place.seat.channel.id, message, &body).await?
+                self.edit_in(&place.channel_ref.channel.id, message, &body)
+                    .await?
             }
             edited => edited?,
         };
@@ -204,7 +208,7 @@ impl Chat for Discord {
 
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
         let (channel, footer) = (
-            place.thread.unwrap_or(&place.seat.channel.id),
+            place.thread.unwrap_or(&place.channel_ref.channel.id),
             footer(place),
         );
         let id = |message: &Value| message["id"].as_str().and_then(|id| id.parse::<u64>().ok());
@@ -236,11 +240,19 @@ impl Chat for Discord {
         render::pages(card)
     }
 
-    async fn link(&self, Place { seat, thread, .. }: Place<'_>, message: &str) -> Option<String> {
-        let guild = self.guild_of(&seat.channel).await.ok()?;
+    async fn link(
+        &self,
+        Place {
+            channel_ref,
+            thread,
+            ..
+        }: Place<'_>,
+        message: &str,
+    ) -> Option<String> {
+        let guild = self.guild_of(&channel_ref.channel).await.ok()?;
         Some(format!(
             "https://discord.com/channels/{guild}/{}/{message}",
-            thread.unwrap_or(&seat.channel.id)
+            thread.unwrap_or(&channel_ref.channel.id)
         ))
     }
 
@@ -312,7 +324,7 @@ impl Chat for Discord {
     /// The bot serves strangers' servers too. From a team's channel, Discord offers only the channels of
     /// that server which the person can see.
     async fn may_claim(&self, context: &ChatContext, _: &Channel) -> Result<(), String> {
-        context.seat.as_ref().map(drop).ok_or_else(|| {
+        context.channel_ref.as_ref().map(drop).ok_or_else(|| {
             "do that from one of the team's channels, and name the channel".to_owned()
         })
     }

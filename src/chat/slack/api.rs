@@ -19,7 +19,7 @@ use url::Url;
 
 use super::{faults, groups::Groups};
 use crate::{
-    chat::{Cause, Fault},
+    chat::fault::{Cause, Fault},
     config::{self, Secret},
 };
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Slack, api::Workspace};
 use crate::{
-    chat::Fault,
+    chat::fault::Fault,
     domain::{ChannelRef, Owner, Platform},
     wire::{Check, Team},
 };
@@ -58,20 +58,20 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
         });
     }
     for team in teams {
-        let seats = team
+        let channel_refs = team
             .settings
             .channel_refs()
-            .filter(|seat| seat.channel.platform == Platform::Slack);
-        let seats: Vec<&ChannelRef> = seats
-            .filter(|seat| !signed_out.contains(&&seat.workspace))
+            .filter(|channel_ref| channel_ref.channel.platform == Platform::Slack);
+        let channel_refs: Vec<&ChannelRef> = channel_refs
+            .filter(|channel_ref| !signed_out.contains(&&channel_ref.workspace))
             .collect();
-        for seat in &seats {
+        for channel_ref in &channel_refs {
             checks.push(Fault::check(
-                format!("team {}, {}", team.name, seat.channel),
-                membership(slack, seat).await,
+                format!("team {}, {}", team.name, channel_ref.channel),
+                membership(slack, channel_ref).await,
             ));
         }
-        let Some(workspace) = seats
+        let Some(workspace) = channel_refs
             .first()
             .and_then(|home| slack.workspace(home.workspace.as_deref()).ok())
         else {
@@ -127,12 +127,12 @@ async fn scopes(workspace: &Workspace) -> Result<String, String> {
     ))
 }
 
-async fn membership(slack: &Slack, seat: &ChannelRef) -> Result<String, Fault> {
+async fn membership(slack: &Slack, channel_ref: &ChannelRef) -> Result<String, Fault> {
     let info: Value = slack
-        .workspace(seat.workspace.as_deref())?
+        .workspace(channel_ref.workspace.as_deref())?
         .get(
             "conversations.info",
-            vec![("channel", Some(&seat.channel.id))],
+            vec![("channel", Some(&channel_ref.channel.id))],
         )
         .await?;
     let channel = &info["channel"];
@@ -144,6 +144,6 @@ async fn membership(slack: &Slack, seat: &ChannelRef) -> Result<String, Fault> {
     }
     Ok(format!(
         "the bot is in #{}",
-        channel["name"].as_str().unwrap_or(&seat.channel.id)
+        channel["name"].as_str().unwrap_or(&channel_ref.channel.id)
     ))
 }

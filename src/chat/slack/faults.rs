@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use slack_morphism::errors::SlackClientError;
 
-use crate::chat::{Cause, Fault};
+use crate::chat::fault::{Cause, Fault};
 
 /// For a throttle that names no wait.
 const DEFAULT_WAIT: Duration = Duration::from_secs(1);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::api::Workspace;
-use crate::chat::Fault;
+use crate::chat::fault::Fault;
 
 /// For reading, and while Slack throttles, a list this recent is used.
 const OLDEST_LIST: Duration = Duration::from_secs(60);

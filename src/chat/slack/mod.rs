@@ -15,7 +15,7 @@ mod socket;
 
 use std::sync::Arc;
 
-use super::{Cause, Fault};
+use crate::chat::fault::{Cause, Fault};
 use crate::{app::App, config};
 use api::Workspace;
 

@@ -9,7 +9,11 @@ use serde_json::Value;
 use super::markup;
 use crate::{
     app::Surface,
-    chat::{Incoming, grammar},
+    card::Values,
+    chat::{
+        grammar,
+        incoming::{Incoming, Submission},
+    },
 };
 
 /// An interaction, a slash command or an event callback.
@@ -139,47 +143,32 @@ impl Payload {
 
     /// What the person did, if it is something that we act on.
     pub fn incoming(&self) -> Option<Incoming> {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match self.kind.as_deref() {
-            Some("block_actions") => Some(Incoming::Press {
-                button: text(&self.actions[0]["value"]),
-            }),
+            Some("block_actions") => Some(Incoming::press(text(&self.actions[0]["value"]))),
             Some("view_submission") => {
-                let blocks = self.view["state"]["values"]
-                    .as_object()
-                    .into_iter()
-                    .flatten();
-                let entered =
-                    |name: &str, block: &Value| match block[name]["selected_options"].as_array() {
-                        Some(picks) => picks
-                            .iter()
-                            .map(|pick| text(&pick["value"]))
-                            .collect::<Vec<_>>()
-                            .join(","),
-                        None => text(
-                            block[name]["selected_option"]
-                                .get("value")
-                                .unwrap_or(&block[name]["value"]),
-                        ),
-                    };
-                let values = blocks
-                    .map(|(name, block)| (name.clone(), entered(name, block)))
-                    .filter(|(_, value)| !value.trim().is_empty());
-                let submission = self
-                    .trigger_id
-                    .clone()
-                    .unwrap_or_else(|| text(&self.view["id"]));
-                Some(Incoming::Submit {
-                    form: text(&self.view["callback_id"]),
-                    values: values.collect(),
-                    submission,
-                })
+                let form = text(&self.view["callback_id"]);
+                Some(Incoming::submit(form, self.submission()))
             }
-            None if self.command.is_some() => Some(Incoming::Command(grammar::parse(
-                &markup::read(self.text.as_deref().unwrap_or_default()),
-            ))),
+            None if self.command.is_some() => {
+                let typed = markup::read(self.text.as_deref().unwrap_or_default());
+                Some(Incoming::Command(grammar::parse(&typed)))
+            }
             _ => None,
         }
+    }
+
+    fn submission(&self) -> Submission {
+        let mut values = Values::new();
+        // A block and the input in it both have the field's name.
+        for (name, block) in self.view["state"]["values"]
+            .as_object()
+            .into_iter()
+            .flatten()
+        {
+            values.insert(name.clone(), entered(&block[name]));
+        }
+        let id = self.trigger_id.as_deref().unwrap_or(text(&self.view["id"]));
+        Submission::new(id.to_owned(), values)
     }
 
     /// The input of a submitted form on which to show an error: the one named, or else its first.
@@ -226,4 +215,18 @@ impl Payload {
         };
         Some((event["channel"].as_str()?, message.as_str()?))
     }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// What was typed or picked in an input. Several picks are joined by commas.
+fn entered(input: &Value) -> String {
+    if let Some(picks) = input["selected_options"].as_array() {
+        let picks: Vec<&str> = picks.iter().map(|pick| text(&pick["value"])).collect();
+        return picks.join(",");
+    }
+    let picked = input["selected_option"].get("value");
+    text(picked.unwrap_or(&input["value"])).to_owned()
 }

@@ -8,16 +8,15 @@ use super::{Slack, api::Workspace, payload::Payload, reply::Recipient};
 use crate::{
     app::{App, Origin},
     card::{View, notice},
-    chat::{self, HttpRefusal, Reply},
+    chat::{
+        actions::{self, ThreadMessage},
+        incoming::{HttpRefusal, Reply, unreadable},
+    },
     domain::{Channel, ChannelRef, Person, Platform, Principal},
 };
 
 /// Leaves time to acknowledge within three seconds.
 const IDENTIFY_LIMIT: Duration = Duration::from_secs(2);
-
-fn unreadable(app: &App, what: &str) {
-    chat::unreadable(app, Platform::Slack, what);
-}
 
 impl Slack {
     /// Takes a request to `/slack/events`, and returns the body of the acknowledgement.
@@ -50,7 +49,11 @@ impl Slack {
             }
         };
         let Some(payload) = payload else {
-            unreadable(app, "a request is neither JSON nor a form that we know");
+            unreadable(
+                app,
+                Platform::Slack,
+                "a request is neither JSON nor a form that we know",
+            );
             return Err(HttpRefusal::Unreadable);
         };
         Ok(self.receive(app, &senders, payload).await)
@@ -84,6 +87,7 @@ impl Slack {
         let Some(incoming) = payload.incoming() else {
             unreadable(
                 app,
+                Platform::Slack,
                 &format!(
                     "a payload of the type {:?} is not one that we handle",
                     payload.kind
@@ -97,10 +101,14 @@ impl Slack {
                 Reply::Private(notice::unknown_workspace())
             }
             (None, _) | (_, None) => {
-                unreadable(app, "an interaction names no workspace or no person");
+                unreadable(
+                    app,
+                    Platform::Slack,
+                    "an interaction names no workspace or no person",
+                );
                 Reply::Private(notice::unknown_button())
             }
-            (_, Some(origin)) => chat::handle(app, self.as_ref(), origin, &incoming).await,
+            (_, Some(origin)) => actions::handle(app, self.as_ref(), origin, &incoming).await,
         };
         recipient.answer(&incoming, reply)
     }
@@ -132,7 +140,7 @@ impl Slack {
     async fn on_event(self: &Arc<Self>, app: &App, index: usize, payload: &Payload) {
         if let Some((channel, message)) = payload.deletion() {
             if let Err(error) = app
-                .message_deleted(&self.workspaces[index].seat(channel), message)
+                .message_deleted(&self.workspaces[index].channel_ref(channel), message)
                 .await
             {
                 tracing::error!(%error, "could not note a deleted message");
@@ -142,10 +150,20 @@ impl Slack {
             .zip(self.workspaces[index].origin(payload))
         {
             let origin = Origin {
-                channels: vec![self.workspaces[index].seat(channel).channel],
+                channels: vec![self.workspaces[index].channel_ref(channel).channel],
                 ..origin
             };
-            chat::plan::heard(app, self.as_ref(), origin, thread, message, &text).await;
+            actions::heard(
+                app,
+                self.as_ref(),
+                origin,
+                ThreadMessage {
+                    thread,
+                    id: message,
+                    text,
+                },
+            )
+            .await;
         } else if payload.event["type"] == "app_home_opened" && payload.event["tab"] == "home" {
             if let Some(origin) = self.workspaces[index].origin(payload) {
                 app.show_home(&origin, View::Pending { page: 0 }, None);
@@ -163,7 +181,7 @@ impl Slack {
 }
 
 impl Workspace {
-    fn seat(&self, channel: &str) -> ChannelRef {
+    fn channel_ref(&self, channel: &str) -> ChannelRef {
         ChannelRef {
             channel: Channel {
                 platform: Platform::Slack,
@@ -179,7 +197,7 @@ impl Workspace {
             None => payload.installation().contains(&team),
         };
         let id = Principal::person(Platform::Slack, payload.user()?);
-        let actor = Person {
+        let person = Person {
             id,
             name: payload.user_name().map(str::to_owned),
             groups: Vec::new(),
@@ -187,11 +205,11 @@ impl Workspace {
         };
         let channels = payload
             .channel()
-            .map(|id| self.seat(id).channel)
+            .map(|id| self.channel_ref(id).channel)
             .into_iter()
             .collect();
         Some(Origin {
-            actor,
+            person,
             workspace: self.name.clone(),
             channels,
             surface: payload.surface(),

@@ -7,10 +7,7 @@ use super::{
     markup,
 };
 use crate::{
-    card::{
-        self, Budget, Button, Card, Form, Piece, Role, Span,
-        form::{Field, Input},
-    },
+    card::{self, Budget, Button, Card, Field, Form, Input, Piece, Role, Span},
     domain::{Platform, text},
 };
 

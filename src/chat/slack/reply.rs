@@ -8,7 +8,10 @@ use super::{Slack, api::Done, payload::Payload, render};
 use crate::{
     app::App,
     card::{Card, Form, notice},
-    chat::{Fault, Incoming, Reply},
+    chat::{
+        fault::Fault,
+        incoming::{Incoming, Reply},
+    },
 };
 
 const PRIVATE_ATTEMPTS: u32 = 4;

@@ -10,7 +10,10 @@ use super::{Slack, api::Done, blocks::Message, doctor, render};
 use crate::{
     app::ChatContext,
     card::{Card, Image},
-    chat::{Cause, Chat, Fault, Place, Sent},
+    chat::{
+        fault::{Cause, Fault},
+        outbound::{Chat, Place, Sent},
+    },
     domain::{Channel, Principal, Timestamp},
     wire::{Check, Team},
 };
@@ -53,7 +56,7 @@ impl Slack {
             upload_url: url::Url,
             file_id: String,
         }
-        let workspace = self.workspace(place.seat.workspace.as_deref())?;
+        let workspace = self.workspace(place.channel_ref.workspace.as_deref())?;
         let (name, length) = (file_name(place), image.png.len().to_string());
         let query = vec![
             ("filename", Some(name.as_str())),
@@ -71,7 +74,7 @@ impl Slack {
             });
         }
         workspace.upload(upload_url, &image.png).await?;
-        let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": place.seat.channel.id});
+        let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": place.channel_ref.channel.id});
         workspace
             .post::<Done>("files.completeUploadExternal", &body)
             .await?;
@@ -88,15 +91,14 @@ impl Chat for Slack {
         if let Some(image) = &card.image {
             return Box::pin(self.share(place, &card.summary, image)).await;
         }
-        let mut arguments =
-            json!({"channel": place.seat.channel.id, "unfurl_links": false, "unfurl_media": false});
+        let mut arguments = json!({"channel": place.channel_ref.channel.id, "unfurl_links": false, "unfurl_media": false});
         if let Some(thread) = place.thread {
             arguments["thread_ts"] = thread.into();
         }
         let (message, cut) = drawn(place, card);
         let body = message.with(arguments);
         let posted: Posted = self
-            .workspace(place.seat.workspace.as_deref())?
+            .workspace(place.channel_ref.workspace.as_deref())?
             .post("chat.postMessage", &body)
             .await?;
         Ok(Sent {
@@ -107,8 +109,8 @@ impl Chat for Slack {
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (drawn, cut) = drawn(place, card);
-        let body = drawn.with(json!({"channel": place.seat.channel.id, "ts": message}));
-        self.workspace(place.seat.workspace.as_deref())?
+        let body = drawn.with(json!({"channel": place.channel_ref.channel.id, "ts": message}));
+        self.workspace(place.channel_ref.workspace.as_deref())?
             .post::<Done>("chat.update", &body)
             .await?;
         Ok(Sent {
@@ -137,14 +139,14 @@ impl Chat for Slack {
         let mut cursor: Option<String> = None;
         loop {
             let query = vec![
-                ("channel", Some(place.seat.channel.id.as_str())),
+                ("channel", Some(place.channel_ref.channel.id.as_str())),
                 ("ts", place.thread),
                 ("oldest", Some(oldest.as_str())),
                 ("limit", Some("200")),
                 ("cursor", cursor.as_deref()),
             ];
             let page: History = self
-                .workspace(place.seat.workspace.as_deref())?
+                .workspace(place.channel_ref.workspace.as_deref())?
                 .get(method, query)
                 .await?;
             if let Some(message) = page.messages.iter().find(is_ours) {
@@ -164,20 +166,28 @@ impl Chat for Slack {
         render::pages(card)
     }
 
-    async fn link(&self, Place { seat, thread, .. }: Place<'_>, message: &str) -> Option<String> {
+    async fn link(
+        &self,
+        Place {
+            channel_ref,
+            thread,
+            ..
+        }: Place<'_>,
+        message: &str,
+    ) -> Option<String> {
         let known = self
-            .workspace(seat.workspace.as_deref())
+            .workspace(channel_ref.workspace.as_deref())
             .ok()?
             .identity
             .get()
             .and_then(|it| it.url.as_deref());
         let site = known.unwrap_or("https://slack.com").trim_end_matches('/');
         let query = thread
-            .map(|thread| format!("?thread_ts={thread}&cid={}", seat.channel.id))
+            .map(|thread| format!("?thread_ts={thread}&cid={}", channel_ref.channel.id))
             .unwrap_or_default();
         Some(format!(
             "{site}/archives/{}/p{}{query}",
-            seat.channel.id,
+            channel_ref.channel.id,
             message.replace('.', "")
         ))
     }
@@ -227,7 +237,7 @@ impl Chat for Slack {
         };
         match tokio::time::timeout(MEMBERS_LIMIT, members).await {
             Ok(Ok(listed))
-                if listed["members"].as_array().is_some_and(|all| all.contains(&json!(context.actor().id.id))) =>
+                if listed["members"].as_array().is_some_and(|all| all.contains(&json!(context.person().id.id))) =>
             {
                 Ok(())
             }

@@ -28,7 +28,10 @@ use super::{
 };
 use crate::{
     app::App,
-    chat::{Cause, Fault, unreadable},
+    chat::{
+        fault::{Cause, Fault},
+        incoming::unreadable,
+    },
     config::Secret,
     domain::Platform,
 };

@@ -1,0 +1,250 @@
+//! A button's id as text. Buttons stay in chat for years, so every form here must stay readable.
+
+use std::{fmt, str::FromStr};
+
+use super::id::{Action, ButtonId, Location, Step, Target, View};
+use crate::domain::Scope;
+
+/// How `Location::Digest` is written, in the place of a page. No list has so many pages.
+const DIGEST_AS_PAGE: u32 = u16::MAX as u32;
+
+const ACTION_NAMES: [(Action, &str); 11] = [
+    (Action::Custom, "custom"),
+    (Action::Discuss, "discuss"),
+    (Action::JustDecide, "defaults"),
+    (Action::Overrule, "overrule"),
+    (Action::All, "all"),
+    (Action::Approve, "approve"),
+    (Action::RequestChanges, "changes"),
+    (Action::EditDirectly, "edit"),
+    (Action::Done, "done"),
+    (Action::Reject, "reject"),
+    (Action::Revoke, "revoke"),
+];
+
+impl fmt::Display for ButtonId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Act {
+                target,
+                action,
+                location,
+            } => {
+                let page = match location {
+                    Location::Page(page) => *page,
+                    Location::Digest => DIGEST_AS_PAGE,
+                };
+                write_targeted(f, target, &action_name(*action), page)
+            }
+            Self::Go(View::Decision { target, page }) => write_targeted(f, target, "open", *page),
+            Self::Go(View::Pending { page }) => write!(f, "pending:{page}"),
+            Self::Go(View::Log { words, page }) => write!(f, "log:{page}:{words}"),
+            Self::Go(View::Digest { tag, section, page }) => {
+                write!(f, "digest:{tag}:{section}:{page}")
+            }
+            Self::Go(View::Learnings { page }) => write!(f, "learnings:{page}"),
+            Self::Batch { first, step } => {
+                write!(f, "batch:{}:{}:", first.id, first.tag)?;
+                write_step(f, step)
+            }
+            Self::Ask { team } => write!(f, "ask:{team}"),
+            Self::Accept { tag, seen } => {
+                write!(f, "accept:{tag}:{}", seen.as_deref().unwrap_or_default())
+            }
+            Self::Rule { target, scope } => {
+                let verb = format!("rule-{}", scope.map_or("", Scope::as_str));
+                write_targeted(f, target, &verb, 0)
+            }
+            Self::Schedule { team } => write!(f, "schedule:{team}"),
+            Self::Plan { id, tag, step } => write!(f, "plan:{id}:{tag}:{step}"),
+            Self::Learn { team } => write!(f, "learn:{team}"),
+            Self::Judge { team, id, is_right } => write!(f, "judge:{team}:{id}:{is_right}"),
+        }
+    }
+}
+
+fn action_name(action: Action) -> String {
+    if let Action::Pick(number) = action {
+        return number.to_string();
+    }
+    let named = ACTION_NAMES.iter().find(|(named, _)| *named == action);
+    let (_, name) = named.expect("every other action has a name");
+    (*name).to_owned()
+}
+
+fn write_targeted(f: &mut fmt::Formatter, target: &Target, verb: &str, page: u32) -> fmt::Result {
+    let Target { id, round, tag } = target;
+    write!(f, "{id}:{round}:{tag}:{verb}")?;
+    if page > 0 {
+        write!(f, ":{page}")?;
+    }
+    Ok(())
+}
+
+fn write_step(f: &mut fmt::Formatter, step: &Step) -> fmt::Result {
+    match step {
+        Step::Show(None) => f.write_str("next"),
+        Step::Show(Some(index)) => write!(f, "show:{index}"),
+        Step::Pick {
+            index,
+            round,
+            number,
+        } => write!(f, "pick:{index}:{round}:{number}"),
+        Step::Type => f.write_str("type"),
+        Step::Confirm(combination) => write!(f, "confirm:{combination}"),
+    }
+}
+
+impl FromStr for ButtonId {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let parts: Vec<&str> = text.split(':').collect();
+        read(&parts).ok_or(())
+    }
+}
+
+fn read(parts: &[&str]) -> Option<ButtonId> {
+    let id = match *parts {
+        ["pending", page] => ButtonId::Go(View::Pending { page: small(page)? }),
+        ["log", page, ref words @ ..] => ButtonId::Go(View::Log {
+            words: words.join(":"),
+            page: small(page)?,
+        }),
+        ["digest", tag, section, page] => ButtonId::Go(View::Digest {
+            tag: tag.to_owned(),
+            section: section.parse().ok()?,
+            page: small(page)?,
+        }),
+        ["learnings", page] => ButtonId::Go(View::Learnings { page: small(page)? }),
+        ["batch", id, tag, ref step @ ..] => ButtonId::Batch {
+            first: Target {
+                id: id.parse().ok()?,
+                round: 1,
+                tag: tag.to_owned(),
+            },
+            step: read_step(step)?,
+        },
+        ["ask", team] => ButtonId::Ask { team: team.into() },
+        ["accept", tag, seen] => ButtonId::Accept {
+            tag: tag.to_owned(),
+            seen: (!seen.is_empty()).then(|| seen.to_owned()),
+        },
+        ["schedule", team] => ButtonId::Schedule { team: team.into() },
+        ["plan", id, tag, ref step @ ..] => ButtonId::Plan {
+            id: id.parse().ok()?,
+            tag: tag.to_owned(),
+            step: step.join(":").parse().ok()?,
+        },
+        ["learn", team] => ButtonId::Learn { team: team.into() },
+        ["judge", team, id, is_right] => ButtonId::Judge {
+            team: team.to_owned(),
+            id: id.parse().ok()?,
+            is_right: is_right.parse().ok()?,
+        },
+        [id, round, tag, verb, ref rest @ ..] => {
+            let target = Target {
+                id: id.parse().ok()?,
+                round: round.parse().ok()?,
+                tag: tag.to_owned(),
+            };
+            read_targeted(target, verb, small(rest.first().unwrap_or(&"0"))?)?
+        }
+        _ => return None,
+    };
+    Some(id)
+}
+
+fn read_targeted(target: Target, verb: &str, page: u32) -> Option<ButtonId> {
+    if verb == "open" {
+        return Some(ButtonId::Go(View::Decision { target, page }));
+    }
+    if let Some(scope) = verb.strip_prefix("rule-") {
+        let scope = scope.parse().ok();
+        return Some(ButtonId::Rule { target, scope });
+    }
+    let action = match ACTION_NAMES.iter().find(|(_, name)| *name == verb) {
+        Some((action, _)) => *action,
+        None => Action::Pick(verb.parse().ok()?),
+    };
+    let location = match page {
+        DIGEST_AS_PAGE => Location::Digest,
+        page => Location::Page(page),
+    };
+    Some(ButtonId::Act {
+        target,
+        action,
+        location,
+    })
+}
+
+fn read_step(parts: &[&str]) -> Option<Step> {
+    match *parts {
+        ["next"] => Some(Step::Show(None)),
+        ["show", index] => Some(Step::Show(Some(small(index)?))),
+        ["pick", index, round, number] => Some(Step::Pick {
+            index: small(index)?,
+            round: small(round)?,
+            number: small(number)?,
+        }),
+        ["type"] => Some(Step::Type),
+        ["confirm", combination] => Some(Step::Confirm(combination.to_owned())),
+        _ => None,
+    }
+}
+
+/// Reads a number of at most 16 bits, so that arithmetic on it cannot overflow.
+fn small<T: From<u16>>(text: &str) -> Option<T> {
+    text.parse::<u16>().ok().map(T::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn released_ids_are_read_and_written_unchanged() {
+        let released = [
+            "D-12:1:tag:2",
+            "D-12:3:tag:custom:4",
+            "D-12:1:tag:overrule:65535",
+            "D-12:1:tag:approve",
+            "D-12:1:tag:open:1",
+            "D-12:1:tag:rule-",
+            "D-12:1:tag:rule-team",
+            "pending:0",
+            "log:2:a:b",
+            "digest:tag:decided:1",
+            "learnings:3",
+            "batch:D-4:tag:next",
+            "batch:D-4:tag:show:1",
+            "batch:D-4:tag:pick:0:1:2",
+            "batch:D-4:tag:type",
+            "batch:D-4:tag:confirm:abc",
+            "ask:web",
+            "accept:tag:",
+            "accept:tag:abc",
+            "schedule:web",
+            "plan:P-1:tag:summary",
+            "plan:P-1:tag:model:0:aa:bb",
+            "plan:P-1:tag:confirm:3:now",
+            "learn:web",
+            "judge:web:L-2:true",
+        ];
+        for text in released {
+            assert_eq!(text.parse::<ButtonId>().expect(text).to_string(), text);
+        }
+    }
+
+    #[test]
+    fn a_button_on_a_digest_says_so() {
+        let location = |text: &str| match text.parse() {
+            Ok(ButtonId::Act { location, .. }) => Some(location),
+            _ => None,
+        };
+        assert_eq!(location("D-1:1:tag:2"), Some(Location::CARD));
+        assert_eq!(location("D-1:1:tag:2:7"), Some(Location::Page(7)));
+        assert_eq!(location("D-1:1:tag:2:65535"), Some(Location::Digest));
+        assert_eq!(location("D-1:1:tag:2:65536"), None);
+    }
+}

@@ -1,0 +1,213 @@
+//! A batch: its message, and the private pages on which a person picks and confirms.
+
+use super::{
+    controls,
+    message::Tally,
+    people::{owners, settler, to_ping},
+    request,
+    small_print::{key_reach, silence},
+};
+use crate::{
+    card::{
+        buttons::{ButtonId, Step, Target},
+        layout::{Block, Button, Card, Field, Form, Input, Tone, bold, plain},
+    },
+    domain::{BatchId, Decision, Owner, batch::combination, limits, text},
+};
+
+const QUESTION_IN_REVIEW: usize = 120;
+const LABEL_IN_REVIEW: usize = 100;
+
+fn name(members: &[Decision]) -> BatchId {
+    BatchId(members[0].id())
+}
+
+fn button_id(members: &[Decision], step: Step) -> ButtonId {
+    ButtonId::Batch {
+        first: Target::of(&members[0]),
+        step,
+    }
+}
+
+fn button(members: &[Decision], label: &str, step: Step) -> Button {
+    Button::new(label, button_id(members, step))
+}
+
+/// The members that are open, each with its index among all.
+fn open_members(members: &[Decision]) -> impl DoubleEndedIterator<Item = (usize, &Decision)> {
+    members
+        .iter()
+        .enumerate()
+        .filter(|(_, member)| member.is_open())
+}
+
+/// A member's question, with its options. Only choices are batched, so nobody has approved.
+fn question_blocks(member: &Decision) -> Vec<Block> {
+    let mut blocks = request::blocks(member, 0);
+    blocks.extend(request::why_now(member));
+    blocks
+}
+
+fn settled_member(member: &Decision) -> Block {
+    let lead = format!("{} {} → ", member.id(), member.request().question);
+    let Some(resolution) = member.resolution() else {
+        return Block::body([plain(format!("🚫 {lead}{}", member.state()))]);
+    };
+    let mut spans = vec![
+        plain(format!("✅ {lead}")),
+        bold(resolution.brief()),
+        plain(", "),
+    ];
+    spans.extend(settler(resolution));
+    Block::body(spans)
+}
+
+/// All of an open member in a single block, since a message holds only so many blocks.
+fn open_member(member: &Decision) -> Block {
+    let mut spans = vec![plain(format!("{} ", member.id()))];
+    for block in question_blocks(member) {
+        spans.extend(block.spans);
+        spans.push(plain("\n"));
+    }
+    spans.extend(silence(member));
+    if let Some(reach) = key_reach(member.request()) {
+        spans.push(plain(format!(" Your answer is {reach}.")));
+    }
+    Block::body(spans)
+}
+
+pub fn card(members: &[Decision], asked: &[Owner]) -> Card {
+    let name = name(members);
+    let tally = Tally::of(members);
+    let is_open = tally.waiting > 0;
+    let summary = format!(
+        "{name}: {} of {} questions open",
+        tally.waiting,
+        members.len()
+    );
+    let mut blocks = vec![Block::title([plain("🗂️ "), bold(&summary)])];
+    for member in members {
+        if member.is_open() {
+            blocks.push(open_member(member));
+        } else {
+            blocks.push(settled_member(member));
+        }
+    }
+    let mut footer = vec![plain(format!("{name} · "))];
+    if is_open {
+        blocks.push(Block::controls(vec![
+            button(members, "Choose…", Step::Show(None)).highlighted(),
+            button(members, "Type answers…", Step::Type),
+        ]));
+        footer.push(plain("for "));
+        footer.extend(owners(asked));
+    } else {
+        footer.push(plain(format!(
+            "{} of {} answers picked up",
+            tally.picked_up, tally.answered
+        )));
+    }
+    blocks.push(Block::small_print(footer));
+    Card {
+        ping: to_ping(asked),
+        has_thread: true,
+        tone: if is_open { Tone::Waiting } else { Tone::Done },
+        ..Card::new(summary, blocks)
+    }
+}
+
+/// The member at `wanted`; or else the first that the person has not picked for; or else the whole combination.
+pub fn picker(members: &[Decision], person: &str, wanted: Option<usize>) -> Card {
+    let shown = open_members(members)
+        .find(|(index, _)| Some(*index) == wanted)
+        .or_else(|| open_members(members).find(|(_, member)| member.pick_of(person).is_none()));
+    match shown {
+        Some((index, _)) => member_page(members, index),
+        None => review_page(members, person),
+    }
+}
+
+fn member_page(members: &[Decision], index: usize) -> Card {
+    let member = &members[index];
+    let summary = format!(
+        "{}, question {} of {}. Nothing counts until you confirm.",
+        name(members),
+        index + 1,
+        members.len()
+    );
+    let mut blocks = vec![Block::small_print([plain(&summary)])];
+    blocks.extend(question_blocks(member));
+
+    let round = member.round();
+    let mut buttons = controls::options(member, |number| {
+        button_id(
+            members,
+            Step::Pick {
+                index,
+                round,
+                number,
+            },
+        )
+    });
+    if let Some((previous, _)) = open_members(members).rfind(|(other, _)| *other < index) {
+        buttons.push(button(members, "‹ Back", Step::Show(Some(previous))));
+    }
+    blocks.push(Block::controls(buttons));
+    if let Some(reach) = key_reach(member.request()) {
+        blocks.push(Block::small_print([plain(format!(
+            "Your answer is {reach}."
+        ))]));
+    }
+    Card::new(summary, blocks)
+}
+
+/// All of the person's picks, with the button that confirms them.
+fn review_page(members: &[Decision], person: &str) -> Card {
+    let mut blocks = Vec::new();
+    for member in members {
+        blocks.push(picked_member(member, person).unwrap_or_else(|| settled_member(member)));
+    }
+    let Some(combination) = combination(members, person) else {
+        return Card::titled(format!("{} is settled", name(members)), blocks);
+    };
+    let mut buttons = vec![button(members, "Confirm", Step::Confirm(combination)).highlighted()];
+    for (index, member) in open_members(members) {
+        let label = format!("Change {}", member.id());
+        buttons.push(button(members, &label, Step::Show(Some(index))));
+    }
+    blocks.push(Block::controls(buttons));
+    Card::titled(format!("{} is ready to confirm", name(members)), blocks)
+}
+
+fn picked_member(member: &Decision, person: &str) -> Option<Block> {
+    let (number, option) = member.pick_of(person)?;
+    let question = text::shorten(
+        &text::one_line(&member.request().question),
+        QUESTION_IN_REVIEW,
+    );
+    let label = text::shorten(&option.label, LABEL_IN_REVIEW);
+    let mut spans = vec![
+        plain(format!("{} {question} → ", member.id())),
+        bold(format!("{number}. {label}")),
+    ];
+    // Someone who types their answers comes straight to this page.
+    if let Some(reach) = key_reach(member.request()) {
+        spans.push(plain(format!(" · {reach}")));
+    }
+    Some(Block::body(spans))
+}
+
+/// For typing all the answers at once.
+pub fn form(members: &[Decision]) -> Form {
+    let open: Vec<String> = open_members(members)
+        .map(|(_, member)| member.id().to_string())
+        .collect();
+    let label = "A number for each, such as 1, 3, 2";
+    let answers = Field::required("answers", label, Input::line(limits::ANSWER));
+    Form {
+        id: button_id(members, Step::Type),
+        title: format!("Answer {}", name(members)),
+        intro: Some(format!("In this order: {}", open.join(", "))),
+        fields: vec![answers.with_hint("You confirm next.")],
+    }
+}

@@ -1,0 +1,105 @@
+//! The buttons that act on a decision.
+
+use crate::{
+    card::{
+        buttons::{Action, ButtonId, Location},
+        layout::Button,
+    },
+    domain::{ChoiceOption, Decision, text},
+};
+
+/// Phones clip longer labels, and the whole option is in the body.
+const BUTTON_LABEL: usize = 24;
+/// With more options than this, the buttons carry only their numbers.
+const LABELLED_BUTTONS: usize = 8;
+
+fn button(decision: &Decision, label: &str, action: Action, location: Location) -> Button {
+    Button::new(label, ButtonId::act(decision, action, location))
+}
+
+/// The buttons that answer. A choice has one for each option that can be chosen, and then Custom.
+pub fn answers(decision: &Decision, location: Location) -> Vec<Button> {
+    if decision.is_approval() {
+        return votes(decision, location);
+    }
+    let mut buttons = options(decision, |number| {
+        ButtonId::act(decision, Action::Pick(number), location)
+    });
+    let mut custom = button(decision, "Custom…", Action::Custom, location);
+    custom.primary = buttons.is_empty();
+    buttons.push(custom);
+    buttons
+}
+
+/// One button for each option that can be chosen. `id` gives the id for an option's number.
+pub fn options(decision: &Decision, id: impl Fn(usize) -> ButtonId) -> Vec<Button> {
+    let request = decision.request();
+    let starred = request.star().map(|(number, _)| number);
+    let mut buttons = Vec::new();
+    for (number, option) in request.offered() {
+        let label = option_label(decision, number, option);
+        if starred == Some(number) {
+            buttons.push(Button::new(format!("★ {label}"), id(number)).highlighted());
+        } else {
+            buttons.push(Button::new(label, id(number)));
+        }
+    }
+    buttons
+}
+
+fn option_label(decision: &Decision, number: usize, option: &ChoiceOption) -> String {
+    if decision.has_failed(&option.id) {
+        format!("{number}. Retry")
+    } else if decision.is_review() && number == 1 {
+        format!("{number}. Accept recommendation")
+    } else if decision.request().options.len() <= LABELLED_BUTTONS {
+        format!("{number}. {}", text::shorten(&option.label, BUTTON_LABEL))
+    } else {
+        number.to_string()
+    }
+}
+
+fn votes(decision: &Decision, location: Location) -> Vec<Button> {
+    let vote = |label, action| button(decision, label, action, location);
+    if decision.editor().is_some() {
+        return vec![
+            vote("Done", Action::Done).highlighted(),
+            vote("Reject", Action::Reject),
+        ];
+    }
+    vec![
+        vote("Approve", Action::Approve).highlighted(),
+        vote("Request changes", Action::RequestChanges),
+        vote("Edit directly", Action::EditDirectly),
+        vote("Reject", Action::Reject),
+    ]
+}
+
+/// The buttons that follow the answers.
+pub fn others(decision: &Decision, location: Location) -> Vec<Button> {
+    let request = decision.request();
+    let mut buttons = Vec::new();
+    let mut offer = |label, action| buttons.push(button(decision, label, action, location));
+    if decision.is_open() && request.multiple {
+        offer("All", Action::All);
+    }
+    if decision.is_open() && decision.asker().is_pipeline() {
+        offer("Discuss", Action::Discuss);
+        if request.run.is_some() && decision.default_option().is_some() {
+            offer("Just decide", Action::JustDecide);
+        }
+    }
+    if is_revocable(decision) {
+        offer("Revoke", Action::Revoke);
+    }
+    if decision.resolution().is_some() && !decision.is_approval() {
+        offer("Overrule…", Action::Overrule);
+    }
+    buttons
+}
+
+/// Whether someone has approved, and no pipeline has acted on that yet.
+pub fn is_revocable(decision: &Decision) -> bool {
+    let awaits_pickup = decision.approved() == Some(true) && decision.picked_up_at().is_none();
+    !decision.approvers().is_empty() && (decision.is_open() || awaits_pickup)
+}

@@ -1,0 +1,88 @@
+//! The headings and labels of a request's parts, which cards and the terminal share.
+
+use crate::domain::{Category, Confidence, Habit, Recommendation, Request, text};
+
+const ANSWER_IN_A_HABIT: usize = 80;
+
+impl Category {
+    /// Its emoji and its name.
+    pub fn heading(self) -> (&'static str, &'static str) {
+        match self {
+            Self::General => ("❓", "Decision"),
+            Self::ToolInstallation => ("🔧", "Tool installation"),
+            Self::Credentials => ("🔑", "Credentials"),
+            Self::Platform => ("🧭", "Platform"),
+            Self::Architecture => ("🏗️", "Architecture"),
+        }
+    }
+}
+
+impl Request {
+    /// What goes before the recommended option.
+    pub fn advice_lead(&self) -> &'static str {
+        let confidence = self
+            .recommendation
+            .as_ref()
+            .and_then(|advice| advice.confidence);
+        match (self.star(), confidence) {
+            (Some(_), _) => "★ Recommended:",
+            (None, Some(Confidence::Low)) => "No firm recommendation. Leaning to",
+            (None, _) => "Would be recommended, if it were available:",
+        }
+    }
+
+    /// An option's number, its ★ if it has one, and its label.
+    pub fn option_line(&self, number: usize) -> String {
+        let star = if self.star().is_some_and(|(starred, _)| starred == number) {
+            "★ "
+        } else {
+            ""
+        };
+        format!(
+            "{number}. {star}{}",
+            self.by_number(number).map_or("", |option| &option.label)
+        )
+    }
+
+    /// Where it comes from, as far as it says.
+    pub fn origin(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        given([
+            ("project", &self.project),
+            ("run", &self.run),
+            ("phase", &self.phase),
+            ("asked by", &self.agent),
+        ])
+    }
+}
+
+impl Recommendation {
+    pub fn details(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        given([
+            ("Basis:", &self.basis),
+            ("Consequences:", &self.consequences),
+            ("What would change it:", &self.would_change),
+        ])
+    }
+}
+
+impl Habit {
+    pub fn sentence(&self) -> String {
+        let answer = text::shorten(&text::one_line(&self.answer), ANSWER_IN_A_HABIT);
+        match (self.chosen, self.of) {
+            (_, 0 | 1) => format!(
+                "This team has noted a preference for {answer} ({})",
+                self.learning
+            ),
+            (chosen, of) => format!("This team chose {answer} {chosen} of the last {of} times"),
+        }
+    }
+}
+
+/// The parts that have a text, each with its label.
+fn given<'a, const N: usize>(
+    parts: [(&'static str, &'a Option<String>); N],
+) -> impl Iterator<Item = (&'static str, &'a str)> {
+    parts
+        .into_iter()
+        .filter_map(|(label, text)| Some((label, text.as_deref()?)))
+}

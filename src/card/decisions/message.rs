@@ -1,0 +1,190 @@
+//! The card of a decision in its channel, open or settled.
+
+use super::{
+    approval, controls,
+    people::{author, settler, to_ping},
+    request, small_print,
+    verdict::Verdict,
+};
+use crate::{
+    card::{
+        buttons::Location,
+        layout::{Block, Card, Span, Tone, bold, italic, plain, say},
+    },
+    domain::{Decision, Owner, Resolution, Source, text},
+};
+
+/// Who is asked, and who waits.
+pub struct Audience {
+    pub asked: Vec<Owner>,
+    pub tally: Tally,
+    /// How many people have approved.
+    pub headcount: u32,
+}
+
+/// Counts the decisions that share a card.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub(super) waiting: usize,
+    pub(super) answered: usize,
+    pub(super) picked_up: usize,
+}
+
+impl Tally {
+    pub fn of(sharers: &[Decision]) -> Self {
+        let count = |test: fn(&&Decision) -> bool| sharers.iter().filter(test).count();
+        Self {
+            waiting: count(|sharer| sharer.is_open()),
+            answered: count(|sharer| sharer.resolution().is_some()),
+            picked_up: count(|sharer| sharer.picked_up_at().is_some()),
+        }
+    }
+}
+
+pub fn decision(decision: &Decision, audience: &Audience) -> Card {
+    if decision.is_open() {
+        question(decision, audience)
+    } else {
+        outcome(decision, audience.tally)
+    }
+}
+
+/// An open card.
+pub fn question(decision: &Decision, audience: &Audience) -> Card {
+    let request = decision.request();
+    let mut blocks = request::blocks(decision, audience.headcount);
+    if let Some(why) = request::why_now(decision) {
+        blocks.insert(1, why);
+    }
+    if request.options.is_empty() {
+        blocks.push(Block::body([italic("Press Custom… to write your answer.")]));
+    }
+    if request.multiple {
+        blocks.push(Block::body([italic("To choose several, press Custom….")]));
+    }
+    if !decision.similar().is_empty() {
+        blocks.push(similar(decision));
+    }
+
+    let mut buttons = controls::answers(decision, Location::CARD);
+    buttons.extend(controls::others(decision, Location::CARD));
+    blocks.push(Block::controls(buttons));
+    blocks.push(small_print::terms(decision, &audience.asked));
+    let mut origin = small_print::origin(decision);
+    let waiting = audience.tally.waiting;
+    if waiting > 1 {
+        origin.spans.push(plain(format!(" · {waiting} waiting")));
+    }
+    blocks.push(origin);
+
+    let mut ping = to_ping(&audience.asked);
+    ping.extend(decision.assignee().cloned());
+    Card {
+        ping,
+        has_thread: true,
+        tone: Tone::Waiting,
+        ..Card::new(format!("{}: {}", decision.id(), request.question), blocks)
+    }
+}
+
+fn similar(decision: &Decision) -> Block {
+    let mut spans = vec![italic("Similar, for reference only:")];
+    for hint in decision.similar() {
+        spans.push(plain(format!(
+            "\n{} {} → {}",
+            hint.id, hint.question, hint.answer
+        )));
+    }
+    Block::body(spans)
+}
+
+/// A settled card: what, who, and whether the pipeline has it.
+pub fn outcome(decision: &Decision, tally: Tally) -> Card {
+    let Verdict { emoji, words } = Verdict::of(decision);
+    let question = &decision.request().question;
+    let resolution = decision.resolution();
+    let title = plain(format!("{emoji} {question}\n"));
+    let mut blocks = match resolution.and_then(|resolution| resolution.custom.as_ref()) {
+        Some(custom) => vec![
+            Block::title([title]),
+            Block::body([bold("Custom answer:"), plain(format!(" {custom}"))]),
+        ],
+        None => vec![Block::title([title, bold(&words)])],
+    };
+    if let Some(note) = resolution.and_then(|resolution| resolution.note.as_ref()) {
+        blocks.push(Block::body([italic("Note:"), plain(format!(" {note}"))]));
+    }
+    blocks.extend(approval::subject(decision.request()));
+    blocks.extend(approval::approvers(decision));
+
+    // Revoke is the only button that a settled card keeps.
+    let mut buttons = Vec::new();
+    if controls::is_revocable(decision) {
+        buttons = controls::others(decision, Location::CARD);
+    }
+    blocks.push(Block::controls(buttons));
+    let mut footer = vec![plain(format!("{} · ", decision.id()))];
+    footer.extend(match resolution {
+        Some(resolution) => how_answered(decision, resolution, tally),
+        None => how_closed(decision),
+    });
+    blocks.push(Block::small_print(footer));
+
+    let goes_ahead = resolution.is_some() && decision.approved() != Some(false);
+    Card {
+        has_thread: true,
+        tone: if goes_ahead { Tone::Done } else { Tone::Plain },
+        ..Card::new(format!("{}: {question} — {words}", decision.id()), blocks)
+    }
+}
+
+fn how_answered(decision: &Decision, resolution: &Resolution, tally: Tally) -> Vec<Span> {
+    let mut spans = settler(resolution);
+    if let Some(past) = decision.past_rounds().last()
+        && let Some(replaced) = &past.resolution
+    {
+        let replaced = text::shorten(&replaced.brief(), small_print::NAME);
+        spans.push(plain(format!(" · {replaced} {}", past.ended)));
+    }
+    if resolution.source == Source::Person
+        && let Some(reach) = small_print::key_reach(decision.request())
+    {
+        spans.push(plain(format!(" · {reach}")));
+    }
+    if decision.asker().is_pipeline() {
+        spans.push(pickup(decision, tally));
+    }
+    spans
+}
+
+fn pickup(decision: &Decision, tally: Tally) -> Span {
+    if tally.answered > 1 {
+        plain(format!(
+            " · picked up by {} of {}",
+            tally.picked_up, tally.answered
+        ))
+    } else if decision.picked_up_at().is_none() {
+        plain(" · waiting for the pipeline to collect it")
+    } else if decision.reported().is_some() {
+        plain(" · picked up by the pipeline, and it worked")
+    } else {
+        plain(" · picked up by the pipeline")
+    }
+}
+
+/// The small print of a decision that ended with no answer.
+fn how_closed(decision: &Decision) -> Vec<Span> {
+    let mut spans = Vec::new();
+    if let Some(by) = decision.cancelled_by() {
+        spans.extend([plain("withdrawn by "), author(by, None), plain(" · ")]);
+    }
+    spans.extend(decision.settled_at().map(Span::Time));
+    spans
+}
+
+/// What is left of a card in a channel that its team no longer has.
+pub fn moved(name: &str) -> Card {
+    say(&format!(
+        "↪️ {name} has moved, since this is no longer its team's channel."
+    ))
+}

@@ -1,0 +1,21 @@
+//! Decisions and batches: their cards, the messages under those, and their private views and forms.
+
+mod approval;
+pub mod batch;
+mod controls;
+mod details;
+pub mod forms;
+mod labels;
+pub mod lists;
+mod message;
+mod people;
+mod request;
+mod small_print;
+pub mod thread;
+mod verdict;
+
+pub use details::details;
+pub use lists::Listed;
+pub use message::{Audience, Tally, decision, moved, outcome, question};
+pub(super) use people::{owners, settler};
+pub(super) use verdict::Verdict;

@@ -1,0 +1,81 @@
+//! A decision's small print: who may answer, what silence does, and where it comes from.
+
+use super::people::owners;
+use crate::{
+    card::layout::{Block, Span, code, mention, plain},
+    domain::{Decision, Owner, Request, Source, text},
+};
+
+/// The longest that a name is shown.
+pub const NAME: usize = 60;
+
+/// Who may answer, and what silence does.
+pub fn terms(decision: &Decision, asked: &[Owner]) -> Block {
+    let mut spans = Vec::new();
+    if let Some(assignee) = decision.assignee() {
+        spans.extend([plain("Handed to "), mention(assignee), plain(". ")]);
+    }
+    if asked.is_empty() {
+        spans.extend([
+            plain("Nobody may answer in chat, because no owner is set. "),
+            code("yourcall team set NAME --owner ID"),
+            plain(" adds one."),
+        ]);
+    } else {
+        spans.push(plain("For "));
+        spans.extend(owners(asked));
+        spans.push(plain("."));
+    }
+    spans.extend(silence(decision));
+    Block::small_print(spans)
+}
+
+/// What happens if nobody answers.
+pub fn silence(decision: &Decision) -> Vec<Span> {
+    if decision.is_held() {
+        return vec![plain(
+            " It waits for the asker's reply to a question in the thread, with no deadline meanwhile.",
+        )];
+    }
+    let Some(deadline) = decision.deadline_at() else {
+        return vec![plain(" It waits until someone answers.")];
+    };
+    let then = match decision.default_option() {
+        Some((number, _)) if decision.lapses_with_its_run() => {
+            format!(", option {number} is taken, and the run goes on taking each ★.")
+        }
+        Some((number, _)) => format!(", option {number} is taken."),
+        None => ", it expires.".to_owned(),
+    };
+    vec![
+        plain(" With no answer by "),
+        Span::Time(deadline),
+        plain(then),
+    ]
+}
+
+/// Under which key, and how widely, a person's answer is kept. Whatever takes an answer must show
+/// this, since the answer is then given to later requests in that person's name.
+pub fn key_reach(request: &Request) -> Option<String> {
+    let key = text::shorten(request.key.as_ref()?, NAME);
+    let scope = request.slot_for(Source::Person)?.scope;
+    Some(format!("remembered as {key} for the {scope}"))
+}
+
+/// The decision's id, and who asks it.
+pub fn origin(decision: &Decision) -> Block {
+    let mut names = decision.id().to_string();
+    for (what, name) in decision.request().origin() {
+        names += &format!(" · {what} {}", text::shorten(name, NAME));
+    }
+    let mut spans = vec![plain(names)];
+    if decision.is_open()
+        && let Some(reach) = key_reach(decision.request())
+    {
+        spans.push(plain(format!(" · {reach}")));
+    }
+    if let Some(asker) = decision.asker().person() {
+        spans.extend([plain(" · asked by "), mention(asker)]);
+    }
+    Block::small_print(spans)
+}

@@ -1,0 +1,37 @@
+//! How a decision ended, in a few words.
+
+use crate::domain::{Decision, Resolution, State};
+
+pub struct Verdict {
+    pub emoji: &'static str,
+    pub words: String,
+}
+
+impl Verdict {
+    /// For a decision that is settled.
+    pub fn of(decision: &Decision) -> Self {
+        match (decision.resolution(), decision.state()) {
+            (Some(resolution), _) if decision.is_approval() => Self::of_approval(resolution),
+            (Some(resolution), _) => Self::new("✅", &resolution.brief()),
+            (None, State::Expired) => Self::new("⌛", "Expired with no answer"),
+            (None, State::Superseded) => Self::new("↪️", "Superseded by a newer question"),
+            (None, _) => Self::new("🚫", "Cancelled"),
+        }
+    }
+
+    fn of_approval(resolution: &Resolution) -> Self {
+        match resolution.option.as_deref() {
+            Some("approve") => Self::new("✅", "Approved"),
+            Some("request_changes") => Self::new("✏️", "Not approved: changes requested"),
+            Some("edit_directly") => Self::new("✏️", "Not approved: edited, to be checked again"),
+            _ => Self::new("⛔", "Rejected"),
+        }
+    }
+
+    fn new(emoji: &'static str, words: &str) -> Self {
+        Self {
+            emoji,
+            words: words.to_owned(),
+        }
+    }
+}

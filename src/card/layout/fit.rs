@@ -1,0 +1,235 @@
+//! Fits a card to a platform. Sizes are measured after escaping.
+
+use std::collections::VecDeque;
+
+use super::model::{Block, Button, Card, Role, Span, plain};
+
+const ELLIPSIS: &str = "…";
+const IN_THE_THREAD: &str = "✂️ Cut to fit. The whole text is in the thread.";
+const APPROVE_IN_THE_THREAD: &str =
+    "✂️ Cut to fit. The whole text is in the card's thread, with Approve at its end.";
+const ELSEWHERE: &str = "✂️ Cut to fit. `yourcall show` in a terminal has a decision's whole text.";
+/// Enough for an option's number and the start of its label.
+const SHORTEST_BODY: usize = 60;
+/// Keeps a page within any platform's count of blocks.
+const BLOCKS_PER_PAGE: usize = 30;
+/// What a page keeps free for its "part 1 of 2".
+const HEADING_ROOM: usize = 50;
+/// The most bytes that one unit of a platform's measure can stand for.
+const BYTES_PER_UNIT: usize = 4;
+
+/// A platform's markup, and how much of it a message holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// Writes a span, escaped.
+    pub markup: fn(&Span, &mut String),
+    /// Gives a text's size in the platform's unit.
+    pub measure: fn(&str) -> usize,
+    pub per_block: usize,
+    pub total: usize,
+}
+
+/// A block, drawn. Either part may be empty.
+pub struct Piece<'a> {
+    pub role: Role,
+    pub text: String,
+    pub buttons: Vec<&'a Button>,
+}
+
+/// The most room that a block may take in a card that is cut.
+#[derive(Clone, Copy)]
+struct Allowance {
+    body: usize,
+    other: usize,
+}
+
+impl Allowance {
+    /// The largest that keeps the pieces within `total`. Bodies give way first, down to `SHORTEST_BODY`.
+    fn largest(pieces: &[Piece], budget: Budget, total: usize) -> Self {
+        let sizes: Vec<(Role, usize)> = pieces
+            .iter()
+            .map(|piece| (piece.role, (budget.measure)(&piece.text)))
+            .collect();
+        let fits = |body, other| {
+            let allowance = Self { body, other };
+            let cut = sizes
+                .iter()
+                .map(|&(role, size)| size.min(allowance.of(role)));
+            cut.sum::<usize>() <= total
+        };
+        let other = largest(budget.per_block, |other| fits(SHORTEST_BODY, other));
+        let body = largest(budget.per_block, |body| fits(body, other));
+        Self { body, other }
+    }
+
+    fn of(self, role: Role) -> usize {
+        match role {
+            Role::Body => self.body,
+            Role::Title | Role::SmallPrint => self.other,
+        }
+    }
+}
+
+/// Draws each block, and returns whether any was cut. The longest bodies give way first.
+pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
+    let drawn = card.blocks.iter().map(|block| Piece {
+        role: block.role,
+        text: draw(&block.spans, budget),
+        buttons: block.buttons.iter().collect(),
+    });
+    let mut pieces: Vec<Piece> = drawn.collect();
+    let sizes: Vec<usize> = pieces
+        .iter()
+        .map(|piece| (budget.measure)(&piece.text))
+        .collect();
+    let is_too_large = sizes.iter().any(|&size| size > budget.per_block)
+        || sizes.iter().sum::<usize>() > budget.total;
+    if is_too_large {
+        cut(card, &mut pieces, budget);
+    }
+    (pieces, is_too_large)
+}
+
+/// Shortens the card's pieces, and adds one that says where the whole text is.
+fn cut(card: &Card, pieces: &mut Vec<Piece>, budget: Budget) {
+    let notice = if !withheld_buttons(card).is_empty() {
+        APPROVE_IN_THE_THREAD
+    } else if card.has_thread {
+        IN_THE_THREAD
+    } else {
+        ELSEWHERE
+    };
+    let allowance = Allowance::largest(pieces, budget, budget.total - notice.len());
+    for (piece, block) in pieces.iter_mut().zip(&card.blocks) {
+        piece
+            .buttons
+            .retain(|button| !button.needs_the_whole_text());
+        let limit = allowance.of(piece.role);
+        if (budget.measure)(&piece.text) > limit {
+            let room = limit.saturating_sub(ELLIPSIS.len());
+            let kept = take(&mut block.spans.clone().into(), budget, room);
+            piece.text = draw(&kept, budget) + ELLIPSIS;
+        }
+    }
+    pieces.push(Piece {
+        role: Role::SmallPrint,
+        text: notice.to_owned(),
+        buttons: Vec::new(),
+    });
+}
+
+/// The buttons that move from a card that is cut to the end of its whole text.
+fn withheld_buttons(card: &Card) -> Vec<Button> {
+    let buttons = card.blocks.iter().flat_map(|block| &block.buttons);
+    buttons
+        .filter(|button| button.needs_the_whole_text())
+        .cloned()
+        .collect()
+}
+
+/// The card's whole text, as messages that each fit uncut and notify nobody.
+pub fn paginate(card: &Card, budget: Budget) -> Vec<Card> {
+    let mut pages: Vec<Vec<Block>> = Vec::new();
+    let mut room = 0;
+    for block in &card.blocks {
+        if block.role == Role::SmallPrint {
+            continue;
+        }
+        let mut rest: VecDeque<Span> = block.spans.clone().into();
+        while !rest.is_empty() {
+            let spans = take(&mut rest, budget, budget.per_block);
+            let size = (budget.measure)(&draw(&spans, budget));
+            match pages.last_mut() {
+                Some(page) if size <= room && page.len() < BLOCKS_PER_PAGE => {
+                    page.push(Block::body(spans));
+                }
+                _ => {
+                    pages.push(vec![Block::body(spans)]);
+                    room = budget.total - HEADING_ROOM;
+                }
+            }
+            room -= size;
+        }
+    }
+    if let Some(last) = pages.last_mut() {
+        last.push(Block::controls(withheld_buttons(card)));
+    }
+    let count = pages.len();
+    let mut cards = Vec::new();
+    for (number, mut blocks) in (1..).zip(pages) {
+        let summary = format!("The whole text, part {number} of {count}");
+        blocks.insert(0, Block::small_print([plain(&summary)]));
+        cards.push(Card::new(summary, blocks));
+    }
+    cards
+}
+
+fn draw(spans: &[Span], budget: Budget) -> String {
+    let mut text = String::new();
+    for span in spans {
+        (budget.markup)(span, &mut text);
+    }
+    text.trim().to_owned()
+}
+
+/// Removes from the front of `rest` what can be drawn in `room`, splitting a text between words if it can.
+fn take(rest: &mut VecDeque<Span>, budget: Budget, mut room: usize) -> Vec<Span> {
+    let size = |span: &Span| {
+        let mut drawn = String::new();
+        (budget.markup)(span, &mut drawn);
+        (budget.measure)(&drawn)
+    };
+    let mut taken = Vec::new();
+    while let Some(span) = rest.pop_front() {
+        if let Some(left) = room.checked_sub(size(&span)) {
+            room = left;
+            taken.push(span);
+            continue;
+        }
+        let (style, text): (fn(String) -> Span, &str) = match &span {
+            Span::Text(text) | Span::Link(text) => (Span::Text, text),
+            Span::Bold(text) => (Span::Bold, text),
+            Span::Italic(text) => (Span::Italic, text),
+            Span::Code(text) => (Span::Code, text),
+            Span::Listing(text) => (Span::Listing, text),
+            // It cannot be split, so it moves on whole, or is dropped if it would fit nowhere.
+            Span::Jump { .. } | Span::Mention(..) | Span::Channel(_) | Span::Time(_) => {
+                if !taken.is_empty() {
+                    rest.push_front(span);
+                }
+                break;
+            }
+        };
+        let head = |bytes: usize| &text[..text.floor_char_boundary(bytes)];
+        let fits = |part: &str| size(&style(part.to_owned())) <= room;
+        let mut part = head(largest(room * BYTES_PER_UNIT, |bytes| fits(head(bytes))));
+        // It ends at a space, unless that would waste over a quarter of the room.
+        if let Some(space) = part.rfind([' ', '\n'])
+            && space > part.len() * 3 / 4
+            && fits(&part[..=space])
+        {
+            part = &part[..=space];
+        }
+        if !part.is_empty() {
+            taken.push(style(part.to_owned()));
+        }
+        rest.push_front(style(text[part.len()..].to_owned()));
+        break;
+    }
+    taken
+}
+
+/// The largest number up to `most` that `fits`, or 0.
+fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
+    let mut low = 0;
+    let mut high = most;
+    while low < high {
+        let middle = high - (high - low) / 2;
+        if fits(middle) {
+            low = middle
+        } else {
+            high = middle - 1
+        }
+    }
+    low
+}

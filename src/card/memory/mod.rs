@@ -1,0 +1,4 @@
+//! What a team remembers and has learned.
+
+pub mod learnings;
+pub mod remembered;

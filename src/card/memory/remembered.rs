@@ -1,0 +1,37 @@
+//! The list of remembered answers.
+
+use crate::{
+    card::{
+        decisions::settler,
+        layout::{Block, Card, code, plain, say},
+    },
+    domain::{Memory, Slot, text},
+};
+
+const LISTED: usize = 15;
+const QUESTION: usize = 60;
+
+/// The widest and latest of what is remembered.
+pub fn list(memories: &[Memory]) -> Card {
+    if memories.is_empty() {
+        return Card::titled("Nothing is remembered.", Vec::new());
+    }
+    let mut blocks: Vec<Block> = memories.iter().take(LISTED).map(item).collect();
+    if memories.len() > LISTED {
+        blocks.extend(say("There are more. `/yourcall memory KEY` shows one key's.").blocks);
+    }
+    Card::titled("Remembered answers", blocks)
+}
+
+fn item(memory: &Memory) -> Block {
+    let Slot { scope, within, key } = &memory.slot;
+    let answer = format!(
+        " for the {scope} {within}\n{} {} → {}, ",
+        memory.decision,
+        text::shorten(&memory.question, QUESTION),
+        memory.resolution.brief()
+    );
+    let mut spans = vec![code(key), plain(answer)];
+    spans.extend(settler(&memory.resolution));
+    Block::body(spans)
+}

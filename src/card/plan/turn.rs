@@ -1,0 +1,73 @@
+//! One turn of the planner, in the plan's thread.
+
+use super::parts::{button, failure_buttons, labelled, long, short};
+use crate::{
+    card::{
+        buttons::Move,
+        layout::{Block, Card, markdown, plain},
+    },
+    domain::plans::{Input, Plan, Turn, TurnEnd},
+};
+
+/// With no turn yet, it shows that the planner is working.
+pub fn turn(plan: &Plan, turn: Option<&Turn>) -> Card {
+    let Some(turn) = turn else {
+        return under_way(plan);
+    };
+    let mut blocks = vec![quotes(&turn.inputs)];
+    let mut buttons = Vec::new();
+    match turn.ended {
+        TurnEnd::Applied => {
+            blocks.push(Block::body(markdown::spans(&turn.reply)));
+            buttons.push(button(plan, "Reply…", Move::Reply));
+        }
+        TurnEnd::Stale => blocks.push(Block::body([plain(&turn.reply)])),
+        TurnEnd::Failed => {
+            let why = format!("⚠️ This turn failed, and changed nothing: {}.", turn.reply);
+            blocks.push(Block::body([plain(why)]));
+            buttons.extend(failure_buttons(plan));
+        }
+    }
+    if !turn.inferred.is_empty() {
+        let mut lines = Vec::new();
+        for (title, answer) in &turn.inferred {
+            lines.push(plain(format!("\n• {} → {}", short(title), short(answer))));
+        }
+        blocks.push(labelled("Settled without asking", lines));
+    }
+    blocks.push(Block::controls(buttons));
+    blocks.push(small_print(turn));
+    Card::new(format!("{}: {}", plan.id, short(&turn.reply)), blocks)
+}
+
+fn under_way(plan: &Plan) -> Card {
+    let summary = if plan.is_at_work() {
+        "⏳ The planner is working…".to_owned()
+    } else {
+        format!("The plan is {}.", plan.state)
+    };
+    let blocks = vec![quotes(&plan.inputs), Block::title([plain(&summary)])];
+    Card::new(summary, blocks)
+}
+
+/// What people said to the planner.
+fn quotes(inputs: &[Input]) -> Block {
+    Block::body(inputs.iter().map(|input| {
+        let by = input.by.trim_start_matches("token:");
+        plain(format!("💬 {by}: {}\n", long(&input.text)))
+    }))
+}
+
+fn small_print(turn: &Turn) -> Block {
+    let mut text = format!("Turn {} · revision {}", turn.number, turn.revision);
+    if let Some(route) = &turn.route {
+        text += &format!(
+            " · {} {}, effort {}",
+            route.account,
+            short(&route.model),
+            route.effort
+        );
+    }
+    text += &format!(" · {} tokens", turn.input_tokens + turn.output_tokens);
+    Block::small_print([plain(text)])
+}

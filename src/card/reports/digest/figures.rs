@@ -1,0 +1,69 @@
+//! A digest's figures, each against the previous period's.
+
+use crate::{
+    card::layout::{Block, bold, plain},
+    domain::{Digest, Figures},
+};
+
+const MINUTE: u64 = 60;
+const HOUR: u64 = 60 * MINUTE;
+const DAY: u64 = 24 * HOUR;
+
+/// In its two largest units, such as `2h 5m`.
+fn duration(seconds: Option<u64>) -> String {
+    let Some(seconds) = seconds else {
+        return "none".to_owned();
+    };
+    let in_units = |large: u64, large_name: char, small: u64, small_name: char| {
+        let whole = seconds / large;
+        match seconds % large / small {
+            0 => format!("{whole}{large_name}"),
+            rest => format!("{whole}{large_name} {rest}{small_name}"),
+        }
+    };
+    match seconds {
+        DAY.. => in_units(DAY, 'd', HOUR, 'h'),
+        HOUR.. => in_units(HOUR, 'h', MINUTE, 'm'),
+        MINUTE.. => in_units(MINUTE, 'm', 1, 's'),
+        _ => format!("{seconds}s"),
+    }
+}
+
+fn acceptance(figures: &Figures) -> String {
+    let Figures {
+        accepted,
+        recommended,
+        ..
+    } = *figures;
+    // Adding half of the divisor rounds to the nearest percent.
+    match (100 * accepted + recommended / 2).checked_div(recommended) {
+        Some(percent) => format!("{percent}%, {accepted} of {recommended}"),
+        None => "none".to_owned(),
+    }
+}
+
+pub fn blocks(digest: &Digest) -> Vec<Block> {
+    if digest.figures.decided == 0 {
+        return Vec::new();
+    }
+    let line = |name: &str, value: fn(&Figures) -> String| {
+        [
+            plain(format!("{name}: ")),
+            bold(value(&digest.figures)),
+            plain(format!(" (before: {})\n", value(&digest.previous))),
+        ]
+    };
+    let lines = [
+        line("Decided", |figures| figures.decided.to_string()),
+        line("Median time to answer", |figures| {
+            duration(figures.median_seconds)
+        }),
+        line("90th percentile", |figures| duration(figures.p90_seconds)),
+        line("★ accepted", acceptance),
+        line("Saved by memory", |figures| {
+            figures.saved_by_memory.to_string()
+        }),
+    ];
+    let heading = Block::title([bold("Figures"), plain(" · against the previous period")]);
+    vec![heading, Block::body(lines.concat())]
+}

@@ -1,0 +1,130 @@
+//! Hands each button and form to the function for its subject.
+
+use super::{batch, decision::DecisionButton, digest, plan, views};
+use crate::{
+    app::{App, ChatContext, Result, Teacher},
+    card::{ButtonId, View, forms, learnings, notice, settings},
+    chat::incoming::{Reply, Submission},
+    domain::{LearningId, Request},
+};
+
+pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Result<Reply> {
+    match button {
+        ButtonId::Act {
+            target,
+            action,
+            location,
+        } => {
+            DecisionButton::new(app, context, target, *location)
+                .press(*action)
+                .await
+        }
+        ButtonId::Go(view) => views::show(app, context, view.clone(), None).await,
+        ButtonId::Batch { first, step } => {
+            let first = app.decision_of_button(context, first).await?.decision;
+            Box::pin(batch::press(app, context, &first, step.clone())).await
+        }
+        ButtonId::Accept { tag, seen } => {
+            let card = app
+                .accept_defaults(context, tag.clone(), seen.clone())
+                .await?;
+            Ok(Reply::in_place(context, card))
+        }
+        ButtonId::Rule { target, scope } => {
+            let card = digest::make_rule(app, context, target, *scope).await?;
+            Ok(Reply::in_place(context, card))
+        }
+        ButtonId::Schedule { team } => Ok(Reply::Form(settings::schedule_form(team))),
+        ButtonId::Plan { id, tag, step } => {
+            let plan = app.plan_behind(context, *id, tag).await?;
+            Box::pin(plan::step(app, context, plan, step.clone(), None)).await
+        }
+        ButtonId::Judge { team, id, is_right } => {
+            judge_learning(app, context, team, *id, *is_right).await
+        }
+        // Only forms have these ids.
+        ButtonId::Ask { .. } | ButtonId::Learn { .. } => Ok(unknown(app, context)),
+    }
+}
+
+pub async fn submit(
+    app: &App,
+    context: &ChatContext,
+    form: &ButtonId,
+    submission: &Submission,
+) -> Result<Reply> {
+    match form {
+        ButtonId::Act {
+            target,
+            action,
+            location,
+        } => {
+            DecisionButton::new(app, context, target, *location)
+                .submit(*action, submission)
+                .await
+        }
+        ButtonId::Batch { first, .. } => {
+            let first = app.decision_of_button(context, first).await?.decision;
+            batch::pick_typed(app, context, &first, submission.text("answers")).await
+        }
+        ButtonId::Plan { id, tag, step } => {
+            let plan = app.plan_behind(context, *id, tag).await?;
+            plan::step(app, context, plan, step.clone(), Some(submission)).await
+        }
+        ButtonId::Schedule { team } => digest::schedule(app, context, team, submission).await,
+        ButtonId::Learn { team } => add_learning(app, context, team, submission).await,
+        ButtonId::Ask { team } => ask(app, context, team, submission).await,
+        // Only buttons have these ids.
+        ButtonId::Go(_)
+        | ButtonId::Accept { .. }
+        | ButtonId::Rule { .. }
+        | ButtonId::Judge { .. } => Ok(unknown(app, context)),
+    }
+}
+
+/// The reply to a button or form that we did not make.
+pub fn unknown(app: &App, context: &ChatContext) -> Reply {
+    app.metrics.unreadable_payloads.inc();
+    tracing::warn!(by = %context.person().id, "a button's id could not be read");
+    Reply::Private(notice::unknown_button())
+}
+
+async fn ask(
+    app: &App,
+    context: &ChatContext,
+    team: &str,
+    submission: &Submission,
+) -> Result<Reply> {
+    let request = Request {
+        request_id: Some(format!("form/{}", submission.id)),
+        ..forms::read_ask(&submission.values)?
+    };
+    let asked = app.ask_in_chat(context, team, request).await?;
+    Ok(Reply::Private(notice::asked(&asked)))
+}
+
+async fn add_learning(
+    app: &App,
+    context: &ChatContext,
+    team: &str,
+    submission: &Submission,
+) -> Result<Reply> {
+    let teacher = Teacher::in_chat(context, Some(team))?;
+    let added = app
+        .add_learning(teacher, learnings::read(&submission.values))
+        .await?;
+    Ok(Reply::Private(learnings::saved(&added)))
+}
+
+async fn judge_learning(
+    app: &App,
+    context: &ChatContext,
+    team: &str,
+    id: LearningId,
+    is_right: bool,
+) -> Result<Reply> {
+    let teacher = Teacher::in_chat(context, Some(team))?;
+    let judged = app.judge_learning(teacher, id, is_right).await?;
+    let banner = learnings::saved(&judged);
+    views::show(app, context, View::Learnings { page: 0 }, Some(banner)).await
+}

@@ -1,0 +1,181 @@
+//! The buttons and forms that act on one decision.
+
+use super::views;
+use crate::{
+    app::{App, Author, ChatContext, Result},
+    card::{Action, Card, Form, Location, Target, Values, View, forms, notice},
+    chat::incoming::{Reply, Submission},
+    domain::{Answer, Decision, Refusal, Request, Vote, read_form},
+};
+
+/// A button or form of a decision, as a person uses it.
+pub struct DecisionButton<'a> {
+    app: &'a App,
+    context: &'a ChatContext,
+    target: &'a Target,
+    location: Location,
+}
+
+impl<'a> DecisionButton<'a> {
+    pub fn new(
+        app: &'a App,
+        context: &'a ChatContext,
+        target: &'a Target,
+        location: Location,
+    ) -> Self {
+        Self {
+            app,
+            context,
+            target,
+            location,
+        }
+    }
+
+    pub async fn press(&self, action: Action) -> Result<Reply> {
+        match action {
+            Action::Pick(number) => {
+                self.answer(move |request| read_form(request, Some(number), None))
+                    .await
+            }
+            Action::All => {
+                let all = Values::from([("option".to_owned(), "all".to_owned())]);
+                self.answer(move |request| forms::read_answer(request, &all))
+                    .await
+            }
+            Action::Custom => self.open_form(forms::custom).await,
+            Action::Discuss => self.open_form(forms::discuss).await,
+            Action::RequestChanges => self.open_form(forms::request_changes).await,
+            Action::Overrule => Ok(Reply::Form(forms::overrule(
+                &self.find().await?,
+                self.location,
+            ))),
+            Action::JustDecide => self.just_decide().await,
+            Action::Approve => self.vote(Vote::Approve).await,
+            Action::EditDirectly => self.vote(Vote::EditDirectly).await,
+            Action::Done => self.vote(Vote::Done).await,
+            Action::Reject => self.vote(Vote::Reject(None)).await,
+            Action::Revoke => self.vote_on(&self.find().await?, Vote::Revoke).await,
+        }
+    }
+
+    pub async fn submit(&self, action: Action, submission: &Submission) -> Result<Reply> {
+        let values = submission.values.clone();
+        match action {
+            Action::Custom => {
+                self.answer(move |request| forms::read_answer(request, &values))
+                    .await
+            }
+            Action::Discuss => self.discuss(submission.text("text")).await,
+            Action::Overrule => self.overrule(values).await,
+            Action::RequestChanges => {
+                let decision = self.find_answerable().await?;
+                let vote = Vote::RequestChanges(forms::read_changes(&values)?);
+                self.vote_on(&decision, vote).await
+            }
+            // The other actions have no form.
+            _ => Ok(Reply::Private(notice::unknown_button())),
+        }
+    }
+
+    /// The decision, whether or not it is open.
+    async fn find(&self) -> Result<Decision> {
+        Ok(self
+            .app
+            .decision_of_button(self.context, self.target)
+            .await?
+            .decision)
+    }
+
+    /// The decision, if it is open and the person may answer it.
+    async fn find_answerable(&self) -> Result<Decision> {
+        self.app.inspect(self.context, self.target).await
+    }
+
+    fn author(&self) -> Author {
+        Author::Person(self.context.person().clone())
+    }
+
+    async fn open_form(&self, form: fn(&Decision, Location) -> Form) -> Result<Reply> {
+        let decision = self.find_answerable().await?;
+        Ok(Reply::Form(form(&decision, self.location)))
+    }
+
+    async fn answer<F>(&self, read: F) -> Result<Reply>
+    where
+        F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
+    {
+        let answered = self
+            .app
+            .answer_in_chat(self.context, self.target, read)
+            .await?;
+        let decision = &answered.record.decision;
+        Ok(match self.location {
+            Location::Digest => Reply::Private(notice::recorded(decision)),
+            Location::Page(_) if self.context.is_in_public() => Reply::Stored {
+                receipt: notice::receipt(decision),
+                shown: answered.shown,
+            },
+            Location::Page(page) => {
+                let recorded = notice::recorded(decision);
+                views::show_after(self.app, self.context, View::Pending { page }, recorded).await
+            }
+        })
+    }
+
+    async fn discuss(&self, text: String) -> Result<Reply> {
+        let decision = self.find_answerable().await?;
+        let round = Some(self.target.round);
+        self.app
+            .discuss(decision.team(), decision.id(), round, self.author(), text)
+            .await?;
+        Ok(self.report(notice::sent_to_asker(&decision)).await)
+    }
+
+    async fn overrule(&self, values: Values) -> Result<Reply> {
+        let decision = self.find().await?;
+        let round = Some(self.target.round);
+        let read = move |request: &Request| forms::read_answer(request, &values);
+        let (record, runs) = self
+            .app
+            .overrule(decision.team(), decision.id(), round, self.author(), read)
+            .await?;
+        Ok(self
+            .report(notice::overruled(&record.decision, &runs))
+            .await)
+    }
+
+    async fn just_decide(&self) -> Result<Reply> {
+        let decision = self.find_answerable().await?;
+        let run = decision.request().run.clone().unwrap_or_default();
+        let settled = self
+            .app
+            .just_decide(self.context, decision.team(), run.clone(), true)
+            .await?;
+        Ok(self.report(notice::just_deciding(&run, &settled)).await)
+    }
+
+    async fn vote(&self, vote: Vote) -> Result<Reply> {
+        self.vote_on(&self.find_answerable().await?, vote).await
+    }
+
+    async fn vote_on(&self, decision: &Decision, vote: Vote) -> Result<Reply> {
+        let round = Some(self.target.round);
+        let record = self
+            .app
+            .vote(decision.team(), decision.id(), round, self.author(), vote)
+            .await?;
+        Ok(self.report(notice::voted(&record.decision)).await)
+    }
+
+    /// Tells the person what was done. In private, the decision is drawn afresh below that.
+    async fn report(&self, result: Card) -> Reply {
+        if self.context.is_in_public() {
+            return Reply::Private(result);
+        }
+        let view = View::Decision {
+            target: self.target.clone(),
+            page: self.location.page(),
+        };
+        views::show_after(self.app, self.context, view, result).await
+    }
+}

@@ -1,0 +1,80 @@
+//! What the rest of the server asks of a chat platform.
+
+use async_trait::async_trait;
+
+use super::fault::Fault;
+use crate::{
+    app::ChatContext,
+    card::Card,
+    domain::{Channel, ChannelRef, Principal, Timestamp},
+    wire::{Check, Team},
+};
+
+/// Where a message goes, and the mark by which it can be found again.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    pub channel_ref: &'a ChannelRef,
+    pub thread: Option<&'a str>,
+    pub marker: &'a str,
+    /// For platforms on which a thread has a name.
+    pub thread_name: &'a str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub message: String,
+    /// Whether text was cut, so that the thread needs the card's `pages`.
+    pub cut: bool,
+}
+
+/// One platform. An adapter makes one attempt at each call, and never retries or sleeps.
+#[async_trait]
+pub trait Chat: Send + Sync {
+    async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault>;
+
+    async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault>;
+
+    /// Looks for a message with the marker, posted at or after `since`.
+    async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault>;
+
+    /// The card's whole text, as messages that need no cutting.
+    fn pages(&self, card: &Card) -> Vec<Card>;
+
+    /// The address of a message, if it can be told.
+    async fn link(&self, place: Place<'_>, message: &str) -> Option<String>;
+
+    /// The channel in which the bot and the person are alone.
+    async fn open_direct(
+        &self,
+        workspace: Option<&str>,
+        person: &Principal,
+    ) -> Result<Channel, Fault>;
+
+    /// For where a payload does not list the person's groups. Unless `fresh`, a recent answer will do.
+    async fn is_member(
+        &self,
+        context: &ChatContext,
+        person: &Principal,
+        group: &Principal,
+        fresh: bool,
+    ) -> Result<bool, Fault>;
+
+    /// Whether an owner may bring a channel into their team without a set-up code. The error says why not.
+    async fn may_claim(&self, context: &ChatContext, channel: &Channel) -> Result<(), String>;
+
+    /// For platforms that have a Home tab.
+    async fn publish_home(
+        &self,
+        _workspace: Option<&str>,
+        _person: &Principal,
+        _card: &Card,
+    ) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// What keeps clicks from arriving or cards from being sent, if anything.
+    fn outage(&self) -> Option<String>;
+
+    /// Checks the tokens and permissions, and the teams' channels and groups.
+    async fn diagnose(&self, teams: &[Team]) -> Vec<Check>;
+}

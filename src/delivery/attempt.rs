@@ -1,0 +1,266 @@
+//! One attempt to make a message show the stored state: the calls that its steps need.
+
+use super::{
+    failure::{self, Message, Remedy},
+    follow_up::{self, Shown},
+    step::{Doubt, Search, Situation, Step, Wanted, next_step},
+};
+use crate::{
+    app::{self, App, CardJob, CardOutcome, Drawn, Page, Part, Picture},
+    card::{self, Card},
+    chat::{Chat, Chats, Fault, Place, Sent},
+    domain::{State, Timestamp, text},
+};
+
+/// Discord takes 100, and a character may count as two.
+const THREAD_NAME: usize = 50;
+
+/// Why an attempt came to no outcome.
+pub enum Setback {
+    /// The call is to be tried again. `is_in_doubt` says whether an earlier post may have arrived.
+    Chat {
+        fault: Fault,
+        is_in_doubt: bool,
+    },
+    App(app::Error),
+}
+
+impl From<app::Error> for Setback {
+    fn from(error: app::Error) -> Self {
+        Self::App(error)
+    }
+}
+
+/// For a fault that leaves any doubt about an earlier post as it was.
+fn setback(fault: Fault, job: &CardJob) -> Setback {
+    let is_in_doubt = job.tried_at.is_some();
+    Setback::Chat { fault, is_in_doubt }
+}
+
+pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOutcome, Setback> {
+    let began_at = app.clock.now();
+    let picture = app.picture(job, began_at).await?;
+    let mut situation = situation(job, &picture);
+    // A message can be dropped even where its platform is not configured.
+    if next_step(situation, began_at) == Step::Drop {
+        return Ok(CardOutcome::Dropped);
+    }
+    let platform = job.card.channel_ref.channel.platform;
+    let chat = chats.get(platform).map_err(|fault| setback(fault, job))?;
+
+    let mut card = match picture {
+        Picture::Card(card) => card,
+        Picture::Moved | Picture::Needless => card::moved(&job.about.name()),
+    };
+    let mut page_count = None;
+    if matches!(job.part, Part::Question | Part::Answer) && situation.wanted != Wanted::Moved {
+        let pages = chat.pages(&card);
+        page_count = Some(pages.len());
+        match pages.into_iter().nth(job.page as usize) {
+            Some(page) => card = page,
+            None => situation.wanted = Wanted::Nothing,
+        }
+    }
+    let attempt = Attempt {
+        app,
+        chat,
+        job,
+        card,
+        page_count,
+        began_at,
+        marker: format!("yc-{}-{}", job.about.tag(), job.card.id),
+        thread_name: thread_name(job),
+    };
+    attempt.run(situation).await
+}
+
+fn situation(job: &CardJob, picture: &Picture) -> Situation {
+    let state = job.about.decision().map(|decision| decision.state());
+    let wanted = match picture {
+        Picture::Card(_) if state == Some(State::Cancelled) => Wanted::CancelledCard,
+        Picture::Card(_) => Wanted::Card,
+        Picture::Moved => Wanted::Moved,
+        Picture::Needless => Wanted::Nothing,
+    };
+    let doubt = job.tried_at.map(|began_at| Doubt {
+        began_at,
+        has_ended: job.card.problem.is_some(),
+        search: Search::NotMade,
+    });
+    Situation {
+        wanted,
+        is_posted: job.card.message.is_some(),
+        doubt,
+    }
+}
+
+/// A run's thread is named after the run, and any other after its first message.
+fn thread_name(job: &CardJob) -> String {
+    if let Some(decision) = job.about.decision()
+        && decision.request().thread
+        && let Some(run) = &decision.request().run
+    {
+        return text::shorten(run, THREAD_NAME);
+    }
+    job.about.name()
+}
+
+struct Attempt<'a> {
+    app: &'a App,
+    chat: &'a dyn Chat,
+    job: &'a CardJob,
+    /// What the message is to show.
+    card: Card,
+    /// Set if the message is one page of a card's whole text.
+    page_count: Option<usize>,
+    began_at: Timestamp,
+    marker: String,
+    thread_name: String,
+}
+
+impl Attempt<'_> {
+    async fn run(&self, mut situation: Situation) -> Result<CardOutcome, Setback> {
+        loop {
+            match next_step(situation, self.app.clock.now()) {
+                Step::Drop => return Ok(CardOutcome::Dropped),
+                Step::Post => return self.post().await,
+                Step::Edit => return self.edit().await,
+                Step::SayMoved => return self.say_moved().await,
+                Step::Wait { until } => self.app.clock.sleep_until(until).await,
+                Step::Search { since } => {
+                    let search = match self.chat.find(self.place(), since).await {
+                        Ok(Some(message)) => {
+                            let found = Sent {
+                                message,
+                                cut: false,
+                            };
+                            return Ok(self.drawn(found, since).await);
+                        }
+                        Ok(None) => Search::FoundNothing {
+                            at: self.app.clock.now(),
+                        },
+                        Err(Fault::Refused { .. } | Fault::Gone) => Search::Impossible,
+                        Err(fault) => return Err(setback(fault, self.job)),
+                    };
+                    situation.doubt = situation.doubt.map(|doubt| Doubt { search, ..doubt });
+                }
+            }
+        }
+    }
+
+    fn place(&self) -> Place<'_> {
+        Place {
+            channel_ref: &self.job.card.channel_ref,
+            thread: self.job.thread.as_deref(),
+            marker: &self.marker,
+            thread_name: &self.thread_name,
+        }
+    }
+
+    fn posted_message(&self) -> &str {
+        self.job
+            .card
+            .message
+            .as_deref()
+            .expect("only a posted message is edited")
+    }
+
+    async fn post(&self) -> Result<CardOutcome, Setback> {
+        let is_still_wanted = self.app.begin_call(self.job).await?;
+        if !is_still_wanted {
+            return Ok(CardOutcome::Dropped);
+        }
+        match self.chat.post(self.place(), &self.card).await {
+            Ok(sent) => Ok(self.drawn(sent, self.began_at).await),
+            Err(fault) => self.failed(fault),
+        }
+    }
+
+    async fn edit(&self) -> Result<CardOutcome, Setback> {
+        // Only another replica could edit while this edit is on its way.
+        if self.app.is_replica() {
+            self.app.begin_call(self.job).await?;
+        }
+        match self
+            .chat
+            .edit(self.place(), self.posted_message(), &self.card)
+            .await
+        {
+            Ok(sent) => Ok(self.drawn(sent, self.began_at).await),
+            Err(fault) => self.failed(fault),
+        }
+    }
+
+    async fn say_moved(&self) -> Result<CardOutcome, Setback> {
+        match self
+            .chat
+            .edit(self.place(), self.posted_message(), &self.card)
+            .await
+        {
+            Ok(_) | Err(Fault::Gone | Fault::Refused { .. }) => Ok(CardOutcome::Dropped),
+            Err(fault) => Err(setback(fault, self.job)),
+        }
+    }
+
+    /// The outcome for a message that has been in chat since `at`.
+    async fn drawn(&self, Sent { message, cut }: Sent, at: Timestamp) -> CardOutcome {
+        let job = self.job;
+        let shown = match (job.about.decision(), self.page_count) {
+            (Some(decision), _) if job.part == Part::Card => Shown::Card {
+                is_open: decision.is_open(),
+                is_cut: cut,
+            },
+            (_, Some(count)) => Shown::Page {
+                part: job.part,
+                number: job.page,
+                count,
+            },
+            _ => Shown::Other,
+        };
+        let follow_up = follow_up::next_page(shown).map(|(part, number)| Page {
+            thread: job.thread.as_ref().unwrap_or(&message).clone(),
+            part,
+            number,
+        });
+        let mut url = None;
+        if matches!(shown, Shown::Card { .. }) && job.card.url.is_none() {
+            url = self.chat.link(self.place(), &message).await;
+        }
+        // After a doubt, this may be the earlier post: the search found it, or the platform returned it
+        // in place of a repeat. What that shows is unknown, so a message that can change is edited next.
+        let may_be_an_earlier_post = job.card.message.is_none() && job.tried_at.is_some();
+        let can_change = matches!(job.part, Part::Card | Part::Turn | Part::Launch);
+        CardOutcome::Drawn(Drawn {
+            message,
+            url,
+            at,
+            is_current: !(may_be_an_earlier_post && can_change),
+            follow_up,
+        })
+    }
+
+    /// The outcome of a post or an edit that failed.
+    fn failed(&self, fault: Fault) -> Result<CardOutcome, Setback> {
+        let job = self.job;
+        let message = Message {
+            part: job.part,
+            is_of_a_decision: job.about.decision().is_some(),
+            is_posted: job.card.message.is_some(),
+            is_in_a_thread: job.thread.is_some(),
+        };
+        match failure::remedy(&fault, message) {
+            // Any earlier post has been searched for by now.
+            Remedy::Retry => Err(Setback::Chat {
+                fault,
+                is_in_doubt: false,
+            }),
+            Remedy::StartOver => Ok(CardOutcome::Gone),
+            Remedy::Drop => {
+                if job.part == Part::Chart {
+                    tracing::warn!("a digest's chart is left out: {}", fault.problem());
+                }
+                Ok(CardOutcome::Dropped)
+            }
+        }
+    }
+}

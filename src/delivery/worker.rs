@@ -1,0 +1,108 @@
+//! Takes the messages that are due in a channel, in order, and records how each attempt ended.
+
+use tracing::{Instrument, field};
+
+use super::{
+    attempt::{self, Setback},
+    failure::{self, History},
+};
+use crate::{
+    app::{self, App, CardJob, CardOutcome, Lane},
+    chat::{Chats, Fault},
+    lanes::{Next, Worker},
+};
+
+const JOBS_PER_TICK: usize = 4;
+
+pub struct Delivery {
+    pub app: App,
+    pub chats: Chats,
+}
+
+impl Worker for Delivery {
+    type Key = Lane;
+    /// Failures in a row.
+    type State = u32;
+
+    fn name(lane: &Lane) -> String {
+        let calls = if lane.edits { "edits" } else { "posts" };
+        format!("{calls} in {}", lane.channel)
+    }
+
+    async fn busy(&self) -> app::Result<Vec<Lane>> {
+        self.app.busy_lanes().await
+    }
+
+    async fn tick(&self, lane: &Lane, failures: &mut u32) -> app::Result<Next> {
+        let jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
+        let may_be_more = jobs.len() == JOBS_PER_TICK;
+        for job in jobs {
+            if job.due_at > self.app.clock.now() {
+                return Ok(Next::At(job.due_at));
+            }
+            let span = tracing::info_span!(
+                "delivery",
+                team_id = job.about.team().0,
+                decision = job.about.decision().map(|decision| field::display(decision.id())),
+                channel = %lane.channel,
+                part = %job.part,
+            );
+            if let Some(next) = self.deliver(job, failures).instrument(span).await? {
+                return Ok(next);
+            }
+        }
+        Ok(if may_be_more { Next::Again } else { Next::Idle })
+    }
+}
+
+impl Delivery {
+    /// Returns what the lane does next, if it cannot go on with the jobs that it has read.
+    async fn deliver(&self, mut job: CardJob, failures: &mut u32) -> app::Result<Option<Next>> {
+        match attempt::draw(&self.app, &self.chats, &mut job).await {
+            Ok(outcome) => {
+                *failures = 0;
+                let is_bulletin = job.about.decision().is_none();
+                self.app.record_card(job, outcome).await?;
+                // The next jobs may go into a bulletin's thread, which did not exist when they were read.
+                Ok(is_bulletin.then_some(Next::Again))
+            }
+            Err(Setback::Chat { fault, is_in_doubt }) => {
+                self.count(&fault, &job, failures);
+                let history = History {
+                    failures: *failures,
+                    is_in_doubt,
+                    created_at: job.about.created_at(),
+                };
+                let (failed, next) = failure::retry(&fault, history, self.app.clock.now());
+                self.app
+                    .record_card(job, CardOutcome::Failed(failed))
+                    .await?;
+                Ok(Some(next))
+            }
+            Err(Setback::App(error)) => Err(error),
+        }
+    }
+
+    /// Counts a fault, and logs it unless it has been logged already.
+    fn count(&self, fault: &Fault, job: &CardJob, failures: &mut u32) {
+        if fault.asked_wait().is_some() {
+            self.app.metrics.throttled_calls.inc();
+            return;
+        }
+        self.app.metrics.failed_calls.inc();
+        // A post's row keeps its problem and an edit's does not, so of a run of failed edits only the first is logged.
+        let is_known = job.card.problem.as_deref() == Some(fault.problem());
+        let is_repeated_edit = job.card.message.is_some() && *failures > 0;
+        if !is_known && !is_repeated_edit {
+            tracing::warn!(
+                team_id = job.about.team().0,
+                decision = job.about.decision().map(|decision| field::display(decision.id())),
+                channel = %job.card.channel_ref.channel,
+                part = %job.part,
+                "cannot draw a message: {}",
+                fault.problem()
+            );
+        }
+        *failures = failures.saturating_add(1);
+    }
+}
