@@ -1,7 +1,6 @@
 //! What AI agents ask through. Like the commands, these are ordinary clients of the API.
 
 pub mod claude;
-pub mod claude_settings;
 pub mod mcp;
 
 use std::time::Duration;
@@ -24,23 +23,24 @@ pub struct Agent {
 
 impl Agent {
     /// The request needs an id, since it is sent again if its reply is lost.
-    async fn ask(&self, request: &Request, patience: Duration) -> client::Result<Decision> {
-        RetryPolicy::new(Some(patience))
+    async fn ask(&self, request: &Request, timeout: Duration) -> client::Result<Decision> {
+        RetryPolicy::new(Some(timeout))
             .persist(|| self.client.ask(request))
             .await
     }
 
     /// Returns once the decision is settled, a person asks something back, or time is up. It rides out restarts.
     async fn wait(&self, mut decision: Decision, until: Instant) -> client::Result<Decision> {
-        let (id, asked_at) = (decision.id, decision.created_at);
+        let id = decision.id;
+        let asked_at = decision.created_at;
+        let mut retries = RetryPolicy::new(None).in_contact();
         while decision.state == State::Open && decision.question_back().is_none() {
-            let query = || wire::ReadQuery {
+            let query = wire::ReadQuery {
                 wait: LONG_POLL.as_secs(),
                 peek: false,
                 remarks: Some(decision.trail.discussion.len()),
             };
-            let mut patience = RetryPolicy::new(None).in_contact();
-            let read = patience.persist(|| self.client.read(id, query()));
+            let read = retries.persist(|| self.client.decision(id, &query));
             let Ok(current) = tokio::time::timeout_at(until, read).await else {
                 break;
             };

@@ -12,22 +12,24 @@ pub fn read_input<T>(
     limit: usize,
     parse: fn(&[u8]) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    let read = || {
-        let source: Box<dyn Read> = if path.as_os_str() == "-" {
-            Box::new(std::io::stdin())
-        } else {
-            Box::new(std::fs::File::open(path)?)
-        };
-        let mut bytes = Vec::new();
-        source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        anyhow::ensure!(
-            bytes.len() <= limit,
-            "the file is over the limit of {} KiB",
-            limit / 1024
-        );
-        parse(&bytes)
+    let parsed = read_up_to(path, limit)
+        .and_then(|bytes| parse(&bytes))
+        .with_context(|| path.display().to_string());
+    Ok(parsed.map_err(BadInput)?)
+}
+
+fn read_up_to(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path.as_os_str() == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path)?)
     };
-    Ok(read()
-        .with_context(|| path.display().to_string())
-        .map_err(BadInput)?)
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(
+        bytes.len() <= limit,
+        "the file is over the limit of {} KiB",
+        limit / 1024
+    );
+    Ok(bytes)
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    net::SocketAddr,
+    net::{Ipv4Addr, SocketAddr},
 };
 
 use anyhow::Context;
@@ -10,12 +10,16 @@ use serde::Serialize;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
-use super::BadInput;
+use super::{BadInput, Exit};
 use crate::{
     client::{Client, FIRST_BACKOFF, FIRST_CONTACT},
     config::Config,
     domain::Role,
+    wire::Format,
 };
+
+const NOT_A_URL: &str =
+    "the server's address (--url, YOURCALL_URL) must be a URL, such as http://127.0.0.1:7433";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -59,7 +63,8 @@ impl Session {
         .with("YOURCALL_DATA_DIR", globals.data_dir)
     }
 
-    pub fn of(env: BTreeMap<String, String>) -> Self {
+    /// The session of a parked run, from the environment that was saved with it.
+    pub fn from_environment(env: BTreeMap<String, String>) -> Self {
         Self {
             env: env.into_iter().collect(),
             json: false,
@@ -70,8 +75,11 @@ impl Session {
         self.env.clone().into_iter().collect()
     }
 
+    /// Lays a flag over its variable, if the flag was given.
     pub fn with(mut self, name: &str, value: Option<String>) -> Self {
-        self.env.extend(value.map(|value| (name.to_owned(), value)));
+        if let Some(value) = value {
+            self.env.insert(name.to_owned(), value);
+        }
         self
     }
 
@@ -90,10 +98,7 @@ impl Session {
     /// A client with `YOURCALL_TOKEN`, or else with the data folder's token for the role.
     pub fn client(&self, role: Role) -> anyhow::Result<Client> {
         let url = match self.var("YOURCALL_URL") {
-            Some(url) => url
-                .parse()
-                .context("the server's address (--url, YOURCALL_URL) must be a URL, such as http://127.0.0.1:7433")
-                .map_err(BadInput)?,
+            Some(url) => url.parse().context(NOT_A_URL).map_err(BadInput)?,
             None => local_url(self.config()?.listen),
         };
         let token = match self.var("YOURCALL_TOKEN") {
@@ -103,12 +108,14 @@ impl Session {
         Ok(Client::new(url, token, self.var("YOURCALL_TEAM")).map_err(BadInput)?)
     }
 
-    /// For what both people and pipelines do: with the operator's token if that can be read, and else with the other.
-    pub fn reader(&self) -> anyhow::Result<Client> {
+    /// A client for what both people and pipelines do. It has the admin token if that can be read,
+    /// and otherwise the ask token.
+    pub fn admin_or_asker(&self) -> anyhow::Result<Client> {
         self.client(Role::Admin).or_else(|_| self.client(Role::Ask))
     }
 
-    /// The client for a pipeline, which may have been started together with the server that writes its token.
+    /// A client for a pipeline. It waits a while for the token file, since a script may have only
+    /// just started the server that writes it.
     pub async fn pipeline(&self) -> anyhow::Result<Client> {
         let began = Instant::now();
         loop {
@@ -124,12 +131,17 @@ impl Session {
         }
     }
 
+    /// The format of a report: JSON with `--json`, and otherwise the one that was asked for.
+    pub fn format(&self, asked: Format) -> Format {
+        if self.json { Format::Json } else { asked }
+    }
+
     /// Prints the value with `--json`, and otherwise the text, unless it is empty.
     pub fn print<T: Serialize>(
         &self,
         value: &T,
         text: impl FnOnce(&T) -> String,
-    ) -> anyhow::Result<super::Exit> {
+    ) -> anyhow::Result<Exit> {
         let printed = if self.json {
             serde_json::to_string_pretty(value)?
         } else {
@@ -138,7 +150,7 @@ impl Session {
         if !printed.is_empty() {
             out!("{printed}");
         }
-        Ok(super::Exit::Done)
+        Ok(Exit::Done)
     }
 }
 
@@ -148,7 +160,7 @@ fn is_missing(error: &std::io::Error) -> bool {
 
 pub fn local_url(mut address: SocketAddr) -> Url {
     if address.ip().is_unspecified() {
-        address.set_ip([127, 0, 0, 1].into());
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     format!("http://{address}")
         .parse()

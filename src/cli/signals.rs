@@ -1,4 +1,6 @@
-//! Being asked to stop.
+//! The signals that ask a process to stop.
+
+use tokio::signal::unix::{SignalKind, signal};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stop {
@@ -6,12 +8,15 @@ pub enum Stop {
     Terminate,
 }
 
-/// Listens from the call on, not from the first poll.
+/// Catches the signals from the moment of the call, even if the future is polled only later.
 pub fn stop() -> impl Future<Output = Stop> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let [mut interrupt, mut terminate] = [SignalKind::interrupt(), SignalKind::terminate()]
-        .map(|kind| signal(kind).expect("any process may handle these"));
+    let listen = |kind| signal(kind).expect("any process may handle these");
+    let mut interrupt = listen(SignalKind::interrupt());
+    let mut terminate = listen(SignalKind::terminate());
     async move {
-        tokio::select! { _ = interrupt.recv() => Stop::Interrupt, _ = terminate.recv() => Stop::Terminate }
+        tokio::select! {
+            _ = interrupt.recv() => Stop::Interrupt,
+            _ = terminate.recv() => Stop::Terminate,
+        }
     }
 }

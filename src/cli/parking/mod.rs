@@ -1,39 +1,29 @@
 //! `run`: starts a command, lets it end at an open decision, and starts it again after the answer.
 
-mod job;
+mod folder;
+mod process;
 pub mod step;
 pub mod worker;
 
-use std::{
-    fs::File,
-    os::unix::process::ExitStatusExt,
-    path::PathBuf,
-    process::{ExitStatus, Stdio},
-    time::Duration,
-};
+use std::{fs::File, path::PathBuf};
 
-use anyhow::{Context, anyhow};
-pub use job::{Place, STEP_VARIABLE};
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
-use tokio::{process::Command, time::sleep};
+use anyhow::Context;
+use folder::Job;
+pub use folder::{RunFolder, STEP_VARIABLE};
+use process::{Process, exit_of};
 
 use super::{
-    BadInput, Exit, Session, export,
-    output::note,
+    Exit, Session,
+    exit::STILL_OPEN_STATUS,
+    memory::runs,
+    output::join,
     signals::{self, Stop},
 };
 use crate::{
     client::{Client, RetryPolicy},
     clock::{Clock, SystemClock},
     domain::{DecisionId, Mode, limits, text},
-    wire,
 };
-use job::{FOLDER_VARIABLE, Job};
-
-/// How long what is left of a stopped command has to end by itself.
-const GRACE: Duration = Duration::from_secs(10);
-const TO_PARK: Duration = Duration::from_secs(2);
-const GLANCE: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,56 +46,32 @@ pub struct Args {
     command: Vec<String>,
 }
 
-fn exit(status: ExitStatus) -> Exit {
-    Exit::Other(
-        status
-            .code()
-            .or(status.signal().map(|signal| 128 + signal))
-            .unwrap_or(1) as u8,
-    )
-}
-
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let is_named = args.name.is_some();
-    let new_name = || {
-        format!(
-            "run-{}-{:06x}",
-            SystemClock.now().format("%Y%m%d-%H%M%S"),
-            rand::random::<u32>() >> 8
-        )
-    };
-    let name = text::exact(
-        "--run",
-        &text::one_line(&args.name.unwrap_or_else(new_name)),
-        limits::NAME,
-    )?;
-    let preferences = (!args.replay.is_empty())
-        .then(|| export::read_preferences(&args.replay))
-        .transpose()?;
+    // Only a run whose name was given can be started again, so only its steps are worth keeping.
+    let keep_steps = args.name.is_some();
+    let name = text::one_line(&args.name.unwrap_or_else(new_run_name));
+    let name = text::exact("--run", &name, limits::NAME)?;
+    let change = runs::mode_change(args.mode, &args.replay)?;
     let session = session
         .clone()
         .with("YOURCALL_RUN", Some(name.clone()))
         .with("YOURCALL_PROJECT", args.project);
     let client = session.pipeline().await?;
-    let place = Place::create(&session, &client.origin(), &name)?;
-    let lock = place
+    let folder = RunFolder::create(&session, &client.origin(), &name)?;
+    let lock = folder
         .lock()?
         .with_context(|| format!("the run `{name}` is in progress in another process"))?;
-    let change = wire::RunChange {
-        mode: args.mode.or(preferences.as_ref().map(|_| Mode::Replay)),
-        preferences,
-        ..Default::default()
-    };
     if change.mode.is_some() {
-        let set = RetryPolicy::new(None)
-            .persist(async || super::runs::put(&session, &client, &name, &change).await)
-            .await;
-        set.inspect_err(|_| place.clear(is_named))?;
+        let set_mode = || runs::change_run(&session, &client, &name, &change);
+        if let Err(error) = RetryPolicy::new(None).persist(set_mode).await {
+            folder.clear(keep_steps);
+            return Err(error.into());
+        }
     }
-    let execution = place.job().ok().filter(|_| place.is_parked()).map_or_else(
-        || rand::random::<u128>().to_string(),
-        |parked| parked.execution,
-    );
+    let execution = match folder.job() {
+        Ok(earlier) if folder.is_parked() => earlier.execution,
+        _ => rand::random::<u128>().to_string(),
+    };
     let job = Job {
         run: name,
         execution,
@@ -113,137 +79,103 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         folder: std::env::current_dir()?,
         env: session.environment(),
     };
-    place.save(&job)?;
+    folder.save(&job)?;
+
     let mut stop = Box::pin(signals::stop());
     loop {
-        if let Some(exit) = attempt(&place, &job, &lock, is_named, &mut stop).await? {
+        if let Attempt::Ended(exit) = attempt(&folder, &job, &lock, keep_steps, &mut stop).await? {
             return Ok(exit);
         }
-        if !args.no_wait {
-            tokio::select! {
-                answered = answers(&client, &place) => answered.map(drop)?,
-                _ = &mut stop => break,
-            }
-            note(format_args!("Resuming {}.", job.run));
-            continue;
+        if args.no_wait {
+            break;
         }
-        break;
+        tokio::select! {
+            answered = wait_for_answers(&client, &folder) => answered?,
+            _ = &mut stop => break,
+        };
+        note!("Resuming {}.", job.run);
     }
-    note(format_args!(
-        "`yourcall worker` resumes {} once it is answered.",
-        job.run
-    ));
+    note!("`yourcall worker` resumes {} once it is answered.", job.run);
     Ok(Exit::StillOpen)
 }
 
-/// For the worker, which gives each start a process of its own so that no command inherits another's lock.
-pub async fn resume(place: Place) -> anyhow::Result<Exit> {
-    let Some(lock) = place.lock()?.filter(|_| place.is_parked()) else {
-        return Ok(Exit::StillOpen);
-    };
-    let job = place.job()?;
-    note(format_args!("Resuming {}.", job.run));
-    Ok(
-        attempt(&place, &job, &lock, true, &mut Box::pin(signals::stop()))
-            .await?
-            .unwrap_or(Exit::StillOpen),
-    )
+fn new_run_name() -> String {
+    let time = SystemClock.now().format("%Y%m%d-%H%M%S");
+    format!("run-{time}-{}", hex::encode(rand::random::<[u8; 3]>()))
 }
 
-/// Returns once all that the run waits for is settled. It looks without picking anything up.
-async fn answers(client: &Client, place: &Place) -> anyhow::Result<Vec<DecisionId>> {
-    let awaited = place.awaited();
+/// Starts a parked run once more. The worker does this in a process of its own for each run, so that no command inherits another's lock.
+pub async fn resume(folder: RunFolder) -> anyhow::Result<Exit> {
+    let Some(lock) = folder.lock()? else {
+        return Ok(Exit::StillOpen);
+    };
+    if !folder.is_parked() {
+        return Ok(Exit::StillOpen);
+    }
+    let job = folder.job()?;
+    note!("Resuming {}.", job.run);
+    let keep_steps = true;
+    match attempt(&folder, &job, &lock, keep_steps, signals::stop()).await? {
+        Attempt::Ended(exit) => Ok(exit),
+        Attempt::Parked => Ok(Exit::StillOpen),
+    }
+}
+
+/// Returns the decisions that the run waits for, once all are settled. It picks no answer up.
+async fn wait_for_answers(client: &Client, folder: &RunFolder) -> anyhow::Result<Vec<DecisionId>> {
+    let awaited = folder.awaited();
     for &id in &awaited {
-        client.settled(id, true).await?;
+        client.peek_when_settled(id).await?;
     }
     Ok(awaited)
 }
 
-/// Runs the command once. None if it parked.
+enum Attempt {
+    Parked,
+    Ended(Exit),
+}
+
+/// Runs the command once. With `keep_steps`, a failure leaves the record of the steps that are done.
 async fn attempt(
-    place: &Place,
+    folder: &RunFolder,
     job: &Job,
     lock: &File,
     keep_steps: bool,
-    stop: &mut (impl Future<Output = Stop> + Unpin),
-) -> anyhow::Result<Option<Exit>> {
-    place.begin_attempt()?;
-    // The command inherits the lock, so that it is not started twice even if this process is killed.
-    rustix::io::fcntl_setfd(lock, rustix::io::FdFlags::empty())?;
-    let mut command = Command::new(&job.command[0]);
-    command
-        .args(&job.command[1..])
-        .current_dir(&job.folder)
-        .env_clear()
-        .envs(&job.env)
-        .env(FOLDER_VARIABLE, &place.0);
-    let started = command
-        .env_remove(STEP_VARIABLE)
-        .stdin(Stdio::null())
-        .process_group(0)
-        .spawn();
-    let mut child = started
-        .inspect_err(|_| place.clear(keep_steps))
-        .map_err(|error| BadInput(anyhow!("cannot start {}: {error}", job.command[0])))?;
-    let group = child
-        .id()
-        .and_then(|id| Pid::from_raw(id as i32))
-        .context("the command has no process id")?;
-    place.set_group(Some(group))?;
+    stop: impl Future<Output = Stop>,
+) -> anyhow::Result<Attempt> {
+    folder.begin_attempt()?;
+    let mut process =
+        Process::start(job, folder, lock).inspect_err(|_| folder.clear(keep_steps))?;
+    folder.set_group(Some(process.group))?;
     let (status, stopped_by) = tokio::select! {
-        status = child.wait() => (status?, None),
-        stop = stop => {
-            kill_process_group(group, if stop == Stop::Interrupt { Signal::INT } else { Signal::TERM }).ok();
-            tokio::time::timeout(GRACE, child.wait()).await.ok();
-            child.start_kill().ok();
-            (child.wait().await?, Some(stop))
-        }
+        status = process.child.wait() => (status?, None),
+        stop = stop => (process.stop(stop).await?, Some(stop)),
     };
-    let has_parked =
-        place.was_stopped() || status.code() == Some(75) && !place.awaited().is_empty();
+    let left_open = status.code() == Some(STILL_OPEN_STATUS.into()) && !folder.awaited().is_empty();
+    let has_parked = folder.was_stopped() || left_open;
     if has_parked || stopped_by.is_some() {
-        end_group(group).await;
+        process.end_group().await;
     }
-    place.set_group(None)?;
-    match stopped_by {
-        // A shutdown leaves a resumed run to the worker.
-        Some(Stop::Terminate) if place.is_parked() => return Ok(Some(Exit::StillOpen)),
-        None if has_parked => {
-            place.park()?;
-            let awaited: Vec<String> = place.awaited().iter().map(ToString::to_string).collect();
-            note(format_args!(
-                "{} is parked until {} is answered.",
-                job.run,
-                awaited.join(", ")
-            ));
-            return Ok(None);
-        }
-        _ => {}
+    folder.set_group(None)?;
+
+    // A shutdown leaves a resumed run to the worker.
+    if stopped_by == Some(Stop::Terminate) && folder.is_parked() {
+        return Ok(Attempt::Ended(Exit::StillOpen));
     }
-    place.clear(keep_steps && !status.success());
+    if stopped_by.is_none() && has_parked {
+        folder.park()?;
+        let awaited = join(folder.awaited(), ", ");
+        note!("{} is parked until {awaited} is answered.", job.run);
+        return Ok(Attempt::Parked);
+    }
+    folder.clear(keep_steps && !status.success());
     // A process that the command left running must not keep the lock.
     lock.unlock()?;
     if status.success()
-        && let Ok(client) = Session::of(job.env.clone()).reader()
+        && let Ok(client) = Session::from_environment(job.env.clone()).admin_or_asker()
     {
         // A run that asked nothing is unknown to the server, and the summary is not worth a failure.
-        client
-            .post::<wire::Run>(&["runs", &job.run, "finish"], &wire::Nothing {})
-            .await
-            .ok();
+        client.finish_run(&job.run).await.ok();
     }
-    Ok(Some(exit(status)))
-}
-
-/// A parked run holds nothing.
-async fn end_group(group: Pid) {
-    kill_process_group(group, Signal::TERM).ok();
-    let ended = async {
-        while test_kill_process_group(group).is_ok() {
-            sleep(GLANCE).await;
-        }
-    };
-    if tokio::time::timeout(TO_PARK, ended).await.is_err() {
-        kill_process_group(group, Signal::KILL).ok();
-    }
+    Ok(Attempt::Ended(exit_of(status)))
 }

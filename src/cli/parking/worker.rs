@@ -5,17 +5,15 @@ use std::{collections::HashSet, fs, time::Duration};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::{process::Command, time::sleep};
 
-use super::{
-    Place, answers,
-    job::{self, Job},
-};
+use super::{RunFolder, folder, wait_for_answers};
 use crate::{
-    cli::{Exit, Session, output::note},
+    cli::{Exit, Session, output::join},
     domain::{DecisionId, State},
 };
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-const AFTER_A_FAILURE: Duration = Duration::from_secs(30);
+const PAUSE_AFTER_SUCCESS: Duration = Duration::from_millis(100);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,13 +25,22 @@ pub struct Args {
     list: bool,
 }
 
-fn parked(session: &Session) -> anyhow::Result<Vec<Place>> {
-    let places = fs::read_dir(job::root(session)?)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| Place(entry.path()));
-    Ok(places.filter(Place::is_parked).collect())
+pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
+    if args.list {
+        list(session)
+    } else if args.once {
+        resume_answered(session).await
+    } else {
+        keep_resuming(session).await
+    }
+}
+
+fn parked_runs(session: &Session) -> anyhow::Result<Vec<RunFolder>> {
+    let Ok(entries) = fs::read_dir(folder::root(session)?) else {
+        return Ok(Vec::new());
+    };
+    let folders = entries.flatten().map(|entry| RunFolder(entry.path()));
+    Ok(folders.filter(RunFolder::is_parked).collect())
 }
 
 #[derive(serde::Serialize)]
@@ -45,96 +52,104 @@ struct Parked {
 
 impl Parked {
     fn line(&self) -> String {
-        let awaited: Vec<String> = self.waits_for.iter().map(ToString::to_string).collect();
-        format!(
-            "{}  {}  {}",
-            self.run,
-            awaited.join(","),
-            self.command.join(" ")
-        )
+        let awaited = join(&self.waits_for, ",");
+        format!("{}  {awaited}  {}", self.run, self.command.join(" "))
     }
 }
 
-pub async fn run(session: &Session, Args { once, list }: Args) -> anyhow::Result<Exit> {
-    if list {
-        let entry = |place: Place| {
-            let Job { run, command, .. } = place.job()?;
-            anyhow::Ok(Parked {
-                run,
-                waits_for: place.awaited(),
-                command,
-            })
-        };
-        let all = parked(session)?
-            .into_iter()
-            .map(entry)
-            .collect::<anyhow::Result<Vec<_>>>()?;
-        return session.print(&all, |all| {
-            all.iter().map(Parked::line).collect::<Vec<_>>().join("\n")
+fn list(session: &Session) -> anyhow::Result<Exit> {
+    let mut all = Vec::new();
+    for folder in parked_runs(session)? {
+        let job = folder.job()?;
+        all.push(Parked {
+            run: job.run,
+            waits_for: folder.awaited(),
+            command: job.command,
         });
     }
-    let (mut tended, mut tasks, mut exit) = (HashSet::new(), FuturesUnordered::new(), Exit::Done);
-    let task = async |place: Place| {
-        let result = tend(&place, once).await;
-        if let Err(error) = &result {
-            note(format_args!(
-                "Cannot resume the run in {}: {error:#}",
-                place.0.display()
-            ));
+    session.print(&all, |all| join(all.iter().map(Parked::line), "\n"))
+}
+
+async fn resume_answered(session: &Session) -> anyhow::Result<Exit> {
+    let mut tasks = FuturesUnordered::new();
+    for folder in parked_runs(session)? {
+        tasks.push(async move { (resume(&folder, IfOpen::Skip).await, folder) });
+    }
+    let mut exit = Exit::Done;
+    while let Some((result, folder)) = tasks.next().await {
+        if let Err(error) = result {
+            report(&folder, &error);
+            exit = Exit::Error;
         }
-        if !once {
-            sleep(if result.is_ok() {
-                LOOK_EVERY / 10
-            } else {
-                AFTER_A_FAILURE
-            })
-            .await;
-        }
-        (place, result.is_ok())
-    };
+    }
+    Ok(exit)
+}
+
+/// Keeps one task for each parked run, until the process is stopped.
+async fn keep_resuming(session: &Session) -> anyhow::Result<Exit> {
+    let mut watched = HashSet::new();
+    let mut tasks = FuturesUnordered::new();
     loop {
-        tasks.extend(
-            parked(session)?
-                .into_iter()
-                .filter(|place| tended.insert(place.clone()))
-                .map(task),
-        );
-        let next_look = sleep(LOOK_EVERY);
-        tokio::pin!(next_look);
+        for folder in parked_runs(session)? {
+            if watched.insert(folder.clone()) {
+                tasks.push(resume_then_pause(folder));
+            }
+        }
+        let mut next_look = std::pin::pin!(sleep(LOOK_EVERY));
         loop {
             tokio::select! {
-                Some((place, is_ok)) = tasks.next() => {
-                    tended.remove(&place);
-                    exit = if is_ok { exit } else { Exit::Error };
-                }
-                () = &mut next_look, if !once => break,
-                else => return Ok(exit),
+                Some(folder) = tasks.next() => watched.remove(&folder),
+                () = &mut next_look => break,
+            };
+        }
+    }
+}
+
+async fn resume_then_pause(folder: RunFolder) -> RunFolder {
+    match resume(&folder, IfOpen::Wait).await {
+        Ok(()) => sleep(PAUSE_AFTER_SUCCESS).await,
+        Err(error) => {
+            report(&folder, &error);
+            sleep(PAUSE_AFTER_FAILURE).await;
+        }
+    }
+    folder
+}
+
+fn report(folder: &RunFolder, error: &anyhow::Error) {
+    note!("Cannot resume the run in {}: {error:#}", folder.0.display());
+}
+
+/// What to do with a run that still waits for an answer.
+#[derive(Clone, Copy, PartialEq)]
+enum IfOpen {
+    Wait,
+    Skip,
+}
+
+/// Starts the run once more when it has its answers, unless another process has it.
+async fn resume(folder: &RunFolder, if_open: IfOpen) -> anyhow::Result<()> {
+    if folder.lock()?.is_none() {
+        return Ok(());
+    }
+    let job = folder.job()?;
+    let client = Session::from_environment(job.env).pipeline().await?;
+    if if_open == IfOpen::Skip {
+        for id in folder.awaited() {
+            if client.peek(id).await?.state == State::Open {
+                return Ok(());
             }
         }
     }
-}
-
-/// Waits for the run's answers, unless `at_once`, and starts it once more.
-async fn tend(place: &Place, at_once: bool) -> anyhow::Result<()> {
-    if place.lock()?.is_none() {
-        return Ok(());
-    }
-    let job = place.job()?;
-    let client = Session::of(job.env).pipeline().await?;
-    for id in place.awaited().into_iter().filter(|_| at_once) {
-        if client.peek(id).await?.state == State::Open {
-            return Ok(());
-        }
-    }
     // Another process may have resumed it meanwhile, and it may have parked on something else.
-    if answers(&client, place).await? == place.awaited() {
+    if wait_for_answers(&client, folder).await? == folder.awaited() {
         let status = Command::new(std::env::current_exe()?)
             .arg("resume")
-            .arg(&place.0)
+            .arg(&folder.0)
             .status()
             .await?;
-        if !place.is_parked() {
-            note(format_args!("{} ended with {status}.", job.run));
+        if !folder.is_parked() {
+            note!("{} ended with {status}.", job.run);
         }
     }
     Ok(())

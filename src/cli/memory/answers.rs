@@ -1,0 +1,95 @@
+//! `memory`: the answers that are remembered.
+
+use clap::Subcommand;
+
+use crate::{
+    cli::{
+        Exit, Session,
+        output::{or_if_empty, table},
+    },
+    domain::{DecisionId, Memory, Role, Scope, text},
+    wire::MemoryFilter,
+};
+
+const NOTHING: &str = "Nothing is remembered.";
+/// How many characters of a question the table shows.
+const QUESTION_WIDTH: usize = 40;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List remembered answers, the widest first
+    List {
+        key: Option<String>,
+        #[command(flatten)]
+        scope: ScopeArgs,
+    },
+    /// Make a decision's answer a rule, so that it is not asked again
+    Keep {
+        id: DecisionId,
+        /// project or team
+        #[arg(long)]
+        scope: Scope,
+    },
+    /// Have a key asked again
+    Forget {
+        key: String,
+        #[command(flatten)]
+        scope: ScopeArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct ScopeArgs {
+    /// Only what is kept for a run, a project or the team
+    #[arg(long)]
+    scope: Option<Scope>,
+    /// Only this run's or project's
+    #[arg(long, value_name = "NAME")]
+    within: Option<String>,
+}
+
+impl ScopeArgs {
+    fn into_filter(self, key: Option<String>) -> MemoryFilter {
+        MemoryFilter {
+            key,
+            scope: self.scope,
+            within: self.within,
+        }
+    }
+}
+
+pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    match command {
+        Command::List { key, scope } => {
+            let found = client.memories(&scope.into_filter(key)).await?;
+            session.print(&found, |found| {
+                or_if_empty(table(found.memories.iter().map(memory_row)), NOTHING)
+            })
+        }
+        Command::Keep { id, scope } => {
+            session.print(&client.remember(id, scope).await?, |memory| {
+                let key = &memory.slot.key;
+                format!("Remembered for the {scope}, under the key {key}.")
+            })
+        }
+        Command::Forget { key, scope } => {
+            let forgotten = client.forget(&scope.into_filter(Some(key))).await?;
+            session.print(&forgotten, |forgotten| match forgotten.memories.len() {
+                0 => NOTHING.to_owned(),
+                count => format!("Answers forgotten: {count}."),
+            })
+        }
+    }
+}
+
+fn memory_row(memory: &Memory) -> Vec<String> {
+    let slot = &memory.slot;
+    vec![
+        slot.key.clone(),
+        format!("{} {}", slot.scope, slot.within),
+        memory.decision.to_string(),
+        text::shorten(&text::one_line(&memory.question), QUESTION_WIDTH),
+        memory.resolution.brief(),
+    ]
+}
