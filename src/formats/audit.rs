@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{
-    domain::{Owner, Request, Resolution, Timestamp, text},
+    domain::{Owner, PastRound, Request, Resolution, Timestamp, text},
     wire::Decision,
 };
 
@@ -15,6 +15,9 @@ pub enum Format {
     Csv,
     Markdown,
 }
+
+/// A spreadsheet takes a cell that begins with one of these for a formula.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 const COLUMNS: [&str; 28] = [
     "id",
@@ -47,68 +50,107 @@ const COLUMNS: [&str; 28] = [
     "key",
 ];
 
+/// What differs from one round of a decision to the next.
 struct Round<'a> {
+    number: u32,
+    state: &'a str,
     request: &'a Request,
     resolution: Option<&'a Resolution>,
-    eligible: &'a [Owner],
-    state: &'a str,
+    could_answer: &'a [Owner],
     detail: Option<&'a String>,
+    asked_at: Timestamp,
     ended_at: Option<Timestamp>,
 }
 
-fn rows(decision: &Decision) -> Vec<Map<String, Value>> {
-    let trail = &decision.trail;
-    let past = trail.rounds.iter().map(|it| Round {
-        request: &it.request,
-        resolution: it.resolution.as_ref(),
-        eligible: &it.could_answer,
-        state: it.ended.as_str(),
-        detail: it.detail.as_ref(),
-        ended_at: Some(it.at),
-    });
-    let present = Round {
-        request: &decision.request,
-        resolution: decision.resolution.as_ref(),
-        eligible: &trail.could_answer,
-        state: decision.state.as_str(),
-        detail: trail.outcome.as_ref().and_then(|it| it.detail.as_ref()),
-        ended_at: decision.settled_at,
-    };
-    let starts = [decision.created_at]
-        .into_iter()
-        .chain(trail.rounds.iter().map(|it| it.at));
-    let row = |((round, asked_at), number): ((Round, Timestamp), u32)| {
-        let (
-            Round {
-                request,
-                resolution,
-                ..
-            },
-            is_present,
-        ) = (&round, number == decision.round);
-        let by = resolution
-            .and_then(|it| it.by.as_ref())
-            .or(decision.cancelled_by.as_ref().filter(|_| is_present));
-        let row = json!({
-            "id": decision.id, "round": number, "state": round.state, "kind": request.kind, "question": request.question,
-            "answer": resolution.map(Resolution::text), "source": resolution.map(|it| it.source), "by": by,
-            "by_name": resolution.and_then(|it| it.by_name.as_ref()), "answered_at": resolution.map(|it| it.at), "asked_at": asked_at,
-            "could_answer": round.eligible, "approved_by": trail.approvals.iter().filter(|_| is_present).map(|it| &it.by).collect::<Vec<_>>(),
-            "authority": request.authority, "options": request.options, "recommended": request.star().map(|(_, star)| &star.label),
-            "context": request.context, "subject": request.subject, "note": resolution.and_then(|it| it.note.as_ref()),
-            "detail": round.detail, "ended_at": round.ended_at, "picked_up_at": decision.picked_up_at.filter(|_| is_present),
-            "team": decision.team, "project": request.project, "run": request.run, "phase": request.phase, "agent": request.agent,
-            "key": request.key, "request": request,
-        });
-        row.as_object().cloned().unwrap_or_default()
-    };
-    past.chain([present])
-        .zip(starts)
-        .zip(1..)
-        .map(row)
-        .collect()
+impl<'a> Round<'a> {
+    fn past(past: &'a PastRound, asked_at: Timestamp) -> Self {
+        Self {
+            number: past.round,
+            state: past.ended.as_str(),
+            request: &past.request,
+            resolution: past.resolution.as_ref(),
+            could_answer: &past.could_answer,
+            detail: past.detail.as_ref(),
+            asked_at,
+            ended_at: Some(past.at),
+        }
+    }
+
+    fn present(decision: &'a Decision, asked_at: Timestamp) -> Self {
+        let outcome = decision.trail.outcome.as_ref();
+        Self {
+            number: decision.round,
+            state: decision.state.as_str(),
+            request: &decision.request,
+            resolution: decision.resolution.as_ref(),
+            could_answer: &decision.trail.could_answer,
+            detail: outcome.and_then(|outcome| outcome.detail.as_ref()),
+            asked_at,
+            ended_at: decision.settled_at,
+        }
+    }
 }
 
+fn rows(decision: &Decision) -> Vec<Value> {
+    let mut rows = Vec::new();
+    // Each round begins when the one before it ends.
+    let mut asked_at = decision.created_at;
+    for past in &decision.trail.rounds {
+        rows.push(row(decision, &Round::past(past, asked_at)));
+        asked_at = past.at;
+    }
+    let mut present = row(decision, &Round::present(decision, asked_at));
+    if present["by"].is_null() {
+        present["by"] = json!(decision.cancelled_by);
+    }
+    let votes = &decision.trail.approvals;
+    present["approved_by"] = votes.iter().map(|vote| json!(vote.by)).collect();
+    present["picked_up_at"] = json!(decision.picked_up_at);
+    rows.push(present);
+    rows
+}
+
+/// The columns that only the present round has are left empty.
+fn row(decision: &Decision, round: &Round) -> Value {
+    let Round {
+        request,
+        resolution,
+        ..
+    } = round;
+    json!({
+        "id": decision.id,
+        "round": round.number,
+        "state": round.state,
+        "kind": request.kind,
+        "question": request.question,
+        "answer": resolution.map(Resolution::text),
+        "source": resolution.map(|answer| answer.source),
+        "by": resolution.map(|answer| &answer.by),
+        "by_name": resolution.map(|answer| &answer.by_name),
+        "answered_at": resolution.map(|answer| answer.at),
+        "asked_at": round.asked_at,
+        "could_answer": round.could_answer,
+        "approved_by": [],
+        "authority": request.authority,
+        "options": request.options,
+        "recommended": request.star().map(|(_, star)| &star.label),
+        "context": request.context,
+        "subject": request.subject,
+        "note": resolution.map(|answer| &answer.note),
+        "detail": round.detail,
+        "ended_at": round.ended_at,
+        "picked_up_at": null,
+        "team": decision.team,
+        "project": request.project,
+        "run": request.run,
+        "phase": request.phase,
+        "agent": request.agent,
+        "key": request.key,
+        "request": request,
+    })
+}
+
+/// A value as the text of one cell.
 fn plain(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
@@ -119,15 +161,17 @@ fn plain(value: &Value) -> String {
     }
 }
 
-/// A spreadsheet takes a cell that begins with one of these for a formula. It may also split a line at `;` or a tab.
-fn inert(cell: &str) -> String {
-    let guard = |piece: &str| {
-        let is_live = piece
-            .trim_start_matches(|c: char| c.is_whitespace() || c == '"')
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("{}{piece}", if is_live { "'" } else { "" })
-    };
-    cell.split_inclusive([';', '\t']).map(guard).collect()
+/// Keeps a spreadsheet from running the cell as a formula, even one that splits lines at `;` or a tab.
+fn without_formulas(cell: &str) -> String {
+    let mut safe = String::new();
+    for piece in cell.split_inclusive([';', '\t']) {
+        let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        if start.starts_with(FORMULA_STARTS) {
+            safe.push('\'');
+        }
+        safe += piece;
+    }
+    safe
 }
 
 pub fn write_header(format: Format, out: &mut impl Write) -> anyhow::Result<()> {
@@ -138,32 +182,31 @@ pub fn write_header(format: Format, out: &mut impl Write) -> anyhow::Result<()> 
     }
 }
 
-pub fn write(format: Format, decision: &Decision, mut out: &mut impl Write) -> anyhow::Result<()> {
+pub fn write(format: Format, decision: &Decision, out: &mut impl Write) -> anyhow::Result<()> {
     for row in rows(decision) {
-        let cells = COLUMNS.map(|name| plain(&row[name]));
         match format {
-            Format::Jsonl => writeln!(out, "{}", Value::Object(row))?,
-            Format::Csv => {
-                let mut csv = csv::Writer::from_writer(&mut out);
-                csv.write_record(cells.iter().map(|cell| inert(cell)))?;
-                csv.flush()?;
-            }
-            Format::Markdown => {
-                writeln!(out, "\n## {}, round {}\n", cells[0], cells[1])?;
-                for (name, cell) in COLUMNS
-                    .iter()
-                    .zip(&cells)
-                    .skip(2)
-                    .filter(|(_, cell)| !cell.is_empty())
-                {
-                    writeln!(
-                        out,
-                        "- **{}:** {}",
-                        name.replace('_', " "),
-                        text::escape_markdown(cell).replace('\n', "\\\n  ")
-                    )?;
-                }
-            }
+            Format::Jsonl => writeln!(out, "{row}")?,
+            Format::Csv => write_csv(&row, out)?,
+            Format::Markdown => write_markdown(&row, out)?,
+        }
+    }
+    Ok(())
+}
+
+fn write_csv(row: &Value, out: &mut impl Write) -> anyhow::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    csv.write_record(COLUMNS.map(|name| without_formulas(&plain(&row[name]))))?;
+    Ok(csv.flush()?)
+}
+
+fn write_markdown(row: &Value, out: &mut impl Write) -> anyhow::Result<()> {
+    writeln!(out, "\n## {}, round {}\n", plain(&row["id"]), row["round"])?;
+    for name in COLUMNS {
+        let cell = plain(&row[name]);
+        let is_in_heading = matches!(name, "id" | "round");
+        if !is_in_heading && !cell.is_empty() {
+            let value = text::escape_markdown(&cell).replace('\n', "\\\n  ");
+            writeln!(out, "- **{}:** {value}", name.replace('_', " "))?;
         }
     }
     Ok(())

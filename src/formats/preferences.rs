@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use serde_json::{Map, Value};
 
 use super::{files, sniper, yaml};
@@ -35,93 +35,94 @@ const CONTRACT_KEYS: [&str; 5] = [
 /// From a plain map, a contract or a pipeline's YAML that holds `user_preferences`, or SNIPER's decision log.
 pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
     let text = super::decode(bytes)?;
-    let (shape, file) = (
-        yaml::parse(&text)?,
-        yaml::forgiving_map(&text, "keys and their answers")?,
-    );
-    if let Some(records) = file["decisions"].as_array().filter(|all| {
-        all.iter().all(Value::is_object)
-            && file["user_preferences"].is_null()
-            && CONTRACT_KEYS.iter().all(|key| file[key].is_null())
-    }) {
+    // `as_written` still has the keys without a value, which `file` leaves out.
+    let as_written = yaml::parse(&text)?;
+    let file = yaml::forgiving_map(&text, "keys and their answers")?;
+    if let Some(records) = sniper_records(&file) {
         return sniper::preferences(records);
     }
-    let has = |name: &str| {
-        shape
-            .as_object()
-            .is_some_and(|map| map.keys().any(|key| text::slug(key) == name))
-    };
     let entries = match &file["user_preferences"] {
         Value::Object(entries) => entries,
-        Value::Null if has("user_preferences") || CONTRACT_KEYS.iter().any(|key| has(key)) => {
-            return Ok(Preferences::new());
-        }
+        Value::Null if is_contract(&as_written) => return Ok(Preferences::new()),
         Value::Null => file.as_object().expect("checked when it was read"),
         _ => bail!("`user_preferences` must map keys to answers"),
     };
     let mut preferences = Preferences::new();
     for (key, value) in entries {
-        ensure!(
-            value.as_object().is_none_or(|it| !it.is_empty())
-                || yaml::field(&shape, key).get("custom").is_none(),
-            "`{key}` has an empty `custom`"
-        );
-        // Other maps hold parameters or credentials, which answer no question and must not leave this machine.
-        let is_nested = value.is_object() && value.get("custom").is_none()
-            || value
-                .as_array()
-                .is_some_and(|all| all.iter().any(Value::is_object));
-        if !is_nested
-            && !SECRET_WORDS
-                .iter()
-                .any(|word| key.trim_end_matches('s').ends_with(word))
-        {
+        let is_empty_map = value.as_object().is_some_and(Map::is_empty);
+        if is_empty_map && yaml::field(&as_written, key).get("custom").is_some() {
+            bail!("`{key}` has an empty `custom`");
+        }
+        // The rest are parameters or credentials, which answer no question and must not leave this machine.
+        if is_an_answer(value) && !names_a_secret(key) {
             preferences.insert(key.clone(), value.clone());
         }
     }
     Ok(preferences)
 }
 
+/// The records of the file, if it is SNIPER's decision log.
+fn sniper_records(file: &Value) -> Option<&Vec<Value>> {
+    let records = file["decisions"].as_array()?;
+    let is_log = records.iter().all(Value::is_object) && !is_contract(file);
+    is_log.then_some(records)
+}
+
+fn is_contract(file: &Value) -> bool {
+    let keys = file.as_object().into_iter().flat_map(Map::keys);
+    keys.map(|key| text::slug(key))
+        .any(|key| key == "user_preferences" || CONTRACT_KEYS.contains(&key.as_str()))
+}
+
+fn is_an_answer(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.contains_key("custom"),
+        Value::Array(items) => !items.iter().any(Value::is_object),
+        _ => true,
+    }
+}
+
+fn names_a_secret(key: &str) -> bool {
+    let singular = key.trim_end_matches('s');
+    SECRET_WORDS.iter().any(|word| singular.ends_with(word))
+}
+
 /// Each answered choice under its key or its question, as text, since RStack takes nothing else.
 pub fn of(decisions: &[Decision]) -> Map<String, Value> {
-    let entry = |decision: &Decision| {
-        let (request, resolution) = (&decision.request, decision.resolution.as_ref()?);
-        let answer = match &resolution.custom {
-            Some(text) if request.options.is_empty() && !text.starts_with(CUSTOM_PREFIX) => {
-                text.clone()
-            }
-            Some(text) => format!("{CUSTOM_PREFIX}{text}"),
-            None => resolution.options.join(", "),
-        };
-        (request.kind == Kind::Choice).then(|| {
-            (
-                text::slug(request.key.as_ref().unwrap_or(&request.question)),
-                answer.into(),
-            )
-        })
-    };
-    in_turn(decisions.iter().filter_map(entry).collect())
+    let mut answers = Vec::new();
+    for decision in decisions {
+        let request = &decision.request;
+        if request.kind == Kind::Choice
+            && let Some(resolution) = &decision.resolution
+        {
+            let answer = match &resolution.custom {
+                Some(text) if request.options.is_empty() && !text.starts_with(CUSTOM_PREFIX) => {
+                    text.clone()
+                }
+                Some(text) => format!("{CUSTOM_PREFIX}{text}"),
+                None => resolution.options.join(", "),
+            };
+            let name = text::slug(request.key.as_ref().unwrap_or(&request.question));
+            answers.push((name, answer.into()));
+        }
+    }
+    by_name(answers)
 }
 
 /// A name stands for its last answer. Where its answers differ, each is also there under `name#1`, `name#2` and so on.
-pub(super) fn in_turn(answers: Vec<(String, Value)>) -> Map<String, Value> {
-    let (mut all, mut by_name) = (
-        Map::from_iter(answers.clone()),
-        BTreeMap::<String, Vec<Value>>::new(),
-    );
-    answers
-        .into_iter()
-        .for_each(|(name, answer)| by_name.entry(name).or_default().push(answer));
-    for (name, answers) in by_name
-        .into_iter()
-        .filter(|(_, answers)| answers.iter().any(|it| *it != answers[0]))
-    {
-        all.extend(
-            answers
-                .into_iter()
-                .zip(1..)
-                .map(|(answer, turn)| (format!("{name}#{turn}"), answer)),
-        );
+pub(super) fn by_name(answers: Vec<(String, Value)>) -> Map<String, Value> {
+    let mut all = Map::new();
+    let mut histories: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+    for (name, answer) in answers {
+        all.insert(name.clone(), answer.clone());
+        histories.entry(name).or_default().push(answer);
+    }
+    for (name, history) in histories {
+        if history.iter().any(|answer| *answer != history[0]) {
+            for (answer, turn) in history.into_iter().zip(1..) {
+                all.insert(format!("{name}#{turn}"), answer);
+            }
+        }
     }
     all
 }
@@ -129,9 +130,9 @@ pub(super) fn in_turn(answers: Vec<(String, Value)>) -> Map<String, Value> {
 /// A plain map of answers, with these merged into it.
 pub fn merge_flat(old: Option<&str>, answers: Map<String, Value>) -> anyhow::Result<String> {
     let mut held = files::json_object(old)?;
-    answers
-        .into_iter()
-        .for_each(|(key, answer)| *yaml::field_mut(&mut held, &key) = answer);
+    for (key, answer) in answers {
+        *yaml::field_mut(&mut held, &key) = answer;
+    }
     Ok(files::pretty(&held))
 }
 
@@ -145,16 +146,15 @@ pub fn merge(
     if held.is_null() {
         *held = Map::new().into();
     }
-    let (held, mut refused) = (
-        held.as_object_mut()
-            .context("its `user_preferences` is not a map, so it was left as it is")?,
-        Vec::new(),
-    );
+    let held = held
+        .as_object_mut()
+        .context("its `user_preferences` is not a map, so it was left as it is")?;
+    let mut refused = Vec::new();
     for (key, answer) in answers {
         if SECRET_WORDS.iter().any(|word| key.contains(word)) {
-            refused.push(key)
+            refused.push(key);
         } else {
-            *yaml::field_mut(held, &key) = answer
+            *yaml::field_mut(held, &key) = answer;
         }
     }
     Ok((files::pretty(&contract), refused))

@@ -1,5 +1,7 @@
 //! Requests in a file: ours as JSON or YAML, SNIPER's structured prompt, or prose.
 
+use serde_json::Value;
+
 use super::{prose, sniper, yaml};
 use crate::{domain::Request, wire};
 
@@ -20,41 +22,52 @@ pub fn read_request(bytes: &[u8]) -> anyhow::Result<Request> {
 /// One request, or a batch of them.
 pub fn read_requests(bytes: &[u8]) -> anyhow::Result<Vec<Request>> {
     let text = super::decode(bytes)?;
-    let read = yaml::forgiving_map(&text, EXPECTED);
+    let parsed = yaml::forgiving_map(&text, EXPECTED);
     // Prose can happen to be YAML, and broken YAML must not pass for prose.
-    let is_structured = read.as_ref().is_ok_and(|map| {
-        !map["options"].is_string()
-            && (map["options"].is_array() && map.get("context").is_some()
-                || ["question", "decisions"]
-                    .iter()
-                    .any(|key| map.get(key).is_some()))
-    });
-    let is_meant_so = text.trim_start().starts_with('{')
-        || text.lines().any(|line| {
-            ["question:", "decisions:", "options:"]
-                .iter()
-                .any(|key| line.starts_with(key))
-        });
-    let has_a_star = text.contains('★') || text.to_lowercase().contains("(recommended)");
-    let is_bare_list = read
-        .as_ref()
-        .is_ok_and(|map| map["options"][0].is_string() && map.get("recommendation").is_none());
-    if !is_meant_so && (!is_structured || has_a_star && is_bare_list) {
+    let is_structured = is_meant_as_structured(&text)
+        || parsed
+            .as_ref()
+            .is_ok_and(|map| has_the_shape_of_a_request(map, &text));
+    if !is_structured {
         return Ok(prose::read(&text)?);
     }
-    let map = read?;
-    Ok(
-        match ["decisions", "question", "context"].map(|key| map.get(key).is_some()) {
-            [true, ..] => wire::strictly::<wire::NewBatch, _>(map)?.decisions,
-            [_, false, true]
-                if map.get("id").is_some()
-                    || map["recommendation"].get("option_index").is_some() =>
-            {
-                vec![sniper::prompt(&map)?]
-            }
-            _ => vec![wire::strictly(map)?],
-        },
-    )
+    let map = parsed?;
+    if map.get("decisions").is_some() {
+        let batch: wire::NewBatch = wire::strictly(map)?;
+        Ok(batch.decisions)
+    } else if is_sniper_prompt(&map) {
+        Ok(vec![sniper::prompt(&map)?])
+    } else {
+        Ok(vec![wire::strictly(map)?])
+    }
+}
+
+fn is_meant_as_structured(text: &str) -> bool {
+    let begins_with_a_key = |line: &str| {
+        ["question:", "decisions:", "options:"]
+            .iter()
+            .any(|key| line.starts_with(key))
+    };
+    text.trim_start().starts_with('{') || text.lines().any(begins_with_a_key)
+}
+
+/// `map` is what `text` says when it is read as YAML.
+fn has_the_shape_of_a_request(map: &Value, text: &str) -> bool {
+    let has = |key: &str| map.get(key).is_some();
+    let options = &map["options"];
+    // A bare list with a ★ in it is prose, since only that reading gives the ★ its meaning.
+    let has_a_star = text.contains('★') || text.to_lowercase().contains("(recommended)");
+    let is_bare_list = options[0].is_string() && !has("recommendation");
+    if options.is_string() || (has_a_star && is_bare_list) {
+        return false;
+    }
+    has("question") || has("decisions") || (options.is_array() && has("context"))
+}
+
+fn is_sniper_prompt(map: &Value) -> bool {
+    let has = |key: &str| map.get(key).is_some();
+    let has_snipers_fields = has("id") || map["recommendation"].get("option_index").is_some();
+    !has("question") && has("context") && has_snipers_fields
 }
 
 #[cfg(test)]
@@ -66,7 +79,7 @@ mod tests {
             .unwrap()
             .options
             .into_iter()
-            .map(|choice| choice.label)
+            .map(|option| option.label)
             .collect()
     }
 

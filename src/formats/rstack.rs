@@ -24,11 +24,17 @@ pub struct Queue {
     project: Option<String>,
 }
 
-fn said<'a>(item: &'a Value, name: &str) -> &'a str {
+/// A field's text, which is empty if there is no such field.
+fn text_of<'a>(item: &'a Value, name: &str) -> &'a str {
     field(item, name).as_str().unwrap_or_default().trim()
 }
 
-fn choice(option: &Value) -> ChoiceOption {
+/// The first text, unless it is empty.
+fn first_or<'a>(first: &'a str, second: &'a str) -> &'a str {
+    if first.is_empty() { second } else { first }
+}
+
+fn option_of(option: &Value) -> ChoiceOption {
     let named = ["label", "name", "title", "value", "id"]
         .iter()
         .find_map(|name| field(option, name).as_str());
@@ -37,27 +43,57 @@ fn choice(option: &Value) -> ChoiceOption {
         .or(named)
         .map_or_else(|| option.to_string(), str::to_owned);
     let label = text::shorten(&whole, limits::LABEL);
-    let description = Some(
-        if label == whole {
-            said(option, "description")
-        } else {
-            &whole
-        }
-        .to_owned(),
-    );
+    // A label that had to be cut is shown in full as the description.
+    let description = if label == whole {
+        text_of(option, "description")
+    } else {
+        &whole
+    };
     ChoiceOption {
-        description,
+        description: Some(description.to_owned()),
         ..ChoiceOption::labelled(&label)
     }
+}
+
+/// The ★, if the item's advice begins with the label of an option.
+fn recommendation_of(item: &Value, options: &[ChoiceOption]) -> Option<Recommendation> {
+    let labels: Vec<&str> = options.iter().map(|option| option.label.as_str()).collect();
+    let (index, rest) = prose::leading_label(&labels, text_of(item, "recommendation"))?;
+    Some(Recommendation {
+        option: labels[index].to_owned(),
+        rationale: prose::rationale(rest),
+        ..Recommendation::default()
+    })
+}
+
+/// All that the item says and that the card has no other place for.
+fn context_of(item: &Value, has_a_star: bool) -> String {
+    let mut lines = Vec::new();
+    let mut add = |heading: &str, value: &str| {
+        if !value.is_empty() {
+            lines.push(format!("{heading}{value}"));
+        }
+    };
+    let question = text_of(item, "question");
+    if question.chars().count() > limits::QUESTION {
+        add("", question);
+    }
+    if !has_a_star {
+        add("RStack's advice: ", text_of(item, "recommendation"));
+    }
+    let id = first_or(text_of(item, "decision_id"), text_of(item, "id"));
+    add("RStack item: ", id);
+    add("Impact: ", text_of(item, "impact"));
+    add("Needed before: ", text_of(item, "required_before_stage"));
+    add("For: ", text_of(item, "owner"));
+    lines.join("\n")
 }
 
 impl Queue {
     /// `folder` names the run where the file does not.
     pub fn read(text: &str, folder: &str, project: Option<String>) -> anyhow::Result<Self> {
         let file: Value = serde_json::from_str(text).context("it is not JSON")?;
-        let run = Some(said(&file, "run_id"))
-            .filter(|it| !it.is_empty())
-            .unwrap_or(folder);
+        let run = first_or(text_of(&file, "run_id"), folder);
         let queue = Self {
             run: text::shorten(&text::one_line(run), limits::NAME),
             file,
@@ -73,11 +109,11 @@ impl Queue {
             .or(field(&self.file, "decisions").as_array())
     }
 
-    /// With their positions. An item whose wording changes becomes another request.
+    /// The pending items as requests, each with its index. An item whose wording changes becomes another request.
     pub fn pending(&self) -> Vec<(usize, Request)> {
         let is_pending = |item: &Value| {
             item.is_object()
-                && ["", "pending"].contains(&said(item, "status").to_lowercase().as_str())
+                && ["", "pending"].contains(&text_of(item, "status").to_lowercase().as_str())
         };
         let items = self.items().into_iter().flatten().enumerate();
         items
@@ -87,54 +123,21 @@ impl Queue {
     }
 
     fn request(&self, item: &Value) -> Request {
-        let id = Some(said(item, "decision_id"))
-            .filter(|it| !it.is_empty())
-            .unwrap_or(said(item, "id"));
-        let (question, advice) = (said(item, "question"), said(item, "recommendation"));
         let options: Vec<ChoiceOption> = field(item, "options")
             .as_array()
             .into_iter()
             .flatten()
-            .map(choice)
+            .map(option_of)
             .collect();
-        let labels: Vec<&str> = options.iter().map(|choice| choice.label.as_str()).collect();
-        let recommendation =
-            prose::leading_label(&labels, advice).map(|(index, rest)| Recommendation {
-                option: labels[index].to_owned(),
-                rationale: prose::rationale(rest),
-                ..Recommendation::default()
-            });
-        let notes = [
-            (
-                "",
-                if question.chars().count() > limits::QUESTION {
-                    question
-                } else {
-                    ""
-                },
-            ),
-            (
-                "RStack's advice: ",
-                if recommendation.is_none() { advice } else { "" },
-            ),
-            ("RStack item: ", id),
-            ("Impact: ", said(item, "impact")),
-            ("Needed before: ", said(item, "required_before_stage")),
-            ("For: ", said(item, "owner")),
-        ];
-        let notes: Vec<String> = notes
-            .iter()
-            .filter(|(_, it)| !it.is_empty())
-            .map(|(name, it)| format!("{name}{it}"))
-            .collect();
+        let recommendation = recommendation_of(item, &options);
         // RStack never settles an item by itself, so neither does silence or a mode.
-        let request = Request {
-            question: text::shorten(question, limits::QUESTION),
-            context: Some(notes.join("\n")),
+        let mut request = Request {
+            question: text::shorten(text_of(item, "question"), limits::QUESTION),
+            context: Some(context_of(item, recommendation.is_some())),
             options,
             recommendation,
             authority: Authority::Owner,
-            category: if text::same(said(item, "impact"), "architecture") {
+            category: if text::same(text_of(item, "impact"), "architecture") {
                 Category::Architecture
             } else {
                 Category::General
@@ -146,16 +149,12 @@ impl Queue {
             agent: Some("rstack".to_owned()),
             ..Request::default()
         };
-        Request {
-            request_id: Some(format!(
-                "{PREFIX}{}",
-                fingerprint(&(&request, said(item, "created_at")))
-            )),
-            ..request
-        }
+        let id = fingerprint(&(&request, text_of(item, "created_at")));
+        request.request_id = Some(format!("{PREFIX}{id}"));
+        request
     }
 
-    /// The file with the decision's answer in its item, or none if that is no longer pending.
+    /// The file with the decision's answer in its item, or `None` if that item is no longer pending.
     pub fn resolved(mut self, decision: &Decision, now: Timestamp) -> Option<String> {
         let resolution = decision.resolution.as_ref()?;
         let (index, _) = self
@@ -171,29 +170,16 @@ impl Queue {
             bare => bare,
         };
         let item = items.get_mut(index)?.as_object_mut()?;
-        let note = resolution
-            .note
-            .as_ref()
-            .map(|note| format!(" — {note}"))
-            .unwrap_or_default();
-        for (name, value) in [
-            ("status", json!("resolved")),
-            ("resolution", json!(format!("{}{note}", resolution.text()))),
-            (
-                "resolved_by",
-                json!(
-                    resolution
-                        .by_name
-                        .as_deref()
-                        .or(resolution.by.as_deref())
-                        .unwrap_or("yourcall")
-                ),
-            ),
-            ("resolved_at", time(resolution.at)),
-            ("updated_at", time(now)),
-        ] {
-            *field_mut(item, name) = value;
+        let mut answer = resolution.text().to_owned();
+        if let Some(note) = &resolution.note {
+            answer += &format!(" — {note}");
         }
+        let who = resolution.by_name.as_deref().or(resolution.by.as_deref());
+        *field_mut(item, "status") = json!("resolved");
+        *field_mut(item, "resolution") = json!(answer);
+        *field_mut(item, "resolved_by") = json!(who.unwrap_or("yourcall"));
+        *field_mut(item, "resolved_at") = time(resolution.at);
+        *field_mut(item, "updated_at") = time(now);
         if let links @ (Value::Null | Value::Object(_)) = field_mut(item, "links") {
             links["yourcall"] = json!(decision.id);
         }

@@ -12,12 +12,12 @@ fn options() -> serde_saphyr::Options {
     serde_saphyr::options! { strict_booleans: true }
 }
 
-/// As it stands. YAML includes JSON.
+/// Reads YAML, which includes JSON, just as it stands.
 pub fn parse(text: &str) -> anyhow::Result<Value> {
     serde_saphyr::from_str_with_options(text, options()).context("this is not JSON or YAML")
 }
 
-/// With its keys as slugs, its numbers as the text that was typed, and no null fields.
+/// Reads a map, with its keys as slugs, its numbers as the text that was typed, and no null fields.
 pub fn forgiving_map(text: &str, expected: &str) -> anyhow::Result<Value> {
     let shape = parse(text)?;
     ensure!(shape.is_object(), "expected JSON or YAML with {expected}");
@@ -32,10 +32,10 @@ pub fn forgiving_map(text: &str, expected: &str) -> anyhow::Result<Value> {
 pub fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
     map.as_object()
         .and_then(|map| map.iter().find(|(key, _)| text::slug(key) == name))
-        .map_or(&Value::Null, |it| it.1)
+        .map_or(&Value::Null, |(_, value)| value)
 }
 
-/// The same, made if it is missing.
+/// A field in any letter case, which is added if it is missing.
 pub fn field_mut<'a>(map: &'a mut Map<String, Value>, name: &str) -> &'a mut Value {
     let spelled = map.keys().find(|key| text::slug(key) == name).cloned();
     map.entry(spelled.unwrap_or(name.to_owned()))
@@ -44,37 +44,44 @@ pub fn field_mut<'a>(map: &'a mut Map<String, Value>, name: &str) -> &'a mut Val
 
 /// A map as YAML lines. Values are written as JSON, which YAML includes, so no text can change their type.
 pub fn block(map: &Map<String, Value>, indent: &str) -> String {
-    let is_plain = |text: &str| {
-        !text.is_empty()
-            && text
-                .bytes()
-                .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
-    };
-    let line = |(key, value): (&String, &Value)| {
-        let key = if is_plain(key) {
-            key.clone()
-        } else {
-            Value::from(key.as_str()).to_string()
-        };
+    let mut lines = String::new();
+    for (key, value) in map {
+        let key = quoted_if_need_be(key);
         match value {
-            Value::String(time)
-                if chrono::DateTime::parse_from_rfc3339(time).is_ok()
-                    && (key == "timestamp" || key.ends_with("_at")) =>
-            {
-                format!("{indent}{key}: {time}\n")
+            Value::String(time) if is_timestamp(&key, time) => {
+                lines += &format!("{indent}{key}: {time}\n");
             }
             Value::Array(items) if !items.is_empty() => {
-                items.iter().fold(format!("{indent}{key}:\n"), |all, item| {
-                    format!("{all}{indent}  - {item}\n")
-                })
+                lines += &format!("{indent}{key}:\n");
+                for item in items {
+                    lines += &format!("{indent}  - {item}\n");
+                }
             }
             Value::Object(fields) if !fields.is_empty() => {
-                format!("{indent}{key}:\n{}", block(fields, &format!("{indent}  ")))
+                lines += &format!("{indent}{key}:\n");
+                lines += &block(fields, &format!("{indent}  "));
             }
-            other => format!("{indent}{key}: {other}\n"),
+            other => lines += &format!("{indent}{key}: {other}\n"),
         }
-    };
-    map.iter().map(line).collect()
+    }
+    lines
+}
+
+fn quoted_if_need_be(key: &str) -> String {
+    let is_plain = key
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    if is_plain && !key.is_empty() {
+        key.to_owned()
+    } else {
+        Value::from(key).to_string()
+    }
+}
+
+/// A time is written without quotes, so that YAML reads it as a time.
+fn is_timestamp(key: &str, value: &str) -> bool {
+    let names_a_time = key == "timestamp" || key.ends_with("_at");
+    names_a_time && chrono::DateTime::parse_from_rfc3339(value).is_ok()
 }
 
 /// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with no
@@ -89,7 +96,10 @@ impl<'de> DeserializeSeed<'de> for AsTyped<'_> {
             Value::Number(_) => String::deserialize(deserializer).map(Value::String),
             Value::Array(_) => deserializer.deserialize_seq(self),
             Value::Object(_) => deserializer.deserialize_map(self),
-            scalar => IgnoredAny::deserialize(deserializer).map(|_| scalar.clone()),
+            scalar => {
+                IgnoredAny::deserialize(deserializer)?;
+                Ok(scalar.clone())
+            }
         }
     }
 }
@@ -112,7 +122,7 @@ impl<'de> Visitor<'de> for AsTyped<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let mut fields = Map::new();
         while let Some(key) = map.next_key::<String>()? {
-            // The one field that is a number.
+            // `quorum` is the only field whose number must stay a number.
             let is_count = text::slug(&key) == "quorum" && self.0[&key].is_u64();
             let value = if is_count {
                 map.next_value()?

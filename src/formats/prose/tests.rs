@@ -3,33 +3,29 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use super::*;
+use super::read;
+use crate::domain::Request;
 
 /// Each decision as `question: label, ★label`.
 fn cards(prompt: &str) -> String {
-    let card = |request: &Request| {
-        let star = |choice: &ChoiceOption| {
-            if request
-                .recommendation
-                .as_ref()
-                .is_some_and(|it| it.option == choice.id)
-            {
-                "★"
-            } else {
-                ""
-            }
+    match read(prompt) {
+        Ok(requests) => requests.iter().map(card).collect::<Vec<_>>().join(" | "),
+        Err(problem) => problem.to_string(),
+    }
+}
+
+fn card(request: &Request) -> String {
+    let starred = request.recommendation.as_ref().map(|advice| &advice.option);
+    let mut labels = Vec::new();
+    for option in &request.options {
+        let star = if starred == Some(&option.id) {
+            "★"
+        } else {
+            ""
         };
-        let labels: Vec<String> = request
-            .options
-            .iter()
-            .map(|choice| format!("{}{}", star(choice), choice.label))
-            .collect();
-        format!("{}: {}", request.question, labels.join(", "))
-    };
-    read(prompt).map_or_else(
-        |problem| problem.to_string(),
-        |all| all.iter().map(card).collect::<Vec<_>>().join(" | "),
-    )
+        labels.push(format!("{star}{}", option.label));
+    }
+    format!("{}: {}", request.question, labels.join(", "))
 }
 
 #[test]
@@ -243,8 +239,81 @@ const PIECES: [&str; 24] = [
     "│",
 ];
 
+/// One of the ways in which agents print a choice. Each number picks a variant in `print`.
+#[derive(Debug)]
+struct Style {
+    marker: usize,
+    starring: usize,
+    closing: usize,
+    wrapper: usize,
+    has_custom: bool,
+    is_described: bool,
+}
+
+impl Style {
+    fn mark(&self, index: usize) -> String {
+        let number = index + 1;
+        match self.marker {
+            0 => format!("{number}."),
+            1 => format!("  {number})"),
+            2 => format!("Option {number}:"),
+            _ => format!("**{}.**", char::from(b'A' + index as u8)),
+        }
+    }
+
+    fn wrap(&self, line: &str) -> String {
+        match self.wrapper {
+            0 => format!("{line}\n"),
+            1 => format!("{line}\r\n"),
+            2 => format!("> {line}\n"),
+            _ => format!("│ {line:60} │\n"),
+        }
+    }
+
+    fn print(&self, labels: &[String], star: Option<usize>) -> String {
+        let mut lines = vec!["Decision needed: Which store?".to_owned(), String::new()];
+        for (index, label) in labels.iter().enumerate() {
+            let mut entry = match (star == Some(index), self.starring) {
+                (true, 0) => format!("★ {label}"),
+                (true, 1) => format!("{label} (Recommended)"),
+                _ => label.clone(),
+            };
+            if self.is_described {
+                entry += " — a way to\n       do it\n       ✅ Good";
+            }
+            lines.push(format!("{} {entry}", self.mark(index)));
+        }
+        if self.starring == 2
+            && let Some(star) = star
+        {
+            lines.push(format!("★ Recommended: Option {} — it fits", star + 1));
+        }
+        if self.has_custom {
+            let mark = self.mark(labels.len());
+            lines.push(format!("\n{mark} Custom response / discuss further"));
+        }
+        let closings = [
+            "",
+            "\nWhich option would you prefer? (1/2)",
+            "Select an option (1-4):",
+            "Which option?",
+        ];
+        lines.push(closings[self.closing].to_owned());
+        lines
+            .join("\n")
+            .lines()
+            .map(|line| self.wrap(line))
+            .collect()
+    }
+}
+
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, cases: 1_000, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(6),
+        failure_persistence: None,
+        cases: 1_000,
+        ..Config::default()
+    })]
 
     #[test]
     fn any_way_of_printing_a_choice_gives_that_choice(
@@ -253,33 +322,28 @@ proptest! {
         (marker, starring, closing, wrapper) in (0..4usize, 0..3usize, 0..4usize, 0..4usize),
         (has_custom, is_described) in any::<(bool, bool)>(),
     ) {
-        let (labels, mut lines) = (Vec::from_iter(labels), vec!["Decision needed: Which store?".to_owned(), String::new()]);
+        let style = Style { marker, starring, closing, wrapper, has_custom, is_described };
+        let mut labels = Vec::from_iter(labels);
         let star = star.filter(|&star| star < labels.len());
-        let mark = |n: usize| [format!("{}.", n + 1), format!("  {})", n + 1), format!("Option {}:", n + 1), format!("**{}.**", char::from(b'A' + n as u8))][marker].clone();
-        for (index, label) in labels.iter().enumerate() {
-            let label = match (star == Some(index), starring) {
-                (true, 0) => format!("★ {label}"),
-                (true, 1) => format!("{label} (Recommended)"),
-                _ => label.clone(),
-            };
-            lines.push(format!("{} {label}{}", mark(index), if is_described { " — a way to\n       do it\n       ✅ Good" } else { "" }));
+        let prompt = style.print(&labels, star);
+        if let Some(star) = star {
+            labels[star].insert(0, '★');
         }
-        lines.extend(star.filter(|_| starring == 2).map(|star| format!("★ Recommended: Option {} — it fits", star + 1)));
-        lines.extend(has_custom.then(|| format!("\n{} Custom response / discuss further", mark(labels.len()))));
-        lines.push(["", "\nWhich option would you prefer? (1/2)", "Select an option (1-4):", "Which option?"][closing].to_owned());
-        let wrap = |line: &str| [format!("{line}\n"), format!("{line}\r\n"), format!("> {line}\n"), format!("│ {line:60} │\n")][wrapper].clone();
-        let prompt: String = lines.join("\n").lines().map(wrap).collect();
-        let expected = labels.iter().enumerate().map(|(index, label)| format!("{}{label}", if star == Some(index) { "★" } else { "" }));
-        prop_assert_eq!(cards(&prompt), format!("Which store?: {}", expected.collect::<Vec<_>>().join(", ")), "{}", prompt);
+        let expected = format!("Which store?: {}", labels.join(", "));
+        prop_assert_eq!(cards(&prompt), expected, "{}", prompt);
     }
 
     #[test]
-    fn any_text_gives_valid_requests_with_no_invented_star_or_a_line_that_exists(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..40)) {
+    fn any_text_gives_valid_requests_with_no_invented_star_or_a_line_that_exists(
+        pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..40),
+    ) {
         let prompt = pieces.concat();
+        let last_line = prompt.lines().count().max(1);
+        let has_advice = prompt.contains('★') || prompt.contains("Recommended");
         match read(&prompt) {
-            Err(problem) => prop_assert!((1..=prompt.lines().count().max(1)).contains(&problem.line)),
+            Err(problem) => prop_assert!((1..=last_line).contains(&problem.line)),
             Ok(requests) => for request in requests {
-                prop_assert!(request.recommendation.is_none() || prompt.contains('★') || prompt.contains("Recommended"));
+                prop_assert!(request.recommendation.is_none() || has_advice);
                 prop_assert!(!request.options.is_empty() && request.checked().is_ok());
             },
         }
