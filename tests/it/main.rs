@@ -35,6 +35,7 @@ mod parking;
 mod planner;
 mod postgres;
 mod properties;
+mod released;
 mod removal;
 mod retro;
 mod rounds;

@@ -4,6 +4,7 @@ pub mod database;
 pub mod discord;
 pub mod json;
 pub mod model;
+pub mod moves;
 pub mod receiver;
 pub mod slack;
 pub mod socket;
