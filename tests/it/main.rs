@@ -29,6 +29,7 @@ mod memory;
 mod migrations;
 mod model;
 mod modes;
+mod one_door;
 mod operating;
 mod outside;
 mod parking;
