@@ -1,10 +1,11 @@
 //! The routes that admins use.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, extract::State};
+use tracing::Instrument;
 
 use super::{
-    ApiError, Reply, Shared,
-    extract::{Auth, Body, NoQuery, Param},
+    ApiError, Created, Reply, Shared, created,
+    extract::{Auth, Body, Param},
 };
 use crate::{
     app::{self, WebhookId},
@@ -12,45 +13,28 @@ use crate::{
     wire::{self, Check, CheckResult, ErrorCode},
 };
 
-type Created<T> = Result<(StatusCode, Json<T>), ApiError>;
-
-fn created<T>(body: T) -> Created<T> {
-    Ok((StatusCode::CREATED, Json(body)))
-}
-
 pub async fn create_team(
     State(context): Shared,
     Auth(caller): Auth,
     Body(new): Body<wire::NewTeam>,
 ) -> Created<wire::Team> {
-    created((&context.app.create_team(&caller, new.name).await?).into())
+    let team = context.app.create_team(&caller, new.name).await?;
+    created(wire::Team::from(&team))
 }
 
-pub async fn list_teams(
-    State(context): Shared,
-    Auth(caller): Auth,
-    _: NoQuery,
-) -> Reply<wire::Teams> {
-    Ok(Json(wire::Teams {
-        teams: context
-            .app
-            .list_teams(&caller)
-            .await?
-            .iter()
-            .map(Into::into)
-            .collect(),
-    }))
+pub async fn list_teams(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Teams> {
+    let teams = context.app.list_teams(&caller).await?;
+    let teams = teams.iter().map(wire::Team::from).collect();
+    Ok(Json(wire::Teams { teams }))
 }
 
 pub async fn show_team(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    _: NoQuery,
 ) -> Reply<wire::Team> {
-    Ok(Json(
-        (&context.app.administered_team(&caller, &name).await?).into(),
-    ))
+    let team = context.app.administered_team(&caller, &name).await?;
+    Ok(Json(wire::Team::from(&team)))
 }
 
 pub async fn change_team(
@@ -59,23 +43,16 @@ pub async fn change_team(
     Param(name): Param<String>,
     Body(change): Body<wire::TeamChange>,
 ) -> Reply<wire::Team> {
-    Ok(Json(
-        context
-            .app
-            .change_team(&caller, &name, change)
-            .await?
-            .as_ref()
-            .into(),
-    ))
+    let team = context.app.change_team(&caller, &name, change).await?;
+    Ok(Json(wire::Team::from(team.as_ref())))
 }
 
 pub async fn erase_team(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    _: NoQuery,
 ) -> Reply<wire::ErasedTeam> {
-    to_its_end(async move { context.app.erase_team(&caller, &name).await }).await
+    run_to_end(async move { context.app.erase_team(&caller, &name).await }).await
 }
 
 pub async fn erase_words(
@@ -83,24 +60,26 @@ pub async fn erase_words(
     Auth(caller): Auth,
     Body(new): Body<wire::NewErasure>,
 ) -> Reply<wire::ErasedWords> {
-    to_its_end(async move { context.app.erase_words(&caller, new.person).await }).await
+    run_to_end(async move { context.app.erase_words(&caller, new.person).await }).await
 }
 
-/// A large erasure may outlast its client's patience.
-async fn to_its_end<T: Send + 'static>(
+/// Runs the work in a task of its own, since a client may hang up before a large erasure ends.
+async fn run_to_end<T: Send + 'static>(
     work: impl Future<Output = app::Result<T>> + Send + 'static,
 ) -> Reply<T> {
-    let ended = tokio::spawn(work)
-        .await
-        .map_err(|_| ApiError::new(ErrorCode::Unavailable, "it was cut short; run it again"));
-    Ok(Json(ended??))
+    match tokio::spawn(work.in_current_span()).await {
+        Ok(result) => Ok(Json(result?)),
+        Err(_) => Err(ApiError::new(
+            ErrorCode::Unavailable,
+            "it was cut short; run it again",
+        )),
+    }
 }
 
 pub async fn issue_code(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    _: NoQuery,
 ) -> Created<wire::SetupCode> {
     let team = context.app.administered_team(&caller, &name).await?;
     created(context.app.issue_setup_code(&team).await?)
@@ -114,31 +93,19 @@ pub async fn create_token(
     created(context.app.create_token(&caller, new).await?)
 }
 
-pub async fn list_tokens(
-    State(context): Shared,
-    Auth(caller): Auth,
-    _: NoQuery,
-) -> Reply<wire::Tokens> {
-    Ok(Json(wire::Tokens {
-        tokens: context
-            .app
-            .list_tokens(&caller)
-            .await?
-            .into_iter()
-            .map(Into::into)
-            .collect(),
-    }))
+pub async fn list_tokens(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Tokens> {
+    let tokens = context.app.list_tokens(&caller).await?;
+    let tokens = tokens.into_iter().map(wire::Token::from).collect();
+    Ok(Json(wire::Tokens { tokens }))
 }
 
 pub async fn revoke_token(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<i64>,
-    _: NoQuery,
 ) -> Reply<wire::Token> {
-    Ok(Json(
-        context.app.revoke_token(&caller, TokenId(id)).await?.into(),
-    ))
+    let token = context.app.revoke_token(&caller, TokenId(id)).await?;
+    Ok(Json(token.into()))
 }
 
 pub async fn add_webhook(
@@ -149,36 +116,27 @@ pub async fn add_webhook(
     created(context.app.add_webhook(&caller, new).await?)
 }
 
-pub async fn list_webhooks(
-    State(context): Shared,
-    Auth(caller): Auth,
-    _: NoQuery,
-) -> Reply<wire::Webhooks> {
-    Ok(Json(wire::Webhooks {
-        webhooks: context.app.list_webhooks(&caller).await?,
-    }))
+pub async fn list_webhooks(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Webhooks> {
+    let webhooks = context.app.list_webhooks(&caller).await?;
+    Ok(Json(wire::Webhooks { webhooks }))
 }
 
 pub async fn remove_webhook(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<i64>,
-    _: NoQuery,
 ) -> Reply<wire::Webhook> {
-    Ok(Json(
-        context.app.remove_webhook(&caller, WebhookId(id)).await?,
-    ))
+    let webhook = context.app.remove_webhook(&caller, WebhookId(id)).await?;
+    Ok(Json(webhook))
 }
 
 pub async fn attempts(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<i64>,
-    _: NoQuery,
 ) -> Reply<wire::Attempts> {
-    Ok(Json(wire::Attempts {
-        attempts: context.app.webhook_attempts(&caller, WebhookId(id)).await?,
-    }))
+    let attempts = context.app.webhook_attempts(&caller, WebhookId(id)).await?;
+    Ok(Json(wire::Attempts { attempts }))
 }
 
 pub async fn resend(
@@ -187,34 +145,24 @@ pub async fn resend(
     Param(id): Param<i64>,
     Body(resend): Body<wire::Resend>,
 ) -> Reply<wire::Queued> {
-    Ok(Json(
-        context.app.resend(&caller, WebhookId(id), resend).await?,
-    ))
+    let queued = context.app.resend(&caller, WebhookId(id), resend).await?;
+    Ok(Json(queued))
 }
 
-pub async fn doctor(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Checks> {
-    let teams: Vec<wire::Team> = context
-        .app
-        .list_teams(&caller)
-        .await?
-        .iter()
-        .map(Into::into)
-        .collect();
+pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
+    let teams = context.app.list_teams(&caller).await?;
+    let teams: Vec<wire::Team> = teams.iter().map(wire::Team::from).collect();
     let mut checks = context.chats.diagnose(&teams).await;
     for outage in context.chats.outages() {
-        if checks
+        let is_reported = checks
             .iter()
-            .all(|check| check.verdict != CheckResult::Failed || !outage.ends_with(&check.detail))
-        {
+            .any(|check| check.verdict == CheckResult::Failed && outage.ends_with(&check.detail));
+        if !is_reported {
             checks.push(Check::new("chat connection", Err(outage)));
         }
     }
-    checks.extend(
-        context
-            .app
-            .check_default_model()
-            .await
-            .map(|result| Check::new("planner's default model", result)),
-    );
+    if let Some(result) = context.app.check_default_model().await {
+        checks.push(Check::new("planner's default model", result));
+    }
     Ok(Json(wire::Checks { checks }))
 }

@@ -1,10 +1,10 @@
 //! The routes for batches.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, extract::State};
 
 use super::{
-    ApiError, Reply, Shared,
-    extract::{Auth, Body, NoQuery, Param},
+    Created, Reply, Shared, created_or_found,
+    extract::{Auth, Body, Param},
 };
 use crate::{domain::BatchId, wire};
 
@@ -12,23 +12,15 @@ pub async fn ask(
     State(context): Shared,
     Auth(caller): Auth,
     Body(new): Body<wire::NewBatch>,
-) -> Result<(StatusCode, Json<wire::Batch>), ApiError> {
-    let (batch, created) = context.app.ask_batch(&caller, new.decisions).await?;
-    Ok((
-        if created {
-            StatusCode::CREATED
-        } else {
-            StatusCode::OK
-        },
-        Json(batch),
-    ))
+) -> Created<wire::Batch> {
+    let (batch, is_new) = context.app.ask_batch(&caller, new.decisions).await?;
+    created_or_found(batch, is_new)
 }
 
 pub async fn show(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<BatchId>,
-    _: NoQuery,
 ) -> Reply<wire::Batch> {
     Ok(Json(context.app.batch(&caller, id).await?))
 }
@@ -39,7 +31,6 @@ pub async fn answer(
     Param(id): Param<BatchId>,
     Body(body): Body<wire::BatchAnswers>,
 ) -> Reply<wire::Batch> {
-    Ok(Json(
-        context.app.answer_batch(&caller, id, body.answers).await?,
-    ))
+    let batch = context.app.answer_batch(&caller, id, body.answers).await?;
+    Ok(Json(batch))
 }

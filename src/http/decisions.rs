@@ -1,13 +1,9 @@
 //! The routes that pipelines use.
 
-use axum::{
-    Json,
-    extract::State,
-    http::{Method, StatusCode},
-};
+use axum::{Json, extract::State, http::Method};
 
 use super::{
-    ApiError, Reply, Shared,
+    Created, Reply, Shared, created_or_found,
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
@@ -19,16 +15,9 @@ pub async fn ask(
     State(context): Shared,
     Auth(caller): Auth,
     Body(request): Body<Request>,
-) -> Result<(StatusCode, Json<wire::Decision>), ApiError> {
-    let (decision, created) = context.app.ask(&caller, request).await?;
-    Ok((
-        if created {
-            StatusCode::CREATED
-        } else {
-            StatusCode::OK
-        },
-        Json(decision),
-    ))
+) -> Created<wire::Decision> {
+    let (decision, is_new) = context.app.ask(&caller, request).await?;
+    created_or_found(decision, is_new)
 }
 
 pub async fn list(
@@ -46,7 +35,10 @@ pub async fn read(
     Param(id): Param<DecisionId>,
     Query(mut query): Query<wire::ReadQuery>,
 ) -> Reply<wire::Decision> {
-    query.peek |= method == Method::HEAD;
+    // A reply to HEAD has no body, so it must not count as picking an answer up.
+    if method == Method::HEAD {
+        query.peek = true;
+    }
     Ok(Json(context.app.read(&caller, id, query).await?))
 }
 
@@ -74,6 +66,9 @@ pub async fn events(
     Auth(caller): Auth,
     Query(mut query): Query<wire::EventQuery>,
 ) -> Reply<wire::EventPage> {
-    query.peek |= method == Method::HEAD;
+    // A reply to HEAD has no body, so it must not count as picking an answer up.
+    if method == Method::HEAD {
+        query.peek = true;
+    }
     Ok(Json(context.app.events(&caller, query).await?))
 }

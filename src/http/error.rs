@@ -21,7 +21,7 @@ pub struct ApiError {
 }
 
 impl ApiError {
-    /// A message may quote the request, so it is masked like one.
+    /// A message may quote the request, so secrets in it are masked.
     pub fn new(code: ErrorCode, message: &str) -> Self {
         Self {
             code,

@@ -9,11 +9,15 @@ use axum::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{ApiError, Context};
+use super::{ApiError, Context, spans};
 use crate::{
     domain::{Caller, Refusal, limits},
     wire::{self, ErrorCode},
 };
+
+/// A body is refused unread only if it says that it is this many times the limit. One that is a
+/// little too long is read up to the limit, so that its sender gets to see the reply.
+const FAR_OVER_LIMIT: usize = 4;
 
 pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers
@@ -21,6 +25,13 @@ pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
         .map(|value| value.to_str().unwrap_or_default().trim())
 }
 
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let credentials = header_text(headers, header::AUTHORIZATION.as_str())?;
+    let (scheme, secret) = credentials.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
+}
+
+/// The caller whose token the request bears.
 pub struct Auth(pub Caller);
 
 impl FromRequestParts<Arc<Context>> for Auth {
@@ -30,20 +41,11 @@ impl FromRequestParts<Arc<Context>> for Auth {
         parts: &mut Parts,
         context: &Arc<Context>,
     ) -> Result<Self, ApiError> {
-        let credentials = header_text(&parts.headers, header::AUTHORIZATION.as_str())
-            .and_then(|value| value.split_once(' '));
-        let (_, secret) = credentials
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or(Refusal::Unauthorized)?;
-        Ok(Self(
-            context
-                .app
-                .authenticate(
-                    secret.trim(),
-                    header_text(&parts.headers, wire::TEAM_HEADER),
-                )
-                .await?,
-        ))
+        let secret = bearer_token(&parts.headers).ok_or(Refusal::Unauthorized)?;
+        let team_name = header_text(&parts.headers, wire::TEAM_HEADER);
+        let caller = context.app.authenticate(secret, team_name).await?;
+        spans::record_team(&caller);
+        Ok(Self(caller))
     }
 }
 
@@ -75,19 +77,23 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
-/// For a route that takes no parameters, so that it refuses any.
-pub type NoQuery = Query<wire::Nothing>;
+/// Passes the request on unless its query string has a field. As on the routes that read their
+/// query strings, a bad token is reported first.
+pub async fn refuse_query(request: Request, context: &Arc<Context>) -> Result<Request, ApiError> {
+    let Err(refusal) = read_query::<wire::Nothing>(request.uri()) else {
+        return Ok(request);
+    };
+    let (mut parts, _) = request.into_parts();
+    Auth::from_request_parts(&mut parts, context).await?;
+    Err(refusal.into())
+}
 
 fn read_query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
-    let given: Vec<&str> = uri
-        .query()
-        .unwrap_or_default()
-        .split('&')
-        .filter(|pair| !pair.ends_with('='))
-        .collect();
-    wire::strictly(serde_urlencoded::Deserializer::new(
-        url::form_urlencoded::parse(given.join("&").as_bytes()),
-    ))
+    let pairs = uri.query().unwrap_or_default().split('&');
+    let with_values: Vec<&str> = pairs.filter(|pair| !pair.ends_with('=')).collect();
+    let query = with_values.join("&");
+    let fields = url::form_urlencoded::parse(query.as_bytes());
+    wire::strictly(serde_urlencoded::Deserializer::new(fields))
 }
 
 /// A JSON body, with no query string beside it. An empty one counts as `{}`.
@@ -98,41 +104,41 @@ impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
 
     async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
         read_query::<wire::Nothing>(request.uri())?;
-        let bytes = read_body(request, limits::BODY_BYTES, context.patience).await?;
-        let read = wire::from_json(if bytes.is_empty() { b"{}" } else { &bytes });
-        Ok(Self(read.map_err(|error| {
-            ApiError::new(
-                ErrorCode::Malformed,
-                &format!("the body is not JSON: {error}"),
-            )
-        })??))
+        let bytes = read_body(request, limits::BODY_BYTES, context.client_timeout).await?;
+        let json: &[u8] = if bytes.is_empty() { b"{}" } else { &bytes };
+        match wire::from_json(json) {
+            Ok(body) => Ok(Self(body?)),
+            Err(error) => Err(malformed(&format!("the body is not JSON: {error}"))),
+        }
     }
 }
 
 pub async fn read_body(
     request: Request,
     limit: usize,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<Bytes, ApiError> {
-    let too_large = || {
-        ApiError::new(
-            ErrorCode::TooLarge,
-            &format!("the body is over the limit of {} KiB", limit / 1024),
-        )
-    };
-    let declared = header_text(request.headers(), header::CONTENT_LENGTH.as_str())
+    let declared_length = header_text(request.headers(), header::CONTENT_LENGTH.as_str())
         .and_then(|length| length.parse::<usize>().ok());
-    // A body that is a little too long is read up to the limit, so that its sender gets to see the reply.
-    if declared.is_some_and(|length| length > 4 * limit) {
-        return Err(too_large());
+    if declared_length.is_some_and(|length| length > FAR_OVER_LIMIT * limit) {
+        return Err(too_large(limit));
     }
-    let read =
-        tokio::time::timeout(patience, axum::body::to_bytes(request.into_body(), limit)).await;
-    read.map_err(|_| ApiError::new(ErrorCode::Malformed, "the body did not arrive in time"))?
-        .map_err(|_| match declared {
-            Some(length) if length <= limit => {
-                ApiError::new(ErrorCode::Malformed, "the body ended early")
-            }
-            _ => too_large(),
-        })
+    let reading = axum::body::to_bytes(request.into_body(), limit);
+    match tokio::time::timeout(timeout, reading).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(_)) if declared_length.is_some_and(|length| length <= limit) => {
+            Err(malformed("the body ended early"))
+        }
+        Ok(Err(_)) => Err(too_large(limit)),
+        Err(_) => Err(malformed("the body did not arrive in time")),
+    }
+}
+
+fn malformed(message: &str) -> ApiError {
+    ApiError::new(ErrorCode::Malformed, message)
+}
+
+fn too_large(limit: usize) -> ApiError {
+    let message = format!("the body is over the limit of {} KiB", limit / 1024);
+    ApiError::new(ErrorCode::TooLarge, &message)
 }

@@ -1,184 +1,32 @@
-//! The OpenAPI document, made from the signatures of the handlers as their routes are added.
+//! The router and the OpenAPI document, both made from the one table of routes.
 
 use std::sync::Arc;
 
 use axum::{
     Json, Router,
-    extract::State,
+    extract::{Request, State},
     handler::Handler,
-    http::{Method, StatusCode},
-    routing::{MethodFilter, on},
+    http::Method,
+    routing::{MethodFilter, get, on},
 };
 use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Value, json};
 
-use super::{
-    Context,
-    extract::{Auth, Body, Param, Query},
-};
-use crate::wire::{self, Report};
+use super::{ApiError, Context, Shared, extract::refuse_query, signature::Signature, spans};
 
-/// One route's entry, while it is written.
-pub struct Operation<'a> {
-    document: &'a mut Document,
-    path: &'static str,
-    json: Value,
-}
+/// Where the requests' schemas are referred to while the document is made. They end up beside the
+/// replies', with `Input` before their names.
+const REQUEST_SCHEMAS: &str = "/components/x-requests/";
 
-pub struct Document {
-    paths: Value,
-    /// What may be left out of a request is always there in a reply, so a type has a schema for each.
-    requests: SchemaGenerator,
-    replies: SchemaGenerator,
-}
-
-/// A part of a handler's signature.
-pub trait Described {
-    fn describe(_: &mut Operation) {}
-}
-
-impl Operation<'_> {
-    fn parameter(&mut self, parameter: Value) {
-        self.json["parameters"]
-            .as_array_mut()
-            .expect("made with the operation")
-            .push(parameter);
-    }
-
-    fn reply<T: JsonSchema>(&mut self, status: &str, description: &str) {
-        let schema = self.document.replies.subschema_for::<T>();
-        self.json["responses"][status] = json!({"description": description, "content": {"application/json": {"schema": schema}}});
-    }
-}
-
-impl<T> Described for State<T> {}
-impl Described for Method {}
-
-impl Described for Auth {
-    fn describe(operation: &mut Operation) {
-        operation.json["security"] = json!([{"token": []}]);
-        let description = "The team in which the operator's token acts";
-        operation.parameter(json!({"in": "header", "name": wire::TEAM_HEADER, "description": description, "schema": {"type": "string"}}));
-    }
-}
-
-impl<T: JsonSchema> Described for Param<T> {
-    fn describe(operation: &mut Operation) {
-        let (name, schema) = (
-            operation.path.split(['{', '}']).nth(1),
-            operation.document.requests.subschema_for::<T>(),
-        );
-        operation
-            .parameter(json!({"in": "path", "name": name, "required": true, "schema": schema}));
-    }
-}
-
-impl<T: JsonSchema> Described for Query<T> {
-    fn describe(operation: &mut Operation) {
-        let query = T::json_schema(&mut operation.document.requests).to_value();
-        for (name, schema) in query["properties"].as_object().into_iter().flatten() {
-            let required = query["required"]
-                .as_array()
-                .is_some_and(|all| all.contains(&json!(name)));
-            operation.parameter(
-                json!({"in": "query", "name": name, "required": required, "schema": not_null(schema.clone())}),
-            );
-        }
-    }
-}
-
-/// A query string has no way to say null.
-fn not_null(mut schema: Value) -> Value {
-    for field in ["type", "anyOf"] {
-        if let Some(Value::Array(kinds)) = schema.get_mut(field) {
-            kinds.retain(|kind| kind != "null" && kind["type"] != "null");
-        }
-    }
-    schema
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    schema
-}
-
-impl<T: JsonSchema> Described for Body<T> {
-    fn describe(operation: &mut Operation) {
-        let schema = operation.document.requests.subschema_for::<T>();
-        let required = T::json_schema(&mut operation.document.requests)
-            .get("required")
-            .is_some();
-        operation.json["requestBody"] =
-            json!({"required": required, "content": {"application/json": {"schema": schema}}});
-    }
-}
-
-impl<T: JsonSchema> Described for Json<T> {
-    fn describe(operation: &mut Operation) {
-        operation.reply::<T>("200", "Done");
-    }
-}
-
-impl<T: JsonSchema> Described for (StatusCode, Json<T>) {
-    fn describe(operation: &mut Operation) {
-        operation.reply::<T>(
-            "2XX",
-            "201. Where a `request_id` or an approval is repeated, 200",
-        );
-    }
-}
-
-impl<T: JsonSchema> Described for Report<T> {
-    fn describe(operation: &mut Operation) {
-        operation.reply::<T>("200", "The report, in the `format` that was asked for");
-        for other in ["text/markdown", "text/plain", "image/png"] {
-            operation.json["responses"]["200"]["content"][other] = json!({});
-        }
-    }
-}
-
-impl<H, T: Described> Described for ([H; 1], T) {
-    fn describe(operation: &mut Operation) {
-        T::describe(operation);
-    }
-}
-
-impl Described for String {
-    fn describe(operation: &mut Operation) {
-        operation.json["responses"]["200"] = json!({"description": "Text", "content": {"*/*": {}}});
-    }
-}
-
-impl<T: Described, E> Described for Result<T, E> {
-    fn describe(operation: &mut Operation) {
-        T::describe(operation);
-        operation.reply::<wire::ErrorBody>("default", "A refusal or a failure");
-    }
-}
-
-pub trait Signature<Arguments> {
-    fn describe(operation: &mut Operation);
-}
-
-macro_rules! signatures {
-    ($(($($argument:ident),*))+) => {$(
-        impl<F: Fn($($argument),*) -> R, R: Future<Output: Described>, $($argument: Described),*> Signature<($($argument,)*)> for F {
-            fn describe(operation: &mut Operation) {
-                $($argument::describe(operation);)*
-                R::Output::describe(operation);
-            }
-        }
-    )+};
-}
-
-signatures!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
-
-/// Where routes are added: to the router, or to the document, which is made only when it is asked for.
+/// Where routes are added: to the router, or to the document, which is made only when asked for.
 pub enum Routes {
     Served(Router<Arc<Context>>),
     Documented(Box<Document>),
 }
 
 impl Routes {
+    /// Every route that needs a token refuses unknown fields in its query string. If the handler
+    /// does not read the query string, that is done here.
     pub fn add<H, T: 'static, A>(
         self,
         method: Method,
@@ -190,13 +38,21 @@ impl Routes {
         H: Handler<T, Arc<Context>> + Signature<A>,
     {
         match self {
-            Self::Served(router) => Self::Served(router.route(
-                path,
-                on(
-                    MethodFilter::try_from(method).expect("a usual method"),
-                    handler,
-                ),
-            )),
+            Self::Served(router) => {
+                let method = MethodFilter::try_from(method).expect("a usual method");
+                let endpoint = if H::NEEDS_TOKEN && !H::CHECKS_QUERY {
+                    on(
+                        method,
+                        |State(context): Shared, request: Request| async move {
+                            let request = refuse_query(request, &context).await?;
+                            Ok::<_, ApiError>(handler.call(request, context).await)
+                        },
+                    )
+                } else {
+                    on(method, handler)
+                };
+                Self::Served(router.route(path, spans::traced(path, endpoint)))
+            }
             Self::Documented(mut document) => {
                 let mut operation = Operation {
                     document: &mut document,
@@ -211,56 +67,102 @@ impl Routes {
     }
 }
 
-const REQUESTS: &str = "/components/x-requests/";
-
-pub fn router(routes: fn(Routes) -> Routes) -> Router<Arc<Context>> {
-    let Routes::Served(router) = routes(Routes::Served(Router::new())) else {
-        unreachable!("`add` keeps the kind")
+pub fn router(add_routes: fn(Routes) -> Routes) -> Router<Arc<Context>> {
+    let Routes::Served(router) = add_routes(Routes::Served(Router::new())) else {
+        unreachable!("`add` keeps the variant")
     };
-    router.route(
-        "/openapi.json",
-        axum::routing::get(async move || document(routes)),
-    )
+    let path = "/openapi.json";
+    let endpoint = get(async move || Json(document(add_routes)));
+    router.route(path, spans::traced(path, endpoint))
 }
 
-fn document(routes: fn(Routes) -> Routes) -> Json<Value> {
-    let settings = |path: &'static str| {
-        SchemaSettings::draft2020_12().with(|it| it.definitions_path = path.into())
+fn document(add_routes: fn(Routes) -> Routes) -> Value {
+    let blank = Routes::Documented(Box::new(Document::new()));
+    let Routes::Documented(document) = add_routes(blank) else {
+        unreachable!("`add` keeps the variant")
     };
-    let (requests, replies) = (
-        settings(REQUESTS).for_deserialize().into(),
-        settings("/components/schemas").for_serialize().into(),
-    );
-    let blank = Document {
-        paths: json!({}),
-        requests,
-        replies,
-    };
-    let Routes::Documented(mut document) = routes(Routes::Documented(Box::new(blank))) else {
-        unreachable!("`add` keeps the kind")
-    };
-    let mut schemas = document.replies.take_definitions(true);
-    for (name, mut schema) in document.requests.take_definitions(true) {
-        if schema["properties"].is_object() {
-            schema["additionalProperties"] = false.into();
+    document.finish()
+}
+
+pub struct Document {
+    paths: Value,
+    /// A field that a request may leave out is always in a reply, so a type has a schema for each.
+    requests: SchemaGenerator,
+    replies: SchemaGenerator,
+}
+
+impl Document {
+    fn new() -> Self {
+        let defined_at = |path: &'static str| {
+            SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = path.into())
+        };
+        Self {
+            paths: json!({}),
+            requests: defined_at(REQUEST_SCHEMAS).for_deserialize().into(),
+            replies: defined_at("/components/schemas").for_serialize().into(),
         }
-        schemas.insert(format!("Input{name}"), schema);
     }
-    let mut whole = json!({
-        "openapi": "3.1.0",
-        "info": {"title": "yourcall", "version": env!("CARGO_PKG_VERSION"), "description": "Ignore unknown fields and values in replies."},
-        "paths": document.paths,
-        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
-    });
-    point_to_inputs(&mut whole);
-    Json(whole)
+
+    fn finish(mut self) -> Value {
+        let apply_transforms = true;
+        let mut schemas = self.replies.take_definitions(apply_transforms);
+        for (name, mut schema) in self.requests.take_definitions(apply_transforms) {
+            if schema["properties"].is_object() {
+                schema["additionalProperties"] = false.into();
+            }
+            schemas.insert(format!("Input{name}"), schema);
+        }
+        let mut whole = json!({
+            "openapi": "3.1.0",
+            "info": {
+                "title": "yourcall",
+                "version": env!("CARGO_PKG_VERSION"),
+                "description": "Ignore unknown fields and values in replies.",
+            },
+            "paths": self.paths,
+            "components": {
+                "schemas": schemas,
+                "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            },
+        });
+        point_to_inputs(&mut whole);
+        whole
+    }
 }
 
 fn point_to_inputs(json: &mut Value) {
     match json {
-        Value::String(text) => *text = text.replace(REQUESTS, "/components/schemas/Input"),
+        Value::String(text) => *text = text.replace(REQUEST_SCHEMAS, "/components/schemas/Input"),
         Value::Array(items) => items.iter_mut().for_each(point_to_inputs),
         Value::Object(fields) => fields.values_mut().for_each(point_to_inputs),
         _ => {}
+    }
+}
+
+/// One route's entry in the document, while it is written.
+pub struct Operation<'a> {
+    document: &'a mut Document,
+    pub path: &'static str,
+    pub json: Value,
+}
+
+impl Operation<'_> {
+    pub fn request_schemas(&mut self) -> &mut SchemaGenerator {
+        &mut self.document.requests
+    }
+
+    pub fn add_parameter(&mut self, parameter: Value) {
+        self.json["parameters"]
+            .as_array_mut()
+            .expect("made with the operation")
+            .push(parameter);
+    }
+
+    pub fn add_reply<T: JsonSchema>(&mut self, status: &str, description: &str) {
+        let schema = self.document.replies.subschema_for::<T>();
+        self.json["responses"][status] = json!({
+            "description": description,
+            "content": {"application/json": {"schema": schema}},
+        });
     }
 }

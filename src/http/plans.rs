@@ -1,10 +1,10 @@
 //! The planner's routes.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Json, extract::State};
 
 use super::{
-    ApiError, Reply, Shared,
-    extract::{Auth, Body, NoQuery, Param, Query},
+    ApiError, Created, Reply, Shared, created,
+    extract::{Auth, Body, Param, Query},
 };
 use crate::{
     app::Author,
@@ -16,21 +16,17 @@ pub async fn start(
     State(context): Shared,
     Auth(caller): Auth,
     Body(start): Body<Start>,
-) -> Result<(StatusCode, Json<wire::Plan>), ApiError> {
+) -> Created<wire::Plan> {
     let plan = context
         .app
         .start_plan(caller.team, Author::Token(caller), start)
         .await?;
-    Ok((
-        StatusCode::CREATED,
-        Json(context.app.view_of_plan(plan).await?),
-    ))
+    created(context.app.view_of_plan(plan).await?)
 }
 
-pub async fn list(State(context): Shared, Auth(caller): Auth, _: NoQuery) -> Reply<wire::Plans> {
-    Ok(Json(wire::Plans {
-        plans: context.app.plans(caller.team).await?,
-    }))
+pub async fn list(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Plans> {
+    let plans = context.app.plans(caller.team).await?;
+    Ok(Json(wire::Plans { plans }))
 }
 
 pub async fn show(
@@ -61,9 +57,8 @@ pub async fn turns(
     Param(id): Param<PlanId>,
     Query(query): Query<wire::TurnQuery>,
 ) -> Reply<wire::Turns> {
-    Ok(Json(wire::Turns {
-        turns: context.app.turns(caller.team, id, query.after).await?,
-    }))
+    let turns = context.app.turns(caller.team, id, query.after).await?;
+    Ok(Json(wire::Turns { turns }))
 }
 
 pub async fn preview(
@@ -72,29 +67,17 @@ pub async fn preview(
     Param(id): Param<PlanId>,
     Query(query): Query<wire::PreviewQuery>,
 ) -> Reply<Preview> {
-    Ok(Json(
-        context
-            .app
-            .preview_profile(caller.team, id, &query.profile)
-            .await?,
-    ))
+    let preview = context
+        .app
+        .preview_profile(caller.team, id, &query.profile)
+        .await?;
+    Ok(Json(preview))
 }
 
-pub async fn profiles(
-    State(context): Shared,
-    Auth(caller): Auth,
-    _: NoQuery,
-) -> Reply<wire::Profiles> {
-    Ok(Json(wire::Profiles {
-        profiles: context
-            .app
-            .team_by_id(caller.team)
-            .await?
-            .settings
-            .all_profiles()
-            .cloned()
-            .collect(),
-    }))
+pub async fn profiles(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Profiles> {
+    let team = context.app.team_by_id(caller.team).await?;
+    let profiles = team.settings.all_profiles().cloned().collect();
+    Ok(Json(wire::Profiles { profiles }))
 }
 
 pub async fn add_profile(
@@ -102,12 +85,11 @@ pub async fn add_profile(
     Auth(caller): Auth,
     Body(profile): Body<Profile>,
 ) -> Reply<Profile> {
-    Ok(Json(
-        context
-            .app
-            .add_profile(caller.team, Author::Token(caller), profile)
-            .await?,
-    ))
+    let saved = context
+        .app
+        .add_profile(caller.team, Author::Token(caller), profile)
+        .await?;
+    Ok(Json(saved))
 }
 
 pub async fn models(
@@ -115,16 +97,15 @@ pub async fn models(
     Auth(caller): Auth,
     Query(query): Query<wire::AccountQuery>,
 ) -> Reply<wire::Accounts> {
-    Ok(Json(wire::Accounts {
-        accounts: context
-            .app
-            .catalogue(
-                caller.team,
-                &Author::Token(caller),
-                query.account.as_deref(),
-            )
-            .await?,
-    }))
+    let accounts = context
+        .app
+        .catalogue(
+            caller.team,
+            &Author::Token(caller),
+            query.account.as_deref(),
+        )
+        .await?;
+    Ok(Json(wire::Accounts { accounts }))
 }
 
 pub async fn route_project(
@@ -133,10 +114,9 @@ pub async fn route_project(
     Param(name): Param<String>,
     Body(routing): Body<Routing>,
 ) -> Reply<Routing> {
-    Ok(Json(
-        context
-            .app
-            .route_project(caller.team, Author::Token(caller), name, routing)
-            .await?,
-    ))
+    let saved = context
+        .app
+        .route_project(caller.team, Author::Token(caller), name, routing)
+        .await?;
+    Ok(Json(saved))
 }

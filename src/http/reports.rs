@@ -3,14 +3,14 @@
 use axum::{
     Json,
     extract::State,
-    http::{StatusCode, header::CONTENT_TYPE},
+    http::header::CONTENT_TYPE,
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
 
 use super::{
-    ApiError, Reply, Shared,
-    extract::{Auth, Body, NoQuery, Param, Query},
+    ApiError, Created, Reply, Shared, created,
+    extract::{Auth, Body, Param, Query},
 };
 use crate::{
     app::Teacher,
@@ -37,7 +37,8 @@ pub async fn digest(
     Auth(caller): Auth,
     Query(query): Query<wire::DigestQuery>,
 ) -> Result<Report<wire::Digest>, ApiError> {
-    Ok(context.app.digest(&caller, query, None).await?.0)
+    let (report, _) = context.app.digest(&caller, query, None).await?;
+    Ok(report)
 }
 
 pub async fn post_digest(
@@ -46,7 +47,8 @@ pub async fn post_digest(
     Body(query): Body<wire::DigestQuery>,
 ) -> Result<([(&'static str, String); 1], Report<wire::Digest>), ApiError> {
     caller.require(Role::Answer)?;
-    let recipients = recipients(&context.chats, &context.app.team_by_id(caller.team).await?).await;
+    let team = context.app.team_by_id(caller.team).await?;
+    let recipients = recipients(&context.chats, &team).await;
     let (report, posted) = context
         .app
         .digest(&caller, query, Some(&recipients))
@@ -67,37 +69,37 @@ pub async fn learnings(
     Auth(caller): Auth,
     Query(query): Query<wire::LearningQuery>,
 ) -> Reply<wire::Learnings> {
-    Ok(Json(wire::Learnings {
-        learnings: context.app.learnings(caller.team, &query).await?,
-    }))
+    let learnings = context.app.learnings(caller.team, &query).await?;
+    Ok(Json(wire::Learnings { learnings }))
 }
 
 pub async fn add_learning(
     State(context): Shared,
     Auth(caller): Auth,
     Body(lesson): Body<Lesson>,
-) -> Result<(StatusCode, Json<Learning>), ApiError> {
-    Ok((
-        StatusCode::CREATED,
-        Json(
-            context
-                .app
-                .add_learning(Teacher::with_token(&caller)?, lesson)
-                .await?,
-        ),
-    ))
+) -> Created<Learning> {
+    let teacher = Teacher::with_token(&caller)?;
+    created(context.app.add_learning(teacher, lesson).await?)
 }
 
-pub async fn judge<const IS_RIGHT: bool>(
+pub async fn confirm_learning(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<LearningId>,
-    _: NoQuery,
 ) -> Reply<Learning> {
-    Ok(Json(
-        context
-            .app
-            .judge_learning(Teacher::with_token(&caller)?, id, IS_RIGHT)
-            .await?,
-    ))
+    let teacher = Teacher::with_token(&caller)?;
+    let is_right = true;
+    let learning = context.app.judge_learning(teacher, id, is_right).await?;
+    Ok(Json(learning))
+}
+
+pub async fn dismiss_learning(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<LearningId>,
+) -> Reply<Learning> {
+    let teacher = Teacher::with_token(&caller)?;
+    let is_right = false;
+    let learning = context.app.judge_learning(teacher, id, is_right).await?;
+    Ok(Json(learning))
 }

@@ -17,9 +17,8 @@ pub async fn overrule(
     Param(id): Param<DecisionId>,
     Body(body): Body<wire::AnswerBody>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(
-        context.app.overrule_by_token(&caller, id, body).await?,
-    ))
+    let decision = context.app.overrule_by_token(&caller, id, body).await?;
+    Ok(Json(decision))
 }
 
 pub async fn report(
@@ -37,9 +36,8 @@ pub async fn discuss(
     Param(id): Param<DecisionId>,
     Body(body): Body<wire::Text>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(
-        context.app.discuss_by_token(&caller, id, body.text).await?,
-    ))
+    let decision = context.app.discuss_by_token(&caller, id, body.text).await?;
+    Ok(Json(decision))
 }
 
 pub async fn reply(

@@ -4,7 +4,7 @@ use axum::{Json, extract::State};
 
 use super::{
     Reply, Shared,
-    extract::{Auth, Body, NoQuery, Param, Query},
+    extract::{Auth, Body, Param, Query},
 };
 use crate::{
     app::Author,
@@ -16,7 +16,6 @@ pub async fn show(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    _: NoQuery,
 ) -> Reply<wire::Run> {
     Ok(Json(context.app.run(&caller, &name).await?))
 }
@@ -34,7 +33,6 @@ pub async fn cancel(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    _: NoQuery,
 ) -> Reply<wire::Cancelled> {
     Ok(Json(context.app.cancel_run(&caller, name).await?))
 }
@@ -44,9 +42,8 @@ pub async fn memories(
     Auth(caller): Auth,
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
-    Ok(Json(wire::Memories {
-        memories: context.app.memories(caller.team, &filter).await?,
-    }))
+    let memories = context.app.memories(caller.team, &filter).await?;
+    Ok(Json(wire::Memories { memories }))
 }
 
 pub async fn forget(
@@ -54,23 +51,20 @@ pub async fn forget(
     Auth(caller): Auth,
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
-    Ok(Json(wire::Memories {
-        memories: context.app.forget(&caller, filter).await?,
-    }))
+    let memories = context.app.forget(&caller, filter).await?;
+    Ok(Json(wire::Memories { memories }))
 }
 
 pub async fn finish(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    _: NoQuery,
 ) -> Reply<wire::Run> {
-    Ok(Json(
-        context
-            .app
-            .finish_run(caller.team, name, Author::Token(caller))
-            .await?,
-    ))
+    let run = context
+        .app
+        .finish_run(caller.team, name, Author::Token(caller))
+        .await?;
+    Ok(Json(run))
 }
 
 pub async fn make_rule(
@@ -79,10 +73,9 @@ pub async fn make_rule(
     Param(id): Param<DecisionId>,
     Body(rule): Body<wire::NewRule>,
 ) -> Reply<Memory> {
-    Ok(Json(
-        context
-            .app
-            .make_rule(caller.team, id, None, Author::Token(caller), rule.scope)
-            .await?,
-    ))
+    let memory = context
+        .app
+        .make_rule(caller.team, id, None, Author::Token(caller), rule.scope)
+        .await?;
+    Ok(Json(memory))
 }

@@ -3,7 +3,7 @@
 use axum::{
     Json,
     extract::{Request, State},
-    http::header,
+    http::{HeaderMap, header},
     response::{IntoResponse, Response},
 };
 
@@ -15,6 +15,7 @@ use crate::{chat::HttpRefusal, wire::ErrorCode};
 
 /// A click carries the whole message that it came from.
 const CHAT_BODY_BYTES: usize = 1024 * 1024;
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub async fn alive() -> String {
     "ok\n".to_owned()
@@ -33,61 +34,82 @@ pub async fn chat_ready(State(context): Shared) -> Result<String, ApiError> {
 }
 
 pub async fn metrics(State(context): Shared) -> ([(header::HeaderName, &'static str); 1], String) {
-    (
-        [(
-            header::CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        context.app.render_metrics(context.chats.connected()).await,
-    )
+    let text = context.app.render_metrics(context.chats.connected()).await;
+    ([(header::CONTENT_TYPE, OPEN_METRICS)], text)
 }
 
 pub async fn slack(State(context): Shared, request: Request) -> Result<Response, ApiError> {
     let slack = context.slack.as_ref().ok_or(HttpRefusal::BadSignature)?;
-    let [timestamp, signature, body] = signed(
+    let signed = Signed::read(
         &context,
         request,
-        ["x-slack-request-timestamp", "x-slack-signature"],
+        "x-slack-request-timestamp",
+        "x-slack-signature",
     )
     .await?;
-    Ok(slack
-        .receive_http(&context.app, &timestamp, &signature, &body)
-        .await?
-        .map_or(().into_response(), |ack| Json(ack).into_response()))
+    let ack = slack
+        .receive_http(
+            &context.app,
+            &signed.timestamp,
+            &signed.signature,
+            &signed.body,
+        )
+        .await?;
+    match ack {
+        Some(ack) => Ok(Json(ack).into_response()),
+        None => Ok(().into_response()),
+    }
 }
 
 pub async fn discord(State(context): Shared, request: Request) -> Result<Response, ApiError> {
     let discord = context.discord.as_ref().ok_or(HttpRefusal::BadSignature)?;
-    let [timestamp, signature, body] = signed(
+    let signed = Signed::read(
         &context,
         request,
-        ["x-signature-timestamp", "x-signature-ed25519"],
+        "x-signature-timestamp",
+        "x-signature-ed25519",
     )
     .await?;
-    Ok(Json(
-        discord
-            .receive_http(&context.app, &timestamp, &signature, &body)
-            .await?,
-    )
-    .into_response())
+    let reply = discord
+        .receive_http(
+            &context.app,
+            &signed.timestamp,
+            &signed.signature,
+            &signed.body,
+        )
+        .await?;
+    Ok(Json(reply).into_response())
 }
 
-/// The two headers, and the body.
-async fn signed(
-    context: &Context,
-    request: Request,
-    headers: [&str; 2],
-) -> Result<[String; 3], ApiError> {
-    let [timestamp, signature] =
-        headers.map(|name| header_text(request.headers(), name).map(str::to_owned));
-    let (timestamp, signature) = timestamp.zip(signature).ok_or(HttpRefusal::BadSignature)?;
-    let body = String::from_utf8(
-        read_body(request, CHAT_BODY_BYTES, context.patience)
-            .await?
-            .into(),
-    )
-    .map_err(|_| HttpRefusal::BadSignature)?;
-    Ok([timestamp, signature, body])
+/// A request from a chat platform, whose signature has not been checked yet.
+struct Signed {
+    timestamp: String,
+    signature: String,
+    body: String,
+}
+
+impl Signed {
+    async fn read(
+        context: &Context,
+        request: Request,
+        timestamp_header: &str,
+        signature_header: &str,
+    ) -> Result<Self, ApiError> {
+        let timestamp = required_header(request.headers(), timestamp_header)?;
+        let signature = required_header(request.headers(), signature_header)?;
+        let bytes = read_body(request, CHAT_BODY_BYTES, context.client_timeout).await?;
+        let body = String::from_utf8(bytes.into()).map_err(|_| HttpRefusal::BadSignature)?;
+        Ok(Self {
+            timestamp,
+            signature,
+            body,
+        })
+    }
+}
+
+fn required_header(headers: &HeaderMap, name: &str) -> Result<String, HttpRefusal> {
+    let text = header_text(headers, name).ok_or(HttpRefusal::BadSignature)?;
+    Ok(text.to_owned())
 }
 
 impl From<HttpRefusal> for ApiError {

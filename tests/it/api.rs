@@ -205,6 +205,8 @@ async fn bad_routes_and_queries_get_the_same_kind_of_error() {
         &api.get("/v1/plans?limit=1").await.refused(422, "invalid"),
         "limit: unknown field",
     );
+    w.with_token("").get("/v1/plans?limit=1").await.is(401);
+    w.with_token("").get("/healthz?probe=1").await.is(200);
     has(
         &api.post(&format!("/v1/decisions/{id}/cancel?round=1"), json!({}))
             .await

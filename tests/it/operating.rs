@@ -82,6 +82,41 @@ async fn the_json_log_names_the_team_and_the_decision_and_holds_no_text() {
 }
 
 #[tokio::test]
+async fn the_debug_log_follows_a_request_into_its_write_and_holds_no_text() {
+    let mut w = World::start(Setup {
+        process: true,
+        env: &[("YOURCALL_LOG_JSON", "true"), ("YOURCALL_LOG", "debug")],
+        ..Setup::default()
+    })
+    .await;
+    w.answer(&w.ask(database()).await, "sqlite").await;
+    w.admin().get("/v1/runs/zebra?okapi=1").await.is(422);
+    let token = w.token_file("admin");
+    let log = w.signal("TERM").await.stderr;
+    let lines: Vec<Value> = log
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+
+    let route = "/v1/decisions/{id}/answer";
+    let in_request = lines.iter().find(|line| line["spans"][0]["route"] == route);
+    assert_eq!(
+        in_request.unwrap()["spans"],
+        json!([
+            {"name": "request", "method": "POST", "route": route, "team": "default"},
+            {"name": "write", "team_id": 1},
+        ])
+    );
+    let resolved = lines
+        .iter()
+        .find(|line| line["message"] == "decision.resolved");
+    assert_eq!(resolved.unwrap()["span"]["name"], "commit");
+    for private in ["Which database", "zebra", "okapi", token.trim()] {
+        lacks(&log, private);
+    }
+}
+
+#[tokio::test]
 async fn metrics_tell_what_waits_and_how_long_things_take() {
     let env = &[("YOURCALL_LIMITS__REQUESTS_PER_SECOND", "500")];
     let w = World::start(Setup {
