@@ -1,6 +1,9 @@
 //! Wires the parts together, and stops them in order.
 
-use std::{fs, io::Write, net::SocketAddr, path::Path, sync::Arc, time::Duration};
+use std::{
+    fs, io::Write, net::SocketAddr, os::unix::fs::DirBuilderExt, path::Path, sync::Arc,
+    time::Duration,
+};
 
 use anyhow::Context;
 use tokio::net::TcpListener;
@@ -11,12 +14,14 @@ use crate::{
     chat::{Chats, discord::Discord, slack::Slack},
     clock::Clock,
     config::Config,
-    domain::{Platform, Role},
+    domain::{Platform, Role, Team},
     http, wire, workers,
 };
 
-/// How long requests and calls in flight get to finish. Whatever is cut short is redone at the next start.
-const DRAIN: Duration = Duration::from_secs(8);
+/// How long requests and calls in flight get to finish at a stop. Whatever is cut short is redone
+/// at the next start.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(8);
+const OWNER_ONLY: u32 = 0o700;
 
 /// A running server.
 pub struct Server {
@@ -31,63 +36,41 @@ impl Server {
     /// Returns once the server accepts requests. It connects to chat in the background.
     pub async fn start(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
         install_crypto();
-        let mut folder = fs::DirBuilder::new();
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder
-            .recursive(true)
-            .create(&config.data_dir)
-            .with_context(|| format!("cannot create {}", config.data_dir.display()))?;
-
+        create_private_folder(&config.data_dir)?;
         let (app, wakers) = App::open(config, clock).await?;
         let team = app.ensure_default_team().await?;
-        for role in [Role::Admin, Role::Ask] {
-            let path = config.token_file(role.as_str());
-            if let Some(token) = app
-                .renew_local_token(role, &fs::read_to_string(&path).unwrap_or_default())
-                .await?
-            {
-                write_private(&path, &token)
-                    .with_context(|| format!("cannot write {}", path.display()))?;
-            }
-        }
+        renew_token_files(&app, config).await?;
         let Platforms {
             chats,
             slack,
             discord,
         } = Platforms::new(config, app.clock.clone())?;
-        let needs_setup = chats.platforms().any(|platform| {
-            team.settings
-                .channel_refs()
-                .all(|seat| seat.channel.platform != platform)
-        });
-        let setup_code = if needs_setup {
+        let setup_code = if lacks_a_channel(&team, &chats) {
             Some(app.issue_setup_code(&team).await?)
         } else {
             None
         };
-        let listener = TcpListener::bind(config.listen).await;
-        let listener = listener.with_context(|| {
-            format!(
-                "cannot listen on {}; set YOURCALL_LISTEN to a free address",
-                config.listen
-            )
-        })?;
+        let listener = listen(config.listen).await?;
         let address = listener.local_addr()?;
 
-        slack.iter().for_each(|slack| slack.start(&app));
-        discord.iter().for_each(|discord| discord.start(&app));
+        if let Some(slack) = &slack {
+            slack.start(&app);
+        }
+        if let Some(discord) = &discord {
+            discord.start(&app);
+        }
         app.tasks.spawn(app.clone().follow_replicas());
         workers::start(&app, wakers, chats.clone(), config);
-        let patience = config.client_timeout.duration();
+        let client_timeout = config.client_timeout.duration();
         let router = http::router(http::Context {
             app: app.clone(),
             chats,
-            patience,
+            client_timeout,
             slack,
             discord: discord.clone(),
         });
-        app.tasks
-            .spawn(http::serve(app.clone(), listener, router, patience));
+        let serving = http::serve(app.clone(), listener, router, client_timeout);
+        app.tasks.spawn(serving);
         Ok(Self {
             app,
             address,
@@ -105,10 +88,8 @@ impl Server {
     pub async fn stop(self) {
         self.app.stopping.cancel();
         self.app.tasks.close();
-        if tokio::time::timeout(DRAIN, self.app.tasks.wait())
-            .await
-            .is_err()
-        {
+        let drained = tokio::time::timeout(DRAIN_TIMEOUT, self.app.tasks.wait()).await;
+        if drained.is_err() {
             tracing::warn!("some work was still in flight, and will be redone at the next start");
         }
         self.app.close().await;
@@ -124,17 +105,15 @@ pub(crate) struct Platforms {
 
 impl Platforms {
     pub fn new(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
-        let (slack, discord) = (
-            Slack::new(&config.slack)?,
-            Discord::new(&config.discord, clock)?,
-        );
+        let slack = Slack::new(&config.slack)?;
+        let discord = Discord::new(&config.discord, clock)?;
         let mut chats = Chats::default();
-        slack
-            .iter()
-            .for_each(|slack| chats.add(Platform::Slack, slack.clone()));
-        discord
-            .iter()
-            .for_each(|discord| chats.add(Platform::Discord, discord.clone()));
+        if let Some(slack) = &slack {
+            chats.add(Platform::Slack, slack.clone());
+        }
+        if let Some(discord) = &discord {
+            chats.add(Platform::Discord, discord.clone());
+        }
         Ok(Self {
             chats,
             slack,
@@ -148,6 +127,41 @@ pub(crate) fn install_crypto() {
     rustls::crypto::aws_lc_rs::default_provider()
         .install_default()
         .ok();
+}
+
+/// Whether the team has no channel on one of the configured platforms.
+fn lacks_a_channel(team: &Team, chats: &Chats) -> bool {
+    chats.platforms().any(|platform| {
+        let mut channel_refs = team.settings.channel_refs();
+        channel_refs.all(|channel_ref| channel_ref.channel.platform != platform)
+    })
+}
+
+async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| {
+        format!("cannot listen on {address}; set YOURCALL_LISTEN to a free address")
+    })
+}
+
+fn create_private_folder(path: &Path) -> anyhow::Result<()> {
+    fs::DirBuilder::new()
+        .mode(OWNER_ONLY)
+        .recursive(true)
+        .create(path)
+        .with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Makes sure that the data folder holds working tokens for this machine's commands.
+async fn renew_token_files(app: &App, config: &Config) -> anyhow::Result<()> {
+    for role in [Role::Admin, Role::Ask] {
+        let path = config.token_file(role.as_str());
+        let held = fs::read_to_string(&path).unwrap_or_default();
+        if let Some(token) = app.renew_local_token(role, &held).await? {
+            write_private(&path, &token)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+    }
+    Ok(())
 }
 
 /// Replaces the file whole, readable by its owner alone.

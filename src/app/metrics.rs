@@ -1,5 +1,7 @@
 //! What `/metrics` reports. It needs no token, so nothing in it names a team.
 
+use std::time::Duration;
+
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -13,6 +15,14 @@ use prometheus_client::{
 
 use super::App;
 use crate::domain::Platform;
+
+/// Each bucket of a histogram is this many times as wide as the one before.
+const BUCKET_GROWTH: f64 = 4.0;
+const BUCKETS: u16 = 9;
+const FIRST_ANSWER_BUCKET: Duration = Duration::from_secs(15);
+const FIRST_DELIVERY_BUCKET: Duration = Duration::from_millis(250);
+/// A database that hangs must not take the other metrics with it.
+const COUNT_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Metrics {
     registry: Registry,
@@ -32,12 +42,19 @@ fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metri
     metric
 }
 
+fn histogram(first_bucket: Duration) -> Histogram {
+    Histogram::new(exponential_buckets(
+        first_bucket.as_secs_f64(),
+        BUCKET_GROWTH,
+        BUCKETS,
+    ))
+}
+
 impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("yourcall");
         let mut counter =
             |name: &str, help: &str| add(&mut registry, name, help, Counter::default());
-        let seconds_from = |least: f64| Histogram::new(exponential_buckets(least, 4.0, 9));
         Self {
             unreadable_payloads: counter(
                 "chat_unreadable_payloads",
@@ -63,13 +80,13 @@ impl Metrics {
                 &mut registry,
                 "answer_seconds",
                 "From asking to a person's answer",
-                seconds_from(15.0),
+                histogram(FIRST_ANSWER_BUCKET),
             ),
             delivery_seconds: add(
                 &mut registry,
                 "card_delivery_seconds",
                 "From asking to the card's first post",
-                seconds_from(0.25),
+                histogram(FIRST_DELIVERY_BUCKET),
             ),
             open_decisions: add(
                 &mut registry,
@@ -91,10 +108,8 @@ impl Metrics {
 impl App {
     /// While the database fails, the count of open decisions stays as it last was.
     pub async fn render_metrics(&self, connected: Vec<(Platform, bool)>) -> String {
-        let (metrics, mut text) = (&self.metrics, String::new());
-        if let Ok(Ok(open)) =
-            tokio::time::timeout(std::time::Duration::from_secs(1), self.store.count_open()).await
-        {
+        let metrics = &self.metrics;
+        if let Ok(Ok(open)) = tokio::time::timeout(COUNT_TIMEOUT, self.store.count_open()).await {
             metrics.open_decisions.set(open);
         }
         for (platform, is_up) in connected {
@@ -103,6 +118,7 @@ impl App {
                 .get_or_create(&[("platform", platform.to_string())])
                 .set(is_up.into());
         }
+        let mut text = String::new();
         encode(&mut text, &metrics.registry).expect("writing to a string cannot fail");
         text
     }

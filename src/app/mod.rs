@@ -10,6 +10,7 @@ mod random;
 mod reports;
 mod signals;
 mod teams;
+mod topics;
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,7 +20,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use decisions::batches::Picking;
 pub use memory::learnings::Teacher;
 pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
-pub use outbox::webhooks::{AddressPolicy, Reply as WebhookReply};
+pub use outbox::{addresses::AddressPolicy, webhooks::Reply as WebhookReply};
 pub use person::Author;
 pub use plans::{ModelReply, TurnResult};
 pub use reports::digests::Recipient;

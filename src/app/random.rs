@@ -5,6 +5,9 @@ use sha2::{Digest, Sha256};
 
 /// No 0, 1, I, L, O or U, which are misread or mistyped on a phone.
 const CODE_ALPHABET: &[u8] = b"23456789ABCDEFGHJKMNPQRSTVWXYZ";
+const CODE_GROUPS: usize = 3;
+const CODE_GROUP_LENGTH: usize = 4;
+const TAG_LENGTH: usize = 10;
 
 pub fn text(length: usize) -> String {
     rand::rng()
@@ -14,17 +17,22 @@ pub fn text(length: usize) -> String {
         .collect()
 }
 
-/// For buttons to carry.
+/// A tag for a card's buttons to carry, so that they answer no other decision of the same number.
 pub fn tag() -> String {
-    text(10)
+    text(TAG_LENGTH)
 }
 
-/// Three groups of four: about 59 bits.
+/// A set-up code, such as `7KQ2-M9XW-4TBD`. It holds about 59 bits.
 pub fn code() -> String {
-    let letter = |_| char::from(*CODE_ALPHABET.choose(&mut rand::rng()).expect("not empty"));
-    [(); 3]
-        .map(|()| (0..4).map(letter).collect::<String>())
-        .join("-")
+    let groups: Vec<String> = (0..CODE_GROUPS).map(|_| code_group()).collect();
+    groups.join("-")
+}
+
+fn code_group() -> String {
+    let mut rng = rand::rng();
+    (0..CODE_GROUP_LENGTH)
+        .map(|_| char::from(*CODE_ALPHABET.choose(&mut rng).expect("not empty")))
+        .collect()
 }
 
 /// The secrets are long and random, so a fast hash is enough.

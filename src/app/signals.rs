@@ -1,15 +1,12 @@
 //! Wake-ups after a commit. They only make things sooner: whoever wakes reads the stored state.
 
-use std::{
-    collections::HashMap,
-    hash::Hash,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 
 use super::{
     HomeKey, memory::similar::Precedents, reports::homes::Homes, teams::directory::Directory,
+    topics::Topics,
 };
 use crate::{
     domain::{DecisionId, Platform, TeamId, plans::PlanId},
@@ -48,51 +45,45 @@ pub struct Wakers {
 
 impl Signals {
     pub fn new() -> (Arc<Self>, Wakers) {
-        let (cards, webhooks, deadlines) = (
-            mpsc::unbounded_channel(),
-            mpsc::unbounded_channel(),
-            mpsc::unbounded_channel(),
-        );
-        let (homes, digests, plans) = (
-            mpsc::unbounded_channel(),
-            mpsc::unbounded_channel(),
-            mpsc::unbounded_channel(),
-        );
+        let (cards, cards_waker) = mpsc::unbounded_channel();
+        let (webhooks, webhooks_waker) = mpsc::unbounded_channel();
+        let (deadlines, deadlines_waker) = mpsc::unbounded_channel();
+        let (digests, digests_waker) = mpsc::unbounded_channel();
+        let (planner, planner_waker) = mpsc::unbounded_channel();
+        let (homes, homes_waker) = mpsc::unbounded_channel();
         let signals = Self {
-            homes: Homes::new(homes.0),
             changed: Topics::new(),
-            precedents: Precedents::default(),
             parked: Topics::new(),
             drawn: Topics::new(),
             events: Topics::new(),
-            directory: Directory::default(),
-            cards: cards.0,
-            webhooks: webhooks.0,
-            deadlines: deadlines.0,
-            digests: digests.0,
-            planner: plans.0,
             plans: Topics::new(),
+            directory: Directory::default(),
+            homes: Homes::new(homes),
+            precedents: Precedents::default(),
+            cards,
+            webhooks,
+            deadlines,
+            digests,
+            planner,
         };
-        (
-            Arc::new(signals),
-            Wakers {
-                cards: cards.1,
-                webhooks: webhooks.1,
-                deadlines: deadlines.1,
-                digests: digests.1,
-                plans: plans.1,
-                homes: homes.1,
-            },
-        )
+        let wakers = Wakers {
+            cards: cards_waker,
+            webhooks: webhooks_waker,
+            deadlines: deadlines_waker,
+            digests: digests_waker,
+            plans: planner_waker,
+            homes: homes_waker,
+        };
+        (Arc::new(signals), wakers)
     }
 
-    /// A worker that has stopped hears nothing, and finds its work at the next start.
+    /// Wakes whoever waits for a change that has been committed.
     pub fn announce(&self, change: Change) {
         match change {
             Change::Decision(record) => {
                 self.precedents.note(&record.decision);
-                self.changed
-                    .publish(&(record.decision.team, record.decision.id), record);
+                let key = (record.decision.team(), record.decision.id());
+                self.changed.publish(&key, record);
             }
             Change::Events(team) => {
                 self.events.publish(&team, ());
@@ -110,13 +101,13 @@ impl Signals {
                     "{kind}"
                 )
             }
-            Change::CardsDue(lane) => drop(self.cards.send(lane)),
-            Change::WebhookDue(id) => drop(self.webhooks.send(id)),
-            Change::Deadlines => drop(self.deadlines.send(())),
-            Change::DigestSchedule(team) => drop(self.digests.send(team)),
+            Change::CardsDue(lane) => wake(&self.cards, lane),
+            Change::WebhookDue(id) => wake(&self.webhooks, id),
+            Change::Deadlines => wake(&self.deadlines, ()),
+            Change::DigestSchedule(team) => wake(&self.digests, team),
             Change::Plan(team, id) => {
                 self.plans.publish(&team, ());
-                self.planner.send((team, id)).ok();
+                wake(&self.planner, (team, id));
             }
             Change::Elsewhere(team) => {
                 self.plans.publish(&team, ());
@@ -131,74 +122,7 @@ impl Signals {
     }
 }
 
-type Senders<K, V> = Arc<Mutex<HashMap<K, watch::Sender<Option<V>>>>>;
-
-/// Holds an entry only for the keys that someone is listening to.
-pub struct Topics<K, V>(Senders<K, V>);
-
-pub struct Subscription<K: Hash + Eq, V> {
-    senders: Senders<K, V>,
-    key: K,
-    receiver: Option<watch::Receiver<Option<V>>>,
-}
-
-impl<K: Hash + Eq + Clone, V: Clone> Topics<K, V> {
-    fn new() -> Self {
-        Self(Arc::default())
-    }
-
-    pub fn subscribe(&self, key: K) -> Subscription<K, V> {
-        let receiver = self
-            .0
-            .lock()
-            .expect("not poisoned")
-            .entry(key.clone())
-            .or_default()
-            .subscribe();
-        Subscription {
-            senders: self.0.clone(),
-            key,
-            receiver: Some(receiver),
-        }
-    }
-
-    pub fn publish(&self, key: &K, value: V) {
-        if let Some(sender) = self.0.lock().expect("not poisoned").get(key) {
-            sender.send_replace(Some(value));
-        }
-    }
-
-    pub fn subscribers(&self, key: &K) -> usize {
-        self.0
-            .lock()
-            .expect("not poisoned")
-            .get(key)
-            .map_or(0, watch::Sender::receiver_count)
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Subscription<K, V> {
-    /// The latest value published since the last call, or since subscribing.
-    pub async fn next(&mut self) -> V {
-        let receiver = self.receiver.as_mut().expect("taken only on drop");
-        receiver
-            .changed()
-            .await
-            .expect("the sender outlives its subscriptions");
-        receiver
-            .borrow_and_update()
-            .clone()
-            .expect("only values are published")
-    }
-}
-
-impl<K: Hash + Eq, V> Drop for Subscription<K, V> {
-    fn drop(&mut self) {
-        let mut senders = self.senders.lock().expect("not poisoned");
-        // Under the lock, so that two subscribers who leave together cannot each count the other.
-        self.receiver = None;
-        if senders.get(&self.key).is_some_and(watch::Sender::is_closed) {
-            senders.remove(&self.key);
-        }
-    }
+/// A worker that has stopped hears nothing, and finds its work at the next start.
+fn wake<K>(worker: &mpsc::UnboundedSender<K>, key: K) {
+    worker.send(key).ok();
 }

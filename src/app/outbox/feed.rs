@@ -14,7 +14,9 @@ use crate::{
     wire::{self, EventKind},
 };
 
-/// Appends an event. Its id and body never change afterwards.
+const EVENT_ID_LENGTH: usize = 24;
+
+/// Appends an event about the decision. Its id and body never change afterwards.
 pub(in crate::app) async fn emit(
     tx: &mut Tx,
     kind: EventKind,
@@ -24,6 +26,7 @@ pub(in crate::app) async fn emit(
     emit_naming(tx, kind, record, None, now).await
 }
 
+/// As `emit`, for an event that may list the runs that it concerns.
 pub(in crate::app) async fn emit_naming(
     tx: &mut Tx,
     kind: EventKind,
@@ -31,19 +34,13 @@ pub(in crate::app) async fn emit_naming(
     runs: Option<Vec<String>>,
     now: Timestamp,
 ) -> Result<()> {
-    let team = tx.team(record.decision.team).await?;
-    append(
-        tx,
-        team.id,
-        kind,
-        Some(record.decision.id),
-        view(&team.name, record),
-        runs,
-        now,
-    )
-    .await
+    let team = tx.team(record.decision.team()).await?;
+    let decision = Some(record.decision.id());
+    let data = view(&team.name, record);
+    append(tx, team.id, kind, decision, data, runs, now).await
 }
 
+/// Appends an event about anything.
 pub(in crate::app) async fn append(
     tx: &mut Tx,
     team: TeamId,
@@ -53,32 +50,25 @@ pub(in crate::app) async fn append(
     runs: Option<Vec<String>>,
     now: Timestamp,
 ) -> Result<()> {
-    let (id, seq) = (
-        format!("evt_{}", random::text(24)),
-        tx.next_event_seq(team).await?,
-    );
-    let body = serde_json::to_string(&wire::Event {
+    let id = format!("evt_{}", random::text(EVENT_ID_LENGTH));
+    let seq = tx.next_event_seq(team).await?;
+    let event = wire::Event {
         id: &id,
         seq,
         kind,
         timestamp: now,
         data,
         runs,
-    })
-    .map_err(store::Error::from)?;
-    Ok(tx
-        .insert_event(
-            team,
-            StoredEvent {
-                seq,
-                id,
-                kind: kind.to_string(),
-                decision,
-                body,
-            },
-            now,
-        )
-        .await?)
+    };
+    let body = serde_json::to_string(&event).map_err(store::Error::from)?;
+    let stored = StoredEvent {
+        seq,
+        id,
+        kind: kind.to_string(),
+        decision,
+        body,
+    };
+    Ok(tx.insert_event(team, stored, now).await?)
 }
 
 impl App {
@@ -88,7 +78,8 @@ impl App {
         caller: &Caller,
         query: wire::EventQuery,
     ) -> Result<wire::EventPage> {
-        let (until, limit) = (self.end_of_wait(query.wait)?, page_size(query.limit)?);
+        let until = self.end_of_wait(query.wait)?;
+        let limit = page_size(query.limit)?;
         if query.after < 0 {
             return Err(
                 Refusal::invalid("after", "must be 0, or the `next` of an earlier reply").into(),
@@ -101,18 +92,9 @@ impl App {
                 break events;
             }
         };
-        let answers = events
-            .iter()
-            .filter(|event| !query.peek && event.kind == EventKind::Resolved.as_str());
-        let answered = self
-            .store
-            .records_numbered(
-                caller.team,
-                &answers.filter_map(|event| event.decision).collect(),
-            )
-            .await?;
-        let receipts = answered.iter().map(|record| self.hand_over(caller, record));
-        futures_util::future::try_join_all(receipts).await?;
+        if !query.peek {
+            self.hand_over_answers(caller, &events).await?;
+        }
 
         let next = events.last().map_or(query.after, |event| event.seq);
         let events: serde_json::Result<_> = events
@@ -123,5 +105,18 @@ impl App {
             events: events.map_err(store::Error::from)?,
             next,
         })
+    }
+
+    /// A pipeline that reads the event of its answer has picked that answer up.
+    async fn hand_over_answers(&self, caller: &Caller, events: &[StoredEvent]) -> Result<()> {
+        let ids = events
+            .iter()
+            .filter(|event| event.kind == EventKind::Resolved.as_str())
+            .filter_map(|event| event.decision)
+            .collect();
+        let answered = self.store.records_numbered(caller.team, &ids).await?;
+        let handovers = answered.iter().map(|record| self.hand_over(caller, record));
+        futures_util::future::try_join_all(handovers).await?;
+        Ok(())
     }
 }

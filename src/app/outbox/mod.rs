@@ -1,5 +1,6 @@
 //! What leaves the server after a commit: cards, webhooks and the event feed.
 
+pub(super) mod addresses;
 pub(super) mod cards;
 pub(super) mod feed;
 pub(super) mod webhooks;

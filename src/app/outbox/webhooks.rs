@@ -1,10 +1,9 @@
-//! Webhook endpoints, where they may point, and what follows an attempt.
+//! Webhook endpoints, and what follows an attempt.
 
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{ops::RangeInclusive, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use ipnet::IpNet;
-use url::{Host, Url};
+use url::Url;
 
 use crate::app::{App, Result, WebhookId, WebhookJob, decisions::read::pick_up};
 use crate::{
@@ -18,72 +17,12 @@ const RETRY_SECONDS: [u64; 13] = [
     1, 3, 10, 30, 120, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400,
 ];
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(86_400);
+/// A retry comes up to a tenth sooner, so that deliveries which failed together spread out.
+const JITTER: RangeInclusive<f64> = 0.9..=1.0;
+const SECRET_BYTES: usize = 32;
 const GONE: u16 = 410;
 const URL_LIMIT: usize = 2_000;
 const ATTEMPTS_SHOWN: u32 = 100;
-
-/// The special-purpose ranges of IPv4. IPv6 is public only within 2000::/3, less the ranges that follow.
-const NOT_PUBLIC: [&str; 16] = [
-    "0.0.0.0/8",
-    "10.0.0.0/8",
-    "100.64.0.0/10",
-    "127.0.0.0/8",
-    "169.254.0.0/16",
-    "172.16.0.0/12",
-    "192.0.0.0/24",
-    "192.168.0.0/16",
-    "198.18.0.0/15",
-    "224.0.0.0/3",
-    "::/3",
-    "4000::/2",
-    "8000::/1",
-    "2001::/23",
-    "2001:db8::/32",
-    "2002::/16",
-];
-
-/// Keeps webhooks off the operator's own network, except where that is allowed.
-#[derive(Clone, Debug)]
-pub struct AddressPolicy {
-    allowed: Arc<[IpNet]>,
-    private: Arc<[IpNet]>,
-}
-
-impl AddressPolicy {
-    pub fn new(allowed: Vec<IpNet>) -> Self {
-        Self {
-            allowed: allowed.into(),
-            private: NOT_PUBLIC
-                .map(|net| net.parse().expect("a constant"))
-                .into(),
-        }
-    }
-
-    pub fn check(&self, address: IpAddr) -> std::result::Result<(), String> {
-        let address = address.to_canonical();
-        let within = |networks: &[IpNet]| networks.iter().any(|network| network.contains(&address));
-        if within(&self.private) && !within(&self.allowed) {
-            return Err(format!(
-                "{address} is a private address; the operator can allow it in webhooks.allow_private"
-            ));
-        }
-        Ok(())
-    }
-
-    /// Judges an address written in the URL. A name is judged when it is resolved, at each attempt.
-    pub fn check_url(&self, url: &Url) -> std::result::Result<(), String> {
-        match url
-            .host()
-            .filter(|_| matches!(url.scheme(), "http" | "https"))
-        {
-            None => Err("must start with https:// or http://".to_owned()),
-            Some(Host::Ipv4(address)) => self.check(address.into()),
-            Some(Host::Ipv6(address)) => self.check(address.into()),
-            Some(Host::Domain("localhost")) => self.check([127, 0, 0, 1].into()),
-            Some(Host::Domain(_)) => Ok(()),
-        }
-    }
-}
 
 /// What an endpoint answered.
 #[derive(Debug)]
@@ -105,19 +44,17 @@ impl App {
         self.addresses
             .check_url(&url)
             .map_err(|problem| Refusal::invalid("url", problem))?;
-        let (team, secret) = (
-            caller.team,
-            format!("whsec_{}", STANDARD.encode(rand::random::<[u8; 32]>())),
-        );
+        let team = caller.team;
+        let key: [u8; SECRET_BYTES] = rand::random();
+        let secret = format!("whsec_{}", STANDARD.encode(key));
         let kinds: Vec<&str> = new.events.iter().map(|kind| kind.as_str()).collect();
-        let endpoint = self.write(team, move |_, tx, _| {
+        let write = self.write(team, move |_, tx, _| {
             Box::pin(async move {
-                Ok(tx
-                    .insert_endpoint(team, url.as_str(), &secret, &kinds)
-                    .await?)
+                let url = url.as_str();
+                Ok(tx.insert_endpoint(team, url, &secret, &kinds).await?)
             })
         });
-        let endpoint = endpoint.await?;
+        let endpoint = write.await?;
         Ok(wire::Webhook {
             secret: Some(endpoint.secret.clone()),
             ..view(endpoint)
@@ -126,35 +63,25 @@ impl App {
 
     pub async fn list_webhooks(&self, caller: &Caller) -> Result<Vec<wire::Webhook>> {
         caller.require(Role::Admin)?;
-        Ok(self
-            .store
-            .endpoints(caller.team)
-            .await?
-            .into_iter()
-            .map(view)
-            .collect())
+        let endpoints = self.store.endpoints(caller.team).await?;
+        Ok(endpoints.into_iter().map(view).collect())
     }
 
     async fn endpoint(&self, caller: &Caller, id: WebhookId) -> Result<Endpoint> {
         caller.require(Role::Admin)?;
-        let endpoint = self
-            .store
-            .endpoints(caller.team)
-            .await?
-            .into_iter()
-            .find(|endpoint| endpoint.id == id);
-        Ok(endpoint
-            .ok_or_else(|| Refusal::NotFound(format!("this team has no webhook {}", id.0)))?)
+        let endpoints = self.store.endpoints(caller.team).await?;
+        match endpoints.into_iter().find(|endpoint| endpoint.id == id) {
+            Some(endpoint) => Ok(endpoint),
+            None => Err(Refusal::NotFound(format!("this team has no webhook {}", id.0)).into()),
+        }
     }
 
     pub async fn remove_webhook(&self, caller: &Caller, id: WebhookId) -> Result<wire::Webhook> {
         let endpoint = self.endpoint(caller, id).await?;
         self.write(endpoint.team, move |_, tx, _| {
             Box::pin(async move {
-                Ok(tx
-                    .delete_endpoint(&endpoint)
-                    .await
-                    .map(|()| view(endpoint))?)
+                tx.delete_endpoint(&endpoint).await?;
+                Ok(view(endpoint))
             })
         })
         .await
@@ -165,24 +92,9 @@ impl App {
         caller: &Caller,
         id: WebhookId,
     ) -> Result<Vec<wire::Attempt>> {
-        let attempts = self
-            .store
-            .attempts(&self.endpoint(caller, id).await?, ATTEMPTS_SHOWN)
-            .await?;
-        let view = |Attempt {
-                        seq,
-                        at,
-                        status,
-                        error,
-                        retry_at,
-                    }| wire::Attempt {
-            event: seq,
-            at,
-            status,
-            error,
-            retry_at,
-        };
-        Ok(attempts.into_iter().map(view).collect())
+        let endpoint = self.endpoint(caller, id).await?;
+        let attempts = self.store.attempts(&endpoint, ATTEMPTS_SHOWN).await?;
+        Ok(attempts.into_iter().map(attempt_view).collect())
     }
 
     /// Also switches a disabled endpoint back on.
@@ -193,15 +105,12 @@ impl App {
         resend: wire::Resend,
     ) -> Result<wire::Queued> {
         let endpoint = self.endpoint(caller, id).await?;
-        if let Some(seq) = resend.event
-            && self
-                .store
-                .events(caller.team, seq.saturating_sub(1), 1)
-                .await?
-                .iter()
-                .all(|event| event.seq != seq)
-        {
-            return Err(Refusal::NotFound(format!("this team has no event {seq}")).into());
+        if let Some(seq) = resend.event {
+            let before = seq.saturating_sub(1);
+            let next = self.store.events(caller.team, before, 1).await?;
+            if next.first().is_none_or(|event| event.seq != seq) {
+                return Err(Refusal::NotFound(format!("this team has no event {seq}")).into());
+            }
         }
         self.write(endpoint.team, move |_, tx, now| {
             Box::pin(async move {
@@ -230,28 +139,14 @@ impl App {
         job: WebhookJob,
         reply: std::result::Result<Reply, String>,
     ) -> Result<Attempt> {
-        let status = reply.as_ref().ok().map(|reply| reply.status);
-        let asked_wait = reply
-            .as_ref()
-            .ok()
-            .and_then(|reply| reply.retry_after)
-            .unwrap_or_default();
-        let error = match reply.map(|reply| reply.status) {
-            Ok(200..=299) => None,
-            Ok(status @ 300..=399) => Some(format!("HTTP {status}: redirects are not followed")),
-            Ok(GONE) => Some(format!(
-                "HTTP {GONE}: the endpoint is disabled until the next resend"
-            )),
-            Ok(status) => Some(format!("HTTP {status}")),
-            Err(error) => Some(text::mask(&error)),
+        let error = failure(&reply);
+        let reply = reply.ok();
+        let status = reply.as_ref().map(|reply| reply.status);
+        let wait = if error.is_some() && status != Some(GONE) {
+            wait_before_retry(job.failures, reply.and_then(|reply| reply.retry_after))
+        } else {
+            None
         };
-        let wait = RETRY_SECONDS
-            .get(job.failures as usize)
-            .filter(|_| error.is_some() && status != Some(GONE));
-        // Up to a tenth sooner, so that deliveries which failed together do not return together.
-        let wait = wait
-            .map(|&seconds| Duration::from_secs(seconds).mul_f64(rand::random_range(0.9..=1.0)));
-        let wait = wait.map(|wait| wait.max(asked_wait.min(LONGEST_RETRY_AFTER)));
         self.write(job.endpoint.team, move |_, tx, now| {
             Box::pin(async move {
                 let WebhookJob {
@@ -268,9 +163,11 @@ impl App {
                 if status == Some(GONE) {
                     tx.set_endpoint_enabled(&endpoint, false).await?;
                 }
-                if let Some(id) = event.decision.filter(|_| {
-                    attempt.error.is_none() && event.kind == EventKind::Resolved.as_str()
-                }) {
+                // An answer that reached an endpoint counts as picked up.
+                if attempt.error.is_none()
+                    && event.kind == EventKind::Resolved.as_str()
+                    && let Some(id) = event.decision
+                {
                     pick_up(tx, endpoint.team, id, now).await?;
                 }
                 Ok(attempt)
@@ -280,55 +177,47 @@ impl App {
     }
 }
 
+/// Why the attempt failed, if it did.
+fn failure(reply: &std::result::Result<Reply, String>) -> Option<String> {
+    let status = match reply {
+        Ok(reply) => reply.status,
+        Err(error) => return Some(text::mask(error)),
+    };
+    match status {
+        200..=299 => None,
+        300..=399 => Some(format!("HTTP {status}: redirects are not followed")),
+        GONE => Some(format!(
+            "HTTP {GONE}: the endpoint is disabled until the next resend"
+        )),
+        _ => Some(format!("HTTP {status}")),
+    }
+}
+
+/// None once the retries have run out. `asked` is the endpoint's `Retry-After`.
+fn wait_before_retry(earlier_failures: u32, asked: Option<Duration>) -> Option<Duration> {
+    let seconds = *RETRY_SECONDS.get(earlier_failures as usize)?;
+    let planned = Duration::from_secs(seconds).mul_f64(rand::random_range(JITTER));
+    let asked = asked.unwrap_or_default().min(LONGEST_RETRY_AFTER);
+    Some(planned.max(asked))
+}
+
+/// The endpoint without its secret, which is shown only once.
 fn view(endpoint: Endpoint) -> wire::Webhook {
-    let Endpoint {
-        id,
-        url,
-        kinds,
-        enabled,
-        ..
-    } = endpoint;
     wire::Webhook {
-        id: id.0,
-        url: text::mask(&url),
-        events: kinds,
-        enabled,
+        id: endpoint.id.0,
+        url: text::mask(&endpoint.url),
+        events: endpoint.kinds,
+        enabled: endpoint.enabled,
         secret: None,
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_public_and_allowed_addresses_pass() {
-        let policy = AddressPolicy::new(vec!["10.1.0.0/16".parse().unwrap()]);
-        let passes = |host: &str| {
-            policy
-                .check_url(&format!("http://{host}/hook").parse().unwrap())
-                .is_ok()
-        };
-        for host in [
-            "127.0.0.1",
-            "2130706433",
-            "localhost",
-            "10.2.0.1",
-            "169.254.0.1",
-            "[::1]",
-            "[::ffff:10.2.0.1]",
-            "[fd00::1]",
-        ] {
-            assert!(!passes(host), "{host}");
-        }
-        for host in [
-            "10.1.2.3",
-            "[::ffff:10.1.2.3]",
-            "203.0.113.7",
-            "[2600::1]",
-            "example.com",
-        ] {
-            assert!(passes(host), "{host}");
-        }
+fn attempt_view(attempt: Attempt) -> wire::Attempt {
+    wire::Attempt {
+        event: attempt.seq,
+        at: attempt.at,
+        status: attempt.status,
+        error: attempt.error,
+        retry_at: attempt.retry_at,
     }
 }

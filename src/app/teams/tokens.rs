@@ -6,6 +6,8 @@ use crate::{
     wire,
 };
 
+const SECRET_LENGTH: usize = 40;
+
 impl App {
     /// Finds the token and its team, and counts the request against the team's rate.
     pub async fn authenticate(&self, secret: &str, team_name: Option<&str>) -> Result<Caller> {
@@ -18,30 +20,27 @@ impl App {
             None => self.team_by_name(team_name.unwrap_or(DEFAULT_TEAM)).await?,
         };
         if team_name.is_some_and(|name| name != team.name) {
-            return Err(Refusal::Forbidden(format!(
-                "this token belongs to the team `{}`",
-                team.name
-            ))
-            .into());
+            let reason = format!("this token belongs to the team `{}`", team.name);
+            return Err(Refusal::Forbidden(reason).into());
         }
         let caller = Caller {
             token: Token::clone(&token),
             team: team.id,
             team_name: team.name.clone(),
         };
-        self.limiter
-            .admit(&caller, self.clock.now())
-            .inspect_err(|_| {
-                self.metrics.limited_requests.inc();
-            })?;
+        if let Err(refusal) = self.limiter.admit(&caller, self.clock.now()) {
+            self.metrics.limited_requests.inc();
+            return Err(refusal.into());
+        }
         Ok(caller)
     }
 
-    /// Keeps `held` if it still works, and otherwise returns a new token for one of the data folder's files.
+    /// A new token for one of the data folder's files, or None if the one that it holds works.
     pub async fn renew_local_token(&self, role: Role, held: &str) -> Result<Option<String>> {
         if self.live_token(&random::hash(held.trim())).await?.is_some() {
             return Ok(None);
         }
+        // The local admin is the operator, who belongs to no one team.
         let team = if role == Role::Admin {
             None
         } else {
@@ -52,43 +51,38 @@ impl App {
 
     pub async fn create_token(&self, caller: &Caller, new: wire::NewToken) -> Result<wire::Token> {
         caller.require(Role::Admin)?;
-        let name = text::exact(
-            "name",
-            &text::one_line(new.name.as_deref().unwrap_or(new.role.as_str())),
-            limits::NAME,
-        )?;
+        let name = new.name.as_deref().unwrap_or(new.role.as_str());
+        let name = text::exact("name", &text::one_line(name), limits::NAME)?;
         self.issue(Some(caller.team), new.role, name).await
     }
 
     async fn issue(&self, team: Option<TeamId>, role: Role, name: String) -> Result<wire::Token> {
-        let secret = format!("yc_{role}_{}", random::text(40));
+        let secret = format!("yc_{role}_{}", random::text(SECRET_LENGTH));
         let hash = random::hash(&secret);
-        let token = self.write(team, move |_, tx, now| {
+        let write = self.write(team, move |_, tx, now| {
             Box::pin(async move { Ok(tx.insert_token(&hash, team, role, &name, now).await?) })
         });
+        let stored = write.await?;
         Ok(wire::Token {
             token: Some(secret),
-            ..token.await?.into()
+            ..stored.into()
         })
     }
 
     pub async fn list_tokens(&self, caller: &Caller) -> Result<Vec<Token>> {
         caller.require(Role::Admin)?;
-        let tokens = self.store.tokens(caller.team).await?;
-        Ok(tokens
-            .into_iter()
-            .filter(|token| token.team.is_some() || caller.is_operator())
-            .collect())
+        let mut tokens = self.store.tokens(caller.team).await?;
+        if !caller.is_operator() {
+            tokens.retain(|token| token.team.is_some());
+        }
+        Ok(tokens)
     }
 
     pub async fn revoke_token(&self, caller: &Caller, id: TokenId) -> Result<Token> {
-        let token = self
-            .list_tokens(caller)
-            .await?
-            .into_iter()
-            .find(|token| token.id == id);
-        let token =
-            token.ok_or_else(|| Refusal::NotFound(format!("this team has no token {}", id.0)))?;
+        let tokens = self.list_tokens(caller).await?;
+        let Some(token) = tokens.into_iter().find(|token| token.id == id) else {
+            return Err(Refusal::NotFound(format!("this team has no token {}", id.0)).into());
+        };
         self.write(token.team, move |_, tx, now| {
             Box::pin(async move { Ok(tx.revoke_token(&token, now).await?) })
         })

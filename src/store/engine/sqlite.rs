@@ -200,7 +200,8 @@ mod tests {
         let connection = writer(&folder).await;
         let query = sql(
             "SELECT journal_mode, synchronous, secure_delete, foreign_keys
-             FROM pragma_journal_mode, pragma_synchronous, pragma_secure_delete, pragma_foreign_keys",
+             FROM pragma_journal_mode, pragma_synchronous,
+                 pragma_secure_delete, pragma_foreign_keys",
         );
         let rows = run(&connection, &query).unwrap();
         let mut row = row::Columns::of(&rows[0]);

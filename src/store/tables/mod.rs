@@ -1,4 +1,5 @@
-//! The SQL of each table, as methods of `Store` (reads) and of `Tx` (writes, and reads inside a write).
+//! The SQL of each table, as methods of `Store`, which only read, and of `Tx`, which run inside
+//! a write.
 
 pub mod bulletins;
 pub mod card_jobs;
