@@ -1,7 +1,7 @@
 //! A self-hosted chat bot through which pipelines ask their team instead of assuming.
 //!
-//! Programs use yourcall through its HTTP API and its command line. This library only lets one embed
-//! the `Server`, for instance under a [`Clock`] that a test moves by hand.
+//! Programs use yourcall through its HTTP API and its command line. This library only lets one
+//! embed the `Server`, for instance under a [`Clock`] that a test moves by hand.
 //!
 //! Without the default feature `server`, the crate is only the client.
 

@@ -29,7 +29,8 @@ impl Agent {
             .await
     }
 
-    /// Returns once the decision is settled, a person asks something back, or time is up. It rides out restarts.
+    /// Returns once the decision is settled, a person asks something back, or time is up. It rides
+    /// out restarts.
     async fn wait(&self, mut decision: Decision, until: Instant) -> client::Result<Decision> {
         let id = decision.id;
         let asked_at = decision.created_at;

@@ -141,7 +141,8 @@ pub struct ServeArgs {
 
 #[derive(clap::Args)]
 pub struct DatabaseArgs {
-    /// The server's database: a SQLite file, or postgres://… [default: yourcall.db in the data folder]
+    /// The server's database: a SQLite file, or postgres://… [default: yourcall.db in the data
+    /// folder]
     #[arg(long, value_name = "URL")]
     pub database_url: Option<String>,
 }

@@ -52,7 +52,8 @@ pub fn report(error: &anyhow::Error) -> Exit {
     let from_server = error.downcast_ref::<client::Error>();
     if from_server.is_some_and(client::Error::is_about_the_token) {
         note!(
-            "Set YOURCALL_TOKEN to a token for this team and role; `yourcall token create` makes one."
+            "Set YOURCALL_TOKEN to a token for this team and role; \
+             `yourcall token create` makes one."
         );
     }
     if from_server.is_some_and(client::Error::is_bad_input)

@@ -6,7 +6,8 @@ use tokio::sync::mpsc;
 
 use crate::{domain::text, formats};
 
-/// Lines of standard input. They are read on a thread of their own, so that waiting for one can be given up.
+/// Lines of standard input. They are read on a thread of their own, so that waiting for one can be
+/// given up.
 pub struct Keyboard {
     lines: mpsc::Receiver<Vec<u8>>,
     is_terminal: bool,

@@ -10,7 +10,8 @@ use crate::{
 pub struct DigestArgs {
     /// day, week, month, or one like 12h [default: since the last digest]
     period: Option<String>,
-    /// Also post it in the team's channel. With no period, the next digest begins where this one ends
+    /// Also post it in the team's channel. With no period, the next digest begins where this one
+    /// ends
     #[arg(long)]
     post: bool,
     /// text, markdown, json, or png for the chart

@@ -1,4 +1,4 @@
-//! A typed client of the HTTP API: one method for each route, in a file for each subject.
+//! A typed client of the HTTP API: a method for each route, in a file for each subject.
 
 mod admin;
 mod decisions;

@@ -6,7 +6,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::client::{self, Error};
 
-/// How long a server is waited for at first. One that was never reached is more likely absent than restarting.
+/// How long a server is waited for at first. One that was never reached is more likely absent than
+/// restarting.
 pub const FIRST_CONTACT: Duration = Duration::from_secs(10);
 pub const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(2);

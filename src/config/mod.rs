@@ -84,7 +84,8 @@ impl fmt::Debug for Secret {
 }
 
 impl Config {
-    /// Reads the settings from the given environment, and from the file that its `YOURCALL_CONFIG` names.
+    /// Reads the settings from the given environment, and from the file that its `YOURCALL_CONFIG`
+    /// names.
     pub fn from_env(env: &HashMap<String, String>) -> anyhow::Result<Self> {
         // A parser's message may quote the line that holds a token.
         Self::read(env)

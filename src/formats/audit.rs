@@ -161,7 +161,8 @@ fn plain(value: &Value) -> String {
     }
 }
 
-/// Keeps a spreadsheet from running the cell as a formula, even one that splits lines at `;` or a tab.
+/// Keeps a spreadsheet from running the cell as a formula, even one that splits lines at `;` or a
+/// tab.
 fn without_formulas(cell: &str) -> String {
     let mut safe = String::new();
     for piece in cell.split_inclusive([';', '\t']) {

@@ -44,7 +44,8 @@ fn write_and_rename(path: &Path, contents: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The JSON object in a file that is about to be changed. A missing or blank file counts as an empty one.
+/// The JSON object in a file that is about to be changed. A missing or blank file counts as an
+/// empty one.
 pub fn json_object(
     text: Option<&str>,
 ) -> anyhow::Result<serde_json::Map<String, serde_json::Value>> {

@@ -1,4 +1,5 @@
-//! A replay run's answers: read from RStack's and SNIPER's files, and written as RStack's `user_preferences`.
+//! A replay run's answers: read from RStack's and SNIPER's files, and written as RStack's
+//! `user_preferences`.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +24,8 @@ const SECRET_WORDS: [&str; 6] = [
     "apikey",
     "credential",
 ];
-/// What marks a file with no `user_preferences` as a contract or a pipeline, and not as a plain map of answers.
+/// What marks a file with no `user_preferences` as a contract or a pipeline, and not as a plain map
+/// of answers.
 const CONTRACT_KEYS: [&str; 5] = [
     "contract_version",
     "produced_by",
@@ -32,7 +34,8 @@ const CONTRACT_KEYS: [&str; 5] = [
     "decisions_log",
 ];
 
-/// From a plain map, a contract or a pipeline's YAML that holds `user_preferences`, or SNIPER's decision log.
+/// From a plain map, a contract or a pipeline's YAML that holds `user_preferences`, or SNIPER's
+/// decision log.
 pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
     let text = super::decode(bytes)?;
     // `as_written` still has the keys without a value, which `file` leaves out.
@@ -53,7 +56,8 @@ pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
         if is_empty_map && yaml::field(&as_written, key).get("custom").is_some() {
             bail!("`{key}` has an empty `custom`");
         }
-        // The rest are parameters or credentials, which answer no question and must not leave this machine.
+        // The rest are parameters or credentials, which answer no question and must not leave this
+        // machine.
         if is_an_answer(value) && !names_a_secret(key) {
             preferences.insert(key.clone(), value.clone());
         }
@@ -109,7 +113,8 @@ pub fn of(decisions: &[Decision]) -> Map<String, Value> {
     by_name(answers)
 }
 
-/// A name stands for its last answer. Where its answers differ, each is also there under `name#1`, `name#2` and so on.
+/// A name stands for its last answer. Where its answers differ, each is also there under `name#1`,
+/// `name#2` and so on.
 pub(super) fn by_name(answers: Vec<(String, Value)>) -> Map<String, Value> {
     let mut all = Map::new();
     let mut histories: BTreeMap<String, Vec<Value>> = BTreeMap::new();
@@ -136,7 +141,8 @@ pub fn merge_flat(old: Option<&str>, answers: Map<String, Value>) -> anyhow::Res
     Ok(files::pretty(&held))
 }
 
-/// The contract with the answers merged into its `user_preferences`, and the keys that RStack would refuse.
+/// The contract with the answers merged into its `user_preferences`, and the keys that RStack would
+/// refuse.
 pub fn merge(
     contract: Option<&str>,
     answers: Map<String, Value>,

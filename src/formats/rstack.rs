@@ -109,7 +109,8 @@ impl Queue {
             .or(field(&self.file, "decisions").as_array())
     }
 
-    /// The pending items as requests, each with its index. An item whose wording changes becomes another request.
+    /// The pending items as requests, each with its index. An item whose wording changes becomes
+    /// another request.
     pub fn pending(&self) -> Vec<(usize, Request)> {
         let is_pending = |item: &Value| {
             item.is_object()
@@ -154,7 +155,8 @@ impl Queue {
         request
     }
 
-    /// The file with the decision's answer in its item, or `None` if that item is no longer pending.
+    /// The file with the decision's answer in its item, or `None` if that item is no longer
+    /// pending.
     pub fn resolved(mut self, decision: &Decision, now: Timestamp) -> Option<String> {
         let resolution = decision.resolution.as_ref()?;
         let (index, _) = self

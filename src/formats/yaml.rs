@@ -42,7 +42,8 @@ pub fn field_mut<'a>(map: &'a mut Map<String, Value>, name: &str) -> &'a mut Val
         .or_insert(Value::Null)
 }
 
-/// A map as YAML lines. Values are written as JSON, which YAML includes, so no text can change their type.
+/// A map as YAML lines. Values are written as JSON, which YAML includes, so no text can change
+/// their type.
 pub fn block(map: &Map<String, Value>, indent: &str) -> String {
     let mut lines = String::new();
     for (key, value) in map {
@@ -84,8 +85,8 @@ fn is_timestamp(key: &str, value: &str) -> bool {
     names_a_time && chrono::DateTime::parse_from_rfc3339(value).is_ok()
 }
 
-/// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with no
-/// value, and text that looks like a number, such as `3.10` or `007`.
+/// Reads a value of a known shape, forgiving what people type: keys in any letter case, keys with
+/// no value, and text that looks like a number, such as `3.10` or `007`.
 struct AsTyped<'a>(&'a Value);
 
 impl<'de> DeserializeSeed<'de> for AsTyped<'_> {

@@ -1,4 +1,5 @@
-//! Relays Claude Code's questions and permission requests. Whatever goes wrong, Claude Code gets a denial with its reason.
+//! Relays Claude Code's questions and permission requests. Whatever goes wrong, Claude Code gets a
+//! denial with its reason.
 
 mod permission;
 mod requests;
@@ -43,7 +44,8 @@ pub struct Call {
 struct Unanswered;
 
 impl Call {
-    /// Reads a hook's input, or a permission tool's arguments. `session` stands in where they name none.
+    /// Reads a hook's input, or a permission tool's arguments. `session` stands in where they name
+    /// none.
     pub fn read(given: &Value, session: &str) -> anyhow::Result<Self> {
         let text = |name: &str| {
             given[name]
@@ -73,7 +75,8 @@ impl Call {
         self.input["questions"].as_array().into_iter().flatten()
     }
 
-    /// Waits for the answers until `until` or `interrupted`. Cards that are left open are withdrawn, as nothing waits for them.
+    /// Waits for the answers until `until` or `interrupted`. Cards that are left open are
+    /// withdrawn, as nothing waits for them.
     pub async fn relay(
         &self,
         agent: &Agent,
@@ -96,7 +99,8 @@ impl Call {
         }
     }
 
-    /// Fails as soon as one decision is left without an answer. `asked` then holds what may need withdrawing.
+    /// Fails as soon as one decision is left without an answer. `asked` then holds what may need
+    /// withdrawing.
     async fn ask_and_wait(
         &self,
         agent: &Agent,

@@ -9,7 +9,8 @@ use super::{HookEvent, PLAN_TOOL, QUESTION_TOOL};
 use crate::formats::files;
 
 const HOOK: &str = "yourcall hook claude-code";
-/// The hook gives up an hour before Claude Code would, since Claude Code's own time-out may fail open.
+/// The hook gives up an hour before Claude Code would, since Claude Code's own time-out may fail
+/// open.
 const WAIT: &str = "23h";
 const TIMEOUT_SECONDS: u32 = 86_400;
 

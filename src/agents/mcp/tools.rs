@@ -30,7 +30,8 @@ pub struct Tools {
     default_wait: Duration,
     /// Names the run of permission requests, which say nothing of their session.
     session: String,
-    /// The id given to each request that has not been handed back as settled, so that a repeated call asks nothing new.
+    /// The id given to each request that has not been handed back as settled, so that a repeated
+    /// call asks nothing new.
     unsettled: Mutex<HashMap<String, String>>,
 }
 

@@ -30,10 +30,12 @@ pub enum Command {
 #[command(group = clap::ArgGroup::new("places").multiple(true))]
 pub struct SetArgs {
     name: String,
-    /// A channel, such as slack:C123 or discord:456; repeat for each, the home channel first. `none` removes all
+    /// A channel, such as slack:C123 or discord:456; repeat for each, the home channel first.
+    /// `none` removes all
     #[arg(long = "channel", value_name = "ID", groups = ["change", "places"])]
     channels: Vec<String>,
-    /// A person (slack:U123, discord:456), a group (slack:S123, discord:role:789) or `anyone`; repeat for each. `none` removes all
+    /// A person (slack:U123, discord:456), a group (slack:S123, discord:role:789) or `anyone`;
+    /// repeat for each. `none` removes all
     #[arg(long = "owner", value_name = "ID", group = "change")]
     owners: Vec<String>,
     /// A project's own channel, such as shop=slack:C456; repeat for each, or `none`
@@ -48,7 +50,8 @@ pub struct SetArgs {
     /// A member of the policy group; repeat for each, or `none`
     #[arg(long, value_name = "ID", group = "change")]
     policy: Vec<String>,
-    /// Whether an `answer` token made for a permitted person may settle approvals and policy choices
+    /// Whether an `answer` token made for a permitted person may settle approvals and policy
+    /// choices
     #[arg(long, value_name = "true|false", group = "change")]
     policy_tokens: Option<bool>,
     /// Such as key:deploy_target=policy or category:architecture=owner; repeat for each, or `none`
@@ -60,7 +63,8 @@ pub struct SetArgs {
     /// Such as "mon-fri 09:00-17:00 Europe/Berlin", or `none`
     #[arg(long, group = "change")]
     hours: Option<String>,
-    /// When its digest is posted, such as "mon-fri 09:00 Europe/Berlin" or "weekly mon 9am UTC", or `none`
+    /// When its digest is posted, such as "mon-fri 09:00 Europe/Berlin" or "weekly mon 9am UTC", or
+    /// `none`
     #[arg(long, value_name = "SCHEDULE", group = "change")]
     digest: Option<String>,
 }
@@ -132,7 +136,8 @@ impl SetArgs {
     }
 }
 
-/// The values of a repeated flag: `None` if it was not given, and an empty list for the word `none`.
+/// The values of a repeated flag: `None` if it was not given, and an empty list for the word
+/// `none`.
 fn parse_list<T: FromStr<Err = String>>(
     flag: &str,
     values: &[String],

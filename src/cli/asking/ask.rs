@@ -119,7 +119,8 @@ fn print_requests(decisions: Vec<Request>) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// A request with an id is asked only once, even if it is sent again after a lost reply or by a resumed run.
+/// A request with an id is asked only once, even if it is sent again after a lost reply or by a
+/// resumed run.
 fn give_request_ids(session: &Session, requests: &mut [Request]) -> anyhow::Result<()> {
     let name = match RunFolder::enclosing(session) {
         Some(folder) => folder.request_id(

@@ -19,8 +19,8 @@ const DETAIL_BYTES: usize = 1_500;
 /// How long standard error is still read after the command has ended.
 const LAST_LINES: Duration = Duration::from_millis(500);
 
-/// The answer reaches the command only through variables, so it is never read as shell code. The command's
-/// output goes to standard error, as standard output is for the answer.
+/// The answer reaches the command only through variables, so it is never read as shell code. The
+/// command's output goes to standard error, as standard output is for the answer.
 pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     let resolution = decision
         .resolution
@@ -56,8 +56,8 @@ pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     Ok(outcome)
 }
 
-/// Copies each line to our own standard error, and to the channel that it returns. That is done on a
-/// thread, since a process that the command leaves running may hold the pipe open for good.
+/// Copies each line to our own standard error, and to the channel that it returns. That is done on
+/// a thread, since a process that the command leaves running may hold the pipe open for good.
 fn relay_errors(pipe: ChildStderr) -> mpsc::Receiver<String> {
     let (sender, lines) = mpsc::channel();
     std::thread::spawn(move || {

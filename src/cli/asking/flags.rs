@@ -16,7 +16,8 @@ pub struct RequestFlags {
     /// The question
     #[arg(required_unless_present = "file", conflicts_with = "file")]
     question: Option<String>,
-    /// Read the request from a JSON or YAML file or a prose prompt, or `-` for standard input; flags override its fields
+    /// Read the request from a JSON or YAML file or a prose prompt, or `-` for standard input;
+    /// flags override its fields
     #[arg(short, long)]
     file: Option<PathBuf>,
     /// An option; repeat for each. With none, the answer is free text
@@ -84,7 +85,8 @@ pub struct RequestFlags {
 }
 
 impl RequestFlags {
-    /// The checked requests: one, or several if the file holds a batch. `adjust` changes each before it is checked.
+    /// The checked requests: one, or several if the file holds a batch. `adjust` changes each
+    /// before it is checked.
     pub fn requests(
         &self,
         session: &Session,

@@ -20,7 +20,8 @@ pub struct WaitLimit {
 }
 
 impl WaitLimit {
-    /// Starts the time allowed for an answer. Within `yourcall run` there is none by default, since the run parks instead.
+    /// Starts the time allowed for an answer. Within `yourcall run` there is none by default, since
+    /// the run parks instead.
     pub fn for_answer(&self, session: &Session) -> RetryPolicy {
         let parks = self.wait.is_none() && RunFolder::enclosing(session).is_some();
         if self.no_wait || parks {
@@ -36,7 +37,8 @@ impl WaitLimit {
         RetryPolicy::new(length.filter(|length| !length.is_zero()))
     }
 
-    /// Within `yourcall run`, notes what is still open and, unless a flag said how long to wait, ends the script.
+    /// Within `yourcall run`, notes what is still open and, unless a flag said how long to wait,
+    /// ends the script.
     pub async fn park(&self, session: &Session, decisions: &[Decision]) -> anyhow::Result<()> {
         let Some(folder) = RunFolder::enclosing(session) else {
             return Ok(());

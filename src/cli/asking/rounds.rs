@@ -36,7 +36,8 @@ pub struct OutcomeArgs {
     /// The specific error
     #[arg(long, allow_hyphen_values = true)]
     detail: Option<String>,
-    /// The round whose answer was tried, required after the first. A report on a past round changes nothing
+    /// The round whose answer was tried, required after the first. A report on a past round changes
+    /// nothing
     #[arg(long)]
     round: Option<u32>,
 }

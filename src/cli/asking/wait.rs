@@ -13,8 +13,8 @@ use crate::{
     wire::{self, Decision, DeliveryState},
 };
 
-/// The first poll while a card is on its way, so that a problem with the card is reported soon. It doubles
-/// each time, or during an outage the waiters would use up the team's request rate.
+/// The first poll while a card is on its way, so that a problem with the card is reported soon. It
+/// doubles each time, or during an outage the waiters would use up the team's request rate.
 const SHORT_POLL: Duration = Duration::from_secs(1);
 /// How long past the limit the last poll's reply may take.
 const LAST_REPLY: Duration = Duration::from_secs(2);

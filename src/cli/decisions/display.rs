@@ -211,8 +211,8 @@ fn how_to_answer_without_chat(decision: &Decision) -> String {
     let is_approval = decision.approved.is_some();
     if is_approval || decision.request.authority == Authority::Policy {
         format!(
-            "`yourcall answer {id} …` takes it only with a token made `--for` a permitted person, \
-             in a team with `--policy-tokens true`."
+            "`yourcall answer {id} …` takes it only with a token made `--for` \
+             a permitted person, in a team with `--policy-tokens true`."
         )
     } else {
         format!("Answer with `yourcall inbox` or `yourcall answer {id} …`.")

@@ -64,7 +64,8 @@ pub async fn mcp(session: &Session, args: McpArgs) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Always exits with 0, as Claude Code carries on after most other statuses. Printing nothing means "no opinion".
+/// Always exits with 0, as Claude Code carries on after most other statuses. Printing nothing means
+/// "no opinion".
 pub async fn hook(session: &Session, args: HookArgs) -> anyhow::Result<Exit> {
     let until = Instant::now() + args.wait.duration();
     let input = read_hook_input();

@@ -1,4 +1,5 @@
-//! `bridge rstack`: posts the pending items of RStack's decision queues, and writes their answers back.
+//! `bridge rstack`: posts the pending items of RStack's decision queues, and writes their answers
+//! back.
 //!
 //! It keeps nothing of its own. An item's `request_id` finds its decision again after a restart.
 
@@ -121,7 +122,8 @@ fn parse_queue(path: &Path, text: &str, project: Option<String>) -> anyhow::Resu
 }
 
 impl Bridge {
-    /// Asks the queue's pending items, writes their answers back, and withdraws what is no longer pending.
+    /// Asks the queue's pending items, writes their answers back, and withdraws what is no longer
+    /// pending.
     async fn sync(&mut self, path: &Path) -> anyhow::Result<()> {
         let text = read_text(path)?;
         if self.idle.get(path) == Some(&text) {
@@ -188,7 +190,8 @@ impl Bridge {
     }
 }
 
-/// The file is read again under the lock, so that nothing of RStack's is lost, and no item is resolved twice.
+/// The file is read again under the lock, so that nothing of RStack's is lost, and no item is
+/// resolved twice.
 async fn write_back(path: &Path, decision: &Decision) -> anyhow::Result<()> {
     let lock = Lock::take(path).await?;
     let queue = parse_queue(path, &read_text(path)?, decision.request.project.clone())?;

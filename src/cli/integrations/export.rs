@@ -53,7 +53,8 @@ pub struct Args {
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let client = session.admin_or_asker()?;
-    // A misspelled run should be an error, and not an empty export. One that is followed may begin later.
+    // A misspelled run should be an error, and not an empty export. One that is followed may begin
+    // later.
     if let Some(run) = &args.run
         && !args.follow
     {
@@ -95,8 +96,8 @@ impl Export {
         }
     }
 
-    /// Writes again and again. It goes on after an error, since the other tool may be halfway through
-    /// saving the file, or the server may be restarting.
+    /// Writes again and again. It goes on after an error, since the other tool may be halfway
+    /// through saving the file, or the server may be restarting.
     async fn follow(&self) -> ! {
         let mut last_problem = String::new();
         loop {

@@ -11,7 +11,8 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Preferences, RStack's contracts or pipeline, or SNIPER's decisions.yaml; a later file beats an earlier
+    /// Preferences, RStack's contracts or pipeline, or SNIPER's decisions.yaml; a later file beats
+    /// an earlier
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[arg(long, env = "YOURCALL_RUN")]

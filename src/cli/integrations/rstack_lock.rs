@@ -1,4 +1,5 @@
-//! RStack's lock on a queue: a file beside it, made exclusively, which counts as stale after a while.
+//! RStack's lock on a queue: a file beside it, made exclusively, which counts as stale after a
+//! while.
 
 use std::{
     fs::{self, File},

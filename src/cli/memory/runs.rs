@@ -19,7 +19,8 @@ pub enum Command {
         /// interactive, express or replay
         #[arg(long)]
         mode: Option<Mode>,
-        /// Replay the answers in this JSON or YAML file; for choices that need an owner, use `import`
+        /// Replay the answers in this JSON or YAML file; for choices that need an owner, use
+        /// `import`
         #[arg(long, value_name = "FILE", conflicts_with = "mode")]
         replay: Option<PathBuf>,
         /// When silence takes the ★, such as 8h, or never
@@ -90,8 +91,9 @@ pub fn mode_change(mode: Option<Mode>, replay: &[PathBuf]) -> anyhow::Result<Run
     Ok(change)
 }
 
-/// Changes a run. If another token made the run, it tries again with the admin token, where that can be
-/// read. It never does so with preferences, since an admin's would settle choices that need an owner.
+/// Changes a run. If another token made the run, it tries again with the admin token, where that
+/// can be read. It never does so with preferences, since an admin's would settle choices that need
+/// an owner.
 pub async fn change_run(
     session: &Session,
     client: &Client,

@@ -126,8 +126,8 @@ impl RunFolder {
         Ok(fs::write(self.attempt().join("group"), id)?)
     }
 
-    /// An id that is the same at each start of a script that asks the same. A question that is repeated
-    /// within one start gets a new id each time; the length of a file counts the repeats.
+    /// An id that is the same at each start of a script that asks the same. A question that is
+    /// repeated within one start gets a new id each time; the length of a file counts the repeats.
     pub fn request_id(
         &self,
         asked: &impl Serialize,
@@ -155,7 +155,8 @@ impl RunFolder {
         ids
     }
 
-    /// Ends the whole command, so that a script which ignores exit statuses cannot go on with no answer.
+    /// Ends the whole command, so that a script which ignores exit statuses cannot go on with no
+    /// answer.
     pub async fn stop_command(&self) -> anyhow::Result<()> {
         self.park()?;
         touch(&self.attempt().join("stopped"))?;
@@ -163,7 +164,8 @@ impl RunFolder {
             .ok()
             .and_then(|text| Pid::from_raw(text.parse().ok()?));
         let Some(group) = group else { return Ok(()) };
-        // This process outlasts the signal, since a script that traps it would go on as soon as this one ended.
+        // This process outlasts the signal, since a script that traps it would go on as soon as
+        // this one ended.
         let _caught = signals::stop();
         kill_process_group(group, Signal::TERM)?;
         if !process::ends_within(TERMINATE_TIMEOUT, || test_kill_process(group).is_ok()).await {
@@ -176,7 +178,8 @@ impl RunFolder {
         self.attempt().join("stopped").exists()
     }
 
-    /// Refuses a step whose name another command has had in this start. It would otherwise be skipped as done.
+    /// Refuses a step whose name another command has had in this start. It would otherwise be
+    /// skipped as done.
     pub fn claim_step(&self, name: &str, command: &[String]) -> anyhow::Result<()> {
         let path = self.attempt().join(format!("step-{}", fingerprint(&name)));
         let claim = fingerprint(&command);

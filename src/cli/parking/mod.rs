@@ -104,7 +104,8 @@ fn new_run_name() -> String {
     format!("run-{time}-{}", hex::encode(rand::random::<[u8; 3]>()))
 }
 
-/// Starts a parked run once more. The worker does this in a process of its own for each run, so that no command inherits another's lock.
+/// Starts a parked run once more. The worker does this in a process of its own for each run, so
+/// that no command inherits another's lock.
 pub async fn resume(folder: RunFolder) -> anyhow::Result<Exit> {
     let Some(lock) = folder.lock()? else {
         return Ok(Exit::StillOpen);
@@ -135,7 +136,8 @@ enum Attempt {
     Ended(Exit),
 }
 
-/// Runs the command once. With `keep_steps`, a failure leaves the record of the steps that are done.
+/// Runs the command once. With `keep_steps`, a failure leaves the record of the steps that are
+/// done.
 async fn attempt(
     folder: &RunFolder,
     job: &Job,
@@ -174,7 +176,8 @@ async fn attempt(
     if status.success()
         && let Ok(client) = Session::from_environment(job.env.clone()).admin_or_asker()
     {
-        // A run that asked nothing is unknown to the server, and the summary is not worth a failure.
+        // A run that asked nothing is unknown to the server, and the summary is not worth a
+        // failure.
         client.finish_run(&job.run).await.ok();
     }
     Ok(Attempt::Ended(exit_of(status)))

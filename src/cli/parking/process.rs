@@ -32,7 +32,8 @@ pub struct Process {
 
 impl Process {
     pub fn start(job: &Job, folder: &RunFolder, lock: &File) -> anyhow::Result<Self> {
-        // The command inherits the lock, so that it is not started twice even if this process is killed.
+        // The command inherits the lock, so that it is not started twice even if this process is
+        // killed.
         rustix::io::fcntl_setfd(lock, rustix::io::FdFlags::empty())?;
         let program = &job.command[0];
         let child = Command::new(program)

@@ -1,4 +1,5 @@
-//! The interview as a conversation in a terminal. Leaving it loses nothing, since the plan is on the server.
+//! The interview as a conversation in a terminal. Leaving it loses nothing, since the plan is on
+//! the server.
 
 use std::time::Duration;
 

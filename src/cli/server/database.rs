@@ -38,7 +38,8 @@ pub async fn copy_database(
         out!("{rows:>9} {table}");
     }
     out!(
-        "Every row was read back and matches. Set YOURCALL_DATABASE_URL to that URL, and start the server."
+        "Every row was read back and matches. \
+         Set YOURCALL_DATABASE_URL to that URL, and start the server."
     );
     Ok(Exit::Done)
 }

@@ -14,7 +14,8 @@ pub use serve::serve;
 use super::{Session, command::DatabaseArgs};
 use crate::{clock::SystemClock, config::Config, server::Platforms, wire::Check};
 
-/// For `doctor` when no server answers: checks the chat tokens in these settings, though not the teams' channels.
+/// For `doctor` when no server answers: checks the chat tokens in these settings, though not the
+/// teams' channels.
 pub async fn check_chats(config: &Config) -> anyhow::Result<Vec<Check>> {
     let chats = Platforms::new(config, Arc::new(SystemClock))?.chats;
     if chats.is_empty() {

@@ -42,7 +42,8 @@ fn announce(server: &Server, config: &Config) -> anyhow::Result<()> {
     }
     if !config.has_chat() {
         out!(
-            "No chat is set up, so answer with `yourcall inbox`. For Slack, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN; \
+            "No chat is set up, so answer with `yourcall inbox`. \
+             For Slack, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN; \
              for Discord, DISCORD_TOKEN."
         );
     }

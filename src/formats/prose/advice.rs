@@ -34,7 +34,8 @@ struct Star<'a> {
     reason: Option<String>,
 }
 
-/// `options` has one for each entry. `around` holds advice from outside the list, and perhaps its closing question.
+/// `options` has one for each entry. `around` holds advice from outside the list, and perhaps its
+/// closing question.
 pub fn read(list: &List, options: &[ChoiceOption], around: &[&Line]) -> Result<Advice, Problem> {
     let labels: Vec<&str> = options.iter().map(|option| option.label.as_str()).collect();
     let mut stars = Vec::new();
@@ -175,7 +176,8 @@ fn named<'a>(line: &'a Line, advice: &str, labels: &[&str]) -> Result<Option<Sta
     }
 }
 
-/// Whether what follows a name leaves it as the advice, and does not make it the subject of a sentence.
+/// Whether what follows a name leaves it as the advice, and does not make it the subject of a
+/// sentence.
 fn stands_alone(rest: &str) -> bool {
     let joins = [
         ".", ",", ";", ":", ")", " —", "—", " –", " -", " (", " because", " since", " first",
@@ -183,7 +185,8 @@ fn stands_alone(rest: &str) -> bool {
     (rest.is_empty() || joins.iter().any(|join| rest.starts_with(join))) && !HEDGED.is_match(rest)
 }
 
-/// The index of the longest label that the text begins with, and the rest of it. "Redis is too heavy" names none.
+/// The index of the longest label that the text begins with, and the rest of it. "Redis is too
+/// heavy" names none.
 pub fn leading_label<'a>(labels: &[&str], advice: &'a str) -> Option<(usize, &'a str)> {
     let rest_after = |label: &str| {
         let (start, rest) = advice.split_at_checked(label.len())?;

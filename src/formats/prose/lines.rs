@@ -24,7 +24,8 @@ static SPEAKER: Pattern =
 const CODE_INDENT: usize = 8;
 const FENCE: &str = "```";
 
-/// Drops boxes, quote marks, bold, headings' marks, rules, and a speaker's name that stands before every line.
+/// Drops boxes, quote marks, bold, headings' marks, rules, and a speaker's name that stands before
+/// every line.
 pub fn unwrapped(prompt: &str) -> Vec<Line> {
     let prompt = text::visible(&prompt.replace("\r\n", "\n").replace('\r', "\n"))
         .replace('\t', "    ")

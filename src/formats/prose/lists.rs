@@ -6,8 +6,9 @@ use super::{
     phrases::{ADVICE, is_closing},
 };
 
-/// The start of an entry, such as `2.`, `b)`, `Option 2:` or a keycap emoji. It captures a ★ before the mark,
-/// the mark after "Option", an aside after that, a bare mark, a keycap's digit, and the rest.
+/// The start of an entry, such as `2.`, `b)`, `Option 2:` or a keycap emoji. It captures a ★ before
+/// the mark, the mark after "Option", an aside after that, a bare mark, a keycap's digit, and the
+/// rest.
 static NUMBERED: Pattern = pattern!(
     r"^(?:[-*•] +)?([★⭐]\u{fe0f}? *)?(?:(?i-u:option) +([0-9]{1,2}|[A-Za-z]) *(?:[:.)—–]|- |( \([^)]*\)) *[:—–-])|[(\[]?([0-9]{1,2}|[A-Za-z])[.)\]] |([0-9])\u{fe0f}?\u{20e3}) *(.*)$"
 );
@@ -224,7 +225,8 @@ impl List {
         });
     }
 
-    /// Gives the last entry its details and the list its advice, and returns the lines that belong to neither.
+    /// Gives the last entry its details and the list its advice, and returns the lines that belong
+    /// to neither.
     fn absorb<'a>(&mut self, lines: &'a [Line], gap: Gap) -> &'a [Line] {
         let is_between_entries = gap == Gap::BetweenEntries;
         let last = self.entries.len() - 1;

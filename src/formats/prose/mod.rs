@@ -1,8 +1,10 @@
-//! The prompts that agents print. What could be read in two ways is refused, since a wrong card is worse than none.
+//! The prompts that agents print. What could be read in two ways is refused, since a wrong card is
+//! worse than none.
 
 //!
-//! The text is cleaned up (`lines`) and cut into lists (`lists`). The lists that offer a choice are picked out
-//! (`candidates`), and each becomes a request (`request`) with its options (`options`) and its ★ (`advice`).
+//! The text is cleaned up (`lines`) and cut into lists (`lists`). The lists that offer a choice are
+//! picked out (`candidates`), and each becomes a request (`request`) with its options (`options`)
+//! and its ★ (`advice`).
 
 /// A regular expression that is compiled at its first use.
 macro_rules! pattern {

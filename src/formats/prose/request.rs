@@ -204,7 +204,8 @@ fn finish(
     Ok(request)
 }
 
-/// Reads a heading such as `TOOL INSTALLATION — …`. Where the options break its category's rules, only its authority is kept.
+/// Reads a heading such as `TOOL INSTALLATION — …`. Where the options break its category's rules,
+/// only its authority is kept.
 fn categorised(request: Request) -> Request {
     let Some(category) = request
         .question

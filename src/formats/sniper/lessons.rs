@@ -65,7 +65,8 @@ pub fn learning(learning: &Learning, old: Option<&str>) -> anyhow::Result<String
     Ok(block(&file, ""))
 }
 
-/// The success rate is a percentage of the overrides whose outcome was reported, and null if none was.
+/// The success rate is a percentage of the overrides whose outcome was reported, and null if none
+/// was.
 pub fn retro(retro: &Retro) -> String {
     let Retro {
         answers, outcomes, ..

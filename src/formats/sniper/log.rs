@@ -16,7 +16,8 @@ const MOST_PER_PHASE: u32 = 999;
 const OPTIONAL_FIELDS: [&str; 2] = ["note", "selected_options"];
 const DEFAULT_PHASE: &str = "general";
 
-/// The log with a record of each answered choice. One that has reopened loses its record until it is answered again.
+/// The log with a record of each answered choice. One that has reopened loses its record until it
+/// is answered again.
 pub fn update_log(old: &str, decisions: &[Decision]) -> anyhow::Result<String> {
     let file = yaml::parse(old).context("it was left as it is")?;
     let before = records_of(&file)
@@ -115,7 +116,8 @@ fn fields(decision: &Decision) -> Option<Record> {
     record.as_object().cloned()
 }
 
-/// The phase's next id, such as `D-design-002`. An id may hold only the letters of the phase's name.
+/// The phase's next id, such as `D-design-002`. An id may hold only the letters of the phase's
+/// name.
 fn next_id(records: &[Option<Record>], phase: &str) -> anyhow::Result<String> {
     let mut letters = phase.to_lowercase();
     letters.retain(|c| c.is_ascii_lowercase());

@@ -8,7 +8,8 @@ use crate::formats::yaml::block;
 const KEY: &str = "decisions:";
 const DEFAULT_INDENT: &str = "  ";
 
-/// `before` is the records in `old`. `after` has what becomes of each of them, and then the new ones.
+/// `before` is the records in `old`. `after` has what becomes of each of them, and then the new
+/// ones.
 pub fn edit(old: &str, before: &[Record], after: &[Option<Record>]) -> String {
     let mut lines: Vec<String> = old.lines().map(|line| format!("{line}\n")).collect();
     let head = find_or_add_head(&mut lines);
@@ -24,7 +25,8 @@ pub fn edit(old: &str, before: &[Record], after: &[Option<Record>]) -> String {
     let end = spans.last().map_or(body.start, |span| span.end);
     let added = after[before.len()..].iter().flatten();
     lines.splice(end..end, added.map(|record| item(record, &indent)));
-    // From the last to the first, so that a change does not move the lines that are still to be changed.
+    // From the last to the first, so that a change does not move the lines that are still to be
+    // changed.
     for ((span, old), new) in spans.into_iter().zip(before).zip(after).rev() {
         if new.as_ref() != Some(old) {
             lines.splice(span, new.iter().map(|record| item(record, &indent)));

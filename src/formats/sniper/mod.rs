@@ -29,7 +29,8 @@ fn index(value: &Value) -> Option<usize> {
     value.as_str()?.parse().ok()
 }
 
-/// Splits a context into a title and the rest. SNIPER has no field for a title, and writes `Title — explanation`.
+/// Splits a context into a title and the rest. SNIPER has no field for a title, and writes `Title —
+/// explanation`.
 fn title(context: &str) -> Option<(&str, &str)> {
     context
         .split_once(" — ")

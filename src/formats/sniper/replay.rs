@@ -32,7 +32,8 @@ pub fn preferences(records: &[Value]) -> anyhow::Result<Preferences> {
         }
         preferences.insert(text::slug(context), answer);
     }
-    // Another tool's later record corrects its earlier one. Ours are separate questions, so each is kept.
+    // Another tool's later record corrects its earlier one. Ours are separate questions, so each is
+    // kept.
     for (name, answer) in by_name(ours) {
         preferences.entry(name).or_insert(answer);
     }
