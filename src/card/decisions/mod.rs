@@ -5,7 +5,6 @@ pub mod batch;
 mod controls;
 mod details;
 pub mod forms;
-mod labels;
 pub mod lists;
 mod message;
 mod people;

@@ -13,25 +13,6 @@ const PAGE: usize = 4;
 const EVIDENCE_SHOWN: usize = 6;
 const REACH: usize = 150;
 
-impl Reach {
-    pub fn describe(&self) -> String {
-        let mut parts = Vec::new();
-        if let Some(project) = &self.project {
-            parts.push(format!("project {project}"));
-        }
-        for (what, names) in [("agents", &self.agents), ("phases", &self.phases)] {
-            let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            if !names.is_empty() {
-                parts.push(format!("{what} {}", names.join(", ")));
-            }
-        }
-        if parts.is_empty() {
-            return "everywhere".to_owned();
-        }
-        parts.join(" · ")
-    }
-}
-
 /// The latest decisions that agreed with the learning, or did not.
 fn evidence(learning: &Learning) -> String {
     if learning.evidence.is_empty() {

@@ -1,6 +1,7 @@
 //! What happens to text from pipelines and people before it is stored.
 
 pub(super) mod calendar;
+mod labels;
 pub(super) mod period;
 pub(super) mod words;
 

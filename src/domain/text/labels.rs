@@ -1,6 +1,6 @@
-//! The headings and labels of a request's parts, which cards and the terminal share.
+//! The headings and labels of requests and learnings, which cards and the terminal share.
 
-use crate::domain::{Category, Confidence, Habit, Recommendation, Request, text};
+use crate::domain::{Category, Confidence, Habit, Reach, Recommendation, Request, text};
 
 const ANSWER_IN_A_HABIT: usize = 80;
 
@@ -75,6 +75,25 @@ impl Habit {
             ),
             (chosen, of) => format!("This team chose {answer} {chosen} of the last {of} times"),
         }
+    }
+}
+
+impl Reach {
+    pub fn describe(&self) -> String {
+        let mut parts = Vec::new();
+        if let Some(project) = &self.project {
+            parts.push(format!("project {project}"));
+        }
+        for (what, names) in [("agents", &self.agents), ("phases", &self.phases)] {
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            if !names.is_empty() {
+                parts.push(format!("{what} {}", names.join(", ")));
+            }
+        }
+        if parts.is_empty() {
+            return "everywhere".to_owned();
+        }
+        parts.join(" · ")
     }
 }
 
