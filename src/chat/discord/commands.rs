@@ -1,6 +1,5 @@
 //! Registers the grammar as Discord's `/yourcall`.
 
-use reqwest::Method;
 use serde_json::{Value, json};
 use serenity::{
     builder::{CreateCommand, CreateCommandOption},
@@ -44,13 +43,14 @@ fn option(param: &Param) -> CreateCommandOption {
 }
 
 /// What matters in a list of commands or options. Discord adds ids, and leaves out what is false or empty.
-fn essence(list: &Value, depth: usize) -> Vec<Value> {
+fn essence(list: &Value, are_options: bool) -> Vec<Value> {
     let one = |item: &Value| {
         let listed = |name: &str| item[name].as_array().cloned().unwrap_or_default();
-        let kind = if depth == 0 {
-            &Value::Null
-        } else {
+        // Our definition gives no type for the command itself, and Discord fills one in.
+        let kind = if are_options {
             &item["type"]
+        } else {
+            &Value::Null
         };
         let flags = (item["required"] == true, item["autocomplete"] == true);
         json!([
@@ -60,32 +60,25 @@ fn essence(list: &Value, depth: usize) -> Vec<Value> {
             flags,
             listed("channel_types"),
             listed("contexts"),
-            essence(&item["options"], depth + 1)
+            essence(&item["options"], true)
         ])
     };
     list.as_array().into_iter().flatten().map(one).collect()
 }
 
-pub async fn are_current(rest: &Rest, application: &str) -> Result<bool, Fault> {
-    let registered: Value = rest
-        .call(
-            Method::GET,
-            &format!("/applications/{application}/commands"),
-            None,
-        )
-        .await?;
-    Ok(essence(&registered, 0) == essence(&definition(), 0))
+fn path(application: &str) -> String {
+    format!("/applications/{application}/commands")
 }
 
-/// Only when they changed, since Discord limits how often commands are created.
+pub async fn are_current(rest: &Rest, application: &str) -> Result<bool, Fault> {
+    let registered: Value = rest.get(&path(application)).await?;
+    Ok(essence(&registered, false) == essence(&definition(), false))
+}
+
+/// Registers the commands only if they have changed, since Discord limits how often they are created.
 pub async fn register(rest: &Rest, application: &str) -> Result<(), Fault> {
     if !are_current(rest, application).await? {
-        rest.call::<Value>(
-            Method::PUT,
-            &format!("/applications/{application}/commands"),
-            Some(&definition()),
-        )
-        .await?;
+        rest.put(&path(application), &definition()).await?;
         tracing::info!("registered /yourcall with Discord");
     }
     Ok(())

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use reqwest::Method;
 use serde_json::Value;
 use serenity::model::Permissions;
 
-use super::{Application, Discord, PERMISSIONS, commands};
+use super::{
+    adapter::{Application, Discord, PERMISSIONS},
+    commands,
+};
 use crate::{
     chat::fault::{Cause, Fault},
-    domain::{Owner, Platform, Principal},
+    domain::{ChannelRef, Owner, Platform, Principal},
     wire::{Check, Team},
 };
 
@@ -17,106 +19,108 @@ use crate::{
 const SHORT_WAIT: Duration = Duration::from_secs(5);
 
 pub async fn diagnose(discord: &Discord, teams: &[Team]) -> Vec<Check> {
-    let signed_in = discord.whoami().await;
-    let summary = |it: &Application| {
-        format!(
-            "signed in as {}; invite it with {}",
-            it.name.as_ref().unwrap_or(&it.id),
-            it.invite_link()
-        )
+    let subject = "Discord token".to_owned();
+    let application = match discord.whoami().await {
+        Ok(application) => application,
+        Err(fault) => return vec![Fault::check(subject, Err(fault))],
     };
-    let mut checks = vec![Fault::check(
-        "Discord token".to_owned(),
-        signed_in.as_ref().map(summary).map_err(Clone::clone),
-    )];
-    let Ok(application) = signed_in else {
-        return checks;
-    };
-    checks.push(Check::new(
-        "Discord interactions",
-        route(discord, &application),
-    ));
-    checks.push(
-        match commands::are_current(&discord.rest, &application.id).await {
-            Ok(false) => Check::new(
-                "Discord commands",
-                Err(
-                    "/yourcall is missing or out of date; start the server, or restart it"
-                        .to_owned(),
-                ),
-            ),
-            current => Fault::check(
-                "Discord commands".to_owned(),
-                current.map(|_| "/yourcall is registered".to_owned()),
-            ),
-        },
+    let name = application.name.as_ref().unwrap_or(&application.id);
+    let signed_in = format!(
+        "signed in as {name}; invite it with {}",
+        application.invite_link()
     );
+    let mut checks = vec![
+        Check::new(subject, Ok(signed_in)),
+        Check::new("Discord interactions", route(discord, &application)),
+        Check::new(
+            "Discord commands",
+            registration(discord, &application).await,
+        ),
+    ];
     for team in teams {
-        let owners = team.settings.owners.iter().filter_map(Owner::principal);
-        let mut roles: Vec<&Principal> = owners
-            .filter(|it| it.is_group && it.platform == Platform::Discord)
-            .collect();
-        let mut any_seen = false;
-        for channel_ref in team
-            .settings
-            .channel_refs()
-            .filter(|channel_ref| channel_ref.channel.platform == Platform::Discord)
-        {
-            let standing = standing(discord, &channel_ref.channel.id).await;
-            for known in standing.iter().flat_map(|standing| &standing.roles) {
-                any_seen = true;
-                let Some(index) = roles.iter().position(|role| known["id"] == role.id) else {
-                    continue;
-                };
-                let subject = format!("team {}, {}", team.name, roles.remove(index));
-                if known["mentionable"] != true {
-                    checks.push(Check::note(
-                        subject,
-                        "its members can answer, but are not notified; allow anyone to @mention the role",
-                    ));
-                }
-            }
-            checks.push(Fault::check(
-                format!("team {}, {}", team.name, channel_ref.channel),
-                standing.and_then(|it| it.verdict()),
-            ));
-        }
-        let unknown = |role: &Principal| {
-            Check::new(
-                format!("team {}, {role}", team.name),
-                Err("its server has no such role; check the id".to_owned()),
-            )
-        };
-        checks.extend(roles.into_iter().filter(|_| any_seen).map(unknown));
+        checks.extend(diagnose_team(discord, team).await);
     }
     checks
 }
 
+/// How interactions reach the server.
 fn route(discord: &Discord, application: &Application) -> Result<String, String> {
-    let endpoint = application
-        .interactions_endpoint_url
-        .as_deref()
-        .filter(|url| !url.is_empty());
-    match (endpoint, &discord.public_key) {
-        (_, Some(key))
-            if application
-                .verify_key
-                .as_ref()
-                .is_some_and(|theirs| theirs != key) =>
-        {
-            Err(
-                "DISCORD_PUBLIC_KEY is not this application's; copy it from General Information"
-                    .to_owned(),
-            )
-        }
-        (Some(_), None) => Err(
-            "the application has an interactions endpoint URL, so none come over the gateway; \
-                                remove the URL, or set DISCORD_PUBLIC_KEY"
-                .to_owned(),
-        ),
-        (Some(_), Some(_)) => Ok("they come over HTTP".to_owned()),
-        (None, _) => Ok("they come over the gateway".to_owned()),
+    if let Some(ours) = &discord.public_key
+        && let Some(theirs) = &application.verify_key
+        && ours != theirs
+    {
+        let remedy =
+            "DISCORD_PUBLIC_KEY is not this application's; copy it from General Information";
+        return Err(remedy.to_owned());
     }
+    let endpoint = application.interactions_endpoint_url.as_deref();
+    if endpoint.is_none_or(str::is_empty) {
+        return Ok("they come over the gateway".to_owned());
+    }
+    if discord.public_key.is_none() {
+        let remedy = "the application has an interactions endpoint URL, so none come over the gateway; \
+                      remove the URL, or set DISCORD_PUBLIC_KEY";
+        return Err(remedy.to_owned());
+    }
+    Ok("they come over HTTP".to_owned())
+}
+
+async fn registration(discord: &Discord, application: &Application) -> Result<String, String> {
+    match commands::are_current(&discord.rest, &application.id).await {
+        Ok(true) => Ok("/yourcall is registered".to_owned()),
+        Ok(false) => {
+            Err("/yourcall is missing or out of date; start the server, or restart it".to_owned())
+        }
+        Err(fault) => Err(fault.problem().to_owned()),
+    }
+}
+
+/// Checks a team's channels, and looks for its owning roles in those channels' servers.
+async fn diagnose_team(discord: &Discord, team: &Team) -> Vec<Check> {
+    let subject = |what: String| format!("team {}, {what}", team.name);
+    let mut unseen: Vec<&Principal> = team
+        .settings
+        .owners
+        .iter()
+        .filter_map(Owner::principal)
+        .collect();
+    unseen.retain(|owner| owner.is_group && owner.platform == Platform::Discord);
+    let mut has_listed_roles = false;
+    let mut checks = Vec::new();
+    for ChannelRef { channel, .. } in team.settings.channel_refs() {
+        if channel.platform != Platform::Discord {
+            continue;
+        }
+        let standing = match standing(discord, &channel.id).await {
+            Ok(standing) => standing,
+            Err(fault) => {
+                checks.push(Fault::check(subject(channel.to_string()), Err(fault)));
+                continue;
+            }
+        };
+        for role in &standing.roles {
+            has_listed_roles = true;
+            let Some(index) = unseen.iter().position(|owner| role["id"] == owner.id) else {
+                continue;
+            };
+            let owner = unseen.remove(index);
+            if role["mentionable"] != true {
+                let note = "its members can answer, but are not notified; allow anyone to @mention the role";
+                checks.push(Check::note(subject(owner.to_string()), note));
+            }
+        }
+        checks.push(Fault::check(
+            subject(channel.to_string()),
+            standing.verdict(),
+        ));
+    }
+    if has_listed_roles {
+        for owner in unseen {
+            let remedy = "its server has no such role; check the id".to_owned();
+            checks.push(Check::new(subject(owner.to_string()), Err(remedy)));
+        }
+    }
+    checks
 }
 
 /// What the bot may do in a channel, and the roles of the channel's server.
@@ -144,71 +148,72 @@ impl Standing {
     }
 }
 
-async fn get(discord: &Discord, path: String) -> Result<Value, Fault> {
-    let call = async || {
-        discord
-            .rest
-            .call(Method::GET, &path, None)
-            .await
-            .map_err(Fault::from)
+/// Reads from the API, and waits a short rate limit out.
+async fn get(discord: &Discord, path: &str) -> Result<Value, Fault> {
+    let fault = match discord.rest.get(path).await {
+        Ok(value) => return Ok(value),
+        Err(failure) => failure.fault,
     };
-    match call().await {
-        Err(fault) if fault.asked_wait().is_some_and(|wait| wait <= SHORT_WAIT) => {
-            discord.rest.back_off(&fault, SHORT_WAIT).await;
-            call().await
-        }
-        reply => reply,
+    if fault.asked_wait().is_none_or(|wait| wait > SHORT_WAIT) {
+        return Err(fault);
     }
+    discord.rest.back_off(&fault, SHORT_WAIT).await;
+    Ok(discord.rest.get(path).await?)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The permissions that a field holds, over the roles or overwrites that have one of the ids.
+fn union(items: &Value, ids: &[&str], field: &str) -> Permissions {
+    let mut permissions = Permissions::empty();
+    for item in list(items) {
+        if ids.contains(&text(&item["id"])) {
+            let bits = text(&item[field]).parse().unwrap_or_default();
+            permissions |= Permissions::from_bits_truncate(bits);
+        }
+    }
+    permissions
 }
 
 /// Works permissions out as Discord's reference does: the roles', and then the channel's overwrites for
 /// everyone, for those roles, and for the member.
 async fn standing(discord: &Discord, id: &str) -> Result<Standing, Fault> {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-    let mut channel = get(discord, format!("/channels/{id}")).await?;
-    let name = text(&channel["name"]);
+    let mut channel = get(discord, &format!("/channels/{id}")).await?;
+    let name = text(&channel["name"]).to_owned();
+    // A thread has the permissions of its channel.
     if channel["thread_metadata"].is_object() {
-        channel = get(
-            discord,
-            format!("/channels/{}", text(&channel["parent_id"])),
-        )
-        .await?;
+        let parent = format!("/channels/{}", text(&channel["parent_id"]));
+        channel = get(discord, &parent).await?;
     }
-    let (guild, me) = (
-        text(&channel["guild_id"]),
-        text(&get(discord, "/users/@me".to_owned()).await?["id"]),
-    );
-    let roles = list(&get(discord, format!("/guilds/{guild}/roles")).await?);
-    let mine: Vec<String> =
-        list(&get(discord, format!("/guilds/{guild}/members/{me}")).await?["roles"])
-            .iter()
-            .map(text)
-            .collect();
+    let guild = text(&channel["guild_id"]);
+    let bot = get(discord, "/users/@me").await?;
+    let bot = text(&bot["id"]);
+    let roles = get(discord, &format!("/guilds/{guild}/roles")).await?;
+    let member = get(discord, &format!("/guilds/{guild}/members/{bot}")).await?;
+    let own_roles: Vec<&str> = list(&member["roles"]).iter().map(text).collect();
 
-    let sum = |items: &[Value], ids: &[String], field: &str| -> Permissions {
-        let of_ids = items.iter().filter(|item| ids.contains(&text(&item["id"])));
-        of_ids
-            .map(|item| {
-                Permissions::from_bits_truncate(text(&item[field]).parse().unwrap_or_default())
-            })
-            .collect()
-    };
-    let (everyone, overwrites) = ([guild], list(&channel["permission_overwrites"]));
-    let base = sum(&roles, &everyone, "permissions") | sum(&roles, &mine, "permissions");
-    let overwritten = |granted: Permissions, ids: &[String]| {
-        (granted - sum(&overwrites, ids, "deny")) | sum(&overwrites, ids, "allow")
-    };
-    let granted = if base.administrator() {
-        Permissions::all()
+    // The role that everyone has takes the server's id.
+    let everyone = [guild];
+    let mut granted =
+        union(&roles, &everyone, "permissions") | union(&roles, &own_roles, "permissions");
+    if granted.administrator() {
+        granted = Permissions::all();
     } else {
-        [&everyone[..], &mine, &[me]]
-            .into_iter()
-            .fold(base, overwritten)
-    };
+        let overwrites = &channel["permission_overwrites"];
+        for ids in [everyone.as_slice(), &own_roles, &[bot]] {
+            granted -= union(overwrites, ids, "deny");
+            granted |= union(overwrites, ids, "allow");
+        }
+    }
     Ok(Standing {
         name,
         granted,
-        roles,
+        roles: list(&roles).to_vec(),
     })
 }

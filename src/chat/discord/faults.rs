@@ -9,6 +9,7 @@ use crate::chat::fault::{Cause, Fault};
 pub const BAD_TOKEN: &str = "Discord refused the token; reset it under Bot in the developer portal, set DISCORD_TOKEN, and restart the server";
 pub const NO_ACCESS: &str = "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";
 
+// Discord's JSON error codes.
 pub const UNKNOWN_CHANNEL: u64 = 10_003;
 pub const UNKNOWN_MEMBER: u64 = 10_007;
 pub const UNKNOWN_MESSAGE: u64 = 10_008;
@@ -16,12 +17,38 @@ pub const UNKNOWN_WEBHOOK: u64 = 10_015;
 pub const CANNOT_HAVE_THREADS: u64 = 50_024;
 pub const THREAD_ARCHIVED: u64 = 50_083;
 pub const THREAD_EXISTS: u64 = 160_004;
+const UNKNOWN_GUILD: u64 = 10_004;
+const UNKNOWN_INTERACTION: u64 = 10_062;
+const SLOW_MODE: u64 = 20_016;
+const CHANNEL_WRITE_LIMIT: u64 = 20_028;
+const TOO_MANY_EDITS: u64 = 30_046;
+const DIRECT_MESSAGES_TOO_FAST: u64 = 40_003;
+const FORUM_CHANNEL: u64 = 40_058;
+const ALREADY_ACKNOWLEDGED: u64 = 40_060;
+const MISSING_ACCESS: u64 = 50_001;
+const NOT_OUR_MESSAGE: u64 = 50_005;
+const CANNOT_MESSAGE_USER: u64 = 50_007;
+const NOT_A_TEXT_CHANNEL: u64 = 50_008;
+const MISSING_PERMISSIONS: u64 = 50_013;
+const INVALID_WEBHOOK_TOKEN: u64 = 50_027;
+const NO_MUTUAL_GUILD: u64 = 50_278;
+const OVERLOADED: u64 = 130_000;
+const THREAD_LOCKED: u64 = 160_005;
+const TOO_MANY_THREADS: u64 = 160_006;
+const BLOCKED_BY_AUTOMOD: u64 = 200_000;
+const BLOCKED_AS_HARMFUL_LINK: u64 = 240_000;
 
 /// A fault, with Discord's code for the callers that can mend some. It is 0 where there is none.
 #[derive(Debug)]
 pub struct Failure {
     pub code: u64,
     pub fault: Fault,
+}
+
+impl Failure {
+    pub fn is(&self, code: u64) -> bool {
+        self.code == code
+    }
 }
 
 impl From<Fault> for Failure {
@@ -62,43 +89,54 @@ pub fn from_reply(status: StatusCode, code: u64) -> Failure {
         problem: format!("{remedy} (Discord's code {code})"),
     };
     let fault = match (status.as_u16(), code) {
-        (_, 130_000 | 20_016 | 20_028 | 30_046 | 40_003) => Fault::RetryLater {
+        (
+            _,
+            OVERLOADED
+            | SLOW_MODE
+            | CHANNEL_WRITE_LIMIT
+            | TOO_MANY_EDITS
+            | DIRECT_MESSAGES_TOO_FAST,
+        ) => Fault::RetryLater {
             after: None,
             problem: format!("Discord is busy (code {code})"),
         },
         (status @ 500.., _) => Fault::Uncertain(format!("Discord is failing with HTTP {status}")),
-        // The last four mean that an interaction is spent.
-        (_, UNKNOWN_MESSAGE | 50_005 | 10_062 | 40_060 | UNKNOWN_WEBHOOK | 50_027) => Fault::Gone,
+        (_, UNKNOWN_MESSAGE | NOT_OUR_MESSAGE) => Fault::Gone,
+        // The interaction is spent.
+        (
+            _,
+            UNKNOWN_INTERACTION | ALREADY_ACKNOWLEDGED | UNKNOWN_WEBHOOK | INVALID_WEBHOOK_TOKEN,
+        ) => Fault::Gone,
         (401, _) => Fault::Refused {
             cause: Cause::Token,
             problem: BAD_TOKEN.to_owned(),
         },
-        (_, 50_001 | 10_004) => refused(Cause::Channel, NO_ACCESS),
+        (_, MISSING_ACCESS | UNKNOWN_GUILD) => refused(Cause::Channel, NO_ACCESS),
         (_, UNKNOWN_CHANNEL) => refused(
             Cause::Channel,
             "Discord knows no such channel; check its id, or give the team another one",
         ),
-        (_, 50_013) => refused(
+        (_, MISSING_PERMISSIONS) => refused(
             Cause::Channel,
             "the bot lacks a permission in the channel; `yourcall doctor` names it",
         ),
-        (_, 40_058 | 50_008) => refused(
+        (_, FORUM_CHANNEL | NOT_A_TEXT_CHANNEL) => refused(
             Cause::Channel,
             "this kind of channel takes no messages; give the team a text channel",
         ),
-        (_, THREAD_ARCHIVED | 160_005) => refused(
+        (_, THREAD_ARCHIVED | THREAD_LOCKED) => refused(
             Cause::Channel,
             "unlock the thread, or give the team another channel",
         ),
-        (_, 50_007 | 50_278) => refused(
+        (_, CANNOT_MESSAGE_USER | NO_MUTUAL_GUILD) => refused(
             Cause::Content,
             "allow direct messages from this server, in its privacy settings",
         ),
-        (_, 160_006) => refused(
+        (_, TOO_MANY_THREADS) => refused(
             Cause::Channel,
             "the server has too many active threads; archive some",
         ),
-        (_, 200_000 | 240_000) => refused(
+        (_, BLOCKED_BY_AUTOMOD | BLOCKED_AS_HARMFUL_LINK) => refused(
             Cause::Content,
             "the server's AutoMod blocked the card; exempt the bot's role",
         ),

@@ -1,27 +1,33 @@
 //! The gateway: heartbeats, resuming, and a budget for identifies.
 
-use std::{sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
-use reqwest::Method;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use serenity::{
     constants::{GATEWAY_VERSION, Opcode, close_codes},
     model::gateway::GatewayIntents,
 };
-use tokio::time::{self, Instant};
-use tokio_tungstenite::tungstenite::Message;
+use tokio::{
+    net::TcpStream,
+    time::{self, Instant},
+};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
 use url::Url;
 
-use super::{Discord, LONGEST_BACKOFF, faults::BAD_TOKEN, payload::Interaction};
+use super::{
+    adapter::Discord,
+    faults::BAD_TOKEN,
+    frames::{Frame, Offer, StartLimit},
+    rest::LONGEST_BACKOFF,
+};
 use crate::{
     app::App,
     chat::{
         fault::{Cause, Fault},
         incoming::unreadable,
     },
-    domain::{ChannelRef, Platform},
+    domain::Platform,
 };
 
 /// Neither is privileged. The second says when a card is deleted; it carries no one's words.
@@ -37,8 +43,16 @@ const HEALTHY_AFTER: Duration = Duration::from_secs(120);
 const SCARCE: u32 = 500;
 /// How often a replica looks whether the gateway is free.
 const STANDBY: Duration = Duration::from_secs(1);
-/// These are never used.
+/// How many of the day's identifies are never used.
 const RESERVE: u32 = 10;
+/// After this many greetings in a row that Discord did not take up, the session is given up.
+const MOST_GREETINGS: u32 = 3;
+
+// The close codes by which Discord refuses this version of its gateway.
+const INVALID_SHARD: u16 = 4010;
+const INVALID_API_VERSION: u16 = 4012;
+
+type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 /// What a resume needs.
 struct Session {
@@ -47,26 +61,12 @@ struct Session {
     sequence: Value,
 }
 
-#[derive(Deserialize)]
-struct Offer {
-    url: Url,
-    session_start_limit: Option<StartLimit>,
-}
-
-#[derive(Deserialize)]
-struct StartLimit {
-    remaining: u32,
-    reset_after: u32,
-}
-
-#[derive(Deserialize)]
-struct Frame {
-    op: Opcode,
-    #[serde(default)]
-    d: Value,
-    #[serde(default)]
-    s: Value,
-    t: Option<String>,
+/// One connection's heartbeats.
+struct Pulse {
+    period: Duration,
+    next_beat: Instant,
+    /// Whether Discord has answered the last beat.
+    is_answered: bool,
 }
 
 struct Gateway {
@@ -88,70 +88,59 @@ pub async fn keep_open(discord: Arc<Discord>, app: App) {
         greetings: 0,
         identified: false,
     };
-    let take_turns = async {
-        loop {
-            match app.claim("discord gateway".to_owned()).await {
-                Ok(Some(lease)) => {
-                    gateway.note(Some("connecting"));
-                    if lease
-                        .lost
-                        .run_until_cancelled(gateway.run())
-                        .await
-                        .is_some()
-                    {
-                        return;
-                    }
-                    gateway.note(Some("this replica has lost its lease"));
-                }
-                Ok(None) => {
-                    // A resume would replay what the other replica handles.
-                    gateway.session = None;
-                    gateway.note(None);
-                }
-                Err(error) => gateway.note(Some(&error.to_string())),
-            }
-            time::sleep(STANDBY).await;
-        }
-    };
-    app.stopping.run_until_cancelled(take_turns).await;
-}
-
-fn dropped(what: &str) -> Fault {
-    Fault::Uncertain(what.to_owned())
+    app.stopping.run_until_cancelled(gateway.take_turns()).await;
 }
 
 fn fatal(problem: impl Into<String>) -> Fault {
-    Fault::Refused {
-        cause: Cause::Setup,
-        problem: problem.into(),
-    }
+    Fault::refused(Cause::Setup, problem)
 }
 
 impl Gateway {
+    /// Runs the gateway whenever this replica has its lease.
+    async fn take_turns(&mut self) {
+        loop {
+            match self.app.claim("discord gateway".to_owned()).await {
+                Ok(Some(lease)) => {
+                    self.note(Some("connecting"));
+                    let is_refused = lease.lost.run_until_cancelled(self.run()).await.is_some();
+                    if is_refused {
+                        return;
+                    }
+                    self.note(Some("this replica has lost its lease"));
+                }
+                Ok(None) => {
+                    // A resume would replay what the other replica handles.
+                    self.session = None;
+                    self.note(None);
+                }
+                Err(error) => self.note(Some(&error.to_string())),
+            }
+            time::sleep(STANDBY).await;
+        }
+    }
+
+    /// Reconnects until Discord refuses for good.
     async fn run(&mut self) {
-        let (mut backoff, mut identify_backoff) = (FIRST_BACKOFF, FIRST_IDENTIFY);
+        let mut backoff = FIRST_BACKOFF;
+        let mut identify_backoff = FIRST_IDENTIFY;
         loop {
             let began = Instant::now();
             let Err(fault) = self.connect().await;
-            self.note(Some(fault.problem()));
-            match &fault {
-                Fault::Refused {
-                    cause: Cause::Token,
-                    ..
-                } => return,
-                Fault::Refused {
-                    cause: Cause::Setup,
-                    problem,
-                } => {
-                    return tracing::error!("Discord's gateway is off: {problem}");
+            let problem = fault.problem();
+            self.note(Some(problem));
+            match fault.cause() {
+                Some(Cause::Token) => return,
+                Some(Cause::Setup) => {
+                    tracing::error!("Discord's gateway is off: {problem}");
+                    return;
                 }
-                _ => tracing::warn!(
-                    "Discord's gateway is down, and will be reconnected: {}",
-                    fault.problem()
-                ),
+                _ => {
+                    tracing::warn!("Discord's gateway is down, and will be reconnected: {problem}")
+                }
             }
             if began.elapsed() > HEALTHY_AFTER {
-                (backoff, identify_backoff) = (FIRST_BACKOFF, FIRST_IDENTIFY);
+                backoff = FIRST_BACKOFF;
+                identify_backoff = FIRST_IDENTIFY;
             }
             let mut wait = backoff;
             backoff = LONGEST_BACKOFF.min(backoff * 2);
@@ -171,15 +160,12 @@ impl Gateway {
     /// The address for a new session, once the budget allows one. Discord keeps the count, so this holds
     /// across restarts: a process in a crash loop dies waiting, and uses none.
     async fn address_for_identify(&self) -> Result<Url, Fault> {
-        let offer: Offer = self
-            .discord
-            .rest
-            .call(Method::GET, "/gateway/bot", None)
-            .await?;
+        let offer: Offer = self.discord.rest.get("/gateway/bot").await?;
         if let Some(StartLimit {
             remaining,
             reset_after,
-        }) = offer.session_start_limit.filter(|it| it.remaining < SCARCE)
+        }) = offer.session_start_limit
+            && remaining < SCARCE
         {
             let wait = Duration::from_millis(reset_after.into())
                 / remaining.saturating_sub(RESERVE).max(1);
@@ -194,10 +180,10 @@ impl Gateway {
         Ok(offer.url)
     }
 
-    /// Runs one connection, and returns why it ended.
-    async fn connect(&mut self) -> Result<std::convert::Infallible, Fault> {
-        if self.greetings > 3 {
-            (self.session, self.greetings) = (None, 0);
+    async fn open_socket(&mut self) -> Result<(Socket, Url), Fault> {
+        if self.greetings > MOST_GREETINGS {
+            self.session = None;
+            self.greetings = 0;
         }
         let mut url = match &self.session {
             Some(session) => session.url.clone(),
@@ -205,98 +191,126 @@ impl Gateway {
         };
         let rest = &self.discord.rest;
         if !rest.may_contact(&url) {
+            let host = url.host_str().unwrap_or_default();
             return Err(fatal(format!(
-                "it is on {}, which is not a host that may be contacted",
-                url.host_str().unwrap_or_default()
+                "it is on {host}, which is not a host that may be contacted"
             )));
         }
         url.set_query(Some(&format!("v={GATEWAY_VERSION}&encoding=json")));
-        let timeout = rest.timeout;
-        let opened = time::timeout(
-            timeout,
-            tokio_tungstenite::connect_async_with_config(url.as_str(), None, true),
-        )
-        .await;
-        let Ok(Ok((mut socket, _))) = opened else {
-            return Err(dropped("the WebSocket handshake failed"));
+        let handshake = tokio_tungstenite::connect_async_with_config(url.as_str(), None, true);
+        let Ok(Ok((socket, _))) = time::timeout(rest.timeout, handshake).await else {
+            return Err(Fault::uncertain("the WebSocket handshake failed"));
         };
+        Ok((socket, url))
+    }
 
+    /// Runs one connection, and returns why it ended.
+    async fn connect(&mut self) -> Result<Infallible, Fault> {
+        let (mut socket, url) = self.open_socket().await?;
+        let timeout = self.discord.rest.timeout;
         // Until the hello comes, the first beat is its time-out.
-        let (mut next_beat, mut period, mut beat_answered) =
-            (Instant::now() + timeout, timeout, false);
+        let mut pulse = Pulse {
+            period: timeout,
+            next_beat: Instant::now() + timeout,
+            is_answered: false,
+        };
         loop {
             let outgoing = tokio::select! {
                 // What has arrived is read first, so that a late wake-up does not pass for silence.
                 biased;
-                received = socket.next() => {
-                    let text = match received {
-                        Some(Ok(Message::Text(text))) => text,
-                        Some(Ok(Message::Close(frame))) => return Err(self.closed(frame.map_or(0, |frame| frame.code.into()))),
-                        Some(Ok(_)) => continue,
-                        _ => return Err(dropped("the connection dropped")),
-                    };
-                    let Ok(frame) = serde_json::from_str::<Frame>(&text) else {
-                        unreadable(&self.app, Platform::Discord, "a frame on the gateway could not be read");
-                        continue;
-                    };
-                    match frame.op {
-                        Opcode::Hello => {
-                            period = frame.d["heartbeat_interval"].as_u64().map_or(timeout, Duration::from_millis);
-                            (next_beat, beat_answered) = (Instant::now() + period.mul_f64(rand::random()), true);
-                            self.greetings += 1;
-                            self.identified |= self.session.is_none();
-                            self.greeting()
-                        }
-                        Opcode::Heartbeat => self.heartbeat(),
-                        Opcode::Reconnect => return Err(dropped("Discord asked for a new connection")),
-                        Opcode::InvalidSession => {
-                            self.session = self.session.take().filter(|_| frame.d == true);
-                            return Err(dropped("Discord ended the session"));
-                        }
-                        op => {
-                            beat_answered |= op == Opcode::HeartbeatAck;
-                            self.dispatch(frame, &url);
-                            continue;
-                        }
+                received = socket.next() => match received {
+                    Some(Ok(message)) => self.take_message(message, &mut pulse, &url)?,
+                    _ => return Err(Fault::uncertain("the connection dropped")),
+                },
+                () = time::sleep_until(pulse.next_beat) => {
+                    if !pulse.is_answered {
+                        return Err(Fault::uncertain("the connection went silent"));
                     }
-                }
-                () = time::sleep_until(next_beat) => {
-                    if !std::mem::take(&mut beat_answered) {
-                        return Err(dropped("the connection went silent"));
-                    }
-                    next_beat = Instant::now() + period;
-                    self.heartbeat()
+                    pulse.is_answered = false;
+                    pulse.next_beat = Instant::now() + pulse.period;
+                    Some(self.heartbeat())
                 }
             };
-            if !matches!(
-                time::timeout(timeout, socket.send(Message::text(outgoing.to_string()))).await,
-                Ok(Ok(()))
-            ) {
-                return Err(dropped("the connection dropped"));
+            if let Some(frame) = outgoing {
+                let sending = socket.send(Message::text(frame.to_string()));
+                if !matches!(time::timeout(timeout, sending).await, Ok(Ok(()))) {
+                    return Err(Fault::uncertain("the connection dropped"));
+                }
             }
         }
+    }
+
+    /// Returns the frame to answer with, if any, or why the connection is over.
+    fn take_message(
+        &mut self,
+        message: Message,
+        pulse: &mut Pulse,
+        url: &Url,
+    ) -> Result<Option<Value>, Fault> {
+        let text = match message {
+            Message::Text(text) => text,
+            Message::Close(frame) => {
+                return Err(self.closed(frame.map_or(0, |frame| frame.code.into())));
+            }
+            _ => return Ok(None),
+        };
+        let Ok(frame) = serde_json::from_str::<Frame>(&text) else {
+            let what = "a frame on the gateway could not be read";
+            unreadable(&self.app, Platform::Discord, what);
+            return Ok(None);
+        };
+        match frame.op {
+            Opcode::Hello => {
+                if let Some(millis) = frame.data["heartbeat_interval"].as_u64() {
+                    pulse.period = Duration::from_millis(millis);
+                }
+                // Discord asks for the first beat at a random point of the period.
+                pulse.next_beat = Instant::now() + pulse.period.mul_f64(rand::random());
+                pulse.is_answered = true;
+                self.greetings += 1;
+                if self.session.is_none() {
+                    self.identified = true;
+                }
+                return Ok(Some(self.greeting()));
+            }
+            Opcode::Heartbeat => return Ok(Some(self.heartbeat())),
+            Opcode::Reconnect => {
+                return Err(Fault::uncertain("Discord asked for a new connection"));
+            }
+            Opcode::InvalidSession => {
+                let may_resume = frame.data == true;
+                if !may_resume {
+                    self.session = None;
+                }
+                return Err(Fault::uncertain("Discord ended the session"));
+            }
+            Opcode::HeartbeatAck => pulse.is_answered = true,
+            _ => self.dispatch(frame, url),
+        }
+        Ok(None)
     }
 
     fn greeting(&self) -> Value {
         let token = &self.discord.rest.token;
-        match &self.session {
-            Some(Session { id, sequence, .. }) => {
-                json!({"op": Opcode::Resume, "d": {"token": token, "session_id": id, "seq": sequence}})
-            }
-            None => {
-                let properties = json!({"os": std::env::consts::OS, "browser": "yourcall", "device": "yourcall"});
-                let intents = if self.discord.reads_messages {
-                    INTENTS | GatewayIntents::MESSAGE_CONTENT
-                } else {
-                    INTENTS
-                };
-                json!({"op": Opcode::Identify, "d": {"token": token, "intents": intents.bits(), "properties": properties}})
-            }
+        if let Some(Session { id, sequence, .. }) = &self.session {
+            let data = json!({"token": token, "session_id": id, "seq": sequence});
+            return json!({"op": Opcode::Resume, "d": data});
         }
+        let mut intents = INTENTS;
+        if self.discord.reads_messages {
+            intents |= GatewayIntents::MESSAGE_CONTENT;
+        }
+        let data = json!({
+            "token": token,
+            "intents": intents.bits(),
+            "properties": {"os": std::env::consts::OS, "browser": "yourcall", "device": "yourcall"},
+        });
+        json!({"op": Opcode::Identify, "d": data})
     }
 
     fn heartbeat(&self) -> Value {
-        json!({"op": Opcode::Heartbeat, "d": self.session.as_ref().map(|session| &session.sequence)})
+        let sequence = self.session.as_ref().map(|session| &session.sequence);
+        json!({"op": Opcode::Heartbeat, "d": sequence})
     }
 
     fn closed(&mut self, code: u16) -> Fault {
@@ -316,7 +330,7 @@ impl Gateway {
                     "Discord refused the bot's intents; check them under Bot in the developer portal, and restart (code {code})"
                 ))
             }
-            4010 | 4012 => fatal(format!(
+            INVALID_SHARD | INVALID_API_VERSION => fatal(format!(
                 "Discord refused this version of its gateway; upgrade yourcall (code {code})"
             )),
             _ => {
@@ -324,71 +338,43 @@ impl Gateway {
                     code,
                     close_codes::INVALID_SEQUENCE | close_codes::SESSION_TIMEOUT
                 );
-                self.session = self.session.take().filter(|_| !is_over);
-                dropped(&format!("Discord closed the connection (code {code})"))
+                if is_over {
+                    self.session = None;
+                }
+                Fault::Uncertain(format!("Discord closed the connection (code {code})"))
             }
         }
     }
 
-    fn dispatch(&mut self, Frame { d, s, t, .. }: Frame, connected_to: &Url) {
-        if t.as_deref() == Some("READY") {
-            let url = d["resume_gateway_url"]
-                .as_str()
-                .and_then(|url| url.parse().ok())
-                .filter(|url| self.discord.rest.may_contact(url));
-            self.session = d["session_id"].as_str().map(|id| Session {
-                id: id.to_owned(),
-                url: url.unwrap_or(connected_to.clone()),
-                sequence: Value::Null,
-            });
+    fn dispatch(&mut self, frame: Frame, connected_to: &Url) {
+        let event = frame.event.unwrap_or_default();
+        if event == "READY" {
+            self.session = self.new_session(&frame.data, connected_to);
         }
-        if let Some(session) = self.session.as_mut().filter(|_| s.is_u64()) {
-            session.sequence = s;
+        if let Some(session) = &mut self.session
+            && frame.sequence.is_u64()
+        {
+            session.sequence = frame.sequence;
         }
-        let app = self.app.clone();
-        match t.as_deref() {
-            Some("READY" | "RESUMED") => {
-                self.greetings = 0;
-                self.note(None);
-                tracing::info!("connected to Discord's gateway");
-            }
-            Some("INTERACTION_CREATE") => drop(
-                self.app
-                    .tasks
-                    .spawn(self.discord.clone().receive(app, Interaction(d))),
-            ),
-            Some("MESSAGE_CREATE") if d["author"]["bot"] != true && d["content"] != "" => {
-                drop(self.app.tasks.spawn(self.discord.clone().hear(app, d)))
-            }
-            Some("MESSAGE_DELETE" | "MESSAGE_DELETE_BULK") => {
-                drop(self.app.tasks.spawn(note_deletions(app, d)))
-            }
-            _ => {}
+        if matches!(event.as_str(), "READY" | "RESUMED") {
+            self.greetings = 0;
+            self.note(None);
+            tracing::info!("connected to Discord's gateway");
+        } else {
+            self.discord.take_event(&self.app, &event, frame.data);
         }
     }
-}
 
-async fn note_deletions(app: App, event: Value) {
-    let Ok(channel) = format!(
-        "discord:{}",
-        event["channel_id"].as_str().unwrap_or_default()
-    )
-    .parse() else {
-        return;
-    };
-    let channel_ref = ChannelRef {
-        channel,
-        workspace: None,
-    };
-    for message in event["ids"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain([&event["id"]])
-        .filter_map(Value::as_str)
-    {
-        if let Err(error) = app.message_deleted(&channel_ref, message).await {
-            tracing::error!(%error, "could not note a deleted message");
-        }
+    /// The session resumes where Discord says, if that host may be contacted, and otherwise where it began.
+    fn new_session(&self, ready: &Value, connected_to: &Url) -> Option<Session> {
+        let url = match ready["resume_gateway_url"].as_str().map(Url::parse) {
+            Some(Ok(url)) if self.discord.rest.may_contact(&url) => url,
+            _ => connected_to.clone(),
+        };
+        Some(Session {
+            id: ready["session_id"].as_str()?.to_owned(),
+            url,
+            sequence: Value::Null,
+        })
     }
 }

@@ -17,7 +17,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(86_400);
 
 /// A kind of call, and the channel or guild that it is counted for.
 pub struct Route {
+    /// The path with `*` for each id, and the method.
     shape: String,
+    /// The first id in the path, which Discord calls the major parameter.
     major: String,
 }
 
@@ -59,6 +61,7 @@ struct Known {
     buckets: HashMap<String, String>,
     /// When each exhausted bucket fills again.
     empty_until: HashMap<(String, String), Timestamp>,
+    /// When a throttle on all calls ends.
     all_until: Option<Timestamp>,
     /// The calls of the last second.
     recent: VecDeque<Timestamp>,
@@ -81,11 +84,10 @@ impl Pacer {
     pub fn admit(&self, route: &Route, now: Timestamp) -> Result<(), Duration> {
         let mut known = self.0.lock().expect("not poisoned");
         known.recent.retain(|&at| at + SECOND > now);
-        let full_until = known
-            .recent
-            .front()
-            .filter(|_| known.recent.len() >= GLOBAL_PER_SECOND)
-            .map(|&oldest| oldest + SECOND);
+        let mut full_until = None;
+        if known.recent.len() >= GLOBAL_PER_SECOND {
+            full_until = known.recent.front().map(|&oldest| oldest + SECOND);
+        }
         let until = [
             known.empty_until.get(&known.key(route)).copied(),
             known.all_until,
@@ -94,7 +96,9 @@ impl Pacer {
         .into_iter()
         .flatten()
         .max();
-        if let Some(until) = until.filter(|&until| until > now) {
+        if let Some(until) = until
+            && until > now
+        {
             return Err((until - now).to_std().unwrap_or_default());
         }
         known.recent.push_back(now);
@@ -132,11 +136,13 @@ impl Pacer {
         if let Some(bucket) = header("x-ratelimit-bucket") {
             known.buckets.insert(route.shape.clone(), bucket.to_owned());
         }
-        let exhausted = seconds("x-ratelimit-reset-after")
-            .filter(|_| header("x-ratelimit-remaining") == Some("0"));
-        if throttle.is_some() && (error["global"] == true || header("x-ratelimit-global").is_some())
-        {
-            known.all_until = throttle.map(|wait| now + wait);
+        let exhausted = match header("x-ratelimit-remaining") {
+            Some("0") => seconds("x-ratelimit-reset-after"),
+            _ => None,
+        };
+        let is_global = error["global"] == true || header("x-ratelimit-global").is_some();
+        if is_global && let Some(wait) = throttle {
+            known.all_until = Some(now + wait);
         } else if let Some(wait) = throttle.max(exhausted) {
             let key = known.key(route);
             known.empty_until.retain(|_, until| *until > now);

@@ -1,39 +1,35 @@
 //! Interactions, by either route: verify, hand on, and respond in Discord's terms.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
-    Discord,
+    adapter::Discord,
     faults::UNKNOWN_WEBHOOK,
-    payload::{self, EPHEMERAL, Interaction},
+    handled::REPLAY_WINDOW,
+    payload::{EPHEMERAL, Interaction},
     render,
 };
 use crate::{
-    app::{App, Origin, Surface},
+    app::App,
     card::{Card, notice},
     chat::{
-        actions::{self, ThreadMessage},
+        actions,
         fault::Fault,
         incoming::{HttpRefusal, Incoming, Reply, Suggestion, unreadable},
     },
-    domain::{Platform, Timestamp},
+    domain::Platform,
 };
 
-/// Discord documents no window, so this is Slack's.
-const REPLAY_WINDOW: Duration = Duration::from_secs(300);
 /// A first response is worth trying for three seconds, and a follow-up for much longer.
 const CALLBACK_RETRY: Duration = Duration::from_millis(200);
+const FOLLOW_UP_RETRY: Duration = Duration::from_secs(1);
 const ATTEMPTS: u32 = 3;
 /// An interaction dies unless it gets a first response within three seconds. A deferral claims nothing.
 const DEFER_AFTER: Duration = Duration::from_secs(2);
 
+// The types of response to an interaction.
 const PONG: u8 = 1;
 const MESSAGE: u8 = 4;
 const DEFERRED_MESSAGE: u8 = 5;
@@ -42,40 +38,34 @@ const UPDATE: u8 = 7;
 const SUGGESTIONS: u8 = 8;
 const MODAL: u8 = 9;
 
-/// The interactions seen lately, since Discord may deliver one twice and anyone may replay a request.
-#[derive(Default)]
-pub struct Handled(Mutex<HashMap<String, Timestamp>>);
-
-impl Handled {
-    fn is_new(&self, id: String, now: Timestamp) -> bool {
-        let mut seen = self.0.lock().expect("not poisoned");
-        if seen.len() == seen.capacity() {
-            seen.retain(|_, at| *at + 2 * REPLAY_WINDOW > now);
-        }
-        seen.insert(id, now).is_none()
-    }
-}
-
 fn ephemeral(card: &Card) -> Value {
     let mut body = render::private(card);
     body["flags"] = EPHEMERAL.into();
     body
 }
 
-/// After a deferral, every reply is a private message.
-fn late(reply: Reply, incoming: &Incoming) -> Card {
-    match (reply, incoming) {
-        (Reply::Rejected { why, .. }, Incoming::Submit(_, submission)) => {
-            notice::with_draft(why, &submission.values)
-        }
-        (
-            Reply::Stored { receipt: card, .. }
-            | Reply::Private(card)
-            | Reply::Replace(card)
-            | Reply::Rejected { why: card, .. },
-            _,
-        ) => card,
-        (Reply::Form(_) | Reply::AtHome | Reply::Suggestions(_), _) => notice::form_not_opened(),
+fn private_response(card: &Card) -> Value {
+    json!({"type": MESSAGE, "data": ephemeral(card)})
+}
+
+fn suggestions_response(suggestions: &[Suggestion]) -> Value {
+    let mut choices = Vec::new();
+    for Suggestion { label, value } in suggestions {
+        choices.push(json!({"name": render::clip(label, render::SUGGESTION), "value": value}));
+    }
+    json!({"type": SUGGESTIONS, "data": {"choices": choices}})
+}
+
+/// A reply as a private message, which is all that can follow a deferral.
+fn as_message(reply: Reply, incoming: &Incoming) -> Card {
+    match reply {
+        Reply::Rejected { why, .. } => match incoming {
+            // The form has closed, so what the person typed is handed back.
+            Incoming::Submit(_, submission) => notice::with_draft(why, &submission.values),
+            _ => why,
+        },
+        Reply::Stored { receipt: card, .. } | Reply::Private(card) | Reply::Replace(card) => card,
+        Reply::Form(_) | Reply::AtHome | Reply::Suggestions(_) => notice::form_not_opened(),
     }
 }
 
@@ -91,10 +81,11 @@ impl Discord {
         let age = timestamp
             .parse::<i64>()
             .map(|sent| app.clock.now().timestamp().abs_diff(sent));
-        let is_signed = self
-            .verifier
-            .as_ref()
-            .is_some_and(|it| it.verify(signature, timestamp, body.as_bytes()).is_ok());
+        let is_signed = self.verifier.as_ref().is_some_and(|verifier| {
+            verifier
+                .verify(signature, timestamp, body.as_bytes())
+                .is_ok()
+        });
         if !is_signed || !age.is_ok_and(|age| age <= REPLAY_WINDOW.as_secs()) {
             return Err(HttpRefusal::BadSignature);
         }
@@ -123,31 +114,6 @@ impl Discord {
         self.deliver(&path, &response, CALLBACK_RETRY).await;
     }
 
-    /// Takes a person's message. A thread has the id of the message that it was started from.
-    pub(super) async fn hear(self: Arc<Self>, app: App, message: Value) {
-        let field = |name: &str| message[name].as_str().unwrap_or_default();
-        let Some(person) = payload::person(&message["author"], &message["member"]) else {
-            return;
-        };
-        let own_mention = self
-            .application
-            .get()
-            .map(|it| format!("<@{}>", it.id))
-            .unwrap_or_default();
-        let origin = Origin {
-            person,
-            workspace: None,
-            channels: Vec::new(),
-            surface: Surface::Channel(None),
-        };
-        let message = ThreadMessage {
-            thread: field("channel_id"),
-            id: field("id"),
-            text: field("content").replace(&own_mention, ""),
-        };
-        actions::heard(&app, self.as_ref(), origin, message).await;
-    }
-
     /// Returns the first response once any change is stored, or none for a repeat.
     async fn respond(self: &Arc<Self>, app: &App, interaction: &Interaction) -> Option<Value> {
         if !self
@@ -162,59 +128,45 @@ impl Discord {
                 Platform::Discord,
                 "an interaction is of an unknown type, or names no person",
             );
-            return Some(json!({"type": MESSAGE, "data": ephemeral(&notice::unknown_button())}));
+            return Some(private_response(&notice::unknown_button()));
         };
         let path = format!(
             "/webhooks/{}/{}",
             interaction.field("application_id"),
             interaction.field("token")
         );
-        let (discord, shared, acted) = (self.clone(), app.clone(), incoming.clone());
-        let mut handling =
-            Box::pin(
-                async move { actions::handle(&shared, discord.as_ref(), origin, &acted).await },
-            );
+        // It owns all that it needs, since it goes on after a deferral.
+        let mut handling = Box::pin({
+            let discord = self.clone();
+            let app = app.clone();
+            let incoming = incoming.clone();
+            async move { actions::handle(&app, discord.as_ref(), origin, &incoming).await }
+        });
         let Ok(reply) = tokio::time::timeout(DEFER_AFTER, &mut handling).await else {
-            let response = match incoming {
-                Incoming::Suggest { .. } => {
-                    return Some(json!({"type": SUGGESTIONS, "data": {"choices": []}}));
-                }
-                _ => json!({"type": DEFERRED_MESSAGE, "data": {"flags": EPHEMERAL}}),
-            };
-            self.follow_up(
-                app,
-                path,
-                async move { Some(late(handling.await, &incoming)) },
-            );
-            return Some(response);
+            // Suggestions cannot be deferred.
+            if matches!(incoming, Incoming::Suggest { .. }) {
+                return Some(suggestions_response(&[]));
+            }
+            let late = async move { Some(as_message(handling.await, &incoming)) };
+            self.follow_up(app, path, late);
+            return Some(json!({"type": DEFERRED_MESSAGE, "data": {"flags": EPHEMERAL}}));
         };
-        let (kind, data) = match (reply, &incoming) {
-            (Reply::Stored { shown, receipt }, _) => {
+        Some(match reply {
+            Reply::Stored { shown, receipt } => {
                 self.follow_up(app, path, async move { (!shown.await).then_some(receipt) });
-                return Some(json!({"type": DEFERRED_UPDATE}));
+                json!({"type": DEFERRED_UPDATE})
             }
-            (Reply::AtHome, _) => return Some(json!({"type": DEFERRED_UPDATE})),
-            // The form has closed, so what the person typed is handed back.
-            (Reply::Rejected { why, .. }, Incoming::Submit(_, submission)) => (
-                MESSAGE,
-                ephemeral(&notice::with_draft(why, &submission.values)),
-            ),
-            (Reply::Private(card) | Reply::Rejected { why: card, .. }, _) => {
-                (MESSAGE, ephemeral(&card))
+            Reply::AtHome => json!({"type": DEFERRED_UPDATE}),
+            Reply::Private(_) | Reply::Rejected { .. } => {
+                private_response(&as_message(reply, &incoming))
             }
-            (Reply::Replace(card), _) => (UPDATE, render::private(&card)),
-            (Reply::Form(form), _) => (MODAL, render::modal(&form)),
-            (Reply::Suggestions(offers), _) => {
-                let choice = |Suggestion { label, value }: &Suggestion| json!({"name": render::clip(label, render::SUGGESTION), "value": value});
-                (
-                    SUGGESTIONS,
-                    json!({"choices": offers.iter().map(choice).collect::<Vec<_>>()}),
-                )
-            }
-        };
-        Some(json!({"type": kind, "data": data}))
+            Reply::Replace(card) => json!({"type": UPDATE, "data": render::private(&card)}),
+            Reply::Form(form) => json!({"type": MODAL, "data": render::modal(&form)}),
+            Reply::Suggestions(suggestions) => suggestions_response(&suggestions),
+        })
     }
 
+    /// Sends the card in private once it is ready, if there is one.
     fn follow_up(
         self: &Arc<Self>,
         app: &App,
@@ -225,7 +177,7 @@ impl Discord {
         app.tasks.spawn(async move {
             if let Some(card) = card.await {
                 discord
-                    .deliver(&path, &ephemeral(&card), Duration::from_secs(1))
+                    .deliver(&path, &ephemeral(&card), FOLLOW_UP_RETRY)
                     .await;
             }
         });
@@ -233,11 +185,7 @@ impl Discord {
 
     async fn deliver(&self, path: &str, body: &Value, backoff: Duration) {
         for attempt in 1..=ATTEMPTS {
-            let Err(failure) = self
-                .rest
-                .call::<Value>(Method::POST, path, Some(body))
-                .await
-            else {
+            let Err(failure) = self.rest.post::<Value>(path, body).await else {
                 return;
             };
             tracing::warn!(

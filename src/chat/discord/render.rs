@@ -32,12 +32,19 @@ const BUTTON_LABEL: usize = 80;
 const MODAL_TITLE: usize = 45;
 const PLACEHOLDER: usize = 100;
 pub const SUGGESTION: usize = 100;
+/// An option in a placeholder, which lists them all.
+const LISTED_PICK: usize = 20;
+
+const GREY: u32 = 0x0080_848e;
+const AMBER: u32 = 0x00f0_b232;
+const GREEN: u32 = 0x0023_a55a;
 
 /// Discord counts code points, or perhaps UTF-16 units; these are safe either way.
 fn units(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
+/// Shortens a text to at most `limit` units.
 pub fn clip(text: &str, limit: usize) -> String {
     (1..=limit)
         .rev()
@@ -58,11 +65,20 @@ pub fn message(card: &Card, footer: Option<&str>) -> (Value, bool) {
         .iter()
         .filter(|principal| principal.platform == Platform::Discord)
         .collect();
-    let ids = |groups: bool| {
-        pinged
+    let (mut pieces, cut) = card::fit(card, BUDGET);
+    let content = content(card, &pinged, &mut pieces);
+    let mut body = embedded(card, &pieces, footer);
+    body["content"] = content.into();
+    body["allowed_mentions"] = allowed_mentions(&pinged);
+    (body, cut)
+}
+
+fn allowed_mentions(pinged: &[&Principal]) -> Value {
+    let ids = |is_group: bool| {
+        let of_kind = pinged
             .iter()
-            .filter(move |it| it.is_group == groups)
-            .filter_map(|it| it.id.parse::<u64>().ok())
+            .filter(move |principal| principal.is_group == is_group);
+        of_kind.filter_map(|principal| principal.id.parse::<u64>().ok())
     };
     let mut allowed = value(
         CreateAllowedMentions::new()
@@ -75,41 +91,34 @@ pub fn message(card: &Card, footer: Option<&str>) -> (Value, bool) {
             list.dedup();
         }
     }
+    allowed
+}
+
+/// The text above the embed, which is all that a notification shows.
+///
+/// A mention in an embed notifies nobody, and a phone may show it as a bare id. So the small print
+/// that names the people is moved here from its piece, if it fits.
+fn content(card: &Card, pinged: &[&Principal], pieces: &mut [Piece]) -> String {
     let mut content = String::new();
     if !pinged.is_empty() || card.tone == Tone::Waiting {
-        // A notification shows only the content.
-        markup::escape(
-            &text::shorten(&text::one_line(&card.summary), SUMMARY),
-            &mut content,
-        );
+        let summary = text::shorten(&text::one_line(&card.summary), SUMMARY);
+        markup::escape(&summary, &mut content);
     }
-    // A mention in an embed notifies nobody, and a phone may show it as a bare id.
-    let (mut pieces, cut) = card::fit(card, BUDGET);
-    let mentions: Vec<String> = pinged
-        .iter()
-        .map(|principal| markup::mention(principal))
-        .collect();
-    let people = card
+    let mentions: Vec<String> = pinged.iter().copied().map(markup::mention).collect();
+    let is_mention = |span: &Span| matches!(span, Span::Mention(..));
+    let naming_people = card
         .blocks
         .iter()
-        .position(|block| {
-            block.role == Role::SmallPrint
-                && block
-                    .spans
-                    .iter()
-                    .any(|span| matches!(span, Span::Mention(..)))
-        })
-        .map(|index| &mut pieces[index]);
-    let names_all = |text: &str| mentions.iter().all(|mention| text.contains(mention));
-    match people.filter(|piece| {
-        names_all(&piece.text) && units(&no_previews(&format!("{content}{}", piece.text))) < CONTENT
-    }) {
-        Some(piece) => content += &format!("\n-# {}", std::mem::take(&mut piece.text)),
-        None => content += &format!(" {}", mentions.join(" ")),
+        .position(|block| block.role == Role::SmallPrint && block.spans.iter().any(is_mention));
+    if let Some(small_print) = naming_people.map(|index| &mut pieces[index].text)
+        && mentions.iter().all(|mention| small_print.contains(mention))
+        && units(&no_previews(&format!("{content}{small_print}"))) < CONTENT
+    {
+        content += &format!("\n-# {}", std::mem::take(small_print));
+    } else {
+        content += &format!(" {}", mentions.join(" "));
     }
-    let mut body = embedded(card, &pieces, footer);
-    (body["content"], body["allowed_mentions"]) = (no_previews(content.trim()).into(), allowed);
-    (body, cut)
+    no_previews(content.trim())
 }
 
 /// Outside an embed, an invite's address is previewed even with no scheme.
@@ -119,7 +128,8 @@ fn no_previews(content: &str) -> String {
 
 /// A message that notifies nobody.
 pub fn private(card: &Card) -> Value {
-    embedded(card, &card::fit(card, BUDGET).0, None)
+    let (pieces, _) = card::fit(card, BUDGET);
+    embedded(card, &pieces, None)
 }
 
 fn embedded(card: &Card, pieces: &[Piece], footer: Option<&str>) -> Value {
@@ -132,9 +142,9 @@ fn embedded(card: &Card, pieces: &[Piece], footer: Option<&str>) -> Value {
     let mut embed = CreateEmbed::new()
         .description(description)
         .colour(match card.tone {
-            Tone::Plain => 0x0080_848e,
-            Tone::Waiting => 0x00f0_b232,
-            Tone::Done => 0x0023_a55a,
+            Tone::Plain => GREY,
+            Tone::Waiting => AMBER,
+            Tone::Done => GREEN,
         });
     if let Some(footer) = footer {
         embed = embed.footer(CreateEmbedFooter::new(footer));
@@ -166,56 +176,50 @@ fn button(button: &Button) -> CreateButton {
 /// Text inputs in rows are the only kind that serenity can build, so there is no room for the question
 /// but in a placeholder, and an option is typed by its number.
 pub fn modal(form: &Form) -> Value {
-    let input = |(index, field): (usize, &Field)| {
-        let (style, limit, initial, hint) = match &field.input {
-            Input::Text {
-                multiline,
-                limit,
-                initial,
-            } => {
-                let style = if *multiline {
-                    InputTextStyle::Paragraph
-                } else {
-                    InputTextStyle::Short
-                };
-                let intro = form.intro.as_deref().filter(|_| index == 0);
-                (
-                    style,
-                    *limit,
-                    initial.as_str(),
-                    text::one_line(intro.unwrap_or(field.hint)),
-                )
-            }
-            Input::Pick(picks) | Input::PickSeveral(picks) => {
-                let listed: Vec<String> = picks
-                    .iter()
-                    .skip(1)
-                    .map(|(_, label)| text::shorten(label, 20))
-                    .collect();
-                let how = if matches!(field.input, Input::Pick(_)) {
-                    "Its number, or 0 for none"
-                } else {
-                    "Numbers with commas, or all"
-                };
-                (
-                    InputTextStyle::Short,
-                    PLACEHOLDER,
-                    "",
-                    format!("{how}: {}", listed.join(", ")),
-                )
-            }
-        };
-        let mut input = CreateInputText::new(style, field.label, field.id)
-            .required(field.required)
-            .max_length(limit as u16);
-        if !hint.is_empty() {
-            input = input.placeholder(clip(&hint, PLACEHOLDER));
-        }
-        if !initial.is_empty() {
-            input = input.value(initial);
-        }
-        CreateActionRow::InputText(input)
-    };
+    let mut intro = form.intro.as_deref();
+    let mut rows = Vec::new();
+    for field in &form.fields {
+        // Only the first field shows the intro.
+        rows.push(CreateActionRow::InputText(input(field, intro.take())));
+    }
     let modal = CreateModal::new(form.id.to_string(), clip(&form.title, MODAL_TITLE));
-    value(modal.components(form.fields.iter().enumerate().map(input).collect()))
+    value(modal.components(rows))
+}
+
+fn input(field: &Field, intro: Option<&str>) -> CreateInputText {
+    let mut input = CreateInputText::new(InputTextStyle::Short, field.label, field.id)
+        .required(field.required)
+        .max_length(PLACEHOLDER as u16);
+    let hint = match &field.input {
+        Input::Text {
+            multiline,
+            limit,
+            initial,
+        } => {
+            input = input.max_length(*limit as u16);
+            if *multiline {
+                input = input.style(InputTextStyle::Paragraph);
+            }
+            if !initial.is_empty() {
+                input = input.value(initial);
+            }
+            text::one_line(intro.unwrap_or(field.hint))
+        }
+        Input::Pick(picks) => format!("Its number, or 0 for none: {}", listed(picks)),
+        Input::PickSeveral(picks) => format!("Numbers with commas, or all: {}", listed(picks)),
+    };
+    if !hint.is_empty() {
+        input = input.placeholder(clip(&hint, PLACEHOLDER));
+    }
+    input
+}
+
+/// The first pick is left out, since it is "My own answer".
+fn listed(picks: &[(usize, String)]) -> String {
+    let labels: Vec<String> = picks
+        .iter()
+        .skip(1)
+        .map(|(_, label)| text::shorten(label, LISTED_PICK))
+        .collect();
+    labels.join(", ")
 }

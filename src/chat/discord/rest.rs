@@ -31,6 +31,8 @@ const USER_AGENT: &str = concat!(
     ")"
 );
 
+pub const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
 pub struct Rest {
     client: Client,
     base_url: String,
@@ -39,9 +41,9 @@ pub struct Rest {
     pacer: Pacer,
     pub token: String,
     pub timeout: Duration,
-    pub clock: Arc<dyn Clock>,
+    clock: Arc<dyn Clock>,
     /// Set once Discord refuses the token. It is then not sent again, since refused requests earn a ban.
-    pub token_problem: Mutex<Option<String>>,
+    token_problem: Mutex<Option<String>>,
 }
 
 impl Rest {
@@ -81,17 +83,23 @@ impl Rest {
         })
     }
 
-    /// Makes one call, unless a rate limit that Discord has announced forbids it.
-    pub async fn call<T: DeserializeOwned>(
-        &self,
-        method: Method,
-        path: &str,
-        body: Option<&Value>,
-    ) -> Result<T, Failure> {
-        self.send(method, path, |request| {
-            body.iter().fold(request, RequestBuilder::json)
-        })
-        .await
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
+        self.send(Method::GET, path, |request| request).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T, Failure> {
+        self.send(Method::POST, path, |request| request.json(body))
+            .await
+    }
+
+    pub async fn put(&self, path: &str, body: &Value) -> Result<Value, Failure> {
+        self.send(Method::PUT, path, |request| request.json(body))
+            .await
+    }
+
+    pub async fn patch(&self, path: &str, body: &Value) -> Result<Value, Failure> {
+        self.send(Method::PATCH, path, |request| request.json(body))
+            .await
     }
 
     /// Posts a message with the one file that its `attachments` lists.
@@ -109,6 +117,7 @@ impl Rest {
             .await
     }
 
+    /// Makes one call, unless a rate limit that Discord has announced forbids it. `fill` adds the body.
     async fn send<T: DeserializeOwned>(
         &self,
         method: Method,
@@ -120,12 +129,8 @@ impl Rest {
             .client
             .request(method, format!("{}{path}", self.base_url));
         if !route.is_interaction() {
-            if let Some(problem) = self.token_problem.lock().expect("not poisoned").clone() {
-                return Err(Fault::Refused {
-                    cause: Cause::Token,
-                    problem,
-                }
-                .into());
+            if let Some(problem) = self.token_problem() {
+                return Err(Fault::refused(Cause::Token, problem).into());
             }
             self.pacer
                 .admit(&route, self.clock.now())
@@ -134,7 +139,8 @@ impl Rest {
         }
 
         let reply = fill(request).send().await.map_err(faults::from_error)?;
-        let (status, headers) = (reply.status(), reply.headers().clone());
+        let status = reply.status();
+        let headers = reply.headers().clone();
         let bytes = reply.bytes().await.map_err(faults::from_error)?;
         let error: Value = if status.is_success() {
             Value::Null
@@ -144,38 +150,33 @@ impl Rest {
         let throttle = self
             .pacer
             .learn(&route, status, &headers, &error, self.clock.now());
-        match throttle {
-            Some(wait) => Err(faults::throttled(wait)),
-            None if status.is_success() => {
-                let bytes: &[u8] = if status == StatusCode::NO_CONTENT {
-                    b"null"
-                } else {
-                    &bytes
-                };
-                serde_json::from_slice(bytes).map_err(|_| {
-                    Fault::Uncertain("Discord's reply was unreadable".to_owned()).into()
-                })
-            }
-            None => {
-                if status == StatusCode::UNAUTHORIZED && !route.is_interaction() {
-                    self.refuse_token();
-                }
-                Err(faults::from_reply(
-                    status,
-                    error["code"].as_u64().unwrap_or_default(),
-                ))
-            }
+        if let Some(wait) = throttle {
+            return Err(faults::throttled(wait));
         }
+        if !status.is_success() {
+            if status == StatusCode::UNAUTHORIZED && !route.is_interaction() {
+                self.refuse_token();
+            }
+            let code = error["code"].as_u64().unwrap_or_default();
+            return Err(faults::from_reply(status, code));
+        }
+        let body: &[u8] = match status {
+            StatusCode::NO_CONTENT => b"null",
+            _ => &bytes,
+        };
+        serde_json::from_slice(body)
+            .map_err(|_| Fault::uncertain("Discord's reply was unreadable").into())
     }
 
+    pub fn token_problem(&self) -> Option<String> {
+        self.token_problem.lock().expect("not poisoned").clone()
+    }
+
+    /// Notes that Discord has refused the token, and logs that once.
     pub fn refuse_token(&self) {
-        if self
-            .token_problem
-            .lock()
-            .expect("not poisoned")
-            .replace(faults::BAD_TOKEN.to_owned())
-            .is_none()
-        {
+        let mut problem = self.token_problem.lock().expect("not poisoned");
+        if problem.is_none() {
+            *problem = Some(faults::BAD_TOKEN.to_owned());
             tracing::error!("{}", faults::BAD_TOKEN);
         }
     }

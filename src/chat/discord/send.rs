@@ -3,13 +3,13 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use async_trait::async_trait;
-use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Discord, doctor,
+    adapter::Discord,
+    doctor,
     faults::{
         CANNOT_HAVE_THREADS, Failure, THREAD_ARCHIVED, THREAD_EXISTS, UNKNOWN_CHANNEL,
         UNKNOWN_MEMBER, UNKNOWN_MESSAGE,
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     app::ChatContext,
-    card::Card,
+    card::{Card, Image},
     chat::{
         fault::Fault,
         outbound::{Chat, Place, Sent},
@@ -29,8 +29,9 @@ use crate::{
 
 /// How far Discord's clock may be behind ours.
 const CLOCK_SKEW: Duration = Duration::from_secs(120);
-/// An id counts milliseconds from this time, in the bits above its lowest 22.
+/// An id counts milliseconds from this time, in the bits above its lowest `ID_TIME_SHIFT`.
 const EPOCH_MILLIS: i64 = 1_420_070_400_000;
+const ID_TIME_SHIFT: u32 = 22;
 const IMAGE: &str = "chart.png";
 const HISTORY_PAGE: usize = 100;
 
@@ -39,9 +40,20 @@ struct Posted {
     id: String,
 }
 
+/// The id of the place's thread, or else of its channel. To Discord, a thread is a channel.
+fn innermost(place: Place<'_>) -> &str {
+    place.thread.unwrap_or(&place.channel_ref.channel.id)
+}
+
+/// The lowest id that a message posted at this time can have.
+fn first_id_at(time: Timestamp) -> u64 {
+    let millis = u64::try_from(time.timestamp_millis() - EPOCH_MILLIS).unwrap_or_default();
+    millis << ID_TIME_SHIFT
+}
+
 /// Sixteen characters, as a nonce holds 25.
 fn nonce(place: Place<'_>) -> String {
-    let channel = place.thread.unwrap_or(&place.channel_ref.channel.id);
+    let channel = innermost(place);
     hex::encode(&Sha256::digest(format!("{channel} {}", place.marker))[..8])
 }
 
@@ -53,51 +65,36 @@ fn footer(place: Place<'_>) -> String {
 impl Discord {
     async fn post_to(&self, channel: &str, body: &Value) -> Result<Posted, Failure> {
         self.rest
-            .call(
-                Method::POST,
-                &format!("/channels/{channel}/messages"),
-                Some(body),
-            )
+            .post(&format!("/channels/{channel}/messages"), body)
             .await
     }
 
-    async fn guild_of(&self, channel: &Channel) -> Result<String, Failure> {
-        if let Some(guild) = self.guilds.lock().expect("not poisoned").get(&channel.id) {
-            return Ok(guild.clone());
-        }
-        let found: Value = self
-            .rest
-            .call(Method::GET, &format!("/channels/{}", channel.id), None)
-            .await?;
-        let guild = found["guild_id"].as_str().unwrap_or("@me").to_owned();
-        self.guilds
-            .lock()
-            .expect("not poisoned")
-            .insert(channel.id.clone(), guild.clone());
-        Ok(guild)
-    }
-
-    async fn edit_in(&self, channel: &str, message: &str, body: &Value) -> Result<Value, Failure> {
-        let path = format!("/channels/{channel}/messages/{message}");
-        match self.rest.call(Method::PATCH, &path, Some(body)).await {
-            Err(Failure {
-                code: THREAD_ARCHIVED,
-                ..
-            }) => {
-                self.rest
-                    .call::<Value>(
-                        Method::PATCH,
-                        &format!("/channels/{channel}"),
-                        Some(&json!({"archived": false})),
-                    )
-                    .await?;
-                self.rest.call(Method::PATCH, &path, Some(body)).await
+    async fn post_in_channel(&self, channel: &str, mut body: Value) -> Result<Posted, Failure> {
+        match self.post_to(channel, &body).await {
+            // The nonce belongs to a card that was just deleted.
+            Err(failure) if failure.is(UNKNOWN_MESSAGE) => {
+                body["nonce"] = format!("{:016x}", rand::random::<u64>()).into();
+                self.post_to(channel, &body).await
             }
-            edited => edited,
+            posted => posted,
         }
     }
 
-    /// Posting also wakes a thread that is archived.
+    async fn post_image(
+        &self,
+        channel: &str,
+        mut body: Value,
+        image: &Image,
+    ) -> Result<Posted, Failure> {
+        body["attachments"] = json!([{"id": "0", "filename": IMAGE, "description": image.alt}]);
+        body["embeds"][0]["image"] = json!({"url": format!("attachment://{IMAGE}")});
+        let path = format!("/channels/{channel}/messages");
+        self.rest
+            .post_file(&path, &body, IMAGE, image.png.clone())
+            .await
+    }
+
+    /// Starts the thread if there is none yet. Posting also wakes a thread that is archived.
     async fn post_in_thread(
         &self,
         channel: &str,
@@ -106,35 +103,59 @@ impl Discord {
         body: &Value,
     ) -> Result<Posted, Failure> {
         match self.post_to(thread, body).await {
-            Err(Failure {
-                code: UNKNOWN_CHANNEL,
-                ..
-            }) => {}
+            Err(failure) if failure.is(UNKNOWN_CHANNEL) => {}
             posted => return posted,
         }
         // A thread takes the id of the message that it is started from.
-        let name = json!({"name": name});
-        match self
-            .rest
-            .call::<Value>(
-                Method::POST,
-                &format!("/channels/{channel}/messages/{thread}/threads"),
-                Some(&name),
-            )
-            .await
-        {
-            Ok(_)
-            | Err(Failure {
-                code: THREAD_EXISTS,
-                ..
-            }) => self.post_to(thread, body).await,
+        let path = format!("/channels/{channel}/messages/{thread}/threads");
+        match self.rest.post::<Value>(&path, &json!({"name": name})).await {
             // The team's channel is itself a thread.
-            Err(Failure {
-                code: CANNOT_HAVE_THREADS,
-                ..
-            }) => self.post_to(channel, body).await,
-            Err(failure) => Err(failure),
+            Err(failure) if failure.is(CANNOT_HAVE_THREADS) => self.post_to(channel, body).await,
+            Err(failure) if !failure.is(THREAD_EXISTS) => Err(failure),
+            _ => self.post_to(thread, body).await,
         }
+    }
+
+    /// Wakes the thread first, if the message is in one that is archived.
+    async fn edit_in(&self, channel: &str, message: &str, body: &Value) -> Result<Value, Failure> {
+        let path = format!("/channels/{channel}/messages/{message}");
+        match self.rest.patch(&path, body).await {
+            Err(failure) if failure.is(THREAD_ARCHIVED) => {
+                let awake = json!({"archived": false});
+                self.rest
+                    .patch(&format!("/channels/{channel}"), &awake)
+                    .await?;
+                self.rest.patch(&path, body).await
+            }
+            edited => edited,
+        }
+    }
+
+    /// The id of the channel's server, or `@me` for a direct message.
+    async fn guild_of(&self, channel: &Channel) -> Result<String, Failure> {
+        let known = || self.guilds.lock().expect("not poisoned");
+        if let Some(guild) = known().get(&channel.id) {
+            return Ok(guild.clone());
+        }
+        let found: Value = self.rest.get(&format!("/channels/{}", channel.id)).await?;
+        let guild = found["guild_id"].as_str().unwrap_or("@me").to_owned();
+        known().insert(channel.id.clone(), guild.clone());
+        Ok(guild)
+    }
+
+    async fn has_role(
+        &self,
+        guild: &str,
+        person: &Principal,
+        role: &Principal,
+    ) -> Result<bool, Fault> {
+        let path = format!("/guilds/{guild}/members/{}", person.id);
+        let member: Value = match self.rest.get(&path).await {
+            Err(failure) if failure.is(UNKNOWN_MEMBER) => return Ok(false),
+            found => found?,
+        };
+        let roles = member["roles"].as_array();
+        Ok(roles.is_some_and(|roles| roles.contains(&json!(role.id))))
     }
 }
 
@@ -142,37 +163,18 @@ impl Discord {
 impl Chat for Discord {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
         let (mut body, cut) = render::message(card, Some(&footer(place)));
-        (body["nonce"], body["enforce_nonce"]) = (nonce(place).into(), true.into());
+        body["nonce"] = nonce(place).into();
+        body["enforce_nonce"] = true.into();
         let channel = &place.channel_ref.channel.id;
-        let posted = match (place.thread, &card.image) {
-            (_, Some(image)) => {
-                body["attachments"] =
-                    json!([{"id": "0", "filename": IMAGE, "description": image.alt}]);
-                body["embeds"][0]["image"] = json!({"url": format!("attachment://{IMAGE}")});
-                self.rest
-                    .post_file(
-                        &format!("/channels/{channel}/messages"),
-                        &body,
-                        IMAGE,
-                        image.png.clone(),
-                    )
-                    .await?
-            }
-            (Some(thread), _) => self
+        let posted = if let Some(image) = &card.image {
+            self.post_image(channel, body, image).await?
+        } else if let Some(thread) = place.thread {
+            let posted = self
                 .post_in_thread(channel, thread, place.thread_name, &body)
-                .await
-                .map_err(|failure| failure.fault.in_thread())?,
-            (None, _) => match self.post_to(channel, &body).await {
-                // The nonce belongs to a card that was just deleted.
-                Err(Failure {
-                    code: UNKNOWN_MESSAGE,
-                    ..
-                }) => {
-                    body["nonce"] = format!("{:016x}", rand::random::<u64>()).into();
-                    self.post_to(channel, &body).await?
-                }
-                posted => posted?,
-            },
+                .await;
+            posted.map_err(|failure| failure.fault.in_thread())?
+        } else {
+            self.post_in_channel(channel, body).await?
         };
         Ok(Sent {
             message: posted.id,
@@ -182,21 +184,11 @@ impl Chat for Discord {
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (body, cut) = render::message(card, None);
-        match self
-            .edit_in(
-                place.thread.unwrap_or(&place.channel_ref.channel.id),
-                message,
-                &body,
-            )
-            .await
-        {
+        match self.edit_in(innermost(place), message, &body).await {
             // It was posted beside the thread's first message, as the team's channel is itself a thread.
-            Err(Failure {
-                code: UNKNOWN_CHANNEL,
-                ..
-            }) if place.thread.is_some() => {
-                self.edit_in(&place.channel_ref.channel.id, message, &body)
-                    .await?
+            Err(failure) if failure.is(UNKNOWN_CHANNEL) && place.thread.is_some() => {
+                let channel = &place.channel_ref.channel.id;
+                self.edit_in(channel, message, &body).await?
             }
             edited => edited?,
         };
@@ -207,31 +199,22 @@ impl Chat for Discord {
     }
 
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
-        let (channel, footer) = (
-            place.thread.unwrap_or(&place.channel_ref.channel.id),
-            footer(place),
-        );
+        let channel = innermost(place);
+        let footer = footer(place);
+        let is_ours = |message: &&Value| {
+            message["author"]["bot"] == true && message["embeds"][0]["footer"]["text"] == footer
+        };
         let id = |message: &Value| message["id"].as_str().and_then(|id| id.parse::<u64>().ok());
-        let mut after = u64::try_from((since - CLOCK_SKEW).timestamp_millis() - EPOCH_MILLIS)
-            .unwrap_or_default()
-            << 22;
+        let mut after = first_id_at(since - CLOCK_SKEW);
         loop {
             let path = format!("/channels/{channel}/messages?after={after}&limit={HISTORY_PAGE}");
-            let page: Vec<Value> = self.rest.call(Method::GET, &path, None).await?;
-            let is_ours = |message: &&Value| {
-                message["author"]["bot"] == true && message["embeds"][0]["footer"]["text"] == footer
-            };
+            let page: Vec<Value> = self.rest.get(&path).await?;
             if let Some(message) = page.iter().find(is_ours) {
                 return Ok(id(message).map(|id| id.to_string()));
             }
-            match page
-                .iter()
-                .filter_map(id)
-                .max()
-                .filter(|&newest| newest > after && page.len() == HISTORY_PAGE)
-            {
-                Some(newest) => after = newest,
-                None => return Ok(None),
+            match page.iter().filter_map(id).max() {
+                Some(newest) if newest > after && page.len() == HISTORY_PAGE => after = newest,
+                _ => return Ok(None),
             }
         }
     }
@@ -240,38 +223,23 @@ impl Chat for Discord {
         render::pages(card)
     }
 
-    async fn link(
-        &self,
-        Place {
-            channel_ref,
-            thread,
-            ..
-        }: Place<'_>,
-        message: &str,
-    ) -> Option<String> {
-        let guild = self.guild_of(&channel_ref.channel).await.ok()?;
+    async fn link(&self, place: Place<'_>, message: &str) -> Option<String> {
+        let guild = self.guild_of(&place.channel_ref.channel).await.ok()?;
+        let channel = innermost(place);
         Some(format!(
-            "https://discord.com/channels/{guild}/{}/{message}",
-            thread.unwrap_or(&channel_ref.channel.id)
+            "https://discord.com/channels/{guild}/{channel}/{message}"
         ))
     }
 
     async fn open_direct(&self, _: Option<&str>, person: &Principal) -> Result<Channel, Fault> {
-        let opened: Posted = self
-            .rest
-            .call(
-                Method::POST,
-                "/users/@me/channels",
-                Some(&json!({"recipient_id": person.id})),
-            )
-            .await?;
+        let body = json!({"recipient_id": person.id});
+        let opened: Posted = self.rest.post("/users/@me/channels", &body).await?;
         Ok(Channel {
             platform: person.platform,
             id: opened.id,
         })
     }
 
-    /// An interaction in a server lists the person's roles, so only a direct message needs them looked up.
     async fn is_member(
         &self,
         context: &ChatContext,
@@ -279,43 +247,19 @@ impl Chat for Discord {
         role: &Principal,
         _: bool,
     ) -> Result<bool, Fault> {
+        // An interaction in a server lists the person's roles, so only a direct message needs them looked up.
+        if !context.origin.channels.is_empty() {
+            return Ok(false);
+        }
         let mut asked = BTreeSet::new();
-        for channel in context
-            .team_channels()
-            .into_iter()
-            .filter(|_| context.origin.channels.is_empty())
-        {
+        for channel in context.team_channels() {
             let guild = match self.guild_of(channel).await {
-                Ok(guild) if asked.insert(guild.clone()) => guild,
-                Ok(_)
-                | Err(Failure {
-                    fault: Fault::Refused { .. },
-                    ..
-                }) => continue,
+                Ok(guild) => guild,
+                Err(failure) if failure.fault.cause().is_some() => continue,
                 Err(failure) => return Err(failure.fault),
             };
-            match self
-                .rest
-                .call::<Value>(
-                    Method::GET,
-                    &format!("/guilds/{guild}/members/{}", person.id),
-                    None,
-                )
-                .await
-            {
-                Ok(member)
-                    if member["roles"]
-                        .as_array()
-                        .is_some_and(|roles| roles.contains(&json!(role.id))) =>
-                {
-                    return Ok(true);
-                }
-                Ok(_)
-                | Err(Failure {
-                    code: UNKNOWN_MEMBER,
-                    ..
-                }) => {}
-                Err(failure) => return Err(failure.fault),
+            if asked.insert(guild.clone()) && self.has_role(&guild, person, role).await? {
+                return Ok(true);
             }
         }
         Ok(false)
@@ -324,20 +268,18 @@ impl Chat for Discord {
     /// The bot serves strangers' servers too. From a team's channel, Discord offers only the channels of
     /// that server which the person can see.
     async fn may_claim(&self, context: &ChatContext, _: &Channel) -> Result<(), String> {
-        context.channel_ref.as_ref().map(drop).ok_or_else(|| {
-            "do that from one of the team's channels, and name the channel".to_owned()
-        })
+        if context.channel_ref.is_none() {
+            return Err("do that from one of the team's channels, and name the channel".to_owned());
+        }
+        Ok(())
     }
 
     fn outage(&self) -> Option<String> {
-        let refused = self
-            .rest
-            .token_problem
-            .lock()
-            .expect("not poisoned")
-            .clone();
-        let gateway = self.gateway_problem.lock().expect("not poisoned").clone();
-        refused.or(gateway.map(|problem| format!("Discord's gateway is down: {problem}")))
+        if let Some(problem) = self.rest.token_problem() {
+            return Some(problem);
+        }
+        let problem = self.gateway_problem.lock().expect("not poisoned").clone()?;
+        Some(format!("Discord's gateway is down: {problem}"))
     }
 
     async fn diagnose(&self, teams: &[Team]) -> Vec<Check> {

@@ -27,6 +27,15 @@ pub struct Block {
     pub block_id: Option<String>,
 }
 
+impl From<Content> for Block {
+    fn from(content: Content) -> Self {
+        Self {
+            content,
+            block_id: None,
+        }
+    }
+}
+
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Content {

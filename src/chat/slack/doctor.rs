@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Slack, api::Workspace};
+use super::{adapter::Slack, api::Workspace, faults, transport::Transport};
 use crate::{
     chat::fault::Fault,
     domain::{ChannelRef, Owner, Platform},
@@ -28,70 +28,69 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
     let mut signed_out = Vec::new();
     for workspace in &slack.workspaces {
         let title = workspace.title();
-        let signed_in = workspace
-            .whoami()
-            .await
-            .map(|it| format!("signed in to {}", it.team.unwrap_or(it.team_id)));
-        checks.push(Fault::check(
-            format!("{title} bot token"),
-            signed_in.clone(),
-        ));
-        match signed_in {
-            Ok(_) => checks.push(Check::new(
-                format!("{title} scopes"),
-                scopes(workspace).await,
-            )),
-            Err(_) => signed_out.push(&workspace.name),
-        }
-        checks.push(match &workspace.secrets.app_token {
-            Some(token) => {
-                let opened = slack.socket_url(&workspace.transport, token).await;
-                Fault::check(
-                    format!("{title} app token"),
-                    opened.map(|_| "Socket Mode can connect".to_owned()),
-                )
+        let subject = format!("{title} bot token");
+        match workspace.whoami().await {
+            Ok(identity) => {
+                let name = identity.team.unwrap_or(identity.team_id);
+                checks.push(Check::new(subject, Ok(format!("signed in to {name}"))));
+                let scopes = scopes(&slack.transport, workspace).await;
+                checks.push(Check::new(format!("{title} scopes"), scopes));
             }
-            None => Check::note(
-                format!("{title} over HTTP"),
-                "the app's request URLs must reach this server's /slack/events",
-            ),
-        });
+            Err(fault) => {
+                checks.push(Fault::check(subject, Err(fault)));
+                signed_out.push(workspace.name.clone());
+            }
+        }
+        checks.push(route(slack, workspace).await);
     }
     for team in teams {
-        let channel_refs = team
-            .settings
-            .channel_refs()
-            .filter(|channel_ref| channel_ref.channel.platform == Platform::Slack);
-        let channel_refs: Vec<&ChannelRef> = channel_refs
-            .filter(|channel_ref| !signed_out.contains(&&channel_ref.workspace))
-            .collect();
-        for channel_ref in &channel_refs {
-            checks.push(Fault::check(
-                format!("team {}, {}", team.name, channel_ref.channel),
-                membership(slack, channel_ref).await,
-            ));
-        }
-        let Some(workspace) = channel_refs
-            .first()
-            .and_then(|home| slack.workspace(home.workspace.as_deref()).ok())
-        else {
-            continue;
-        };
-        let owners = team.settings.owners.iter().filter_map(Owner::principal);
-        for group in owners.filter(|owner| owner.is_group && owner.platform == Platform::Slack) {
-            let members = workspace.groups.members(workspace, &group.id, true).await;
-            checks.push(Fault::check(
-                format!("team {}, {group}", team.name),
-                members.map(|it| format!("members: {}", it.len())),
-            ));
+        checks.extend(diagnose_team(slack, team, &signed_out).await);
+    }
+    checks
+}
+
+/// How the workspace's clicks reach the server.
+async fn route(slack: &Slack, workspace: &Workspace) -> Check {
+    let title = workspace.title();
+    let Some(token) = &workspace.secrets.app_token else {
+        let note = "the app's request URLs must reach this server's /slack/events";
+        return Check::note(format!("{title} over HTTP"), note);
+    };
+    let opened = slack.socket_url(token).await;
+    let result = opened.map(|_| "Socket Mode can connect".to_owned());
+    Fault::check(format!("{title} app token"), result)
+}
+
+/// Checks a team's channels and groups, except in the workspaces whose token has already failed.
+async fn diagnose_team(slack: &Slack, team: &Team, signed_out: &[Option<String>]) -> Vec<Check> {
+    let mut checks = Vec::new();
+    let mut channel_refs: Vec<&ChannelRef> = team.settings.channel_refs().collect();
+    channel_refs.retain(|channel_ref| {
+        channel_ref.channel.platform == Platform::Slack
+            && !signed_out.contains(&channel_ref.workspace)
+    });
+    for channel_ref in &channel_refs {
+        let subject = format!("team {}, {}", team.name, channel_ref.channel);
+        checks.push(Fault::check(subject, membership(slack, channel_ref).await));
+    }
+    let Some(home) = channel_refs.first() else {
+        return checks;
+    };
+    let Ok(workspace) = slack.workspace(home.workspace.as_deref()) else {
+        return checks;
+    };
+    for owner in team.settings.owners.iter().filter_map(Owner::principal) {
+        if owner.is_group && owner.platform == Platform::Slack {
+            let members = workspace.group_members(&owner.id, true).await;
+            let result = members.map(|members| format!("members: {}", members.len()));
+            checks.push(Fault::check(format!("team {}, {owner}", team.name), result));
         }
     }
     checks
 }
 
 /// Slack lists a token's scopes only in a header, which the library does not pass on.
-async fn scopes(workspace: &Workspace) -> Result<String, String> {
-    let transport = &workspace.transport;
+async fn scopes(transport: &Transport, workspace: &Workspace) -> Result<String, String> {
     let client = reqwest::Client::builder()
         .no_proxy()
         .timeout(transport.timeout)
@@ -137,10 +136,10 @@ async fn membership(slack: &Slack, channel_ref: &ChannelRef) -> Result<String, F
         .await?;
     let channel = &info["channel"];
     if channel["is_archived"] == true {
-        return Err(super::faults::from_code("is_archived"));
+        return Err(faults::from_code("is_archived"));
     }
     if channel["is_member"] != true && channel["is_im"] != true {
-        return Err(super::faults::from_code("not_in_channel"));
+        return Err(faults::from_code("not_in_channel"));
     }
     Ok(format!(
         "the bot is in #{}",

@@ -1,11 +1,13 @@
-//! The members of user groups. Slack lists only about twenty groups a minute.
+//! Remembers the members of user groups, since Slack lists only about twenty groups a minute.
 
-use std::{collections::HashMap, sync::Mutex, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard},
+    time::Duration,
+};
 
-use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::api::Workspace;
 use crate::chat::fault::Fault;
 
 /// For reading, and while Slack throttles, a list this recent is used.
@@ -16,56 +18,57 @@ pub struct Groups(Mutex<Known>);
 
 #[derive(Default)]
 struct Known {
+    /// Each group's members, and when they were listed.
     lists: HashMap<String, (Instant, Vec<String>)>,
+    /// Until when Slack throttles, and the fault by which it said so.
     throttled: Option<(Instant, Fault)>,
 }
 
-#[derive(Deserialize)]
-struct Listed {
-    users: Vec<String>,
-}
-
 impl Groups {
+    /// `fetch` asks Slack, and is awaited only if that is needed and allowed.
     pub async fn members(
         &self,
-        workspace: &Workspace,
         group: &str,
         fresh: bool,
+        fetch: impl Future<Output = Result<Vec<String>, Fault>>,
     ) -> Result<Vec<String>, Fault> {
-        let known = || self.0.lock().expect("not poisoned");
-        let recent = || {
-            known()
-                .lists
-                .get(group)
-                .filter(|(at, _)| at.elapsed() < OLDEST_LIST)
-                .map(|(_, users)| users.clone())
-        };
-        if let Some(users) = recent().filter(|_| !fresh) {
-            return Ok(users);
+        if !fresh && let Some(members) = self.recent(group) {
+            return Ok(members);
         }
-        let throttled = known()
-            .throttled
-            .clone()
-            .filter(|(until, _)| Instant::now() < *until);
-        let fault = match throttled {
-            Some((_, fault)) => fault,
-            None => match workspace
-                .get::<Listed>("usergroups.users.list", vec![("usergroup", Some(group))])
-                .await
-            {
-                Ok(Listed { users }) => {
-                    known()
-                        .lists
-                        .insert(group.to_owned(), (Instant::now(), users.clone()));
-                    return Ok(users);
-                }
-                Err(fault) => {
-                    let wait = fault.asked_wait().ok_or_else(|| fault.clone())?;
-                    known().throttled = Some((Instant::now() + wait, fault.clone()));
-                    fault
-                }
-            },
-        };
-        recent().ok_or(fault)
+        if let Some(throttle) = self.throttle() {
+            return self.recent(group).ok_or(throttle);
+        }
+        match fetch.await {
+            Ok(members) => {
+                let list = (Instant::now(), members.clone());
+                self.known().lists.insert(group.to_owned(), list);
+                Ok(members)
+            }
+            Err(fault) => {
+                let Some(wait) = fault.asked_wait() else {
+                    return Err(fault);
+                };
+                self.known().throttled = Some((Instant::now() + wait, fault.clone()));
+                self.recent(group).ok_or(fault)
+            }
+        }
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.0.lock().expect("not poisoned")
+    }
+
+    fn recent(&self, group: &str) -> Option<Vec<String>> {
+        match self.known().lists.get(group) {
+            Some((at, members)) if at.elapsed() < OLDEST_LIST => Some(members.clone()),
+            _ => None,
+        }
+    }
+
+    fn throttle(&self) -> Option<Fault> {
+        match &self.known().throttled {
+            Some((until, fault)) if Instant::now() < *until => Some(fault.clone()),
+            _ => None,
+        }
     }
 }

@@ -11,10 +11,19 @@ use crate::{
     app::Surface,
     card::Values,
     chat::{
+        actions::ThreadMessage,
         grammar,
         incoming::{Incoming, Submission},
     },
 };
+
+/// What a form carries from where it was opened to its submission, in this order, with spaces between.
+#[derive(Clone, Copy)]
+enum Carried {
+    Channel,
+    Surface,
+    ResponseUrl,
+}
 
 /// An interaction, a slash command or an event callback.
 #[derive(Debug, Default, Deserialize)]
@@ -62,15 +71,17 @@ impl Payload {
             ],
             vec![self.user["team_id"].as_str()],
         ];
-        let ids = sources.into_iter().map(|ids| {
-            ids.into_iter()
+        for source in sources {
+            let ids: Vec<&str> = source
+                .into_iter()
                 .flatten()
                 .filter(|id| !id.is_empty())
-                .collect::<Vec<_>>()
-        });
-        ids.into_iter()
-            .find(|ids| !ids.is_empty())
-            .unwrap_or_default()
+                .collect();
+            if !ids.is_empty() {
+                return ids;
+            }
+        }
+        Vec::new()
     }
 
     pub fn user(&self) -> Option<&str> {
@@ -97,14 +108,15 @@ impl Payload {
     }
 
     /// A submission does not say where its form was opened, so the form carries that: see `form_context`.
-    fn carried(&self, index: usize) -> Option<&str> {
+    fn carried(&self, part: Carried) -> Option<&str> {
         self.view["private_metadata"]
             .as_str()?
             .split(' ')
-            .nth(index)
+            .nth(part as usize)
             .filter(|part| !part.is_empty())
     }
 
+    /// What a form that this payload opens must carry.
     pub fn form_context(&self) -> String {
         let surface = match self.surface() {
             Surface::Channel(_) => "channel",
@@ -124,11 +136,13 @@ impl Payload {
             .as_str()
             .or(self.container["channel_id"].as_str())
             .or(self.channel_id.as_deref());
-        named.filter(|id| !id.is_empty()).or(self.carried(0))
+        named
+            .filter(|id| !id.is_empty())
+            .or(self.carried(Carried::Channel))
     }
 
     pub fn surface(&self) -> Surface {
-        match self.carried(1) {
+        match self.carried(Carried::Surface) {
             Some("home") => Surface::Home,
             Some("private") => Surface::Private,
             _ if self.view["type"] == "home" || self.event["tab"] == "home" => Surface::Home,
@@ -138,7 +152,9 @@ impl Payload {
     }
 
     pub fn response_url(&self) -> Option<&str> {
-        self.response_url.as_deref().or(self.carried(2))
+        self.response_url
+            .as_deref()
+            .or(self.carried(Carried::ResponseUrl))
     }
 
     /// What the person did, if it is something that we act on.
@@ -181,26 +197,26 @@ impl Payload {
         ids.clone().find(|id| *id == field).or(ids.next())
     }
 
-    /// The channel, thread, id and text of a person's message in a thread.
-    pub fn thread_message(&self) -> Option<(&str, &str, &str, String)> {
+    /// A person's message in a thread, and its channel.
+    pub fn thread_message(&self) -> Option<(&str, ThreadMessage<'_>)> {
         let event = &self.event;
         let is_a_persons = event["type"] == "message"
             && event["bot_id"].is_null()
             && (event["subtype"].is_null() || event["subtype"] == "thread_broadcast");
-        let text = event["text"]
-            .as_str()
-            .filter(|_| is_a_persons)?
-            .trim_start();
-        let bot = self.authorizations[0]["user_id"]
-            .as_str()
-            .map(|bot| format!("<@{bot}>"))
-            .unwrap_or_default();
-        Some((
-            event["channel"].as_str()?,
-            event["thread_ts"].as_str()?,
-            event["ts"].as_str()?,
-            markup::read(text.strip_prefix(&bot).unwrap_or(text)),
-        ))
+        if !is_a_persons {
+            return None;
+        }
+        let mut text = event["text"].as_str()?.trim_start();
+        // People may address the bot by starting with its name.
+        if let Some(bot) = self.authorizations[0]["user_id"].as_str() {
+            text = text.strip_prefix(&format!("<@{bot}>")).unwrap_or(text);
+        }
+        let message = ThreadMessage {
+            thread: event["thread_ts"].as_str()?,
+            id: event["ts"].as_str()?,
+            text: markup::read(text),
+        };
+        Some((event["channel"].as_str()?, message))
     }
 
     /// The channel and id of a deleted message. One with replies is not removed but becomes a tombstone.

@@ -4,12 +4,12 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::{Slack, api::Workspace, payload::Payload, reply::Recipient};
+use super::{adapter::Slack, api::Workspace, payload::Payload, reply::Recipient};
 use crate::{
     app::{App, Origin},
     card::{View, notice},
     chat::{
-        actions::{self, ThreadMessage},
+        actions,
         incoming::{HttpRefusal, Reply, unreadable},
     },
     domain::{Channel, ChannelRef, Person, Platform, Principal},
@@ -17,6 +17,18 @@ use crate::{
 
 /// Leaves time to acknowledge within three seconds.
 const IDENTIFY_LIMIT: Duration = Duration::from_secs(2);
+
+/// Events are JSON, commands a form, and interactions a form with JSON in its `payload`.
+fn read_body(body: &str) -> Option<Payload> {
+    if body.trim_start().starts_with('{') {
+        return serde_json::from_str(body).ok();
+    }
+    let mut fields = url::form_urlencoded::parse(body.as_bytes());
+    match fields.find(|(name, _)| name == "payload") {
+        Some((_, json)) => serde_json::from_str(&json).ok(),
+        None => serde_urlencoded::from_str(body).ok(),
+    }
+}
 
 impl Slack {
     /// Takes a request to `/slack/events`, and returns the body of the acknowledgement.
@@ -27,28 +39,18 @@ impl Slack {
         signature: &str,
         body: &str,
     ) -> Result<Option<Value>, HttpRefusal> {
-        let signed = |workspace: &Workspace| {
-            workspace
-                .verifier
-                .as_ref()
-                .is_some_and(|it| it.verify(signature, body, timestamp).is_ok())
-        };
-        let senders: Vec<usize> = (0..self.workspaces.len())
-            .filter(|&index| signed(&self.workspaces[index]))
-            .collect();
+        let mut senders = Vec::new();
+        for (index, workspace) in self.workspaces.iter().enumerate() {
+            if let Some(verifier) = &workspace.verifier
+                && verifier.verify(signature, body, timestamp).is_ok()
+            {
+                senders.push(index);
+            }
+        }
         if senders.is_empty() {
             return Err(HttpRefusal::BadSignature);
         }
-        // Events are JSON, commands a form, and interactions a form with JSON in its `payload`.
-        let payload = if body.trim_start().starts_with('{') {
-            serde_json::from_str(body).ok()
-        } else {
-            match url::form_urlencoded::parse(body.as_bytes()).find(|(name, _)| name == "payload") {
-                Some((_, json)) => serde_json::from_str(&json).ok(),
-                None => serde_urlencoded::from_str(body).ok(),
-            }
-        };
-        let Some(payload) = payload else {
+        let Some(payload) = read_body(body) else {
             unreadable(
                 app,
                 Platform::Slack,
@@ -76,31 +78,26 @@ impl Slack {
             self.on_event(app, installed?, &payload).await;
             return None;
         }
-        let workspace = installed.unwrap_or(senders[0]);
-        let recipient = Recipient {
-            slack: self.clone(),
-            app: app.clone(),
-            workspace,
-            payload,
-        };
-        let payload = &recipient.payload;
         let Some(incoming) = payload.incoming() else {
-            unreadable(
-                app,
-                Platform::Slack,
-                &format!(
-                    "a payload of the type {:?} is not one that we handle",
-                    payload.kind
-                ),
+            let what = format!(
+                "a payload of the type {:?} is not one that we handle",
+                payload.kind
             );
+            unreadable(app, Platform::Slack, &what);
             return None;
         };
-        let reply = match (installed, self.workspaces[workspace].origin(payload)) {
-            (None, _) if !payload.installation().is_empty() => {
-                tracing::warn!(installation = ?payload.installation(), "a payload came from a workspace that is not configured");
+        let origin = installed.and_then(|index| self.workspaces[index].origin(&payload));
+        let reply = match origin {
+            Some(origin) => actions::handle(app, self.as_ref(), origin, &incoming).await,
+            None if installed.is_none() && !payload.installation().is_empty() => {
+                let installation = payload.installation();
+                tracing::warn!(
+                    ?installation,
+                    "a payload came from a workspace that is not configured"
+                );
                 Reply::Private(notice::unknown_workspace())
             }
-            (None, _) | (_, None) => {
+            None => {
                 unreadable(
                     app,
                     Platform::Slack,
@@ -108,11 +105,17 @@ impl Slack {
                 );
                 Reply::Private(notice::unknown_button())
             }
-            (_, Some(origin)) => actions::handle(app, self.as_ref(), origin, &incoming).await,
+        };
+        let recipient = Recipient {
+            slack: self.clone(),
+            app: app.clone(),
+            workspace: installed.unwrap_or(senders[0]),
+            payload,
         };
         recipient.answer(&incoming, reply)
     }
 
+    /// The sender that the payload names. Its own workspace comes before another of its organisation.
     async fn installed(&self, senders: &[usize], payload: &Payload) -> Option<usize> {
         // While Slack's API is down, the signature or the socket alone has to do.
         if let [only] = senders
@@ -131,41 +134,27 @@ impl Slack {
             if ids.contains(&identity.team_id.as_str()) {
                 return Some(index);
             }
-            in_organisation =
-                in_organisation.or(ids.iter().any(|id| identity.covers(id)).then_some(index));
+            if in_organisation.is_none() && ids.iter().any(|id| identity.covers(id)) {
+                in_organisation = Some(index);
+            }
         }
         in_organisation
     }
 
     async fn on_event(self: &Arc<Self>, app: &App, index: usize, payload: &Payload) {
+        let workspace = &self.workspaces[index];
         if let Some((channel, message)) = payload.deletion() {
-            if let Err(error) = app
-                .message_deleted(&self.workspaces[index].channel_ref(channel), message)
-                .await
-            {
+            let channel_ref = workspace.channel_ref(channel);
+            if let Err(error) = app.message_deleted(&channel_ref, message).await {
                 tracing::error!(%error, "could not note a deleted message");
             }
-        } else if let Some(((channel, thread, message, text), origin)) = payload
-            .thread_message()
-            .zip(self.workspaces[index].origin(payload))
-        {
-            let origin = Origin {
-                channels: vec![self.workspaces[index].channel_ref(channel).channel],
-                ..origin
-            };
-            actions::heard(
-                app,
-                self.as_ref(),
-                origin,
-                ThreadMessage {
-                    thread,
-                    id: message,
-                    text,
-                },
-            )
-            .await;
+        } else if let Some((channel, message)) = payload.thread_message() {
+            if let Some(mut origin) = workspace.origin(payload) {
+                origin.channels = vec![workspace.channel_ref(channel).channel];
+                actions::heard(app, self.as_ref(), origin, message).await;
+            }
         } else if payload.event["type"] == "app_home_opened" && payload.event["tab"] == "home" {
-            if let Some(origin) = self.workspaces[index].origin(payload) {
+            if let Some(origin) = workspace.origin(payload) {
                 app.show_home(&origin, View::Pending { page: 0 }, None);
             }
         } else if matches!(

@@ -7,7 +7,7 @@ use super::{
     markup,
 };
 use crate::{
-    card::{self, Budget, Button, Card, Field, Form, Input, Piece, Role, Span},
+    card::{self, Budget, Button, Card, Field, Form, Input, Role, Span},
     domain::{Platform, text},
 };
 
@@ -27,48 +27,48 @@ const PING_BYTES: usize = 900;
 const PICK_LABEL: usize = 37;
 const MODAL_TITLE: usize = 24;
 
-/// The message, and whether anything was cut.
+/// The message, and whether anything was cut. The marker becomes the id of its first block.
 pub fn message(card: &Card, marker: Option<String>) -> (Message, bool) {
     let (pieces, cut) = card::fit(card, BUDGET);
-    let mut contents: Vec<Content> = Vec::new();
-    for Piece {
-        role,
-        text,
-        buttons,
-    } in pieces
-    {
-        contents.extend((!text.is_empty()).then(|| block(role, text)));
-        let elements: Vec<blocks::Button> = buttons.into_iter().zip(1..).map(button).collect();
-        contents.extend((!elements.is_empty()).then_some(Content::Actions { elements }));
+    let mut blocks = Vec::new();
+    for piece in pieces {
+        if !piece.text.is_empty() {
+            blocks.push(Block::from(block(piece.role, piece.text)));
+        }
+        if !piece.buttons.is_empty() {
+            let elements = piece.buttons.into_iter().zip(1..).map(button).collect();
+            blocks.push(Block::from(Content::Actions { elements }));
+        }
     }
-    let ids = std::iter::once(marker).chain(std::iter::repeat(None));
-    let blocks = contents
-        .into_iter()
-        .zip(ids)
-        .map(|(content, block_id)| Block { content, block_id })
-        .collect();
+    if let Some(first) = blocks.first_mut() {
+        first.block_id = marker;
+    }
+    let message = Message {
+        text: notification(card),
+        parse: "none",
+        blocks,
+        arguments: Value::Null,
+    };
+    (message, cut)
+}
 
+/// A message that will never be searched for, such as a private reply.
+pub fn unmarked(card: &Card) -> Message {
+    let (message, _) = message(card, None);
+    message
+}
+
+/// What a notification shows, with the mentions that cause it.
+fn notification(card: &Card) -> String {
     let mut summary = String::new();
     markup::escape(&text::shorten(&card.summary, SUMMARY), &mut summary);
     let mut pings = String::new();
-    for principal in card
-        .ping
-        .iter()
-        .filter(|principal| principal.platform == Platform::Slack)
-    {
-        if pings.len() + principal.id.len() < PING_BYTES {
+    for principal in &card.ping {
+        if principal.platform == Platform::Slack && pings.len() + principal.id.len() < PING_BYTES {
             pings += &format!(" {}", markup::mention(principal));
         }
     }
-    (
-        Message {
-            text: summary + &pings,
-            parse: "none",
-            blocks,
-            arguments: Value::Null,
-        },
-        cut,
-    )
+    summary + &pings
 }
 
 pub fn pages(card: &Card) -> Vec<Card> {
@@ -94,27 +94,41 @@ fn label(text: &str) -> Text {
 }
 
 fn button((button, position): (&Button, usize)) -> blocks::Button {
-    let (action_id, value) = (position.to_string(), button.id.to_string());
     blocks::Button {
         text: label(&button.label),
-        action_id,
-        value,
+        action_id: position.to_string(),
+        value: button.id.to_string(),
         style: button.primary.then_some("primary"),
     }
 }
 
 /// `context` comes back with the submission.
 pub fn modal(form: &Form, context: &str) -> Value {
-    let intro = form.intro.iter().map(|intro| {
+    let mut blocks = Vec::new();
+    if let Some(intro) = &form.intro {
         let mut drawn = String::new();
         markup::write(&Span::Bold(text::one_line(intro)), &mut drawn);
-        json!(block(Role::Title, drawn))
-    });
+        blocks.push(json!(block(Role::Title, drawn)));
+    }
+    blocks.extend(form.fields.iter().map(input));
     json!({
-        "type": "modal", "callback_id": form.id.to_string(), "private_metadata": context,
-        "title": label(&text::shorten(&form.title, MODAL_TITLE)), "submit": label("Send"), "close": label("Cancel"),
-        "blocks": intro.chain(form.fields.iter().map(input)).collect::<Vec<_>>(),
+        "type": "modal",
+        "callback_id": form.id.to_string(),
+        "private_metadata": context,
+        "title": label(&text::shorten(&form.title, MODAL_TITLE)),
+        "submit": label("Send"),
+        "close": label("Cancel"),
+        "blocks": blocks,
     })
+}
+
+fn menu(kind: &str, picks: &[(usize, String)]) -> Value {
+    let mut options = Vec::new();
+    for (number, name) in picks {
+        let text = label(&text::shorten(name, PICK_LABEL));
+        options.push(json!({"text": text, "value": number.to_string()}));
+    }
+    json!({"type": kind, "options": options})
 }
 
 fn input(field: &Field) -> Value {
@@ -131,18 +145,17 @@ fn input(field: &Field) -> Value {
             }
             element
         }
-        Input::Pick(picks) | Input::PickSeveral(picks) => {
-            let kind = if matches!(field.input, Input::Pick(_)) {
-                "static_select"
-            } else {
-                "multi_static_select"
-            };
-            let pick = |(number, name): &(usize, String)| json!({"text": label(&text::shorten(name, PICK_LABEL)), "value": number.to_string()});
-            json!({"type": kind, "options": picks.iter().map(pick).collect::<Vec<_>>()})
-        }
+        Input::Pick(picks) => menu("static_select", picks),
+        Input::PickSeveral(picks) => menu("multi_static_select", picks),
     };
     element["action_id"] = field.id.into();
-    let mut block = json!({"type": "input", "block_id": field.id, "optional": !field.required, "label": label(field.label), "element": element});
+    let mut block = json!({
+        "type": "input",
+        "block_id": field.id,
+        "optional": !field.required,
+        "label": label(field.label),
+        "element": element,
+    });
     if !field.hint.is_empty() {
         block["hint"] = json!(label(field.hint));
     }

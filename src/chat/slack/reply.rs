@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::{Slack, api::Done, payload::Payload, render};
+use super::{adapter::Slack, api::Done, payload::Payload, render};
 use crate::{
     app::App,
     card::{Card, Form, notice},
@@ -16,6 +16,7 @@ use crate::{
 
 const PRIVATE_ATTEMPTS: u32 = 4;
 
+/// The person who acted, and the ways to reach them that their payload gives.
 pub struct Recipient {
     pub slack: Arc<Slack>,
     pub app: App,
@@ -30,9 +31,8 @@ impl Recipient {
         match reply {
             // The modal stays open, so what the person typed is not lost.
             Reply::Rejected { field, why } => {
-                return Some(
-                    json!({"response_action": "errors", "errors": {self.payload.input_for(&field).unwrap_or("answer"): why.summary}}),
-                );
+                let input = self.payload.input_for(&field).unwrap_or("answer");
+                return Some(json!({"response_action": "errors", "errors": {input: why.summary}}));
             }
             Reply::Private(card) if matches!(incoming, Incoming::Command(_)) => {
                 return Some(ephemeral(&card));
@@ -57,7 +57,7 @@ impl Recipient {
             .post::<Done>("views.open", &body)
             .await
         {
-            // The second means that this click was delivered twice, and its form is open.
+            // `Gone` means that this click was delivered twice, and its form is open.
             Ok(_) | Err(Fault::Gone) => {}
             Err(fault) => {
                 tracing::warn!("Slack: could not open a form: {}", fault.problem());
@@ -70,19 +70,19 @@ impl Recipient {
     async fn tell(&self, card: &Card, replace: bool) {
         let workspace = &self.slack.workspaces[self.workspace];
         let url = self.payload.response_url().and_then(|url| url.parse().ok());
-        if let Some(url) = url.filter(|url| self.slack.may_contact(url)) {
+        if let Some(url) = url
+            && self.slack.may_contact(&url)
+        {
             let mut body = ephemeral(card);
             body["replace_original"] = replace.into();
-            if workspace.transport.respond(url, &body).await.is_ok() {
+            if self.slack.transport.respond(url, &body).await.is_ok() {
                 return;
             }
         }
         let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else {
             return;
         };
-        let body = render::message(card, None)
-            .0
-            .with(json!({"channel": channel, "user": user}));
+        let body = render::unmarked(card).with(json!({"channel": channel, "user": user}));
         for attempt in 1..=PRIVATE_ATTEMPTS {
             let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else {
                 return;
@@ -103,9 +103,5 @@ impl Recipient {
 }
 
 fn ephemeral(card: &Card) -> Value {
-    json!(
-        render::message(card, None)
-            .0
-            .with(json!({"response_type": "ephemeral"}))
-    )
+    json!(render::unmarked(card).with(json!({"response_type": "ephemeral"})))
 }

@@ -6,7 +6,12 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Slack, api::Done, blocks::Message, doctor, render};
+use super::{
+    adapter::Slack,
+    api::{Done, Workspace},
+    blocks::Message,
+    doctor, render,
+};
 use crate::{
     app::ChatContext,
     card::{Card, Image},
@@ -38,17 +43,43 @@ struct History {
 
 /// A `block_id` should change with each edit. The marker stays at its front.
 fn drawn(place: Place<'_>, card: &Card) -> (Message, bool) {
-    render::message(
-        card,
-        Some(format!("{}:{:x}", place.marker, rand::random::<u16>())),
-    )
+    let block_id = format!("{}:{:x}", place.marker, rand::random::<u16>());
+    render::message(card, Some(block_id))
 }
 
 fn file_name(place: Place<'_>) -> String {
     format!("{}.png", place.marker)
 }
 
+/// Whether a message in the history is the one that was posted to the place.
+fn has_marker(message: &Value, place: Place<'_>) -> bool {
+    let block_id = message["blocks"][0]["block_id"]
+        .as_str()
+        .unwrap_or_default();
+    let is_card =
+        message["bot_id"].is_string() && block_id.starts_with(&format!("{}:", place.marker));
+    is_card || message["files"][0]["name"] == file_name(place)
+}
+
 impl Slack {
+    fn workspace_at(&self, place: Place<'_>) -> Result<&Workspace, Fault> {
+        self.workspace(place.channel_ref.workspace.as_deref())
+    }
+
+    /// Whether the person is among the first thousand members of the channel.
+    async fn is_in_channel(&self, context: &ChatContext, channel: &Channel) -> Result<bool, Fault> {
+        let workspace = self.workspace(context.origin.workspace.as_deref())?;
+        let query = vec![
+            ("channel", Some(channel.id.as_str())),
+            ("limit", Some("1000")),
+        ];
+        let listed: Value = workspace.get("conversations.members", query).await?;
+        let person = json!(context.person().id.id);
+        Ok(listed["members"]
+            .as_array()
+            .is_some_and(|members| members.contains(&person)))
+    }
+
     /// Shares the image as a message of its own, since a block cannot show a file until Slack has processed it.
     async fn share(&self, place: Place<'_>, title: &str, image: &Image) -> Result<Sent, Fault> {
         #[derive(Deserialize)]
@@ -56,8 +87,9 @@ impl Slack {
             upload_url: url::Url,
             file_id: String,
         }
-        let workspace = self.workspace(place.channel_ref.workspace.as_deref())?;
-        let (name, length) = (file_name(place), image.png.len().to_string());
+        let workspace = self.workspace_at(place)?;
+        let name = file_name(place);
+        let length = image.png.len().to_string();
         let query = vec![
             ("filename", Some(name.as_str())),
             ("length", Some(length.as_str())),
@@ -68,13 +100,12 @@ impl Slack {
             file_id,
         } = workspace.get("files.getUploadURLExternal", query).await?;
         if !self.may_contact(&upload_url) {
-            return Err(Fault::Refused {
-                cause: Cause::Content,
-                problem: "Slack's upload address is on another host".to_owned(),
-            });
+            let problem = "Slack's upload address is on another host";
+            return Err(Fault::refused(Cause::Content, problem));
         }
         workspace.upload(upload_url, &image.png).await?;
-        let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": place.channel_ref.channel.id});
+        let channel = &place.channel_ref.channel.id;
+        let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": channel});
         workspace
             .post::<Done>("files.completeUploadExternal", &body)
             .await?;
@@ -91,14 +122,16 @@ impl Chat for Slack {
         if let Some(image) = &card.image {
             return Box::pin(self.share(place, &card.summary, image)).await;
         }
-        let mut arguments = json!({"channel": place.channel_ref.channel.id, "unfurl_links": false, "unfurl_media": false});
+        let channel = &place.channel_ref.channel.id;
+        let mut arguments =
+            json!({"channel": channel, "unfurl_links": false, "unfurl_media": false});
         if let Some(thread) = place.thread {
             arguments["thread_ts"] = thread.into();
         }
         let (message, cut) = drawn(place, card);
         let body = message.with(arguments);
         let posted: Posted = self
-            .workspace(place.channel_ref.workspace.as_deref())?
+            .workspace_at(place)?
             .post("chat.postMessage", &body)
             .await?;
         Ok(Sent {
@@ -110,7 +143,7 @@ impl Chat for Slack {
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (drawn, cut) = drawn(place, card);
         let body = drawn.with(json!({"channel": place.channel_ref.channel.id, "ts": message}));
-        self.workspace(place.channel_ref.workspace.as_deref())?
+        self.workspace_at(place)?
             .post::<Done>("chat.update", &body)
             .await?;
         Ok(Sent {
@@ -125,17 +158,7 @@ impl Chat for Slack {
         } else {
             "conversations.history"
         };
-        let (oldest, prefix) = (
-            (since - CLOCK_SKEW).timestamp().to_string(),
-            format!("{}:", place.marker),
-        );
-        let is_ours = |message: &&Value| {
-            message["bot_id"].is_string()
-                && message["blocks"][0]["block_id"]
-                    .as_str()
-                    .is_some_and(|id| id.starts_with(&prefix))
-                || message["files"][0]["name"] == file_name(place)
-        };
+        let oldest = (since - CLOCK_SKEW).timestamp().to_string();
         let mut cursor: Option<String> = None;
         loop {
             let query = vec![
@@ -145,11 +168,12 @@ impl Chat for Slack {
                 ("limit", Some("200")),
                 ("cursor", cursor.as_deref()),
             ];
-            let page: History = self
-                .workspace(place.channel_ref.workspace.as_deref())?
-                .get(method, query)
-                .await?;
-            if let Some(message) = page.messages.iter().find(is_ours) {
+            let page: History = self.workspace_at(place)?.get(method, query).await?;
+            if let Some(message) = page
+                .messages
+                .iter()
+                .find(|message| has_marker(message, place))
+            {
                 return Ok(message["ts"].as_str().map(str::to_owned));
             }
             cursor = page.response_metadata["next_cursor"]
@@ -166,30 +190,16 @@ impl Chat for Slack {
         render::pages(card)
     }
 
-    async fn link(
-        &self,
-        Place {
-            channel_ref,
-            thread,
-            ..
-        }: Place<'_>,
-        message: &str,
-    ) -> Option<String> {
-        let known = self
-            .workspace(channel_ref.workspace.as_deref())
-            .ok()?
-            .identity
-            .get()
-            .and_then(|it| it.url.as_deref());
-        let site = known.unwrap_or("https://slack.com").trim_end_matches('/');
-        let query = thread
-            .map(|thread| format!("?thread_ts={thread}&cid={}", channel_ref.channel.id))
-            .unwrap_or_default();
-        Some(format!(
-            "{site}/archives/{}/p{}{query}",
-            channel_ref.channel.id,
-            message.replace('.', "")
-        ))
+    async fn link(&self, place: Place<'_>, message: &str) -> Option<String> {
+        let identity = self.workspace_at(place).ok()?.identity.get();
+        let site = identity.and_then(|identity| identity.url.as_deref());
+        let site = site.unwrap_or("https://slack.com").trim_end_matches('/');
+        let channel = &place.channel_ref.channel.id;
+        let mut link = format!("{site}/archives/{channel}/p{}", message.replace('.', ""));
+        if let Some(thread) = place.thread {
+            link += &format!("?thread_ts={thread}&cid={channel}");
+        }
+        Some(link)
     }
 
     async fn open_direct(
@@ -215,35 +225,21 @@ impl Chat for Slack {
         fresh: bool,
     ) -> Result<bool, Fault> {
         let workspace = self.workspace(context.origin.workspace.as_deref())?;
-        Ok(workspace
-            .groups
-            .members(workspace, &group.id, fresh)
-            .await?
-            .contains(&person.id))
+        let members = workspace.group_members(&group.id, fresh).await?;
+        Ok(members.contains(&person.id))
     }
 
     async fn may_claim(&self, context: &ChatContext, channel: &Channel) -> Result<(), String> {
         if context.origin.channels.contains(channel) {
             return Ok(());
         }
-        let members = async {
-            let query = vec![
-                ("channel", Some(channel.id.as_str())),
-                ("limit", Some("1000")),
-            ];
-            self.workspace(context.origin.workspace.as_deref())?
-                .get::<Value>("conversations.members", query)
-                .await
-        };
-        match tokio::time::timeout(MEMBERS_LIMIT, members).await {
-            Ok(Ok(listed))
-                if listed["members"].as_array().is_some_and(|all| all.contains(&json!(context.person().id.id))) =>
-            {
-                Ok(())
-            }
-            _ => Err("you could not be found in that channel. Go there, and write `/yourcall settings project NAME`"
-                .to_owned()),
+        let lookup = tokio::time::timeout(MEMBERS_LIMIT, self.is_in_channel(context, channel));
+        if matches!(lookup.await, Ok(Ok(true))) {
+            return Ok(());
         }
+        let advice = "you could not be found in that channel. Go there, and write \
+                      `/yourcall settings project NAME`";
+        Err(advice.to_owned())
     }
 
     async fn publish_home(
@@ -252,25 +248,16 @@ impl Chat for Slack {
         person: &Principal,
         card: &Card,
     ) -> Result<(), Fault> {
-        let body = json!({"user_id": person.id, "view": {"type": "home", "blocks": render::message(card, None).0.blocks}});
+        let blocks = render::unmarked(card).blocks;
+        let body = json!({"user_id": person.id, "view": {"type": "home", "blocks": blocks}});
         self.workspace(workspace)?
             .post::<Done>("views.publish", &body)
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 
     fn outage(&self) -> Option<String> {
-        let signed_out = self.workspaces.iter().find_map(|workspace| {
-            let refused = workspace
-                .token_problem
-                .lock()
-                .expect("not poisoned")
-                .clone();
-            let problem = refused.or_else(|| {
-                (!workspace.identity.initialized()).then(|| "not signed in yet".to_owned())
-            });
-            Some(format!("{}: {}", workspace.title(), problem?))
-        });
+        let signed_out = self.workspaces.iter().find_map(Workspace::outage);
         signed_out.or_else(|| self.links.iter().find_map(|link| link.outage()))
     }
 
