@@ -187,3 +187,25 @@ async fn a_batchs_id_serves_to_show_it_wait_for_it_and_cancel_it() {
     w.cli(&["show", "B-2"]).await.exits(2);
     w.finish().await;
 }
+
+scenario! {
+    async fn whatever_takes_an_answer_says_under_which_key_it_is_remembered(w) {
+        let members = json!({"decisions": [
+            database_with(json!({"key": "engine", "project": "shop"})),
+            {"question": "Which queue?", "options": ["Kafka", "NATS"]},
+        ]});
+        w.pipeline().post("/v1/batches", members).await.is(201);
+        let reach = "remembered as engine for the project";
+        let card = w.card_saying("B-1", reach).await;
+        assert_eq!(card.text.matches("remembered as").count(), 1);
+
+        let with_a_key = press(w, 1, &card, "Choose").await;
+        has(&with_a_key.text, reach);
+        let without_a_key = press(w, 1, &with_a_key, "2").await;
+        has(&without_a_key.text, "Which queue?");
+        lacks(&without_a_key.text, "remembered as");
+        let review = press(w, 1, &without_a_key, "1").await;
+        has(&review.text, "ready to confirm");
+        has(&review.text, reach);
+    }
+}

@@ -45,4 +45,5 @@ mod samples;
 mod slack;
 mod soak;
 mod teams;
+mod tls;
 mod webhooks;

@@ -108,6 +108,8 @@ pub struct Stage {
     state: Mutex<State>,
     clock: Option<Arc<ManualClock>>,
     recording: Mutex<std::fs::File>,
+    /// If it is set before the fakes start, they are reached only over TLS.
+    pub tls: std::sync::OnceLock<super::tls::Tls>,
 }
 
 impl Stage {
@@ -125,7 +127,16 @@ impl Stage {
             state: Mutex::default(),
             clock,
             recording,
+            tls: std::sync::OnceLock::new(),
         })
+    }
+
+    /// The address at which the server is to reach a fake that listens at this one.
+    pub async fn publish(&self, url: String) -> String {
+        match self.tls.get() {
+            Some(tls) => tls.front(&url).await,
+            None => url,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

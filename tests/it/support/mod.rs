@@ -9,6 +9,7 @@ pub mod receiver;
 pub mod slack;
 pub mod socket;
 pub mod terminal;
+pub mod tls;
 pub mod world;
 
 use std::time::{Duration, Instant};

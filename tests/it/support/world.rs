@@ -23,6 +23,7 @@ use super::{
     eventually, http,
     slack::FakeSlack,
     terminal::{BINARY, Ended, Running},
+    tls::Tls,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +49,8 @@ pub struct Setup {
     pub route: Option<Route>,
     /// Runs the real binary, and so the real clock.
     pub process: bool,
+    /// Has the process reach the fakes over TLS, and trust their certificate.
+    pub tls: bool,
     /// Leaves the default team with no channel and no owner.
     pub bare: bool,
     pub env: &'static [(&'static str, &'static str)],
@@ -175,6 +178,11 @@ impl World {
     pub async fn prepare(setup: Setup) -> Self {
         let (folder, clock) = (tempfile::tempdir().unwrap(), Arc::new(ManualClock::new()));
         let stage = Stage::new((!setup.process).then(|| clock.clone()));
+        let certificate_file = folder.path().join("trusted.pem");
+        if setup.tls {
+            let tls = stage.tls.get_or_init(Tls::new);
+            std::fs::write(&certificate_file, &tls.pem).unwrap();
+        }
         let slack =
             FakeSlack::start(stage.clone(), "T1", setup.route == Some(Route::SlackSocket)).await;
         let discord =
@@ -200,6 +208,12 @@ impl World {
                 .chain(setup.env)
                 .map(|(name, value)| (name.to_string(), value.to_string())),
         );
+        if setup.tls {
+            env.insert(
+                "SSL_CERT_FILE".to_owned(),
+                certificate_file.display().to_string(),
+            );
+        }
         if let (Engine::Postgres, _) | (Engine::Either, Ok(_)) =
             (setup.engine, std::env::var("TEST_POSTGRES_URL"))
         {

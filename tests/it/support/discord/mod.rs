@@ -74,7 +74,8 @@ fn key() -> SigningKey {
 
 impl FakeDiscord {
     pub async fn start(stage: Arc<Stage>, over_http: bool) -> Arc<Self> {
-        let gateway = gateway::Gateway::start(stage.clone()).await;
+        let mut gateway = gateway::Gateway::start(stage.clone()).await;
+        gateway.sockets.url = stage.publish(gateway.sockets.url).await;
         let discord = Arc::new(Self {
             gateway,
             state: Mutex::default(),
@@ -83,17 +84,11 @@ impl FakeDiscord {
             url: OnceLock::new(),
             server_url: OnceLock::new(),
         });
-        discord
-            .url
-            .set(
-                serve(
-                    axum::Router::new()
-                        .fallback(api::call)
-                        .with_state(discord.clone()),
-                )
-                .await,
-            )
-            .unwrap();
+        let router = axum::Router::new()
+            .fallback(api::call)
+            .with_state(discord.clone());
+        let url = discord.stage.publish(serve(router).await).await;
+        discord.url.set(url).unwrap();
         discord
     }
 

@@ -61,9 +61,11 @@ impl FakeSlack {
                 Vec::new()
             }
         };
+        let mut sockets = Sockets::start(script).await;
+        sockets.url = stage.publish(sockets.url).await;
         let slack = Arc::new(Self {
             team: team.to_owned(),
-            sockets: Sockets::start(script).await,
+            sockets,
             homes: Mutex::default(),
             files: Mutex::default(),
             acks,
@@ -78,17 +80,11 @@ impl FakeSlack {
             server_url: OnceLock::new(),
             triggers: Mutex::default(),
         });
-        slack
-            .url
-            .set(
-                serve(
-                    axum::Router::new()
-                        .fallback(api::call)
-                        .with_state(slack.clone()),
-                )
-                .await,
-            )
-            .unwrap();
+        let router = axum::Router::new()
+            .fallback(api::call)
+            .with_state(slack.clone());
+        let url = slack.stage.publish(serve(router).await).await;
+        slack.url.set(url).unwrap();
         slack
     }
 
