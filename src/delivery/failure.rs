@@ -81,7 +81,8 @@ pub fn retry(fault: &Fault, history: History, now: Timestamp) -> (Failed, Next) 
     failed.problem = Some(fault.problem().to_owned());
     let wait = match fault.cause() {
         Some(Cause::Content) => {
-            // Such messages pile up, and a platform bans those who are refused too often. So each is tried ever more seldom.
+            // Such messages pile up, and a platform bans those who are refused too often.
+            // So each is tried ever more seldom.
             let share_of_age = (now - history.created_at) / AGE_PER_WAIT;
             let wait = share_of_age.to_std().unwrap_or_default().max(SLOW_RETRY);
             failed.retry_at = Some(now + wait);

@@ -6,8 +6,10 @@ use reqwest::StatusCode;
 
 use crate::chat::fault::{Cause, Fault};
 
-pub const BAD_TOKEN: &str = "Discord refused the token; reset it under Bot in the developer portal, set DISCORD_TOKEN, and restart the server";
-pub const NO_ACCESS: &str = "invite the bot to the server with the link that `yourcall doctor` prints, and let it view the channel";
+pub const BAD_TOKEN: &str = "Discord refused the token; reset it under Bot in the developer portal, \
+                             set DISCORD_TOKEN, and restart the server";
+const NO_ACCESS: &str = "invite the bot to the server with the link that `yourcall doctor` prints, \
+                         and let it view the channel";
 
 // Discord's JSON error codes.
 pub const UNKNOWN_CHANNEL: u64 = 10_003;

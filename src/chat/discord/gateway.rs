@@ -327,7 +327,8 @@ impl Gateway {
             }
             close_codes::INVALID_GATEWAY_INTENTS | close_codes::DISALLOWED_GATEWAY_INTENTS => {
                 fatal(format!(
-                    "Discord refused the bot's intents; check them under Bot in the developer portal, and restart (code {code})"
+                    "Discord refused the bot's intents; check them under Bot in the developer portal, \
+                     and restart (code {code})"
                 ))
             }
             INVALID_SHARD | INVALID_API_VERSION => fatal(format!(

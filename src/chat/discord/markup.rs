@@ -86,7 +86,8 @@ pub fn escape(text: &str, out: &mut String) {
 
 /// A style takes no space inside its marks.
 fn styled(marks: &str, text: &str, out: &mut String) {
-    let (rest, core) = (text.trim_start(), text.trim());
+    let rest = text.trim_start();
+    let core = text.trim();
     out.push_str(&text[..text.len() - rest.len()]);
     if !core.is_empty() {
         out.push_str(marks);

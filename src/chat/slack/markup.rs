@@ -130,7 +130,8 @@ fn styled(mark: char, text: &str, out: &mut String) {
         return literal(text, out);
     }
     for line in text.split_inclusive('\n') {
-        let (rest, core) = (line.trim_start(), line.trim());
+        let rest = line.trim_start();
+        let core = line.trim();
         out.push_str(&line[..line.len() - rest.len()]);
         if !core.is_empty() {
             out.push(mark);

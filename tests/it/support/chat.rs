@@ -4,7 +4,7 @@
 use std::{
     collections::{HashMap, HashSet, VecDeque},
     io::Write,
-    sync::{Arc, Mutex, MutexGuard},
+    sync::{Arc, Mutex, MutexGuard, OnceLock},
     time::Duration,
 };
 
@@ -12,7 +12,7 @@ use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 use yourcall::Clock;
 
-use super::clock::ManualClock;
+use super::{clock::ManualClock, tls::Tls};
 
 /// Person n's direct messages are in the channel `DIRECT + n`.
 pub const DIRECT: u32 = 50;
@@ -109,7 +109,7 @@ pub struct Stage {
     clock: Option<Arc<ManualClock>>,
     recording: Mutex<std::fs::File>,
     /// If it is set before the fakes start, they are reached only over TLS.
-    pub tls: std::sync::OnceLock<super::tls::Tls>,
+    pub tls: OnceLock<Tls>,
 }
 
 impl Stage {
@@ -127,7 +127,7 @@ impl Stage {
             state: Mutex::default(),
             clock,
             recording,
-            tls: std::sync::OnceLock::new(),
+            tls: OnceLock::new(),
         })
     }
 
@@ -182,7 +182,8 @@ impl Stage {
 
     /// Notes a call, and returns the trouble that awaits it.
     pub fn arrive(&self, call: Call, channel: u32) -> Option<Trouble> {
-        let (now, mut state) = (self.now(), self.state());
+        let now = self.now();
+        let mut state = self.state();
         state.calls.push((call, channel));
         if state
             .throttled
@@ -261,7 +262,7 @@ pub trait FakeChat: Send + Sync {
                 ("answer", text),
                 (
                     "option",
-                    &option.map(|it| it.to_string()).unwrap_or_default(),
+                    &option.map(|number| number.to_string()).unwrap_or_default(),
                 ),
             ],
         )

@@ -32,7 +32,8 @@ impl Sockets {
             url: format!("ws://{}/", listener.local_addr().unwrap()),
             connections: Arc::default(),
         };
-        let (connections, script): (_, Script) = (sockets.connections.clone(), Arc::new(script));
+        let connections = sockets.connections.clone();
+        let script: Script = Arc::new(script);
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 tokio::spawn(converse(stream, connections.clone(), script.clone()));

@@ -38,7 +38,7 @@ fn refuse((status, code): Refusal) -> Response {
 fn read_body(headers: &HeaderMap, body: &[u8]) -> (Value, Option<Vec<u8>>) {
     let Some((_, boundary)) = headers
         .get("content-type")
-        .and_then(|it| it.to_str().unwrap().split_once("boundary="))
+        .and_then(|header| header.to_str().unwrap().split_once("boundary="))
     else {
         return (serde_json::from_slice(body).unwrap_or_default(), None);
     };
@@ -46,7 +46,7 @@ fn read_body(headers: &HeaderMap, body: &[u8]) -> (Value, Option<Vec<u8>>) {
         let find = |from: usize, mark: &str| {
             from + body[from..]
                 .windows(mark.len())
-                .position(|it| it == mark.as_bytes())
+                .position(|window| window == mark.as_bytes())
                 .unwrap()
         };
         let start = find(find(0, &format!("name=\"{name}\"")), "\r\n\r\n") + 4;
@@ -130,7 +130,7 @@ pub async fn call(
                             .state()
                             .messages
                             .iter_mut()
-                            .find(|it| reply["id"] == it.id)
+                            .find(|shown| reply["id"] == shown.id)
                             .unwrap()
                             .image = Some((file, alt));
                     }
@@ -145,7 +145,8 @@ pub async fn call(
 
 impl FakeDiscord {
     fn count_call(&self) {
-        let (now, mut state) = (self.stage.now(), self.state());
+        let now = self.stage.now();
+        let mut state = self.state();
         state.calls.retain(|&at| at + Duration::from_secs(1) > now);
         state.calls.push(now);
         if state.calls.len() > 50 || state.all_throttled_until.is_some_and(|until| now < until) {
@@ -154,8 +155,12 @@ impl FakeDiscord {
     }
 
     fn bucket_headers(&self, call: Call, channel: u32) -> Option<[(&'static str, String); 3]> {
-        let (now, mut state) = (self.stage.now(), self.state());
-        let size = state.bucket.filter(|_| call == Call::Post)?;
+        let now = self.stage.now();
+        let mut state = self.state();
+        if call != Call::Post {
+            return None;
+        }
+        let size = state.bucket?;
         state.posts.retain(|&(_, at)| at + BUCKET_WINDOW > now);
         state.posts.push((channel, now));
         let used = state.posts.iter().filter(|(to, _)| *to == channel).count();
@@ -234,7 +239,8 @@ impl FakeDiscord {
                     json!({"id": "903", "type": 1, "version": "1"}),
                 );
                 let mut state = self.state();
-                (state.commands, state.registrations) = (json!([stored]), state.registrations + 1);
+                state.commands = json!([stored]);
+                state.registrations = state.registrations + 1;
                 state.commands.clone()
             }
             ("GET", ["users", "@me"]) => json!({"id": BOT}),
@@ -286,20 +292,24 @@ impl FakeDiscord {
                 let message = state
                     .messages
                     .iter_mut()
-                    .find(|it| it.channel == channel && it.thread == thread && it.id == *message)
+                    .find(|shown| {
+                        shown.channel == channel && shown.thread == thread && shown.id == *message
+                    })
                     .ok_or((404, 10_008))?;
                 let Shown {
                     text, buttons, raw, ..
                 } = limits::seen(&with(message.raw.clone(), body.clone()));
-                (message.text, message.buttons, message.raw) = (text, buttons, raw);
+                message.text = text;
+                message.buttons = buttons;
+                message.raw = raw;
                 Ok(message.raw.clone())
             }
             ("GET", ["messages"]) => {
                 let state = self.stage.state();
-                let listed = |it: &&Shown| {
-                    it.channel == channel
-                        && it.thread == thread
-                        && it.id.parse::<u64>().unwrap() > query["after"]
+                let listed = |shown: &&Shown| {
+                    shown.channel == channel
+                        && shown.thread == thread
+                        && shown.id.parse::<u64>().unwrap() > query["after"]
                 };
                 let shown = if state.history_lags {
                     0
@@ -311,7 +321,7 @@ impl FakeDiscord {
                     .iter()
                     .filter(listed)
                     .take(shown)
-                    .map(|it| &it.raw)
+                    .map(|shown| &shown.raw)
                     .collect();
                 Ok(json!(oldest.iter().rev().collect::<Vec<_>>()))
             }
@@ -325,7 +335,7 @@ impl FakeDiscord {
                     .state()
                     .messages
                     .iter()
-                    .find(|it| it.id == *message)
+                    .find(|shown| shown.id == *message)
                     .ok_or((404, 10_008))?;
                 if self.state().threads.insert((*message).to_owned()) {
                     Ok(json!({"id": message}))
@@ -343,7 +353,8 @@ impl FakeDiscord {
         } else {
             Err("post with no enforced nonce")
         }))?;
-        let (nonce, now) = (text(&body["nonce"]).to_owned(), self.stage.now());
+        let nonce = text(&body["nonce"]).to_owned();
+        let now = self.stage.now();
         let earlier = self
             .state()
             .nonces
@@ -356,8 +367,8 @@ impl FakeDiscord {
                 .state()
                 .messages
                 .iter()
-                .find(|it| it.id == id)
-                .map(|it| it.raw.clone())
+                .find(|shown| shown.id == id)
+                .map(|shown| shown.raw.clone())
                 .ok_or((404, 10_008));
         }
         let id = self.snowflake();
@@ -386,11 +397,9 @@ impl FakeDiscord {
         if (self.stage.now() - sent.at).num_seconds() >= 3 {
             return Err((404, 10_062));
         }
-        let (data, from, has_message) = (
-            &response["data"],
-            sent.from.clone(),
-            !sent.from.raw.is_null(),
-        );
+        let data = &response["data"];
+        let from = sent.from.clone();
+        let has_message = !sent.from.raw.is_null();
         let reply = |replaces: bool| {
             self.stage.whisper(
                 sent.who,

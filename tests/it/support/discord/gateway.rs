@@ -36,9 +36,8 @@ impl State {
     }
 
     fn answer(&mut self, frame: &Value, stage: &Stage) -> Vec<Order> {
-        let (data, send) = (&frame["d"], |frame: Value| {
-            vec![Order::Send(frame.to_string())]
-        });
+        let data = &frame["d"];
+        let send = |frame: Value| vec![Order::Send(frame.to_string())];
         match frame["op"].as_u64() {
             None => send(json!({"op": 10, "d": {"heartbeat_interval": self.heartbeat_ms}})),
             Some(1) => send(json!({"op": 11})),

@@ -22,8 +22,9 @@ fn rows(rows: &Value, widest: usize) -> bool {
     count(rows) <= 5
         && items(rows)
             .all(|row| row["type"] == 1 && (1..=widest).contains(&count(&row["components"])))
-        && components(rows)
-            .all(|it| fits(&it["custom_id"], 100) && ids.insert(text(&it["custom_id"])))
+        && components(rows).all(|component| {
+            fits(&component["custom_id"], 100) && ids.insert(text(&component["custom_id"]))
+        })
 }
 
 pub fn message(message: &Value) -> Result<(), &'static str> {
@@ -38,7 +39,7 @@ pub fn message(message: &Value) -> Result<(), &'static str> {
             Err("embeds")
         }
         () if !rows(&message["components"], 5)
-            || !components(&message["components"]).all(|it| fits(&it["label"], 80)) =>
+            || !components(&message["components"]).all(|button| fits(&button["label"], 80)) =>
         {
             Err("components")
         }
@@ -70,7 +71,7 @@ pub fn modal(modal: &Value) -> Result<(), &'static str> {
 
 pub fn choices(choices: &Value) -> Result<(), &'static str> {
     if count(choices) <= 25
-        && items(choices).all(|it| fits(&it["name"], 100) && fits(&it["value"], 100))
+        && items(choices).all(|choice| fits(&choice["name"], 100) && fits(&choice["value"], 100))
     {
         Ok(())
     } else {
@@ -80,7 +81,8 @@ pub fn choices(choices: &Value) -> Result<(), &'static str> {
 
 /// The text without what is escaped or set as code.
 pub fn live_text(markdown: &str) -> String {
-    let (mut live, mut rest) = (String::new(), markdown);
+    let mut live = String::new();
+    let mut rest = markdown;
     while let Some(letter) = rest.chars().next() {
         let fence = if rest.starts_with("```") { "```" } else { "`" };
         let code = rest
@@ -117,10 +119,10 @@ pub fn seen(message: &Value) -> Shown {
             .trim()
             .to_owned(),
         buttons: components(&message["components"])
-            .map(|it| {
+            .map(|button| {
                 (
-                    text(&it["label"]).to_owned(),
-                    text(&it["custom_id"]).to_owned(),
+                    text(&button["label"]).to_owned(),
+                    text(&button["custom_id"]).to_owned(),
                 )
             })
             .collect(),

@@ -113,7 +113,8 @@ impl FakeDiscord {
     }
 
     pub fn interaction(&self, kind: u64, who: u32, from: &Shown, data: Value) -> Value {
-        let (id, channel) = (self.snowflake(), (100 + from.channel).to_string());
+        let id = self.snowflake();
+        let channel = (100 + from.channel).to_string();
         let parent = self
             .state()
             .thread_channels
@@ -221,11 +222,12 @@ impl FakeDiscord {
         .await;
         let named = |list: &Value, name: &str| {
             items(list)
-                .find(|it| it["name"] == name)
+                .find(|item| item["name"] == name)
                 .unwrap_or_else(|| panic!("{name} is not registered"))
                 .clone()
         };
-        let (subcommand, mut resolved) = (named(&commands[0]["options"], name), json!({}));
+        let subcommand = named(&commands[0]["options"], name);
+        let mut resolved = json!({});
         let mut option = |&(name, value): &(&str, &str)| {
             let definition = named(&subcommand["options"], name);
             assert!(focused != Some(name) || definition["autocomplete"] == true);
@@ -275,7 +277,12 @@ impl FakeDiscord {
             ))
             .await;
         items(&response["data"]["choices"])
-            .map(|it| (text(&it["name"]).to_owned(), text(&it["value"]).to_owned()))
+            .map(|choice| {
+                (
+                    text(&choice["name"]).to_owned(),
+                    text(&choice["value"]).to_owned(),
+                )
+            })
             .collect()
     }
 }

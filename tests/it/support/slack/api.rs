@@ -172,7 +172,9 @@ impl FakeSlack {
                 let Shown {
                     text, buttons, raw, ..
                 } = limits::seen(&with(message.raw.clone(), args.clone()));
-                (message.text, message.buttons, message.raw) = (text, buttons, raw);
+                message.text = text;
+                message.buttons = buttons;
+                message.raw = raw;
                 Ok(json!({"ts": args["ts"]}))
             }
             "conversations.history" | "conversations.replies" => Ok(self.history(channel, args)),
@@ -208,10 +210,8 @@ impl FakeSlack {
                     .remove(text(&args["files"][0]["id"]))
                     .ok_or("file_not_found")?;
                 assert_eq!(ticket["length"], bytes.len().to_string());
-                let (id, image) = (
-                    self.next_ts(),
-                    Some((bytes, text(&ticket["alt_txt"]).to_owned())),
-                );
+                let id = self.next_ts();
+                let image = Some((bytes, text(&ticket["alt_txt"]).to_owned()));
                 let raw = json!({"ts": id, "files": [{"name": ticket["filename"]}]});
                 self.stage.state().messages.push(Shown {
                     id,

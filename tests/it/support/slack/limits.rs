@@ -44,27 +44,30 @@ fn blocks(blocks: &Value, most: usize) -> bool {
         |kind: &str, rule: &dyn Fn(&Value) -> bool| of_type(blocks, kind).into_iter().all(rule);
     (1..=most).contains(&count(blocks))
         && distinct(blocks, "block_id")
-        && all("mrkdwn", &|it| {
-            fits(&it["text"], 3000) && it["verbatim"] == true
+        && all("mrkdwn", &|element| {
+            fits(&element["text"], 3000) && element["verbatim"] == true
         })
-        && all("context", &|it| (1..=10).contains(&count(&it["elements"])))
-        && all("actions", &|it| {
-            (1..=25).contains(&count(&it["elements"])) && distinct(&it["elements"], "action_id")
+        && all("context", &|element| {
+            (1..=10).contains(&count(&element["elements"]))
         })
-        && all("button", &|it| {
-            fits(&it["text"]["text"], 75) && fits(&it["value"], 2000)
+        && all("actions", &|element| {
+            (1..=25).contains(&count(&element["elements"]))
+                && distinct(&element["elements"], "action_id")
         })
-        && all("plain_text_input", &|it| {
-            it["max_length"]
+        && all("button", &|element| {
+            fits(&element["text"]["text"], 75) && fits(&element["value"], 2000)
+        })
+        && all("plain_text_input", &|element| {
+            element["max_length"]
                 .as_u64()
                 .is_none_or(|length| length <= 3000)
         })
-        && all("static_select", &|it| {
-            let options = it["options"].as_array().unwrap();
+        && all("static_select", &|element| {
+            let options = element["options"].as_array().unwrap();
             (1..=100).contains(&options.len())
                 && options
                     .iter()
-                    .all(|it| fits(&it["text"]["text"], 75) && fits(&it["value"], 150))
+                    .all(|option| fits(&option["text"]["text"], 75) && fits(&option["value"], 150))
         })
 }
 
@@ -103,7 +106,7 @@ pub fn home(view: &Value) -> Result<(), &'static str> {
 pub fn seen(message: &Value) -> Shown {
     let shown: Vec<&str> = of_type(&message["blocks"], "mrkdwn")
         .into_iter()
-        .map(|it| text(&it["text"]))
+        .map(|element| text(&element["text"]))
         .collect();
     let shown = shown.join("\n");
     let live = format!("{shown} {}", text(&message["text"]));

@@ -326,8 +326,8 @@ impl FakeChat for FakeSlack {
             let offered = |number: &str| {
                 let mut options = element["options"].as_array().unwrap().iter();
                 options
-                    .find(|it| {
-                        it["text"]["text"]
+                    .find(|option| {
+                        option["text"]["text"]
                             .as_str()
                             .unwrap()
                             .starts_with(&format!("{number}."))
@@ -341,7 +341,9 @@ impl FakeChat for FakeSlack {
                     json!({"type": "plain_text_input", "value": entered})
                 }
                 "multi_static_select" => {
-                    json!({"selected_options": entered.iter().flat_map(|it| it.split(", ")).map(offered).collect::<Vec<_>>()})
+                    let numbers = entered.iter().flat_map(|list| list.split(", "));
+                    let picks: Vec<Value> = numbers.map(offered).collect();
+                    json!({"selected_options": picks})
                 }
                 kind => json!({"type": kind, "selected_option": entered.map(offered)}),
             };
