@@ -192,7 +192,7 @@ scenario! {
     async fn whatever_takes_an_answer_says_under_which_key_it_is_remembered(w) {
         let members = json!({"decisions": [
             database_with(json!({"key": "engine", "project": "shop"})),
-            {"question": "Which queue?", "options": ["Kafka", "NATS"]},
+            {"question": "Which queue?", "options": ["Kafka", "NATS"], "project": "shop"},
         ]});
         w.pipeline().post("/v1/batches", members).await.is(201);
         let reach = "remembered as engine for the project";
