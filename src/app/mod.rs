@@ -18,7 +18,6 @@ use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use decisions::batches::Picking;
-pub use memory::learnings::Teacher;
 pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
 pub use outbox::{addresses::AddressPolicy, webhooks::Reply as WebhookReply};
 pub use person::Author;

@@ -6,8 +6,8 @@ use super::fault::Fault;
 use crate::{
     app::ChatContext,
     card::Card,
-    domain::{Channel, ChannelRef, Principal, Timestamp},
-    wire::{Check, Team},
+    domain::{Channel, ChannelRef, Principal, Team, Timestamp},
+    wire::Check,
 };
 
 /// Where a message goes, and the mark by which it can be found again.

@@ -7,8 +7,8 @@ use super::{
     outbound::Chat,
 };
 use crate::{
-    domain::Platform,
-    wire::{Check, Team},
+    domain::{Platform, Team},
+    wire::Check,
 };
 
 #[derive(Clone, Default)]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Client, Result};
 use crate::{
-    domain::plans::{Change, PlanId, Preview, Profile, Routing, Start, Turn},
+    domain::plans::{Change, PlanId, Preview, Profile, Routing, Start},
     wire::{self, Format, PlanView},
 };
 
@@ -41,7 +41,7 @@ impl Client {
     }
 
     /// Every turn whose number is above `after`.
-    pub async fn turns(&self, id: PlanId, after: u32) -> Result<Vec<Turn>> {
+    pub async fn turns(&self, id: PlanId, after: u32) -> Result<Vec<wire::Turn>> {
         let path = ["plans", &id.to_string(), "turns"];
         let mut query = wire::TurnQuery { after };
         let mut turns = Vec::new();

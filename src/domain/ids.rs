@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{as_text, words};
 
+/// PostgreSQL cannot index a much longer id.
+const LONGEST_CHAT_ID: usize = 1_000;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TeamId(pub i64);
 
@@ -33,10 +36,12 @@ impl FromStr for DecisionId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let rest = text.trim().trim_start_matches('#');
-        let digits = rest.strip_prefix(['D', 'd']).map_or(rest, |rest| {
-            rest.trim_start_matches(['-', '‐', '‑', '–', '—'])
-        });
+        let written = text.trim().trim_start_matches('#');
+        let digits = match written.strip_prefix(['D', 'd']) {
+            // Phones and word processors turn a hyphen into other dashes.
+            Some(rest) => rest.trim_start_matches(['-', '‐', '‑', '–', '—']),
+            None => written,
+        };
         match digits.parse() {
             Ok(number) if number > 0 => Ok(Self(number)),
             _ => Err(format!("`{text}` is not a decision id; write it like D-12")),
@@ -57,24 +62,25 @@ impl Platform {
     }
 }
 
-/// Splits `slack:U123`. Ids end up in mention markup and in paths, so Slack's hold only letters, digits
-/// and `_`, and Discord's are positive numbers.
+/// Splits `slack:U123` into its platform and its id, dropping `prefix` from the id. Ids end up in
+/// mention markup and in paths, so Slack's hold only letters, digits and `_`, and Discord's are
+/// positive numbers.
 fn split<'a>(text: &'a str, prefix: &str) -> Option<(Platform, &'a str)> {
-    let (platform, id) = text.trim().split_once(':')?;
-    let (platform, id) = (platform.parse().ok()?, id.strip_prefix(prefix)?);
+    let (platform, rest) = text.trim().split_once(':')?;
+    let platform = platform.parse().ok()?;
+    let id = rest.strip_prefix(prefix)?;
     let is_plain = match platform {
-        Platform::Slack => {
-            !id.is_empty()
-                && id
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        }
+        Platform::Slack => id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'),
         Platform::Discord => id
             .parse::<NonZeroU64>()
             .is_ok_and(|number| number.to_string() == id),
     };
-    // PostgreSQL cannot index a much longer one.
-    (is_plain && id.len() <= 1_000).then_some((platform, id))
+    if !is_plain || id.is_empty() || id.len() > LONGEST_CHAT_ID {
+        return None;
+    }
+    Some((platform, id))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,19 +99,15 @@ impl FromStr for Channel {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match split(text, "") {
-            Some((platform @ Platform::Slack, id)) if id.starts_with(['C', 'G', 'D']) => Ok(Self {
-                platform,
-                id: id.to_owned(),
-            }),
-            Some((platform @ Platform::Discord, id)) => Ok(Self {
-                platform,
-                id: id.to_owned(),
-            }),
-            _ => Err(format!(
-                "`{text}` is not a channel id; write it like slack:C123 or discord:456"
-            )),
+        if let Some((platform, id)) = split(text, "")
+            && (platform == Platform::Discord || id.starts_with(['C', 'G', 'D']))
+        {
+            let id = id.to_owned();
+            return Ok(Self { platform, id });
         }
+        Err(format!(
+            "`{text}` is not a channel id; write it like slack:C123 or discord:456"
+        ))
     }
 }
 
@@ -125,6 +127,14 @@ impl Principal {
             is_group: false,
         }
     }
+
+    fn group(platform: Platform, id: &str) -> Self {
+        Self {
+            platform,
+            id: id.to_owned(),
+            is_group: true,
+        }
+    }
 }
 
 impl fmt::Display for Principal {
@@ -142,22 +152,20 @@ impl FromStr for Principal {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match (split(text, ""), split(text, "role:")) {
-            (Some((platform @ Platform::Slack, id)), _) if id.starts_with(['U', 'W', 'S']) => {
-                Ok(Self {
-                    platform,
-                    id: id.to_owned(),
-                    is_group: id.starts_with('S'),
-                })
+        if let Some((Platform::Discord, id)) = split(text, "role:") {
+            return Ok(Self::group(Platform::Discord, id));
+        }
+        match split(text, "") {
+            Some((Platform::Discord, id)) => Ok(Self::person(Platform::Discord, id)),
+            Some((Platform::Slack, id)) if id.starts_with(['U', 'W']) => {
+                Ok(Self::person(Platform::Slack, id))
             }
-            (Some((Platform::Discord, id)), _) => Ok(Self::person(Platform::Discord, id)),
-            (_, Some((platform @ Platform::Discord, id))) => Ok(Self {
-                platform,
-                id: id.to_owned(),
-                is_group: true,
-            }),
+            Some((Platform::Slack, id)) if id.starts_with('S') => {
+                Ok(Self::group(Platform::Slack, id))
+            }
             _ => Err(format!(
-                "`{text}` is not a person or group id; write it like slack:U123, slack:S123, discord:456 or discord:role:789"
+                "`{text}` is not a person or group id; write it like slack:U123, slack:S123, \
+                 discord:456 or discord:role:789"
             )),
         }
     }
@@ -202,12 +210,66 @@ impl FromStr for Asker {
         if text == "planner" {
             return Ok(Self::Planner);
         }
-        text.parse()
-            .map(|id| Self::Token(TokenId(id)))
-            .or_else(|_| text.parse().map(Self::Person))
+        match text.parse() {
+            Ok(token) => Ok(Self::Token(TokenId(token))),
+            Err(_) => text.parse().map(Self::Person),
+        }
     }
 }
 
 as_text!(DecisionId, "examples": ["D-1"]);
 as_text!(Channel, "examples": ["slack:C123"]);
 as_text!(Principal, "examples": ["slack:U123"]);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decisions_id_is_read_as_people_write_it() {
+        let cases = [
+            ("D-12", Some(12)),
+            (" d12 ", Some(12)),
+            ("#12", Some(12)),
+            ("D–12", Some(12)),
+            ("D-0", None),
+            ("-12", None),
+            ("P-12", None),
+        ];
+        for (written, number) in cases {
+            assert_eq!(written.parse().ok(), number.map(DecisionId), "{written}");
+        }
+    }
+
+    #[test]
+    fn a_chat_id_names_a_channel_a_person_or_a_group() {
+        let cases: [(&str, &[&str]); 10] = [
+            ("slack:C1", &["channel"]),
+            ("slack:U1", &["person"]),
+            ("slack:S1", &["group"]),
+            ("discord:7", &["channel", "person"]),
+            ("discord:role:7", &["group"]),
+            ("discord:07", &[]),
+            ("slack:role:S1", &[]),
+            ("slack:U1>", &[]),
+            ("slack:", &[]),
+            ("teams:U1", &[]),
+        ];
+        for (written, expected) in cases {
+            let mut readings = Vec::new();
+            if let Ok(channel) = written.parse::<Channel>() {
+                assert_eq!(channel.to_string(), written);
+                readings.push("channel");
+            }
+            if let Ok(principal) = written.parse::<Principal>() {
+                assert_eq!(principal.to_string(), written);
+                readings.push(if principal.is_group {
+                    "group"
+                } else {
+                    "person"
+                });
+            }
+            assert_eq!(readings, expected, "{written}");
+        }
+    }
+}

@@ -12,6 +12,8 @@ mod teams;
 pub mod text;
 
 #[cfg(test)]
+mod examples;
+#[cfg(test)]
 mod properties;
 
 pub use decisions::approval::{Approver, Evidence, Link, Reviewed, Vote};
@@ -22,7 +24,7 @@ pub use decisions::rounds::{
     Assignment, Outcome, OutcomeResult, PastRound, Remark, Revision, RoundEnd, Trail,
 };
 pub use decisions::silence::{Lapse, Timer};
-pub use erasure::Erasure;
+pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
 pub use memory::learning::{
     ANSWERS_READ, Habit, LAST_FEW, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern,
@@ -33,20 +35,21 @@ pub use memory::wording::{Hint, Wording};
 pub use refusal::Refusal;
 pub use reports::agreement::Agreement;
 pub use reports::bulletin::{Bulletin, Content};
-pub use reports::digest::{
-    Concern, Day, Digest, Figures, Happening, Mark, Material, News, Repeat, Window,
-};
+pub use reports::digest::{Concern, Digest, Material, Repeat};
+pub use reports::figures::{Day, Figures};
+pub use reports::news::{Happening, Mark, News, Window};
 pub use reports::retro::{Agreements, Results, Retro};
 pub use requests::request::{
     Authority, Availability, Category, ChoiceOption, Confidence, Deadline, Kind, Recommendation,
     Request, Scope,
 };
 pub use requests::typed::{read_form, read_typed, several};
+pub use teams::changes::{Roster, SettingsChange};
 pub use teams::hours::WorkingHours;
 pub use teams::owners::{Owner, Person};
 pub use teams::rules::Rule;
 pub use teams::schedule::{Reader, Schedule};
-pub use teams::team::{ChannelRef, Roster, Settings, SettingsChange, Team, check_name};
+pub use teams::team::{ChannelRef, Settings, Team, check_name};
 pub use teams::token::{Caller, Role, Token};
 pub use text::period::Period;
 pub(crate) use text::words::{as_text, find_word, words};

@@ -35,6 +35,11 @@ impl Refusal {
         }
     }
 
+    /// For a list that has more than `limit` entries.
+    pub fn over_limit(field: impl Into<String>, limit: usize) -> Self {
+        Self::invalid(field, format!("over the limit of {limit}"))
+    }
+
     pub fn no_decision(id: DecisionId) -> Self {
         Self::NotFound(format!("this team has no decision {id}"))
     }

@@ -1,48 +1,26 @@
-//! What a model is told. It is built from the state and the last few turns, so it does not grow with the interview.
+//! What a model is told. It is built from the state and the last few turns, so it does not grow
+//! with the interview.
 
 use serde_json::{Value, json};
 
 use super::Conversation;
 use crate::domain::{
     Learning, Memory,
-    plans::{Item, Plan, Proposal, Turn, TurnEnd},
+    plans::{Asked, Document, Item, Note, Plan, Proposal, Turn, TurnEnd},
     text::shorten,
 };
 
 pub const RECENT_TURNS: u32 = 4;
-const MEMORIES: usize = 30;
-const NOTES: usize = 25;
-/// The rest are only named.
+const MOST_MEMORIES: usize = 30;
+const MOST_NOTES: usize = 25;
+const MOST_CLAIMS: usize = 4;
+/// This many of the latest artifacts are sent whole. The rest are only named.
 const WHOLE_ARTIFACTS: usize = 3;
+/// The length at which answers, notes and earlier messages are cut.
 const BRIEF: usize = 300;
-const ECHO: usize = 12_000;
-
-fn item(plan: &Plan, item: &Item) -> Value {
-    let (terms, contents) = (&item.requirement, &plan.contents);
-    let answer = item
-        .answer
-        .as_ref()
-        .map(|it| shorten(it.resolution.text(), BRIEF));
-    let holds = item.standing_answer().is_some();
-    let conflict = item
-        .conflict
-        .iter()
-        .filter(|_| item.is_in_conflict())
-        .map(|it| format!("{}: {}", it.source, shorten(&it.says, BRIEF / 2)));
-    let mut shown = json!({
-        "key": terms.key, "title": terms.title, "state": item.state, "authority": terms.authority, "impact": terms.impact,
-        "gate": item.gate, "required": item.required, "depends_on": terms.depends_on, "defer_until": terms.defer_until,
-        "deferred_to": item.deferral.as_ref().map(|it| &it.gate), "priority": (!holds).then(|| contents.priority(item)),
-        "answer": answer.as_ref().filter(|_| holds), "earlier_answer": answer.as_ref().filter(|_| !holds),
-        "note": item.standing_answer().and_then(|it| it.resolution.note.as_ref()).map(|it| shorten(it, BRIEF)),
-        "conflict": conflict.take(4).collect::<Vec<_>>(),
-    });
-    shown
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != json!([])));
-    shown
-}
+const CLAIM_LENGTH: usize = 150;
+/// How much of a refused output is shown to the model again.
+const ECHO_LENGTH: usize = 12_000;
 
 pub fn conversation(
     plan: &Plan,
@@ -51,21 +29,42 @@ pub fn conversation(
     learnings: &[Learning],
 ) -> Conversation {
     let contents = &plan.contents;
-    let turn = |turn: &Turn| json!({"input": turn.inputs.iter().map(|it| shorten(&it.text, BRIEF)).collect::<Vec<_>>(), "reply": turn.reply});
-    let memory = |it: &Memory| json!({"key": it.slot.key, "question": it.question, "answer": shorten(it.resolution.text(), BRIEF)});
-    let artifacts = contents.artifacts.iter().rev().enumerate();
+    let items: Vec<Value> = contents
+        .items
+        .iter()
+        .map(|item| describe_item(plan, item))
+        .collect();
+    let open_notes = contents.notes.iter().rev().filter(|note| note.open);
+    let notes: Vec<&Note> = open_notes.take(MOST_NOTES).collect();
+    let memories: Vec<Value> = memories
+        .iter()
+        .take(MOST_MEMORIES)
+        .map(describe_memory)
+        .collect();
+    let learnings: Vec<&String> = learnings
+        .iter()
+        .map(|learning| &learning.sentence)
+        .collect();
+    let applied = recent.iter().filter(|turn| turn.ended == TurnEnd::Applied);
+    let turns: Vec<Value> = applied.map(describe_turn).collect();
+    let inputs: Vec<&String> = plan.inputs.iter().map(|input| &input.text).collect();
     let state = json!({
-        "revision": plan.revision, "goal": plan.goal, "mode": contents.mode, "gates": contents.gates,
-        "current_gate": contents.current_gate(), "ready": plan.is_ready(), "agenda": plan.agenda(),
-        "open_question": plan.question.as_ref().map(|it| json!({"item": it.item, "question": it.question, "options": it.options})),
-        "items": contents.items.iter().map(|it| item(plan, it)).collect::<Vec<_>>(),
-        "notes": contents.notes.iter().rev().filter(|it| it.open).take(NOTES).collect::<Vec<_>>(),
-        "artifacts": artifacts.map(|(age, it)| if age < WHOLE_ARTIFACTS { json!(it) } else { json!({"name": it.name}) }).collect::<Vec<_>>(),
+        "revision": plan.revision,
+        "goal": plan.goal,
+        "mode": contents.mode,
+        "gates": contents.gates,
+        "current_gate": contents.current_gate(),
+        "ready": plan.is_ready(),
+        "agenda": plan.agenda(),
+        "open_question": plan.question.as_ref().map(describe_question),
+        "items": items,
+        "notes": notes,
+        "artifacts": describe_artifacts(&contents.artifacts),
         "sources": contents.sources,
-        "memory": memories.iter().take(MEMORIES).map(memory).collect::<Vec<_>>(),
-        "learnings": learnings.iter().map(|it| &it.sentence).collect::<Vec<_>>(),
-        "recent_turns": recent.iter().filter(|it| it.ended == TurnEnd::Applied).map(turn).collect::<Vec<_>>(),
-        "input": plan.inputs.iter().map(|it| &it.text).collect::<Vec<_>>(),
+        "memory": memories,
+        "learnings": learnings,
+        "recent_turns": turns,
+        "input": inputs,
     });
     Conversation {
         system: include_str!("instructions.md"),
@@ -73,15 +72,90 @@ pub fn conversation(
     }
 }
 
-impl Conversation {
-    /// Only the latest refusal is kept, so repairs do not pile up.
-    pub fn ask_for_repair(&mut self, output: &str, reasons: &[String]) {
-        self.messages.truncate(1);
-        self.messages.push(if output.trim().is_empty() {
-            "{}".to_owned()
+fn describe_item(plan: &Plan, item: &Item) -> Value {
+    let requirement = &item.requirement;
+    let mut shown = json!({
+        "key": requirement.key,
+        "title": requirement.title,
+        "state": item.state,
+        "authority": requirement.authority,
+        "impact": requirement.impact,
+        "gate": item.gate,
+        "required": item.required,
+        "depends_on": requirement.depends_on,
+        "defer_until": requirement.defer_until,
+        "deferred_to": item.deferral.as_ref().map(|deferral| &deferral.gate),
+    });
+    if let Some(standing) = item.standing_answer() {
+        shown["answer"] = shorten(standing.resolution.text(), BRIEF).into();
+        if let Some(note) = &standing.resolution.note {
+            shown["note"] = shorten(note, BRIEF).into();
+        }
+    } else {
+        shown["priority"] = (plan.contents.priority(item) as u8).into();
+        if let Some(earlier) = &item.answer {
+            shown["earlier_answer"] = shorten(earlier.resolution.text(), BRIEF).into();
+        }
+    }
+    if item.is_in_conflict() {
+        let claims = item.conflict.iter().take(MOST_CLAIMS);
+        shown["conflict"] = claims
+            .map(|claim| format!("{}: {}", claim.source, shorten(&claim.says, CLAIM_LENGTH)))
+            .collect();
+    }
+    // Empty fields would only cost tokens.
+    if let Value::Object(fields) = &mut shown {
+        fields.retain(|_, value| !value.is_null() && *value != json!([]));
+    }
+    shown
+}
+
+fn describe_question(asked: &Asked) -> Value {
+    json!({"item": asked.item, "question": asked.question, "options": asked.options})
+}
+
+/// The latest comes first.
+fn describe_artifacts(artifacts: &[Document]) -> Vec<Value> {
+    let mut described = Vec::new();
+    for artifact in artifacts.iter().rev() {
+        if described.len() < WHOLE_ARTIFACTS {
+            described.push(json!(artifact));
         } else {
-            shorten(output, ECHO)
-        });
+            described.push(json!({"name": artifact.name}));
+        }
+    }
+    described
+}
+
+fn describe_memory(memory: &Memory) -> Value {
+    json!({
+        "key": memory.slot.key,
+        "question": memory.question,
+        "answer": shorten(memory.resolution.text(), BRIEF),
+    })
+}
+
+fn describe_turn(turn: &Turn) -> Value {
+    let inputs: Vec<String> = turn
+        .inputs
+        .iter()
+        .map(|input| shorten(&input.text, BRIEF))
+        .collect();
+    json!({"input": inputs, "reply": turn.reply})
+}
+
+impl Conversation {
+    /// Shows the model its output and why that was refused. Only the latest refusal is kept, so
+    /// repairs do not pile up.
+    pub fn ask_for_repair(&mut self, output: &str, reasons: &[String]) {
+        // Providers refuse an empty message.
+        let output = if output.trim().is_empty() {
+            "{}"
+        } else {
+            output
+        };
+        self.messages.truncate(1);
+        self.messages.push(shorten(output, ECHO_LENGTH));
         self.messages.push(format!(
             "That was refused, and none of it applied. Send the whole turn again, mended:\n- {}",
             reasons.join("\n- ")

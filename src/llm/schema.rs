@@ -1,4 +1,5 @@
-//! The shape of a turn, in the part of JSON Schema that every provider enforces: all fields required, and no others.
+//! The shape of a turn, in the part of JSON Schema that every provider enforces: all fields
+//! required, and no others.
 
 use serde_json::{Map, Value, json};
 
@@ -7,7 +8,13 @@ fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
         .into_iter()
         .map(|(name, schema)| (name.to_owned(), schema))
         .collect();
-    json!({"type": "object", "required": properties.keys().collect::<Vec<_>>(), "properties": properties, "additionalProperties": false})
+    let names: Vec<&String> = properties.keys().collect();
+    json!({
+        "type": "object",
+        "required": names,
+        "properties": properties,
+        "additionalProperties": false,
+    })
 }
 
 fn one_of(words: &[&str]) -> Value {
@@ -18,23 +25,36 @@ fn list(item: Value) -> Value {
     json!({"type": "array", "items": item})
 }
 
-pub fn turn() -> Value {
-    let (text, kind) = (
-        |name| (name, json!({"type": "string"})),
-        |name| ("type", one_of(&[name])),
-    );
-    let levels = || one_of(&["low", "medium", "high"]);
-    let offers = || list(object([text("label"), text("consequence")]));
-    let advice = || {
-        object([
-            text("label"),
-            ("confidence", levels()),
-            text("basis"),
-            text("consequences"),
-            text("would_change"),
-        ])
-    };
-    let effects = [
+/// A field that holds text.
+fn text(name: &str) -> (&str, Value) {
+    (name, json!({"type": "string"}))
+}
+
+/// The field that says which effect an object is.
+fn kind(name: &str) -> (&'static str, Value) {
+    ("type", one_of(&[name]))
+}
+
+fn levels() -> Value {
+    one_of(&["low", "medium", "high"])
+}
+
+fn offers() -> Value {
+    list(object([text("label"), text("consequence")]))
+}
+
+fn advice() -> Value {
+    object([
+        text("label"),
+        ("confidence", levels()),
+        text("basis"),
+        text("consequences"),
+        text("would_change"),
+    ])
+}
+
+fn effects() -> Vec<Value> {
+    vec![
         object([
             kind("ask"),
             text("item"),
@@ -87,10 +107,13 @@ pub fn turn() -> Value {
         object([kind("close_note"), ("number", json!({"type": "integer"}))]),
         object([kind("artifact"), text("name"), text("text")]),
         object([kind("declare_ready")]),
-    ];
+    ]
+}
+
+pub fn turn() -> Value {
     object([
         ("revision", json!({"type": "integer"})),
         text("reply"),
-        ("effects", list(json!({"anyOf": effects}))),
+        ("effects", list(json!({"anyOf": effects()}))),
     ])
 }

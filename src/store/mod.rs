@@ -28,7 +28,7 @@ pub use error::{Error, Result};
 pub use tables::card_jobs::{About, CardJob};
 pub use tables::cards::{CardState, Lane, Page, Part};
 pub use tables::decisions::{Filter, Record};
-pub use tables::documents::Documents;
+pub use tables::documents::{Document, EventBody};
 pub use tables::events::StoredEvent;
 pub use tables::periods::DigestClock;
 pub use tables::webhooks::{Attempt, Endpoint, WebhookId, WebhookJob};

@@ -1,114 +1,10 @@
-//! Teams, tokens, webhook endpoints and health checks.
-
-use std::collections::BTreeMap;
+//! Tokens, webhook endpoints and health checks.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::EventKind;
-use crate::domain::{
-    self, ChannelRef, Deadline, DecisionId, Owner, Principal, Refusal, Role, Rule, Schedule,
-    Settings, Timestamp, TokenId, WorkingHours, words,
-};
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Team {
-    pub name: String,
-    #[serde(flatten)]
-    pub settings: Settings,
-}
-
-impl From<&domain::Team> for Team {
-    fn from(team: &domain::Team) -> Self {
-        Self {
-            name: team.name.clone(),
-            settings: team.settings.clone(),
-        }
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Teams {
-    pub teams: Vec<Team>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct NewTeam {
-    pub name: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ErasedTeam {
-    pub erased: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct NewErasure {
-    pub person: Principal,
-}
-
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct ErasedWords {
-    /// The decisions that lost a note, a remark or a name.
-    pub changed: Vec<DecisionId>,
-    /// Those that lost their answer.
-    pub cancelled: Vec<DecisionId>,
-    /// Those that the person had asked.
-    pub deleted: Vec<DecisionId>,
-}
-
-/// Each list that is given replaces the team's.
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct TeamChange {
-    pub channels: Option<Vec<ChannelRef>>,
-    pub owners: Option<Vec<Owner>>,
-    pub projects: Option<BTreeMap<String, Vec<ChannelRef>>>,
-    pub backups: Option<Vec<Principal>>,
-    pub policy: Option<Vec<Principal>>,
-    pub policy_tokens: Option<bool>,
-    pub rules: Option<Vec<Rule>>,
-    pub deadline: Option<Deadline>,
-    /// Working hours, or `none`.
-    pub hours: Option<String>,
-    /// A schedule, or `none`.
-    pub digest: Option<String>,
-}
-
-impl TeamChange {
-    pub fn apply(self, old: Settings) -> Result<Settings, Refusal> {
-        Settings {
-            channels: self.channels.unwrap_or(old.channels),
-            owners: self.owners.unwrap_or(old.owners),
-            projects: self.projects.unwrap_or(old.projects),
-            backups: self.backups.unwrap_or(old.backups),
-            policy: self.policy.unwrap_or(old.policy),
-            policy_tokens: self.policy_tokens.unwrap_or(old.policy_tokens),
-            links: old.links,
-            readers: old.readers,
-            profiles: old.profiles,
-            routing: old.routing,
-            digest: self
-                .digest
-                .as_deref()
-                .map_or(Ok(old.digest), Schedule::or_none)?,
-            rules: self.rules.unwrap_or(old.rules),
-            deadline: self.deadline.or(old.deadline),
-            hours: self
-                .hours
-                .as_deref()
-                .map_or(Ok(old.hours), WorkingHours::or_none)?,
-        }
-        .checked()
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct SetupCode {
-    pub team: String,
-    pub code: String,
-    pub expires_at: Timestamp,
-}
+use crate::domain::{self, Role, Timestamp, TokenId, words};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewToken {
@@ -222,15 +118,14 @@ pub struct Check {
 
 impl Check {
     pub fn new(subject: impl Into<String>, result: Result<String, String>) -> Self {
-        let verdict = if result.is_ok() {
-            CheckResult::Ok
-        } else {
-            CheckResult::Failed
+        let (verdict, detail) = match result {
+            Ok(finding) => (CheckResult::Ok, finding),
+            Err(problem) => (CheckResult::Failed, problem),
         };
         Self {
             verdict,
             subject: subject.into(),
-            detail: result.unwrap_or_else(|problem| problem),
+            detail,
         }
     }
 

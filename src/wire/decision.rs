@@ -189,7 +189,7 @@ words! {
 }
 
 /// An entry of the feed, and the body of a webhook.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Event<'a, T> {
     pub id: &'a str,
     pub seq: i64,

@@ -2,19 +2,23 @@
 
 mod admin;
 mod decision;
+mod erasure;
 mod error;
 mod plans;
 mod reports;
 mod runs;
 mod strict;
+mod teams;
 
 pub use admin::*;
 pub use decision::*;
+pub use erasure::erase_event;
 pub use error::{ErrorBody, ErrorCode, ErrorDetail};
 pub use plans::*;
 pub use reports::*;
 pub use runs::*;
 pub use strict::{from_json, strictly};
+pub use teams::*;
 
 /// Names the team in which the operator's token acts.
 pub const TEAM_HEADER: &str = "yourcall-team";

@@ -7,14 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Format;
 use crate::domain::{
-    plans::{self, Agenda, Layer, Profile, Provider, Turn},
+    Channel, Timestamp,
+    plans::{
+        self, Agenda, Asked, Document, Item, Launch, Layer, Note, PlanId, Profile, Provider, Route,
+        Routing, Stage, Style, TurnEnd,
+    },
     words,
 };
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
     #[serde(flatten)]
-    pub plan: plans::Plan,
+    pub plan: PlanBody,
     pub team: String,
     pub ready: bool,
     /// The first that is not passed.
@@ -22,6 +26,81 @@ pub struct Plan {
     pub agenda: Agenda,
     /// Null for a part that nothing sets.
     pub effective_routing: BTreeMap<String, Option<Sourced>>,
+}
+
+// The fields of a `Plan` that are stored. The others are worked out from them.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct PlanBody {
+    pub id: PlanId,
+    pub goal: String,
+    pub project: Option<String>,
+    pub channel: Option<Channel>,
+    /// Its decisions belong to this run, which pipelines use once it is launched.
+    pub run: String,
+    pub state: Stage,
+    pub revision: u32,
+    pub mode: Style,
+    pub profile: String,
+    pub gates: Vec<String>,
+    pub items: Vec<Item>,
+    /// The keys that people moved to the front, the foremost first.
+    pub order: Vec<String>,
+    pub notes: Vec<Note>,
+    /// The one that changed last comes last.
+    pub artifacts: Vec<Document>,
+    pub sources: Vec<Document>,
+    pub question: Option<Asked>,
+    /// Its own override.
+    pub routing: Routing,
+    /// What no turn has responded to yet.
+    pub inputs: Vec<Input>,
+    /// Whether a turn is due or in progress.
+    pub working: bool,
+    /// Why the last turn failed, until one is tried again.
+    pub failure: Option<String>,
+    pub turns: u32,
+    pub launch: Option<Launch>,
+    pub started_by: String,
+    pub created_at: Timestamp,
+}
+
+impl PlanBody {
+    /// Whether the planner has yet to finish a turn.
+    pub fn is_at_work(&self) -> bool {
+        self.working && self.state == Stage::Planning
+    }
+}
+
+impl From<plans::Plan> for PlanBody {
+    fn from(plan: plans::Plan) -> Self {
+        let contents = plan.contents;
+        Self {
+            id: plan.id,
+            goal: plan.goal,
+            project: plan.project,
+            channel: plan.channel,
+            run: plan.run,
+            state: plan.state,
+            revision: plan.revision,
+            mode: contents.mode,
+            profile: contents.profile,
+            gates: contents.gates,
+            items: contents.items,
+            order: contents.order,
+            notes: contents.notes,
+            artifacts: contents.artifacts,
+            sources: contents.sources,
+            question: plan.question,
+            routing: plan.routing,
+            inputs: plan.inputs.into_iter().map(Input::from).collect(),
+            working: plan.working,
+            failure: plan.failure,
+            turns: plan.turns,
+            launch: plan.launch,
+            started_by: plan.started_by,
+            created_at: plan.created_at,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -53,6 +132,65 @@ pub struct PlanQuery {
 #[serde(default)]
 pub struct TurnQuery {
     pub after: u32,
+}
+
+/// What an owner wrote to the planner.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Input {
+    pub by: String,
+    pub text: String,
+    pub at: Timestamp,
+}
+
+impl From<plans::Input> for Input {
+    fn from(input: plans::Input) -> Self {
+        Self {
+            by: input.by,
+            text: input.text,
+            at: input.at,
+        }
+    }
+}
+
+/// Written once, when it ends.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Turn {
+    pub number: u32,
+    pub ended: TurnEnd,
+    pub at: Timestamp,
+    /// The revision that the model saw.
+    pub revision: u32,
+    /// None if configuration was required.
+    pub route: Option<Route>,
+    pub inputs: Vec<Input>,
+    /// The model's reply, or why there is none.
+    pub reply: String,
+    /// The items that it inferred.
+    pub inferred: Vec<(String, String)>,
+    /// For each proposal that was refused, why.
+    pub refusals: Vec<Vec<String>>,
+    pub calls: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl From<plans::Turn> for Turn {
+    fn from(turn: plans::Turn) -> Self {
+        Self {
+            number: turn.number,
+            ended: turn.ended,
+            at: turn.at,
+            revision: turn.revision,
+            route: turn.route,
+            inputs: turn.inputs.into_iter().map(Input::from).collect(),
+            reply: turn.reply,
+            inferred: turn.inferred,
+            refusals: turn.refusals,
+            calls: turn.calls,
+            input_tokens: turn.input_tokens,
+            output_tokens: turn.output_tokens,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -52,8 +52,8 @@ pub struct Digest {
 pub struct Entry {
     #[serde(flatten)]
     pub decision: Decision,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reception: Option<Agreement>,
+    #[serde(rename = "reception", skip_serializing_if = "Option::is_none")]
+    pub agreement: Option<Agreement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub askers: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]

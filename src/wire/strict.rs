@@ -11,9 +11,13 @@ pub fn strictly<'de, T: DeserializeOwned, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<T, Refusal> {
     let mut unknown = None;
-    let mut note = |path: Path| unknown = unknown.take().or_else(|| Some(spell(&path)));
-    let read =
-        serde_path_to_error::deserialize(serde_ignored::Deserializer::new(deserializer, &mut note));
+    let mut note_first_unknown = |path: Path| {
+        if unknown.is_none() {
+            unknown = Some(spell(&path));
+        }
+    };
+    let watched = serde_ignored::Deserializer::new(deserializer, &mut note_first_unknown);
+    let read = serde_path_to_error::deserialize(watched);
     if let Some(field) = unknown {
         return Err(Refusal::invalid(field, "unknown field; check its spelling"));
     }
@@ -37,6 +41,7 @@ pub fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<Result
     Ok(strictly(&mut serde_json::Deserializer::from_slice(bytes)))
 }
 
+/// Writes a path as a refusal names a field, such as `options[1].label`.
 fn spell(path: &Path) -> String {
     match path {
         Path::Root => String::new(),

@@ -1,16 +1,16 @@
 //! Learning from people's answers, and letting people and agents see and change what was learned.
 
-use crate::app::{App, ChatContext, Result, outbox::feed};
+use crate::app::{App, Author, Result, outbox::feed};
 use crate::{
     domain::{
-        Caller, Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Subject,
+        Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Settings, Subject,
         TeamId, Timestamp, pattern,
     },
     store::Tx,
     wire::{EventKind, LearningQuery},
 };
 
-/// How many an agent is given.
+/// How many learnings an agent is given.
 const STRONGEST: usize = 10;
 
 /// Weighs an answer that has just been stored against the learnings, and looks for a new pattern.
@@ -18,37 +18,34 @@ pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timesta
     if decision.lesson().is_none() {
         return Ok(());
     }
-    let (team, theme) = (
-        decision.team(),
-        Subject::of(decision.request()).similarity_key(),
-    );
-    let mut known = tx.live_learnings(team, &theme).await?;
+    let team = decision.team();
+    let key = Subject::of(decision.request()).similarity_key();
+    let mut known = tx.live_learnings(team, &key).await?;
     for learning in &mut known {
         if learning.weigh(decision, now) {
             tx.save_learning(team, learning).await?;
         }
     }
-    if !decision.departs() || known.iter().any(|it| it.expects(decision)) {
+    if !decision.departs() || known.iter().any(|learning| learning.expects(decision)) {
         return Ok(());
     }
-    // Every answer comes this way, so it reads no more than the verdict needs.
-    let (mut answered, next) = (
-        tx.last_answers_on(team, &theme).await?,
-        tx.next_learning_id(team).await?,
-    );
+
+    // This runs for every answer, so the longer list is read only if the short one will not do.
+    let mut answered = tx.last_answers_on(team, &key).await?;
     if !decision.follows_on(&answered) {
-        answered = tx.answers_on(team, &theme).await?;
+        answered = tx.answers_on(team, &key).await?;
     }
     if !decision.is_repeated_in(&answered) {
         return Ok(());
     }
     let since = answered
         .last()
-        .and_then(|it| it.settled_at())
+        .and_then(Decision::settled_at)
         .unwrap_or(now);
-    known.extend(tx.ended_learnings(team, &theme, since).await?);
-    match pattern(decision, &answered, &known, next, now) {
-        Some(new) if new.id == next => create(tx, team, &new, now).await,
+    known.extend(tx.ended_learnings(team, &key, since).await?);
+    let next_id = tx.next_learning_id(team).await?;
+    match pattern(decision, &answered, &known, next_id, now) {
+        Some(new) if new.id == next_id => create(tx, team, &new, now).await,
         Some(widened) => Ok(tx.save_learning(team, &widened).await?),
         None => Ok(()),
     }
@@ -59,102 +56,91 @@ async fn create(tx: &mut Tx, team: TeamId, learning: &Learning, now: Timestamp) 
     feed::append(tx, team, EventKind::Learned, None, learning, None, now).await
 }
 
-/// What the request's card says of the team's learnings.
+/// What the request's card says of the team's learnings. Each answer is mentioned once.
 pub(in crate::app) async fn habits(
     tx: &mut Tx,
     team: TeamId,
     request: &Request,
 ) -> Result<Vec<Habit>> {
-    let known = tx
-        .live_learnings(team, &Subject::of(request).similarity_key())
-        .await?;
+    let key = Subject::of(request).similarity_key();
     let mut habits: Vec<Habit> = Vec::new();
-    for habit in known.iter().filter_map(|learning| learning.habit(request)) {
-        habits.extend(
-            habits
-                .iter()
-                .all(|other| other.answer != habit.answer)
-                .then_some(habit),
-        );
+    for learning in tx.live_learnings(team, &key).await? {
+        if let Some(habit) = learning.habit(request)
+            && habits.iter().all(|other| other.answer != habit.answer)
+        {
+            habits.push(habit);
+        }
     }
     Ok(habits)
 }
 
-/// Someone who may change a team's learnings.
-pub struct Teacher {
-    team: TeamId,
-    name: String,
-}
-
-impl Teacher {
-    pub fn with_token(caller: &Caller) -> Result<Self> {
-        caller.require(Role::Answer)?;
-        Ok(Self {
-            team: caller.team,
-            name: caller.author(),
-        })
-    }
-
-    pub fn in_chat(context: &ChatContext, team: Option<&str>) -> Result<Self> {
-        let team = context.team(team)?;
-        if !team.settings.is_owner(context.person()) {
-            return Err(Refusal::Forbidden(
+impl Author {
+    /// Refuses unless the author may add, confirm and dismiss the team's learnings.
+    pub fn may_teach(&self, settings: &Settings) -> std::result::Result<(), Refusal> {
+        match self {
+            Self::Person(person) if settings.is_owner(person) => Ok(()),
+            Self::Person(_) => Err(Refusal::Forbidden(
                 "Only an owner may change what the team has learned.".to_owned(),
-            )
-            .into());
+            )),
+            Self::Token(caller) => caller.require(Role::Answer),
         }
-        Ok(Self {
-            team: team.id,
-            name: context.person().id.to_string(),
-        })
     }
 }
 
 impl App {
-    /// The most confident first, and then the latest.
+    /// The most confident come first, and then the latest.
     pub async fn learnings(&self, team: TeamId, query: &LearningQuery) -> Result<Vec<Learning>> {
         let mut found = self.store.learnings(team).await?;
-        found.retain(|it| {
-            (query.all || it.is_used())
-                && it
-                    .scope
-                    .takes_in([&query.project, &query.agent, &query.phase], true)
+        found.retain(|learning| {
+            learning.scope.may_cover(
+                query.project.as_deref(),
+                query.agent.as_deref(),
+                query.phase.as_deref(),
+            )
         });
         found.sort_by(|a, b| {
-            b.confidence
-                .total_cmp(&a.confidence)
-                .then(b.updated_at.cmp(&a.updated_at))
+            let by_confidence = b.confidence.total_cmp(&a.confidence);
+            by_confidence.then(b.updated_at.cmp(&a.updated_at))
         });
-        found.truncate(if query.all { usize::MAX } else { STRONGEST });
+        if !query.all {
+            found.retain(Learning::is_used);
+            found.truncate(STRONGEST);
+        }
         Ok(found)
     }
 
     pub async fn add_learning(
         &self,
-        Teacher { team, name }: Teacher,
+        team: TeamId,
+        author: Author,
         lesson: Lesson,
     ) -> Result<Learning> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
-                let learning =
-                    Learning::added(tx.next_learning_id(team).await?, lesson, &name, now)?;
-                create(tx, team, &learning, now).await.map(|()| learning)
+                author.may_teach(&tx.team(team).await?.settings)?;
+                let id = tx.next_learning_id(team).await?;
+                let learning = Learning::added(id, lesson, &author.author(), now)?;
+                create(tx, team, &learning, now).await?;
+                Ok(learning)
             })
         })
         .await
     }
 
+    /// Confirms the learning if `is_right`, and dismisses it otherwise.
     pub async fn judge_learning(
         &self,
-        Teacher { team, name }: Teacher,
+        team: TeamId,
+        author: Author,
         id: LearningId,
         is_right: bool,
     ) -> Result<Learning> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
+                author.may_teach(&tx.team(team).await?.settings)?;
                 let unknown = || Refusal::NotFound(format!("This team has no learning {id}."));
                 let mut learning = tx.learning(team, id).await?.ok_or_else(unknown)?;
-                learning.judge(is_right, &name, now);
+                learning.judge(is_right, &author.author(), now);
                 tx.save_learning(team, &learning).await?;
                 Ok(learning)
             })

@@ -2,55 +2,76 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::Mutex,
+    sync::{Mutex, MutexGuard},
 };
 
 use crate::app::{App, Result};
 use crate::domain::{Decision, Hint, Request, Source, TeamId, Wording, text};
 
-const KEPT: usize = 300;
-const SHOWN: usize = 2;
-const LENGTH: usize = 60;
+const KEPT_PER_TEAM: usize = 300;
+const MOST_HINTS: usize = 2;
+/// The length at which a hint's question and its answer are cut.
+const HINT_LENGTH: usize = 60;
 
-/// The latest first. A team's are read from the database at its first request.
-#[derive(Default)]
-pub struct Precedents(Mutex<HashMap<TeamId, VecDeque<(Wording, Hint)>>>);
-
-fn precedent(decision: &Decision) -> Option<(Wording, Hint)> {
-    let answer = decision
-        .resolution()
-        .filter(|it| it.source == Source::Person && decision.approved().is_none())?
-        .text();
-    let [question, answer] = [decision.request().question.as_str(), answer]
-        .map(|it| text::shorten(&text::one_line(it), LENGTH));
-    Some((
-        Wording::of(decision.request()),
-        Hint {
-            id: decision.id(),
-            question,
-            answer,
-        },
-    ))
+/// A choice that a person answered.
+struct Precedent {
+    wording: Wording,
+    hint: Hint,
 }
 
+impl Precedent {
+    fn of(decision: &Decision) -> Option<Self> {
+        let resolution = decision.resolution()?;
+        if resolution.source != Source::Person || decision.is_approval() {
+            return None;
+        }
+        let brief = |whole: &str| text::shorten(&text::one_line(whole), HINT_LENGTH);
+        Some(Self {
+            wording: Wording::of(decision.request()),
+            hint: Hint {
+                id: decision.id(),
+                question: brief(&decision.request().question),
+                answer: brief(resolution.text()),
+            },
+        })
+    }
+}
+
+/// Each team's precedents, the latest first. They are read from the database at its first request.
+#[derive(Default)]
+pub struct Precedents(Mutex<HashMap<TeamId, VecDeque<Precedent>>>);
+
 impl Precedents {
-    pub fn forget(&self, team: TeamId) {
-        self.0.lock().expect("not poisoned").remove(&team);
+    fn teams(&self) -> MutexGuard<'_, HashMap<TeamId, VecDeque<Precedent>>> {
+        self.0.lock().expect("not poisoned")
     }
 
+    pub fn forget(&self, team: TeamId) {
+        self.teams().remove(&team);
+    }
+
+    /// Takes note of a decision that has changed.
     pub fn note(&self, decision: &Decision) {
-        if let Some(latest) = self
-            .0
-            .lock()
-            .expect("not poisoned")
-            .get_mut(&decision.team())
-        {
-            latest.retain(|(_, hint)| hint.id != decision.id());
-            precedent(decision)
-                .into_iter()
-                .for_each(|it| latest.push_front(it));
-            latest.truncate(KEPT);
+        if let Some(latest) = self.teams().get_mut(&decision.team()) {
+            latest.retain(|precedent| precedent.hint.id != decision.id());
+            if let Some(precedent) = Precedent::of(decision) {
+                latest.push_front(precedent);
+                latest.truncate(KEPT_PER_TEAM);
+            }
         }
+    }
+
+    fn resembling(&self, team: TeamId, wording: &Wording) -> Vec<Hint> {
+        let teams = self.teams();
+        let Some(latest) = teams.get(&team) else {
+            return Vec::new();
+        };
+        latest
+            .iter()
+            .filter(|precedent| precedent.wording.resembles(wording))
+            .take(MOST_HINTS)
+            .map(|precedent| precedent.hint.clone())
+            .collect()
     }
 }
 
@@ -60,35 +81,24 @@ impl App {
         team: TeamId,
         request: &Request,
     ) -> Result<Vec<Hint>> {
-        let teams = || self.signals.precedents.0.lock().expect("not poisoned");
-        if !teams().contains_key(&team) {
-            let stored = self.store.search(team, "", KEPT).await?;
-            teams()
-                .entry(team)
-                .or_insert_with(|| stored.iter().filter_map(precedent).collect());
+        let precedents = &self.signals.precedents;
+        let is_loaded = precedents.teams().contains_key(&team);
+        if !is_loaded {
+            let stored = self.store.search(team, "", KEPT_PER_TEAM).await?;
+            let latest = stored.iter().filter_map(Precedent::of).collect();
+            precedents.teams().entry(team).or_insert(latest);
         }
-        let wording = Wording::of(request);
-        let alike = |latest: &VecDeque<(Wording, Hint)>| {
-            latest
-                .iter()
-                .filter(|(past, _)| past.resembles(&wording))
-                .take(SHOWN)
-                .map(|(_, hint)| hint.clone())
-                .collect()
-        };
-        let mut hints: Vec<Hint> = teams().get(&team).map(alike).unwrap_or_default();
-        // Another replica may have erased them.
+        let mut hints = precedents.resembling(team, &Wording::of(request));
+        // Another replica may have erased what this one still holds in memory.
         if self.is_replica() {
-            let stored = self
-                .store
-                .records_numbered(team, &hints.iter().map(|hint| hint.id).collect())
-                .await?;
-            hints.retain(|hint| {
-                stored
-                    .iter()
-                    .filter_map(|it| precedent(&it.decision))
-                    .any(|(_, now)| now == *hint)
-            });
+            let ids = hints.iter().map(|hint| hint.id).collect();
+            let records = self.store.records_numbered(team, &ids).await?;
+            let stored: Vec<Hint> = records
+                .iter()
+                .filter_map(|record| Precedent::of(&record.decision))
+                .map(|precedent| precedent.hint)
+                .collect();
+            hints.retain(|hint| stored.contains(hint));
         }
         Ok(hints)
     }

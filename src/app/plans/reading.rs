@@ -1,41 +1,64 @@
 //! Reading and drawing plans.
 
+use std::collections::BTreeMap;
+
 use super::no_plan;
 use crate::{
-    app::{App, Author, ChatContext, Part, Picture, Result},
-    card::{document, plan as card},
+    app::{App, ChatContext, Part, Picture, Result},
+    card::{Card, document, plan as card},
     domain::{
         Caller, ChannelRef, Content, Platform, Refusal, Team, TeamId,
-        plans::{Plan, PlanId, Preview, Turn},
+        plans::{Plan, PlanId, Preview, Routings},
     },
     wire::{self, Format, PlanView, Report},
 };
 
-const LISTED: u32 = 100;
+/// How many plans, or turns, one reply holds.
+const MOST_LISTED: u32 = 100;
 
 impl App {
     pub async fn plan(&self, team: TeamId, id: PlanId) -> Result<Plan> {
-        Ok(self
-            .store
-            .plan(team, id)
-            .await?
-            .ok_or_else(|| no_plan(id))?)
+        let plan = self.store.plan(team, id).await?;
+        Ok(plan.ok_or_else(|| no_plan(id))?)
     }
 
-    /// The latest first.
-    pub async fn plans(&self, team: TeamId) -> Result<Vec<wire::Plan>> {
-        let known = self.team_by_id(team).await?;
-        Ok(self
-            .store
-            .plans(team, LISTED)
-            .await?
+    /// The team's plans, the latest first.
+    pub async fn plans(&self, team: TeamId) -> Result<Vec<Plan>> {
+        Ok(self.store.plans(team, MOST_LISTED).await?)
+    }
+
+    pub async fn views_of_plans(&self, team: TeamId) -> Result<Vec<wire::Plan>> {
+        let team = self.team_by_id(team).await?;
+        let plans = self.plans(team.id).await?;
+        Ok(plans
             .into_iter()
-            .map(|plan| self.plan_view(&known, plan))
+            .map(|plan| self.plan_view(&team, plan))
             .collect())
     }
 
     pub async fn view_of_plan(&self, plan: Plan) -> Result<wire::Plan> {
-        Ok(self.plan_view(&*self.team_by_id(plan.team_id).await?, plan))
+        let team = self.team_by_id(plan.team_id).await?;
+        Ok(self.plan_view(&team, plan))
+    }
+
+    pub(super) fn plan_view(&self, team: &Team, plan: Plan) -> wire::Plan {
+        let mut effective_routing = BTreeMap::new();
+        for (part, setting) in self.routings_of(team, &plan).effective() {
+            let sourced = setting.map(|(value, from)| wire::Sourced { value, from });
+            effective_routing.insert(part.to_owned(), sourced);
+        }
+        wire::Plan {
+            team: team.name.clone(),
+            ready: plan.is_ready(),
+            gate: plan.contents.current_gate().map(str::to_owned),
+            agenda: plan.agenda(),
+            effective_routing,
+            plan: plan.into(),
+        }
+    }
+
+    fn routings_of(&self, team: &Team, plan: &Plan) -> Routings {
+        self.routings(team, plan.project.as_deref(), &plan.routing)
     }
 
     /// The plan, once the planner is no longer at work on it or the wait ends.
@@ -45,10 +68,8 @@ impl App {
         id: PlanId,
         query: wire::PlanQuery,
     ) -> Result<Report<wire::Plan>> {
-        let (until, mut changed) = (
-            self.end_of_wait(query.wait)?,
-            self.signals.plans.subscribe(caller.team),
-        );
+        let until = self.end_of_wait(query.wait)?;
+        let mut changed = self.signals.plans.subscribe(caller.team);
         let plan = loop {
             let plan = self.plan(caller.team, id).await?;
             if !plan.is_at_work() || self.wait(until, changed.next()).await.is_none() {
@@ -56,86 +77,48 @@ impl App {
             }
         };
         let team = self.team_by_id(caller.team).await?;
-        let card = match query.view {
-            PlanView::Whole => card::whole(
-                &plan,
-                &self.routings(&team, plan.project.as_deref(), &plan.routing),
-            ),
+        let zone = team.settings.zone();
+        let card = || match query.view {
+            PlanView::Whole => card::whole(&plan, &self.routings_of(&team, &plan)),
             PlanView::Summary => self.plan_summary(&team, &plan),
             PlanView::Launch => card::review(&plan),
         };
-        Ok(match query.format {
-            Format::Json => Report::Json(self.plan_view(&team, plan)),
-            Format::Markdown => Report::Markdown(document::markdown(&card, team.settings.zone())),
-            Format::Text => Report::Text(document::text(&card, team.settings.zone())),
+        match query.format {
+            Format::Json => Ok(Report::Json(self.plan_view(&team, plan))),
+            Format::Markdown => Ok(Report::Markdown(document::markdown(&card(), zone))),
+            Format::Text => Ok(Report::Text(document::text(&card(), zone))),
             Format::Png => {
-                return Err(Refusal::invalid("format", "a plan is json, markdown or text").into());
+                Err(Refusal::invalid("format", "a plan is json, markdown or text").into())
             }
-        })
+        }
     }
 
-    pub fn plan_summary(&self, team: &Team, plan: &Plan) -> crate::card::Card {
-        card::summary(
-            plan,
-            &self.routings(team, plan.project.as_deref(), &plan.routing),
-        )
+    pub fn plan_summary(&self, team: &Team, plan: &Plan) -> Card {
+        card::summary(plan, &self.routings_of(team, plan))
     }
 
-    pub async fn turns(&self, team: TeamId, id: PlanId, after: u32) -> Result<Vec<Turn>> {
-        Ok(self
-            .store
-            .turns(&self.plan(team, id).await?, after, LISTED)
-            .await?)
+    pub async fn turns(&self, team: TeamId, id: PlanId, after: u32) -> Result<Vec<wire::Turn>> {
+        let plan = self.plan(team, id).await?;
+        let turns = self.store.turns(&plan, after, MOST_LISTED).await?;
+        Ok(turns.into_iter().map(wire::Turn::from).collect())
     }
 
     pub async fn preview_profile(&self, team: TeamId, id: PlanId, name: &str) -> Result<Preview> {
-        Ok(self
-            .plan(team, id)
-            .await?
-            .preview(self.team_by_id(team).await?.settings.profile(name)?))
+        let plan = self.plan(team, id).await?;
+        let team = self.team_by_id(team).await?;
+        Ok(plan.preview(team.settings.profile(name)?))
     }
 
-    pub async fn catalogue(
+    /// The plan that a button names, which must be of a team that the context can see.
+    pub async fn plan_of_button(
         &self,
-        team: TeamId,
-        person: &Author,
-        account: Option<&str>,
-    ) -> Result<Vec<wire::Account>> {
-        person.may_plan(&self.team_by_id(team).await?.settings)?;
-        account
-            .map(|name| self.models.account(name))
-            .transpose()
-            .map_err(|problem| Refusal::invalid("account", problem))?;
-        let wanted = self
-            .models
-            .settings
-            .accounts
-            .iter()
-            .filter(|(name, _)| account.is_none_or(|it| it == *name));
-        let listed = wanted.map(|(name, account)| async move {
-            let (models, problem) = self
-                .models
-                .catalogue(name, person.catalogue_patience())
-                .await
-                .map_or_else(|it| (Vec::new(), Some(it)), |it| (it, None));
-            wire::Account {
-                name: name.clone(),
-                provider: account.provider,
-                models,
-                problem,
-            }
-        });
-        Ok(futures_util::future::join_all(listed.collect::<Vec<_>>()).await)
-    }
-
-    /// The plan behind a button.
-    pub async fn plan_behind(&self, context: &ChatContext, id: PlanId, tag: &str) -> Result<Plan> {
+        context: &ChatContext,
+        id: PlanId,
+        tag: &str,
+    ) -> Result<Plan> {
         for team in context.teams() {
-            if let Some(plan) = self
-                .store
-                .plan(team.id, id)
-                .await?
-                .filter(|plan| plan.tag == tag)
+            if let Some(plan) = self.store.plan(team.id, id).await?
+                && plan.tag == tag
             {
                 return Ok(plan);
             }
@@ -143,18 +126,18 @@ impl App {
         Err(no_plan(id).into())
     }
 
-    /// The plans whose thread has this id, each with the seat that it is in.
+    /// The plans whose thread has this id, each with the channel that it is in.
     pub async fn plans_in_thread(
         &self,
         platform: Platform,
         thread: &str,
     ) -> Result<Vec<(TeamId, PlanId, ChannelRef)>> {
         let mut found = Vec::new();
-        for (team, tag, seat) in self.store.thread_roots(platform, thread).await? {
-            if let Some(Content::Plan(id)) =
-                self.store.bulletin(team, &tag).await?.map(|it| it.content)
+        for (team, tag, channel) in self.store.thread_roots(platform, thread).await? {
+            if let Some(bulletin) = self.store.bulletin(team, &tag).await?
+                && let Content::Plan(id) = bulletin.content
             {
-                found.push((team, id, seat));
+                found.push((team, id, channel));
             }
         }
         Ok(found)

@@ -7,13 +7,15 @@ use crate::{
         decisions::ask::{begin, prepare, put_to_team},
     },
     domain::{
-        Asker, Intake, Scope, Source, Team, TeamId, Timestamp, intake,
+        Asker, Intake, Learning, Memory, Scope, Source, Team, TeamId, Timestamp, intake,
         plans::{Asked, Plan, PlanId, Proposal, Question, Settled, Turn, TurnEnd},
     },
     llm::{Conversation, prompt},
     store::Tx,
     wire::{LearningQuery, MemoryFilter},
 };
+
+const STALE_REPLY: &str = "The plan changed during this turn, so none of it was applied.";
 
 /// How the worker's part of a turn came out.
 pub enum ModelReply {
@@ -32,135 +34,127 @@ impl App {
         Ok(self.store.busy_plans().await?)
     }
 
+    /// What the model is sent for the plan's next turn.
     pub async fn conversation(&self, plan: &Plan) -> Result<Conversation> {
-        let recent = self
-            .store
-            .turns(
-                plan,
-                plan.turns.saturating_sub(prompt::RECENT_TURNS),
-                prompt::RECENT_TURNS,
-            )
-            .await?;
-        let mut memories = Vec::new();
-        for (scope, within) in [
-            (Scope::Project, plan.project.clone()),
-            (Scope::Team, Some(String::new())),
-        ]
-        .into_iter()
-        .filter(|it| it.1.is_some())
-        {
-            memories.extend(
-                self.memories(
-                    plan.team_id,
-                    &MemoryFilter {
-                        key: None,
-                        scope: Some(scope),
-                        within,
-                    },
-                )
-                .await?,
-            );
-        }
-        // Those under the plan's own keys come first, as only so many are sent.
-        memories.sort_by_key(|memory| plan.contents.item(&memory.slot.key).is_none());
-        let mut learnings = self
-            .learnings(
-                plan.team_id,
-                &LearningQuery {
-                    project: plan.project.clone(),
-                    ..LearningQuery::default()
-                },
-            )
-            .await?;
-        learnings.retain(|it| plan.project.is_some() || it.scope.project.is_none());
+        let after = plan.turns.saturating_sub(prompt::RECENT_TURNS);
+        let recent = self.store.turns(plan, after, prompt::RECENT_TURNS).await?;
+        let memories = self.memories_for_plan(plan).await?;
+        let learnings = self.learnings_for_plan(plan).await?;
         Ok(prompt::conversation(plan, &recent, &memories, &learnings))
     }
 
-    /// Counted before the call, so that a crash in the middle of one cannot get round the cap.
+    async fn memories_for_plan(&self, plan: &Plan) -> Result<Vec<Memory>> {
+        let filter = |scope: Scope, within: &str| MemoryFilter {
+            key: None,
+            scope: Some(scope),
+            within: Some(within.to_owned()),
+        };
+        let mut memories = Vec::new();
+        if let Some(project) = &plan.project {
+            memories = self
+                .memories(plan.team_id, &filter(Scope::Project, project))
+                .await?;
+        }
+        memories.extend(
+            self.memories(plan.team_id, &filter(Scope::Team, ""))
+                .await?,
+        );
+        // Those under the plan's own keys come first, as only so many are sent.
+        memories.sort_by_key(|memory| plan.contents.item(&memory.slot.key).is_none());
+        Ok(memories)
+    }
+
+    async fn learnings_for_plan(&self, plan: &Plan) -> Result<Vec<Learning>> {
+        let query = LearningQuery {
+            project: plan.project.clone(),
+            ..LearningQuery::default()
+        };
+        let mut learnings = self.learnings(plan.team_id, &query).await?;
+        if plan.project.is_none() {
+            learnings.retain(|learning| learning.scope.project.is_none());
+        }
+        Ok(learnings)
+    }
+
+    /// Counts one model call, and returns false if the team has none left today. It is counted
+    /// before the call, so that a crash in the middle of one cannot get round the cap.
     pub async fn spend_call(&self, team: TeamId) -> Result<bool> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let day = now
-                    .with_timezone(&tx.team(team).await?.settings.zone())
-                    .date_naive()
-                    .to_string();
-                Ok(tx
-                    .spend_call(team, &day, app.models.settings.daily_calls.get())
-                    .await?)
+                let zone = tx.team(team).await?.settings.zone();
+                let day = now.with_timezone(&zone).date_naive().to_string();
+                let cap = app.models.settings.daily_calls.get();
+                Ok(tx.spend_call(team, &day, cap).await?)
             })
         })
         .await
     }
 
     /// Ends the turn, unless its proposal is refused. `seen` is the plan that the model was given.
-    pub async fn end_turn(
-        &self,
-        seen: Plan,
-        mut turn: Turn,
-        ending: ModelReply,
-    ) -> Result<TurnResult> {
+    pub async fn end_turn(&self, seen: Plan, turn: Turn, reply: ModelReply) -> Result<TurnResult> {
         self.write(seen.team_id, move |app, tx, now| {
-            Box::pin(async move {
-                let (team, old) = (
-                    tx.team(seen.team_id).await?,
-                    tx.plan(seen.team_id, seen.id)
-                        .await?
-                        .ok_or_else(|| no_plan(seen.id))?,
-                );
-                if old.turns != seen.turns
-                    || old.launch.as_ref().is_some_and(|launch| launch.at <= now)
-                {
-                    return Ok(TurnResult::Stored);
-                }
-                let has_moved = old.revision != seen.revision
-                    || old.question != seen.question
-                    || !old.is_at_work();
-                let mut plan = old.clone();
-                (turn.ended, turn.reply) = match ending {
-                    ModelReply::Failed(why) => {
-                        // Input that came meanwhile, or a new choice of model, is worth another try.
-                        plan.working =
-                            has_moved || old.inputs != seen.inputs || old.routing != seen.routing;
-                        plan.failure = (!plan.working).then(|| why.clone());
-                        (TurnEnd::Failed, why)
-                    }
-                    ModelReply::Proposed(_) if has_moved => (
-                        TurnEnd::Stale,
-                        "The plan changed during this turn, so none of it was applied.".to_owned(),
-                    ),
-                    ModelReply::Proposed(proposal) => {
-                        let accepted = match old.consider(
-                            &proposal,
-                            !seen.inputs.is_empty(),
-                            &team.settings,
-                        ) {
-                            Ok(accepted) => accepted,
-                            Err(reasons) => return Ok(TurnResult::Refused(reasons)),
-                        };
-                        plan = accepted.plan;
-                        plan.inputs.drain(..seen.inputs.len());
-                        (plan.working, plan.failure) = (!plan.inputs.is_empty(), None);
-                        for question in accepted.questions {
-                            if plan.still_expects(&question) {
-                                app.put(tx, &team, &mut plan, question, &mut turn, now)
-                                    .await?;
-                            }
-                        }
-                        (TurnEnd::Applied, accepted.reply)
-                    }
-                };
-                (turn.at, plan.turns) = (now, turn.number);
-                tx.insert_turn(&plan, &turn).await?;
-                app.store_plan(tx, Some(&old), plan, now)
-                    .await
-                    .map(|_| TurnResult::Stored)
-            })
+            Box::pin(async move { app.store_turn(tx, &seen, turn, reply, now).await })
         })
         .await
     }
 
+    async fn store_turn(
+        &self,
+        tx: &mut Tx,
+        seen: &Plan,
+        mut turn: Turn,
+        reply: ModelReply,
+        now: Timestamp,
+    ) -> Result<TurnResult> {
+        let team = tx.team(seen.team_id).await?;
+        let old = tx
+            .plan(team.id, seen.id)
+            .await?
+            .ok_or_else(|| no_plan(seen.id))?;
+        let was_taken_elsewhere = old.turns != seen.turns;
+        let has_launched = old.launch.as_ref().is_some_and(|launch| launch.at <= now);
+        if was_taken_elsewhere || has_launched {
+            return Ok(TurnResult::Stored);
+        }
+
+        let mut plan = old.clone();
+        match reply {
+            ModelReply::Failed(why) => {
+                plan.note_failed_turn(seen, &why);
+                turn.ended = TurnEnd::Failed;
+                turn.reply = why;
+            }
+            ModelReply::Proposed(_) if old.has_moved_since(seen) => {
+                turn.ended = TurnEnd::Stale;
+                turn.reply = STALE_REPLY.to_owned();
+            }
+            ModelReply::Proposed(proposal) => {
+                let has_input = !seen.inputs.is_empty();
+                let accepted = match old.consider(&proposal, has_input, &team.settings) {
+                    Ok(accepted) => accepted,
+                    Err(reasons) => return Ok(TurnResult::Refused(reasons)),
+                };
+                plan = accepted.plan;
+                plan.note_applied_turn(seen);
+                for question in accepted.questions {
+                    if plan.still_expects(&question) {
+                        self.store_question(tx, &team, &mut plan, question, &mut turn, now)
+                            .await?;
+                    }
+                }
+                turn.ended = TurnEnd::Applied;
+                turn.reply = accepted.reply;
+            }
+        }
+        turn.at = now;
+        plan.turns = turn.number;
+        tx.insert_turn(&plan, &turn).await?;
+        self.store_plan(tx, Some(&old), plan, now).await?;
+        Ok(TurnResult::Stored)
+    }
+
     /// Stores a question as a decision: answered from memory, inferred, or on a card.
-    async fn put(
+    async fn store_question(
         &self,
         tx: &mut Tx,
         team: &Team,
@@ -169,22 +163,9 @@ impl App {
         turn: &mut Turn,
         now: Timestamp,
     ) -> Result<()> {
-        let (request, key) = (
-            question.request.clone(),
-            question.request.key.clone().unwrap_or_default(),
-        );
-        let slots: Vec<_> = request
-            .slots()
-            .into_iter()
-            .filter(|slot| slot.scope != Scope::Run && question.may_recall)
-            .collect();
-        let verdict = intake(
-            &request,
-            None,
-            &tx.memories(team.id, &slots).await?,
-            &team.settings,
-            now,
-        )?;
+        let request = question.request.clone();
+        let memories = tx.memories(team.id, &question.slots()).await?;
+        let verdict = intake(&request, None, &memories, &team.settings, now)?;
         let mut record = begin(tx, team.id, Asker::Planner, request, true, now).await?;
         (record.decision.trail.plan, record.decision.trail.review) =
             (Some(plan.id), question.is_review);
@@ -199,19 +180,19 @@ impl App {
                 return Ok(());
             }
         };
-        // The model did not count on memory answering, so it gets another turn.
-        plan.working |= resolution.source == Source::Memory
-            && (!question.is_inferred || resolution.number != Some(1));
-        let title = plan
-            .contents
-            .item(&key)
+        // If memory gave an answer that the model did not count on, the model gets another turn.
+        if resolution.source == Source::Memory && !question.infers(&resolution) {
+            plan.working = true;
+        }
+        let item = plan.contents.item(question.key());
+        let title = item
             .map(|item| item.requirement.title.clone())
             .unwrap_or_default();
         turn.inferred.push((title, resolution.text().to_owned()));
-        let settled = self.settle_at_once(tx, record, resolution, now).await?;
-        Settled::of(&settled.decision)
-            .into_iter()
-            .for_each(|it| plan.record_answer(&key, it));
+        let record = self.settle_at_once(tx, record, resolution, now).await?;
+        if let Some(settled) = Settled::of(&record.decision) {
+            plan.record_answer(question.key(), settled);
+        }
         Ok(())
     }
 }

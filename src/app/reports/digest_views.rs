@@ -5,51 +5,52 @@ use std::{
     sync::Arc,
 };
 
-use crate::app::{App, Author, ChatContext, Part, Picture, Result, decisions::read::view, random};
+use crate::app::{App, Author, ChatContext, Part, Picture, Result, random};
 use crate::{
     card::{
         self, Card,
         digest::{self, DigestView, Medium, Section, Sheet, pages},
-        document,
     },
     domain::{
         Answer, Bulletin, ChannelRef, Content, Decision, DecisionId, Digest, Platform, Refusal,
         State, Team,
     },
     store::{Filter, Record},
-    wire::{self, Entry, Format, Report},
 };
 
 impl App {
     pub(in crate::app) async fn bulletin_picture(
         &self,
         bulletin: &Bulletin,
-        seat: &ChannelRef,
+        channel_ref: &ChannelRef,
         part: Part,
         page: u32,
     ) -> Result<Picture> {
         let team = self.team_by_id(bulletin.team).await?;
-        let is_wanted = match &bulletin.reader {
-            Some(_) => team
-                .settings
-                .readers
+        let is_wanted = if bulletin.reader.is_some() {
+            let readers = &team.settings.readers;
+            readers
                 .iter()
-                .any(|reader| reader.seat == *seat),
-            None => team.settings.has(seat),
+                .any(|reader| reader.channel_ref == *channel_ref)
+        } else {
+            team.settings.has(channel_ref)
         };
+        if !is_wanted {
+            return Ok(Picture::Needless);
+        }
         let medium = if bulletin.follows.is_some() {
             Medium::Posted
         } else {
             Medium::Outdated
         };
+        let platform = channel_ref.channel.platform;
         Ok(Picture::Card(match &bulletin.content {
-            _ if !is_wanted => return Ok(Picture::Needless),
             Content::Plan(id) => return self.plan_picture(&team, *id, part, page).await,
             Content::RunThread { run, project } => card::thread::of_run(run, project.as_deref()),
             Content::RunSummary(retro) => card::retro::run_summary(retro),
             Content::Digest(digest) if part == Part::Chart => digest::chart(&digest.days),
             Content::Digest(digest) => {
-                self.digest_card(&team, bulletin, digest, medium, seat.channel.platform)
+                self.digest_card(&team, bulletin, digest, medium, platform)
                     .await?
             }
         }))
@@ -63,171 +64,63 @@ impl App {
         medium: Medium,
         platform: Platform,
     ) -> Result<Card> {
-        let edition = self
-            .edition(
-                team,
-                digest,
-                digest::listed(digest, medium),
-                medium,
-                Some(platform),
-            )
+        let ids = digest::listed(digest, medium);
+        let view = self
+            .digest_view(team, digest, &ids, medium, Some(platform))
             .await?;
-        let title = digest::title(&team.name, bulletin.reader.is_some());
         Ok(digest::card(&DigestView {
             tag: &bulletin.tag,
-            title,
-            ..edition
+            title: digest::title(&team.name, bulletin.reader.is_some()),
+            ..view
         }))
     }
 
-    async fn edition<'a>(
+    /// The digest with the present state of the decisions `ids`. Each links to its card on the
+    /// platform or, with no platform, to any of its cards.
+    pub(super) async fn digest_view<'a>(
         &self,
         team: &Team,
         digest: &'a Digest,
-        ids: BTreeSet<DecisionId>,
+        ids: &BTreeSet<DecisionId>,
         medium: Medium,
         platform: Option<Platform>,
     ) -> Result<DigestView<'a>> {
-        let sheet = |Record { decision, cards }: Record| {
-            let here = cards
+        let mut sheets = BTreeMap::new();
+        for Record { decision, cards } in self.store.records_numbered(team.id, ids).await? {
+            let url = cards
                 .into_iter()
-                .filter(|card| platform.is_none_or(|it| it == card.channel_ref.channel.platform));
-            (
-                decision.id(),
-                Sheet {
-                    decision,
-                    url: here.filter_map(|card| card.url).next_back(),
-                },
-            )
-        };
-        let sheets = self
-            .store
-            .records_numbered(team.id, &ids)
-            .await?
-            .into_iter()
-            .map(sheet)
-            .collect();
-        let open = self.store.open_ids(team.id).await?.into_iter().collect();
+                .filter(|card| {
+                    platform.is_none_or(|wanted| wanted == card.channel_ref.channel.platform)
+                })
+                .filter_map(|card| card.url)
+                .next_back();
+            sheets.insert(decision.id(), Sheet { decision, url });
+        }
         Ok(DigestView {
             digest,
             tag: "",
             title: digest::title(&team.name, false),
             medium,
             sheets,
-            open,
+            open: self.store.open_ids(team.id).await?.into_iter().collect(),
         })
     }
 
-    pub(in crate::app) async fn digest_report(
-        &self,
-        team: &Team,
-        digest: &Digest,
-        format: Format,
-        posted: bool,
-    ) -> Result<Report<wire::Digest>> {
-        let (ids, zone) = (
-            digest::listed(digest, Medium::Document),
-            team.settings.zone(),
-        );
-        let card = async || {
-            self.edition(team, digest, ids.clone(), Medium::Document, None)
-                .await
-                .map(|it| digest::card(&it))
-        };
-        let records = match format {
-            Format::Markdown => {
-                return Ok(Report::Markdown(document::markdown(&card().await?, zone)));
-            }
-            Format::Text => return Ok(Report::Text(document::text(&card().await?, zone))),
-            Format::Png => {
-                return Ok(Report::Png(
-                    digest::chart(&digest.days).image.unwrap_or_default().png,
-                ));
-            }
-            Format::Json => self.store.records_numbered(team.id, &ids).await?,
-        };
-        let records: BTreeMap<DecisionId, Record> = records
-            .into_iter()
-            .map(|it| (it.decision.id(), it))
-            .collect();
-        let entry = |id: &DecisionId| {
-            let (decision, reception) = records
-                .get(id)
-                .map(|it| (view(&team.name, it), it.decision.agreement()))?;
-            Some(Entry {
-                decision,
-                reception,
-                askers: None,
-                concern: None,
-                times: None,
-            })
-        };
-        Ok(Report::Json(wire::Digest {
-            team: team.name.clone(),
-            from: digest.window.from.at,
-            to: digest.window.to.at,
-            posted,
-            waiting: digest
-                .waiting
-                .iter()
-                .filter_map(|(id, askers)| {
-                    Some(Entry {
-                        askers: Some(*askers),
-                        ..entry(id)?
-                    })
-                })
-                .collect(),
-            decided_without_you: digest.automatic.iter().filter_map(entry).collect(),
-            decided: digest.decided.iter().filter_map(entry).collect(),
-            needs_attention: digest
-                .attention
-                .iter()
-                .filter_map(|(id, it)| {
-                    Some(Entry {
-                        concern: Some(*it),
-                        ..entry(id)?
-                    })
-                })
-                .collect(),
-            figures: digest.figures.clone(),
-            previous_figures: digest.previous.clone(),
-            days: digest.days.clone(),
-            keeps_being_asked: digest
-                .repeats
-                .iter()
-                .filter_map(|it| {
-                    Some(Entry {
-                        times: Some(it.times),
-                        ..entry(&it.id)?
-                    })
-                })
-                .collect(),
-            new_learnings: digest
-                .learnings
-                .iter()
-                .cloned()
-                .map(|(id, sentence)| wire::Announcement { id, sentence })
-                .collect(),
-        }))
-    }
-
-    /// The digest behind a button, which must be of a team that the context can see.
-    async fn digest_behind(
+    /// The digest that a button names, which must be of a team that the context can see.
+    pub(in crate::app) async fn digest_of_button(
         &self,
         context: &ChatContext,
         tag: &str,
     ) -> Result<(Arc<Team>, Box<Digest>)> {
         for team in context.teams() {
-            if let Some(Content::Digest(digest)) = self
-                .store
-                .bulletin(team.id, tag)
-                .await?
-                .map(|it| it.content)
+            if let Some(bulletin) = self.store.bulletin(team.id, tag).await?
+                && let Content::Digest(digest) = bulletin.content
             {
                 return Ok((team.clone(), digest));
             }
         }
-        let advice = "That digest has expired, or is not of a team that you can see from here. `/yourcall digest` makes a new one.";
+        let advice = "That digest has expired, or is not of a team that you can see from here. \
+                      `/yourcall digest` makes a new one.";
         Err(Refusal::NotFound(advice.to_owned()).into())
     }
 
@@ -238,24 +131,13 @@ impl App {
         section: Section,
         page: u32,
     ) -> Result<Card> {
-        let ((team, digest), platform) = (
-            self.digest_behind(context, tag).await?,
-            context.person().id.platform,
-        );
-        let edition = self
-            .edition(
-                &team,
-                &digest,
-                pages::listed(&digest, section, page),
-                Medium::Private,
-                Some(platform),
-            )
+        let (team, digest) = self.digest_of_button(context, tag).await?;
+        let platform = context.person().id.platform;
+        let ids = pages::listed(&digest, section, page);
+        let view = self
+            .digest_view(&team, &digest, &ids, Medium::Private, Some(platform))
             .await?;
-        Ok(pages::section(
-            &DigestView { tag, ..edition },
-            section,
-            page,
-        ))
+        Ok(pages::section(&DigestView { tag, ..view }, section, page))
     }
 
     /// Lists the digest's open choices whose ★ the context may take. If `seen` stands for that very list, takes them
@@ -267,7 +149,7 @@ impl App {
         seen: Option<String>,
     ) -> Result<Card> {
         let ((team, digest), actor) = (
-            self.digest_behind(context, &tag).await?,
+            self.digest_of_button(context, &tag).await?,
             context.person().clone(),
         );
         self.write(team.id, move |app, tx, now| {

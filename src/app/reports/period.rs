@@ -1,14 +1,14 @@
 //! Reads a period of the event log into what digests are made from.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use serde::Deserialize;
 
 use crate::app::{App, Result};
 use crate::{
     domain::{
-        Agreement, BatchId, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material,
-        News, PastRound, Period, Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId,
+        BatchId, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material, News,
+        PastRound, Period, Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId,
         Timestamp, Window,
     },
     store::{self, DigestClock, StoredEvent},
@@ -21,8 +21,10 @@ const DAY: Duration = Duration::from_secs(24 * 3_600);
 const MONTH: Duration = Duration::from_secs(30 * 24 * 3_600);
 /// After so long with no digest, the next one starts afresh.
 const STALE: Duration = Duration::from_secs(92 * 24 * 3_600);
-const THEMES_CHECKED: u32 = 20;
+/// Repeats are looked for among this many of the period's busiest similarity keys.
+const KEYS_CHECKED: u32 = 20;
 
+/// What a digest needs of an event's body.
 #[derive(Deserialize)]
 struct Logged<T> {
     timestamp: Timestamp,
@@ -41,43 +43,64 @@ struct Ended {
     rounds: Vec<PastRound>,
 }
 
+/// What a stretch of the log holds.
+#[derive(Default)]
+struct Log {
+    news: Vec<News>,
+    learned: Vec<LearningId>,
+}
+
+impl Log {
+    fn add(&mut self, event: &StoredEvent) -> serde_json::Result<()> {
+        if event.decision.is_some() {
+            self.news.push(news(event)?);
+        } else {
+            let logged: Logged<Learning> = serde_json::from_str(&event.body)?;
+            self.learned.push(logged.data.id);
+        }
+        Ok(())
+    }
+}
+
 fn news(event: &StoredEvent) -> serde_json::Result<News> {
-    let Logged::<Ended> {
-        timestamp: at,
-        data: ended,
-    } = serde_json::from_str(&event.body)?;
+    let logged: Logged<Ended> = serde_json::from_str(&event.body)?;
     let request = serde_json::from_str::<Logged<Request>>(&event.body)?.data;
-    let opened_at = ended.rounds.last().map_or(ended.created_at, |past| past.at);
+    let ended = &logged.data;
     let happening = match (event.kind.parse(), &ended.resolution) {
-        (Ok(EventKind::Resolved), Some(resolution)) => match resolution.source {
-            Source::Person => Happening::Answered {
-                reception: Agreement::of(&request, resolution),
-                advised: request.star().is_some(),
-                waited: (at - opened_at).num_seconds().max(0) as u64,
-            },
-            Source::Defaults if resolution.by.is_some() => Happening::Waved,
-            source => Happening::Automatic(source),
-        },
+        (Ok(EventKind::Resolved), Some(resolution)) => {
+            let opened_at = ended.rounds.last().map_or(ended.created_at, |past| past.at);
+            let waited = (logged.timestamp - opened_at).num_seconds().max(0) as u64;
+            Happening::resolved(&request, resolution, waited)
+        }
         (Ok(EventKind::Overruled), _) => Happening::Overruled,
         (Ok(EventKind::Failed), _) => Happening::Failed,
         (Ok(EventKind::Expired), _) => Happening::Expired,
         _ => Happening::Withdrawn,
     };
-    let audience = Request {
-        authority: request.authority,
-        owners: request.owners,
-        ..Request::default()
+    // The members of a batch share a card, but each is a question of its own.
+    let asked_as = match ended.shares {
+        Some(holder) if ended.batch.is_none() => holder,
+        _ => ended.id,
     };
     Ok(News {
         id: ended.id,
-        asked_as: ended
-            .shares
-            .filter(|_| ended.batch.is_none())
-            .unwrap_or(ended.id),
-        at,
+        asked_as,
+        at: logged.timestamp,
         happening,
-        audience,
+        audience: Request {
+            authority: request.authority,
+            owners: request.owners,
+            ..Request::default()
+        },
     })
+}
+
+/// How far back a digest looks if it follows no other: to the schedule's previous time, or a day.
+fn length_of_first_digest(team: &Team, clock: DigestClock, now: Timestamp) -> Duration {
+    let (Some(schedule), Some(due)) = (&team.settings.digest, clock.due_at) else {
+        return DAY;
+    };
+    (now - schedule.last_before(due)).to_std().unwrap_or(DAY)
 }
 
 impl App {
@@ -93,7 +116,32 @@ impl App {
         })
     }
 
-    /// The period or, with none, the time since the last digest. `clock` is the team's.
+    /// The window that a digest covers, and the one before it, with which its figures are compared.
+    async fn digest_windows(
+        &self,
+        team: &Team,
+        period: Option<Period>,
+        clock: DigestClock,
+    ) -> Result<(Window, Window)> {
+        let now = self.clock.now();
+        let length = match period {
+            Some(period) => period.duration(),
+            None => length_of_first_digest(team, clock, now),
+        };
+        let mut window = self.window(team.id, length).await?;
+        if period.is_none()
+            && let Some(last) = clock.last
+            && last.to.at + STALE > clock.due_at.unwrap_or(now)
+        {
+            window.from = last.to;
+            return Ok((window, last));
+        }
+        let to = window.from;
+        let from = self.store.mark_at(team.id, to.at - length, to.seq).await?;
+        Ok((window, Window { from, to }))
+    }
+
+    /// Reads the period or, with none, the time since the last digest. `clock` is the team's.
     pub(in crate::app) async fn material(
         &self,
         team: &Team,
@@ -101,96 +149,63 @@ impl App {
         clock: DigestClock,
     ) -> Result<Material> {
         let _turn = self.limiter.costly_turn(team.id).await;
-        let now = self.clock.now();
-        let last = clock
-            .last
-            .filter(|last| period.is_none() && last.to.at + STALE > clock.due_at.unwrap_or(now));
-        let scheduled = team
-            .settings
-            .digest
-            .as_ref()
-            .zip(clock.due_at)
-            .map(|(schedule, due)| now - schedule.last_before(due));
-        let length = period
-            .map(Period::duration)
-            .or(scheduled.and_then(|it| it.to_std().ok()))
-            .unwrap_or(DAY);
-        let mut window = self.window(team.id, length).await?;
-        let before = match last {
-            Some(last) => {
-                window.from = last.to;
-                last
-            }
-            None => Window {
-                from: self
-                    .store
-                    .mark_at(team.id, window.from.at - length, window.from.seq)
-                    .await?,
-                to: window.from,
-            },
-        };
-        let (news, learned) = self.read_log(team.id, window).await?;
-        let learnings = if learned.is_empty() {
-            Vec::new()
-        } else {
-            self.store.learnings(team.id).await?
-        };
-        let learnings = learnings
-            .into_iter()
-            .filter(|it| it.is_live() && learned.contains(&it.id));
+        let (window, before) = self.digest_windows(team, period, clock).await?;
+        let log = self.read_log(team.id, window).await?;
         Ok(Material {
             window,
             zone: team.settings.zone(),
-            news,
-            previous: self.read_log(team.id, before).await?.0,
+            learnings: self.sentences(team.id, &log.learned).await?,
+            news: log.news,
+            previous: self.read_log(team.id, before).await?.news,
             open: self.store.open_decisions(team.id).await?,
-            undelivered: self.store.undelivered(team.id).await?.into_iter().collect(),
-            uncollected: self
-                .store
-                .uncollected(team.id, window)
-                .await?
-                .into_iter()
-                .collect(),
+            undelivered: BTreeSet::from_iter(self.store.undelivered(team.id).await?),
+            uncollected: BTreeSet::from_iter(self.store.uncollected(team.id, window).await?),
             repeats: self.repeats(team, window).await?,
-            learnings: learnings.map(|it| (it.id, it.sentence)).collect(),
         })
     }
 
-    async fn read_log(
-        &self,
-        team: TeamId,
-        mut window: Window,
-    ) -> Result<(Vec<News>, Vec<LearningId>)> {
-        let (mut all, mut learned) = (Vec::new(), Vec::new());
+    async fn read_log(&self, team: TeamId, mut window: Window) -> Result<Log> {
+        let mut log = Log::default();
         loop {
             let events = self.store.news(team, window, EVENTS_AT_ONCE).await?;
             let Some(last) = events.last() else {
-                return Ok((all, learned));
+                return Ok(log);
             };
             window.from.seq = last.seq;
             for event in &events {
-                match event.decision {
-                    Some(_) => all.push(news(event).map_err(store::Error::from)?),
-                    None => learned.push(
-                        serde_json::from_str::<Logged<Learning>>(&event.body)
-                            .map_err(store::Error::from)?
-                            .data
-                            .id,
-                    ),
-                }
+                log.add(event).map_err(store::Error::from)?;
             }
         }
     }
 
+    /// The sentences of those of the learnings that are still live.
+    async fn sentences(
+        &self,
+        team: TeamId,
+        ids: &[LearningId],
+    ) -> Result<Vec<(LearningId, String)>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut sentences = Vec::new();
+        for learning in self.store.learnings(team).await? {
+            if learning.is_live() && ids.contains(&learning.id) {
+                sentences.push((learning.id, learning.sentence));
+            }
+        }
+        Ok(sentences)
+    }
+
     /// The most repeated first, without those that a rule now answers.
     async fn repeats(&self, team: &Team, window: Window) -> Result<Vec<Repeat>> {
-        let (since, mut repeats) = (window.to.at - MONTH, Vec::new());
-        for theme in self
+        let since = window.to.at - MONTH;
+        let mut repeats = Vec::new();
+        for key in self
             .store
-            .busiest_similarity_keys(team.id, window, since, THEMES_CHECKED)
+            .busiest_similarity_keys(team.id, window, since, KEYS_CHECKED)
             .await?
         {
-            let mut answered = self.store.answers_on(team.id, &theme, since).await?;
+            let mut answered = self.store.answers_on(team.id, &key, since).await?;
             answered
                 .iter_mut()
                 .for_each(|it| team.settings.raise(&mut it.request));
@@ -204,7 +219,8 @@ impl App {
         Ok(repeats)
     }
 
-    /// Whether memory holds an answer as widely as a rule would, other than the one that the decision itself left there.
+    /// Whether memory holds an answer as widely as a rule would, other than the one that the
+    /// decision itself left there.
     async fn has_rule(&self, decision: &Decision) -> Result<bool> {
         let own = decision.request().slot_for(Source::Person);
         let is_a_rule = |slot: &&Slot| {

@@ -15,130 +15,115 @@ use crate::{
 const AT_ONCE: usize = 500;
 const DEFAULT_PERIOD: &str = "30d";
 
+/// The rest of the text, if its first word is `word`.
+fn after_word<'a>(word: &str, text: &'a str) -> Option<&'a str> {
+    match text.split_once(' ') {
+        Some((first, rest)) if first.eq_ignore_ascii_case(word) => Some(rest.trim()),
+        _ => None,
+    }
+}
+
 impl App {
-    /// Of a run or a project, over all time unless a period is given.
+    /// The retro of a run or a project, over all time unless a period is given.
     pub async fn retro(&self, team: TeamId, query: RetroQuery) -> Result<Retro> {
         let _turn = self.limiter.costly_turn(team).await;
-        let RetroQuery {
-            run,
-            project,
-            period,
-            ..
-        } = query;
-        if let Some(name) = &run {
-            self.store
-                .run(team, name)
-                .await?
-                .ok_or_else(|| no_run(name))?;
+        if let Some(name) = &query.run
+            && self.store.run(team, name).await?.is_none()
+        {
+            return Err(no_run(name).into());
         }
-        let period = period
-            .as_deref()
-            .or((run.is_none() && project.is_none()).then_some(DEFAULT_PERIOD));
+        let is_of_the_team = query.run.is_none() && query.project.is_none();
         let mut retro = Retro {
-            run: run.clone(),
-            project: project.clone(),
+            run: query.run,
+            project: query.project,
             ..Retro::default()
         };
-        if let Some(period) = period {
-            let window = self
-                .window(team, Period::looking_back(period)?.duration())
-                .await?;
-            let ids: BTreeSet<DecisionId> = self
-                .store
-                .resolved_in(team, window)
-                .await?
-                .into_iter()
-                .collect();
-            let is = |wanted: &Option<String>, given: &Option<String>| {
-                wanted.is_none() || wanted == given
-            };
-            for some in Vec::from_iter(ids).chunks(AT_ONCE) {
-                let records = self
-                    .store
-                    .records_numbered(team, &some.iter().copied().collect())
-                    .await?;
-                let decisions = records.iter().map(|record| &record.decision);
-                decisions
-                    .filter(|it| is(&run, &it.request().run) && is(&project, &it.request().project))
-                    .for_each(|it| retro.add(it));
-            }
-            return Ok(Retro {
-                since: Some(window.from.at),
-                ..retro
-            });
+        match query.period.as_deref() {
+            Some(period) => self.count_period(team, period, &mut retro).await?,
+            None if is_of_the_team => self.count_period(team, DEFAULT_PERIOD, &mut retro).await?,
+            None => self.count_all_time(team, &mut retro).await?,
         }
+        Ok(retro)
+    }
+
+    /// Adds the decisions of the retro's run and project that were resolved in the period.
+    async fn count_period(&self, team: TeamId, period: &str, retro: &mut Retro) -> Result<()> {
+        let length = Period::looking_back(period)?.duration();
+        let window = self.window(team, length).await?;
+        retro.since = Some(window.from.at);
+        let mut ids = self.store.resolved_in(team, window).await?;
+        ids.sort();
+        ids.dedup();
+        for chunk in ids.chunks(AT_ONCE) {
+            let chunk: BTreeSet<DecisionId> = chunk.iter().copied().collect();
+            for record in self.store.records_numbered(team, &chunk).await? {
+                let request = record.decision.request();
+                let is_in_run = retro.run.is_none() || retro.run == request.run;
+                let is_in_project = retro.project.is_none() || retro.project == request.project;
+                if is_in_run && is_in_project {
+                    retro.add(&record.decision);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds every decision of the retro's run and project.
+    async fn count_all_time(&self, team: TeamId, retro: &mut Retro) -> Result<()> {
         let mut filter = Filter {
-            run,
-            project,
+            run: retro.run.clone(),
+            project: retro.project.clone(),
             limit: AT_ONCE as u32,
             ..Filter::default()
         };
         loop {
             let records = self.store.records(team, &filter).await?;
             let Some(last) = records.last() else {
-                return Ok(retro);
+                return Ok(());
             };
             filter.after = Some(last.decision.id());
-            records
-                .iter()
-                .for_each(|record| retro.add(&record.decision));
+            for record in &records {
+                retro.add(&record.decision);
+            }
         }
     }
 
-    /// For chat, where one word may name a run, a period or a project.
+    /// A retro for chat, where one word may name a run, a period or a project.
     pub async fn retro_of(&self, team: TeamId, named: Option<&str>) -> Result<Retro> {
-        let Some(name) = named else {
-            return self.retro(team, RetroQuery::default()).await;
-        };
-        let after = |word: &str| {
-            name.split_once(' ')
-                .filter(|(first, _)| first.eq_ignore_ascii_case(word))
-                .map(|it| it.1.trim().to_owned())
-        };
-        let mut query = RetroQuery {
-            run: after("run"),
-            project: after("project"),
-            ..RetroQuery::default()
-        };
-        if self.store.run(team, name).await?.is_some() {
-            query = RetroQuery {
-                run: Some(name.to_owned()),
-                ..RetroQuery::default()
-            };
-        } else if Period::looking_back(name).is_ok() {
-            query.period = Some(name.to_owned());
-        } else if query.run.is_none() {
-            query.project.get_or_insert(name.to_owned());
+        let mut query = RetroQuery::default();
+        if let Some(name) = named {
+            if self.store.run(team, name).await?.is_some() {
+                query.run = Some(name.to_owned());
+            } else if Period::looking_back(name).is_ok() {
+                query.period = Some(name.to_owned());
+            } else if let Some(run) = after_word("run", name) {
+                query.run = Some(run.to_owned());
+            } else {
+                query.project = Some(after_word("project", name).unwrap_or(name).to_owned());
+            }
         }
-        let unknown = "No run or project has that name. Name one, or a period such as `week` or `14d`, up to `92d`.";
         let retro = self.retro(team, query).await?;
         if retro.decisions == 0 && retro.project.is_some() {
-            Err(Refusal::NotFound(unknown.to_owned()).into())
-        } else {
-            Ok(retro)
+            let advice = "No run or project has that name. \
+                          Name one, or a period such as `week` or `14d`, up to `92d`.";
+            return Err(Refusal::NotFound(advice.to_owned()).into());
         }
+        Ok(retro)
     }
 
     pub async fn retro_report(&self, caller: &Caller, query: RetroQuery) -> Result<Report<Retro>> {
-        let (format, zone) = (
-            query.format,
-            self.team_by_id(caller.team).await?.settings.zone(),
-        );
+        let format = query.format;
+        let zone = self.team_by_id(caller.team).await?.settings.zone();
         let retro = self.retro(caller.team, query).await?;
-        Ok(match format {
-            Format::Json => Report::Json(retro),
-            Format::Markdown => Report::Markdown(document::markdown(
-                &card::retro::report(&retro, usize::MAX),
-                zone,
-            )),
-            Format::Text => Report::Text(document::text(
-                &card::retro::report(&retro, usize::MAX),
-                zone,
-            )),
+        let card = || card::retro::report(&retro, usize::MAX);
+        match format {
+            Format::Json => Ok(Report::Json(retro)),
+            Format::Markdown => Ok(Report::Markdown(document::markdown(&card(), zone))),
+            Format::Text => Ok(Report::Text(document::text(&card(), zone))),
             Format::Png => {
-                return Err(Refusal::invalid("format", "a retro is json, markdown or text").into());
+                Err(Refusal::invalid("format", "a retro is json, markdown or text").into())
             }
-        })
+        }
     }
 
     /// Marks the run as finished and, if it asked anything, posts its summary. Both happen once.

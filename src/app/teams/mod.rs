@@ -4,5 +4,6 @@ pub(super) mod chat_context;
 pub(super) mod directory;
 pub(super) mod limiter;
 pub(super) mod removal;
+pub(super) mod retention;
 pub(super) mod settings;
 pub(super) mod tokens;

@@ -1,95 +1,38 @@
-//! Retention, and erasing a team or a person's words.
+//! Erasing a team, or a person's words. Either can be run again if it is cut short.
 
 use std::sync::Arc;
 
-use crate::app::{App, DEFAULT_TEAM, Result, decisions::settle::commit};
+use super::retention::page;
 use crate::{
-    domain::{Caller, DecisionId, Erasure, Principal, Refusal, Role, Scope, TeamId, Timestamp},
-    store::{self, Documents, Filter, Tx},
+    app::{App, DEFAULT_TEAM, Result, decisions::settle::commit},
+    domain::{
+        Caller, Content, DecisionId, Erase, Erasure, LearningId, Memory, Principal, Refusal, Role,
+        Run, TeamId, Timestamp,
+        plans::{Plan, Turn},
+    },
+    store::{self, Document, EventBody, Tx},
     wire::{self, EventKind},
 };
 
-const PAGE: u32 = 100;
-
-fn page(after: Option<DecisionId>) -> Filter {
-    Filter {
-        after,
-        limit: PAGE,
-        ..Filter::default()
-    }
-}
-
 impl App {
-    /// Deletes what all teams finished before the time.
-    pub async fn prune(&self, before: Timestamp) -> Result<()> {
-        for team in self.all_teams().await?.iter() {
-            let (id, mut after, mut count) = (team.id, None, 0);
-            loop {
-                let (deleted, next) = self
-                    .write(id, move |_, tx, _| {
-                        Box::pin(prune_page(tx, id, after, before))
-                    })
-                    .await?;
-                (count, after) = (count + deleted, next);
-                if after.is_none() {
-                    break;
-                }
-            }
-            while self
-                .write(id, move |_, tx, _| {
-                    Box::pin(async move { Ok(tx.delete_runs(id, before).await?) })
-                })
-                .await?
-            {}
-            let seq = self
-                .store
-                .mark_at(id, before, self.store.last_event(id).await?)
-                .await?
-                .seq;
-            while self
-                .write(id, move |_, tx, _| {
-                    Box::pin(async move { Ok(tx.delete_events(id, seq).await?) })
-                })
-                .await?
-            {}
-            self.write(id, move |_, tx, _| {
-                Box::pin(async move {
-                    tx.delete_deliveries_of_no_event(id).await?;
-                    Ok(tx.delete_notices(id, before).await?)
-                })
-            })
-            .await?;
-            if count > 0 {
-                tracing::info!(
-                    team = team.name,
-                    "deleted {count} decisions that were past their retention"
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// If it is cut short, it can be run again.
     pub async fn erase_team(&self, caller: &Caller, name: &str) -> Result<wire::ErasedTeam> {
-        let id = self.administered_team(caller, name).await?.id;
+        let team = self.administered_team(caller, name).await?.id;
         if !caller.is_operator() {
-            return Err(Refusal::Forbidden(
-                "only the operator's admin.token can erase a team".to_owned(),
-            )
-            .into());
+            let why = "only the operator's admin.token can erase a team";
+            return Err(Refusal::Forbidden(why.to_owned()).into());
         }
         if name == DEFAULT_TEAM {
-            return Err(Refusal::Conflict(
-                "the operator's token acts in `default`, so that team cannot be erased".to_owned(),
-            )
-            .into());
+            let why = "the operator's token acts in `default`, so that team cannot be erased";
+            return Err(Refusal::Conflict(why.to_owned()).into());
         }
-        while self
-            .write(id, move |_, tx, _| {
-                Box::pin(async move { Ok(tx.delete_team(id).await?) })
-            })
-            .await?
-        {}
+        let mut more_is_left = true;
+        while more_is_left {
+            more_is_left = self
+                .write(team, move |_, tx, _| {
+                    Box::pin(async move { Ok(tx.delete_team(team).await?) })
+                })
+                .await?;
+        }
         self.store.drop_traces().await?;
         tracing::info!(team = name, "the team was erased");
         Ok(wire::ErasedTeam {
@@ -97,7 +40,8 @@ impl App {
         })
     }
 
-    /// Copies go before their originals, so that if it is cut short, running it again finds the rest.
+    /// Copies are recognised by their originals, so the copies go first. Otherwise an erasure that
+    /// was cut short could not find the rest.
     pub async fn erase_words(
         &self,
         caller: &Caller,
@@ -107,60 +51,29 @@ impl App {
         if person.is_group {
             return Err(Refusal::invalid("person", "must be one person, not a group").into());
         }
-        let (team, mut erasure, mut pages) = (caller.team, Erasure::of(&person), vec![None]);
-        while let records @ [.., last] = &self
-            .store
-            .records(team, &page(pages[pages.len() - 1]))
-            .await?[..]
-        {
-            records
-                .iter()
-                .for_each(|record| erasure.note(&record.decision));
-            pages.push(Some(last.decision.id()));
-        }
-        let stored = self.store.learnings(team).await?;
-        let learnings: Vec<_> = stored
-            .iter()
-            .filter(|it| erasure.note_learning(it))
-            .map(|it| it.id)
-            .collect();
-
-        let erasure = Arc::new(erasure);
-        for documents in Documents::ALL {
-            let mut after = None;
-            loop {
-                let erasure = erasure.clone();
-                after = self
-                    .write(team, move |_, tx, _| {
-                        Box::pin(async move {
-                            Ok(tx
-                                .rewrite(team, documents, after, |it| erasure.document(it))
-                                .await?)
-                        })
-                    })
-                    .await?;
-                if after.is_none() {
-                    break;
-                }
+        let team = caller.team;
+        let mut erasure = Erasure::of(&person);
+        let page_starts = self.note_decisions(team, &mut erasure).await?;
+        let mut learnings = Vec::new();
+        for learning in self.store.learnings(team).await? {
+            if erasure.note_learning(&learning) {
+                learnings.push(learning.id);
             }
         }
-        self.write(team, move |_, tx, _| {
-            Box::pin(async move { Ok(tx.delete_deliveries_of_no_event(team).await?) })
-        })
-        .await?;
-        for id in learnings {
-            self.write(team, move |_, tx, _| {
-                Box::pin(async move {
-                    let Some(learning) = tx.learning(team, id).await? else {
-                        return Ok(());
-                    };
-                    Ok(tx.save_learning(team, &learning.erased()).await?)
-                })
-            })
-            .await?;
+
+        let erasure = Arc::new(erasure);
+        self.erase_events(team, &erasure).await?;
+        self.erase_documents::<Plan>(team, &erasure).await?;
+        self.erase_documents::<Turn>(team, &erasure).await?;
+        self.erase_documents::<Run>(team, &erasure).await?;
+        self.erase_documents::<Content>(team, &erasure).await?;
+        self.erase_documents::<Memory>(team, &erasure).await?;
+        for learning in learnings {
+            self.erase_learning(team, learning, erasure.clone()).await?;
         }
+        // A decision copies only from earlier ones, so the latest go first.
         let mut report = wire::ErasedWords::default();
-        for after in pages.into_iter().rev() {
+        for after in page_starts.into_iter().rev() {
             let erasure = erasure.clone();
             report = self
                 .write(team, move |_, tx, now| {
@@ -169,64 +82,97 @@ impl App {
                 .await?;
         }
         self.store.drop_traces().await?;
-        [
-            &mut report.changed,
-            &mut report.cancelled,
-            &mut report.deleted,
-        ]
-        .into_iter()
-        .for_each(|ids| ids.sort());
+
+        report.changed.sort();
+        report.cancelled.sort();
+        report.deleted.sort();
         Ok(report)
     }
-}
 
-/// Returns how many it deleted, and where to go on, if anywhere.
-async fn prune_page(
-    tx: &mut Tx,
-    team: TeamId,
-    after: Option<DecisionId>,
-    before: Timestamp,
-) -> Result<(usize, Option<DecisionId>)> {
-    let (records, mut count) = (tx.records(team, &page(after)).await?, 0);
-    for holder in records
-        .iter()
-        .map(|it| &it.decision)
-        .filter(|it| it.card_holder() == it.id() && it.is_spent(before))
-    {
-        // Those that share a card go together or not at all.
-        let (group, mut slots) = (tx.sharers(holder).await?, Vec::new());
-        for decision in group.iter().map(|it| &it.decision) {
-            slots.extend(
-                tx.memories(team, &decision.request().slots())
-                    .await?
-                    .into_iter()
-                    .filter(|it| it.decision == decision.id())
-                    .map(|it| it.slot),
-            );
+    /// Shows the erasure all of the team's decisions. Returns the id after which each page begins.
+    async fn note_decisions(
+        &self,
+        team: TeamId,
+        erasure: &mut Erasure,
+    ) -> Result<Vec<Option<DecisionId>>> {
+        let mut page_starts = Vec::new();
+        let mut after = None;
+        loop {
+            page_starts.push(after);
+            let records = self.store.records(team, &page(after)).await?;
+            let Some(last) = records.last() else {
+                return Ok(page_starts);
+            };
+            after = Some(last.decision.id());
+            for record in &records {
+                erasure.note_decision(&record.decision);
+            }
         }
-        // An answer that still settles requests must stay, to be overruled.
-        if !group.iter().all(|it| it.decision.is_spent(before))
-            || slots.iter().any(|slot| slot.scope != Scope::Run)
-        {
-            continue;
-        }
-        for slot in &slots {
-            tx.clear_slot(team, slot).await?;
-        }
-        for record in &group {
-            tx.delete_decision(&record.decision).await?;
-        }
-        count += group.len();
     }
-    Ok((
-        count,
-        records
-            .last()
-            .filter(|it| it.decision.created_at() < before)
-            .map(|it| it.decision.id()),
-    ))
+
+    async fn erase_events(&self, team: TeamId, erasure: &Arc<Erasure>) -> Result<()> {
+        self.rewrite_all(team, erasure, |EventBody(body), erasure| {
+            Ok(wire::erase_event(&body, erasure)?.map(EventBody))
+        })
+        .await?;
+        self.write(team, move |_, tx, _| {
+            Box::pin(async move { Ok(tx.delete_deliveries_of_no_event(team).await?) })
+        })
+        .await
+    }
+
+    async fn erase_documents<T>(&self, team: TeamId, erasure: &Arc<Erasure>) -> Result<()>
+    where
+        T: Document + Erase + Send + 'static,
+    {
+        self.rewrite_all(team, erasure, |document: T, erasure| {
+            Ok(erasure.applied_to(document))
+        })
+        .await
+    }
+
+    /// Passes all of the team's documents of one type through `edit`, a few to each write.
+    async fn rewrite_all<T: Document + Send + 'static>(
+        &self,
+        team: TeamId,
+        erasure: &Arc<Erasure>,
+        edit: fn(T, &Erasure) -> serde_json::Result<Option<T>>,
+    ) -> Result<()> {
+        let mut after = None;
+        loop {
+            let erasure = erasure.clone();
+            let edit = move |document| edit(document, &erasure);
+            after = self
+                .write(team, move |_, tx, _| {
+                    Box::pin(async move { Ok(tx.rewrite(team, after, edit).await?) })
+                })
+                .await?;
+            if after.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn erase_learning(
+        &self,
+        team: TeamId,
+        id: LearningId,
+        erasure: Arc<Erasure>,
+    ) -> Result<()> {
+        self.write(team, move |_, tx, _| {
+            Box::pin(async move {
+                if let Some(mut learning) = tx.learning(team, id).await? {
+                    learning.erase(&erasure);
+                    tx.save_learning(team, &learning).await?;
+                }
+                Ok(())
+            })
+        })
+        .await
+    }
 }
 
+/// Erases one page of decisions, and adds those that it touches to the report.
 async fn erase_page(
     tx: &mut Tx,
     team: TeamId,
@@ -236,29 +182,26 @@ async fn erase_page(
     now: Timestamp,
 ) -> Result<wire::ErasedWords> {
     for mut record in tx.records(team, &page(after)).await? {
-        let erased = erasure
-            .decision(&record.decision)
-            .map_err(store::Error::from)?;
-        if erasure.is_the_asker(&erased) {
-            tx.delete_decision(&erased).await?;
-            report.deleted.push(erased.id());
-        } else if erased != record.decision {
-            let is_cancelled = erased.state() != record.decision.state();
-            record.decision = erased;
-            if is_cancelled {
-                report.cancelled.push(
-                    commit(tx, record, false, EventKind::Cancelled, now)
-                        .await?
-                        .decision
-                        .id(),
-                );
-            } else {
-                tx.update_decision(&record.decision).await?;
-                tx.redraw(&record, now).await?;
-                report.changed.push(record.decision.id());
-            }
-            tx.announce(store::Change::Removed(team));
+        let id = record.decision.id();
+        let Some(erased) = erasure.applied_to(record.decision.clone()) else {
+            tx.delete_decision(&record.decision).await?;
+            report.deleted.push(id);
+            continue;
+        };
+        if erased == record.decision {
+            continue;
         }
+        let is_cancelled = erased.state() != record.decision.state();
+        record.decision = erased;
+        if is_cancelled {
+            commit(tx, record, false, EventKind::Cancelled, now).await?;
+            report.cancelled.push(id);
+        } else {
+            tx.update_decision(&record.decision).await?;
+            tx.redraw(&record, now).await?;
+            report.changed.push(id);
+        }
+        tx.announce(store::Change::Removed(team));
     }
     Ok(report)
 }

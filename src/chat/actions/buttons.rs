@@ -2,7 +2,7 @@
 
 use super::{batch, decision::DecisionButton, digest, plan, views};
 use crate::{
-    app::{App, ChatContext, Result, Teacher},
+    app::{App, Author, ChatContext, Result},
     card::{ButtonId, View, forms, learnings, notice, settings},
     chat::incoming::{Reply, Submission},
     domain::{LearningId, Request},
@@ -36,7 +36,7 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
         }
         ButtonId::Schedule { team } => Ok(Reply::Form(settings::schedule_form(team))),
         ButtonId::Plan { id, tag, step } => {
-            let plan = app.plan_behind(context, *id, tag).await?;
+            let plan = app.plan_of_button(context, *id, tag).await?;
             Box::pin(plan::step(app, context, plan, step.clone(), None)).await
         }
         ButtonId::Judge { team, id, is_right } => {
@@ -68,7 +68,7 @@ pub async fn submit(
             batch::pick_typed(app, context, &first, submission.text("answers")).await
         }
         ButtonId::Plan { id, tag, step } => {
-            let plan = app.plan_behind(context, *id, tag).await?;
+            let plan = app.plan_of_button(context, *id, tag).await?;
             plan::step(app, context, plan, step.clone(), Some(submission)).await
         }
         ButtonId::Schedule { team } => digest::schedule(app, context, team, submission).await,
@@ -109,9 +109,10 @@ async fn add_learning(
     team: &str,
     submission: &Submission,
 ) -> Result<Reply> {
-    let teacher = Teacher::in_chat(context, Some(team))?;
+    let team = context.team(Some(team))?.id;
+    let author = Author::Person(context.person().clone());
     let added = app
-        .add_learning(teacher, learnings::read(&submission.values))
+        .add_learning(team, author, learnings::read(&submission.values))
         .await?;
     Ok(Reply::Private(learnings::saved(&added)))
 }
@@ -123,8 +124,9 @@ async fn judge_learning(
     id: LearningId,
     is_right: bool,
 ) -> Result<Reply> {
-    let teacher = Teacher::in_chat(context, Some(team))?;
-    let judged = app.judge_learning(teacher, id, is_right).await?;
+    let team = context.team(Some(team))?.id;
+    let author = Author::Person(context.person().clone());
+    let judged = app.judge_learning(team, author, id, is_right).await?;
     let banner = learnings::saved(&judged);
     views::show(app, context, View::Learnings { page: 0 }, Some(banner)).await
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{arguments, batch, digest, help, plan, settings};
 use crate::{
-    app::{App, Author, ChatContext, Result, Teacher},
+    app::{App, Author, ChatContext, Result},
     card::{Card, Form, Listed, Step, Target, View, forms, learnings, notice, remembered, retro},
     chat::{grammar::Invocation, groups, incoming::Reply, outbound::Chat},
     domain::{BatchId, Period, Person, Refusal, Request, limits, read_typed, text},
@@ -110,9 +110,10 @@ impl Command<'_> {
 
     fn learn(&self) -> Result<Form> {
         // Someone who may not add a learning is told so before they fill the form in.
-        Teacher::in_chat(self.context, None)?;
+        let team = self.context.team(None)?;
+        Author::Person(self.context.person().clone()).may_teach(&team.settings)?;
         let sentence = self.prefill("sentence")?;
-        Ok(learnings::form(&self.context.team(None)?.name, &sentence))
+        Ok(learnings::form(&team.name, &sentence))
     }
 
     async fn answer(&self) -> Result<Card> {

@@ -23,7 +23,7 @@ pub async fn recipients(chats: &Chats, team: &Arc<Team>) -> Vec<Recipient> {
     let mut recipients = Vec::new();
     for Reader {
         person,
-        seat: channel_ref,
+        channel_ref,
     } in &team.settings.readers
     {
         let workspace = channel_ref.workspace.clone();
@@ -74,7 +74,7 @@ async fn subscribe(app: &App, chat: &dyn Chat, context: &ChatContext) -> Result<
     let person = context.person().id.clone();
     let change = SettingsChange::Subscribe(Reader {
         person,
-        seat: channel_ref,
+        channel_ref,
     });
     let team = app.change_settings(context, None, vec![change]).await?;
     Ok(settings::subscribed(&team))

@@ -17,9 +17,7 @@ use crate::{
 pub async fn command(app: &App, context: &ChatContext, goal: Option<&str>) -> Result<Card> {
     let team = context.team(None)?;
     let Some(goal) = goal else {
-        let listed = app.plans(team.id).await?;
-        let plans: Vec<Plan> = listed.into_iter().map(|listed| listed.plan).collect();
-        return Ok(pages::list(&plans));
+        return Ok(pages::list(&app.plans(team.id).await?));
     };
     if let Ok(id) = goal.parse::<PlanId>() {
         return Ok(app.plan_summary(team, &app.plan(team.id, id).await?));

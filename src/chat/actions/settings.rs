@@ -101,7 +101,7 @@ async fn project_route(
         .map_err(|problem| Refusal::invalid("channel", problem))?;
     Ok(Some(SettingsChange::Route {
         project: project.to_owned(),
-        seat: context.origin.channel_ref(channel),
+        channel_ref: context.origin.channel_ref(channel),
     }))
 }
 

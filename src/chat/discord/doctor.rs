@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     chat::fault::{Cause, Fault},
-    domain::{ChannelRef, Owner, Platform, Principal},
-    wire::{Check, Team},
+    domain::{ChannelRef, Owner, Platform, Principal, Team},
+    wire::Check,
 };
 
 /// A rate limit that ends within this time is waited out.

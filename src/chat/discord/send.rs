@@ -23,8 +23,8 @@ use crate::{
         fault::Fault,
         outbound::{Chat, Place, Sent},
     },
-    domain::{Channel, Principal, Timestamp},
-    wire::{Check, Team},
+    domain::{Channel, Principal, Team, Timestamp},
+    wire::Check,
 };
 
 /// How far Discord's clock may be behind ours.

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{adapter::Slack, api::Workspace, faults, transport::Transport};
 use crate::{
     chat::fault::Fault,
-    domain::{ChannelRef, Owner, Platform},
-    wire::{Check, Team},
+    domain::{ChannelRef, Owner, Platform, Team},
+    wire::Check,
 };
 
 /// As in `deploy/slack-manifest.json`.

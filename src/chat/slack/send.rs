@@ -19,8 +19,8 @@ use crate::{
         fault::{Cause, Fault},
         outbound::{Chat, Place, Sent},
     },
-    domain::{Channel, Principal, Timestamp},
-    wire::{Check, Team},
+    domain::{Channel, Principal, Team, Timestamp},
+    wire::Check,
 };
 
 /// How far Slack's clock may be behind ours.

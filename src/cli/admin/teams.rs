@@ -9,7 +9,7 @@ use crate::{
         Exit, Session,
         output::{self, headed_table, join, or_if_empty},
     },
-    domain::{Channel, ChannelRef, Deadline, Refusal, Role, Settings},
+    domain::{Channel, ChannelRef, Deadline, Refusal, Role},
     wire,
 };
 
@@ -230,7 +230,7 @@ fn channel_name(channel_ref: &ChannelRef) -> String {
 }
 
 /// A line for each setting that has a value and is not in the table of teams.
-fn other_settings(settings: &Settings) -> String {
+fn other_settings(settings: &wire::TeamSettings) -> String {
     let policy_tokens = if settings.policy_tokens {
         "allowed"
     } else {

@@ -2,10 +2,7 @@
 
 use crate::{
     cli::output::table,
-    domain::{
-        plans::{Preview, Turn},
-        text,
-    },
+    domain::{plans::Preview, text},
     wire,
 };
 
@@ -31,7 +28,7 @@ pub fn turns(all: &wire::Turns) -> String {
     table(all.turns.iter().map(turn_row))
 }
 
-fn turn_row(turn: &Turn) -> Vec<String> {
+fn turn_row(turn: &wire::Turn) -> Vec<String> {
     let route = match &turn.route {
         Some(route) => format!(
             "{} {} {} {}",

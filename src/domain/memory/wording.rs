@@ -7,6 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{DecisionId, Request};
 
+/// Words that most questions have, so that they tell none apart.
+const COMMON: [&str; 12] = [
+    "which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this", "with",
+];
+const SHORTEST_WORD_BYTES: usize = 3;
+/// A wording says something about its question only from this many words on.
+const FEWEST_WORDS: usize = 2;
+
 /// A past decision that resembles a new one. It settles nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hint {
@@ -21,29 +29,22 @@ pub struct Wording(Vec<u64>);
 
 impl Wording {
     pub fn of(request: &Request) -> Self {
-        Self::of_texts(
-            request
-                .options
-                .iter()
-                .map(|choice| &choice.label)
-                .chain([&request.question]),
-        )
+        let labels = request.options.iter().map(|option| &option.label);
+        Self::of_texts(labels.chain([&request.question]))
     }
 
     pub fn of_texts<'a>(texts: impl IntoIterator<Item = &'a String>) -> Self {
-        const COMMON: [&str; 12] = [
-            "which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this",
-            "with",
-        ];
-        let (mut hashes, mut word) = (Vec::new(), String::new());
-        for written in texts
-            .into_iter()
-            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
-        {
-            word.clear();
-            word.extend(written.chars().flat_map(char::to_lowercase));
-            if word.len() > 2 && !COMMON.contains(&word.as_str()) {
-                hashes.push(BuildHasherDefault::<DefaultHasher>::new().hash_one(&word));
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let mut hashes = Vec::new();
+        // One buffer serves all the words, because this runs for every request.
+        let mut word = String::new();
+        for text in texts {
+            for written in text.split(|c: char| !c.is_alphanumeric()) {
+                word.clear();
+                word.extend(written.chars().flat_map(char::to_lowercase));
+                if word.len() >= SHORTEST_WORD_BYTES && !COMMON.contains(&word.as_str()) {
+                    hashes.push(hasher.hash_one(&word));
+                }
             }
         }
         Self::ordered(hashes)
@@ -67,7 +68,7 @@ impl Wording {
     }
 
     pub fn is_telling(&self) -> bool {
-        self.0.len() >= 2
+        self.0.len() >= FEWEST_WORDS
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -77,6 +78,50 @@ impl Wording {
     /// At least two words in common, and half of all that either has.
     pub fn resembles(&self, other: &Self) -> bool {
         let shared = self.shared_with(other);
-        shared >= 2 && 2 * shared >= self.0.len() + other.0.len() - shared
+        let in_either = self.0.len() + other.0.len() - shared;
+        shared >= FEWEST_WORDS && 2 * shared >= in_either
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_wordings_resemble_if_they_share_half_of_their_telling_words() {
+        let cases = [
+            (
+                "case and order",
+                "Deploy to staging?",
+                "STAGING: deploy",
+                true,
+            ),
+            (
+                "half in common",
+                "deploy staging now",
+                "deploy staging later",
+                true,
+            ),
+            (
+                "under half",
+                "deploy staging now please",
+                "deploy staging later",
+                false,
+            ),
+            ("one word", "database", "database", false),
+            (
+                "common words",
+                "Which should the team use?",
+                "Which should the bot use?",
+                false,
+            ),
+            ("short words", "go or js db", "go or js db", false),
+        ];
+        for (name, one, other, resembles) in cases {
+            let one = Wording::of_texts([&one.to_owned()]);
+            let other = Wording::of_texts([&other.to_owned()]);
+            assert_eq!(one.resembles(&other), resembles, "{name}");
+            assert_eq!(other.resembles(&one), resembles, "{name}");
+        }
     }
 }

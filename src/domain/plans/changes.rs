@@ -1,28 +1,18 @@
-//! What people do to a plan, from starting it to launching it.
+//! Starting a plan, and the changes that people make to it.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
-use chrono::NaiveDate;
-use chrono_tz::Tz;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Contents, Input, Item, ItemState, LAUNCH, Launch, Plan, PlanId, Profile, Requirement, Routing,
-    Stage, Style, limits,
+    Contents, Document, Input, ItemState, Plan, PlanId, Routing, Stage, Style, When, limits, refuse,
 };
-use crate::domain::{
-    self, Authority, Channel, Period, Refusal, Settings, TeamId, Timestamp, text, text::calendar,
-};
+use crate::domain::{self, Channel, Refusal, Request, Settings, TeamId, Timestamp, text};
 
 const DEFAULT_PROFILE: &str = "product";
-
-/// A source, or a draft artifact.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Document {
-    pub name: String,
-    pub text: String,
-}
+/// How much of the plan's random tag goes into the name of its run, so that no pipeline has it yet.
+const TAG_IN_RUN_NAME: usize = 6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -61,114 +51,6 @@ pub enum Change {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum When {
-    Now,
-    At(Timestamp),
-    Park,
-}
-
-/// What a change of profile would do to the required items, by title.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Preview {
-    pub profile: String,
-    pub revision: u32,
-    pub added: Vec<String>,
-    pub removed: Vec<String>,
-    pub kept: Vec<String>,
-}
-
-impl When {
-    /// Reads `now`, `park`, `in 4h`, or a date and a time with a zone or in `zone`.
-    pub fn read(written: &str, zone: Tz, now: Timestamp) -> Result<Self, Refusal> {
-        let local = |day: &str, time: &str, zone: Tz| {
-            Some(calendar::instant(
-                zone,
-                day.parse::<NaiveDate>().ok()?,
-                calendar::time(time)?,
-            ))
-        };
-        let at = match written.split_whitespace().collect::<Vec<_>>()[..] {
-            [word] if word.eq_ignore_ascii_case("now") => return Ok(Self::Now),
-            [word] if word.eq_ignore_ascii_case("park") => return Ok(Self::Park),
-            [one] | ["in" | "In", one] => one
-                .parse()
-                .ok()
-                .or_else(|| Some(now + one.parse::<Period>().ok()?.duration())),
-            ["in" | "In", count, unit] => format!("{count}{unit}")
-                .parse::<Period>()
-                .ok()
-                .map(|it| now + it.duration()),
-            [day, time] => local(day, time, zone),
-            [day, time, zone] => calendar::zone(zone)
-                .ok()
-                .and_then(|zone| local(day, time, zone)),
-            _ => None,
-        };
-        let problem = "give a time in the future, like `2027-01-20 09:00 Europe/Berlin` or `in 4h`";
-        at.filter(|&at| at > now)
-            .map(Self::At)
-            .ok_or_else(|| Refusal::invalid("when", problem))
-    }
-}
-
-/// As `When::read` takes it.
-impl fmt::Display for When {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Now => f.write_str("now"),
-            Self::At(time) => f.write_str(&time.to_rfc3339()),
-            Self::Park => f.write_str("park"),
-        }
-    }
-}
-
-impl Item {
-    pub(super) fn new(requirement: Requirement, gate: &str) -> Self {
-        Self {
-            requirement,
-            gate: gate.to_owned(),
-            required: true,
-            from_profile: true,
-            state: ItemState::Unresolved,
-            answer: None,
-            deferral: None,
-            conflict: Vec::new(),
-            conflict_resolved: false,
-            risk_if_skipped: None,
-        }
-    }
-
-    /// Takes a profile's terms. What was settled stays so, unless it now needs more authority than settled it.
-    fn require(&mut self, requirement: &Requirement, gate: &str) {
-        if self.state == ItemState::Retained {
-            self.state = self
-                .answer
-                .as_ref()
-                .map_or(ItemState::Unresolved, |answer| answer.state());
-        }
-        let needs_more = match self.state {
-            ItemState::Inferred => requirement.authority > Authority::Delegable,
-            ItemState::Accepted => {
-                requirement.authority == Authority::Policy
-                    && self.requirement.authority != Authority::Policy
-            }
-            ItemState::Asked => requirement.authority > self.requirement.authority,
-            ItemState::Deferred => requirement.defer_until != self.requirement.defer_until,
-            _ => false,
-        };
-        if needs_more {
-            self.state = ItemState::Unresolved;
-        }
-        (
-            self.requirement,
-            self.gate,
-            self.required,
-            self.from_profile,
-        ) = (requirement.clone(), gate.to_owned(), true, true);
-    }
-}
-
 impl Plan {
     pub fn start(
         team_id: TeamId,
@@ -179,19 +61,22 @@ impl Plan {
         settings: &Settings,
         now: Timestamp,
     ) -> Result<Self, Refusal> {
-        let name =
-            |name: &String| text::exact("project", &text::one_line(name), domain::limits::NAME);
-        settings.admit(&domain::Request {
+        settings.admit(&Request {
             channel: start.channel.clone(),
-            ..domain::Request::default()
+            ..Request::default()
         })?;
+        let goal = text::exact("goal", &start.goal, limits::GOAL)?;
+        let project = match &start.project {
+            Some(name) => Some(text::name("project", name)?),
+            None => None,
+        };
         let mut plan = Self {
             id,
             team_id,
-            goal: text::exact("goal", &start.goal, limits::GOAL)?,
-            project: start.project.as_ref().map(name).transpose()?,
+            goal,
+            project,
             channel: start.channel,
-            run: format!("plan-{}-{}", id.0, tag[..6].to_lowercase()),
+            run: format!("plan-{}-{}", id.0, tag[..TAG_IN_RUN_NAME].to_lowercase()),
             tag,
             state: Stage::Planning,
             revision: 1,
@@ -211,191 +96,13 @@ impl Plan {
             heard: BTreeMap::new(),
         };
         plan.adopt(settings.profile(start.profile.as_deref().unwrap_or(DEFAULT_PROFILE))?)?;
-        start
-            .sources
-            .into_iter()
-            .try_for_each(|source| plan.add_source(source))?;
+        for source in start.sources {
+            plan.contents.add_source(source)?;
+        }
         Ok(plan)
     }
 
-    /// Has a turn follow.
-    pub(super) fn wake(&mut self) {
-        (self.working, self.failure) = (true, None);
-    }
-
-    pub fn preview(&self, profile: &Profile) -> Preview {
-        let required = |key: &str| {
-            self.contents
-                .item(key)
-                .is_some_and(|item| item.from_profile && item.required)
-        };
-        let (kept, added): (Vec<_>, Vec<_>) = profile
-            .requirements()
-            .map(|(_, it)| it)
-            .partition(|it| required(&it.key));
-        let removed = self
-            .contents
-            .items
-            .iter()
-            .filter(|it| required(it.key()) && kept.iter().all(|kept| kept.key != it.key()));
-        let titles = |all: Vec<&Requirement>| all.into_iter().map(|it| it.title.clone()).collect();
-        let removed = titles(removed.map(|item| &item.requirement).collect());
-        Preview {
-            profile: profile.name.clone(),
-            revision: self.revision,
-            added: titles(added),
-            removed,
-            kept: titles(kept),
-        }
-    }
-
-    /// Deletes nothing: what is no longer required is retained.
-    fn adopt(&mut self, profile: &Profile) -> Result<(), Refusal> {
-        let contents = &mut self.contents;
-        (contents.profile, contents.gates) = (
-            profile.name.clone(),
-            profile.gates.iter().map(|gate| gate.name.clone()).collect(),
-        );
-        for item in &mut contents.items {
-            if item.from_profile && profile.requirements().all(|(_, it)| it.key != item.key()) {
-                item.answer = item.standing_answer().cloned();
-                (item.state, item.required) = (ItemState::Retained, false);
-            }
-            if !contents.gates.contains(&item.gate) {
-                item.gate = LAUNCH.to_owned();
-            }
-            if item.state == ItemState::Deferred
-                && item
-                    .deferral
-                    .as_ref()
-                    .is_some_and(|it| !contents.gates.contains(&it.gate))
-            {
-                item.state = ItemState::Unresolved;
-            }
-            if !item.from_profile {
-                item.requirement.defer_until = contents.gates.last().cloned();
-            }
-        }
-        for (gate, requirement) in profile.requirements() {
-            match contents.item_mut(&requirement.key) {
-                Some(item) => item.require(requirement, gate),
-                None => contents.items.push(Item::new(requirement.clone(), gate)),
-            }
-        }
-        self.question.take_if(|open| {
-            contents
-                .item(&open.item)
-                .is_some_and(|it| matches!(it.state, ItemState::Retained | ItemState::Unresolved))
-        });
-        if contents.items.len() > 2 * limits::ITEMS {
-            return Err(Refusal::invalid(
-                "profile",
-                format!("the plan would have over {} items", 2 * limits::ITEMS),
-            ));
-        }
-        Ok(())
-    }
-
-    fn add_source(&mut self, source: Document) -> Result<(), Refusal> {
-        let name = text::exact("name", &text::one_line(&source.name), limits::TITLE)?;
-        let sources = &mut self.contents.sources;
-        sources.retain(|other| other.name != name);
-        let room = limits::SOURCE_TEXT
-            .saturating_sub(sources.iter().map(|it| it.text.chars().count()).sum());
-        if sources.len() >= limits::SOURCES || source.text.chars().count() > room {
-            return Err(Refusal::invalid(
-                "text",
-                format!(
-                    "a plan takes {} sources, of {} characters together",
-                    limits::SOURCES,
-                    limits::SOURCE_TEXT
-                ),
-            ));
-        }
-        sources.push(Document {
-            name,
-            text: text::exact("text", &text::safe(&source.text), usize::MAX)?,
-        });
-        Ok(())
-    }
-
-    fn seen(&self, revision: u32) -> Result<(), Refusal> {
-        let changed = || {
-            Refusal::Conflict(format!(
-                "{} has changed since revision {revision}, so nothing was done. Look at it again.",
-                self.id
-            ))
-        };
-        (revision == self.revision)
-            .then_some(())
-            .ok_or_else(changed)
-    }
-
-    /// The caller discards the plan if this fails.
-    fn change(
-        &mut self,
-        change: Change,
-        by: &str,
-        settings: &Settings,
-        now: Timestamp,
-    ) -> Result<(), Refusal> {
-        match (self.state, &change) {
-            (Stage::Launched, _) => {
-                return Err(Refusal::Conflict(format!(
-                    "{} is launched, so it is frozen.",
-                    self.id
-                )));
-            }
-            (Stage::Planning, _)
-            | (
-                _,
-                Change::Resume {} | Change::Park {} | Change::Routing(_) | Change::Launch { .. },
-            ) => {}
-            (state, _) => {
-                return Err(Refusal::Conflict(format!(
-                    "{} is {state}. Resume it first.",
-                    self.id
-                )));
-            }
-        }
-        match change {
-            Change::Say(_) if self.inputs.len() >= limits::QUEUED => {
-                return Err(Refusal::invalid(
-                    "say",
-                    format!("{} messages wait for the planner already", limits::QUEUED),
-                ));
-            }
-            Change::Say(words) => self.inputs.push(Input {
-                by: by.to_owned(),
-                text: text::exact("say", &words, domain::limits::ANSWER)?,
-                at: now,
-            }),
-            Change::Source(source) => self.add_source(source)?,
-            Change::Retry {} if self.failure.is_none() => {
-                return Err(Refusal::Conflict(format!(
-                    "{} has no failed turn to retry.",
-                    self.id
-                )));
-            }
-            Change::Retry {} => {}
-            Change::Routing(routing) => self.routing = routing,
-            Change::Mode(mode) => self.contents.mode = mode,
-            Change::Profile { name, revision } => self
-                .seen(revision)
-                .and_then(|()| self.adopt(settings.profile(&name)?))?,
-            Change::First(key) => self.move_item(&key, ItemState::Unresolved, false)?,
-            Change::ParkItem(key) => self.move_item(&key, ItemState::Parked, false)?,
-            Change::Reopen(key) => self.move_item(&key, ItemState::Unresolved, true)?,
-            Change::Park {} => (self.state, self.launch) = (Stage::Parked, None),
-            Change::Resume {} => (self.state, self.launch) = (Stage::Planning, None),
-            Change::Launch { revision, when } => {
-                self.confirm(revision, When::read(&when, settings.zone(), now)?, by, now)?
-            }
-        }
-        Ok(())
-    }
-
-    /// As `change`, with a turn to follow where one is needed. A turn costs money, so not every change earns one.
+    /// The plan after a change. A turn costs money, so one follows only where it is needed.
     pub fn changed(
         &self,
         change: Change,
@@ -403,81 +110,129 @@ impl Plan {
         settings: &Settings,
         now: Timestamp,
     ) -> Result<Self, Refusal> {
+        self.check_stage(&change)?;
+        let calls_for_a_turn = match change {
+            Change::Say(_) | Change::Source(_) | Change::Retry {} => true,
+            Change::Routing(_) => self.failure.is_some(),
+            _ => false,
+        };
         let mut plan = self.clone();
-        let calls_for_a_turn = matches!(
-            change,
-            Change::Say(_) | Change::Source(_) | Change::Retry {}
-        ) || matches!(change, Change::Routing(_)) && self.failure.is_some();
-        plan.change(change, by, settings, now)?;
-        let is_adrift =
+        plan.make_change(change, by, settings, now)?;
+        let lacks_a_question =
             plan.question.is_none() && plan.failure.is_none() && plan.agenda().now.is_some();
-        if plan.state == Stage::Planning && (calls_for_a_turn || is_adrift) {
+        if plan.state == Stage::Planning && (calls_for_a_turn || lacks_a_question) {
             plan.wake();
         }
         Ok(plan)
     }
 
-    fn move_item(&mut self, key: &str, to: ItemState, is_reopening: bool) -> Result<(), Refusal> {
-        let item = self.known(key)?;
-        let (key, state) = (item.key().to_owned(), item.state);
-        if item.standing_answer().is_some() != is_reopening {
-            return Err(Refusal::Conflict(format!(
-                "`{key}` is {state}, so it {}.",
-                if is_reopening {
-                    "has no answer to reopen"
-                } else {
-                    "must be reopened first"
+    fn check_stage(&self, change: &Change) -> Result<(), Refusal> {
+        let leaves_contents_alone = matches!(
+            change,
+            Change::Resume {} | Change::Park {} | Change::Routing(_) | Change::Launch { .. }
+        );
+        match self.state {
+            Stage::Planning => Ok(()),
+            Stage::Launched => refuse(format!("{} is launched, so it is frozen.", self.id)),
+            Stage::Parked | Stage::Scheduled if leaves_contents_alone => Ok(()),
+            stage => refuse(format!("{} is {stage}. Resume it first.", self.id)),
+        }
+    }
+
+    /// A refusal may leave the plan half changed, so the caller works on a copy.
+    fn make_change(
+        &mut self,
+        change: Change,
+        by: &str,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        match change {
+            Change::Say(words) => self.queue_input(&words, by, now)?,
+            Change::Source(source) => self.contents.add_source(source)?,
+            Change::Retry {} => {
+                if self.failure.is_none() {
+                    return refuse(format!("{} has no failed turn to retry.", self.id));
                 }
-            )));
-        }
-        self.contents.order.retain(|pinned| *pinned != key);
-        if to == ItemState::Parked {
-            self.question.take_if(|open| open.item == key);
-        } else {
-            self.contents.order.insert(0, key.clone());
-        }
-        if state != ItemState::Asked || to == ItemState::Parked {
-            self.contents.item_mut(&key).expect("found above").state = to;
-        }
-        if is_reopening {
-            self.reopen_dependants(&key);
+            }
+            Change::Routing(routing) => self.routing = routing,
+            Change::Mode(mode) => self.contents.mode = mode,
+            Change::Profile { name, revision } => {
+                self.check_revision(revision)?;
+                self.adopt(settings.profile(&name)?)?;
+            }
+            Change::First(key) => {
+                let key = self.unsettled_key(&key)?;
+                self.put_first(&key);
+            }
+            Change::ParkItem(key) => self.park_item(&key)?,
+            Change::Reopen(key) => self.reopen_item(&key)?,
+            Change::Park {} => self.call_off_launch(Stage::Parked),
+            Change::Resume {} => self.call_off_launch(Stage::Planning),
+            Change::Launch { revision, when } => {
+                let when = When::read(&when, settings.zone(), now)?;
+                self.confirm(revision, when, by, now)?;
+            }
         }
         Ok(())
     }
 
-    fn confirm(
-        &mut self,
-        revision: u32,
-        when: When,
-        by: &str,
-        now: Timestamp,
-    ) -> Result<(), Refusal> {
-        self.seen(revision)?;
-        let hindrance = match self.contents.current_gate() {
-            Some(gate) => Some(format!("the gate `{gate}` is not passed")),
-            None if !self.is_ready() => Some("a question is open".to_owned()),
-            None if self.is_at_work() => Some("the planner has yet to respond".to_owned()),
-            None => (!self.inputs.is_empty() && when != When::Park)
-                .then(|| "the planner has not read the last message; retry the turn".to_owned()),
-        };
-        if let Some(why) = hindrance {
-            return Err(Refusal::Conflict(format!(
-                "{} is not ready to launch: {why}.",
-                self.id
-            )));
+    fn queue_input(&mut self, words: &str, by: &str, now: Timestamp) -> Result<(), Refusal> {
+        if self.inputs.len() >= limits::QUEUED {
+            let problem = format!("{} messages wait for the planner already", limits::QUEUED);
+            return Err(Refusal::invalid("say", problem));
         }
-        let launch = |at: Timestamp| {
-            Some(Launch {
-                revision,
-                at,
-                by: by.to_owned(),
-            })
-        };
-        (self.state, self.launch) = match when {
-            When::Now => (Stage::Launched, launch(now)),
-            When::At(at) => (Stage::Scheduled, launch(at)),
-            When::Park => (Stage::Parked, None),
-        };
+        self.inputs.push(Input {
+            by: by.to_owned(),
+            author_id: None,
+            text: text::exact("say", words, domain::limits::ANSWER)?,
+            at: now,
+        });
+        Ok(())
+    }
+
+    /// The key of the named item, which must have no standing answer.
+    fn unsettled_key(&self, named: &str) -> Result<String, Refusal> {
+        let item = self.known(named)?;
+        let key = item.key();
+        if item.standing_answer().is_some() {
+            return refuse(format!(
+                "`{key}` is {}, so it must be reopened first.",
+                item.state
+            ));
+        }
+        Ok(key.to_owned())
+    }
+
+    fn put_first(&mut self, key: &str) {
+        self.contents.unpin(key);
+        self.contents.order.insert(0, key.to_owned());
+        if let Some(item) = self.contents.item_mut(key)
+            && item.state != ItemState::Asked
+        {
+            item.state = ItemState::Unresolved;
+        }
+    }
+
+    fn park_item(&mut self, named: &str) -> Result<(), Refusal> {
+        let key = self.unsettled_key(named)?;
+        self.contents.unpin(&key);
+        self.drop_question_about(&key);
+        self.contents.item_mut(&key).expect("found above").state = ItemState::Parked;
+        Ok(())
+    }
+
+    fn reopen_item(&mut self, named: &str) -> Result<(), Refusal> {
+        let item = self.known(named)?;
+        let key = item.key().to_owned();
+        if item.standing_answer().is_none() {
+            return refuse(format!(
+                "`{key}` is {}, so it has no answer to reopen.",
+                item.state
+            ));
+        }
+        self.put_first(&key);
+        self.reopen_dependants(&key);
         Ok(())
     }
 }

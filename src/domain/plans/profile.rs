@@ -51,21 +51,7 @@ pub struct Profile {
 impl Requirement {
     /// It may depend only on `known` keys, which rules out cycles.
     pub(super) fn checked(self, known: &[&str]) -> Result<Self, Refusal> {
-        let key = text::slug(&self.key);
-        if !(1..=limits::KEY).contains(&key.len())
-            || !key
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        {
-            return Err(Refusal::invalid(
-                "key",
-                format!(
-                    "`{}` must be 1 to {} letters, digits or `_`",
-                    text::shorten(&text::one_line(&self.key), limits::TITLE),
-                    limits::KEY
-                ),
-            ));
-        }
+        let key = checked_key(&self.key)?;
         if known.contains(&key.as_str()) {
             return Err(Refusal::invalid(
                 "key",
@@ -73,22 +59,16 @@ impl Requirement {
             ));
         }
         if known.len() >= limits::ITEMS {
-            return Err(Refusal::invalid(
-                "items",
-                format!("over the limit of {}", limits::ITEMS),
-            ));
+            return Err(Refusal::over_limit("items", limits::ITEMS));
         }
-        let mut depends_on: Vec<String> = self.depends_on.iter().map(|it| text::slug(it)).collect();
+        let mut depends_on: Vec<String> =
+            self.depends_on.iter().map(|key| text::slug(key)).collect();
         depends_on.sort();
         depends_on.dedup();
-        if let Some(unknown) = depends_on.iter().find(|it| !known.contains(&it.as_str())) {
-            return Err(Refusal::invalid(
-                "depends_on",
-                format!(
-                    "`{key}` depends on `{}`, which does not come before it",
-                    text::shorten(unknown, limits::KEY)
-                ),
-            ));
+        if let Some(unknown) = depends_on.iter().find(|key| !known.contains(&key.as_str())) {
+            let unknown = text::shorten(unknown, limits::KEY);
+            let problem = format!("`{key}` depends on `{unknown}`, which does not come before it");
+            return Err(Refusal::invalid("depends_on", problem));
         }
         Ok(Self {
             title: text::exact("title", &text::one_line(&self.title), limits::TITLE)?,
@@ -97,13 +77,55 @@ impl Requirement {
             ..self
         })
     }
+
+    /// As `checked`, for a profile's item. `gates` are its own and those after it.
+    fn checked_in_profile(self, known: &[String], gates: &[String]) -> Result<Self, Refusal> {
+        let known: Vec<&str> = known.iter().map(String::as_str).collect();
+        let mut item = self.checked(&known)?;
+        item.defer_until = item.defer_until.as_deref().map(text::slug);
+        let defers_backwards = item
+            .defer_until
+            .as_ref()
+            .is_some_and(|gate| !gates.contains(gate));
+        if defers_backwards || item.nature == Nature::Research {
+            let problem = format!(
+                "`{}` can be deferred only to a later gate, and cannot be research, \
+                 which is never required",
+                item.key
+            );
+            return Err(Refusal::invalid("items", problem));
+        }
+        Ok(item)
+    }
+}
+
+fn checked_key(written: &str) -> Result<String, Refusal> {
+    let key = text::slug(written);
+    let is_plain = key
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_plain || !(1..=limits::KEY).contains(&key.len()) {
+        let written = text::shorten(&text::one_line(written), limits::TITLE);
+        let problem = format!(
+            "`{written}` must be 1 to {} letters, digits or `_`",
+            limits::KEY
+        );
+        return Err(Refusal::invalid("key", problem));
+    }
+    Ok(key)
 }
 
 impl Profile {
+    /// Each requirement, with the name of its gate.
     pub fn requirements(&self) -> impl Iterator<Item = (&str, &Requirement)> {
         self.gates
             .iter()
             .flat_map(|gate| gate.items.iter().map(|item| (gate.name.as_str(), item)))
+    }
+
+    pub(super) fn requires(&self, key: &str) -> bool {
+        self.requirements()
+            .any(|(_, requirement)| requirement.key == key)
     }
 
     pub fn checked(mut self) -> Result<Self, Refusal> {
@@ -112,90 +134,71 @@ impl Profile {
         text::within("name", &self.name, limits::KEY)?;
         text::within("description", &self.description, limits::NOTE)?;
         self.description = text::mask(&text::one_line(&text::clean(&self.description)));
+        self.check_gates()?;
+        Ok(self)
+    }
+
+    fn check_gates(&mut self) -> Result<(), Refusal> {
         let names: Vec<String> = self
             .gates
             .iter()
             .map(|gate| text::slug(&gate.name))
             .collect();
-        let launch = names
-            .iter()
-            .position(|name| name == LAUNCH)
-            .filter(|_| names.len() <= MOST_GATES);
-        let launch = launch.ok_or_else(|| {
-            Refusal::invalid(
-                "gates",
-                format!("there may be up to {MOST_GATES}, and one must be named `{LAUNCH}`"),
-            )
-        })?;
+        let launch = match names.iter().position(|name| name == LAUNCH) {
+            Some(position) if names.len() <= MOST_GATES => position,
+            _ => {
+                let problem =
+                    format!("there may be up to {MOST_GATES}, and one must be named `{LAUNCH}`");
+                return Err(Refusal::invalid("gates", problem));
+            }
+        };
         let mut keys: Vec<String> = Vec::new();
         for (index, gate) in self.gates.iter_mut().enumerate() {
             gate.name.clone_from(&names[index]);
             check_name("gates.name", &gate.name)?;
-            if names[..index].contains(&gate.name) || index > launch && !gate.items.is_empty() {
-                return Err(Refusal::invalid(
-                    "gates",
-                    format!(
-                        "`{}` is named twice, or has items though it comes after `{LAUNCH}`",
-                        gate.name
-                    ),
-                ));
+            let is_repeated = names[..index].contains(&gate.name);
+            if is_repeated || (index > launch && !gate.items.is_empty()) {
+                let problem = format!(
+                    "`{}` is named twice, or has items though it comes after `{LAUNCH}`",
+                    gate.name
+                );
+                return Err(Refusal::invalid("gates", problem));
             }
             for item in &mut gate.items {
-                *item = item
-                    .clone()
-                    .checked(&keys.iter().map(String::as_str).collect::<Vec<_>>())?;
-                item.defer_until = item.defer_until.as_deref().map(text::slug);
-                if item
-                    .defer_until
-                    .as_ref()
-                    .is_some_and(|until| !names[index..].contains(until))
-                    || item.nature == Nature::Research
-                {
-                    return Err(Refusal::invalid(
-                        "items",
-                        format!(
-                            "`{}` can be deferred only to a later gate, and cannot be research, which is never required",
-                            item.key
-                        ),
-                    ));
-                }
+                *item = item.clone().checked_in_profile(&keys, &names[index..])?;
                 keys.push(item.key.clone());
             }
         }
-        Ok(self)
+        Ok(())
     }
 }
 
 impl Settings {
-    /// The shipped ones, and then the team's.
+    /// The shipped profiles, and then the team's.
     pub fn all_profiles(&self) -> impl Iterator<Item = &Profile> {
         SHIPPED.iter().chain(&self.profiles)
     }
 
-    /// The profile, if this team can use it.
+    /// The named profile, if this team can use it.
     pub fn profile(&self, name: &str) -> Result<&Profile, Refusal> {
-        let Some(profile) = self
-            .all_profiles()
-            .find(|it| text::same(&it.name, name.trim()))
-        else {
-            let names: Vec<&str> = self.all_profiles().map(|it| it.name.as_str()).collect();
-            return Err(Refusal::invalid(
-                "profile",
-                format!("there is no such profile; there are {}", names.join(", ")),
-            ));
+        let is_named = |profile: &&Profile| text::same(&profile.name, name.trim());
+        let Some(profile) = self.all_profiles().find(is_named) else {
+            let names: Vec<&str> = self
+                .all_profiles()
+                .map(|profile| profile.name.as_str())
+                .collect();
+            let problem = format!("there is no such profile; there are {}", names.join(", "));
+            return Err(Refusal::invalid("profile", problem));
         };
-        if self.policy.is_empty()
-            && profile
-                .requirements()
-                .any(|(_, it)| it.authority == Authority::Policy)
-        {
-            return Err(Refusal::invalid(
-                "profile",
-                format!(
-                    "`{}` needs a policy group, and this team has none",
-                    profile.name
-                ),
-            ));
+        let needs_policy = profile
+            .requirements()
+            .any(|(_, item)| item.authority == Authority::Policy);
+        if needs_policy && self.policy.is_empty() {
+            let problem = format!(
+                "`{}` needs a policy group, and this team has none",
+                profile.name
+            );
+            return Err(Refusal::invalid("profile", problem));
         }
         Ok(profile)
     }
@@ -203,14 +206,13 @@ impl Settings {
     /// Replaces the team's profile of that name. Plans that use it keep the items that they have.
     pub fn add_profile(&mut self, profile: Profile) -> Result<(), Refusal> {
         self.profiles.retain(|other| other.name != profile.name);
-        if SHIPPED.iter().any(|it| it.name == profile.name) || self.profiles.len() >= MOST_PER_TEAM
-        {
-            return Err(Refusal::invalid(
-                "name",
-                format!(
-                    "a team may have {MOST_PER_TEAM} profiles of its own, under names that yourcall's do not have"
-                ),
-            ));
+        let is_shipped = SHIPPED.iter().any(|shipped| shipped.name == profile.name);
+        if is_shipped || self.profiles.len() >= MOST_PER_TEAM {
+            let problem = format!(
+                "a team may have {MOST_PER_TEAM} profiles of its own, \
+                 under names that yourcall's do not have"
+            );
+            return Err(Refusal::invalid("name", problem));
         }
         self.profiles.push(profile);
         Ok(())

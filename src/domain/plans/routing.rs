@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::words;
+use crate::domain::{Settings, text, words};
 
 words! {
     Provider { Anthropic = "anthropic", OpenAi = "openai", Compatible = "openai_compatible" }
@@ -31,72 +31,77 @@ pub struct Route {
     pub effort: String,
 }
 
-/// The plan's, its project's and the system's.
+/// The routings of a plan, of its project and of the system, in that order.
 #[derive(Clone, Debug)]
 pub struct Routings(pub [Routing; 3]);
 
-impl Routing {
-    pub fn parts(&self) -> [(&'static str, Option<String>); 4] {
-        let Self {
-            provider,
-            account,
-            model,
-            effort,
-        } = self.clone();
+impl Routings {
+    /// A part's value in the first layer that sets it, with that layer.
+    fn first<T>(&self, part: impl Fn(&Routing) -> Option<T>) -> Option<(T, Layer)> {
+        let layers = [Layer::Plan, Layer::Project, Layer::System];
+        for (routing, layer) in self.0.iter().zip(layers) {
+            if let Some(value) = part(routing) {
+                return Some((value, layer));
+            }
+        }
+        None
+    }
+
+    /// Each part by name, with its value and the layer that sets it.
+    pub fn effective(&self) -> [(&'static str, Option<(String, Layer)>); 4] {
+        let provider = |routing: &Routing| routing.provider.map(|provider| provider.to_string());
         [
-            ("provider", provider.map(|it| it.to_string())),
-            ("account", account),
-            ("model", model),
-            ("effort", effort),
+            ("provider", self.first(provider)),
+            ("account", self.first(|routing| routing.account.clone())),
+            ("model", self.first(|routing| routing.model.clone())),
+            ("effort", self.first(|routing| routing.effort.clone())),
         ]
     }
-}
 
-impl Routings {
-    /// Each part with the first layer that sets it.
-    pub fn effective(&self) -> [(&'static str, Option<(String, Layer)>); 4] {
-        let layers = self.0.each_ref().map(Routing::parts);
-        std::array::from_fn(|part| {
-            let mut set = layers
-                .iter()
-                .zip([Layer::Plan, Layer::Project, Layer::System]);
-            (
-                layers[0][part].0,
-                set.find_map(|(parts, layer)| Some((parts[part].1.clone()?, layer))),
-            )
+    fn whole_route(&self) -> Option<Route> {
+        Some(Route {
+            provider: self.first(|routing| routing.provider)?.0,
+            account: self.first(|routing| routing.account.clone())?.0,
+            model: self.first(|routing| routing.model.clone())?.0,
+            effort: self.first(|routing| routing.effort.clone())?.0,
         })
     }
 
     /// The error says what to set.
     pub fn route(&self) -> Result<Route, String> {
-        let (parts, provider) = (self.effective(), self.0.iter().find_map(|it| it.provider));
-        if let (
-            Some(provider),
-            [
-                _,
-                (_, Some((account, _))),
-                (_, Some((model, _))),
-                (_, Some((effort, _))),
-            ],
-        ) = (provider, parts.clone())
-        {
-            return Ok(Route {
-                provider,
-                account,
-                model,
-                effort,
-            });
+        if let Some(route) = self.whole_route() {
+            return Ok(route);
         }
-        let missing: Vec<&str> = parts
-            .iter()
-            .filter(|(_, value)| value.is_none())
-            .map(|(name, _)| *name)
-            .collect();
+        let mut missing = Vec::new();
+        for (name, value) in self.effective() {
+            if value.is_none() {
+                missing.push(name);
+            }
+        }
         Err(format!(
-            "configuration required: nothing sets the {}. Choose for this plan with Change model or `yourcall plan model`, or set \
-             `planner.default.{}` in the server's config",
+            "configuration required: nothing sets the {}. Choose for this plan with Change model \
+             or `yourcall plan model`, or set `planner.default.{}` in the server's config",
             missing.join(", "),
             missing.join("`, `planner.default.")
         ))
+    }
+}
+
+impl Settings {
+    /// The routing of a project's plans, if the team has set one.
+    pub fn routing_of(&self, project: &str) -> Option<&Routing> {
+        let found = self
+            .routing
+            .iter()
+            .find(|(name, _)| text::same(name, project));
+        found.map(|(_, routing)| routing)
+    }
+
+    /// Replaces a project's routing. One that sets nothing just removes it.
+    pub fn set_routing(&mut self, project: String, routing: Routing) {
+        self.routing.retain(|name, _| !text::same(name, &project));
+        if routing != Routing::default() {
+            self.routing.insert(project, routing);
+        }
     }
 }

@@ -1,7 +1,10 @@
 use serde_json::{Value, json};
 
-use super::*;
-use crate::domain::{ChoiceOption, Settings};
+use super::{agenda::Priority, *};
+use crate::domain::{
+    DecisionId, Settings, TeamId, Timestamp,
+    examples::{from_json, merged, picked},
+};
 
 fn settings() -> Settings {
     Settings {
@@ -34,14 +37,7 @@ fn plan(profile: &str) -> Plan {
 }
 
 fn answer(plan: &mut Plan, key: &str, label: &str) {
-    let choice = ChoiceOption {
-        id: label.to_owned(),
-        ..ChoiceOption::labelled(label)
-    };
-    let resolution = Resolution {
-        by: Some("ana".to_owned()),
-        ..Resolution::of(Some((1, &choice)), Source::Person, None, plan.created_at)
-    };
+    let resolution = picked(label);
     plan.settle(
         key,
         Settled {
@@ -68,31 +64,41 @@ fn framed(profile: &str) -> Plan {
 }
 
 fn ask(item: &str) -> Value {
-    json!({"type": "ask", "item": item, "question": "Which?", "options": [], "recommendation": null})
+    json!({
+        "type": "ask",
+        "item": item,
+        "question": "Which?",
+        "options": [],
+        "recommendation": null,
+    })
 }
 
 fn infer(item: &str, confidence: &str) -> Value {
-    let advice = json!({"label": "A", "confidence": confidence, "basis": "b", "consequences": "c", "would_change": "w"});
+    let advice = json!({
+        "label": "A",
+        "confidence": confidence,
+        "basis": "b",
+        "consequences": "c",
+        "would_change": "w",
+    });
     let alternatives = ["B", "C"].map(|label| json!({"label": label, "consequence": "c"}));
-    json!({"type": "infer", "item": item, "question": "Which?", "recommendation": advice, "alternatives": alternatives})
+    json!({
+        "type": "infer",
+        "item": item,
+        "question": "Which?",
+        "recommendation": advice,
+        "alternatives": alternatives,
+    })
 }
 
 fn defer(item: &str, gate: &str) -> Value {
     json!({"type": "defer", "item": item, "gate": gate, "risk": "It may cost more"})
 }
 
-fn consider(plan: &Plan, fields: Value) -> Result<effects::Accepted, String> {
-    let mut proposal = json!({"revision": plan.revision, "reply": "Next.", "effects": []});
-    proposal
-        .as_object_mut()
-        .unwrap()
-        .extend(fields.as_object().unwrap().clone());
-    plan.consider(
-        &serde_json::from_value(proposal).unwrap(),
-        false,
-        &settings(),
-    )
-    .map_err(|reasons| reasons.join("\n"))
+fn consider(plan: &Plan, fields: Value) -> Result<proposal::Accepted, String> {
+    let empty = json!({"revision": plan.revision, "reply": "Next.", "effects": []});
+    plan.consider(&from_json(merged(empty, fields)), false, &settings())
+        .map_err(|reasons| reasons.join("\n"))
 }
 
 fn after(plan: &Plan, effects: Value) -> Plan {
@@ -126,7 +132,11 @@ fn the_shipped_profiles_pass_their_own_checks() {
 fn each_refusal_gives_its_reason() {
     let plan = framed("regulated");
     let reading = json!({"type": "read_answer", "item": "budget", "answer": "Any"});
-    let invented = json!({"type": "conflict", "item": "stack", "claims": [{"source": "wiki", "says": "Go"}, {"source": "owner", "says": "C"}]});
+    let invented = json!({
+        "type": "conflict",
+        "item": "stack",
+        "claims": [{"source": "wiki", "says": "Go"}, {"source": "owner", "says": "C"}],
+    });
     for (proposal, reason) in [
         (
             json!({"revision": 0, "effects": [ask("budget")]}),
@@ -195,7 +205,13 @@ fn the_agenda_follows_the_priorities_unless_people_reorder_or_park() {
             "release_approval"
         ]
         .map(|key| plan.contents.priority(plan.contents.item(key).unwrap())),
-        [1, 2, 3, 5, 7]
+        [
+            Priority::Blocking,
+            Priority::HighImpact,
+            Priority::Risk,
+            Priority::SetupOrResearch,
+            Priority::Other
+        ]
     );
     let agenda = plan.agenda();
     assert_eq!(
@@ -287,8 +303,23 @@ fn a_change_of_profile_is_previewed_and_deletes_nothing() {
 
 #[test]
 fn a_conflict_holds_a_gate_only_if_the_gate_depends_on_it() {
-    let conflict = |item: &str| json!({"type": "conflict", "item": item, "claims": [{"source": "Brief", "says": "Go"}, {"source": "recommendation", "says": "A"}]});
-    let optional = json!({"type": "add_item", "key": "font", "title": "Font", "authority": "delegable", "impact": "low", "nature": "decision", "depends_on": [], "required": false});
+    let conflict = |item: &str| {
+        json!({
+            "type": "conflict",
+            "item": item,
+            "claims": [{"source": "Brief", "says": "Go"}, {"source": "recommendation", "says": "A"}],
+        })
+    };
+    let optional = json!({
+        "type": "add_item",
+        "key": "font",
+        "title": "Font",
+        "authority": "delegable",
+        "impact": "low",
+        "nature": "decision",
+        "depends_on": [],
+        "required": false,
+    });
     let ready = after(
         &framed("prototype"),
         json!([
@@ -319,7 +350,13 @@ fn a_conflict_holds_a_gate_only_if_the_gate_depends_on_it() {
 
 #[test]
 fn research_holds_nothing_up_and_skipping_it_records_the_risk() {
-    let research = json!({"type": "suggest_research", "key": "rivals", "title": "Rivals", "why": "To compare", "risk_if_skipped": "It may exist"});
+    let research = json!({
+        "type": "suggest_research",
+        "key": "rivals",
+        "title": "Rivals",
+        "why": "To compare",
+        "risk_if_skipped": "It may exist",
+    });
     let mut plan = after(
         &framed("prototype"),
         json!([infer("stack", "high"), infer("hosting", "high"), research]),
@@ -370,10 +407,119 @@ fn what_an_owner_put_first_is_asked_first() {
         .unwrap();
     answer(&mut plan, "outcome", "yes");
     answer(&mut plan, "scope", "yes");
-    let other = json!({"type": "add_item", "key": "budget", "title": "Budget", "authority": "owner", "impact": "high", "nature": "decision", "depends_on": [], "required": true});
+    let other = json!({
+        "type": "add_item",
+        "key": "budget",
+        "title": "Budget",
+        "authority": "owner",
+        "impact": "high",
+        "nature": "decision",
+        "depends_on": [],
+        "required": true,
+    });
     let refusal = consider(&plan, json!({"effects": [other, ask("budget")]}))
         .err()
         .unwrap();
     assert!(refusal.contains("put `non_goals` first"), "{refusal}");
     assert!(consider(&plan, json!({"effects": [ask("non_goals")]})).is_ok());
+}
+
+#[test]
+fn a_time_to_launch_is_read_as_people_write_it() {
+    let now: Timestamp = "2027-01-10T12:00:00Z".parse().unwrap();
+    let at = |time: &str| Some(When::At(time.parse().unwrap()));
+    let cases = [
+        ("NOW", Some(When::Now)),
+        ("park", Some(When::Park)),
+        ("in 4h", at("2027-01-10T16:00:00Z")),
+        ("in 2 days", at("2027-01-12T12:00:00Z")),
+        ("2027-01-20 09:00", at("2027-01-20T08:00:00Z")),
+        ("2027-01-20 9am Asia/Tokyo", at("2027-01-20T00:00:00Z")),
+        ("2027-01-20T09:00:00Z", at("2027-01-20T09:00:00Z")),
+        ("2027-01-01 09:00", None),
+        ("2027-01-20 09:00 Mars", None),
+        ("soon", None),
+    ];
+    for (written, expected) in cases {
+        let read = When::read(written, chrono_tz::Europe::Berlin, now);
+        assert_eq!(read.ok(), expected, "{written}");
+    }
+}
+
+#[test]
+fn a_change_is_refused_where_the_plans_state_forbids_it() {
+    let key = |key: &str| key.to_owned();
+    let launch = |revision: u32| Change::Launch {
+        revision,
+        when: "now".to_owned(),
+    };
+    let cases = [
+        (Stage::Launched, Change::Resume {}, "is frozen"),
+        (Stage::Parked, Change::Say(key("hello")), "Resume it first"),
+        (Stage::Planning, Change::Retry {}, "no failed turn"),
+        (
+            Stage::Planning,
+            Change::First(key("scope")),
+            "must be reopened first",
+        ),
+        (
+            Stage::Planning,
+            Change::ParkItem(key("scope")),
+            "must be reopened first",
+        ),
+        (
+            Stage::Planning,
+            Change::Reopen(key("stack")),
+            "no answer to reopen",
+        ),
+        (
+            Stage::Planning,
+            Change::First(key("colour")),
+            "no item `colour`",
+        ),
+        (Stage::Planning, launch(0), "has changed since revision 0"),
+        (
+            Stage::Planning,
+            launch(1),
+            "the gate `design` is not passed",
+        ),
+    ];
+    for (stage, change, reason) in cases {
+        let mut plan = framed("product");
+        plan.state = stage;
+        let refusal = plan
+            .changed(change, "ana", &settings(), plan.created_at)
+            .unwrap_err();
+        assert!(refusal.to_string().contains(reason), "{reason}: {refusal}");
+    }
+}
+
+#[test]
+fn each_part_of_a_route_comes_from_the_first_layer_that_sets_it() {
+    let routings = |system: Value| {
+        let plan = json!({"model": "own"});
+        let project = json!({"model": "hidden", "effort": "high"});
+        Routings([plan, project, system].map(from_json))
+    };
+    let whole = routings(json!({"provider": "openai", "account": "main", "effort": "low"}));
+    let expected =
+        json!({"provider": "openai", "account": "main", "model": "own", "effort": "high"});
+    assert_eq!(whole.route(), Ok(from_json(expected)));
+    assert_eq!(
+        whole.effective().map(|(_, part)| part.unwrap().1),
+        [Layer::System, Layer::System, Layer::Plan, Layer::Project]
+    );
+    let problem = routings(json!({})).route().unwrap_err();
+    assert!(
+        problem.contains("nothing sets the provider, account."),
+        "{problem}"
+    );
+}
+
+#[test]
+fn an_input_that_is_shown_under_a_name_keeps_its_authors_id() {
+    let mut plan = changed(&plan("prototype"), Change::Say("hello".to_owned()));
+    plan.sign_last_input("Ana Lima".to_owned());
+    assert_eq!(plan.inputs[0].by, "Ana Lima");
+    assert_eq!(plan.inputs[0].author_id.as_deref(), Some("ana"));
 }

@@ -9,7 +9,7 @@ use crate::domain::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bulletin {
     pub team: TeamId,
-    /// Random. Buttons name it by this.
+    /// A random name, by which its buttons find it.
     pub tag: String,
     /// The one person whom it is for, if it is not for a channel.
     pub reader: Option<Principal>,
@@ -24,9 +24,9 @@ pub struct Bulletin {
 pub enum Content {
     Digest(Box<Digest>),
     RunSummary(Box<Retro>),
-    /// Its summary, which starts its run's thread.
+    /// A plan's summary, which starts its run's thread.
     Plan(PlanId),
-    /// What a run's thread starts from.
+    /// The message that starts a run's thread.
     RunThread {
         run: String,
         project: Option<String>,
@@ -47,6 +47,9 @@ impl Content {
 impl Request {
     /// The tag of the bulletin in whose thread its card goes, if it goes in one.
     pub fn thread_tag(&self) -> Option<String> {
-        self.run.as_ref().filter(|_| self.thread).map(fingerprint)
+        if !self.thread {
+            return None;
+        }
+        self.run.as_ref().map(fingerprint)
     }
 }

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{
-    Agreement, Decision, Kind, OutcomeResult, Request, Resolution, RoundEnd, Timestamp,
-};
+use crate::domain::{Agreement, Decision, OutcomeResult, Request, Resolution, RoundEnd, Timestamp};
 
 /// The name of the group for requests that give no agent or no phase.
 const UNNAMED: &str = "(none)";
@@ -58,70 +56,72 @@ impl Agreements {
         self.accepted + self.overridden + self.custom + self.no_recommendation + self.automatic
     }
 
-    fn add(&mut self, reception: Option<Agreement>) {
-        *match reception {
-            Some(Agreement::Accepted) => &mut self.accepted,
-            Some(Agreement::Overridden) => &mut self.overridden,
-            Some(Agreement::Custom) => &mut self.custom,
-            Some(Agreement::Unadvised) => &mut self.no_recommendation,
-            None => &mut self.automatic,
-        } += 1;
+    fn add(&mut self, agreement: Option<Agreement>) {
+        match agreement {
+            Some(Agreement::Accepted) => self.accepted += 1,
+            Some(Agreement::Overridden) => self.overridden += 1,
+            Some(Agreement::Custom) => self.custom += 1,
+            Some(Agreement::Unadvised) => self.no_recommendation += 1,
+            None => self.automatic += 1,
+        }
+    }
+}
+
+impl Results {
+    fn add(&mut self, result: Option<OutcomeResult>) {
+        match result {
+            Some(OutcomeResult::Ok) => self.ok += 1,
+            Some(OutcomeResult::Failed) => self.failed += 1,
+            None => self.unknown += 1,
+        }
     }
 }
 
 impl Retro {
-    /// An answer that was overruled gives way to the one that replaced it.
+    /// Counts a decision. An answer that was overruled gives way to the one that replaced it.
     pub fn add(&mut self, decision: &Decision) {
         self.decisions += 1;
-        self.open += usize::from(decision.is_open());
-        if decision.request().kind == Kind::Approval {
+        if decision.is_open() {
+            self.open += 1;
+        }
+        if decision.is_approval() {
             self.approvals += 1;
             return;
         }
-        for past in decision
-            .past_rounds()
-            .iter()
-            .filter(|past| past.ended == RoundEnd::Failed)
-        {
-            past.resolution
-                .iter()
-                .for_each(|it| self.count(&past.request, it, Some(OutcomeResult::Failed)));
+        for past in decision.past_rounds() {
+            if past.ended == RoundEnd::Failed
+                && let Some(resolution) = &past.resolution
+            {
+                self.add_answer(&past.request, resolution, Some(OutcomeResult::Failed));
+            }
         }
-        let verdict = decision.reported().map(|outcome| outcome.result);
-        decision
-            .resolution()
-            .iter()
-            .for_each(|it| self.count(decision.request(), it, verdict));
+        if let Some(resolution) = decision.resolution() {
+            let result = decision.reported().map(|outcome| outcome.result);
+            self.add_answer(decision.request(), resolution, result);
+        }
     }
 
-    fn count(
+    fn add_answer(
         &mut self,
         request: &Request,
         resolution: &Resolution,
-        verdict: Option<OutcomeResult>,
+        result: Option<OutcomeResult>,
     ) {
-        let reception = Agreement::of(request, resolution);
-        self.answers.add(reception);
+        let agreement = Agreement::of(request, resolution);
+        self.answers.add(agreement);
         for (groups, name) in [
             (&mut self.by_agent, request.agent.as_deref()),
             (&mut self.by_phase, request.phase.as_deref()),
             (&mut self.by_category, Some(request.category.as_str())),
         ] {
-            groups
-                .entry(name.unwrap_or(UNNAMED).to_owned())
-                .or_default()
-                .add(reception);
+            let name = name.unwrap_or(UNNAMED).to_owned();
+            groups.entry(name).or_default().add(agreement);
         }
-        let results = match reception {
-            Some(Agreement::Accepted) => &mut self.outcomes.accepted,
-            Some(Agreement::Overridden) => &mut self.outcomes.overridden,
-            Some(Agreement::Custom) => &mut self.outcomes.custom,
-            _ => return,
-        };
-        *match verdict {
-            Some(OutcomeResult::Ok) => &mut results.ok,
-            Some(OutcomeResult::Failed) => &mut results.failed,
-            None => &mut results.unknown,
-        } += 1;
+        match agreement {
+            Some(Agreement::Accepted) => self.outcomes.accepted.add(result),
+            Some(Agreement::Overridden) => self.outcomes.overridden.add(result),
+            Some(Agreement::Custom) => self.outcomes.custom.add(result),
+            Some(Agreement::Unadvised) | None => {}
+        }
     }
 }

@@ -4,67 +4,68 @@ use crate::domain::{Authority, Availability, Category, ChoiceOption, Kind, Refus
 
 impl Request {
     pub(in crate::domain) fn check_category(&mut self) -> Result<(), Refusal> {
-        let is_name = |name: &String| {
-            name.bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
-        };
-        if !self
-            .options
-            .iter()
-            .flat_map(|choice| &choice.needs)
-            .all(is_name)
-        {
-            return Err(Refusal::invalid(
-                "options",
-                "`needs` lists the names of credentials, such as JIRA_TOKEN, and never a value",
-            ));
+        let mut needs = self.options.iter().flat_map(|option| &option.needs);
+        if !needs.all(|need| is_a_name(need)) {
+            let problem =
+                "`needs` lists the names of credentials, such as JIRA_TOKEN, and never a value";
+            return Err(Refusal::invalid("options", problem));
         }
-        let offers = |test: fn(&ChoiceOption) -> bool| {
-            self.options
-                .iter()
-                .any(|choice| choice.can_be_chosen() && test(choice))
-        };
-        let broken = match self.category {
-            _ if self.kind == Kind::Approval => None,
-            Category::ToolInstallation if !offers(installs) || !offers(skips) => Some(
-                "a `tool_installation` choice must offer both to install (an option with a `command`, or labelled \
-                 Install…) and to skip (the `fallback` option, or one labelled Skip…)",
-            ),
-            Category::Credentials if !offers(|choice| !choice.needs.is_empty()) => Some(
-                "a `credentials` choice must list the names of the credentials, in an option's `needs`",
-            ),
-            Category::Credentials if !offers(works_from_files) => Some(
-                "a `credentials` choice must offer a file-based alternative: an available option with `files`, that `needs` nothing",
-            ),
-            _ => None,
-        };
-        if let Some(rule) = broken {
-            return Err(Refusal::invalid("options", rule));
+        if let Some(problem) = self.missing_option() {
+            return Err(Refusal::invalid("options", problem));
         }
-        self.multiple |= self.category == Category::Platform
-            && self.kind == Kind::Choice
-            && self.options.len() > 1;
-        if self.category == Category::ToolInstallation {
-            if self.multiple {
-                return Err(Refusal::invalid(
-                    "multiple",
-                    "a `tool_installation` choice takes one answer",
-                ));
+        match self.category {
+            Category::Platform if self.kind == Kind::Choice && self.options.len() > 1 => {
+                self.multiple = true;
             }
-            self.authority = self.authority.max(Authority::Owner);
+            Category::ToolInstallation if self.multiple => {
+                let problem = "a `tool_installation` choice takes one answer";
+                return Err(Refusal::invalid("multiple", problem));
+            }
+            Category::ToolInstallation => self.authority = self.authority.max(Authority::Owner),
+            _ => {}
         }
         Ok(())
     }
+
+    /// Describes an option that the category demands and the request lacks.
+    fn missing_option(&self) -> Option<&'static str> {
+        if self.kind == Kind::Approval {
+            return None;
+        }
+        let offers =
+            |test: fn(&ChoiceOption) -> bool| self.offered().any(|(_, option)| test(option));
+        match self.category {
+            Category::ToolInstallation if !offers(installs) || !offers(skips) => Some(
+                "a `tool_installation` choice must offer both to install (an option with a \
+                 `command`, or labelled Install…) and to skip (the `fallback` option, or one \
+                 labelled Skip…)",
+            ),
+            Category::Credentials if !offers(|option| !option.needs.is_empty()) => Some(
+                "a `credentials` choice must list the names of the credentials, \
+                 in an option's `needs`",
+            ),
+            Category::Credentials if !offers(works_from_files) => Some(
+                "a `credentials` choice must offer a file-based alternative: \
+                 an available option with `files`, that `needs` nothing",
+            ),
+            _ => None,
+        }
+    }
 }
 
-fn installs(choice: &ChoiceOption) -> bool {
-    choice.command.is_some() || choice.label.to_lowercase().starts_with("install")
+fn is_a_name(text: &str) -> bool {
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
 }
 
-fn skips(choice: &ChoiceOption) -> bool {
-    !installs(choice) && (choice.fallback || choice.label.to_lowercase().starts_with("skip"))
+fn installs(option: &ChoiceOption) -> bool {
+    option.command.is_some() || option.label.to_lowercase().starts_with("install")
 }
 
-fn works_from_files(choice: &ChoiceOption) -> bool {
-    choice.status == Availability::Available && choice.needs.is_empty() && !choice.files.is_empty()
+fn skips(option: &ChoiceOption) -> bool {
+    !installs(option) && (option.fallback || option.label.to_lowercase().starts_with("skip"))
+}
+
+fn works_from_files(option: &ChoiceOption) -> bool {
+    option.status == Availability::Available && option.needs.is_empty() && !option.files.is_empty()
 }

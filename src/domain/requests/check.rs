@@ -23,10 +23,9 @@ impl Request {
             ("agent", &mut self.agent),
             ("request_id", &mut self.request_id),
         ] {
-            *name = name
-                .as_deref()
-                .map(|name| checked_name(field, name))
-                .transpose()?;
+            if let Some(name) = name {
+                *name = checked_name(field, name)?;
+            }
         }
         self.scope = Some(self.checked_scope()?);
         self.check_category()?;
@@ -34,10 +33,7 @@ impl Request {
             return Err(Refusal::invalid("thread", "needs a `run`"));
         }
         if self.owners.len() > limits::OWNERS {
-            return Err(Refusal::invalid(
-                "owners",
-                format!("over the limit of {}", limits::OWNERS),
-            ));
+            return Err(Refusal::over_limit("owners", limits::OWNERS));
         }
         Ok(self)
     }
@@ -54,17 +50,18 @@ impl Request {
         for index in 0..self.options.len() {
             let field = format!("options[{index}]");
             self.options[index].check(&field)?;
-            let (earlier, choice) = (&self.options[..index], &self.options[index]);
-            if earlier.iter().any(|other| other.id == choice.id) {
+            let earlier = &self.options[..index];
+            let option = &self.options[index];
+            if earlier.iter().any(|other| other.id == option.id) {
                 return Err(Refusal::invalid(
                     field + ".id",
                     format!(
                         "duplicate option id `{}`; no two options may be the same",
-                        choice.id
+                        option.id
                     ),
                 ));
             }
-            if choice.fallback && earlier.iter().any(|other| other.fallback) {
+            if option.fallback && earlier.iter().any(|other| other.fallback) {
                 return Err(Refusal::invalid(
                     field + ".fallback",
                     "only one option can be the fallback",
@@ -113,7 +110,7 @@ impl ChoiceOption {
         ] {
             *lines = lines
                 .iter()
-                .map(|line| shown(line))
+                .map(|line| text::safe(line))
                 .filter(|line| !line.is_empty())
                 .collect();
         }
@@ -127,18 +124,18 @@ impl Recommendation {
         let by_label = || {
             options
                 .iter()
-                .find(|choice| default_id(&choice.label) == default_id(&named))
+                .find(|option| default_id(&option.label) == default_id(&named))
         };
-        let Some(choice) = options
+        let Some(option) = options
             .iter()
-            .find(|choice| choice.id == named)
+            .find(|option| option.id == named)
             .or_else(by_label)
         else {
-            let ids: Vec<&str> = options.iter().map(|choice| choice.id.as_str()).collect();
+            let ids: Vec<&str> = options.iter().map(|option| option.id.as_str()).collect();
             let problem = format!("`{named}` is not among the options [{}]", ids.join(", "));
             return Err(Refusal::invalid("recommendation.option", problem));
         };
-        self.option = choice.id.clone();
+        self.option = option.id.clone();
         for part in [
             &mut self.rationale,
             &mut self.basis,
@@ -163,13 +160,10 @@ fn default_id(label: &str) -> String {
 
 /// Masking could make two names equal, so a credential in one is refused.
 fn checked_name(field: &str, name: &str) -> Result<String, Refusal> {
-    text::exact(field, &text::one_line(&text::clean(name)), limits::NAME)
+    text::name(field, &text::clean(name))
 }
 
-fn shown(raw: &str) -> String {
-    text::safe(raw)
-}
-
+/// Cleans and masks text that is only shown.
 fn limited(field: &str, raw: &str, limit: usize) -> Result<String, Refusal> {
     let cleaned = text::clean(raw);
     text::within(field, &cleaned, limit)?;
@@ -178,16 +172,23 @@ fn limited(field: &str, raw: &str, limit: usize) -> Result<String, Refusal> {
 }
 
 fn required(field: &str, raw: &str, limit: usize) -> Result<String, Refusal> {
-    Some(limited(field, raw, limit)?)
-        .filter(|text| !text.is_empty())
-        .ok_or_else(|| Refusal::invalid(field, "is required, and must not be empty"))
+    let text = limited(field, raw, limit)?;
+    if text.is_empty() {
+        return Err(Refusal::invalid(
+            field,
+            "is required, and must not be empty",
+        ));
+    }
+    Ok(text)
 }
 
+/// Text that turns out to be empty is dropped.
 fn optional(field: &str, value: &mut Option<String>, limit: usize) -> Result<(), Refusal> {
-    *value = value
-        .as_deref()
-        .map(|raw| limited(field, raw, limit))
-        .transpose()?
-        .filter(|text| !text.is_empty());
+    if let Some(raw) = value.take() {
+        let text = limited(field, &raw, limit)?;
+        if !text.is_empty() {
+            *value = Some(text);
+        }
+    }
     Ok(())
 }

@@ -2,5 +2,9 @@
 
 pub(super) mod categories;
 pub(super) mod check;
+mod near_miss;
 pub(super) mod request;
 pub(super) mod typed;
+
+#[cfg(test)]
+mod tests;

@@ -137,7 +137,11 @@ words! {
 
 words! {
     #[derive(Default)]
-    Availability as "Status" { #[default] Available = "available", Unavailable = "unavailable", NeedsCredentials = "needs_credentials" }
+    Availability as "Status" {
+        #[default] Available = "available",
+        Unavailable = "unavailable",
+        NeedsCredentials = "needs_credentials",
+    }
 }
 
 words! {
@@ -168,15 +172,13 @@ impl FromStr for Deadline {
 
     fn from_str(text: &str) -> Result<Self, String> {
         if text.trim().eq_ignore_ascii_case("never") {
-            Ok(Self::Never)
-        } else {
-            match text.parse()? {
-                period if period == Period::seconds(0) => {
-                    Err("a deadline must be at least 1s, or `never`".to_owned())
-                }
-                period => Ok(Self::After(period)),
-            }
+            return Ok(Self::Never);
         }
+        let period = text.parse()?;
+        if period == Period::seconds(0) {
+            return Err("a deadline must be at least 1s, or `never`".to_owned());
+        }
+        Ok(Self::After(period))
     }
 }
 
@@ -213,12 +215,12 @@ impl Request {
     }
 
     pub fn by_id(&self, id: &str) -> Option<(usize, &ChoiceOption)> {
-        self.numbered().find(|(_, choice)| choice.id == id)
+        self.numbered().find(|(_, option)| option.id == id)
     }
 
     /// The options that can be chosen, with their numbers.
     pub fn offered(&self) -> impl Iterator<Item = (usize, &ChoiceOption)> {
-        self.numbered().filter(|(_, choice)| choice.can_be_chosen())
+        self.numbered().filter(|(_, option)| option.can_be_chosen())
     }
 
     pub fn by_number(&self, number: usize) -> Option<&ChoiceOption> {
@@ -226,41 +228,43 @@ impl Request {
     }
 
     pub fn recommending(&self, number: usize) -> Result<Recommendation, Refusal> {
-        let choice = self.by_number(number).ok_or_else(|| {
+        let option = self.by_number(number).ok_or_else(|| {
             Refusal::invalid("recommendation", format!("there is no option {number}"))
         })?;
         Ok(Recommendation {
-            option: choice.id.clone(),
+            option: option.id.clone(),
             ..Recommendation::default()
         })
     }
 
-    /// The option that carries the ★. Weak evidence earns none, nor does an option that cannot be chosen.
+    /// The option that carries the ★. Weak evidence earns none, nor does an option that cannot be
+    /// chosen.
     pub fn star(&self) -> Option<(usize, &ChoiceOption)> {
         let recommendation = self
             .recommendation
             .as_ref()
-            .filter(|it| it.confidence != Some(Confidence::Low))?;
+            .filter(|recommendation| recommendation.confidence != Some(Confidence::Low))?;
         self.by_id(&recommendation.option)
-            .filter(|(_, choice)| choice.can_be_chosen())
+            .filter(|(_, option)| option.can_be_chosen())
     }
 
     /// The option that may be taken without a person, if there is one.
     pub fn default_option(&self) -> Option<(usize, &ChoiceOption)> {
-        self.star().filter(|(_, choice)| {
-            self.authority == Authority::Delegable && choice.status == Availability::Available
+        self.star().filter(|(_, option)| {
+            self.authority == Authority::Delegable && option.status == Availability::Available
         })
     }
 }
 
-/// An untagged enum would do the same, but its errors would not name the field at fault.
+/// Reads options that are each a label or an object. An untagged enum would do the same, but its
+/// errors would not name the field at fault.
 pub(in crate::domain) fn labels_or_objects<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<ChoiceOption>, D::Error> {
     struct Either(ChoiceOption);
-    struct Visitor;
+    struct LabelOrObject;
 
-    impl<'de> de::Visitor<'de> for Visitor {
+    impl<'de> de::Visitor<'de> for LabelOrObject {
         type Value = ChoiceOption;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -278,7 +282,7 @@ pub(in crate::domain) fn labels_or_objects<'de, D: Deserializer<'de>>(
 
     impl<'de> Deserialize<'de> for Either {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            deserializer.deserialize_any(Visitor).map(Self)
+            deserializer.deserialize_any(LabelOrObject).map(Self)
         }
     }
 
@@ -289,11 +293,11 @@ pub(in crate::domain) fn labels_or_objects<'de, D: Deserializer<'de>>(
 }
 
 pub(in crate::domain) fn schema_of_options(generator: &mut SchemaGenerator) -> Schema {
-    let choice = generator.subschema_for::<ChoiceOption>();
+    let option = generator.subschema_for::<ChoiceOption>();
     let item = if generator.contract().is_serialize() {
-        choice
+        option
     } else {
-        json_schema!({"anyOf": [{"type": "string"}, choice]})
+        json_schema!({"anyOf": [{"type": "string"}, option]})
     };
     json_schema!({"type": "array", "items": item})
 }

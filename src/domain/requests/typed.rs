@@ -1,213 +1,205 @@
 //! Reads what a person typed as an answer. When in doubt it asks again and never guesses.
 
+use super::near_miss::{bare, resembles};
 use crate::domain::{Answer, ChoiceOption, Refusal, Request, text::same};
 
-const CARDINALS: [&str; 10] = [
-    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
-];
-const ORDINALS: [&str; 10] = [
-    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
-];
+/// The prefix that marks the rest of a line as the person's own words.
 const OWN_WORDS: &str = "custom:";
+const TAKE_THE_DEFAULT: [&str; 3] = ["just decide", "go with defaults", "go with the defaults"];
 
-/// Reads one line: a number (`2`, `#2`), a label, either with a note (`2: for now`), or the person's own words.
+/// Reads one line: a number (`2`, `#2`), a label, either with a note (`2: for now`), or the
+/// person's own words.
 pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
     let typed = typed.trim();
-    let custom = |text: &str| {
-        Ok(Answer::Custom {
-            text: text.trim().to_owned(),
-            note: None,
-        })
-    };
     if let Some((prefix, rest)) = typed.split_at_checked(OWN_WORDS.len())
         && prefix.eq_ignore_ascii_case(OWN_WORDS)
     {
-        return custom(rest);
+        return Ok(own_words(rest));
     }
     if request.options.is_empty() {
-        return custom(typed);
+        return Ok(own_words(typed));
     }
-    let (list, note) = typed
-        .split_once(": ")
-        .map_or((typed, None), |(list, note)| {
-            (list, Some(note.trim().to_owned()))
-        });
-    let names_one = [typed, list]
+    if let Some(answer) = read_options(request, typed)? {
+        return Ok(answer);
+    }
+    if TAKE_THE_DEFAULT
         .iter()
-        .any(|text| matches!(named(request, text), Ok(Some(_))));
-    if let Some(ids) = several(request, list).filter(|_| !names_one) {
-        return Ok(Answer::Several { ids: ids?, note });
-    }
-    if let Some(choice) = named(request, typed)? {
-        return Ok(Answer::Option {
-            id: choice.id.clone(),
-            note: None,
-        });
-    }
-    if let Some((head, note)) = typed.split_once(": ")
-        && let Some(choice) = named(request, head.trim())?
-    {
-        return Ok(Answer::Option {
-            id: choice.id.clone(),
-            note: Some(note.trim().to_owned()),
-        });
-    }
-    if ["just decide", "go with defaults", "go with the defaults"]
-        .iter()
-        .any(|phrase| same(bare(typed), bare(phrase)))
+        .any(|phrase| same(bare(typed), phrase))
     {
         return Ok(Answer::Defaults);
     }
-    match request
-        .numbered()
-        .find(|(number, choice)| resembles(typed, *number, choice))
-    {
-        Some((number, choice)) => Err(unclear(format!(
-            "did you mean {number}. {}? Answer again with {number} for that, `{number}: NOTE` to add a note, \
-             or start with `{OWN_WORDS}` to send your own words",
-            choice.label
-        ))),
-        None => custom(typed),
+    for (number, option) in request.numbered() {
+        if resembles(typed, number, option) {
+            return Err(unclear(format!(
+                "did you mean {number}. {}? Answer again with {number} for that, \
+                 `{number}: NOTE` to add a note, or start with `{OWN_WORDS}` to send your own words",
+                option.label
+            )));
+        }
     }
+    Ok(own_words(typed))
 }
 
-/// Reads the Custom form. `picked` is an option's number, or 0 where the person chose "my own answer".
+/// Reads a line that names one option or several, perhaps with a note. None if it names none.
+fn read_options(request: &Request, typed: &str) -> Result<Option<Answer>, Refusal> {
+    let (head, note) = split_note(typed);
+    // A label may itself hold a comma or a colon, so it wins over a list or a note.
+    let names_one = |text: &str| matches!(named(request, text), Ok(Some(_)));
+    if !names_one(typed)
+        && !names_one(head)
+        && let Some(ids) = several(request, head)
+    {
+        let note = note.map(str::to_owned);
+        return Ok(Some(Answer::Several { ids: ids?, note }));
+    }
+    if let Some(option) = named(request, typed)? {
+        return Ok(Some(picked_option(option, None)));
+    }
+    if note.is_some()
+        && let Some(option) = named(request, head.trim())?
+    {
+        return Ok(Some(picked_option(option, note)));
+    }
+    Ok(None)
+}
+
+/// Reads the Custom form. `picked` is an option's number, or 0 where the person chose "my own
+/// answer".
 pub fn read_form(
     request: &Request,
     picked: Option<usize>,
     typed: Option<&str>,
 ) -> Result<Answer, Refusal> {
     let typed = typed.map(str::trim).filter(|typed| !typed.is_empty());
-    if let Some(number) = picked.filter(|&number| number > 0) {
-        let choice = request
-            .by_number(number)
-            .ok_or_else(|| Refusal::invalid("option", format!("there is no option {number}")))?;
-        return Ok(Answer::Option {
-            id: choice.id.clone(),
-            note: typed.map(str::to_owned),
-        });
+    if let Some(number @ 1..) = picked {
+        return match request.by_number(number) {
+            Some(option) => Ok(picked_option(option, typed)),
+            None => Err(Refusal::invalid(
+                "option",
+                format!("there is no option {number}"),
+            )),
+        };
     }
-    let typed = typed.ok_or_else(|| unclear("write an answer, or give an option".to_owned()))?;
-    let head = bare(typed.split_once(": ").map_or(typed, |(head, _)| head));
-    let alike = |&(number, choice): &(usize, &ChoiceOption)| {
-        let spellings = [
-            number.to_string(),
-            choice.label.clone(),
-            format!("{number}. {}", choice.label),
-        ];
-        same(typed, &choice.label)
-            || !head.is_empty() && spellings.iter().any(|it| same(head, bare(it)))
+    let Some(typed) = typed else {
+        return Err(unclear("write an answer, or give an option".to_owned()));
     };
-    match request.numbered().find(alike).filter(|_| picked.is_none()) {
-        Some((number, choice)) => Err(unclear(format!(
-            "that could mean option {number}, {}. Give {number} as the option, or 0 to send it as your own answer",
-            choice.label
-        ))),
-        None => Ok(Answer::Custom {
-            text: typed.to_owned(),
-            note: None,
-        }),
+    if picked.is_none() {
+        for (number, option) in request.numbered() {
+            if could_mean(typed, number, option) {
+                return Err(unclear(format!(
+                    "that could mean option {number}, {}. Give {number} as the option, \
+                     or 0 to send it as your own answer",
+                    option.label
+                )));
+            }
+        }
     }
+    Ok(own_words(typed))
 }
 
-/// Reads `all`, or options joined by commas, where several may be chosen. None if it is no such list.
+/// Whether the text is the option's number or label, with at most marks or a note around it.
+fn could_mean(typed: &str, number: usize, option: &ChoiceOption) -> bool {
+    let head = bare(split_note(typed).0);
+    let spellings = [
+        number.to_string(),
+        option.label.clone(),
+        format!("{number}. {}", option.label),
+    ];
+    same(typed, &option.label)
+        || (!head.is_empty() && spellings.iter().any(|spelling| same(head, bare(spelling))))
+}
+
+/// Reads `all`, or options joined by commas, where several may be chosen. None if it is no such
+/// list.
 pub fn several(request: &Request, list: &str) -> Option<Result<Vec<String>, Refusal>> {
-    let parts: Vec<&str> = list
-        .split(',')
-        .map(str::trim)
-        .filter(|part| !part.is_empty())
-        .collect();
-    let is_all = same(list.trim(), "all");
-    if !request.multiple || !is_all && parts.len() < 2 {
+    if !request.multiple {
         return None;
     }
-    if is_all {
-        return Some(Ok(request
-            .options
-            .iter()
-            .filter(|choice| choice.can_be_chosen())
-            .map(|choice| choice.id.clone())
-            .collect()));
+    if same(list.trim(), "all") {
+        let ids = request.offered().map(|(_, option)| option.id.clone());
+        return Some(Ok(ids.collect()));
     }
-    let id = |part: &&str| named(request, part).map(|found| found.map(|choice| choice.id.clone()));
-    parts
-        .iter()
-        .map(id)
-        .collect::<Result<Option<Vec<String>>, Refusal>>()
-        .transpose()
+    let mut parts: Vec<&str> = list.split(',').map(str::trim).collect();
+    parts.retain(|part| !part.is_empty());
+    if parts.len() < 2 {
+        return None;
+    }
+    let mut ids = Vec::new();
+    for part in parts {
+        match named(request, part) {
+            Ok(Some(option)) => ids.push(option.id.clone()),
+            Ok(None) => return None,
+            Err(refusal) => return Some(Err(refusal)),
+        }
+    }
+    Some(Ok(ids))
 }
 
+/// The option that the text names exactly, by its number, its label or its id.
 fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a ChoiceOption>, Refusal> {
-    let number = number_in(typed);
-    let only_a_number = typed.starts_with('#') && number.is_some();
-    let as_listed = |n: usize, choice: &ChoiceOption| {
-        same(&typed.replace("★ ", ""), &format!("{n}. {}", choice.label))
-    };
-    let is_name = |choice: &ChoiceOption| {
-        !only_a_number && (same(typed, &choice.label) || typed == choice.id)
-    };
-    let mut found = request
-        .numbered()
-        .filter(|&(n, choice)| number == Some(n) || is_name(choice) || as_listed(n, choice));
-    match (found.next(), found.next(), number) {
-        (Some((first, a)), Some((second, b)), _) => Err(unclear(format!(
+    let typed_number = number_in(typed);
+    // `#2` is always a number, even where another option is labelled so.
+    let is_only_a_number = typed.starts_with('#') && typed_number.is_some();
+    let mut found = Vec::new();
+    for (number, option) in request.numbered() {
+        let is_its_name = !is_only_a_number && (same(typed, &option.label) || typed == option.id);
+        let is_as_listed = same(
+            &typed.replace("★ ", ""),
+            &format!("{number}. {}", option.label),
+        );
+        if typed_number == Some(number) || is_its_name || is_as_listed {
+            found.push((number, option));
+        }
+    }
+    match found[..] {
+        [] => match typed_number {
+            Some(number) => Err(no_such_number(request, number)),
+            None => Ok(None),
+        },
+        [(_, option)] => Ok(Some(option)),
+        [(first, one), (second, other), ..] => Err(unclear(format!(
             "`{typed}` could mean two options; type #{first} for {} or #{second} for {}",
-            a.label, b.label
+            one.label, other.label
         ))),
-        (None, _, Some(number)) => Err(no_such_number(request, number)),
-        (only, ..) => Ok(only.map(|(_, choice)| choice)),
     }
 }
 
 fn number_in(typed: &str) -> Option<usize> {
     let digits = typed.trim_start_matches('#').trim_end_matches(['.', ')']);
-    digits.parse().ok().filter(|_| !digits.starts_with('+'))
+    // `+1` would parse, but it means "I agree".
+    if digits.starts_with('+') {
+        return None;
+    }
+    digits.parse().ok()
 }
 
-/// Without the punctuation, marks or emoji around it.
-fn bare(text: &str) -> &str {
-    text.trim_matches(|c: char| !c.is_alphanumeric())
+/// Splits `2: for now` into what is chosen and the note.
+fn split_note(typed: &str) -> (&str, Option<&str>) {
+    match typed.split_once(": ") {
+        Some((head, note)) => (head, Some(note.trim())),
+        None => (typed, None),
+    }
 }
 
-/// A typo of the label, its beginning, or the label or number with more around it.
-fn resembles(typed: &str, number: usize, choice: &ChoiceOption) -> bool {
-    let (typed, label) = (
-        bare(typed).to_lowercase(),
-        bare(&choice.label).to_lowercase(),
-    );
-    let typed = typed
-        .trim_start_matches("the ")
-        .trim_start_matches("option ")
-        .trim_start_matches("number ")
-        .trim_start_matches('#');
-    let begins_with = |start: &str| {
-        typed
-            .strip_prefix(start)
-            .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
-    };
-    let alone = typed
-        .trim_end_matches(" one")
-        .trim_end_matches(" option")
-        .trim_end_matches(" please");
-    let is_spelled_out = [CARDINALS, ORDINALS]
-        .iter()
-        .any(|words| words.get(number - 1) == Some(&alone))
-        || ["st", "nd", "rd", "th"]
-            .iter()
-            .any(|suffix| alone == format!("{number}{suffix}"));
-    !typed.is_empty()
-        && (begins_with(&number.to_string())
-            || !label.is_empty() && begins_with(&label)
-            || is_spelled_out
-            || label.starts_with(typed)
-            || typed.len() <= label.len() + 2 && strsim::jaro_winkler(typed, &label) >= 0.85
-            || strsim::normalized_damerau_levenshtein(typed, &label) >= 0.7)
+fn picked_option(option: &ChoiceOption, note: Option<&str>) -> Answer {
+    Answer::Option {
+        id: option.id.clone(),
+        note: note.map(str::to_owned),
+    }
+}
+
+fn own_words(text: &str) -> Answer {
+    Answer::Custom {
+        text: text.trim().to_owned(),
+        note: None,
+    }
 }
 
 fn no_such_number(request: &Request, number: usize) -> Refusal {
     let count = request.options.len();
     unclear(format!(
-        "there is no option {number}; pick 1 to {count}, or start with `{OWN_WORDS}` to send your own words"
+        "there is no option {number}; pick 1 to {count}, \
+         or start with `{OWN_WORDS}` to send your own words"
     ))
 }
 

@@ -1,6 +1,6 @@
 //! A team's working hours.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::{fmt, ops::Range, str::FromStr, time::Duration};
 
 use chrono::{Datelike, Days, NaiveDate, NaiveTime, Weekday};
 use chrono_tz::Tz;
@@ -19,32 +19,44 @@ pub struct WorkingHours {
 }
 
 impl WorkingHours {
+    /// Reads working hours, or `none`.
     pub fn or_none(text: &str) -> Result<Option<Self>, Refusal> {
-        let hours = (!text.trim().eq_ignore_ascii_case("none")).then(|| text.parse());
-        hours
-            .transpose()
-            .map_err(|problem: String| Refusal::invalid("hours", problem))
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(None);
+        }
+        match text.parse() {
+            Ok(hours) => Ok(Some(hours)),
+            Err(problem) => Err(Refusal::invalid("hours", problem)),
+        }
     }
 
-    /// The time itself if it is within the hours. Otherwise `grace` after they next begin, and at most
-    /// halfway through that day.
+    /// The time itself if it is within the hours. Otherwise `grace` after they next begin, and at
+    /// most halfway through that shift.
     pub fn within(&self, time: Timestamp, grace: Duration) -> Timestamp {
         // A shift that runs past midnight belongs to the day on which it began.
         let yesterday = time.with_timezone(&self.zone).date_naive() - Days::new(1);
-        let days = yesterday
+        let next_shift = yesterday
             .iter_days()
-            .filter(|day| self.days.contains(&day.weekday()));
-        let last_day = |day: NaiveDate| day + Days::new((self.until <= self.from).into());
-        let mut shifts = days.map(|day| {
-            (
-                instant(self.zone, day, self.from),
-                instant(self.zone, last_day(day), self.until),
-            )
-        });
-        match shifts.find(|&(_, end)| time < end) {
-            Some((start, end)) if time < start => (start + grace).min(start + (end - start) / 2),
+            .filter(|day| self.days.contains(&day.weekday()))
+            .map(|day| self.shift_on(day))
+            .find(|shift| time < shift.end);
+        match next_shift {
+            Some(shift) if time < shift.start => {
+                let halfway = shift.start + (shift.end - shift.start) / 2;
+                halfway.min(shift.start + grace)
+            }
             _ => time,
         }
+    }
+
+    fn shift_on(&self, day: NaiveDate) -> Range<Timestamp> {
+        let runs_past_midnight = self.until <= self.from;
+        let last_day = if runs_past_midnight {
+            day + Days::new(1)
+        } else {
+            day
+        };
+        instant(self.zone, day, self.from)..instant(self.zone, last_day, self.until)
     }
 }
 
@@ -68,7 +80,7 @@ impl FromStr for WorkingHours {
         let wrong = |what: &str| {
             format!("{what}; write the hours like `mon-fri 09:00-17:00 Europe/Berlin`")
         };
-        let text = text.replace(['–', '—'], "-").replace(", ", ",");
+        let text = calendar::tidy(text);
         let [listed, times, zone] = text.split_whitespace().collect::<Vec<_>>()[..] else {
             return Err(wrong("days, times and a time zone are needed"));
         };
@@ -94,29 +106,38 @@ as_text!(WorkingHours, "examples": ["mon-fri 09:00-17:00 Europe/Berlin"]);
 mod tests {
     use super::*;
 
-    fn moved(hours: &str, time: &str) -> String {
-        let hours: WorkingHours = hours.parse().unwrap();
-        assert_eq!(hours.to_string().parse(), Ok(hours.clone()));
-        hours
-            .within(
-                format!("2027-{time}:00Z").parse().unwrap(),
-                Duration::from_secs(7_200),
-            )
-            .format("%m-%dT%H:%M")
-            .to_string()
-    }
-
     #[test]
     fn a_time_outside_the_hours_moves_into_the_next_shift() {
         let office = "Mon–Fri 9-17 europe/berlin";
-        assert_eq!(moved(office, "03-26T15:59"), "03-26T15:59");
-        // The clocks go forward on the Sunday in between.
-        assert_eq!(moved(office, "03-26T16:00"), "03-29T09:00");
-        assert_eq!(moved("fri 22:00-06:00 UTC", "03-27T05:00"), "03-27T05:00");
-        assert_eq!(
-            moved("sat-sun 10:00-11:00 UTC", "03-26T05:00"),
-            "03-27T10:30"
-        );
+        let cases = [
+            ("within the hours", office, "03-26T15:59", "03-26T15:59"),
+            ("before they begin", office, "03-26T05:00", "03-26T10:00"),
+            (
+                "over a weekend and a clock change",
+                office,
+                "03-26T16:00",
+                "03-29T09:00",
+            ),
+            (
+                "a shift past midnight",
+                "fri 22:00-06:00 UTC",
+                "03-27T05:00",
+                "03-27T05:00",
+            ),
+            (
+                "a short shift",
+                "sat-sun 10:00-11:00 UTC",
+                "03-26T05:00",
+                "03-27T10:30",
+            ),
+        ];
+        let grace = Duration::from_secs(2 * 3_600);
+        let time = |written: &str| format!("2027-{written}:00Z").parse::<Timestamp>().unwrap();
+        for (name, hours, due, moved) in cases {
+            let hours: WorkingHours = hours.parse().unwrap();
+            assert_eq!(hours.to_string().parse(), Ok(hours.clone()), "{name}");
+            assert_eq!(hours.within(time(due), grace), time(moved), "{name}");
+        }
     }
 
     #[test]

@@ -1,8 +1,11 @@
 //! A team's settings, and who may do what in it.
 
+pub(super) mod changes;
 pub(super) mod hours;
 pub(super) mod owners;
 pub(super) mod rules;
 pub(super) mod schedule;
+#[cfg(test)]
+mod settings_tests;
 pub(super) mod team;
 pub(super) mod token;

@@ -8,7 +8,7 @@ use crate::domain::{Authority, Category, Request, as_text, limits, text};
 pub struct Rule {
     pub(in crate::domain) subject: Subject,
     pub(in crate::domain) authority: Authority,
-    /// For approvals.
+    /// How many people an approval needs. It means nothing for a choice.
     pub(in crate::domain) quorum: u32,
 }
 
@@ -19,6 +19,11 @@ pub(in crate::domain) enum Subject {
 }
 
 impl Rule {
+    /// A rule that demands only what every request has is how people remove one.
+    pub(super) fn has_effect(&self) -> bool {
+        self.authority != Authority::Delegable || self.quorum > 1
+    }
+
     /// Raises the request to what the rule demands, if it is about that request.
     pub(in crate::domain) fn raise(&self, request: &mut Request) {
         let applies = match &self.subject {
@@ -38,14 +43,13 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.subject {
-            Subject::Key(key) => write!(f, "key:{key}={}", self.authority),
-            Subject::Category(category) => write!(f, "category:{category}={}", self.authority),
-        }?;
-        if self.quorum > 1 {
-            write!(f, "+{}", self.quorum)
-        } else {
-            Ok(())
+            Subject::Key(key) => write!(f, "key:{key}={}", self.authority)?,
+            Subject::Category(category) => write!(f, "category:{category}={}", self.authority)?,
         }
+        if self.quorum > 1 {
+            write!(f, "+{}", self.quorum)?;
+        }
+        Ok(())
     }
 }
 
@@ -55,24 +59,26 @@ impl FromStr for Rule {
     fn from_str(written: &str) -> Result<Self, String> {
         let wrong = || {
             format!(
-                "`{written}` is not a rule; write it like key:deploy=policy, key:deploy=owner+2 or category:architecture=owner"
+                "`{written}` is not a rule; write it like key:deploy=policy, key:deploy=owner+2 \
+                 or category:architecture=owner"
             )
         };
-        let (subject, authority) = written.rsplit_once('=').ok_or_else(wrong)?;
+        let (subject, demand) = written.rsplit_once('=').ok_or_else(wrong)?;
         let (kind, name) = subject.split_once(':').ok_or_else(wrong)?;
         let subject = match text::slug(kind).as_str() {
-            "key" => Subject::Key(text::slug(
-                &text::exact("key", name, limits::NAME).map_err(|it| it.to_string())?,
-            )),
+            "key" => {
+                let key = text::exact("key", name, limits::NAME)
+                    .map_err(|refusal| refusal.to_string())?;
+                Subject::Key(text::slug(&key))
+            }
             "category" => Subject::Category(name.parse()?),
             _ => return Err(wrong()),
         };
-        let (authority, quorum) = authority.split_once('+').unwrap_or((authority, "1"));
-        let quorum = quorum
-            .parse()
-            .ok()
-            .filter(|quorum| (1..=limits::OWNERS as u32).contains(quorum))
-            .ok_or_else(wrong)?;
+        let (authority, quorum) = demand.split_once('+').unwrap_or((demand, "1"));
+        let quorum: u32 = quorum.parse().map_err(|_| wrong())?;
+        if !(1..=limits::OWNERS as u32).contains(&quorum) {
+            return Err(wrong());
+        }
         Ok(Self {
             subject,
             authority: authority.parse()?,

@@ -4,7 +4,9 @@ use std::{fmt, str::FromStr, time::Duration};
 
 use crate::domain::{Refusal, as_text};
 
-const DAY: u64 = 86_400;
+const MINUTE: u64 = 60;
+const HOUR: u64 = 60 * MINUTE;
+const DAY: u64 = 24 * HOUR;
 const LONGEST_REPORT_DAYS: u64 = 92;
 const LONGEST_DAYS: u64 = 3_650;
 
@@ -25,14 +27,16 @@ impl Period {
             "month" | "monthly" => Some(Self(30 * DAY)),
             other => other.parse().ok(),
         };
-        let problem = || {
-            format!(
-                "`{text}` is not a period; write day, week, month, or one like 12h or 3d, up to {LONGEST_REPORT_DAYS}d"
-            )
-        };
-        period
-            .filter(|it| (1..=LONGEST_REPORT_DAYS * DAY).contains(&it.0))
-            .ok_or_else(|| Refusal::invalid("period", problem()))
+        match period {
+            Some(period) if (1..=LONGEST_REPORT_DAYS * DAY).contains(&period.0) => Ok(period),
+            _ => {
+                let problem = format!(
+                    "`{text}` is not a period; write day, week, month, or one like 12h or 3d, \
+                     up to {LONGEST_REPORT_DAYS}d"
+                );
+                Err(Refusal::invalid("period", problem))
+            }
+        }
     }
 
     pub const fn duration(self) -> Duration {
@@ -42,12 +46,12 @@ impl Period {
 
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fits = |&(size, _): &(u64, char)| self.0 >= size && self.0.is_multiple_of(size);
-        let (size, unit) = [(DAY, 'd'), (3_600, 'h'), (60, 'm')]
-            .into_iter()
-            .find(fits)
-            .unwrap_or((1, 's'));
-        write!(f, "{}{unit}", self.0 / size)
+        for (size, unit) in [(DAY, 'd'), (HOUR, 'h'), (MINUTE, 'm')] {
+            if self.0 >= size && self.0.is_multiple_of(size) {
+                return write!(f, "{}{unit}", self.0 / size);
+            }
+        }
+        write!(f, "{}s", self.0)
     }
 }
 
@@ -69,3 +73,47 @@ impl FromStr for Period {
 }
 
 as_text!(Period, "examples": ["4h"]);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_period_is_written_in_the_largest_unit_that_fits() {
+        let cases = [
+            ("90s", Some("90s")),
+            ("120s", Some("2m")),
+            ("10M", Some("10m")),
+            ("1h 30m", Some("90m")),
+            ("48h", Some("2d")),
+            ("0s", Some("0s")),
+            ("3650d", Some("3650d")),
+            ("3651d", None),
+            ("1500ms", None),
+            ("soon", None),
+        ];
+        for (written, meant) in cases {
+            let read = written
+                .parse::<Period>()
+                .ok()
+                .map(|period| period.to_string());
+            assert_eq!(read.as_deref(), meant, "{written}");
+        }
+    }
+
+    #[test]
+    fn a_report_looks_back_at_most_a_quarter() {
+        let cases = [
+            ("today", Some(1)),
+            ("Last week", Some(7)),
+            ("month", Some(30)),
+            ("92d", Some(92)),
+            ("93d", None),
+            ("0s", None),
+        ];
+        for (written, days) in cases {
+            let expected = days.map(|days| Period(days * DAY));
+            assert_eq!(Period::looking_back(written).ok(), expected, "{written}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Values that are written as text in the API, on the command line and in the database.
 
-/// Serialises a type through its `Display` and `FromStr`. Its schema gives an example, or all of its words.
+/// Serialises a type through its `Display` and `FromStr`. Its schema gives an example, or all of
+/// its words.
 macro_rules! as_text {
     ($name:ident, $keyword:literal: $values:expr) => {
         $crate::domain::as_text!($name as stringify!($name), $keyword: $values);
@@ -21,13 +22,19 @@ macro_rules! as_text {
         }
 
         impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+            fn serialize<S>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error>
+            where
+                S: serde::Serializer,
+            {
                 serializer.collect_str(self)
             }
         }
 
         impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+            fn deserialize<D>(deserializer: D) -> std::result::Result<Self, D::Error>
+            where
+                D: serde::Deserializer<'de>,
+            {
                 String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
             }
         }
@@ -37,7 +44,12 @@ macro_rules! as_text {
 /// Declares an enum of fixed words. Reading forgives letter case, and a space or `-` for `_`.
 /// `Name as "Other"` gives it another name in the OpenAPI document.
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident $(as $schema_name:literal)? { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+    (
+        $(#[$meta:meta])*
+        $name:ident $(as $schema_name:literal)? {
+            $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)?
+        }
+    ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         $(#[$meta])*
         pub enum $name { $($(#[$variant_meta])* $variant),+ }
@@ -67,18 +79,16 @@ macro_rules! words {
     };
 }
 
+/// The position of the word that `text` spells.
 pub(crate) fn find_word(text: &str, words: &[&str]) -> Result<usize, String> {
-    let folded = text.trim().bytes().map(|byte| {
-        if matches!(byte, b' ' | b'-') {
-            b'_'
-        } else {
-            byte.to_ascii_lowercase()
-        }
-    });
-    let found = words
+    let fold = |byte: u8| match byte {
+        b' ' | b'-' => b'_',
+        other => other.to_ascii_lowercase(),
+    };
+    words
         .iter()
-        .position(|word| folded.clone().eq(word.bytes()));
-    found.ok_or_else(|| format!("`{text}` is not one of {}", words.join(", ")))
+        .position(|word| text.trim().bytes().map(fold).eq(word.bytes()))
+        .ok_or_else(|| format!("`{text}` is not one of {}", words.join(", ")))
 }
 
 pub(crate) use {as_text, words};

@@ -29,14 +29,28 @@ struct Stored<P> {
     plan: P,
 }
 
-fn read_plan(row: &mut Columns) -> Result<Plan> {
-    let stored: Stored<Plan> = row.json()?;
+pub(super) fn plan_from_json(json: &str) -> serde_json::Result<Plan> {
+    let stored: Stored<Plan> = serde_json::from_str(json)?;
     Ok(Plan {
         team_id: stored.team_id,
         tag: stored.tag,
         heard: stored.heard,
         ..stored.plan
     })
+}
+
+pub(super) fn plan_to_json(plan: &Plan) -> serde_json::Result<String> {
+    let stored = Stored {
+        team_id: plan.team_id,
+        tag: plan.tag.clone(),
+        heard: plan.heard.clone(),
+        plan,
+    };
+    serde_json::to_string(&stored)
+}
+
+fn read_plan(row: &mut Columns) -> Result<Plan> {
+    Ok(plan_from_json(row.get()?)?)
 }
 
 fn by_id(team: TeamId, id: PlanId) -> Sql<'static> {
@@ -98,12 +112,6 @@ impl Tx {
     }
 
     pub async fn save_plan(&mut self, plan: &Plan) -> Result<()> {
-        let stored = Stored {
-            team_id: plan.team_id,
-            tag: plan.tag.clone(),
-            heard: plan.heard.clone(),
-            plan,
-        };
         let text = "
             INSERT INTO plans (team_id, number, due_at, plan) VALUES ($1, $2, $3, $4)
             ON CONFLICT (team_id, number) DO UPDATE SET due_at = $3, plan = $4";
@@ -111,7 +119,7 @@ impl Tx {
             .bind(plan.team_id.0)
             .bind(plan.id.0)
             .bind(plan.due_at())
-            .bind(serde_json::to_string(&stored)?);
+            .bind(plan_to_json(plan)?);
         self.execute(upsert).await?;
         self.announce(Change::Plan(plan.team_id, plan.id));
         Ok(())

@@ -1,0 +1,99 @@
+//! The one function through which every change to a plan is stored.
+
+use crate::{
+    app::{App, Part, Result, decisions::settle::commit, outbox::feed},
+    domain::{
+        DecisionId, Team, TeamId, Timestamp,
+        plans::{Plan, Stage},
+    },
+    store::Tx,
+    wire::EventKind,
+};
+
+impl App {
+    /// Numbers the revision, launches the plan if it is time, withdraws a card that is no longer
+    /// its question, and marks what its thread must show. `old` is None for a new plan.
+    pub(super) async fn store_plan(
+        &self,
+        tx: &mut Tx,
+        old: Option<&Plan>,
+        mut plan: Plan,
+        now: Timestamp,
+    ) -> Result<Plan> {
+        let team = tx.team(plan.team_id).await?;
+        if old.is_some_and(|old| old.contents != plan.contents) {
+            plan.revision += 1;
+        }
+        if plan.state == Stage::Launched {
+            plan.freeze();
+            hand_over(tx, &plan).await?;
+            let view = self.plan_view(&team, plan.clone());
+            feed::append(tx, team.id, EventKind::PlanLaunched, None, view, None, now).await?;
+        }
+        if let Some(asked) = old.and_then(|old| old.question.as_ref())
+            && plan.question.as_ref() != Some(asked)
+        {
+            withdraw_question(tx, team.id, asked.decision, now).await?;
+        }
+        update_thread(tx, &team, old, &plan, now).await?;
+        tx.save_plan(&plan).await?;
+        Ok(plan)
+    }
+}
+
+/// Has the plan's run hold the frozen answers.
+async fn hand_over(tx: &mut Tx, plan: &Plan) -> Result<()> {
+    let mut run = tx
+        .run(plan.team_id, Some(&plan.run))
+        .await?
+        .unwrap_or_default();
+    run.name.clone_from(&plan.run);
+    run.planned = plan.answers();
+    run.overruled.retain(|key| !run.planned.contains_key(key));
+    Ok(tx.save_run(plan.team_id, &run).await?)
+}
+
+async fn withdraw_question(
+    tx: &mut Tx,
+    team: TeamId,
+    id: DecisionId,
+    now: Timestamp,
+) -> Result<()> {
+    if let Some(mut record) = tx.record(team, id).await?
+        && record.decision.is_open()
+    {
+        record.decision.supersede(now);
+        commit(tx, record, true, EventKind::Superseded, now).await?;
+    }
+    Ok(())
+}
+
+/// Queues the messages that the plan's thread lacks, and redraws those that the change affects.
+async fn update_thread(
+    tx: &mut Tx,
+    team: &Team,
+    old: Option<&Plan>,
+    plan: &Plan,
+    now: Timestamp,
+) -> Result<()> {
+    let place = plan.place(&team.settings);
+    for channel in team.settings.destinations(&place) {
+        if plan.is_at_work() {
+            let next_turn = plan.turns + 1;
+            tx.post_in_thread(team.id, &place, channel, Part::Turn, next_turn, now)
+                .await?;
+        } else if plan.is_ready() {
+            tx.post_in_thread(team.id, &place, channel, Part::Launch, plan.revision, now)
+                .await?;
+        }
+    }
+    let tag = plan.summary_tag();
+    tx.redraw_bulletin(team.id, &tag, now).await?;
+    if let Some(old) = old {
+        tx.redraw_page(team.id, &tag, Part::Turn, old.turns + 1, now)
+            .await?;
+        tx.redraw_page(team.id, &tag, Part::Launch, old.revision, now)
+            .await?;
+    }
+    Ok(())
+}

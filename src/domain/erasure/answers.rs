@@ -1,0 +1,129 @@
+//! Erasing answers, and the other parts of a decision's history.
+
+use super::{ERASED, Erase, Erasure, blank};
+use crate::domain::{Approver, Assignment, Outcome, PastRound, Remark, Resolution, Reviewed};
+
+impl Resolution {
+    /// Whether the answer itself was erased. Nothing may then give it to a pipeline.
+    pub fn is_erased(&self) -> bool {
+        self.custom.as_deref() == Some(ERASED)
+    }
+}
+
+impl Erase for Resolution {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            custom,
+            note,
+            by_name,
+            by,
+            recalled_from,
+            // Which option someone picked is the audit record.
+            option: _,
+            number: _,
+            label: _,
+            options: _,
+            source: _,
+            at: _,
+        } = self;
+        let is_author = by.iter().any(|by| erasure.is_the_person(by));
+        for text in custom.iter_mut().chain(note) {
+            if is_author || erasure.is_copy(*recalled_from, text) {
+                blank(text);
+            }
+        }
+        if is_author {
+            *by_name = None;
+        }
+    }
+}
+
+/// Erases a resolution, and the reason beside it if that repeats an erased note.
+pub(super) fn erase_with_reason(
+    resolution: &mut Resolution,
+    reason: &mut Option<String>,
+    erasure: &Erasure,
+) {
+    resolution.erase(erasure);
+    if resolution.note.as_deref() == Some(ERASED)
+        && let Some(reason) = reason
+    {
+        blank(reason);
+    }
+}
+
+impl Erase for PastRound {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            resolution,
+            // A decision whose request the person wrote is deleted whole.
+            request: _,
+            // The pipeline wrote this error.
+            detail: _,
+            round: _,
+            could_answer: _,
+            ended: _,
+            at: _,
+        } = self;
+        resolution.erase(erasure);
+    }
+}
+
+impl Erase for Remark {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            text,
+            by,
+            from_asker: _,
+            round: _,
+            at: _,
+        } = self;
+        if erasure.is_the_person(by) {
+            blank(text);
+        }
+    }
+}
+
+impl Erase for Reviewed {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            id,
+            question,
+            resolution,
+            reason,
+        } = self;
+        if erasure.was_asked(*id) {
+            blank(question);
+        }
+        erase_with_reason(resolution, reason, erasure);
+    }
+}
+
+impl Erase for Outcome {
+    fn erase(&mut self, _: &Erasure) {
+        // The pipeline wrote all of it.
+        let Self {
+            round: _,
+            result: _,
+            detail: _,
+        } = self;
+    }
+}
+
+impl Erase for Assignment {
+    fn erase(&mut self, _: &Erasure) {
+        // Ids stay, as the audit record.
+        let Self {
+            to: _,
+            by: _,
+            at: _,
+        } = self;
+    }
+}
+
+impl Erase for Approver {
+    fn erase(&mut self, _: &Erasure) {
+        // Ids stay, as the audit record.
+        let Self { by: _, at: _ } = self;
+    }
+}
