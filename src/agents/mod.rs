@@ -22,6 +22,15 @@ pub struct Agent {
 }
 
 impl Agent {
+    /// The same agent, asking and waiting in this run.
+    fn in_run(&self, run: Option<String>) -> Self {
+        Self {
+            client: self.client.clone().in_run(run.clone()),
+            run,
+            project: self.project.clone(),
+        }
+    }
+
     /// The request needs an id, since it is sent again if its reply is lost.
     async fn ask(&self, request: &Request, timeout: Duration) -> client::Result<Decision> {
         RetryPolicy::new(Some(timeout))
@@ -38,8 +47,8 @@ impl Agent {
         while decision.state == State::Open && decision.question_back().is_none() {
             let query = wire::ReadQuery {
                 wait: LONG_POLL.as_secs(),
-                peek: false,
-                remarks: Some(decision.trail.discussion.len()),
+                remarks: Some(decision.history.discussion.len()),
+                ..wire::ReadQuery::default()
             };
             let read = retries.persist(|| self.client.decision(id, &query));
             let Ok(current) = tokio::time::timeout_at(until, read).await else {

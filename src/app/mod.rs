@@ -1,10 +1,10 @@
-//! The use cases: authorise, load, decide, commit, wake. Nothing else changes state.
+//! The use cases, each of which loads, applies a rule of the domain, and commits.
+//! Nothing else changes state.
 
 mod decisions;
 mod memory;
 mod metrics;
 mod outbox;
-mod person;
 mod plans;
 mod random;
 mod reports;
@@ -17,10 +17,8 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-pub use decisions::batches::Picking;
 pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
 pub use outbox::{addresses::AddressPolicy, webhooks::Reply as WebhookReply};
-pub use person::Author;
 pub use plans::{ModelReply, TurnResult};
 pub use reports::digests::Recipient;
 pub use reports::homes::HomeKey;

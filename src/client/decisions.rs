@@ -17,9 +17,13 @@ impl Client {
     }
 
     pub async fn decision(&self, id: DecisionId, query: &ReadQuery) -> Result<Decision> {
+        let query = ReadQuery {
+            run: self.run.clone(),
+            ..*query
+        };
         let request = self
             .request(Method::GET, &["decisions", &id.to_string()])
-            .query(query)
+            .query(&query)
             .timeout(REPLY_TIMEOUT + Duration::from_secs(query.wait));
         self.send(request).await
     }
@@ -108,7 +112,13 @@ impl Client {
     }
 
     pub async fn cancel(&self, id: DecisionId) -> Result<Decision> {
-        self.act(id, "cancel", &wire::Nothing {}).await
+        let request = self
+            .request(Method::POST, &["decisions", &id.to_string(), "cancel"])
+            .query(&wire::CancelQuery {
+                run: self.run.clone(),
+            })
+            .json(&wire::Nothing {});
+        self.send(request).await
     }
 
     /// Puts a question to the asker.

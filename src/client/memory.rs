@@ -4,8 +4,9 @@ use reqwest::Method;
 
 use super::{Client, Result};
 use crate::{
-    domain::{DecisionId, Learning, LearningId, Lesson, Memory, Scope},
+    domain::{DecisionId, Learning, LearningId, Lesson, Scope},
     wire,
+    wire::Memory,
 };
 
 impl Client {

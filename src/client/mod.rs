@@ -30,6 +30,8 @@ pub struct Client {
     base: Url,
     token: String,
     team: Option<String>,
+    /// The run that it waits for approvals in.
+    run: Option<String>,
     reply_timeout: Duration,
     throttled_tries: u32,
 }
@@ -59,9 +61,15 @@ impl Client {
             base,
             token,
             team,
+            run: None,
             reply_timeout: REPLY_TIMEOUT,
             throttled_tries: THROTTLED_TRIES,
         })
+    }
+
+    /// Several runs may wait for one approval. This client then reads and cancels only its run's wait.
+    pub fn in_run(self, run: Option<String>) -> Self {
+        Self { run, ..self }
     }
 
     /// For requests such as an erasure, which take as long as the database is large.

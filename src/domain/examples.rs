@@ -3,7 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::domain::{Asker, Decision, DecisionId, Request, Resolution, TeamId, Timestamp, TokenId};
+use crate::domain::{
+    Approval, Asker, Body, Choice, Decision, DecisionId, Kind, Placement, Request, Resolution,
+    Restored, Status, TeamId, Timer, Timestamp, TokenId,
+};
 
 pub fn from_json<T: DeserializeOwned>(json: Value) -> T {
     serde_json::from_value(json).unwrap()
@@ -46,13 +49,33 @@ pub fn picked(label: &str) -> Resolution {
 
 /// A pipeline's decision, which is open unless it is given a resolution.
 pub fn decision(id: i64, request: Request, resolution: Option<Resolution>) -> Decision {
-    let asker = Asker::Token(TokenId(1));
-    let tag = "tag".to_owned();
-    let now = Timestamp::UNIX_EPOCH;
-    let mut decision = Decision::open(TeamId(1), DecisionId(id), tag, asker, request, now);
-    if let Some(resolution) = resolution {
-        let at = resolution.at;
-        decision.resolve(resolution, at);
-    }
-    decision
+    let status = match resolution {
+        Some(resolution) => Status::Resolved {
+            at: resolution.at,
+            resolution: Box::new(resolution),
+        },
+        None => Status::Open,
+    };
+    let body = match request.kind {
+        Kind::Choice => Body::Choice(Choice::default()),
+        Kind::Approval => Body::Approval(Approval::default()),
+    };
+    Decision::restore(Restored {
+        team: TeamId(1),
+        id: DecisionId(id),
+        tag: "tag".to_owned(),
+        asker: Asker::Token(TokenId(1)),
+        created_at: Timestamp::UNIX_EPOCH,
+        request,
+        body,
+        status,
+        placement: Placement::Own,
+        round: 1,
+        past_rounds: Vec::new(),
+        timer: Timer::default(),
+        could_answer: Vec::new(),
+        discussion: Vec::new(),
+        picked_up_at: None,
+        reported: None,
+    })
 }

@@ -13,7 +13,9 @@ const LONGEST_CHAT_ID: usize = 1_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TeamId(pub i64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct TokenId(pub i64);
 
 /// A decision's number within its team, written `D-12`.
@@ -180,6 +182,13 @@ pub enum Asker {
 }
 
 impl Asker {
+    pub fn token(&self) -> Option<TokenId> {
+        match self {
+            Self::Token(token) => Some(*token),
+            _ => None,
+        }
+    }
+
     pub fn is_pipeline(&self) -> bool {
         matches!(self, Self::Token(_))
     }

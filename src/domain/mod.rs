@@ -16,21 +16,22 @@ mod examples;
 #[cfg(test)]
 mod properties;
 
-pub use decisions::approval::{Approver, Evidence, Link, Reviewed, Vote};
-pub use decisions::batch::{self, BatchId};
-pub use decisions::decision::{Answer, Decision, Resolution, Source, State};
-pub use decisions::intake::{Intake, intake};
-pub use decisions::rounds::{
-    Assignment, Outcome, OutcomeResult, PastRound, Remark, Revision, RoundEnd, Trail,
+pub use decisions::batch::{self, BatchId, Picking};
+pub use decisions::{
+    Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Event,
+    Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
+    Restored, Reviewed, Revision, RoundEnd, Source, State, Status, Timer, Transition, Vote, Waiter,
+    Withdrawal, apply, open,
 };
-pub use decisions::silence::{Lapse, Timer};
 pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
 pub use memory::learning::{
     ANSWERS_READ, Habit, LAST_FEW, Learning, LearningId, Lesson, Reach, Standing, Subject, pattern,
 };
-pub use memory::recall::{Memory, Slot, fingerprint};
-pub use memory::run::{CUSTOM_PREFIX, Mode, Run};
+pub use memory::recall::Memory;
+pub use memory::replay::CUSTOM_PREFIX;
+pub use memory::reuse::{Seen, Slot, fingerprint};
+pub use memory::run::{AskerRun, Failure, Mode, Run, RunChange, RunSettings};
 pub use memory::wording::{Hint, Wording};
 pub use refusal::Refusal;
 pub use reports::agreement::Agreement;
@@ -39,14 +40,17 @@ pub use reports::digest::{Concern, Digest, Material, Repeat};
 pub use reports::figures::{Day, Figures};
 pub use reports::news::{Happening, Mark, News, Window};
 pub use reports::retro::{Agreements, Results, Retro};
+pub use requests::approval::Evidence;
 pub use requests::request::{
     Authority, Availability, Category, ChoiceOption, Confidence, Deadline, Kind, Recommendation,
     Request, Scope,
 };
 pub use requests::typed::{read_form, read_typed, several};
+pub use teams::author::Author;
 pub use teams::changes::{Roster, SettingsChange};
 pub use teams::hours::WorkingHours;
 pub use teams::owners::{Owner, Person};
+pub use teams::quorum::Link;
 pub use teams::rules::Rule;
 pub use teams::schedule::{Reader, Schedule};
 pub use teams::team::{ChannelRef, Settings, Team, check_name};

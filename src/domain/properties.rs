@@ -10,7 +10,10 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use super::*;
+use super::{
+    decisions::tests::{AGENT, agent, person, team_with},
+    *,
+};
 
 fn seeded(cases: u32) -> Config {
     Config {
@@ -150,15 +153,18 @@ fn requests() -> impl Strategy<Value = Request> {
         )
 }
 
-fn opened(request: Request) -> Decision {
-    Decision::open(
-        TeamId(1),
-        DecisionId(12),
-        "tag4567890".into(),
-        Asker::Token(TokenId(1)),
-        request.checked().unwrap(),
-        Timestamp::UNIX_EPOCH,
-    )
+/// A decision whose card has yet to be shown.
+fn opened(request: Request, settings: &Settings) -> Decision {
+    let new = NewDecision {
+        team: TeamId(1),
+        id: DecisionId(12),
+        tag: "tag4567890".into(),
+        asker: Asker::Token(TokenId(AGENT)),
+        request: request.checked().unwrap(),
+        grouping: Grouping::Alone,
+    };
+    let mut events = open(new, Background::default(), settings, Timestamp::UNIX_EPOCH).unwrap();
+    events.remove(0).into_decision()
 }
 
 #[derive(Clone, Debug)]
@@ -210,29 +216,34 @@ proptest! {
 
     #[test]
     fn a_decision_settles_once_and_only_as_its_request_allows(request in requests(), steps in steps()) {
-        let (mut decision, mut now) = (opened(request), Timestamp::UNIX_EPOCH);
-        let settings = Settings::default();
-        decision.arm(None, &settings, now);
+        let settings = team_with(serde_json::json!({"channels": [{"channel": "slack:C1"}]}));
+        let mut decision = opened(request, &settings);
+        let mut now = Timestamp::UNIX_EPOCH;
         for step in steps {
-            let before = decision.clone();
-            let changed = match &step {
-                Step::Answer(round, answer) => decision.answer(*round, answer, "slack:U1", now).is_ok(),
-                Step::Cancel => decision.cancel("token:ask", now).is_ok(),
-                Step::Show => decision.show(&settings, now),
-                Step::PickUp => decision.pick_up(now),
+            let was_open = decision.is_open();
+            let (command, author) = match step.clone() {
+                Step::Answer(round, answer) => (Command::Answer { round, answer }, person(1)),
+                Step::Cancel => (Command::Cancel { only_run: None }, agent(AGENT)),
+                Step::Show => (Command::Show { round: 1 }, Author::System),
+                Step::PickUp => (Command::PickUp, agent(AGENT)),
                 Step::Pass(seconds) => {
-                    now += Duration::from_secs(*seconds);
-                    decision.lapse(&settings, now).is_some()
+                    now += Duration::from_secs(seconds);
+                    (Command::Lapse, Author::System)
                 }
             };
-            prop_assert_eq!(changed, decision != before);
-            if !before.is_open() {
-                prop_assert_eq!(&Decision { picked_up_at: before.picked_up_at, ..decision.clone() }, &before);
+            let events = apply(&decision, command, &author, &settings, now).unwrap_or_default();
+            for event in events {
+                prop_assert!(decision.is_open() || event.transition() == Transition::PickedUp);
+                prop_assert_ne!(event.decision(), &decision);
+                prop_assert!(decision.is_open() || event.decision().resolution() == decision.resolution());
+                decision = event.into_decision();
             }
-            prop_assert_eq!(decision.resolution.is_some(), decision.state == State::Resolved);
-            let Some(resolution) = decision.resolution.as_ref().filter(|_| before.is_open()) else { continue };
+            let Some(resolution) = decision.resolution() else { continue };
+            if !was_open {
+                continue;
+            }
 
-            let request = &decision.request;
+            let request = decision.request();
             let choice = resolution.number.map(|number| &request.options[number - 1]);
             prop_assert_eq!(choice.map(|it| &it.id), resolution.option.as_ref());
             prop_assert_ne!(choice.is_some(), resolution.custom.is_some());
@@ -245,7 +256,7 @@ proptest! {
                 prop_assert_eq!(choice.unwrap().status, Availability::Available);
             }
             if resolution.source == Source::Deadline {
-                prop_assert!(now >= decision.timer.shown_at.unwrap() + decision.timer.patience.unwrap().duration());
+                prop_assert!(now >= decision.shown_at().unwrap() + decision.timer().wait.unwrap().duration());
             }
         }
     }

@@ -77,13 +77,13 @@ impl<'a> Round<'a> {
     }
 
     fn present(decision: &'a Decision, asked_at: Timestamp) -> Self {
-        let outcome = decision.trail.outcome.as_ref();
+        let outcome = decision.history.outcome.as_ref();
         Self {
             number: decision.round,
             state: decision.state.as_str(),
             request: &decision.request,
             resolution: decision.resolution.as_ref(),
-            could_answer: &decision.trail.could_answer,
+            could_answer: &decision.history.could_answer,
             detail: outcome.and_then(|outcome| outcome.detail.as_ref()),
             asked_at,
             ended_at: decision.settled_at,
@@ -95,7 +95,7 @@ fn rows(decision: &Decision) -> Vec<Value> {
     let mut rows = Vec::new();
     // Each round begins when the one before it ends.
     let mut asked_at = decision.created_at;
-    for past in &decision.trail.rounds {
+    for past in &decision.history.rounds {
         rows.push(row(decision, &Round::past(past, asked_at)));
         asked_at = past.at;
     }
@@ -103,7 +103,7 @@ fn rows(decision: &Decision) -> Vec<Value> {
     if present["by"].is_null() {
         present["by"] = json!(decision.cancelled_by);
     }
-    let votes = &decision.trail.approvals;
+    let votes = &decision.history.approvals;
     present["approved_by"] = votes.iter().map(|vote| json!(vote.by)).collect();
     present["picked_up_at"] = json!(decision.picked_up_at);
     rows.push(present);

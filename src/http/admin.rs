@@ -151,7 +151,6 @@ pub async fn resend(
 
 pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
     let teams = context.app.list_teams(&caller).await?;
-    let teams: Vec<wire::Team> = teams.iter().map(wire::Team::from).collect();
     let mut checks = context.chats.diagnose(&teams).await;
     for outage in context.chats.outages() {
         let is_reported = checks

@@ -55,9 +55,10 @@ pub async fn cancel(
     State(context): Shared,
     Auth(caller): Auth,
     Param(id): Param<DecisionId>,
+    Query(query): Query<wire::CancelQuery>,
     _: Body<wire::Nothing>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(context.app.cancel(&caller, id).await?))
+    Ok(Json(context.app.cancel(&caller, id, query).await?))
 }
 
 pub async fn events(

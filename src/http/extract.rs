@@ -96,14 +96,13 @@ fn read_query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
     wire::strictly(serde_urlencoded::Deserializer::new(fields))
 }
 
-/// A JSON body, with no query string beside it. An empty one counts as `{}`.
+/// A JSON body. An empty one counts as `{}`.
 pub struct Body<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
-        read_query::<wire::Nothing>(request.uri())?;
         let bytes = read_body(request, limits::BODY_BYTES, context.client_timeout).await?;
         let json: &[u8] = if bytes.is_empty() { b"{}" } else { &bytes };
         match wire::from_json(json) {

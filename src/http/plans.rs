@@ -7,7 +7,7 @@ use super::{
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
-    app::Author,
+    domain::Author,
     domain::plans::{Change, PlanId, Preview, Profile, Routing, Start},
     wire::{self, Report},
 };
@@ -25,7 +25,7 @@ pub async fn start(
 }
 
 pub async fn list(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Plans> {
-    let plans = context.app.plans(caller.team).await?;
+    let plans = context.app.views_of_plans(caller.team).await?;
     Ok(Json(wire::Plans { plans }))
 }
 

@@ -13,9 +13,8 @@ use super::{
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
-    app::Teacher,
     chat::digest::recipients,
-    domain::{Learning, LearningId, Lesson, Retro, Role},
+    domain::{Author, Learning, LearningId, Lesson, Retro, Role},
     wire::{self, Report},
 };
 
@@ -78,8 +77,12 @@ pub async fn add_learning(
     Auth(caller): Auth,
     Body(lesson): Body<Lesson>,
 ) -> Created<Learning> {
-    let teacher = Teacher::with_token(&caller)?;
-    created(context.app.add_learning(teacher, lesson).await?)
+    created(
+        context
+            .app
+            .add_learning(caller.team, Author::Token(caller), lesson)
+            .await?,
+    )
 }
 
 pub async fn confirm_learning(
@@ -87,9 +90,11 @@ pub async fn confirm_learning(
     Auth(caller): Auth,
     Param(id): Param<LearningId>,
 ) -> Reply<Learning> {
-    let teacher = Teacher::with_token(&caller)?;
     let is_right = true;
-    let learning = context.app.judge_learning(teacher, id, is_right).await?;
+    let learning = context
+        .app
+        .judge_learning(caller.team, Author::Token(caller), id, is_right)
+        .await?;
     Ok(Json(learning))
 }
 
@@ -98,8 +103,10 @@ pub async fn dismiss_learning(
     Auth(caller): Auth,
     Param(id): Param<LearningId>,
 ) -> Reply<Learning> {
-    let teacher = Teacher::with_token(&caller)?;
     let is_right = false;
-    let learning = context.app.judge_learning(teacher, id, is_right).await?;
+    let learning = context
+        .app
+        .judge_learning(caller.team, Author::Token(caller), id, is_right)
+        .await?;
     Ok(Json(learning))
 }

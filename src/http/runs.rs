@@ -7,8 +7,7 @@ use super::{
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
-    app::Author,
-    domain::{DecisionId, Memory},
+    domain::{Author, DecisionId},
     wire,
 };
 
@@ -43,7 +42,7 @@ pub async fn memories(
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
     let memories = context.app.memories(caller.team, &filter).await?;
-    Ok(Json(wire::Memories { memories }))
+    Ok(Json(memories.into()))
 }
 
 pub async fn forget(
@@ -52,7 +51,7 @@ pub async fn forget(
     Query(filter): Query<wire::MemoryFilter>,
 ) -> Reply<wire::Memories> {
     let memories = context.app.forget(&caller, filter).await?;
-    Ok(Json(wire::Memories { memories }))
+    Ok(Json(memories.into()))
 }
 
 pub async fn finish(
@@ -72,10 +71,10 @@ pub async fn make_rule(
     Auth(caller): Auth,
     Param(id): Param<DecisionId>,
     Body(rule): Body<wire::NewRule>,
-) -> Reply<Memory> {
+) -> Reply<wire::Memory> {
     let memory = context
         .app
         .make_rule(caller.team, id, None, Author::Token(caller), rule.scope)
         .await?;
-    Ok(Json(memory))
+    Ok(Json(memory.into()))
 }

@@ -117,8 +117,6 @@ fn without_null(mut schema: Value) -> Value {
 }
 
 impl<T: JsonSchema> Described for Body<T> {
-    const CHECKS_QUERY: bool = true;
-
     fn describe(operation: &mut Operation) {
         let schemas = operation.request_schemas();
         let schema = schemas.subschema_for::<T>();

@@ -120,6 +120,9 @@ impl Store {
             leases.close().await;
         }
         self.reads.close().await;
-        *self.file_lock.lock().expect("not poisoned") = None;
+        // Closing the file is not enough while a child process that is starting has a copy of it.
+        if let Some(file) = self.file_lock.lock().expect("not poisoned").take() {
+            file.unlock().ok();
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! Decisions, answers and events.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::domain::{
-    self, Answer, BatchId, Channel, DecisionId, Principal, Refusal, Request, Resolution, State,
-    Timestamp, Trail, words,
+    self, Answer, Approver, Assignment, BatchId, Channel, DecisionId, Habit, Hint, Outcome, Owner,
+    PastRound, Principal, Refusal, Remark, Request, Resolution, Reviewed, State, Timestamp,
+    Withdrawal, plans::PlanId, words,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +29,7 @@ pub struct Decision {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked_by: Option<Principal>,
     #[serde(flatten)]
-    pub trail: Trail,
+    pub history: History,
     /// The earlier decision whose card it shares.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shares: Option<DecisionId>,
@@ -38,34 +41,119 @@ pub struct Decision {
     pub delivery: Vec<Delivery>,
 }
 
-impl Decision {
-    /// A person's question that the asker has yet to reply to.
-    pub fn question_back(&self) -> Option<&domain::Remark> {
-        self.trail
-            .discussion
-            .last()
-            .filter(|it| self.state == State::Open && !it.from_asker && it.round == self.round)
-    }
+/// Everything that has happened to a decision, besides its present state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct History {
+    /// The past rounds, which never change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rounds: Vec<PastRound>,
+    /// Who may answer this round or, once it has ended, who could.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub could_answer: Vec<Owner>,
+    /// The last one holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assignments: Vec<Assignment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub discussion: Vec<Remark>,
+    /// Set once the pipeline reports that this round's answer worked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    /// Why a remembered answer was not used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked_again: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub similar: Vec<Hint>,
+    /// The learnings that bore on it when it was asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub habits: Vec<Habit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchId>,
+    /// The plan that asked it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanId>,
+    /// Whether its first option is the planner's recommendation, put up for review.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub review: bool,
+    /// In a batch, the option that each person has picked and not yet confirmed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub picks: BTreeMap<String, String>,
+    /// For an approval, those who have approved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Approver>,
+    /// For an approval, whoever is editing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub editing: Option<Principal>,
+    /// For an approval, the decisions of its phase.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reviewed: Vec<Reviewed>,
+}
 
+impl History {
+    fn of(decision: &domain::Decision) -> Self {
+        let picks = decision.as_choice().map(|choice| choice.picks.clone());
+        Self {
+            rounds: decision.past_rounds().to_vec(),
+            could_answer: decision.could_answer().to_vec(),
+            assignments: decision.assignments().to_vec(),
+            discussion: decision.discussion().to_vec(),
+            outcome: decision.reported().cloned(),
+            asked_again: decision.asked_again().map(str::to_owned),
+            similar: decision.similar().to_vec(),
+            habits: decision.habits().to_vec(),
+            batch: decision.batch(),
+            plan: decision.plan(),
+            review: decision.is_review(),
+            picks: picks.unwrap_or_default(),
+            approvals: decision.approvers().to_vec(),
+            editing: decision.editor().cloned(),
+            reviewed: decision.reviewed_decisions().to_vec(),
+        }
+    }
+}
+
+impl Decision {
     pub fn new(team: &str, decision: &domain::Decision, delivery: Vec<Delivery>) -> Self {
         Self {
-            id: decision.id,
+            id: decision.id(),
             team: team.to_owned(),
-            state: decision.state,
-            round: decision.round,
-            request: decision.request.clone(),
-            resolution: decision.resolution.clone(),
+            state: decision.state(),
+            round: decision.round(),
+            request: decision.request().clone(),
+            resolution: decision.resolution().cloned(),
             approved: decision.approved(),
-            cancelled_by: decision.cancelled_by.clone(),
-            asked_by: decision.asked_by.person().cloned(),
-            trail: decision.trail.clone(),
-            shares: decision.shares,
-            created_at: decision.created_at,
-            deadline_at: decision.timer.deadline_at,
-            settled_at: decision.settled_at,
-            picked_up_at: decision.picked_up_at,
+            cancelled_by: decision.cancelled_by().map(str::to_owned),
+            asked_by: decision.asker().person().cloned(),
+            history: History::of(decision),
+            shares: decision.shares(),
+            created_at: decision.created_at(),
+            deadline_at: decision.deadline_at(),
+            settled_at: decision.settled_at(),
+            picked_up_at: decision.picked_up_at(),
             delivery,
         }
+    }
+
+    /// An approval as it is for a run whose wait was withdrawn, whatever becomes of it for others.
+    pub fn withdrawn(self, withdrawal: &Withdrawal) -> Self {
+        Self {
+            state: State::Cancelled,
+            resolution: None,
+            approved: Some(false),
+            cancelled_by: Some(withdrawal.by.clone()),
+            settled_at: Some(withdrawal.at),
+            picked_up_at: None,
+            ..self
+        }
+    }
+
+    /// A person's question that the asker has yet to reply to.
+    pub fn question_back(&self) -> Option<&Remark> {
+        let last = self.history.discussion.last()?;
+        if self.state != State::Open || last.from_asker || last.round != self.round {
+            return None;
+        }
+        Some(last)
     }
 }
 
@@ -108,6 +196,15 @@ pub struct ReadQuery {
     pub peek: bool,
     /// Also ends the wait once the discussion is longer than this.
     pub remarks: Option<usize>,
+    /// The reader's run. An approval reads as cancelled once that run no longer waits for it.
+    pub run: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CancelQuery {
+    /// Of an approval that several runs wait for, withdraws only this run's wait.
+    pub run: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::domain::{self, Deadline, Memory, Mode, Scope, Timestamp};
+use crate::domain::{
+    self, Author, Deadline, DecisionId, Mode, Principal, Resolution, Scope, Slot, Timestamp,
+};
 
 /// What is given replaces what was there.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -28,32 +30,34 @@ pub struct Run {
     pub finished_at: Option<Timestamp>,
 }
 
-impl From<domain::Run> for Run {
-    fn from(
-        domain::Run {
-            name,
-            mode,
-            preferences,
-            deadline,
-            just_decide,
-            finished_at,
-            ..
-        }: domain::Run,
-    ) -> Self {
+impl From<RunChange> for domain::RunChange {
+    fn from(change: RunChange) -> Self {
         Self {
-            name,
-            mode,
-            preferences,
-            deadline,
+            mode: change.mode,
+            preferences: change.preferences,
+            deadline: change.deadline,
+            just_decide: change.just_decide,
+        }
+    }
+}
+
+impl Run {
+    pub fn new(run: &domain::Run, reader: &Author) -> Self {
+        let (settings, just_decide) = run.shown_to(reader);
+        Self {
+            name: run.name.clone(),
+            mode: settings.mode,
+            preferences: settings.preferences.clone(),
+            deadline: settings.deadline,
             just_decide,
-            finished_at,
+            finished_at: run.finished_at,
         }
     }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Cancelled {
-    pub cancelled: Vec<domain::DecisionId>,
+    pub cancelled: Vec<DecisionId>,
 }
 
 /// Each field that is given narrows the selection.
@@ -69,4 +73,35 @@ pub struct MemoryFilter {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Memories {
     pub memories: Vec<Memory>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Memory {
+    #[serde(flatten)]
+    pub slot: Slot,
+    pub decision: DecisionId,
+    pub question: String,
+    pub resolution: Resolution,
+    /// The groups that the person was known to be in. None if the answer did not come from chat.
+    pub groups: Option<Vec<Principal>>,
+}
+
+impl From<domain::Memory> for Memory {
+    fn from(memory: domain::Memory) -> Self {
+        Self {
+            slot: memory.slot,
+            decision: memory.decision,
+            question: memory.question,
+            resolution: memory.resolution,
+            groups: memory.groups,
+        }
+    }
+}
+
+impl From<Vec<domain::Memory>> for Memories {
+    fn from(memories: Vec<domain::Memory>) -> Self {
+        Self {
+            memories: memories.into_iter().map(Memory::from).collect(),
+        }
+    }
 }

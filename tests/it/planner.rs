@@ -407,7 +407,9 @@ async fn overruling_an_inference_calls_a_scheduled_launch_off() {
 #[tokio::test]
 async fn what_the_team_has_settled_is_in_the_prompt_and_is_not_asked_again() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
-    let id = w.ask(json!({"question": "Which outcome?", "key": "outcome", "scope": "team", "authority": "owner", "options": ["Small", "Large"]})).await;
+    let options =
+        ["Small", "Large"].map(|label| json!({"label": label, "description": "It has a price"}));
+    let id = w.ask(json!({"question": "Which outcome?", "key": "outcome", "scope": "team", "authority": "owner", "options": options})).await;
     w.answer(&id, "large").await;
     start(&w, json!({})).await;
     assert_eq!(
@@ -419,6 +421,19 @@ async fn what_the_team_has_settled_is_in_the_prompt_and_is_not_asked_again() {
         "Large"
     );
     assert_eq!(verdict(&w.decision("D-2").await), "large memory");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn an_owners_answer_to_another_card_is_put_to_them_again() {
+    let (w, model) = FakeModel::in_world(Setup::default()).await;
+    let id = w.ask(json!({"question": "Which outcome?", "key": "outcome", "scope": "team", "authority": "owner", "options": ["Small", "Large"]})).await;
+    w.answer(&id, "large").await;
+    start(&w, json!({})).await;
+    model.turn("First.", json!([ask("outcome")])).await;
+    let asked = w.appears("D-2").await;
+    assert_eq!(verdict(&asked), "open");
+    has(asked["asked_again"].as_str().unwrap(), "D-1 chose “Large”");
     w.finish().await;
 }
 

@@ -83,6 +83,11 @@ impl Call {
         until: Instant,
         interrupted: impl Future,
     ) -> Permission {
+        let run = agent
+            .run
+            .clone()
+            .unwrap_or(format!("claude-{}", self.session));
+        let agent = &agent.in_run(Some(run));
         let mut asked = Vec::new();
         let answered = tokio::select! {
             answered = self.ask_and_wait(agent, until, &mut asked) => answered,

@@ -49,12 +49,7 @@ fn common_fields(call: &Call, agent: &Agent) -> Request {
         scope: Some(Scope::None),
         deadline: Some(Deadline::Never),
         thread: true,
-        run: Some(
-            agent
-                .run
-                .clone()
-                .unwrap_or(format!("claude-{}", call.session)),
-        ),
+        run: agent.run.clone(),
         project: agent.project.clone().or(folder),
         agent: Some(call.agent.clone().unwrap_or("Claude Code".to_owned())),
         ..Request::default()

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use crate::{
     agents::claude::Permission,
-    domain::{Learning, Memory, Source, State, text},
-    wire::{Batch, Decision, DeliveryState},
+    domain::{Learning, Source, State, text},
+    wire::{Batch, Decision, DeliveryState, Memory},
 };
 
 pub fn decision(decision: &Decision) -> CallToolResult {

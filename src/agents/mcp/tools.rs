@@ -16,8 +16,8 @@ use crate::{
         claude::{Call, Permission},
     },
     client::RetryPolicy,
-    domain::{self, DecisionId, Memory, Outcome, Request, Scope, State, fingerprint},
-    wire::{self, Decision, strictly},
+    domain::{self, DecisionId, Outcome, Request, Scope, State, fingerprint},
+    wire::{self, Decision, Memory, strictly},
 };
 
 const LONGEST_WAIT_SECONDS: u64 = 3_600;
@@ -117,7 +117,7 @@ impl Tools {
     async fn ask(&self, request: Request, limit: &WaitLimit<'_>) -> anyhow::Result<Decision> {
         let request = self.completed(request);
         let asked = self.agent.ask(&request, RESTART_TIMEOUT).await?;
-        self.follow(asked, limit).await
+        follow(&self.agent.in_run(request.run), asked, limit).await
     }
 
     async fn ask_batch(
@@ -132,7 +132,7 @@ impl Tools {
         };
         let mut batch = retries().persist(|| client.ask_batch(&new)).await?;
         for member in &mut batch.decisions {
-            *member = self.follow(member.clone(), limit).await?;
+            *member = follow(&self.agent, member.clone(), limit).await?;
             if member.question_back().is_some() {
                 break;
             }
@@ -148,7 +148,7 @@ impl Tools {
     async fn wait(&self, args: WaitArgs, limit: &WaitLimit<'_>) -> anyhow::Result<Decision> {
         let client = &self.agent.client;
         let decision = retries().persist(|| client.pick_up(args.id)).await?;
-        self.follow(decision, limit).await
+        follow(&self.agent, decision, limit).await
     }
 
     async fn reply(&self, args: ReplyArgs) -> anyhow::Result<Decision> {
@@ -212,12 +212,6 @@ impl Tools {
         results::permission(permission)
     }
 
-    async fn follow(&self, decision: Decision, limit: &WaitLimit<'_>) -> anyhow::Result<Decision> {
-        let wait = self.agent.wait(decision, limit.until);
-        let waited = limit.cancelled.run_until_cancelled(wait).await;
-        Ok(waited.context("the call was cancelled")??)
-    }
-
     /// Once all of these are settled, the same requests are new questions again.
     fn forget_if_settled(&self, decisions: &[Decision]) {
         if decisions
@@ -252,4 +246,14 @@ impl Tools {
 
 fn retries() -> RetryPolicy {
     RetryPolicy::new(Some(RESTART_TIMEOUT))
+}
+
+async fn follow(
+    agent: &Agent,
+    decision: Decision,
+    limit: &WaitLimit<'_>,
+) -> anyhow::Result<Decision> {
+    let wait = agent.wait(decision, limit.until);
+    let waited = limit.cancelled.run_until_cancelled(wait).await;
+    Ok(waited.context("the call was cancelled")??)
 }

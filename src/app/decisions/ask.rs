@@ -1,32 +1,58 @@
-//! A pipeline or a person asks.
+//! A pipeline or a person asks. Single requests, batches and plans all open decisions through `open_all`.
 
 use std::sync::Arc;
 
-use crate::app::{
-    App, ChatContext, Result, decisions::approvals, decisions::read::view,
-    memory::learnings::habits, outbox::feed, random,
-};
+use super::{approvals::phase_decisions, read::view};
 use crate::{
-    domain::{
-        Asker, Caller, Decision, Intake, Refusal, Remark, Request, Resolution, Run, Source, Team,
-        TeamId, Timestamp, intake,
+    app::{
+        App, ChatContext, Result,
+        memory::{learnings::habits, recall::memories_for},
+        random,
     },
-    store::{Record, Tx},
-    wire::{self, EventKind},
+    domain::{
+        self, Asker, Author, Background, Caller, Command, Decision, DecisionId, Event, Grouping,
+        Hint, Kind, NewDecision, Placement, Refusal, Request, Team, TeamId, Timestamp,
+    },
+    store::{CardState, Record, Tx},
+    wire,
 };
+
+/// Requests that are stored together, or not at all.
+pub(in crate::app) struct Asking {
+    pub author: Author,
+    /// Checked, and admitted by the team's settings.
+    pub requests: Vec<Request>,
+    pub grouping: Grouping,
+    pub similar: Vec<Hint>,
+}
+
+/// A decision that has been opened, and not yet stored.
+struct Opened {
+    events: Vec<Event>,
+    /// The cards that it joins.
+    cards: Vec<CardState>,
+}
+
+impl Opened {
+    fn needs_an_answer(&self) -> bool {
+        self.events
+            .last()
+            .is_some_and(|last| last.decision().is_open())
+    }
+}
 
 impl App {
     /// Returns the decision, and whether this call created it.
     pub async fn ask(&self, caller: &Caller, request: Request) -> Result<(wire::Decision, bool)> {
+        let request = request.checked()?;
+        let run = request.run.clone();
         let (record, created) = self
-            .open_decision(caller.team, Asker::Token(caller.token.id), request)
+            .ask_once(caller.team, Author::Token(caller.clone()), request)
             .await?;
-        let decision = if created {
-            view(&caller.team_name, &record)
-        } else {
-            self.collect(caller, &record).await?
-        };
-        Ok((decision, created))
+        if created {
+            return Ok((view(&caller.team_name, &record), true));
+        }
+        Ok((self.collect(caller, &record, run.as_deref()).await?, false))
     }
 
     /// A person asks their team. In one of its channels, the card goes there.
@@ -34,181 +60,176 @@ impl App {
         &self,
         context: &ChatContext,
         team: &str,
-        request: Request,
+        mut request: Request,
     ) -> Result<Decision> {
         if context.person().is_guest {
-            return Err(
-                Refusal::Forbidden("Guests cannot put decisions to this team.".to_owned()).into(),
-            );
+            let why = "Guests cannot put decisions to this team.";
+            return Err(Refusal::Forbidden(why.to_owned()).into());
         }
-        let request = Request {
-            channel: context
-                .channel_ref
-                .as_ref()
-                .map(|seat| seat.channel.clone()),
-            ..request
-        };
-        let asker = Asker::Person(context.person().id.clone());
-        Ok(self
-            .open_decision(context.team(Some(team))?.id, asker, request)
-            .await?
-            .0
-            .decision
-            .clone())
+        request.channel = context
+            .channel_ref
+            .as_ref()
+            .map(|here| here.channel.clone());
+        let team = context.team(Some(team))?.id;
+        let author = Author::Person(context.person().clone());
+        let (record, _) = self.ask_once(team, author, request.checked()?).await?;
+        Ok(record.decision.clone())
     }
 
-    async fn open_decision(
+    /// Opens a decision, unless its `request_id` or an identical approval stands for it already.
+    async fn ask_once(
         &self,
-        team_id: TeamId,
-        asker: Asker,
-        request: Request,
+        team: TeamId,
+        author: Author,
+        mut request: Request,
     ) -> Result<(Arc<Record>, bool)> {
-        let mut request = request.checked()?;
-        let similar = self.similar(team_id, &request).await?;
-        self.write(team_id, move |app, tx, now| {
+        let similar = self.similar(team, &request).await?;
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let team = tx.team(team_id).await?;
-                if let Some(record) = repeated(tx, team_id, &request).await? {
+                let team = tx.team(team).await?;
+                if let Some(record) = repeated(tx, team.id, &request).await? {
                     return Ok((Arc::new(record), false));
                 }
                 team.settings.raise(&mut request);
                 team.settings.admit(&request)?;
-                let gate_key = request.gate_key(&team.settings);
-                if let Some(key) = &gate_key
-                    && let Some(gate) =
-                        approvals::standing_gate(tx, team_id, &request, key, now).await?
+                if let Some(approval) = app.join_approval(tx, &team, &request, &author, now).await?
                 {
-                    return Ok((Arc::new(gate), false));
+                    return Ok((approval, false));
                 }
-                let (run, verdict) = consider(tx, &team, &request, now).await?;
-                app.check_room(tx, team_id, std::slice::from_ref(&verdict))
-                    .await?;
-
-                let mut record = begin(tx, team_id, asker, request, run.is_some(), now).await?;
-                let record = match verdict {
-                    Intake::Settle(resolution) => {
-                        app.settle_at_once(tx, record, *resolution, now).await?
-                    }
-                    Intake::Ask { again } => {
-                        record.decision.trail.similar = similar;
-                        prepare(tx, &team, &mut record.decision, run.as_ref(), again, now).await?;
-                        if gate_key.is_some() {
-                            let Decision { request, trail, .. } = &mut record.decision;
-                            (trail.similar, trail.reviewed) = (
-                                Vec::new(),
-                                approvals::phase_decisions(tx, team_id, request).await?,
-                            );
-                            app.supersede(tx, team_id, request, now).await?;
-                        }
-                        let record = put_to_team(tx, &team, record, now).await?;
-                        if let Some(key) = &gate_key {
-                            tx.mark_gate(&record.decision, key).await?;
-                        }
-                        Arc::new(record)
-                    }
+                let asking = Asking {
+                    author,
+                    requests: vec![request],
+                    grouping: Grouping::Alone,
+                    similar,
                 };
-                Ok((record, true))
+                let mut opened = app.open_all(tx, &team, asking, now).await?;
+                Ok((opened.remove(0), true))
             })
         })
         .await
     }
 
-    /// Refuses if those that are to be asked would take the team past its limit.
-    pub(in crate::app) async fn check_room(
+    /// Opens a decision for each request, and returns them in order. Any refusal comes before the
+    /// first write.
+    pub(in crate::app) async fn open_all(
         &self,
         tx: &mut Tx,
-        team: TeamId,
-        verdicts: &[Intake],
-    ) -> Result<()> {
-        let asking = verdicts
-            .iter()
-            .filter(|verdict| matches!(verdict, Intake::Ask { .. }))
-            .count() as i64;
-        let cap = self.limits.open_decisions.get();
-        if asking > 0 && tx.open_decisions(team).await? + asking > i64::from(cap) {
-            return Err(Refusal::TooManyOpen(cap).into());
+        team: &Team,
+        asking: Asking,
+        now: Timestamp,
+    ) -> Result<Vec<Arc<Record>>> {
+        let Asking {
+            author,
+            requests,
+            grouping,
+            similar,
+        } = asking;
+        let first_id = tx.next_decision_id(team.id).await?;
+        let mut all = Vec::new();
+        for (index, request) in requests.into_iter().enumerate() {
+            let new = NewDecision {
+                team: team.id,
+                id: DecisionId(first_id.0 + index as i64),
+                tag: random::tag(),
+                asker: Asker::from(&author),
+                request,
+                grouping,
+            };
+            let (mut background, cards) = background(tx, team, &new).await?;
+            background.similar = similar.clone();
+            let events = match (domain::open(new, background, &team.settings, now), grouping) {
+                (Ok(events), _) => events,
+                (Err(refusal), Grouping::InBatch(_)) => {
+                    return Err(refusal.of_member(index).into());
+                }
+                (Err(refusal), _) => return Err(refusal.into()),
+            };
+            all.push(Opened { events, cards });
+        }
+        // A plan has one question open at most, so it is not held to the team's limit.
+        if !matches!(grouping, Grouping::OfPlan { .. }) {
+            self.check_room(tx, team.id, &all).await?;
+        }
+
+        let mut records = Vec::new();
+        let mut batch_cards = Vec::new();
+        for opened in all {
+            let Some(last) = opened.events.last() else {
+                continue;
+            };
+            self.outdate_older_approvals(tx, last.decision(), &author, now)
+                .await?;
+            let cards = match last.decision().placement() {
+                Placement::Shared { .. } => opened.cards.as_slice(),
+                Placement::InBatch(_) if opened.needs_an_answer() => &batch_cards,
+                _ => &[],
+            };
+            if let Some(record) = self
+                .commit(tx, cards, opened.events, &Author::System, now)
+                .await?
+            {
+                if !record.cards.is_empty() {
+                    batch_cards = record.cards.clone();
+                }
+                records.push(record);
+            }
+        }
+        Ok(records)
+    }
+
+    /// Refuses if those that need an answer would take the team past its limit.
+    async fn check_room(&self, tx: &mut Tx, team: TeamId, all: &[Opened]) -> Result<()> {
+        let more = all.iter().filter(|opened| opened.needs_an_answer()).count() as i64;
+        let limit = self.limits.open_decisions.get();
+        if more > 0 && tx.open_decisions(team).await? + more > i64::from(limit) {
+            return Err(Refusal::TooManyOpen(limit).into());
         }
         Ok(())
     }
 
-    pub(in crate::app) async fn settle_at_once(
+    async fn outdate_older_approvals(
         &self,
         tx: &mut Tx,
-        mut record: Record,
-        resolution: Resolution,
+        new: &Decision,
+        author: &Author,
         now: Timestamp,
-    ) -> Result<Arc<Record>> {
-        tx.insert_decision(&record.decision).await?;
-        feed::emit(tx, EventKind::Created, &record, now).await?;
-        let Decision { team, request, .. } = &record.decision;
-        if let Some(mut run) = tx
-            .run(
-                *team,
-                request
-                    .run
-                    .as_deref()
-                    .filter(|_| resolution.source == Source::Replay),
-            )
-            .await?
-            && run.note_replay(request)
-        {
-            tx.save_run(*team, &run).await?;
+    ) -> Result<()> {
+        for older in tx.open_in_lineage(new.team(), new.request()).await? {
+            let command = Command::Outdate {
+                newer: new.request(),
+            };
+            self.carry_out(tx, older, command, author, now).await?;
         }
-        record.decision.resolve(resolution, now);
-        record.decision.pick_up(now);
-        self.commit_settled(tx, record, None, now).await
+        Ok(())
     }
 }
 
-/// The request's run, and what is to become of the request. It writes nothing.
-pub(in crate::app) async fn consider(
+/// What the record holds that bears on the new decision, and the cards that it could share.
+async fn background(
     tx: &mut Tx,
     team: &Team,
-    request: &Request,
-    now: Timestamp,
-) -> Result<(Option<Run>, Intake)> {
-    let run = tx.run(team.id, request.run.as_deref()).await?;
-    let memories = tx.memories(team.id, &request.slots()).await?;
-    let verdict = intake(request, run.as_ref(), &memories, &team.settings, now)?;
-    Ok((run, verdict))
-}
-
-/// Numbers a decision that is about to be stored, and creates its run at the first mention.
-pub(in crate::app) async fn begin(
-    tx: &mut Tx,
-    team: TeamId,
-    asker: Asker,
-    request: Request,
-    run_exists: bool,
-    now: Timestamp,
-) -> Result<Record> {
-    if let (false, Some(name), Asker::Token(token)) = (run_exists, &request.run, &asker) {
-        tx.save_run(team, &Run::new(name, *token, now)).await?;
+    new: &NewDecision,
+) -> Result<(Background, Vec<CardState>)> {
+    let request = &new.request;
+    let mut background = Background::default();
+    if request.kind == Kind::Approval {
+        background.phase = phase_decisions(tx, team.id, request).await?;
+        return Ok((background, Vec::new()));
     }
-    let id = tx.next_decision_id(team).await?;
-    Ok(Record {
-        decision: Decision::open(team, id, random::tag(), asker, request, now),
-        cards: Vec::new(),
-    })
-}
-
-/// Readies a decision that people are to be asked. `again` says why an earlier answer does not do.
-pub(in crate::app) async fn prepare(
-    tx: &mut Tx,
-    team: &Team,
-    decision: &mut Decision,
-    run: Option<&Run>,
-    again: Option<String>,
-    now: Timestamp,
-) -> Result<()> {
-    (decision.trail.asked_again, decision.trail.habits) =
-        (again, habits(tx, team.id, &decision.request).await?);
-    decision.arm(run, &team.settings, now);
-    Ok(())
+    background.run = tx.run(team.id, request.run.as_deref()).await?;
+    background.memories = memories_for(tx, team.id, request).await?;
+    background.habits = habits(tx, team.id, request).await?;
+    for candidate in tx.share_candidates(team.id, request).await? {
+        if request.fits_card_of(candidate.decision.request()) {
+            background.partner = Some(candidate.decision);
+            return Ok((background, candidate.cards));
+        }
+    }
+    Ok((background, Vec::new()))
 }
 
 /// The decision that the request's id already stands for, if there is one.
-pub(in crate::app) async fn repeated(
+pub(super) async fn repeated(
     tx: &mut Tx,
     team: TeamId,
     request: &Request,
@@ -216,79 +237,9 @@ pub(in crate::app) async fn repeated(
     let Some(request_id) = &request.request_id else {
         return Ok(None);
     };
-    let Some(record) = tx.record_for_request(team, request_id).await? else {
-        return Ok(None);
-    };
-    let stored = record.decision.first_request();
-    // A rule may have raised the stored one.
-    if *stored
-        != (Request {
-            authority: request.authority.max(stored.authority),
-            quorum: request.quorum.max(stored.quorum),
-            ..request.clone()
-        })
-    {
-        let id = record.decision.id;
-        return Err(Refusal::Conflict(format!(
-            "request_id `{request_id}` was used for {id}, with a different body"
-        ))
-        .into());
+    let record = tx.record_for_request(team, request_id).await?;
+    if let Some(record) = &record {
+        record.decision.require_same_request(request)?;
     }
-    Ok(Some(record))
-}
-
-/// Stores an open decision, on the card of one that asks the same or else on cards of its own.
-pub(in crate::app) async fn put_to_team(
-    tx: &mut Tx,
-    team: &Team,
-    mut record: Record,
-    now: Timestamp,
-) -> Result<Record> {
-    let decision = &mut record.decision;
-    decision.share_key = decision
-        .request
-        .share_key()
-        .filter(|_| decision.trail.plan.is_none());
-    let partner = match &decision.share_key {
-        Some(key) => tx.open_with_share_key(team.id, key).await?,
-        None => None,
-    };
-    let seats = team.settings.destinations(&decision.request);
-    if partner.as_ref().map_or(seats.is_empty(), |partner| {
-        partner.decision.timer.shown_at.is_some()
-    }) {
-        decision.show(&team.settings, now);
-    }
-    if let Some(partner) = &partner {
-        // So that the thread's remarks have the same numbers for all who share it.
-        let remarks = partner.decision.trail.discussion.iter().cloned();
-        decision.trail.discussion = remarks
-            .map(|remark| Remark {
-                round: (remark.round == partner.decision.round).into(),
-                ..remark
-            })
-            .collect();
-        if decision.is_held() {
-            (decision.timer.deadline_at, decision.timer.remind_at) = (None, None);
-        }
-    }
-    decision.shares = partner
-        .as_ref()
-        .map(|partner| partner.decision.card_holder());
-    tx.insert_decision(decision).await?;
-    match partner {
-        Some(partner) => {
-            record.cards = partner.cards;
-            tx.redraw(&record, now).await?;
-        }
-        None => {
-            for seat in seats {
-                record
-                    .cards
-                    .push(tx.insert_card(&record.decision, seat, None, now).await?);
-            }
-        }
-    }
-    feed::emit(tx, EventKind::Created, &record, now).await?;
     Ok(record)
 }

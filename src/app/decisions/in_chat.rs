@@ -4,19 +4,17 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 
-use crate::app::{
-    App, ChatContext, Part, Result, Surface, outbox::cards::tell_in_thread, outbox::feed,
-    teams::chat_context::foreign_card,
-};
 use crate::{
+    app::{App, ChatContext, Result, Surface, teams::chat_context::foreign_card},
     card::Target,
-    domain::{Answer, Assignment, Decision, Person, Refusal, Request, TeamId, Timestamp},
+    domain::{
+        Answer, Author, Command, Decision, Person, Refusal, Request, TeamId, Timestamp, apply,
+    },
     store::{Record, Tx},
-    wire::EventKind,
 };
 
 /// How long a card may take to show an answer before it counts as slow.
-const CARD_PATIENCE: Duration = Duration::from_secs(2);
+const CARD_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Answered {
     pub record: Arc<Record>,
@@ -25,14 +23,12 @@ pub struct Answered {
 }
 
 impl App {
-    /// The open decision behind a button, if the person may answer it.
+    /// The open decision behind a button, if the person may answer it. It is for showing them a form.
     pub async fn inspect(&self, context: &ChatContext, target: &Target) -> Result<Decision> {
         let decision = self.decision_of_button(context, target).await?.decision;
         decision.answerable(Some(target.round))?;
-        self.team_by_id(decision.team)
-            .await?
-            .settings
-            .may_answer(&decision, context.person())?;
+        let team = self.team_by_id(decision.team()).await?;
+        team.settings.may_answer(&decision, context.person())?;
         Ok(decision)
     }
 
@@ -49,44 +45,52 @@ impl App {
         let team = self.team_of_button(context, target).await?;
         let platform = context.person().id.platform;
         let mut drawn = self.signals.drawn.subscribe(((team, target.id), platform));
-        let (context, target) = (context.clone(), target.clone());
-        let settled = self.write(team, move |app, tx, now| {
+        let context = context.clone();
+        let target = target.clone();
+        let answered = self.write(team, move |app, tx, now| {
             Box::pin(async move {
+                let settings = &tx.team(team).await?.settings;
                 let mut record = load(tx, team, &target).await?;
-                let decision = &mut record.decision;
-                decision.answerable(Some(target.round))?;
-                tx.team(team)
-                    .await?
-                    .settings
-                    .may_answer(decision, context.person())?;
-                decision.answer_as(
-                    context.person(),
-                    target.round,
-                    &read(&decision.request)?,
-                    now,
-                )?;
+                let round = Some(target.round);
+                // The input was made for that round's options, so it is read only against them.
+                record.decision.answerable(round)?;
+                let command = Command::Answer {
+                    round,
+                    answer: read(record.decision.request())?,
+                };
+                let author = Author::Person(context.person().clone());
+                let events = apply(&record.decision, command, &author, settings, now)?;
                 adopt_stray(tx, &mut record, &context, now).await?;
-                app.commit_settled(tx, record, Some(context.person()), now)
-                    .await
+                let after = app.commit(tx, &record.cards, events, &author, now).await?;
+                Ok(after.unwrap_or_else(|| Arc::new(record)))
             })
         });
-        let record = settled.await?;
-        // The pipeline that waits is told first. The platform allows three seconds.
+        let record = answered.await?;
+        // Lets the waiting pipeline be told first. The platform allows three seconds for our reply.
         tokio::task::yield_now().await;
-        let (app, until, settled) = (self.clone(), self.after(CARD_PATIENCE), record.clone());
+
+        let app = self.clone();
+        let until = self.after(CARD_TIMEOUT);
+        let settled = record.clone();
         let shown = async move {
+            if app.wait(until, drawn.next()).await.is_some() {
+                return true;
+            }
             // A stopping server may still draw the card.
-            app.wait(until, drawn.next()).await.is_some()
-                || app.stopping.is_cancelled()
-                    && tokio::time::timeout(CARD_PATIENCE, drawn.next())
-                        .await
-                        .is_ok()
-                || app.is_replica()
-                    && app
-                        .store
-                        .is_drawn(&settled.decision, platform)
-                        .await
-                        .unwrap_or(false)
+            if app.stopping.is_cancelled()
+                && tokio::time::timeout(CARD_TIMEOUT, drawn.next())
+                    .await
+                    .is_ok()
+            {
+                return true;
+            }
+            // Another replica may have drawn it.
+            app.is_replica()
+                && app
+                    .store
+                    .is_drawn(&settled.decision, platform)
+                    .await
+                    .unwrap_or(false)
         };
         Ok(Answered {
             record,
@@ -94,61 +98,32 @@ impl App {
         })
     }
 
-    /// Hands a decision that the context has found to someone else, who is told in its thread.
+    /// Hands a decision that the person has found to someone else, who is told in its thread.
     pub async fn assign(&self, context: &ChatContext, found: &Decision, to: Person) -> Result<()> {
-        let (team, target, actor) = (found.team, Target::of(found), context.person().clone());
-        self.write(team, move |_, tx, now| {
-            Box::pin(async move {
-                let mut record = load(tx, team, &target).await?;
-                tx.team(team)
-                    .await?
-                    .settings
-                    .may_assign(&record.decision.request, &actor, &to)?;
-                let number = record.decision.trail.assignments.len() as u32;
-                if record.decision.assign(Assignment {
-                    to: to.id.clone(),
-                    by: actor.id,
-                    at: now,
-                })? {
-                    tx.update_decision(&record.decision).await?;
-                    feed::emit(tx, EventKind::Assigned, &record, now).await?;
-                    tx.redraw(&record, now).await?;
-                    tell_in_thread(
-                        tx,
-                        &record,
-                        Some(to.id.platform),
-                        Part::Assignment,
-                        number,
-                        now,
-                    )
-                    .await?;
-                }
-                Ok(())
-            })
-        })
-        .await
+        let author = Author::Person(context.person().clone());
+        self.command(found.team(), found.id(), author, Command::Assign { to })
+            .await?;
+        Ok(())
     }
 
-    /// Cancels a decision that the context has found.
+    /// Cancels a decision that the person has found.
     pub async fn withdraw(&self, context: &ChatContext, found: &Decision) -> Result<()> {
-        let (team, target, actor) = (found.team, Target::of(found), context.person().clone());
-        self.write(team, move |app, tx, now| {
-            Box::pin(async move {
-                let mut record = load(tx, team, &target).await?;
-                tx.team(team)
-                    .await?
-                    .settings
-                    .may_withdraw(&record.decision, &actor)?;
-                record.decision.cancel(&actor.id.to_string(), now)?;
-                app.commit_settled(tx, record, None, now).await.map(drop)
-            })
-        })
-        .await
+        let author = Author::Person(context.person().clone());
+        self.command(
+            found.team(),
+            found.id(),
+            author,
+            Command::Cancel { only_run: None },
+        )
+        .await?;
+        Ok(())
     }
 
     /// A button was pressed on a card whose decision is settled, so that card may be a stray copy.
     pub async fn mend_stale_card(&self, context: &ChatContext, settled: &Decision) -> Result<()> {
-        let (team, target, context) = (settled.team, Target::of(settled), context.clone());
+        let team = settled.team();
+        let target = Target::of(settled);
+        let context = context.clone();
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let mut record = load(tx, team, &target).await?;
@@ -159,12 +134,12 @@ impl App {
     }
 }
 
+/// The tag shows that the button was made for this team's decision.
 async fn load(tx: &mut Tx, team: TeamId, target: &Target) -> Result<Record> {
-    Ok(tx
-        .record(team, target.id)
-        .await?
-        .filter(|record| record.decision.tag == target.tag)
-        .ok_or_else(foreign_card)?)
+    match tx.record(team, target.id).await? {
+        Some(record) if record.decision.tag() == target.tag => Ok(record),
+        _ => Err(foreign_card().into()),
+    }
 }
 
 /// If the press came from a duplicate that a lost reply left behind, keeps that up to date from now on.
@@ -174,15 +149,17 @@ async fn adopt_stray(
     context: &ChatContext,
     now: Timestamp,
 ) -> Result<()> {
-    if let (Some(seat), Surface::Channel(Some(message))) = (&context.channel_ref, &context.origin.surface)
-        // A long approval has buttons in its thread too.
-        && record.decision.approved().is_none()
-        && record.is_stray(seat, message)
+    // Other messages may have its buttons too: a long approval's thread, or a card that it has left.
+    let choice = record.decision.as_choice();
+    if choice.is_some_and(|choice| !choice.has_left_a_card)
+        && let Some(channel) = &context.channel_ref
+        && let Surface::Channel(Some(message)) = &context.origin.surface
+        && record.is_stray(channel, message)
     {
-        record.cards.push(
-            tx.insert_card(&record.decision, seat, Some(message.clone()), now)
-                .await?,
-        );
+        let card = tx
+            .insert_card(&record.decision, channel, Some(message.clone()), now)
+            .await?;
+        record.cards.push(card);
     }
     Ok(())
 }

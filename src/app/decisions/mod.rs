@@ -1,11 +1,15 @@
 //! Asking, answering and every other change to a decision.
+//!
+//! A use case here loads, applies and commits. The rules are in `domain/decisions`.
 
+pub(super) mod answer;
 pub(super) mod approvals;
 pub(super) mod ask;
 pub(super) mod batches;
+pub(super) mod commit;
+pub(super) mod followers;
 pub(super) mod in_chat;
-pub(super) mod overrule;
 pub(super) mod read;
 pub(super) mod rounds;
 pub(super) mod runs;
-pub(super) mod settle;
+pub(super) mod timers;

@@ -1,10 +1,13 @@
 //! Reading decisions, which is also how a pipeline waits and resumes.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use crate::app::{App, Result};
 use crate::{
-    domain::{Caller, DecisionId, Refusal, TeamId, Timestamp, limits},
+    app::{App, Result},
+    domain::{
+        Author, Caller, Command, Decision, DecisionId, Refusal, TeamId, Timestamp, Withdrawal,
+        limits,
+    },
     store::{Filter, Record, Tx},
     wire::{self, DeliveryState},
 };
@@ -22,26 +25,31 @@ impl App {
     ) -> Result<wire::Decision> {
         let until = self.end_of_wait(query.wait)?;
         let key = (caller.team, id);
+        let run = query.run.as_deref();
         // Subscribe, then read, then wait: an answer between any two of these is still seen.
         let mut changed = self.signals.changed.subscribe(key);
         let mut record = self.load(caller.team, id).await?;
-        let is_news = |record: &Record| {
-            !record.decision.is_open()
-                || query
-                    .remarks
-                    .is_some_and(|seen| record.decision.trail.discussion.len() > seen)
+        let is_collecting = !query.peek && caller.is_pipeline_of(&record.decision);
+        let ends_the_wait = |decision: &Decision| {
+            let has_new_remark = query
+                .remarks
+                .is_some_and(|seen| decision.discussion().len() > seen);
+            !decision.is_open() || has_new_remark || withdrawal(caller, decision, run).is_some()
         };
-        if !is_news(&record) && query.wait > 0 {
-            let is_pipeline = !query.peek && caller.is_pipeline_of(&record.decision);
+        if query.wait > 0 && !ends_the_wait(&record.decision) {
+            let round = record.decision.round();
             // Thousands of polls may be parked, so none keeps its decision in memory.
-            let round = record.decision.round;
             drop(record);
-            let parked = is_pipeline.then(|| self.signals.parked.subscribe(key));
+            let parked = if is_collecting {
+                Some(self.signals.parked.subscribe(key))
+            } else {
+                None
+            };
             let news = async {
                 loop {
                     let record = changed.next().await;
                     // Word of another replica's commit may come after a later one was read.
-                    if is_news(&record) && record.decision.round >= round {
+                    if ends_the_wait(&record.decision) && record.decision.round() >= round {
                         break record;
                     }
                 }
@@ -53,19 +61,15 @@ impl App {
                 None => self.load(caller.team, id).await?,
             };
         }
-        if query.peek {
-            Ok(view(&caller.team_name, &record))
-        } else {
-            self.hand_over(caller, &record).await
+        if is_collecting {
+            return self.collect(caller, &record, run).await;
         }
+        Ok(view_in_run(caller, &record, run))
     }
 
-    async fn load(&self, team: TeamId, id: DecisionId) -> Result<std::sync::Arc<Record>> {
-        Ok(self
-            .store
-            .record(team, id)
-            .await?
-            .ok_or_else(|| Refusal::no_decision(id))?)
+    async fn load(&self, team: TeamId, id: DecisionId) -> Result<Arc<Record>> {
+        let record = self.store.record(team, id).await?;
+        Ok(record.ok_or_else(|| Refusal::no_decision(id))?)
     }
 
     /// The decision for its reader, noting that it was picked up if the reader is its pipeline.
@@ -75,32 +79,52 @@ impl App {
         record: &Record,
     ) -> Result<wire::Decision> {
         if caller.is_pipeline_of(&record.decision) {
-            return self.collect(caller, record).await;
+            return self.collect(caller, record, None).await;
         }
         Ok(view(&caller.team_name, record))
     }
 
     /// The decision for a caller who is about to act on it, noting that it was picked up.
-    pub(in crate::app) async fn collect(
+    pub(super) async fn collect(
         &self,
         caller: &Caller,
         record: &Record,
+        run: Option<&str>,
     ) -> Result<wire::Decision> {
-        if record.decision.awaits_pickup() {
-            let (team, id) = (caller.team, record.decision.id);
-            match Box::pin(self.write(team, move |_, tx, now| Box::pin(pick_up(tx, team, id, now))))
-                .await
-            {
-                // It may have been revoked or overruled since it was read.
-                Ok(current) => return Ok(view(&caller.team_name, &current)),
-                // An approval that is handed over must no longer be revocable. For a choice, the answer matters more.
-                Err(error) if record.decision.approved().is_some() => return Err(error),
-                Err(error) => {
-                    tracing::warn!(%error, team_id = team.0, decision = %id, "could not record that an answer was picked up")
-                }
+        let decision = &record.decision;
+        if !decision.awaits_pickup() || withdrawal(caller, decision, run).is_some() {
+            return Ok(view_in_run(caller, record, run));
+        }
+        let id = decision.id();
+        let author = Author::Token(caller.clone());
+        // Boxed, so that it is not part of every parked poll's future.
+        match Box::pin(self.command(caller.team, id, author, Command::PickUp)).await {
+            // It may have been revoked or overruled since it was read.
+            Ok(current) => Ok(view(&caller.team_name, &current)),
+            // An approval that is handed over must no longer be revocable.
+            Err(error) if decision.is_approval() => Err(error),
+            // For a choice, the answer matters more than the note.
+            Err(error) => {
+                let team_id = caller.team.0;
+                tracing::warn!(%error, team_id, decision = %id, "could not record that an answer was picked up");
+                Ok(view(&caller.team_name, record))
             }
         }
-        Ok(view(&caller.team_name, record))
+    }
+
+    /// Notes that a webhook has delivered the answer.
+    pub(in crate::app) async fn pick_up(
+        &self,
+        tx: &mut Tx,
+        team: TeamId,
+        id: DecisionId,
+        now: Timestamp,
+    ) -> Result<()> {
+        if let Some(record) = tx.record(team, id).await? {
+            self.carry_out(tx, record, Command::PickUp, &Author::System, now)
+                .await?;
+        }
+        Ok(())
     }
 
     pub async fn list(
@@ -108,39 +132,26 @@ impl App {
         caller: &Caller,
         query: wire::ListQuery,
     ) -> Result<wire::DecisionPage> {
-        let wire::ListQuery {
-            state,
-            run,
-            project,
-            after,
-            limit,
-        } = query;
-        let limit = page_size(limit)?;
-        let mut records = self
-            .store
-            .records(
-                caller.team,
-                &Filter {
-                    state,
-                    run,
-                    project,
-                    after,
-                    limit: limit + 1,
-                },
-            )
-            .await?;
-        let more = records.drain(records.len().min(limit as usize)..).count() > 0;
-        let next = records
-            .last()
-            .filter(|_| more)
-            .map(|record| record.decision.id);
-        Ok(wire::DecisionPage {
-            decisions: records
-                .iter()
-                .map(|record| view(&caller.team_name, record))
-                .collect(),
-            next,
-        })
+        let limit = page_size(query.limit)?;
+        // The one extra tells whether there is another page.
+        let filter = Filter {
+            state: query.state,
+            run: query.run,
+            project: query.project,
+            after: query.after,
+            limit: limit + 1,
+        };
+        let mut records = self.store.records(caller.team, &filter).await?;
+        let mut next = None;
+        if records.len() > limit as usize {
+            records.pop();
+            next = records.last().map(|last| last.decision.id());
+        }
+        let decisions = records
+            .iter()
+            .map(|record| view(&caller.team_name, record))
+            .collect();
+        Ok(wire::DecisionPage { decisions, next })
     }
 
     pub(in crate::app) fn end_of_wait(&self, seconds: u64) -> Result<Timestamp> {
@@ -162,47 +173,47 @@ pub(in crate::app) fn page_size(limit: Option<u32>) -> Result<u32> {
     }
 }
 
-/// Returns the decision as it is now.
-pub(in crate::app) async fn pick_up(
-    tx: &mut Tx,
-    team: TeamId,
-    id: DecisionId,
-    now: Timestamp,
-) -> Result<Record> {
-    let mut record = load(tx, team, id).await?;
-    if record.decision.pick_up(now) {
-        tx.update_decision(&record.decision).await?;
-        tx.redraw(&record, now).await?;
-    }
-    Ok(record)
+pub(in crate::app) async fn load(tx: &mut Tx, team: TeamId, id: DecisionId) -> Result<Record> {
+    let record = tx.record(team, id).await?;
+    Ok(record.ok_or_else(|| Refusal::no_decision(id))?)
 }
 
+fn withdrawal<'a>(
+    caller: &Caller,
+    decision: &'a Decision,
+    run: Option<&str>,
+) -> Option<&'a Withdrawal> {
+    decision.withdrawal_of(caller, run?)
+}
+
+/// As `view`, for a caller that may have named its run.
+pub(super) fn view_in_run(caller: &Caller, record: &Record, run: Option<&str>) -> wire::Decision {
+    let decision = view(&caller.team_name, record);
+    match withdrawal(caller, &record.decision, run) {
+        Some(withdrawal) => decision.withdrawn(withdrawal),
+        None => decision,
+    }
+}
+
+/// The decision as the API shows it.
 pub(in crate::app) fn view(team_name: &str, record: &Record) -> wire::Decision {
     let mut delivery: Vec<wire::Delivery> = Vec::new();
     for card in &record.cards {
+        let channel = &card.channel_ref.channel;
+        if delivery.iter().any(|listed| listed.channel == *channel) {
+            continue;
+        }
         let state = match (&card.message, &card.problem) {
             (Some(_), _) => DeliveryState::Delivered,
             (None, Some(_)) => DeliveryState::Failed,
             (None, None) => DeliveryState::Pending,
         };
-        if delivery
-            .iter()
-            .all(|listed| listed.channel != card.channel_ref.channel)
-        {
-            delivery.push(wire::Delivery {
-                channel: card.channel_ref.channel.clone(),
-                state,
-                url: card.url.clone(),
-                problem: card.problem.clone(),
-            });
-        }
+        delivery.push(wire::Delivery {
+            channel: channel.clone(),
+            state,
+            url: card.url.clone(),
+            problem: card.problem.clone(),
+        });
     }
     wire::Decision::new(team_name, &record.decision, delivery)
-}
-
-pub(in crate::app) async fn load(tx: &mut Tx, team: TeamId, id: DecisionId) -> Result<Record> {
-    Ok(tx
-        .record(team, id)
-        .await?
-        .ok_or_else(|| Refusal::no_decision(id))?)
 }

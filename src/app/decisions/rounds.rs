@@ -2,19 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::app::{
-    App, Author, Part, Result,
-    decisions::read::{load, view},
-    decisions::settle::commit,
-    outbox::cards::tell_in_thread,
-};
+use super::read::{load, view};
 use crate::{
-    domain::{
-        Caller, DecisionId, Outcome, Refusal, Remark, Resolution, Revision, Run, Settings, Source,
-        TeamId, Timestamp,
-    },
-    store::{Record, Tx},
-    wire::{self, EventKind},
+    app::{App, Result},
+    domain::{Author, Caller, Command, DecisionId, Outcome, Revision, TeamId},
+    store::Record,
+    wire,
 };
 
 impl App {
@@ -25,37 +18,22 @@ impl App {
         id: DecisionId,
         outcome: Outcome,
     ) -> Result<wire::Decision> {
-        let reporter = caller.clone();
-        let record = self.write(caller.team, move |app, tx, now| {
+        let team = caller.team;
+        let author = Author::Token(caller.clone());
+        let reported = self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let (team, mut record) = (reporter.team, load(tx, reporter.team, id).await?);
-                reporter.may_manage(&record.decision)?;
-                let mut run = tx.run(team, record.decision.request.run.as_deref()).await?;
-                let tried = record
-                    .decision
-                    .resolution
-                    .iter()
-                    .flat_map(Resolution::answers)
-                    .cloned()
-                    .collect::<Vec<_>>();
-                if !record.decision.report(outcome, run.as_ref(), now)? {
-                    return Ok(Arc::new(record));
-                }
-                if !record.decision.is_open() {
-                    return commit(tx, record, false, EventKind::Succeeded, now).await;
-                }
-                if let Some(run) = &mut run {
-                    run.failed
-                        .entry(record.decision.request.topic())
-                        .or_default()
-                        .extend(tried);
-                    tx.save_run(team, run).await?;
-                }
-                app.begin_round(tx, record, run.as_ref(), EventKind::Failed, now)
-                    .await
+                let record = load(tx, team, id).await?;
+                let run = tx
+                    .run(team, record.decision.request().run.as_deref())
+                    .await?;
+                let command = Command::Report {
+                    outcome,
+                    run: run.as_ref(),
+                };
+                app.carry_out(tx, record, command, &author, now).await
             })
         });
-        let record = record.await?;
+        let record = reported.await?;
         self.hand_over(caller, &record).await
     }
 
@@ -66,107 +44,39 @@ impl App {
         id: DecisionId,
         revision: Revision,
     ) -> Result<wire::Decision> {
-        let reviser = caller.clone();
-        let record = self.write(caller.team, move |app, tx, now| {
+        let team = caller.team;
+        let author = Author::Token(caller.clone());
+        let revised = self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let mut record = load(tx, reviser.team, id).await?;
-                reviser.may_manage(&record.decision)?;
-                if !record.decision.revise(revision, now)? {
-                    return Ok(Arc::new(record));
-                }
-                let fellows = tx.fellow_sharers(&record.decision).await?;
-                if fellows
-                    .iter()
-                    .any(|it| it.decision.is_open() || it.decision.resolution.is_some())
-                {
-                    return Err(Refusal::Conflict(format!(
-                        "{id} shares its card with other askers; cancel it and ask afresh"
-                    ))
-                    .into());
-                }
-                record.decision.share_key = record
-                    .decision
-                    .request
-                    .share_key()
-                    .filter(|_| record.decision.trail.batch.is_none());
+                let record = load(tx, team, id).await?;
                 let run = tx
-                    .run(reviser.team, record.decision.request.run.as_deref())
+                    .run(team, record.decision.request().run.as_deref())
                     .await?;
-                app.begin_round(tx, record, run.as_ref(), EventKind::Revised, now)
-                    .await
+                let sharers = tx.other_sharers(&record.decision).await?;
+                let sharers: Vec<_> = sharers.into_iter().map(|sharer| sharer.decision).collect();
+                let command = Command::Revise {
+                    revision,
+                    sharers: &sharers,
+                    run: run.as_ref(),
+                };
+                app.carry_out(tx, record, command, &author, now).await
             })
         });
-        Ok(view(&caller.team_name, &*record.await?))
+        let record = revised.await?;
+        Ok(view(&caller.team_name, &record))
     }
 
-    /// Stores a round that has just opened. After a failure, an unattended run falls back by itself.
-    async fn begin_round(
-        &self,
-        tx: &mut Tx,
-        mut record: Record,
-        run: Option<&Run>,
-        kind: EventKind,
-        now: Timestamp,
-    ) -> Result<Arc<Record>> {
-        let team = tx.team(record.decision.team).await?;
-        let was_open = kind == EventKind::Revised;
-        team.settings.raise(&mut record.decision.request);
-        record.decision.arm(run, &team.settings, now);
-        let mut settled = record.clone();
-        if !was_open
-            && run.and_then(Run::unattended).is_some()
-            && settled.decision.take_default(Source::Fallback, None, now)
-        {
-            commit(tx, record, was_open, kind, now).await?;
-            return self.commit_settled(tx, settled, None, now).await;
-        }
-        tell_in_thread(tx, &record, None, Part::Round, 0, now).await?;
-        // What was settled automatically has had no card yet.
-        for seat in team.settings.destinations(&record.decision.request) {
-            if record
-                .cards
-                .iter()
-                .all(|card| card.channel_ref.channel.platform != seat.channel.platform)
-            {
-                record
-                    .cards
-                    .push(tx.insert_card(&record.decision, seat, None, now).await?);
-            }
-        }
-        if record.cards.is_empty() {
-            record.decision.show(&team.settings, now);
-        }
-        commit(tx, record, was_open, kind, now).await
-    }
-
-    /// A person puts a question to the asker, which holds the deadline. `round` is the one that they saw.
+    /// Puts a question to the asker, which holds the deadline. `round` is the one that the author saw.
     pub async fn discuss(
         &self,
         team: TeamId,
         id: DecisionId,
         round: Option<u32>,
-        person: Author,
+        author: Author,
         text: String,
     ) -> Result<Arc<Record>> {
-        self.write(team, move |_, tx, now| {
-            Box::pin(async move {
-                let (settings, record) =
-                    (&tx.team(team).await?.settings, load(tx, team, id).await?);
-                record
-                    .decision
-                    .answerable(round.or(Some(record.decision.round)))?;
-                person.may_answer(settings, &record.decision)?;
-                let remark = Remark {
-                    by: person.author(),
-                    from_asker: false,
-                    round: record.decision.round,
-                    text,
-                    at: now,
-                };
-                add_remark(tx, record, remark, settings).await
-            })
-        })
-        .await
+        self.command(team, id, author, Command::Discuss { round, text })
+            .await
     }
 
     pub async fn discuss_by_token(
@@ -175,12 +85,9 @@ impl App {
         id: DecisionId,
         text: String,
     ) -> Result<wire::Decision> {
-        Ok(view(
-            &caller.team_name,
-            &*self
-                .discuss(caller.team, id, None, Author::Token(caller.clone()), text)
-                .await?,
-        ))
+        let author = Author::Token(caller.clone());
+        let record = self.discuss(caller.team, id, None, author, text).await?;
+        Ok(view(&caller.team_name, &record))
     }
 
     /// The asker replies in the card's thread.
@@ -190,60 +97,10 @@ impl App {
         id: DecisionId,
         text: String,
     ) -> Result<wire::Decision> {
-        let asker = caller.clone();
-        let record = self.write(caller.team, move |_, tx, now| {
-            Box::pin(async move {
-                let (settings, record) = (
-                    &tx.team(asker.team).await?.settings,
-                    load(tx, asker.team, id).await?,
-                );
-                asker.may_manage(&record.decision)?;
-                let remark = Remark {
-                    by: asker.author(),
-                    from_asker: true,
-                    round: record.decision.round,
-                    text,
-                    at: now,
-                };
-                add_remark(tx, record, remark, settings).await
-            })
-        });
-        Ok(view(&caller.team_name, &*record.await?))
+        let author = Author::Token(caller.clone());
+        let record = self
+            .command(caller.team, id, author, Command::Reply { text })
+            .await?;
+        Ok(view(&caller.team_name, &record))
     }
-}
-
-/// A person's question goes to everyone who shares the card, and a reply from any of them answers it.
-async fn add_remark(
-    tx: &mut Tx,
-    mut record: Record,
-    remark: Remark,
-    settings: &Settings,
-) -> Result<Arc<Record>> {
-    let (now, kind) = (
-        remark.at,
-        if remark.from_asker {
-            EventKind::Replied
-        } else {
-            EventKind::Discussed
-        },
-    );
-    record.decision.remark(remark.clone(), settings)?;
-    for mut fellow in tx.fellow_sharers(&record.decision).await? {
-        if fellow
-            .decision
-            .remark(
-                Remark {
-                    round: fellow.decision.round,
-                    ..remark.clone()
-                },
-                settings,
-            )
-            .is_ok()
-        {
-            commit(tx, fellow, true, kind, now).await?;
-        }
-    }
-    let number = record.decision.trail.discussion.len() as u32 - 1;
-    tell_in_thread(tx, &record, None, Part::Remark, number, now).await?;
-    commit(tx, record, true, kind, now).await
 }

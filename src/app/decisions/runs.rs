@@ -1,23 +1,34 @@
-//! A run's mode, "just decide", and cancelling a run.
+//! A run's settings, "just decide", and cancelling a run.
 
-use crate::app::{App, ChatContext, Result};
 use crate::{
+    app::{App, ChatContext, Result},
     domain::{
-        Caller, DecisionId, Mode, Refusal, Role, Run, Source, State, TeamId, Timestamp, limits,
-        text,
+        Author, Caller, Command, DecisionId, Refusal, Run, RunChange, State, TeamId, Timestamp,
+        limits, text,
     },
-    store::{Filter, Record, Tx},
-    wire::{self, RunChange},
+    store::{Filter, Tx},
+    wire,
 };
+
+pub(in crate::app) fn no_run(name: &str) -> Refusal {
+    Refusal::NotFound(format!("This team has no run `{name}`."))
+}
+
+pub(in crate::app) async fn load_run(tx: &mut Tx, team: TeamId, name: &str) -> Result<Run> {
+    Ok(tx
+        .run(team, Some(name))
+        .await?
+        .ok_or_else(|| no_run(name))?)
+}
 
 impl App {
     pub async fn run(&self, caller: &Caller, name: &str) -> Result<wire::Run> {
-        Ok(self
+        let run = self
             .store
             .run(caller.team, name)
             .await?
-            .ok_or_else(|| no_run(name))?
-            .into())
+            .ok_or_else(|| no_run(name))?;
+        Ok(wire::Run::new(&run, &Author::Token(caller.clone())))
     }
 
     /// Creates the run if this is its first mention.
@@ -25,57 +36,24 @@ impl App {
         &self,
         caller: &Caller,
         name: &str,
-        change: RunChange,
+        change: wire::RunChange,
     ) -> Result<wire::Run> {
-        let (name, caller) = (
-            text::exact("name", &text::one_line(name), limits::NAME)?,
-            caller.clone(),
-        );
-        if change.just_decide.is_some() {
-            caller.require(Role::Answer)?;
-        }
-        for (key, value) in change.preferences.iter().flatten() {
-            text::exact(
-                &format!("preferences.{key}"),
-                &format!("{key} {value}"),
-                2 * limits::ANSWER,
-            )?;
-        }
-        self.write(caller.team, move |app, tx, now| {
+        let name = text::exact("name", &text::one_line(name), limits::NAME)?;
+        let change = RunChange::from(change);
+        let caller = caller.clone();
+        let team = caller.team;
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let new = || Run::new(&name, caller.token.id, now);
-                let mut run = tx.run(caller.team, Some(&name)).await?.unwrap_or_else(new);
-                caller.may_manage_run(&run)?;
-                run.set_at = run.set_at.and(Some(now));
-                (run.mode, run.deadline) = (
-                    change.mode.unwrap_or(run.mode),
-                    change.deadline.or(run.deadline),
-                );
-                run.just_decide = change.just_decide.unwrap_or(run.just_decide);
-                if change.mode.is_some() {
-                    run.preferences_always =
-                        change.preferences.is_some() && run.mode != Mode::Replay;
-                }
-                if let Some(preferences) = change.preferences {
-                    run.preferences = preferences
-                        .into_iter()
-                        .map(|(key, value)| (text::slug(&key), value))
-                        .collect();
-                    run.replays.clear();
-                    run.preferences_trusted = caller.token.role >= Role::Answer;
-                }
-                tx.save_run(caller.team, &run).await?;
+                let stored = tx.run(team, Some(&name)).await?;
+                let mut run = stored.unwrap_or_else(|| Run::new(&name, caller.token.id, now));
+                run.change(&change, &caller, now)?;
+                tx.save_run(team, &run).await?;
+                let author = Author::Token(caller);
                 if change.just_decide == Some(true) {
-                    app.start_just_deciding(
-                        tx,
-                        caller.team,
-                        run.clone(),
-                        Some(&caller.author()),
-                        now,
-                    )
-                    .await?;
+                    app.put_to_run(tx, team, &run, || Command::JustDecide, &author, now)
+                        .await?;
                 }
-                Ok(run.into())
+                Ok(wire::Run::new(&run, &author))
             })
         })
         .await
@@ -87,101 +65,77 @@ impl App {
         context: &ChatContext,
         team: TeamId,
         name: String,
-        on: bool,
+        is_on: bool,
     ) -> Result<Vec<DecisionId>> {
-        let actor = context.person().clone();
+        let author = Author::Person(context.person().clone());
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let settings = &tx.team(team).await?.settings;
-                if !settings.is_owner(&actor) {
-                    return Err(Refusal::NotOwner(settings.owners.clone()).into());
+                let mut run = load_run(tx, team, &name).await?;
+                run.switch_just_decide(is_on, &author, &tx.team(team).await?.settings)?;
+                tx.save_run(team, &run).await?;
+                if !is_on {
+                    return Ok(Vec::new());
                 }
-                let run = tx
-                    .run(team, Some(&name))
-                    .await?
-                    .ok_or_else(|| no_run(&name))?;
-                if on {
-                    return app
-                        .start_just_deciding(tx, team, run, Some(&actor.id.to_string()), now)
-                        .await;
-                }
-                tx.save_run(
-                    team,
-                    &Run {
-                        just_decide: false,
-                        ..run
-                    },
-                )
-                .await?;
-                Ok(Vec::new())
+                app.put_to_run(tx, team, &run, || Command::JustDecide, &author, now)
+                    .await
             })
         })
         .await
     }
 
-    /// Has the run take each ★ from now on, and takes those of its open choices. With no `by` it is silence
-    /// that does so, which spares what nobody saw, what is being discussed, and what set its own deadline.
-    pub(in crate::app) async fn start_just_deciding(
-        &self,
-        tx: &mut Tx,
-        team: TeamId,
-        run: Run,
-        by: Option<&str>,
-        now: Timestamp,
-    ) -> Result<Vec<DecisionId>> {
-        let run = Run {
-            just_decide: true,
-            ..run
-        };
-        tx.save_run(team, &run).await?;
-        let mut settled = Vec::new();
-        for mut record in open_in(tx, team, &run).await? {
-            if (by.is_some() || record.decision.lapses_with_its_run())
-                && record.decision.take_default(Source::Defaults, by, now)
-            {
-                settled.push(
-                    self.commit_settled(tx, record, None, now)
-                        .await?
-                        .decision
-                        .id,
-                );
-            }
-        }
-        Ok(settled)
-    }
-
-    /// Withdraws the run's open decisions.
+    /// Withdraws what the caller may of the run's open decisions.
     pub async fn cancel_run(&self, caller: &Caller, name: String) -> Result<wire::Cancelled> {
         let caller = caller.clone();
-        self.write(caller.team, move |app, tx, now| {
+        let team = caller.team;
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let run = tx
-                    .run(caller.team, Some(&name))
-                    .await?
-                    .ok_or_else(|| no_run(&name))?;
+                let run = load_run(tx, team, &name).await?;
                 caller.may_manage_run(&run)?;
-                let mut cancelled = Vec::new();
-                for mut record in open_in(tx, caller.team, &run).await? {
-                    record.decision.cancel(&caller.author(), now)?;
-                    cancelled.push(app.commit_settled(tx, record, None, now).await?.decision.id);
-                }
+                let command = || Command::CancelRun { name: &name };
+                let cancelled = app
+                    .put_to_run(tx, team, &run, command, &Author::Token(caller), now)
+                    .await?;
                 Ok(wire::Cancelled { cancelled })
             })
         })
         .await
     }
-}
 
-async fn open_in(tx: &mut Tx, team: TeamId, run: &Run) -> Result<Vec<Record>> {
-    let filter = Filter {
-        state: Some(State::Open),
-        run: Some(run.name.clone()),
-        limit: u32::MAX,
-        ..Filter::default()
-    };
-    Ok(tx.records(team, &filter).await?)
-}
-
-pub(in crate::app) fn no_run(name: &str) -> Refusal {
-    Refusal::NotFound(format!("This team has no run `{name}`."))
+    /// Puts a command to each open decision that the run waits for. Returns those that it settled.
+    pub(super) async fn put_to_run<'a>(
+        &self,
+        tx: &mut Tx,
+        team: TeamId,
+        run: &Run,
+        command: impl Fn() -> Command<'a>,
+        author: &Author,
+        now: Timestamp,
+    ) -> Result<Vec<DecisionId>> {
+        let filter = Filter {
+            state: Some(State::Open),
+            run: Some(run.name.clone()),
+            limit: u32::MAX,
+            ..Filter::default()
+        };
+        let mut ids = run.joined.clone();
+        ids.extend(
+            tx.records(team, &filter)
+                .await?
+                .iter()
+                .map(|record| record.decision.id()),
+        );
+        let mut settled = Vec::new();
+        for id in ids {
+            // Each is read at its turn, since what was done to an earlier one may have changed it.
+            if let Some(record) = tx.record(team, id).await?
+                && record.decision.is_open()
+            {
+                let record = self.carry_out(tx, record, command(), author, now).await?;
+                if !record.decision.is_open() {
+                    settled.push(id);
+                }
+            }
+        }
+        Ok(settled)
+    }
 }

@@ -1,10 +1,10 @@
 //! Learning from people's answers, and letting people and agents see and change what was learned.
 
-use crate::app::{App, Author, Result, outbox::feed};
+use crate::app::{App, Result, outbox::feed};
 use crate::{
     domain::{
-        Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Role, Settings, Subject,
-        TeamId, Timestamp, pattern,
+        Author, Decision, Habit, Learning, LearningId, Lesson, Refusal, Request, Subject, TeamId,
+        Timestamp, pattern,
     },
     store::Tx,
     wire::{EventKind, LearningQuery},
@@ -74,19 +74,6 @@ pub(in crate::app) async fn habits(
     Ok(habits)
 }
 
-impl Author {
-    /// Refuses unless the author may add, confirm and dismiss the team's learnings.
-    pub fn may_teach(&self, settings: &Settings) -> std::result::Result<(), Refusal> {
-        match self {
-            Self::Person(person) if settings.is_owner(person) => Ok(()),
-            Self::Person(_) => Err(Refusal::Forbidden(
-                "Only an owner may change what the team has learned.".to_owned(),
-            )),
-            Self::Token(caller) => caller.require(Role::Answer),
-        }
-    }
-}
-
 impl App {
     /// The most confident come first, and then the latest.
     pub async fn learnings(&self, team: TeamId, query: &LearningQuery) -> Result<Vec<Learning>> {
@@ -119,7 +106,7 @@ impl App {
             Box::pin(async move {
                 author.may_teach(&tx.team(team).await?.settings)?;
                 let id = tx.next_learning_id(team).await?;
-                let learning = Learning::added(id, lesson, &author.author(), now)?;
+                let learning = Learning::added(id, lesson, &author.name(), now)?;
                 create(tx, team, &learning, now).await?;
                 Ok(learning)
             })
@@ -140,7 +127,7 @@ impl App {
                 author.may_teach(&tx.team(team).await?.settings)?;
                 let unknown = || Refusal::NotFound(format!("This team has no learning {id}."));
                 let mut learning = tx.learning(team, id).await?.ok_or_else(unknown)?;
-                learning.judge(is_right, &author.author(), now);
+                learning.judge(is_right, &author.name(), now);
                 tx.save_learning(team, &learning).await?;
                 Ok(learning)
             })

@@ -1,10 +1,13 @@
 //! Keeping answers, and letting people see and forget them.
 
-use crate::app::{App, Author, ChatContext, Result, decisions::read::load};
 use crate::{
+    app::{
+        App, ChatContext, Result,
+        decisions::{commit::Step, read::load},
+    },
     domain::{
-        Caller, Decision, DecisionId, Memory, Person, Refusal, Role, Scope, Source, TeamId,
-        Timestamp, text,
+        Author, Caller, Decision, DecisionId, Memory, Refusal, Request, Role, Scope, Slot, TeamId,
+        Timestamp, Transition, text,
     },
     store::Tx,
     wire::MemoryFilter,
@@ -12,114 +15,109 @@ use crate::{
 
 const MOST_LISTED: u32 = 500;
 
-/// Keeps the decision's answer where its request says, and drops any narrower one that would hide it.
-pub(in crate::app) async fn remember(
+/// What the request's slots hold, the narrowest first.
+pub(in crate::app) async fn memories_for(
     tx: &mut Tx,
-    decision: &Decision,
-    actor: Option<&Person>,
-    now: Timestamp,
-) -> Result<()> {
-    // A plan's answers are drafts until its launch hands them to its run.
-    if decision.trail.plan.is_some() {
-        return Ok(());
-    }
-    let Some(memory) = Memory::of(decision, actor) else {
-        return Ok(());
-    };
-    // Nothing automatic takes the place of a person's answer, unless that failed.
-    if memory.resolution.source != Source::Person && decision.last_failure().is_none() {
-        let held = tx
-            .memories(decision.team, std::slice::from_ref(&memory.slot))
-            .await?;
-        if held.iter().any(|it| it.resolution.source == Source::Person) {
-            return Ok(());
+    team: TeamId,
+    request: &Request,
+) -> Result<Vec<Memory>> {
+    let mut memories = tx.memories(team, &request.slots()).await?;
+    for memory in &mut memories {
+        if memory.seen.is_none()
+            && let Some(source) = tx.record(team, memory.decision).await?
+            && let Some(shown) = tx.record(team, source.decision.asked_as()).await?
+        {
+            memory.complete_from(&shown.decision);
         }
     }
-    keep(tx, decision, &memory, now).await
+    Ok(memories)
 }
 
-/// Has any rule that was made of the decision's old answer give the new one.
-pub(in crate::app) async fn amend_rules(
+/// Keeps a decision's new answer where its request says.
+pub(in crate::app) async fn update_memory(
     tx: &mut Tx,
     decision: &Decision,
-    person: &Author,
+    step: Step,
+    author: &Author,
     now: Timestamp,
 ) -> Result<()> {
-    let held = tx
-        .memories(decision.team, &decision.request.slots())
-        .await?;
-    let own = decision.request.slot_for(Source::Person);
-    for old in held.iter().filter(|it| {
-        it.decision == decision.id && it.slot.scope != Scope::Run && Some(&it.slot) != own.as_ref()
-    }) {
-        tx.remember(
-            decision.team,
-            &Memory::rule(
-                decision,
-                old.slot.scope,
-                person.author(),
-                person.actor(),
-                now,
-            )?,
-            now,
-        )
-        .await?;
+    let team = decision.team();
+    // A plan's answers are drafts until its launch hands them to its run.
+    if decision.plan().is_none()
+        && let Some(memory) = Memory::of(decision, author)
+    {
+        let held = tx
+            .memories(team, std::slice::from_ref(&memory.slot))
+            .await?;
+        if held.iter().all(|held| memory.may_replace(held, decision)) {
+            clear_narrower(tx, decision, &memory.slot).await?;
+            // The slot holds the leader's answer. A follower's wording may never have been seen.
+            if !step.is_follower || held.iter().any(|leaders| leaders.seen == memory.seen) {
+                tx.remember(team, &memory, now).await?;
+            }
+        }
+    }
+    if step.transition == Transition::Overruled && !step.is_follower {
+        amend_rules(tx, decision, author, now).await?;
     }
     Ok(())
 }
 
-async fn keep(tx: &mut Tx, decision: &Decision, memory: &Memory, now: Timestamp) -> Result<()> {
-    for narrower in decision
-        .request
-        .slots()
-        .iter()
-        .take_while(|slot| **slot != memory.slot)
-    {
-        tx.clear_slot(decision.team, narrower).await?;
+/// Has any rule that was made of the decision's old answer give the new one.
+async fn amend_rules(
+    tx: &mut Tx,
+    decision: &Decision,
+    author: &Author,
+    now: Timestamp,
+) -> Result<()> {
+    let team = tx.team(decision.team()).await?;
+    for old in tx.memories(team.id, &decision.request().slots()).await? {
+        if !old.is_rule_from(decision) {
+            continue;
+        }
+        match Memory::rule(decision, None, old.slot.scope, author, &team.settings, now) {
+            Ok(new) => tx.remember(team.id, &new, now).await?,
+            // The team's rules no longer allow one, and the old answer must not live on.
+            Err(_) => tx.clear_slot(team.id, &old.slot).await?,
+        }
     }
-    Ok(tx.remember(decision.team, memory, now).await?)
+    Ok(())
+}
+
+/// A narrower answer would hide the one that is about to be kept in the slot.
+async fn clear_narrower(tx: &mut Tx, decision: &Decision, slot: &Slot) -> Result<()> {
+    let slots = decision.request().slots();
+    for narrower in slots.iter().take_while(|other| *other != slot) {
+        tx.clear_slot(decision.team(), narrower).await?;
+    }
+    Ok(())
 }
 
 impl App {
     /// The widest first, and then the latest.
     pub async fn memories(&self, team: TeamId, filter: &MemoryFilter) -> Result<Vec<Memory>> {
         let key = filter.key.as_deref().map(text::slug);
-        Ok(self
-            .store
-            .memories(
-                team,
-                (key.as_deref(), filter.scope, filter.within.as_deref()),
-                MOST_LISTED,
-            )
-            .await?)
+        let selection = (key.as_deref(), filter.scope, filter.within.as_deref());
+        Ok(self.store.memories(team, selection, MOST_LISTED).await?)
     }
 
-    /// Remembers a decision's answer for its project or its team. `round` is the one that the person saw.
+    /// Remembers a decision's answer for its project or its team. `round` is the one that the author saw.
     pub async fn make_rule(
         &self,
         team: TeamId,
         id: DecisionId,
         round: Option<u32>,
-        person: Author,
+        author: Author,
         scope: Scope,
     ) -> Result<Memory> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
-                let (settings, mut decision) = (
-                    &tx.team(team).await?.settings,
-                    load(tx, team, id).await?.decision,
-                );
-                settings.raise(&mut decision.request);
-                person.may_answer(settings, &decision)?;
-                if round.is_some_and(|seen| seen != decision.round) {
-                    return Err(Refusal::StaleRound {
-                        id,
-                        current: decision.round,
-                    }
-                    .into());
-                }
-                let memory = Memory::rule(&decision, scope, person.author(), person.actor(), now)?;
-                keep(tx, &decision, &memory, now).await.map(|()| memory)
+                let settings = &tx.team(team).await?.settings;
+                let decision = load(tx, team, id).await?.decision;
+                let rule = Memory::rule(&decision, round, scope, &author, settings, now)?;
+                clear_narrower(tx, &decision, &rule.slot).await?;
+                tx.remember(team, &rule, now).await?;
+                Ok(rule)
             })
         })
         .await
@@ -132,33 +130,27 @@ impl App {
 
     pub async fn forget_in_chat(&self, context: &ChatContext, key: &str) -> Result<Vec<Memory>> {
         let team = context.team(None)?;
-        if !team.settings.is_owner(context.person()) {
-            return Err(Refusal::Forbidden(
-                "Only an owner may have an answer forgotten.".to_owned(),
-            )
-            .into());
-        }
-        self.forget_in(
-            team.id,
-            MemoryFilter {
-                key: Some(key.to_owned()),
-                ..MemoryFilter::default()
-            },
-        )
-        .await
+        let author = Author::Person(context.person().clone());
+        author.require_owner(
+            &team.settings,
+            "Only an owner may have an answer forgotten.",
+        )?;
+        let filter = MemoryFilter {
+            key: Some(key.to_owned()),
+            ..MemoryFilter::default()
+        };
+        self.forget_in(team.id, filter).await
     }
 
     async fn forget_in(&self, team: TeamId, filter: MemoryFilter) -> Result<Vec<Memory>> {
-        let key = text::slug(
-            &filter
-                .key
-                .ok_or_else(|| Refusal::invalid("key", "is required"))?,
-        );
+        let key = filter
+            .key
+            .ok_or_else(|| Refusal::invalid("key", "is required"))?;
+        let key = text::slug(&key);
         self.write(team, move |_, tx, _| {
             Box::pin(async move {
-                Ok(tx
-                    .forget(team, (Some(&key), filter.scope, filter.within.as_deref()))
-                    .await?)
+                let selection = (Some(key.as_str()), filter.scope, filter.within.as_deref());
+                Ok(tx.forget(team, selection).await?)
             })
         })
         .await

@@ -5,7 +5,7 @@ use std::{ops::RangeInclusive, time::Duration};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use url::Url;
 
-use crate::app::{App, Result, WebhookId, WebhookJob, decisions::read::pick_up};
+use crate::app::{App, Result, WebhookId, WebhookJob};
 use crate::{
     domain::{Caller, Refusal, Role, text},
     store::{Attempt, Endpoint},
@@ -147,7 +147,7 @@ impl App {
         } else {
             None
         };
-        self.write(job.endpoint.team, move |_, tx, now| {
+        self.write(job.endpoint.team, move |app, tx, now| {
             Box::pin(async move {
                 let WebhookJob {
                     endpoint, event, ..
@@ -168,7 +168,7 @@ impl App {
                     && event.kind == EventKind::Resolved.as_str()
                     && let Some(id) = event.decision
                 {
-                    pick_up(tx, endpoint.team, id, now).await?;
+                    app.pick_up(tx, endpoint.team, id, now).await?;
                 }
                 Ok(attempt)
             })

@@ -2,9 +2,9 @@
 
 use super::no_plan;
 use crate::{
-    app::{App, Author, Result, random, reports::digests::bulletin},
+    app::{App, Result, random, reports::digests::bulletin},
     domain::{
-        Bulletin, Content, Person, Run, TeamId,
+        Author, Bulletin, Content, Run, TeamId,
         plans::{Change, Plan, PlanId, Stage, Start},
     },
 };
@@ -17,7 +17,7 @@ impl App {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
                 let id = tx.next_plan_id(team).await?;
-                let by = author.author();
+                let by = author.name();
                 let plan = Plan::start(team, id, random::tag(), start, &by, settings, now)?;
                 // The run is made now, so that no asking token can come to own it.
                 let run = Run {
@@ -62,8 +62,8 @@ impl App {
                     return Ok(old);
                 }
                 let is_input = matches!(change, Change::Say(_));
-                let mut new = old.changed(change, &author.author(), settings, now)?;
-                if is_input && let Some(name) = author.actor().and_then(Person::display_name) {
+                let mut new = old.changed(change, &author.name(), settings, now)?;
+                if is_input && let Some(name) = author.display_name() {
                     new.sign_last_input(name);
                 }
                 new.note_heard(message, now);

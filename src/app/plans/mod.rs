@@ -10,22 +10,8 @@ mod turns;
 pub(super) use answers::check_still_planned;
 pub use turns::{ModelReply, TurnResult};
 
-use super::Author;
-use crate::domain::{Refusal, Role, Settings, plans::PlanId};
+use crate::domain::{Refusal, plans::PlanId};
 
 fn no_plan(id: PlanId) -> Refusal {
     Refusal::NotFound(format!("There is no {id} here."))
-}
-
-impl Author {
-    /// Only owners work on plans, because any change may spend the team's model budget.
-    pub fn may_plan(&self, settings: &Settings) -> Result<(), Refusal> {
-        match self {
-            Self::Person(person) if settings.is_owner(person) => Ok(()),
-            Self::Person(_) => Err(Refusal::Forbidden(
-                "Only the team's owners may start or change a plan.".to_owned(),
-            )),
-            Self::Token(caller) => caller.require(Role::Answer),
-        }
-    }
 }

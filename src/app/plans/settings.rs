@@ -5,9 +5,9 @@ use std::time::Duration;
 use futures_util::future::join_all;
 
 use crate::{
-    app::{App, Author, Result},
+    app::{App, Result},
     domain::{
-        Refusal, Settings, Team, TeamId,
+        Author, Refusal, Settings, Team, TeamId,
         plans::{Profile, Provider, Routing, Routings},
         text,
     },

@@ -1,9 +1,9 @@
 //! The one function through which every change to a plan is stored.
 
 use crate::{
-    app::{App, Part, Result, decisions::settle::commit, outbox::feed},
+    app::{App, Part, Result, outbox::feed},
     domain::{
-        DecisionId, Team, TeamId, Timestamp,
+        Author, Command, Team, Timestamp,
         plans::{Plan, Stage},
     },
     store::Tx,
@@ -32,8 +32,10 @@ impl App {
         }
         if let Some(asked) = old.and_then(|old| old.question.as_ref())
             && plan.question.as_ref() != Some(asked)
+            && let Some(record) = tx.record(team.id, asked.decision).await?
         {
-            withdraw_question(tx, team.id, asked.decision, now).await?;
+            self.carry_out(tx, record, Command::DropFromPlan, &Author::System, now)
+                .await?;
         }
         update_thread(tx, &team, old, &plan, now).await?;
         tx.save_plan(&plan).await?;
@@ -51,21 +53,6 @@ async fn hand_over(tx: &mut Tx, plan: &Plan) -> Result<()> {
     run.planned = plan.answers();
     run.overruled.retain(|key| !run.planned.contains_key(key));
     Ok(tx.save_run(plan.team_id, &run).await?)
-}
-
-async fn withdraw_question(
-    tx: &mut Tx,
-    team: TeamId,
-    id: DecisionId,
-    now: Timestamp,
-) -> Result<()> {
-    if let Some(mut record) = tx.record(team, id).await?
-        && record.decision.is_open()
-    {
-        record.decision.supersede(now);
-        commit(tx, record, true, EventKind::Superseded, now).await?;
-    }
-    Ok(())
 }
 
 /// Queues the messages that the plan's thread lacks, and redraws those that the change affects.

@@ -2,12 +2,9 @@
 
 use super::no_plan;
 use crate::{
-    app::{
-        App, Result,
-        decisions::ask::{begin, prepare, put_to_team},
-    },
+    app::{App, Result, decisions::ask::Asking},
     domain::{
-        Asker, Intake, Learning, Memory, Scope, Source, Team, TeamId, Timestamp, intake,
+        Author, Learning, Memory, Scope, Source, Team, TeamId, Timestamp,
         plans::{Asked, Plan, PlanId, Proposal, Question, Settled, Turn, TurnEnd},
     },
     llm::{Conversation, prompt},
@@ -163,25 +160,20 @@ impl App {
         turn: &mut Turn,
         now: Timestamp,
     ) -> Result<()> {
-        let request = question.request.clone();
-        let memories = tx.memories(team.id, &question.slots()).await?;
-        let verdict = intake(&request, None, &memories, &team.settings, now)?;
-        let mut record = begin(tx, team.id, Asker::Planner, request, true, now).await?;
-        (record.decision.trail.plan, record.decision.trail.review) =
-            (Some(plan.id), question.is_review);
-        let resolution = match (verdict, question.inference(now)) {
-            (Intake::Settle(remembered), _) => *remembered,
-            (_, Some(inferred)) => inferred,
-            (Intake::Ask { again }, None) => {
-                // A plan has one question open at most, so it is not held to the team's limit.
-                prepare(tx, team, &mut record.decision, None, again, now).await?;
-                let asked = put_to_team(tx, team, record, now).await?.decision;
-                plan.question = Some(Asked::of(asked.request(), asked.id()));
-                return Ok(());
-            }
+        let asking = Asking {
+            author: Author::System,
+            requests: vec![question.request.clone()],
+            grouping: question.grouping(plan.id),
+            similar: Vec::new(),
+        };
+        let record = self.open_all(tx, team, asking, now).await?.remove(0);
+        let decision = &record.decision;
+        let Some(resolution) = decision.resolution() else {
+            plan.question = Some(Asked::of(decision.request(), decision.id()));
+            return Ok(());
         };
         // If memory gave an answer that the model did not count on, the model gets another turn.
-        if resolution.source == Source::Memory && !question.infers(&resolution) {
+        if resolution.source == Source::Memory && !question.infers(resolution) {
             plan.working = true;
         }
         let item = plan.contents.item(question.key());
@@ -189,8 +181,7 @@ impl App {
             .map(|item| item.requirement.title.clone())
             .unwrap_or_default();
         turn.inferred.push((title, resolution.text().to_owned()));
-        let record = self.settle_at_once(tx, record, resolution, now).await?;
-        if let Some(settled) = Settled::of(&record.decision) {
+        if let Some(settled) = Settled::of(decision) {
             plan.record_answer(question.key(), settled);
         }
         Ok(())

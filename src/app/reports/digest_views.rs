@@ -1,21 +1,18 @@
-//! Drawing a bulletin from the present state of the decisions that it names, and acting on a digest.
+//! Drawing a bulletin from the present state of the decisions that it names.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
-use crate::app::{App, Author, ChatContext, Part, Picture, Result, random};
+use crate::app::{App, ChatContext, Part, Picture, Result};
 use crate::{
     card::{
         self, Card,
         digest::{self, DigestView, Medium, Section, Sheet, pages},
     },
-    domain::{
-        Answer, Bulletin, ChannelRef, Content, Decision, DecisionId, Digest, Platform, Refusal,
-        State, Team,
-    },
-    store::{Filter, Record},
+    domain::{Bulletin, ChannelRef, Content, DecisionId, Digest, Platform, Refusal, Team},
+    store::Record,
 };
 
 impl App {
@@ -138,88 +135,5 @@ impl App {
             .digest_view(&team, &digest, &ids, Medium::Private, Some(platform))
             .await?;
         Ok(pages::section(&DigestView { tag, ..view }, section, page))
-    }
-
-    /// Lists the digest's open choices whose ★ the context may take. If `seen` stands for that very list, takes them
-    /// all, and lists the next.
-    pub async fn accept_defaults(
-        &self,
-        context: &ChatContext,
-        tag: String,
-        seen: Option<String>,
-    ) -> Result<Card> {
-        let ((team, digest), actor) = (
-            self.digest_of_button(context, &tag).await?,
-            context.person().clone(),
-        );
-        self.write(team.id, move |app, tx, now| {
-            Box::pin(async move {
-                let settings = &tx.team(team.id).await?.settings;
-                let open = tx
-                    .records(
-                        team.id,
-                        &Filter {
-                            state: Some(State::Open),
-                            limit: u32::MAX,
-                            ..Filter::default()
-                        },
-                    )
-                    .await?;
-                let asked: BTreeMap<DecisionId, DecisionId> = open
-                    .iter()
-                    .map(|it| (it.decision.id(), it.decision.asked_as()))
-                    .collect();
-                let (mut cards, mut refusal, mut may_any) =
-                    (BTreeMap::<DecisionId, Vec<Record>>::new(), None, false);
-                for record in open {
-                    let permitted = settings.may_answer(&record.decision, &actor);
-                    if permitted.is_ok() && record.decision.default_option().is_some() {
-                        cards
-                            .entry(record.decision.asked_as())
-                            .or_default()
-                            .push(record);
-                    }
-                    (may_any, refusal) = (may_any || permitted.is_ok(), permitted.err());
-                }
-                if let Some(refusal) = refusal.filter(|_| !may_any) {
-                    return Err(refusal.into());
-                }
-                let mut cards: Vec<Vec<Record>> = digest
-                    .waiting
-                    .iter()
-                    .filter_map(|(id, _)| cards.remove(asked.get(id)?))
-                    .collect();
-                let page = |cards: &[Vec<Record>]| {
-                    let listed: Vec<Decision> =
-                        pages::fitting(cards.iter().map(|it| &it[0].decision));
-                    let stars: Vec<_> = listed
-                        .iter()
-                        .map(|it| (it.id(), it.round(), it.default_option().map(|star| star.0)))
-                        .collect();
-                    let stamp = random::hash(&format!("{stars:?}"))[..24].to_owned();
-                    (
-                        pages::defaults(&tag, &listed, stamp.clone(), cards.len() - listed.len()),
-                        stamp,
-                        listed.len(),
-                    )
-                };
-                let (listing, stamp, taken) = page(&cards);
-                if seen.as_ref() != Some(&stamp) {
-                    return Ok(listing.under(seen.map(|_| card::notice::list_changed())));
-                }
-                let person = Author::Person(actor);
-                for mut record in cards.drain(..taken).flatten().collect::<Vec<_>>() {
-                    person.answer(&mut record.decision, &Answer::Defaults, now)?;
-                    app.commit_settled(tx, record, None, now).await?;
-                }
-                let done = pages::defaults_taken(taken);
-                Ok(if cards.is_empty() {
-                    done
-                } else {
-                    page(&cards).0.under(Some(done))
-                })
-            })
-        })
-        .await
     }
 }

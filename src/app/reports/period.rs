@@ -205,11 +205,8 @@ impl App {
             .busiest_similarity_keys(team.id, window, since, KEYS_CHECKED)
             .await?
         {
-            let mut answered = self.store.answers_on(team.id, &key, since).await?;
-            answered
-                .iter_mut()
-                .for_each(|it| team.settings.raise(&mut it.request));
-            for (repeat, latest) in Repeat::among(&answered) {
+            let answered = self.store.answers_on(team.id, &key, since).await?;
+            for (repeat, latest) in Repeat::among(&answered, &team.settings) {
                 if !self.has_rule(latest).await? {
                     repeats.push(repeat);
                 }

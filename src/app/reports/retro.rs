@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use crate::app::{
-    App, Author, Part, Result, decisions::runs::no_run, outbox::feed, reports::digests::bulletin,
+    App, Part, Result,
+    decisions::runs::{load_run, no_run},
+    outbox::feed,
+    reports::digests::bulletin,
 };
 use crate::{
     card::{self, document},
-    domain::{Caller, Content, DecisionId, Period, Refusal, Retro, TeamId},
+    domain::{Author, Caller, Content, DecisionId, Period, Refusal, Retro, TeamId},
     store::Filter,
     wire::{self, EventKind, Format, Report, RetroQuery},
 };
@@ -131,57 +134,40 @@ impl App {
         &self,
         team: TeamId,
         name: String,
-        person: Author,
+        author: Author,
     ) -> Result<wire::Run> {
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
-                let mut run = tx
-                    .run(team, Some(&name))
-                    .await?
-                    .ok_or_else(|| no_run(&name))?;
-                match &person {
-                    Author::Token(caller) => caller.may_manage_run(&run)?,
-                    Author::Person(actor) if settings.is_owner(actor) => {}
-                    Author::Person(_) => {
-                        return Err(Refusal::Forbidden(
-                            "Only an owner may mark a run as finished.".to_owned(),
-                        )
-                        .into());
-                    }
+                let mut run = load_run(tx, team, &name).await?;
+                if !run.finish(&author, settings, now)? {
+                    return Ok(wire::Run::new(&run, &author));
                 }
-                if run.finished_at.is_some() {
-                    return Ok(run.into());
-                }
-                run.finished_at = Some(now);
                 tx.save_run(team, &run).await?;
-                let records = tx
-                    .records(
-                        team,
-                        &Filter {
-                            run: Some(name.clone()),
-                            limit: u32::MAX,
-                            ..Filter::default()
-                        },
-                    )
-                    .await?;
+
+                let filter = Filter {
+                    run: Some(name.clone()),
+                    limit: u32::MAX,
+                    ..Filter::default()
+                };
+                let records = tx.records(team, &filter).await?;
                 let mut retro = Retro {
                     run: Some(name),
                     ..Retro::default()
                 };
-                records
-                    .iter()
-                    .for_each(|record| retro.add(&record.decision));
+                for record in &records {
+                    retro.add(&record.decision);
+                }
                 feed::append(tx, team, EventKind::RunFinished, None, &retro, None, now).await?;
                 if let Some(first) = records.first() {
                     let summary = bulletin(team, None, Content::RunSummary(Box::new(retro)), now);
                     tx.insert_bulletin(&summary, None).await?;
-                    for seat in settings.destinations(first.decision.request()) {
-                        tx.post_bulletin(team, &summary.tag, seat, Part::Card, now)
+                    for channel in settings.destinations(first.decision.request()) {
+                        tx.post_bulletin(team, &summary.tag, channel, Part::Card, now)
                             .await?;
                     }
                 }
-                Ok(run.into())
+                Ok(wire::Run::new(&run, &author))
             })
         })
         .await

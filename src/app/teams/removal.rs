@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::retention::page;
 use crate::{
-    app::{App, DEFAULT_TEAM, Result, decisions::settle::commit},
+    app::{App, DEFAULT_TEAM, Result},
     domain::{
-        Caller, Content, DecisionId, Erase, Erasure, LearningId, Memory, Principal, Refusal, Role,
-        Run, TeamId, Timestamp,
+        Author, Caller, Command, Content, DecisionId, Erase, Erasure, LearningId, Memory,
+        Principal, Refusal, Role, Run, TeamId, Timestamp,
         plans::{Plan, Turn},
     },
     store::{self, Document, EventBody, Tx},
-    wire::{self, EventKind},
+    wire,
 };
 
 impl App {
@@ -76,8 +76,8 @@ impl App {
         for after in page_starts.into_iter().rev() {
             let erasure = erasure.clone();
             report = self
-                .write(team, move |_, tx, now| {
-                    Box::pin(erase_page(tx, team, after, erasure, report, now))
+                .write(team, move |app, tx, now| {
+                    Box::pin(erase_page(app, tx, team, after, erasure, report, now))
                 })
                 .await?;
         }
@@ -174,6 +174,7 @@ impl App {
 
 /// Erases one page of decisions, and adds those that it touches to the report.
 async fn erase_page(
+    app: App,
     tx: &mut Tx,
     team: TeamId,
     after: Option<DecisionId>,
@@ -181,25 +182,24 @@ async fn erase_page(
     mut report: wire::ErasedWords,
     now: Timestamp,
 ) -> Result<wire::ErasedWords> {
-    for mut record in tx.records(team, &page(after)).await? {
-        let id = record.decision.id();
-        let Some(erased) = erasure.applied_to(record.decision.clone()) else {
-            tx.delete_decision(&record.decision).await?;
-            report.deleted.push(id);
-            continue;
-        };
-        if erased == record.decision {
+    for record in tx.records(team, &page(after)).await? {
+        let before = record.decision.clone();
+        // All of a decision that the person asked is their words, and no pipeline waits for it.
+        if erasure.is_the_asker(&before) {
+            tx.delete_decision(&before).await?;
+            report.deleted.push(before.id());
             continue;
         }
-        let is_cancelled = erased.state() != record.decision.state();
-        record.decision = erased;
-        if is_cancelled {
-            commit(tx, record, false, EventKind::Cancelled, now).await?;
-            report.cancelled.push(id);
+        let erased = app
+            .carry_out(tx, record, Command::Erase(&erasure), &Author::System, now)
+            .await?;
+        if erased.decision == before {
+            continue;
+        }
+        if erased.decision.state() == before.state() {
+            report.changed.push(before.id());
         } else {
-            tx.update_decision(&record.decision).await?;
-            tx.redraw(&record, now).await?;
-            report.changed.push(id);
+            report.cancelled.push(before.id());
         }
         tx.announce(store::Change::Removed(team));
     }

@@ -1,18 +1,20 @@
 //! Creating teams, changing them, and connecting them to a channel with a set-up code.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use crate::app::{App, ChatContext, Result, random};
 use crate::{
+    app::{App, ChatContext, Result, decisions::read::load, random},
     domain::{
-        Caller, ChannelRef, Owner, Principal, Refusal, Role, Settings, SettingsChange, State, Team,
-        Timestamp, check_name,
+        Author, Caller, ChannelRef, Command, Owner, Placement, Principal, Refusal, Role, Settings,
+        SettingsChange, State, Team, Timestamp, check_name,
     },
     store::{DigestClock, Filter, Tx},
     wire,
 };
 
 pub const DEFAULT_TEAM: &str = "default";
+/// How many open decisions are read at a time, when new settings are put to them.
+const PAGE: u32 = 500;
 const CODE_LIFETIME: Duration = Duration::from_secs(3_600);
 
 impl App {
@@ -79,10 +81,11 @@ impl App {
         change: wire::TeamChange,
     ) -> Result<Arc<Team>> {
         let id = self.administered_team(caller, name).await?.id;
-        self.write(id, move |_, tx, now| {
+        self.write(id, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
-                apply(tx, &team, change.apply(team.settings.clone())?, now).await
+                let settings = change.apply(team.settings.clone())?;
+                app.store_settings(tx, &team, settings, now).await
             })
         })
         .await
@@ -95,27 +98,16 @@ impl App {
         team: Option<&str>,
         changes: Vec<SettingsChange>,
     ) -> Result<Arc<Team>> {
-        let (id, actor) = (context.team(team)?.id, context.person().clone());
-        self.write(id, move |_, tx, now| {
+        let id = context.team(team)?.id;
+        let person = context.person().clone();
+        self.write(id, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
-                if !team.settings.is_named_owner(&actor) {
-                    return Err(Refusal::Forbidden(
-                        "Only the team's named owners may see or change its settings.".to_owned(),
-                    )
-                    .into());
-                }
-                changes
-                    .iter()
-                    .try_for_each(|change| team.settings.may_change(change, &actor))?;
-                let settings = changes
-                    .into_iter()
-                    .try_fold(team.settings.clone(), Settings::changed)?;
+                let settings = team.settings.changed_by(&person, changes)?;
                 if settings == team.settings {
-                    Ok(team)
-                } else {
-                    apply(tx, &team, settings, now).await
+                    return Ok(team);
                 }
+                app.store_settings(tx, &team, settings, now).await
             })
         })
         .await
@@ -123,8 +115,10 @@ impl App {
 
     /// Only an admin of the team may be shown the result.
     pub async fn issue_setup_code(&self, team: &Team) -> Result<wire::SetupCode> {
-        let (id, code, expires_at) = (team.id, random::code(), self.after(CODE_LIFETIME));
+        let id = team.id;
+        let code = random::code();
         let hash = hash_code(&code);
+        let expires_at = self.after(CODE_LIFETIME);
         self.write(id, move |_, tx, _| {
             Box::pin(async move { Ok(tx.insert_code(id, &hash, expires_at).await?) })
         })
@@ -144,146 +138,116 @@ impl App {
         person: Principal,
     ) -> Result<Arc<Team>> {
         let hash = hash_code(code);
-        self.write(None, move |_, tx, now| {
+        self.write(None, move |app, tx, now| {
             Box::pin(async move {
                 let Some(id) = tx.team_with_code(&hash, now).await? else {
-                    let owner = Owner::Named(person);
-                    let theirs = tx.team_in(&home.channel).await?.filter(|team| team.settings.owners.contains(&owner));
-                    let state =
-                        theirs.map(|team| format!(" This channel already belongs to your team `{}`.", team.name));
-                    let advice = "That code is wrong, used or expired. `yourcall team code NAME` prints a new one.";
-                    return Err(Refusal::NotFound(format!("{advice}{}", state.unwrap_or_default())).into());
+                    let holder = tx.team_in(&home.channel).await?;
+                    return Err(wrong_code(holder, person).into());
                 };
-                let team = tx.team(id).await?;
-                let team = apply(tx, &team, team.settings.clone().adopt(home, person)?, now).await?;
+                let old = tx.team(id).await?;
+                let settings = old.settings.clone().adopt(home, person)?;
+                let team = app.store_settings(tx, &old, settings, now).await?;
                 tx.delete_codes(id).await?;
                 Ok(team)
             })
         })
         .await
     }
+
+    /// Stores new settings, and has the digest's schedule and the open decisions follow them.
+    async fn store_settings(
+        &self,
+        tx: &mut Tx,
+        old: &Team,
+        settings: Settings,
+        now: Timestamp,
+    ) -> Result<Arc<Team>> {
+        for ChannelRef { channel, .. } in settings.channel_refs() {
+            let holder = tx.team_in(channel).await?;
+            if holder.is_some_and(|holder| holder.id != old.id) {
+                let why = format!("That channel ({channel}) belongs to another team.");
+                return Err(Refusal::Conflict(why).into());
+            }
+        }
+        let team = tx.save_settings(old.id, settings).await?;
+        if team.settings.digest != old.settings.digest {
+            let due_at = team
+                .settings
+                .digest
+                .as_ref()
+                .map(|schedule| schedule.next_after(now));
+            let clock = DigestClock {
+                due_at,
+                ..tx.digest_clock(team.id).await?
+            };
+            tx.set_digest_clock(team.id, clock).await?;
+        }
+        for channel in old.settings.channel_refs() {
+            if !team.settings.has(channel) {
+                leave_channel(tx, &team, channel, now).await?;
+            }
+        }
+        self.put_settings_to_open_decisions(tx, old, now).await?;
+        Ok(team)
+    }
+
+    async fn put_settings_to_open_decisions(
+        &self,
+        tx: &mut Tx,
+        old: &Team,
+        now: Timestamp,
+    ) -> Result<()> {
+        let mut filter = Filter {
+            state: Some(State::Open),
+            limit: PAGE,
+            ..Filter::default()
+        };
+        loop {
+            let page = tx.records(old.id, &filter).await?;
+            let Some(last) = page.last() else {
+                return Ok(());
+            };
+            filter.after = Some(last.decision.id());
+            for mut record in page {
+                // An earlier decision on its card may have added a card, or had it leave that one.
+                if record.decision.placement() != Placement::Own {
+                    record = load(tx, old.id, record.decision.id()).await?;
+                }
+                let command = Command::AdoptSettings { old: &old.settings };
+                self.carry_out(tx, record, command, &Author::System, now)
+                    .await?;
+            }
+        }
+    }
+}
+
+/// Sends the bulletins that wait for a channel to the team's home, and drops the other messages.
+async fn leave_channel(tx: &mut Tx, team: &Team, left: &ChannelRef, now: Timestamp) -> Result<()> {
+    let mut channels = team.settings.channels.iter();
+    if let Some(home) = channels.find(|home| home.channel.platform == left.channel.platform) {
+        tx.redirect_bulletins(team.id, left, home, now).await?;
+    }
+    Ok(tx.delete_unposted(team.id, left).await?)
+}
+
+/// `holder` is the team that has the channel already. Only its own owners are told of it.
+fn wrong_code(holder: Option<Team>, person: Principal) -> Refusal {
+    let mut advice = String::from(
+        "That code is wrong, used or expired. `yourcall team code NAME` prints a new one.",
+    );
+    if let Some(team) = holder
+        && team.settings.owners.contains(&Owner::Named(person))
+    {
+        advice += &format!(
+            " This channel already belongs to your team `{}`.",
+            team.name
+        );
+    }
+    Refusal::NotFound(advice)
 }
 
 /// Forgives letter case, spaces, and whatever dashes a phone puts in.
 fn hash_code(code: &str) -> String {
-    random::hash(
-        &code
-            .replace(|c: char| !c.is_ascii_alphanumeric(), "")
-            .to_ascii_uppercase(),
-    )
-}
-
-/// Stores new settings, and brings the cards of open decisions in line with them.
-async fn apply(tx: &mut Tx, old: &Team, settings: Settings, now: Timestamp) -> Result<Arc<Team>> {
-    for seat in settings.channel_refs() {
-        if tx
-            .team_in(&seat.channel)
-            .await?
-            .is_some_and(|holder| holder.id != old.id)
-        {
-            return Err(Refusal::Conflict(format!(
-                "That channel ({}) belongs to another team.",
-                seat.channel
-            ))
-            .into());
-        }
-    }
-    let team = tx.save_settings(old.id, settings).await?;
-    if team.settings.digest != old.settings.digest {
-        let due_at = team
-            .settings
-            .digest
-            .as_ref()
-            .map(|schedule| schedule.next_after(now));
-        let clock = DigestClock {
-            due_at,
-            ..tx.digest_clock(team.id).await?
-        };
-        tx.set_digest_clock(team.id, clock).await?;
-    }
-    for seat in old
-        .settings
-        .channel_refs()
-        .filter(|seat| !team.settings.has(seat))
-    {
-        if let Some(home) = team
-            .settings
-            .channels
-            .iter()
-            .find(|home| home.channel.platform == seat.channel.platform)
-        {
-            tx.redirect_bulletins(team.id, seat, home, now).await?;
-        }
-        tx.delete_unposted(team.id, seat).await?;
-    }
-    let mut seen = BTreeSet::new();
-    let mut filter = Filter {
-        state: Some(State::Open),
-        limit: 500,
-        ..Filter::default()
-    };
-    loop {
-        let mut records = tx.records(team.id, &filter).await?;
-        let Some(last) = records.last() else {
-            return Ok(team);
-        };
-        filter.after = Some(last.decision.id);
-        for record in &mut records {
-            let before = (
-                record.decision.request.authority,
-                record.decision.request.quorum,
-            );
-            let (old_key, approvers) = (
-                record.decision.request.gate_key(&old.settings),
-                old.settings.asked(&record.decision.request),
-            );
-            team.settings.raise(&mut record.decision.request);
-            let request = &record.decision.request;
-            if let Some(key) = request
-                .gate_key(&team.settings)
-                .filter(|key| Some(key) != old_key.as_ref())
-            {
-                if approvers != team.settings.asked(request) || before.0 != request.authority {
-                    record.decision.trail.approvals.clear();
-                    tx.update_decision(&record.decision).await?;
-                }
-                tx.mark_gate(&record.decision, &key).await?;
-            }
-            if before
-                != (
-                    record.decision.request.authority,
-                    record.decision.request.quorum,
-                )
-            {
-                // It has no default any more, so only a deadline of its own still applies.
-                if std::mem::take(&mut record.decision.timer.standing) {
-                    (
-                        record.decision.timer.patience,
-                        record.decision.timer.deadline_at,
-                    ) = (None, None);
-                }
-                tx.update_decision(&record.decision).await?;
-                tx.redraw(record, now).await?;
-            }
-        }
-        for record in records
-            .iter()
-            .filter(|record| seen.insert(record.decision.card_holder()))
-            .collect::<Vec<_>>()
-        {
-            let request = &record.decision.request;
-            for seat in team.settings.destinations(request) {
-                if record.cards.iter().all(|card| card.channel_ref != *seat) {
-                    tx.insert_card(&record.decision, seat, None, now).await?;
-                }
-            }
-            let moved = record
-                .cards
-                .iter()
-                .any(|card| !team.settings.has(&card.channel_ref));
-            if moved || team.settings.asked(request) != old.settings.asked(request) {
-                tx.redraw(record, now).await?;
-            }
-        }
-    }
+    let letters = code.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    random::hash(&letters.to_ascii_uppercase())
 }

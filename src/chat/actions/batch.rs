@@ -3,10 +3,10 @@
 //! `first` is always the batch's first member, which the caller has found among the person's teams.
 
 use crate::{
-    app::{App, Author, ChatContext, Error, Picking, Result},
+    app::{App, ChatContext, Error, Result},
     card::{Step, batch, notice},
     chat::incoming::Reply,
-    domain::{BatchId, Decision, Refusal},
+    domain::{Author, BatchId, Decision, Picking, Refusal},
 };
 
 pub async fn press(

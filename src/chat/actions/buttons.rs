@@ -2,10 +2,10 @@
 
 use super::{batch, decision::DecisionButton, digest, plan, views};
 use crate::{
-    app::{App, Author, ChatContext, Result},
+    app::{App, ChatContext, Result},
     card::{ButtonId, View, forms, learnings, notice, settings},
     chat::incoming::{Reply, Submission},
-    domain::{LearningId, Request},
+    domain::{Author, LearningId, Request},
 };
 
 pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Result<Reply> {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::{arguments, batch, digest, help, plan, settings};
 use crate::{
-    app::{App, Author, ChatContext, Result},
+    app::{App, ChatContext, Result},
     card::{Card, Form, Listed, Step, Target, View, forms, learnings, notice, remembered, retro},
     chat::{grammar::Invocation, groups, incoming::Reply, outbound::Chat},
-    domain::{BatchId, Period, Person, Refusal, Request, limits, read_typed, text},
+    domain::{Author, BatchId, Period, Person, Refusal, Request, limits, read_typed, text},
     wire::MemoryFilter,
 };
 

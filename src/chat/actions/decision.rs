@@ -2,10 +2,10 @@
 
 use super::views;
 use crate::{
-    app::{App, Author, ChatContext, Result},
+    app::{App, ChatContext, Result},
     card::{Action, Card, Form, Location, Target, Values, View, forms, notice},
     chat::incoming::{Reply, Submission},
-    domain::{Answer, Decision, Refusal, Request, Vote, read_form},
+    domain::{Answer, Author, Decision, Refusal, Request, Vote, read_form},
 };
 
 /// A button or form of a decision, as a person uses it.

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use crate::{
-    app::{App, Author, ChatContext, Recipient, Result},
+    app::{App, ChatContext, Recipient, Result},
     card::{Card, Target, digest::pages, notice, settings},
     chat::{
         fault::Fault,
@@ -12,7 +12,7 @@ use crate::{
         outbound::{Chat, Place},
         platforms::Chats,
     },
-    domain::{ChannelRef, Person, Reader, Refusal, Schedule, Scope, SettingsChange, Team},
+    domain::{Author, ChannelRef, Person, Reader, Refusal, Schedule, Scope, SettingsChange, Team},
 };
 
 /// Leaves time to reply within the platforms' three seconds.

@@ -1,14 +1,14 @@
 //! The planner in chat: its command and its buttons.
 
 use crate::{
-    app::{App, Author, ChatContext, Result},
+    app::{App, ChatContext, Result},
     card::{
         Card, Move,
         plan::{handle, pages, review},
     },
     chat::incoming::{Reply, Submission},
     domain::{
-        Refusal, Team,
+        Author, Refusal, Team,
         plans::{Change, Document, Plan, PlanId, Routing, Start, When},
     },
 };

@@ -1,13 +1,13 @@
 //! What people write in threads. In a plan's, an owner's words go to the planner; all others are dropped unread.
 
 use crate::{
-    app::{App, Author, Error, Origin, Result},
+    app::{App, Error, Origin, Result},
     card::notice,
     chat::{
         groups,
         outbound::{Chat, Place},
     },
-    domain::{Refusal, plans::Change},
+    domain::{Author, Refusal, plans::Change},
 };
 
 /// A person's message in a thread.

@@ -15,7 +15,7 @@ use crate::{
         parking::{RunFolder, STEP_VARIABLE},
     },
     client::RetryPolicy,
-    domain::{Request, State, batch},
+    domain::{Kind, Refusal, Request, State, batch},
     wire,
 };
 
@@ -52,14 +52,18 @@ pub async fn run_adjusted(
 }
 
 async fn ask_one(session: &Session, args: &Args, mut request: Request) -> anyhow::Result<Exit> {
-    if args.exec.is_some() {
-        request.only_for_choices("used with --exec")?;
+    if args.exec.is_some() && request.kind == Kind::Approval {
+        return Err(Refusal::not_for_approvals("used with --exec").into());
     }
     if args.dry_run {
         return print_requests(vec![request]);
     }
     give_request_ids(session, std::slice::from_mut(&mut request))?;
-    let client = session.pipeline().await?.without_retries();
+    let client = session
+        .pipeline()
+        .await?
+        .without_retries()
+        .in_run(request.run.clone());
     let waiting = args.limit.for_answer(session);
     let asked = args
         .limit
@@ -69,7 +73,7 @@ async fn ask_one(session: &Session, args: &Args, mut request: Request) -> anyhow
     let mut decision = follow(&client, asked, waiting).await?;
     if let Some(command) = &args.exec {
         // A failure opens the next round, whose answer is tried in its turn.
-        while decision.resolution.is_some() && decision.trail.outcome.is_none() {
+        while decision.resolution.is_some() && decision.history.outcome.is_none() {
             note!("{}: trying {}", decision.id, display::standing(&decision));
             let outcome = exec::attempt(command, &decision)?;
             let reported = RetryPolicy::new(None)

@@ -28,7 +28,11 @@ pub struct Args {
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
-    let client = session.pipeline().await?.without_retries();
+    let client = session
+        .pipeline()
+        .await?
+        .without_retries()
+        .in_run(session.var("YOURCALL_RUN"));
     let waiting = args.limit.for_answer(session);
     let mut first_request = args.limit.for_first_request();
     match args.id {
@@ -100,8 +104,8 @@ async fn poll(
     }
     let query = wire::ReadQuery {
         wait: length.min(time_left).as_secs_f64().ceil() as u64,
-        peek: false,
-        remarks: Some(known.trail.discussion.len()),
+        remarks: Some(known.history.discussion.len()),
+        ..wire::ReadQuery::default()
     };
     let read = waiting.persist(|| client.decision(known.id, &query));
     // The server's wait starts afresh after each retry, so the limit is kept here too.

@@ -24,10 +24,10 @@ pub fn question(decision: &Decision) -> String {
         "{emoji} {} · {category} — {}",
         decision.id, request.question
     )];
-    if let Some(why) = &decision.trail.asked_again {
+    if let Some(why) = &decision.history.asked_again {
         parts.push(format!("Asked again: {why}"));
     }
-    if let Some(past) = decision.trail.rounds.last()
+    if let Some(past) = decision.history.rounds.last()
         && past.ended == RoundEnd::Failed
     {
         parts.push(past_round(past));
@@ -46,7 +46,7 @@ pub fn question(decision: &Decision) -> String {
         .numbered()
         .map(|(number, option)| option_with_details(request, number, option));
     parts.push(join(options, "\n"));
-    for habit in &decision.trail.habits {
+    for habit in &decision.history.habits {
         parts.push(format!("💡 {}", habit.sentence()));
     }
     if let Some(advice) = recommendation(request) {
@@ -61,7 +61,7 @@ pub fn question(decision: &Decision) -> String {
 }
 
 fn reviewed_decisions(decision: &Decision) -> String {
-    let lines = decision.trail.reviewed.iter().map(|reviewed| {
+    let lines = decision.history.reviewed.iter().map(|reviewed| {
         let question = text::one_line(&reviewed.question);
         let answer = reviewed.resolution.brief();
         format!("{} {question} → {answer}", reviewed.id)
@@ -169,7 +169,7 @@ pub fn standing(decision: &Decision) -> String {
 
 fn standing_without_answer(decision: &Decision) -> String {
     if decision.state == State::Open {
-        let votes = decision.trail.approvals.len();
+        let votes = decision.history.approvals.len();
         if votes > 0
             && let Some(quorum) = decision.request.quorum
         {
@@ -225,7 +225,7 @@ pub fn details(decision: &Decision) -> String {
         format!("{}\n", question(decision)),
         format!("Asked: {}", time(decision.created_at)),
     ];
-    for assignment in &decision.trail.assignments {
+    for assignment in &decision.history.assignments {
         lines.push(format!(
             "Handed to {} by {}: {}",
             assignment.to,
@@ -233,13 +233,13 @@ pub fn details(decision: &Decision) -> String {
             time(assignment.at)
         ));
     }
-    if let Some(batch) = decision.trail.batch {
+    if let Some(batch) = decision.history.batch {
         lines.push(format!("Part of: {batch}"));
     }
-    for remark in &decision.trail.discussion {
+    for remark in &decision.history.discussion {
         lines.push(format!("{} wrote: {}", remark.by, remark.text));
     }
-    lines.extend(decision.trail.rounds.iter().map(past_round));
+    lines.extend(decision.history.rounds.iter().map(past_round));
     lines.push(format!("State: {}", standing(decision)));
     if let Some(resolution) = &decision.resolution {
         if let Some(custom) = &resolution.custom {

@@ -53,7 +53,10 @@ pub struct InitArgs {
 
 async fn agent(session: &Session) -> anyhow::Result<Agent> {
     Ok(Agent {
-        client: session.pipeline().await?,
+        client: session
+            .pipeline()
+            .await?
+            .in_run(session.var("YOURCALL_RUN")),
         run: session.var("YOURCALL_RUN"),
         project: session.var("YOURCALL_PROJECT"),
     })

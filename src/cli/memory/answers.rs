@@ -7,8 +7,8 @@ use crate::{
         Exit, Session,
         output::{or_if_empty, table},
     },
-    domain::{DecisionId, Memory, Role, Scope, text},
-    wire::MemoryFilter,
+    domain::{DecisionId, Role, Scope, text},
+    wire::{Memory, MemoryFilter},
 };
 
 const NOTHING: &str = "Nothing is remembered.";

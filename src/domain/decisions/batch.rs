@@ -2,9 +2,10 @@
 
 use std::{fmt, str::FromStr};
 
+use super::{Answer, Command, Decision, Event, Transition, apply, command::Draft};
 use crate::domain::{
-    Answer, ChoiceOption, Decision, DecisionId, Kind, Refusal, Request, as_text, fingerprint,
-    limits, read_typed, text,
+    Author, ChoiceOption, DecisionId, Kind, Refusal, Request, Settings, Timestamp, as_text,
+    fingerprint, limits, read_typed, text,
 };
 
 /// Written `B-12`, after its first member, which holds its cards.
@@ -21,17 +22,35 @@ impl FromStr for BatchId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let first = text
-            .trim()
-            .strip_prefix(['B', 'b'])
-            .and_then(|rest| format!("D{rest}").parse().ok());
-        first
-            .map(Self)
-            .ok_or_else(|| format!("`{text}` is not a batch id; write it like B-12"))
+        if let Some(rest) = text.trim().strip_prefix(['B', 'b'])
+            && let Ok(first) = format!("D{rest}").parse()
+        {
+            return Ok(Self(first));
+        }
+        Err(format!("`{text}` is not a batch id; write it like B-12"))
     }
 }
 
 as_text!(BatchId, "examples": ["B-1"]);
+
+/// A step of answering a batch.
+#[derive(Clone, Debug)]
+pub enum Picking {
+    /// Only checks that the author may answer.
+    Look,
+    /// Picks an option for the member at `index`.
+    One {
+        index: usize,
+        round: u32,
+        number: usize,
+    },
+    /// Picks an option for each open member, as in `1, 3, 2`.
+    Typed(String),
+    /// Answers with the [`combination`] that this stands for, or refuses if that has changed.
+    Confirm(String),
+    /// Picks and answers in one step, for a program.
+    TypedAndConfirmed(String),
+}
 
 impl Refusal {
     /// The same refusal, naming the member of a batch that it is about.
@@ -43,143 +62,259 @@ impl Refusal {
             other => other,
         }
     }
+
+    pub fn no_batch(id: BatchId) -> Self {
+        Self::NotFound(format!("There is no {id} here."))
+    }
 }
 
 pub fn checked(requests: Vec<Request>) -> Result<Vec<Request>, Refusal> {
     if !(1..=limits::BATCH).contains(&requests.len()) {
-        return Err(Refusal::invalid(
-            "decisions",
-            format!("a batch holds from 1 to the limit of {}", limits::BATCH),
-        ));
+        let problem = format!("a batch holds from 1 to the limit of {}", limits::BATCH);
+        return Err(Refusal::invalid("decisions", problem));
     }
-    let mut members: Vec<Request> = Vec::new();
+    let mut members = Vec::new();
     for (index, request) in requests.into_iter().enumerate() {
-        let request = request
-            .checked()
-            .map_err(|refusal| refusal.of_member(index))?;
-        let problem = if request.kind == Kind::Approval || request.options.is_empty() {
-            Some(("options", "a batch holds only choices that have options"))
-        } else if members
-            .iter()
-            .any(|first| (&first.channel, &first.project) != (&request.channel, &request.project))
-        {
-            Some((
-                "channel",
-                "a batch is one message, so its members need the same `channel` and `project`",
-            ))
-        } else if request.request_id.is_some()
-            && members
-                .iter()
-                .any(|other| other.request_id == request.request_id)
-        {
-            Some(("request_id", "each member needs its own"))
-        } else {
-            None
-        };
-        problem.map_or(Ok(()), |(field, problem)| {
-            Err(Refusal::invalid(field, problem).of_member(index))
-        })?;
-        members.push(request);
+        let member =
+            checked_member(request, &members).map_err(|refusal| refusal.of_member(index))?;
+        members.push(member);
     }
     Ok(members)
 }
 
-impl Decision {
-    /// The option that the person has picked, and not yet confirmed.
-    pub fn pick_of(&self, person: &str) -> Option<(usize, &ChoiceOption)> {
-        self.request.by_id(self.trail.picks.get(person)?)
+fn checked_member(request: Request, earlier: &[Request]) -> Result<Request, Refusal> {
+    let request = request.checked()?;
+    if request.kind == Kind::Approval || request.options.is_empty() {
+        return Err(Refusal::invalid(
+            "options",
+            "a batch holds only choices that have options",
+        ));
     }
-
-    pub fn pick(&mut self, person: &str, round: u32, number: usize) -> Result<(), Refusal> {
-        self.answerable(Some(round))?;
-        let choice = self
-            .request
-            .by_number(number)
-            .filter(|choice| choice.can_be_chosen());
-        let id = choice
-            .ok_or_else(|| self.about(format!("{number} is not an option that can be chosen")))?
-            .id
-            .clone();
-        self.trail.picks.insert(person.to_owned(), id);
-        Ok(())
+    if let Some(first) = earlier.first()
+        && (first.channel != request.channel || first.project != request.project)
+    {
+        let problem =
+            "a batch is one message, so its members need the same `channel` and `project`";
+        return Err(Refusal::invalid("channel", problem));
     }
+    if request.request_id.is_some()
+        && earlier
+            .iter()
+            .any(|other| other.request_id == request.request_id)
+    {
+        return Err(Refusal::invalid("request_id", "each member needs its own"));
+    }
+    Ok(request)
+}
 
-    fn about(&self, problem: String) -> Refusal {
-        Refusal::invalid(
-            "answers",
-            format!(
-                "for {}, “{}”: {problem}",
-                self.id,
-                text::shorten(&text::one_line(&self.request.question), 80)
-            ),
-        )
+/// Takes one step for an author who may answer every open member. All of it happens, or none.
+/// Returns the events of each member, in the members' order.
+pub fn step(
+    members: &[Decision],
+    picking: &Picking,
+    author: &Author,
+    settings: &Settings,
+    now: Timestamp,
+) -> Result<Vec<Vec<Event>>, Refusal> {
+    let open: Vec<&Decision> = members.iter().filter(|member| member.is_open()).collect();
+    for member in &open {
+        author.may_answer(settings, member)?;
+    }
+    let mut commands = commands_for(members, &open, picking, &author.name())?;
+    let mut events = Vec::new();
+    for member in members {
+        match commands.iter().position(|(id, _)| *id == member.id) {
+            Some(index) => events.push(apply(
+                member,
+                commands.remove(index).1,
+                author,
+                settings,
+                now,
+            )?),
+            None => events.push(Vec::new()),
+        }
+    }
+    Ok(events)
+}
+
+fn commands_for(
+    members: &[Decision],
+    open: &[&Decision],
+    picking: &Picking,
+    person: &str,
+) -> Result<Vec<(DecisionId, Command<'static>)>, Refusal> {
+    let mut commands = Vec::new();
+    match picking {
+        Picking::Look => {}
+        &Picking::One {
+            index,
+            round,
+            number,
+        } => {
+            let Some(member) = members.get(index) else {
+                return Err(Refusal::NotFound(
+                    "This batch has no such question.".to_owned(),
+                ));
+            };
+            commands.push((member.id, Command::Pick { round, number }));
+        }
+        Picking::Typed(typed) => {
+            for (member, (number, _)) in open.iter().zip(read_picks(open, typed)?) {
+                commands.push((
+                    member.id,
+                    Command::Pick {
+                        round: member.round,
+                        number,
+                    },
+                ));
+            }
+        }
+        Picking::TypedAndConfirmed(typed) => {
+            // With no summary to confirm, nothing shows that the person saw the present round.
+            if let Some(changed) = open.iter().find(|member| member.round > 1) {
+                let id = changed.id;
+                let why =
+                    format!("{id} has changed since the batch was asked; answer it singly first");
+                return Err(Refusal::Conflict(why));
+            }
+            for (member, (_, option)) in open.iter().zip(read_picks(open, typed)?) {
+                commands.push((member.id, answer_with(member, option)));
+            }
+        }
+        Picking::Confirm(seen) => {
+            if combination(members, person).as_ref() != Some(seen) {
+                let why = "This batch has changed since you looked, so nothing was recorded.";
+                return Err(Refusal::Conflict(why.to_owned()));
+            }
+            for member in open {
+                if let Some((_, option)) = member.pick_of(person) {
+                    commands.push((member.id, answer_with(member, option)));
+                }
+            }
+        }
+    }
+    Ok(commands)
+}
+
+fn answer_with(member: &Decision, option: &ChoiceOption) -> Command<'static> {
+    let answer = Answer::Option {
+        id: option.id.clone(),
+        note: None,
+    };
+    Command::Answer {
+        round: Some(member.round),
+        answer,
     }
 }
 
-/// Reads `1, 3, 2`: an option for each member that is open, in order. Returns their numbers.
-pub fn read_picks(open: &[&Decision], typed: &str) -> Result<Vec<usize>, Refusal> {
+/// Stands for exactly the picks that the person sees, once they have one for each open member.
+pub fn combination(members: &[Decision], person: &str) -> Option<String> {
+    let mut picks = Vec::new();
+    for member in members.iter().filter(|member| member.is_open()) {
+        let (number, _) = member.pick_of(person)?;
+        picks.push((member.id, member.round, number));
+    }
+    if picks.is_empty() {
+        return None;
+    }
+    Some(fingerprint(&picks))
+}
+
+/// Reads `1, 3, 2`: an option for each open member, in order.
+fn read_picks<'a>(
+    open: &[&'a Decision],
+    typed: &str,
+) -> Result<Vec<(usize, &'a ChoiceOption)>, Refusal> {
     let parts: Vec<&str> = if typed.contains([',', ';']) {
         typed.split([',', ';']).map(str::trim).collect()
     } else {
         typed.split_whitespace().collect()
     };
     if parts.contains(&"") {
-        return Err(Refusal::invalid(
-            "answers",
-            "one of the answers is blank; give one option for each open question",
-        ));
+        let problem = "one of the answers is blank; give one option for each open question";
+        return Err(Refusal::invalid("answers", problem));
     }
+    let Some(last) = open.last() else {
+        let why = "Every question in this batch is settled already.";
+        return Err(Refusal::Conflict(why.to_owned()));
+    };
     let counts = format!(
         "{} answers came for {} open questions",
         parts.len(),
         open.len()
     );
-    match (open.get(parts.len()), open.last()) {
-        (_, None) => {
-            return Err(Refusal::Conflict(
-                "Every question in this batch is settled already.".to_owned(),
-            ));
-        }
-        (Some(first_missing), _) => {
-            return Err(first_missing.about(format!("no answer was given; {counts}")));
-        }
-        (None, Some(last)) if parts.len() > open.len() => {
-            return Err(last.about(format!("this is the last question, but {counts}")));
-        }
-        _ => {}
+    if let Some(unanswered) = open.get(parts.len()) {
+        return Err(problem_with(
+            unanswered,
+            &format!("no answer was given; {counts}"),
+        ));
     }
-    let read = |(decision, part): (&&Decision, &str)| {
-        let chosen = match read_typed(&decision.request, part) {
-            Err(_)
-                if part
-                    .parse()
-                    .is_ok_and(|number| decision.request.by_number(number).is_some()) =>
-            {
-                return Err(decision.about(format!(
-                    "{part} could mean two options; write #{part} for the one numbered so"
-                )));
-            }
-            Ok(Answer::Option { id, note: None }) => decision
-                .request
-                .by_id(&id)
-                .filter(|(_, choice)| choice.can_be_chosen()),
-            _ => None,
-        };
-        chosen.map(|(number, _)| number).ok_or_else(|| {
-            decision.about(format!(
-                "{} is not an option that can be chosen",
-                part.trim_start_matches('#')
-            ))
-        })
-    };
-    open.iter().zip(parts).map(read).collect()
+    if parts.len() > open.len() {
+        return Err(problem_with(
+            last,
+            &format!("this is the last question, but {counts}"),
+        ));
+    }
+    open.iter()
+        .zip(parts)
+        .map(|(member, part)| read_pick(member, part))
+        .collect()
 }
 
-/// Stands for exactly the combination that the person sees, once each open member has their pick.
-pub fn combination(members: &[Decision], person: &str) -> Option<String> {
-    let open = members.iter().filter(|member| member.is_open());
-    let picks: Vec<_> = open
-        .map(|member| Some((member.id, member.round, member.pick_of(person)?.0)))
-        .collect::<Option<_>>()?;
-    (!picks.is_empty()).then(|| fingerprint(&picks))
+fn read_pick<'a>(member: &'a Decision, typed: &str) -> Result<(usize, &'a ChoiceOption), Refusal> {
+    let request = &member.request;
+    let read = read_typed(request, typed);
+    let is_a_number = typed
+        .parse()
+        .is_ok_and(|number| request.by_number(number).is_some());
+    if read.is_err() && is_a_number {
+        let problem =
+            format!("{typed} could mean two options; write #{typed} for the one numbered so");
+        return Err(problem_with(member, &problem));
+    }
+    if let Ok(Answer::Option { id, note: None }) = read
+        && let Some((number, option)) = request.by_id(&id)
+        && option.can_be_chosen()
+    {
+        return Ok((number, option));
+    }
+    Err(not_an_option(member, typed.trim_start_matches('#')))
+}
+
+fn not_an_option(member: &Decision, named: &str) -> Refusal {
+    problem_with(
+        member,
+        &format!("{named} is not an option that can be chosen"),
+    )
+}
+
+fn problem_with(member: &Decision, problem: &str) -> Refusal {
+    let question = text::shorten(&text::one_line(&member.request.question), 80);
+    Refusal::invalid(
+        "answers",
+        format!("for {}, “{question}”: {problem}", member.id),
+    )
+}
+
+impl Decision {
+    /// The option that the person has picked, and not yet confirmed.
+    pub fn pick_of(&self, person: &str) -> Option<(usize, &ChoiceOption)> {
+        self.request.by_id(self.as_choice()?.picks.get(person)?)
+    }
+}
+
+impl Draft<'_> {
+    pub fn pick(&mut self, round: u32, number: usize) -> Result<(), Refusal> {
+        self.require_open_to_author(Some(round))?;
+        let id = match self.decision.request.by_number(number) {
+            Some(option) if option.can_be_chosen() => option.id.clone(),
+            _ => return Err(not_an_option(&self.decision, &number.to_string())),
+        };
+        self.decision
+            .choice_mut("picked for")?
+            .picks
+            .insert(self.author.name(), id);
+        self.record(Transition::Picked);
+        Ok(())
+    }
 }

@@ -1,78 +1,93 @@
-//! What happens to a new request. The first rule that applies wins.
+//! Whether a new choice is settled at once, or people are asked. The first rule that applies wins.
 
+use super::{Resolution, Source};
 use crate::domain::{
-    Authority, Availability, ChoiceOption, Kind, Memory, Mode, Refusal, Request, Resolution, Run,
-    Settings, Source, Timestamp,
+    Asker, AskerRun, Authority, Availability, Memory, Refusal, Request, Settings, Timestamp,
 };
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Intake {
+pub(super) enum Intake {
     /// The resolution's source is the reason.
     Settle(Box<Resolution>),
-    /// On a card of its own, or one that it shares. `again` says why a remembered answer would not do.
+    /// `again` says why a remembered answer would not do.
     Ask { again: Option<String> },
 }
 
+impl Intake {
+    fn settle(resolution: Resolution) -> Self {
+        Self::Settle(Box::new(resolution))
+    }
+}
+
 /// `memories` are what the request's slots hold, the narrowest first.
-pub fn intake(
+pub(super) fn intake(
     request: &Request,
-    run: Option<&Run>,
+    asker: &Asker,
+    run: Option<AskerRun>,
     memories: &[Memory],
     settings: &Settings,
     now: Timestamp,
 ) -> Result<Intake, Refusal> {
-    let settle = |resolution: Resolution| Ok(Intake::Settle(Box::new(resolution)));
-    if request.authority == Authority::Policy || request.kind == Kind::Approval {
+    if request.authority == Authority::Policy {
         return Ok(Intake::Ask { again: None });
     }
-    if let Some(resolution) =
-        run.and_then(|run| run.replay(request, now).or_else(|| run.planned(request)))
+    if let Some(run) = run
+        && let Some(resolution) = run.replay(request, now).or_else(|| run.planned(request))
     {
-        return settle(resolution);
+        return Ok(Intake::settle(resolution));
     }
-    let again = match memories
+    let mut again = None;
+    if let Some(memory) = memories
         .iter()
-        .find(|it| it.bears_on(request))
-        .map(|it| it.recall(request, run, settings))
+        .find(|memory| memory.bears_on(request, asker))
     {
-        Some(Ok(resolution)) => return settle(resolution),
-        Some(Err(why)) => Some(why),
-        None => None,
-    };
-    let Some((run, source)) = run.and_then(|run| Some((run, run.unattended()?))) else {
-        return Ok(Intake::Ask { again });
-    };
-    if let Some(star) = request
-        .default_option()
-        .filter(|(_, choice)| !run.has_failed(request, &choice.id))
-    {
-        return settle(Resolution::of(Some(star), source, None, now));
-    }
-    if run.mode != Mode::Replay {
-        return Ok(Intake::Ask { again });
-    }
-    let works = |(_, choice): &(usize, &ChoiceOption)| {
-        choice.fallback
-            && choice.status == Availability::Available
-            && !run.has_failed(request, &choice.id)
-    };
-    match request
-        .numbered()
-        .find(works)
-        .filter(|_| request.authority == Authority::Delegable)
-    {
-        Some(fallback) => settle(Resolution::of(Some(fallback), Source::Fallback, None, now)),
-        None => {
-            let (key, name) = (request.key.as_ref().unwrap_or(&request.question), &run.name);
-            let need = if request.authority == Authority::Delegable {
-                ""
-            } else {
-                ", loaded by a token that may answer"
-            };
-            Err(Refusal::invalid(
-                "key",
-                format!("the replay run `{name}` has no usable preference for `{key}`{need}"),
-            ))
+        match memory.recall(request, run, settings) {
+            Ok(resolution) => return Ok(Intake::settle(resolution)),
+            Err(why) => again = Some(why),
         }
     }
+    let Some(run) = run else {
+        return Ok(Intake::Ask { again });
+    };
+    if let Some(source) = run.unattended()
+        && let Some((number, star)) = request.default_option()
+        && !run.has_failed(request, &star.id)
+    {
+        return Ok(Intake::settle(Resolution::of(
+            Some((number, star)),
+            source,
+            None,
+            now,
+        )));
+    }
+    if !run.is_replay() || run.withholds_preference_for(request) {
+        return Ok(Intake::Ask { again });
+    }
+    fallback(request, run, now).map(Intake::settle)
+}
+
+/// A replay run asks nobody, so it takes the fallback option or refuses the request.
+fn fallback(request: &Request, run: AskerRun, now: Timestamp) -> Result<Resolution, Refusal> {
+    let key = request.key.as_ref().unwrap_or(&request.question);
+    let mut problem = format!(
+        "the replay run `{}` has no usable preference for `{key}`",
+        run.name()
+    );
+    if request.authority != Authority::Delegable {
+        problem += ", loaded by a token that may answer";
+        return Err(Refusal::invalid("key", problem));
+    }
+    for (number, option) in request.numbered() {
+        if option.fallback
+            && option.status == Availability::Available
+            && !run.has_failed(request, &option.id)
+        {
+            return Ok(Resolution::of(
+                Some((number, option)),
+                Source::Fallback,
+                None,
+                now,
+            ));
+        }
+    }
+    Err(Refusal::invalid("key", problem))
 }

@@ -1,8 +1,36 @@
 //! A decision, and the one function through which it changes.
+//!
+//! Only this folder can write a decision's fields. [`open`] makes one and [`apply`] changes one.
+//! Both return [`Event`]s, and the store saves a decision only from an event.
 
-pub(super) mod approval;
+mod answering;
+mod approval;
 pub mod batch;
-pub(super) mod decision;
-pub(super) mod intake;
-pub(super) mod rounds;
-pub(super) mod silence;
+mod cancelling;
+mod command;
+mod decision;
+mod discussion;
+mod erasing;
+mod event;
+mod intake;
+mod opening;
+mod resolution;
+mod rounds;
+mod sharing;
+mod silence;
+mod team_changes;
+mod voting;
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use approval::{Approval, Approver, Reviewed, Waiter, Withdrawal};
+pub use command::{Command, apply};
+pub use decision::{Body, Choice, Decision, Placement, Restored, State, Status};
+pub use discussion::{Assignment, Remark};
+pub use event::{Event, Transition};
+pub use opening::{Background, Grouping, NewDecision, open};
+pub use resolution::{Answer, Resolution, Source};
+pub use rounds::{Outcome, OutcomeResult, PastRound, Revision, RoundEnd};
+pub use silence::Timer;
+pub use voting::Vote;

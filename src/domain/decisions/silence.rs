@@ -2,45 +2,32 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use crate::domain::{
-    ChoiceOption, Deadline, Decision, Period, Run, Settings, Source, State, Timestamp,
-};
+use super::{Decision, Source, Status, Transition, command::Draft};
+use crate::domain::{AskerRun, ChoiceOption, Deadline, Period, Settings, Timestamp};
 
 const HOUR: Duration = Duration::from_secs(3_600);
 const DEFAULT_DEADLINE: Deadline = Deadline::After(Period::seconds(24 * 3_600));
-/// Reminders come at a half and at three quarters of the wait. With no deadline, the wait counts as this.
+/// Reminders come at a half and at three quarters of the wait. With no deadline, this is the wait.
 const OPEN_ENDED: Duration = Duration::from_secs(48 * 3_600);
 /// A wait shorter than this gets no reminders.
 const WORTH_A_REMINDER: Duration = Duration::from_secs(600);
-/// From this reminder on, the backup owners may answer.
+/// From this reminder on, the backup owners may answer. It is also the last.
 const BACKUP_REMINDER: u32 = 2;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+/// A round's clock.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timer {
-    /// How long after being shown the round lapses.
-    pub patience: Option<Period>,
+    /// How long after its card is shown the round lapses.
+    pub wait: Option<Period>,
     /// Whether that is the run's or the team's deadline, and not the request's own.
-    pub standing: bool,
+    pub is_inherited: bool,
     pub reminders_sent: u32,
-    /// Whether the ★ had failed in the run before this was asked, so that nothing may take it unasked.
+    /// Whether the ★ had failed in the run before this was asked, so that nothing takes it unasked.
     pub star_failed: bool,
     /// When the clock started. Until then, a deadline can only expire the decision.
-    #[serde(skip)]
     pub shown_at: Option<Timestamp>,
-    #[serde(skip)]
     pub deadline_at: Option<Timestamp>,
-    #[serde(skip)]
     pub remind_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lapse {
-    /// With the reminder's number: 1 for the owners, 2 for their backups.
-    Remind(u32),
-    Settled,
 }
 
 impl Timer {
@@ -48,114 +35,180 @@ impl Timer {
         self.deadline_at.into_iter().chain(self.remind_at).min()
     }
 
+    /// Whether the backup owners have been reminded.
     pub fn is_escalated(&self) -> bool {
         self.reminders_sent >= BACKUP_REMINDER
     }
 
-    fn plan_reminder(&mut self, settings: &Settings) {
-        let wait = self.patience.map_or(OPEN_ENDED, Period::duration);
-        let number = self.reminders_sent + 1;
-        let time = self
-            .shown_at
-            .map(|shown| settings.in_hours(shown + wait * (number + 1) / 4, HOUR * (number - 1)));
-        // A request's own deadline does not wait for working hours, so a reminder may come too late for it.
-        let is_useful = |time: &Timestamp| self.deadline_at.is_none_or(|deadline| *time < deadline);
-        self.remind_at = time
-            .filter(|_| number <= BACKUP_REMINDER && wait >= WORTH_A_REMINDER)
-            .filter(is_useful);
+    pub(super) fn start(&mut self, settings: &Settings, now: Timestamp) {
+        self.shown_at = Some(now);
+        self.deadline_at = self.wait.map(|wait| now + wait.duration());
+        // A request's own deadline does not wait for working hours.
+        if self.is_inherited {
+            self.deadline_at = self
+                .deadline_at
+                .map(|time| in_hours(settings, time, 2 * HOUR));
+        }
+        self.remind_at = self.next_reminder(settings);
+    }
+
+    /// Stops the clock until it is started afresh.
+    pub(super) fn hold(&mut self, now: Timestamp) {
+        self.shown_at = Some(now);
+        self.deadline_at = None;
+        self.remind_at = None;
+    }
+
+    /// Has the clock start again when a new card is shown.
+    pub(super) fn wait_for_new_card(&mut self) {
+        self.shown_at = None;
+        self.remind_at = None;
+        if self.is_inherited {
+            self.deadline_at = None;
+        }
+    }
+
+    /// For a choice that has lost its default, to which only a deadline of its own still applies.
+    pub(super) fn drop_inherited_deadline(&mut self) {
+        if self.is_inherited {
+            self.is_inherited = false;
+            self.wait = None;
+            self.deadline_at = None;
+        }
+    }
+
+    fn next_reminder(&self, settings: &Settings) -> Option<Timestamp> {
+        let wait = self.wait.map_or(OPEN_ENDED, Period::duration);
+        if self.is_escalated() || wait < WORTH_A_REMINDER {
+            return None;
+        }
+        let quarters = self.reminders_sent + 2;
+        let time = self.shown_at? + wait * quarters / 4;
+        let time = in_hours(settings, time, HOUR * self.reminders_sent);
+        if self.deadline_at.is_some_and(|deadline| deadline <= time) {
+            return None;
+        }
+        Some(time)
     }
 }
 
-impl Settings {
-    fn in_hours(&self, time: Timestamp, grace: Duration) -> Timestamp {
-        self.hours
-            .as_ref()
-            .map_or(time, |hours| hours.within(time, grace))
+/// The time or, outside working hours, `grace` after the next working day begins.
+fn in_hours(settings: &Settings, time: Timestamp, grace: Duration) -> Timestamp {
+    match &settings.hours {
+        Some(hours) => hours.within(time, grace),
+        None => time,
     }
 }
 
 impl Decision {
-    /// Sets the timer for a round that has just opened.
-    pub fn arm(&mut self, run: Option<&Run>, settings: &Settings, now: Timestamp) {
-        let own = self.request.deadline;
-        let star_failed = run
-            .zip(self.request.star())
-            .is_some_and(|(run, (_, star))| run.has_failed(&self.request, &star.id));
-        let standing = self
-            .request
-            .default_option()
-            .filter(|_| own.is_none() && !star_failed);
-        let standing = standing.map(|_| {
-            run.and_then(|run| run.deadline)
-                .or(settings.deadline)
-                .unwrap_or(DEFAULT_DEADLINE)
-        });
-        self.timer = Timer {
-            patience: own.or(standing).and_then(Deadline::period),
-            standing: standing.is_some(),
-            star_failed,
-            deadline_at: own
-                .and_then(Deadline::period)
-                .map(|period| now + period.duration()),
-            ..Timer::default()
-        };
-        settings.note_audience(self);
+    pub fn shown_at(&self) -> Option<Timestamp> {
+        self.timer.shown_at
+    }
+
+    pub fn deadline_at(&self) -> Option<Timestamp> {
+        self.timer.deadline_at
     }
 
     /// The option that may be taken without a person.
     pub fn default_option(&self) -> Option<(usize, &ChoiceOption)> {
-        self.request
-            .default_option()
-            .filter(|_| !self.timer.star_failed)
+        if self.timer.star_failed {
+            return None;
+        }
+        self.request.default_option()
     }
 
     /// When silence takes the ★, if it will.
     pub fn default_due(&self) -> Option<Timestamp> {
-        self.timer
-            .deadline_at
-            .filter(|_| self.timer.shown_at.is_some() && self.default_option().is_some())
-    }
-
-    /// Starts the clock, once in a round. Returns whether anything changed.
-    pub fn show(&mut self, settings: &Settings, now: Timestamp) -> bool {
-        let first = self.is_open() && self.timer.shown_at.is_none();
-        if first {
-            let timer = &mut self.timer;
-            let deadline = timer.patience.map(|period| now + period.duration());
-            timer.shown_at = Some(now);
-            timer.deadline_at = deadline.map(|time| {
-                if timer.standing {
-                    settings.in_hours(time, 2 * HOUR)
-                } else {
-                    time
-                }
-            });
-            timer.plan_reminder(settings);
-        }
-        first
-    }
-
-    /// Does whatever has fallen due.
-    pub fn lapse(&mut self, settings: &Settings, now: Timestamp) -> Option<Lapse> {
-        let has_passed = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
-        if !self.is_open() {
+        if self.timer.shown_at.is_none() || self.default_option().is_none() {
             return None;
         }
-        if has_passed(self.timer.deadline_at) {
-            if self.timer.shown_at.is_none() || !self.take_default(Source::Deadline, None, now) {
-                self.settle(State::Expired, None, now);
-            }
-            return Some(Lapse::Settled);
-        }
-        has_passed(self.timer.remind_at).then(|| {
-            self.timer.reminders_sent += 1;
-            self.timer.plan_reminder(settings);
-            Lapse::Remind(self.timer.reminders_sent)
-        })
+        self.timer.deadline_at
     }
 
-    /// Whether its deadline passing puts its run on "just decide".
+    /// Whether its deadline passing puts its asker's part of the run on "just decide".
     pub fn lapses_with_its_run(&self) -> bool {
-        self.timer.standing && self.timer.deadline_at.is_some() && self.request.run.is_some()
+        self.timer.is_inherited && self.timer.deadline_at.is_some() && self.request.run.is_some()
+    }
+
+    /// A copy with the deadline that it would have if its card were first shown at `now`.
+    /// It is for drawing that card.
+    pub fn as_shown_at(&self, settings: &Settings, now: Timestamp) -> Self {
+        let mut shown = self.clone();
+        if shown.awaits_its_card() {
+            shown.timer.start(settings, now);
+        }
+        shown
+    }
+
+    fn awaits_its_card(&self) -> bool {
+        self.is_open() && self.timer.shown_at.is_none()
+    }
+}
+
+impl Draft<'_> {
+    /// Sets the timer of a round that has just opened. Its clock starts when its card is shown.
+    pub fn set_timer(&mut self, run: Option<AskerRun>) {
+        let request = &self.decision.request;
+        let mut timer = Timer::default();
+        if let (Some(run), Some((_, star))) = (run, request.star()) {
+            timer.star_failed = run.has_failed(request, &star.id);
+        }
+        if let Some(own) = request.deadline {
+            timer.wait = own.period();
+            timer.deadline_at = timer.wait.map(|wait| self.now + wait.duration());
+        } else if request.default_option().is_some() && !timer.star_failed {
+            let inherited = run
+                .and_then(|run| run.deadline())
+                .or(self.settings.deadline);
+            timer.wait = inherited.unwrap_or(DEFAULT_DEADLINE).period();
+            timer.is_inherited = true;
+        }
+        self.decision.timer = timer;
+        self.note_who_may_answer();
+    }
+
+    /// In a team with no channel there is no card to wait for.
+    pub fn start_clock_if_no_card(&mut self) {
+        if self
+            .settings
+            .destinations(&self.decision.request)
+            .is_empty()
+        {
+            self.decision.timer.start(self.settings, self.now);
+        }
+    }
+
+    pub fn show(&mut self, round: u32) {
+        if self.decision.round == round && self.decision.awaits_its_card() {
+            self.decision.timer.start(self.settings, self.now);
+            self.record(Transition::Shown);
+        }
+    }
+
+    pub fn lapse(&mut self) {
+        let now = self.now;
+        let has_passed = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
+        if !self.decision.is_open() {
+            return;
+        }
+        if has_passed(self.decision.default_due()) {
+            self.take_default(Source::Deadline, None);
+        } else if has_passed(self.decision.timer.deadline_at) {
+            self.end_round(Status::Expired { at: now }, Transition::Expired);
+        } else if has_passed(self.decision.timer.remind_at) {
+            let timer = &mut self.decision.timer;
+            timer.reminders_sent += 1;
+            timer.remind_at = timer.next_reminder(self.settings);
+            self.note_who_may_answer();
+            self.record(Transition::Reminded);
+        }
+    }
+
+    /// Silence spares what another asker asked, what nobody saw, what is being discussed, and what
+    /// set its own deadline.
+    pub fn follow_silence(&mut self, lapsed: &Decision) {
+        if self.decision.asker == lapsed.asker && self.decision.lapses_with_its_run() {
+            self.take_default(Source::Defaults, None);
+        }
     }
 }

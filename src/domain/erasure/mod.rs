@@ -5,7 +5,7 @@
 //! can hold a person's words.
 
 mod answers;
-mod decisions;
+mod memory;
 mod plans;
 mod reports;
 #[cfg(test)]

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::domain::{
-    Lesson, Memory, Standing, State, Timestamp,
+    Author, Command, Lesson, Memory, Standing, State, Timestamp,
     examples::{decision, from_json, request, resolution},
     plans::{Settled, Turn},
 };
@@ -64,7 +64,7 @@ fn a_decision_is_cancelled_only_if_it_loses_its_answer() {
         ),
     ];
     for (name, answer, state) in cases {
-        let erased = erasure().applied_to(answered(1, answer)).unwrap();
+        let erased = answered(1, answer).after(Command::Erase(&erasure()), &Author::System);
         assert_eq!(erased.state(), state, "{name}");
         assert_eq!(
             erased.resolution().is_some(),
@@ -95,14 +95,8 @@ fn a_memory_is_deleted_only_if_it_loses_its_answer() {
         ),
     ];
     for (name, answer, is_kept) in cases {
-        let memory: Memory = from_json(json!({
-            "scope": "team",
-            "within": "",
-            "key": "db",
-            "decision": "D-1",
-            "question": "Which database?",
-            "resolution": resolution(answer),
-        }));
+        let remembered = decision(1, request(json!({"key": "db"})), Some(resolution(answer)));
+        let memory = Memory::of(&remembered, &Author::System).unwrap();
         assert_eq!(erasure().applied_to(memory).is_some(), is_kept, "{name}");
     }
 }

@@ -2,5 +2,7 @@
 
 pub(super) mod learning;
 pub(super) mod recall;
+pub(super) mod replay;
+pub(super) mod reuse;
 pub(super) mod run;
 pub(super) mod wording;

@@ -1,269 +1,227 @@
 //! Remembered answers, and when one may be repeated.
 
-use std::collections::BTreeSet;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
-
 use crate::domain::{
-    Authority, Availability, Decision, DecisionId, Person, Principal, Refusal, Request, Resolution,
-    Run, Scope, Settings, Source, Timestamp, text,
+    Asker, AskerRun, Author, Authority, Availability, Decision, DecisionId, Person, Principal,
+    Refusal, Request, Resolution, Scope, Seen, Settings, Slot, Source, Timestamp, TokenId, text,
 };
 
-/// Where an answer is kept.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Slot {
-    pub scope: Scope,
-    /// The run or the project. Empty for the team.
-    pub within: String,
-    pub key: String,
-}
+/// How much of an earlier answer a card quotes, in saying why it asks again.
+const QUOTED: usize = 80;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Memory {
-    #[serde(flatten)]
     pub slot: Slot,
     pub decision: DecisionId,
     pub question: String,
     pub resolution: Resolution,
     /// The groups that the person was known to be in. None if the answer did not come from chat.
     pub groups: Option<Vec<Principal>>,
-}
-
-/// Short, and equal for equal values.
-pub fn fingerprint(parts: &impl Serialize) -> String {
-    hex::encode(&Sha256::digest(serde_json::to_vec(parts).expect("plain data"))[..12])
-}
-
-impl Request {
-    /// What is being decided: its key or, with none, its question and options.
-    pub fn topic(&self) -> String {
-        let options: Vec<(&str, &str)> = self
-            .options
-            .iter()
-            .map(|choice| (choice.id.as_str(), choice.label.as_str()))
-            .collect();
-        self.key.as_deref().map_or_else(
-            || format!("?{}", fingerprint(&(&self.question, options))),
-            text::slug,
-        )
-    }
-
-    /// Where an earlier answer could be, the narrowest first.
-    pub fn slots(&self) -> Vec<Slot> {
-        if self.scope == Some(Scope::None) || self.authority == Authority::Policy {
-            return Vec::new();
-        }
-        let places = [
-            (Scope::Run, self.run.as_deref()),
-            (Scope::Project, self.project.as_deref()),
-            (Scope::Team, Some("")),
-        ];
-        let (places, key) = (places.into_iter(), self.topic());
-        places
-            .filter_map(|(scope, within)| {
-                Some(Slot {
-                    scope,
-                    within: within?.to_owned(),
-                    key: key.clone(),
-                })
-            })
-            .collect()
-    }
-
-    /// Where an answer from this source is kept. Only a person's to a question with a key outlives the run.
-    pub fn slot_for(&self, source: Source) -> Option<Slot> {
-        let scope = if source == Source::Person && self.key.is_some() {
-            self.scope?
-        } else {
-            Scope::Run
-        };
-        self.slots()
-            .into_iter()
-            .find(|slot| slot.scope == scope && source != Source::Memory)
-    }
-
-    /// Equal for two requests exactly when one card can stand for both.
-    pub fn share_key(&self) -> Option<String> {
-        let options: Vec<_> = self
-            .options
-            .iter()
-            .map(|choice| (&choice.id, &choice.label, choice.status))
-            .collect();
-        let question = (self.authority != Authority::Delegable).then_some(&self.question);
-        let audience = (
-            self.authority,
-            self.owners.iter().collect::<BTreeSet<_>>(),
-            &self.channel,
-        );
-        Some(fingerprint(&(
-            self.slot_for(Source::Person)?,
-            options,
-            self.multiple,
-            self.default_option().map(|it| it.0),
-            audience,
-            question,
-        )))
-    }
+    /// What the card showed in the round that was answered. Data format 1 did not store it.
+    pub seen: Option<Seen>,
+    /// The token that asked. An automatic answer is repeated only to that token.
+    pub asked_by: Option<TokenId>,
 }
 
 impl Memory {
-    pub fn of(decision: &Decision, actor: Option<&Person>) -> Option<Self> {
-        let resolution = decision.resolution.clone()?;
-        Some(Self {
-            slot: decision.request.slot_for(resolution.source)?,
-            decision: decision.id,
-            question: decision.request.question.clone(),
-            resolution,
-            groups: actor.map(|actor| actor.groups.clone()),
-        })
+    /// The decision's answer, if its request has it kept.
+    pub fn of(decision: &Decision, author: &Author) -> Option<Self> {
+        let resolution = decision.resolution()?;
+        let slot = decision.request().slot_for(resolution.source)?;
+        Some(Self::new(slot, decision, resolution.clone(), author))
     }
 
-    /// The decision's answer as a rule for its project or its team, in the name of whoever makes it one.
+    fn new(slot: Slot, decision: &Decision, resolution: Resolution, author: &Author) -> Self {
+        let groups = match author.person() {
+            Some(person) if resolution.source == Source::Person => Some(person.groups.clone()),
+            _ => None,
+        };
+        Self {
+            slot,
+            decision: decision.id(),
+            question: decision.request().question.clone(),
+            resolution,
+            groups,
+            seen: Some(decision.request().seen()),
+            asked_by: decision.asker().token(),
+        }
+    }
+
+    /// The decision's answer as a rule for its project or its team, in the author's name.
+    /// `round` is the one that the author saw.
     pub fn rule(
         decision: &Decision,
+        round: Option<u32>,
         scope: Scope,
-        by: String,
-        actor: Option<&Person>,
+        author: &Author,
+        settings: &Settings,
         now: Timestamp,
     ) -> Result<Self, Refusal> {
-        decision.request.only_for_choices("made a rule")?;
-        let unanswered = || {
-            Refusal::Conflict(format!(
-                "{} is {}, so it has no answer to remember.",
-                decision.id, decision.state
-            ))
+        let id = decision.id();
+        author.may_answer(settings, decision)?;
+        if round.is_some_and(|seen| seen != decision.round()) {
+            return Err(Refusal::StaleRound {
+                id,
+                current: decision.round(),
+            });
+        }
+        if decision.is_approval() {
+            return Err(Refusal::not_for_approvals("made a rule"));
+        }
+        let Some(given) = decision.resolution() else {
+            let why = format!(
+                "{id} is {}, so it has no answer to remember.",
+                decision.state()
+            );
+            return Err(Refusal::Conflict(why));
         };
-        let given = decision.resolution.clone().ok_or_else(unanswered)?;
-        let slots = decision.request.slots();
-        let problem = match scope {
-            _ if slots.is_empty() => {
-                "a `policy` choice, or one with the scope `none`, is asked every time"
+        let slot = slot_for_rule(&settings.raised(decision.request()), scope)?;
+        let resolution = Resolution {
+            source: Source::Person,
+            by: Some(author.name()),
+            by_name: author.display_name(),
+            at: now,
+            recalled_from: None,
+            ..given.clone()
+        };
+        Ok(Self::new(slot, decision, resolution, author))
+    }
+
+    /// Fills in what data format 1 did not store, from the decision whose card was answered.
+    pub fn complete_from(&mut self, shown: &Decision) {
+        let past = shown
+            .past_rounds()
+            .iter()
+            .map(|past| (&past.request, past.resolution.as_ref()));
+        for (request, resolution) in past.chain([(shown.request(), shown.resolution())]) {
+            if request.question == self.question
+                && resolution.is_some_and(|given| given.answers().eq(self.resolution.answers()))
+            {
+                self.seen = Some(request.seen());
             }
-            Scope::Project => "that decision names no project",
-            _ => "a rule is for the `project` or the `team`",
-        };
-        let slot = slots
-            .into_iter()
-            .find(|slot| slot.scope == scope && scope != Scope::Run);
-        let by_name = actor.and_then(Person::display_name);
-        Ok(Self {
-            slot: slot.ok_or_else(|| Refusal::invalid("scope", problem))?,
-            decision: decision.id,
-            question: decision.request.question.clone(),
-            resolution: Resolution {
-                source: Source::Person,
-                by: Some(by),
-                by_name,
-                at: now,
-                recalled_from: None,
-                ..given
-            },
-            groups: actor.map(|actor| actor.groups.clone()),
-        })
+        }
+        self.asked_by = shown.asker().token();
     }
 
-    /// An automatic answer is no answer to a request that needs an owner.
-    pub(in crate::domain) fn bears_on(&self, request: &Request) -> bool {
-        self.resolution.source == Source::Person || request.authority == Authority::Delegable
+    pub fn outlives_its_run(&self) -> bool {
+        self.slot.scope != Scope::Run
     }
 
-    /// The answer as it applies to this request, or why it does not.
+    /// Whether it was made of this decision's answer by [`Memory::rule`].
+    pub fn is_rule_from(&self, decision: &Decision) -> bool {
+        self.decision == decision.id()
+            && self.outlives_its_run()
+            && decision.request().slot_for(Source::Person).as_ref() != Some(&self.slot)
+    }
+
+    /// Nothing automatic takes the place of a person's answer, unless that failed.
+    pub fn may_replace(&self, held: &Memory, decision: &Decision) -> bool {
+        self.is_a_persons() || !held.is_a_persons() || decision.last_failure().is_some()
+    }
+
+    pub fn is_a_persons(&self) -> bool {
+        self.resolution.source == Source::Person
+    }
+
+    /// An automatic answer is none to a request that needs an owner, or that another token makes.
+    pub(in crate::domain) fn bears_on(&self, request: &Request, asker: &Asker) -> bool {
+        self.is_a_persons()
+            || (request.authority == Authority::Delegable && self.asked_by == asker.token())
+    }
+
+    /// The answer as it applies to this request, or a sentence that says why it does not.
     pub fn recall(
         &self,
         request: &Request,
-        run: Option<&Run>,
+        run: Option<AskerRun>,
         settings: &Settings,
     ) -> Result<Resolution, String> {
         let earlier = &self.resolution;
-        let but = |why: &str| {
-            Err(format!(
-                "{} chose “{}”, but {why}.",
-                self.decision,
-                text::shorten(&text::one_line(earlier.text()), 80)
-            ))
-        };
-        let chosen: Option<Vec<_>> = earlier.options.iter().map(|id| request.by_id(id)).collect();
-        let Some(chosen) = chosen.filter(|chosen| chosen.len() < 2 || request.multiple) else {
-            return but("that is no longer offered");
-        };
-        let labels: Vec<&str> = chosen
-            .iter()
-            .map(|(_, choice)| choice.label.as_str())
-            .collect();
-        match () {
-            _ if labels.join(", ") != earlier.label.as_deref().unwrap_or_default() => {
-                return but("that option has changed");
-            }
-            _ if chosen
-                .iter()
-                .any(|(_, choice)| choice.status != Availability::Available) =>
-            {
-                return but("that is not available now");
-            }
-            _ if run.is_some_and(|run| {
-                earlier
-                    .answers()
-                    .any(|answer| run.has_failed(request, answer))
-            }) =>
-            {
-                return but("that failed in this run");
-            }
-            _ if earlier.source == Source::Person
-                && !self.is_by_someone_asked(request, settings) =>
-            {
-                return but("whoever chose it is not among those asked now");
-            }
-            _ if request.authority != Authority::Delegable && request.question != self.question => {
-                return but("the question was another");
-            }
-            _ => {}
+        if let Err(why) = self.require_fit(request, run, settings) {
+            let answer = text::shorten(&text::one_line(earlier.text()), QUOTED);
+            return Err(format!("{} chose “{answer}”, but {why}.", self.decision));
         }
-        let number = chosen.first().map(|(number, _)| *number);
-        // What was automatic stays nobody's.
-        let by = earlier
-            .by
-            .clone()
-            .filter(|_| earlier.source == Source::Person);
-        Ok(Resolution {
-            number,
-            by,
+        let first = earlier.options.first().and_then(|id| request.by_id(id));
+        let mut recalled = Resolution {
+            number: first.map(|(number, _)| number),
             source: Source::Memory,
             recalled_from: Some(self.decision),
             ..earlier.clone()
-        })
+        };
+        // What was automatic stays nobody's.
+        if !self.is_a_persons() {
+            recalled.by = None;
+        }
+        Ok(recalled)
+    }
+
+    fn require_fit(
+        &self,
+        request: &Request,
+        run: Option<AskerRun>,
+        settings: &Settings,
+    ) -> Result<(), &'static str> {
+        let earlier = &self.resolution;
+        let mut chosen = Vec::new();
+        for id in &earlier.options {
+            let (_, option) = request.by_id(id).ok_or("that is no longer offered")?;
+            chosen.push(option);
+        }
+        if chosen.len() > 1 && !request.multiple {
+            return Err("that is no longer offered");
+        }
+        let labels: Vec<&str> = chosen.iter().map(|option| option.label.as_str()).collect();
+        if labels.join(", ") != earlier.label.as_deref().unwrap_or_default() {
+            return Err("that option has changed");
+        }
+        if chosen
+            .iter()
+            .any(|option| option.status != Availability::Available)
+        {
+            return Err("that is not available now");
+        }
+        if let Some(run) = run
+            && earlier
+                .answers()
+                .any(|answer| run.has_failed(request, answer))
+        {
+            return Err("that failed in this run");
+        }
+        if self.is_a_persons() && !self.is_by_someone_asked(request, settings) {
+            return Err("whoever chose it is not among those asked now");
+        }
+        // Without a key, only a rule outlives its run.
+        let is_named = request.key.is_some() || self.outlives_its_run();
+        request.require_covered_by(self.seen.as_ref(), is_named)
     }
 
     fn is_by_someone_asked(&self, request: &Request, settings: &Settings) -> bool {
-        let person = self
+        let by = self
             .resolution
             .by
             .as_deref()
             .and_then(|by| by.parse::<Principal>().ok());
-        match (person, &self.groups) {
-            (Some(id), Some(groups)) => settings
-                .permit(
-                    request,
-                    &Person {
-                        id,
-                        name: None,
-                        groups: groups.clone(),
-                        is_guest: false,
-                    },
-                )
-                .is_ok(),
-            // A token that may answer stands for the owners, unless the request names some.
-            (person, _) => {
-                request.owners.is_empty() || person.is_some_and(|it| request.owners.contains(&it))
-            }
+        if let (Some(id), Some(groups)) = (&by, &self.groups) {
+            let person = Person {
+                groups: groups.clone(),
+                ..Person::bare(id.clone())
+            };
+            return settings.permit(request, &person).is_ok();
         }
+        // A token that may answer stands for the owners, unless the request names some.
+        request.owners.is_empty() || by.is_some_and(|id| request.owners.contains(&id))
     }
 }
 
-impl Resolution {
-    /// The options' ids, or the custom text.
-    pub fn answers(&self) -> impl Iterator<Item = &String> {
-        self.options.iter().chain(&self.custom)
-    }
+fn slot_for_rule(request: &Request, scope: Scope) -> Result<Slot, Refusal> {
+    let slots = request.slots();
+    let problem = if slots.is_empty() {
+        "a `policy` choice, or one with the scope `none`, is asked every time"
+    } else if !matches!(scope, Scope::Project | Scope::Team) {
+        "a rule is for the `project` or the `team`"
+    } else if let Some(slot) = slots.into_iter().find(|slot| slot.scope == scope) {
+        return Ok(slot);
+    } else {
+        "that decision names no project"
+    };
+    Err(Refusal::invalid("scope", problem))
 }

@@ -1,48 +1,87 @@
 //! One execution of a pipeline.
+//!
+//! Several tokens may ask in one run. What a token that may answer sets holds for all of them.
+//! What an `ask` token sets, reports or leaves unanswered holds only for its own decisions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::domain::{
-    Authority, Availability, ChoiceOption, Deadline, Request, Resolution, Scope, Source, Timestamp,
-    TokenId, limits, plans::Settled, text, words,
+    Asker, Author, Caller, Deadline, Decision, DecisionId, Event, Refusal, Request, Role, Settings,
+    Source, Timestamp, TokenId, Transition, limits, plans::Settled, text, words,
 };
-
-/// Marks a preference as custom text, for files that hold nothing but text.
-pub const CUSTOM_PREFIX: &str = "custom: ";
 
 words! {
     #[derive(Default)]
     Mode { #[default] Interactive = "interactive", Express = "express", Replay = "replay" }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
     pub name: String,
+    /// The token that first named it. No other `ask` token may change it.
     pub created_by: Option<TokenId>,
-    /// When it was created or last set, from which retention counts. None for a plan's, which is kept with the plan.
+    /// When it was created or last set, from which retention counts.
+    /// None for a plan's, which is kept with the plan.
     pub set_at: Option<Timestamp>,
-    pub mode: Mode,
-    /// Replay's answers, by the slug of a key or of a question.
-    pub preferences: BTreeMap<String, Value>,
-    /// Whether a token that may answer loaded them.
-    pub preferences_trusted: bool,
-    /// Whether they apply in any mode, as they were loaded together with one that is not replay.
-    pub preferences_always: bool,
+    pub finished_at: Option<Timestamp>,
+    pub for_all: RunSettings,
+    /// What holds for the creator's decisions instead, once it has changed anything as an `ask` token.
+    pub for_creator: Option<RunSettings>,
+    /// Whether someone who may answer told it to take each ★.
+    pub just_decide: bool,
+    /// The tokens for which it takes each ★, because a question of theirs went unanswered.
+    pub unanswered: BTreeSet<TokenId>,
     /// The answers of the plan that it was launched from, by key.
     pub planned: BTreeMap<String, Settled>,
-    /// How often each name that has numbered entries, such as `size#2`, has been replayed.
-    pub replays: BTreeMap<String, usize>,
-    pub just_decide: bool,
-    pub deadline: Option<Deadline>,
-    pub finished_at: Option<Timestamp>,
     /// The topics whose replay entry an owner has overruled.
     pub overruled: BTreeSet<String>,
-    /// For each topic, the option ids and custom answers that failed.
-    pub failed: BTreeMap<String, BTreeSet<String>>,
+    pub failures: BTreeSet<Failure>,
+    /// The approvals that another run opened, and that this one asked for too.
+    pub joined: BTreeSet<DecisionId>,
+}
+
+/// How a run answers for itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RunSettings {
+    pub mode: Mode,
+    pub deadline: Option<Deadline>,
+    /// Replay's answers, by the slug of a key or of a question.
+    pub preferences: BTreeMap<String, Value>,
+    /// Whether they apply in any mode, as they were loaded together with one that is not replay.
+    pub preferences_always: bool,
+    /// Whether a token that may answer loaded them.
+    pub preferences_trusted: bool,
+    /// Whether an `ask` token was the last to change when they apply.
+    pub switched_by_asker: bool,
+    /// How often each name that has numbered entries, such as `size#2`, has been replayed.
+    pub replays: BTreeMap<String, usize>,
+}
+
+/// An option's id, or a custom answer, that did not work.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Failure {
+    pub topic: String,
+    pub answer: String,
+    /// The token that it failed for. With none, it counts as failed for all.
+    pub token: Option<TokenId>,
+}
+
+/// What is given replaces what was there.
+#[derive(Debug, Default)]
+pub struct RunChange {
+    pub mode: Option<Mode>,
+    pub preferences: Option<BTreeMap<String, Value>>,
+    pub deadline: Option<Deadline>,
+    pub just_decide: Option<bool>,
+}
+
+/// A run as it holds for one asker.
+#[derive(Clone, Copy)]
+pub struct AskerRun<'a> {
+    pub(super) run: &'a Run,
+    token: Option<TokenId>,
 }
 
 impl Run {
@@ -55,164 +94,210 @@ impl Run {
         }
     }
 
-    /// What takes a ★ in this run without asking, if anything does.
-    pub fn unattended(&self) -> Option<Source> {
-        match self.mode {
-            Mode::Express => Some(Source::Express),
-            Mode::Replay => Some(Source::Defaults),
-            Mode::Interactive => self.just_decide.then_some(Source::Defaults),
+    pub fn for_asker(&self, asker: &Asker) -> AskerRun<'_> {
+        AskerRun {
+            run: self,
+            token: asker.token(),
         }
     }
 
-    pub fn has_failed(&self, request: &Request, answer: &str) -> bool {
-        self.failed
-            .get(&request.topic())
-            .is_some_and(|answers| answers.contains(answer))
-    }
-
-    /// The plan's answer, if it fits the request. What the planner inferred is no answer where an owner's is needed.
-    pub(in crate::domain) fn planned(&self, request: &Request) -> Option<Resolution> {
-        let planned = self.planned.get(&request.topic()).filter(|_| {
-            !self.overruled.contains(&request.topic()) && request.scope != Some(Scope::None)
-        })?;
-        let given = &planned.resolution;
-        let is_named = |by: &String| request.owners.iter().any(|owner| owner.to_string() == *by);
-        let may = match planned.is_a_persons() {
-            true => request.owners.is_empty() || given.by.iter().any(is_named),
-            false => request.authority == Authority::Delegable,
-        };
-        let option = self
-            .preferred(request, &given.text().into())
-            .or_else(|| self.preferred(request, &given.option.clone()?.into()));
-        let is_text = option.is_none()
-            && (given.custom.is_some() || request.options.is_empty())
-            && !self.has_failed(request, given.text());
-        (may && (option.is_some() || is_text)).then(|| Resolution {
-            custom: is_text.then(|| given.text().to_owned()),
-            note: given.note.clone(),
-            by_name: given.by_name.clone().filter(|_| planned.is_a_persons()),
-            recalled_from: Some(planned.decision),
-            ..Resolution::of(
-                option,
-                Source::Memory,
-                given.by.as_deref().filter(|_| planned.is_a_persons()),
-                given.at,
-            )
-        })
-    }
-
-    fn preference_name(&self, request: &Request) -> Option<String> {
-        let heading = request
-            .question
-            .split_once(" — ")
-            .map(|(heading, _)| heading);
-        let names = [request.key.as_deref(), Some(&request.question), heading];
-        names
-            .into_iter()
-            .flatten()
-            .map(text::slug)
-            .find(|name| self.preferences.contains_key(name))
-    }
-
-    fn next_in_turn(&self, name: &str) -> String {
-        format!("{name}#{}", self.replays.get(name).unwrap_or(&0) + 1)
-    }
-
-    /// Moves on to the request's next numbered entry. Returns whether it has any.
-    pub fn note_replay(&mut self, request: &Request) -> bool {
-        let name = self
-            .preference_name(request)
-            .filter(|name| self.preferences.contains_key(&self.next_in_turn(name)));
-        name.map(|name| *self.replays.entry(name).or_default() += 1)
-            .is_some()
-    }
-
-    /// The answer that the preferences hold for the request, if it can be used.
-    pub(in crate::domain) fn replay(
-        &self,
-        request: &Request,
-        now: Timestamp,
-    ) -> Option<Resolution> {
-        let may = request.authority == Authority::Delegable || self.preferences_trusted;
-        if self.mode != Mode::Replay && !self.preferences_always
-            || !may
-            || self.overruled.contains(&request.topic())
+    /// An `ask` token is shown what holds for itself, and anyone else all that has been set.
+    pub fn shown_to(&self, author: &Author) -> (&RunSettings, bool) {
+        if let Author::Token(caller) = author
+            && caller.token.role == Role::Ask
         {
-            return None;
+            let run = self.for_asker(&Asker::Token(caller.token.id));
+            return (run.settings(), run.just_decides());
         }
-        let name = self.preference_name(request)?;
-        let value = self
-            .preferences
-            .get(&self.next_in_turn(&name))
-            .or(self.preferences.get(&name))?;
-        let several = |items: &[Value]| {
-            let chosen = items
-                .iter()
-                .map(|item| self.preferred(request, item))
-                .collect::<Option<_>>()?;
-            Some(Resolution::of_several(chosen, Source::Replay, None, now))
-        };
-        let custom = |written: &str| {
-            let written = text::exact("custom", written, limits::ANSWER)
-                .ok()
-                .filter(|it| !self.has_failed(request, it))?;
-            Some(Resolution {
-                custom: Some(written),
-                ..Resolution::of(None, Source::Replay, None, now)
-            })
-        };
-        match value {
-            Value::Object(fields) => custom(fields.get("custom")?.as_str()?),
-            Value::Array(items) if items.len() == 1 || request.multiple && !items.is_empty() => {
-                several(items)
+        let settings = self.for_creator.as_ref().unwrap_or(&self.for_all);
+        (settings, self.just_decide || !self.unanswered.is_empty())
+    }
+
+    pub fn change(
+        &mut self,
+        change: &RunChange,
+        caller: &Caller,
+        now: Timestamp,
+    ) -> Result<(), Refusal> {
+        if change.just_decide.is_some() {
+            caller.require(Role::Answer)?;
+        }
+        for (key, value) in change.preferences.iter().flatten() {
+            let field = format!("preferences.{key}");
+            text::exact(&field, &format!("{key} {value}"), 2 * limits::ANSWER)?;
+        }
+        caller.may_manage_run(self)?;
+
+        let may_answer = caller.token.role >= Role::Answer;
+        if may_answer {
+            self.for_all.change(change, may_answer);
+        } else if self.for_creator.is_none() {
+            self.for_creator = Some(self.for_all.clone());
+        }
+        if let Some(own) = &mut self.for_creator {
+            own.change(change, may_answer);
+        }
+        if let Some(is_on) = change.just_decide {
+            self.set_just_decide(is_on);
+        }
+        if self.set_at.is_some() {
+            self.set_at = Some(now);
+        }
+        Ok(())
+    }
+
+    pub fn switch_just_decide(
+        &mut self,
+        is_on: bool,
+        author: &Author,
+        settings: &Settings,
+    ) -> Result<(), Refusal> {
+        match author {
+            Author::Person(person) if !settings.is_owner(person) => {
+                return Err(Refusal::NotOwner(settings.owners.clone()));
             }
-            Value::String(written) if let Some(written) = written.strip_prefix(CUSTOM_PREFIX) => {
-                custom(written)
-            }
-            Value::String(written)
-                if request.multiple && self.preferred(request, value).is_none() =>
-            {
-                several(&written.split(", ").map(Value::from).collect::<Vec<_>>())
-            }
-            _ if request.options.is_empty() => custom(spellings(value).first()?),
-            _ => Some(Resolution::of(
-                Some(self.preferred(request, value)?),
-                Source::Replay,
-                None,
-                now,
-            )),
+            Author::Token(caller) => caller.require(Role::Answer)?,
+            _ => {}
+        }
+        self.set_just_decide(is_on);
+        Ok(())
+    }
+
+    fn set_just_decide(&mut self, is_on: bool) {
+        self.just_decide = is_on;
+        self.unanswered.clear();
+    }
+
+    /// Returns false if it was finished already.
+    pub fn finish(
+        &mut self,
+        author: &Author,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Result<bool, Refusal> {
+        match author {
+            Author::Token(caller) => caller.may_manage_run(self)?,
+            _ => author.require_owner(settings, "Only an owner may mark a run as finished.")?,
+        }
+        if self.finished_at.is_some() {
+            return Ok(false);
+        }
+        self.finished_at = Some(now);
+        Ok(true)
+    }
+
+    /// Whether [`Run::note`] has anything to keep of the event.
+    pub fn takes_note_of(event: &Event) -> bool {
+        let source = event
+            .decision()
+            .resolution()
+            .map(|resolution| resolution.source);
+        match event.transition() {
+            Transition::Failed => true,
+            Transition::Resolved => source == Some(Source::Replay),
+            _ => false,
         }
     }
 
-    /// The one usable option that a preference names.
-    fn preferred<'a>(
-        &self,
-        request: &'a Request,
-        value: &Value,
-    ) -> Option<(usize, &'a ChoiceOption)> {
-        let spellings = spellings(value);
-        let is = |name: &str| {
-            spellings
-                .iter()
-                .any(|spelling| text::slug(spelling) == text::slug(name))
-        };
-        let loosely: Vec<_> = request
-            .numbered()
-            .filter(|(_, choice)| is(&choice.id) || is(&choice.label))
-            .collect();
-        let option = request
-            .by_id(spellings.first()?)
-            .or(loosely.first().copied().filter(|_| loosely.len() == 1))?;
-        (option.1.status == Availability::Available && !self.has_failed(request, &option.1.id))
-            .then_some(option)
+    /// Keeps that an answer failed, or that a preference was replayed.
+    pub fn note(&mut self, event: &Event) {
+        let decision = event.decision();
+        let token = decision.asker().token();
+        if event.transition() == Transition::Failed {
+            let tried = decision
+                .last_failure()
+                .and_then(|past| past.resolution.as_ref());
+            for answer in tried.iter().flat_map(|resolution| resolution.answers()) {
+                let topic = decision.request().topic();
+                self.failures.insert(Failure {
+                    topic,
+                    answer: answer.clone(),
+                    token,
+                });
+            }
+        } else if Self::takes_note_of(event) {
+            let settings = match &mut self.for_creator {
+                Some(own) if token == self.created_by => own,
+                _ => &mut self.for_all,
+            };
+            settings.note_replay(decision.request());
+        }
+    }
+
+    /// A decision met the run's or the team's deadline, so its asker is not kept waiting again.
+    pub fn note_silence(&mut self, lapsed: &Decision) {
+        self.unanswered.extend(lapsed.asker().token());
     }
 }
 
-fn spellings(value: &Value) -> Vec<String> {
-    match value {
-        Value::Bool(yes) => vec![yes.to_string(), if *yes { "yes" } else { "no" }.to_owned()],
-        Value::String(written) => vec![written.clone()],
-        Value::Number(number) => vec![number.to_string()],
-        _ => Vec::new(),
+impl RunSettings {
+    fn change(&mut self, change: &RunChange, may_answer: bool) {
+        if let Some(mode) = change.mode {
+            let always = change.preferences.is_some() && mode != Mode::Replay;
+            if may_answer {
+                self.switched_by_asker = false;
+            } else if mode != self.mode || always != self.preferences_always {
+                self.switched_by_asker = true;
+            }
+            self.mode = mode;
+            self.preferences_always = always;
+        }
+        if let Some(preferences) = &change.preferences {
+            self.preferences = preferences
+                .iter()
+                .map(|(key, value)| (text::slug(key), value.clone()))
+                .collect();
+            self.replays.clear();
+            self.preferences_trusted = may_answer;
+        }
+        if change.deadline.is_some() {
+            self.deadline = change.deadline;
+        }
+    }
+}
+
+impl<'a> AskerRun<'a> {
+    pub(super) fn settings(self) -> &'a RunSettings {
+        match &self.run.for_creator {
+            Some(own) if self.token == self.run.created_by => own,
+            _ => &self.run.for_all,
+        }
+    }
+
+    pub fn name(self) -> &'a str {
+        &self.run.name
+    }
+
+    pub fn deadline(self) -> Option<Deadline> {
+        self.settings().deadline
+    }
+
+    pub fn is_replay(self) -> bool {
+        self.settings().mode == Mode::Replay
+    }
+
+    fn just_decides(self) -> bool {
+        self.run.just_decide
+            || self
+                .token
+                .is_some_and(|token| self.run.unanswered.contains(&token))
+    }
+
+    /// What takes a ★ without asking, if anything does.
+    pub fn unattended(self) -> Option<Source> {
+        match self.settings().mode {
+            Mode::Express => Some(Source::Express),
+            Mode::Replay => Some(Source::Defaults),
+            Mode::Interactive if self.just_decides() => Some(Source::Defaults),
+            Mode::Interactive => None,
+        }
+    }
+
+    pub fn has_failed(self, request: &Request, answer: &str) -> bool {
+        self.run.failures.iter().any(|failure| {
+            failure.answer == answer
+                && (failure.token.is_none() || failure.token == self.token)
+                && failure.topic == request.topic()
+        })
     }
 }

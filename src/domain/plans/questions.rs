@@ -8,8 +8,8 @@ use super::{
     prose, refuse,
 };
 use crate::domain::{
-    self, Authority, ChoiceOption, Confidence, Deadline, Recommendation, Refusal, Request,
-    Resolution, Scope, Settings, Slot, Source, Timestamp, text,
+    self, Authority, ChoiceOption, Confidence, Deadline, Grouping, Recommendation, Refusal,
+    Request, Resolution, Scope, Settings, Timestamp, plans::PlanId, text,
 };
 
 /// The id of the option that declines a piece of research.
@@ -36,15 +36,13 @@ impl Question {
         self.request.key.as_deref().unwrap_or_default()
     }
 
-    /// Where memory may hold an answer to it. The plan's own run is left out, as that holds only
-    /// answers that the plan has already.
-    pub fn slots(&self) -> Vec<Slot> {
-        if !self.may_recall {
-            return Vec::new();
+    pub fn grouping(&self, plan: PlanId) -> Grouping {
+        Grouping::OfPlan {
+            plan,
+            is_review: self.is_review,
+            is_inferred: self.is_inferred,
+            may_recall: self.may_recall,
         }
-        let mut slots = self.request.slots();
-        slots.retain(|slot| slot.scope != Scope::Run);
-        slots
     }
 
     /// The planner's own answer, if it settles the question.
@@ -52,8 +50,7 @@ impl Question {
         if !self.is_inferred {
             return None;
         }
-        let first = self.request.numbered().next();
-        Some(Resolution::of(first, Source::Planner, None, now))
+        Some(Resolution::inferred(&self.request, now))
     }
 
     /// Whether the planner would have settled it with this option.

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::figures::chart;
 use crate::domain::{
-    Day, Decision, DecisionId, Figures, Happening, LearningId, News, Request, Timestamp, Window,
-    words,
+    Day, Decision, DecisionId, Figures, Happening, LearningId, News, Request, Settings, Timestamp,
+    Window, words,
 };
 
 /// A default that falls due within this time is about to be taken.
@@ -209,10 +209,10 @@ impl Digest {
 impl Repeat {
     /// The topics whose latest few answers were the same, each with its latest decision.
     /// `answered` holds people's answers, the latest first.
-    pub fn among(answered: &[Decision]) -> Vec<(Self, &Decision)> {
+    pub fn among<'a>(answered: &'a [Decision], settings: &Settings) -> Vec<(Self, &'a Decision)> {
         let mut topics: BTreeMap<String, Vec<&Decision>> = BTreeMap::new();
         for decision in answered {
-            let request = decision.request();
+            let request = settings.raised(decision.request());
             let could_be_remembered = !request.slots().is_empty();
             if could_be_remembered {
                 topics.entry(request.topic()).or_default().push(decision);

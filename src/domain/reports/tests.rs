@@ -195,7 +195,7 @@ fn a_question_repeats_after_three_equal_answers_in_a_row() {
             .zip(labels)
             .map(|(id, label)| decision(id, asked.clone(), Some(picked(label))))
             .collect();
-        let repeats = Repeat::among(&answers);
+        let repeats = Repeat::among(&answers, &crate::domain::Settings::default());
         assert_eq!(
             repeats.first().map(|(repeat, _)| repeat.times),
             times,

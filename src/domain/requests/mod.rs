@@ -1,5 +1,6 @@
 //! What is asked, how it is checked, and how typed answers to it are read.
 
+pub(super) mod approval;
 pub(super) mod categories;
 pub(super) mod check;
 mod near_miss;

@@ -1,8 +1,10 @@
 //! A team's settings, and who may do what in it.
 
+pub(super) mod author;
 pub(super) mod changes;
 pub(super) mod hours;
 pub(super) mod owners;
+pub(super) mod quorum;
 pub(super) mod rules;
 pub(super) mod schedule;
 #[cfg(test)]

@@ -1,6 +1,6 @@
-//! Who may do what in chat.
+//! Who is asked, and who may answer.
 
-use std::{fmt, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr};
 
 use crate::domain::{
     Authority, Caller, Decision, Kind, Principal, Refusal, Request, Role, Roster, Settings,
@@ -35,9 +35,13 @@ impl Person {
     }
 
     pub fn display_name(&self) -> Option<String> {
-        self.name
-            .as_deref()
-            .map(|name| text::shorten(&text::one_line(&text::clean(name)), limits::NAME))
+        let name = text::one_line(&text::clean(self.name.as_deref()?));
+        Some(text::shorten(&name, limits::NAME))
+    }
+
+    /// Whether the id is theirs, or that of one of their groups.
+    fn answers_to(&self, principal: &Principal) -> bool {
+        *principal == self.id || self.groups.contains(principal)
     }
 }
 
@@ -49,10 +53,18 @@ impl Owner {
         }
     }
 
-    fn includes(&self, actor: &Person) -> bool {
+    fn includes(&self, person: &Person) -> bool {
         match self {
-            Self::Anyone => !actor.is_guest,
-            Self::Named(principal) => *principal == actor.id || actor.groups.contains(principal),
+            Self::Anyone => !person.is_guest,
+            Self::Named(principal) => person.answers_to(principal),
+        }
+    }
+
+    /// For a person whose groups are not known.
+    pub(in crate::domain) fn may_include(&self, person: &Principal) -> bool {
+        match self {
+            Self::Anyone => true,
+            Self::Named(principal) => principal.is_group || principal == person,
         }
     }
 }
@@ -71,47 +83,58 @@ impl FromStr for Owner {
 
     fn from_str(text: &str) -> Result<Self, String> {
         if text.trim().eq_ignore_ascii_case("anyone") {
-            Ok(Self::Anyone)
-        } else {
-            text.parse().map(Self::Named)
+            return Ok(Self::Anyone);
         }
+        text.parse().map(Self::Named)
     }
 }
 
 as_text!(Owner, "examples": ["anyone"]);
 
+fn named(principals: &[Principal]) -> Vec<Owner> {
+    principals.iter().cloned().map(Owner::Named).collect()
+}
+
+fn is_among(person: &Person, owners: &[Owner]) -> bool {
+    owners.iter().any(|owner| owner.includes(person))
+}
+
 impl Settings {
-    pub fn is_owner(&self, actor: &Person) -> bool {
-        self.owners.iter().any(|owner| owner.includes(actor))
+    pub fn is_owner(&self, person: &Person) -> bool {
+        is_among(person, &self.owners)
     }
 
-    /// `anyone` may answer in the team's channel. Only those named, or in a named group, manage the team
-    /// and see it from elsewhere.
-    pub fn is_named_owner(&self, actor: &Person) -> bool {
+    /// `anyone` may answer in the team's channel. Only those named, or in a named group, manage
+    /// the team and see it from elsewhere.
+    pub fn is_named_owner(&self, person: &Person) -> bool {
         self.owners
             .iter()
-            .any(|owner| *owner != Owner::Anyone && owner.includes(actor))
+            .filter_map(Owner::principal)
+            .any(|owner| person.answers_to(owner))
+    }
+
+    /// The request as the team's rules have it today.
+    pub fn raised<'a>(&self, request: &'a Request) -> Cow<'a, Request> {
+        let mut request = Cow::Borrowed(request);
+        if !self.rules.is_empty() {
+            self.raise(request.to_mut());
+        }
+        request
     }
 
     /// Those with the authority that the request needs.
     fn authorised(&self, request: &Request) -> Vec<Owner> {
         match request.authority {
-            Authority::Policy => self.policy.iter().cloned().map(Owner::Named).collect(),
+            Authority::Policy => named(&self.policy),
             _ => self.owners.clone(),
         }
     }
 
-    fn has_authority(&self, request: &Request, actor: &Person) -> bool {
-        self.authorised(request)
-            .iter()
-            .any(|owner| owner.includes(actor))
-    }
-
+    /// Whether the request may list the principal in its `owners`.
     pub(in crate::domain) fn may_name(&self, request: &Request, principal: &Principal) -> bool {
-        self.authorised(request).iter().any(|owner| {
-            owner
-                .principal()
-                .map_or(!principal.is_group, |named| named == principal)
+        self.authorised(request).iter().any(|owner| match owner {
+            Owner::Anyone => !principal.is_group,
+            Owner::Named(named) => named == principal,
         })
     }
 
@@ -120,137 +143,120 @@ impl Settings {
         if request.owners.is_empty() {
             return self.authorised(request);
         }
-        request
+        let still_authorised = request
             .owners
             .iter()
-            .filter(|owner| self.may_name(request, owner))
-            .cloned()
-            .map(Owner::Named)
-            .collect()
+            .filter(|owner| self.may_name(request, owner));
+        still_authorised.cloned().map(Owner::Named).collect()
     }
 
     /// The backup owners, once they may answer.
     pub fn backups_for(&self, decision: &Decision) -> Vec<Owner> {
-        let may = decision.timer.is_escalated() && decision.request.authority != Authority::Policy;
-        self.backups
-            .iter()
-            .filter(|_| may)
-            .cloned()
-            .map(Owner::Named)
-            .collect()
+        if !decision.timer().is_escalated() || decision.request().authority == Authority::Policy {
+            return Vec::new();
+        }
+        named(&self.backups)
     }
 
-    /// Notes, for the record, who may answer the decision as things stand.
-    pub fn note_audience(&self, decision: &mut Decision) {
-        let assignee = decision.assignee().cloned().map(Owner::Named);
-        decision.trail.could_answer = self
-            .asked(&decision.request)
-            .into_iter()
-            .chain(self.backups_for(decision))
-            .chain(assignee)
-            .collect();
+    /// All who may answer the decision as things stand.
+    pub fn audience(&self, decision: &Decision) -> Vec<Owner> {
+        let mut audience = self.asked(decision.request());
+        audience.extend(self.backups_for(decision));
+        if let Some(assignee) = decision.assignee() {
+            audience.push(Owner::Named(assignee.clone()));
+        }
+        audience
     }
 
-    /// Refuses unless the actor is among those asked, and has the authority.
-    pub fn permit(&self, request: &Request, actor: &Person) -> Result<(), Refusal> {
+    /// Refuses unless the person is among those asked, and has the authority.
+    pub fn permit(&self, request: &Request, person: &Person) -> Result<(), Refusal> {
         let asked = self.asked(request);
-        if asked.iter().any(|owner| owner.includes(actor)) && self.has_authority(request, actor) {
+        if is_among(person, &asked) && is_among(person, &self.authorised(request)) {
             return Ok(());
         }
         Err(Refusal::NotOwner(asked))
     }
 
     /// Those asked may answer, and so may whoever it was handed to and, in time, the backup owners.
-    pub fn may_answer(&self, decision: &Decision, actor: &Person) -> Result<(), Refusal> {
-        let is_assignee =
-            decision.assignee() == Some(&actor.id) && self.may_be_handed(&decision.request, actor);
-        if is_assignee
-            || self
-                .backups_for(decision)
-                .iter()
-                .any(|backup| backup.includes(actor))
-        {
+    pub fn may_answer(&self, decision: &Decision, person: &Person) -> Result<(), Refusal> {
+        let is_assignee = decision.assignee() == Some(&person.id)
+            && self.may_be_handed(decision.request(), person).is_ok();
+        if is_assignee || is_among(person, &self.backups_for(decision)) {
             return Ok(());
         }
-        self.permit(&decision.request, actor)
+        self.permit(decision.request(), person)
     }
 
-    /// A token that may answer settles any choice but a `policy` one. That, or an approval, takes the team's leave, and an
-    /// `answer` token made for someone who is asked.
+    /// A token that may answer settles any choice but a `policy` one. For that, or for an
+    /// approval, it must stand for a person who is asked.
     pub fn may_answer_by_token(&self, request: &Request, caller: &Caller) -> Result<(), Refusal> {
         caller.require(Role::Answer)?;
-        let person = caller
-            .author()
-            .parse()
-            .ok()
-            .filter(|_| self.policy_tokens && caller.token.role == Role::Answer);
-        let actor = person.map(Person::bare);
-        let is_guarded = request.authority == Authority::Policy || request.kind == Kind::Approval;
-        if !is_guarded || actor.is_some_and(|actor| self.permit(request, &actor).is_ok()) {
+        if request.authority != Authority::Policy && request.kind != Kind::Approval {
             return Ok(());
         }
-        Err(Refusal::Forbidden(
-            "an approval or a `policy` choice is settled in chat, by a person who is asked"
-                .to_owned(),
-        ))
-    }
-
-    /// Once there is a policy group, an owner outside it cannot change it or the rules that call on it.
-    pub fn may_change(&self, change: &SettingsChange, actor: &Person) -> Result<(), Refusal> {
-        use SettingsChange::{Dismiss, Enrol, Rule};
-        let is_guarded = matches!(
-            change,
-            Enrol(Roster::Policy, _) | Dismiss(Roster::Policy, _) | Rule(_)
-        ) && !self.policy.is_empty();
-        if is_guarded
-            && !self
-                .policy
-                .iter()
-                .any(|member| Owner::Named(member.clone()).includes(actor))
-        {
-            return Err(Refusal::Forbidden(
-                "Only an owner in the policy group may change that group or the rules.".to_owned(),
-            ));
+        let person = Person::bare(self.person_behind(caller)?);
+        if self.permit(request, &person).is_err() {
+            return Err(settled_in_chat());
         }
         Ok(())
     }
 
-    fn may_be_handed(&self, request: &Request, person: &Person) -> bool {
-        request.authority == Authority::Delegable || self.has_authority(request, person)
+    /// The person for whom an `answer` token was made, if the team lets such tokens stand for people.
+    pub(in crate::domain) fn person_behind(&self, caller: &Caller) -> Result<Principal, Refusal> {
+        caller.require(Role::Answer)?;
+        match caller.made_for() {
+            Some(person) if self.policy_tokens && caller.token.role == Role::Answer => Ok(person),
+            _ => Err(settled_in_chat()),
+        }
     }
 
-    pub fn may_assign(
+    pub(in crate::domain) fn may_be_handed(
         &self,
         request: &Request,
-        actor: &Person,
         to: &Person,
     ) -> Result<(), Refusal> {
-        if self.permit(request, actor).is_err() {
-            return Err(Refusal::Forbidden(
-                "Only an owner who was asked may hand a decision on.".to_owned(),
-            ));
-        }
         if to.id.is_group {
-            return Err(Refusal::invalid(
-                "person",
-                "a decision is handed to one person, not to a group",
-            ));
+            let problem = "a decision is handed to one person, not to a group";
+            return Err(Refusal::invalid("person", problem));
         }
-        if !self.may_be_handed(request, to) {
-            return Err(Refusal::invalid(
-                "person",
-                "this decision needs an owner's authority, so it can go only to another owner",
-            ));
+        if request.authority != Authority::Delegable && !is_among(to, &self.authorised(request)) {
+            let problem =
+                "this decision needs an owner's authority, so it can go only to another owner";
+            return Err(Refusal::invalid("person", problem));
         }
         Ok(())
     }
 
-    pub fn may_withdraw(&self, decision: &Decision, actor: &Person) -> Result<(), Refusal> {
-        if self.is_owner(actor) || decision.asked_by.person() == Some(&actor.id) {
-            return Ok(());
+    /// The settings after all of a person's changes. With none, it only checks that they may look.
+    pub fn changed_by(
+        &self,
+        person: &Person,
+        changes: Vec<SettingsChange>,
+    ) -> Result<Self, Refusal> {
+        if !self.is_named_owner(person) {
+            let why = "Only the team's named owners may see or change its settings.";
+            return Err(Refusal::Forbidden(why.to_owned()));
         }
-        Err(Refusal::Forbidden(
-            "Only an owner, or the person who asked, may withdraw a decision.".to_owned(),
-        ))
+        let is_outside_policy_group =
+            !self.policy.is_empty() && !is_among(person, &named(&self.policy));
+        if is_outside_policy_group && changes.iter().any(concerns_policy) {
+            let why = "Only an owner in the policy group may change that group or the rules.";
+            return Err(Refusal::Forbidden(why.to_owned()));
+        }
+        changes.into_iter().try_fold(self.clone(), Self::changed)
     }
+}
+
+fn concerns_policy(change: &SettingsChange) -> bool {
+    matches!(
+        change,
+        SettingsChange::Enrol(Roster::Policy, _)
+            | SettingsChange::Dismiss(Roster::Policy, _)
+            | SettingsChange::Rule(_)
+    )
+}
+
+fn settled_in_chat() -> Refusal {
+    let why = "an approval or a `policy` choice is settled in chat, by a person who is asked";
+    Refusal::Forbidden(why.to_owned())
 }

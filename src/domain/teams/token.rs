@@ -1,6 +1,6 @@
 //! API tokens, and what each may do.
 
-use crate::domain::{Asker, Decision, Principal, Refusal, Run, TeamId, Timestamp, TokenId, words};
+use crate::domain::{Decision, Principal, Refusal, Run, TeamId, Timestamp, TokenId, words};
 
 words! {
     /// Each role includes the ones before it.
@@ -41,22 +41,21 @@ impl Caller {
         self.token.team.is_none()
     }
 
-    /// The name in which it acts: the person it was made for, or else its own.
-    pub fn author(&self) -> String {
-        match self.token.name.parse::<Principal>() {
-            Ok(person) if !person.is_group => person.to_string(),
-            _ => format!("token:{}", self.token.name),
+    /// The person that the token was made for, if it was made for one.
+    pub fn made_for(&self) -> Option<Principal> {
+        let principal: Principal = self.token.name.parse().ok()?;
+        if principal.is_group {
+            return None;
         }
+        Some(principal)
     }
 
-    pub fn may_manage(&self, decision: &Decision) -> Result<(), Refusal> {
-        if decision.asked_by == Asker::Token(self.token.id) || self.token.role == Role::Admin {
-            return Ok(());
+    /// The name in which it acts: that person's, or else its own.
+    pub fn name(&self) -> String {
+        match self.made_for() {
+            Some(person) => person.to_string(),
+            None => format!("token:{}", self.token.name),
         }
-        Err(Refusal::Forbidden(format!(
-            "only the token that asked {}, or an admin, may change it or report on it",
-            decision.id
-        )))
     }
 
     pub fn may_manage_run(&self, run: &Run) -> Result<(), Refusal> {
@@ -71,6 +70,6 @@ impl Caller {
 
     /// Whether reading an answer means that the pipeline has it, as opposed to a person looking.
     pub fn is_pipeline_of(&self, decision: &Decision) -> bool {
-        decision.asked_by == Asker::Token(self.token.id) || self.token.role == Role::Ask
+        decision.was_asked_by(self) || self.token.role == Role::Ask
     }
 }

@@ -1,8 +1,8 @@
 //! What happens to text from pipelines and people before it is stored.
 
 pub(super) mod calendar;
-mod labels;
 mod credentials;
+mod labels;
 pub(super) mod period;
 pub(super) mod words;
 

@@ -1,18 +1,17 @@
-//! Decisions, each read together with the state of its cards.
+//! Finding decisions. Each is read together with the state of its cards.
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use sqlx::AssertSqlSafe;
 
 use super::cards::read_card_state;
-use crate::domain::{
-    ChannelRef, Decision, DecisionId, Source, State, Subject, TeamId, Timer, Timestamp,
-};
+pub(super) use super::decision_rows::read_decision;
+use crate::domain::{ChannelRef, Decision, DecisionId, Request, State, TeamId, Timestamp};
 use crate::store::{
-    CardState, Change, Result, Store, Tx,
+    CardState, Result, Store, Tx,
     engine::{
         Row, Sql,
-        row::{self, Columns, millis},
+        row::{self, Columns},
         sql,
     },
 };
@@ -20,7 +19,8 @@ use crate::store::{
 macro_rules! decision_columns {
     () => {
         " d.team_id, d.number, d.tag, d.asked_by, d.request, d.state, d.round, d.resolution, d.cancelled_by,
-          d.trail, d.timer, d.shown_at, d.deadline_at, d.remind_at, d.shares, d.share_key, d.created_at, d.settled_at, d.picked_up_at "
+          d.trail, d.timer, d.shown_at, d.deadline_at, d.remind_at, d.shares, d.share_key, d.gate_key,
+          d.created_at, d.settled_at, d.picked_up_at "
     };
 }
 pub(super) use decision_columns;
@@ -65,46 +65,16 @@ pub struct Filter {
     pub limit: u32,
 }
 
-pub(super) fn read_decision(row: &mut Columns) -> Result<Decision> {
-    Ok(Decision {
-        team: TeamId(row.get()?),
-        id: DecisionId(row.get()?),
-        tag: row.get()?,
-        asked_by: row.word()?,
-        request: row.json()?,
-        state: row.word()?,
-        round: row.count()?,
-        resolution: row.maybe_json()?,
-        cancelled_by: row.get()?,
-        trail: row.json()?,
-        timer: {
-            let plan: Timer = row.json()?;
-            Timer {
-                shown_at: row.maybe_time()?,
-                deadline_at: row.maybe_time()?,
-                remind_at: row.maybe_time()?,
-                ..plan
-            }
-        },
-        shares: row.get::<Option<i64>>()?.map(DecisionId),
-        share_key: row.get()?,
-        created_at: row.time()?,
-        settled_at: row.maybe_time()?,
-        picked_up_at: row.maybe_time()?,
-    })
-}
-
 /// The join gives one row for each card, with a decision's rows together.
 fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
     let mut records: Vec<Record> = Vec::new();
-    for (decision, card) in row::each(rows, |row| Ok((read_decision(row)?, read_card_state(row)?)))?
-    {
-        match records
-            .last_mut()
-            .filter(|last| last.decision.id == decision.id)
-        {
-            Some(last) => last.cards.extend(card),
-            None => records.push(Record {
+    for row in rows {
+        let mut columns = Columns::of(row);
+        let decision = read_decision(&mut columns)?;
+        let card = read_card_state(&mut columns)?;
+        match records.last_mut() {
+            Some(last) if last.decision.id() == decision.id() => last.cards.extend(card),
+            _ => records.push(Record {
                 decision,
                 cards: card.into_iter().collect(),
             }),
@@ -114,15 +84,11 @@ fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
 }
 
 fn by_id<'q>(team: TeamId, id: DecisionId) -> Sql<'q> {
-    sql(records!(
-        "decisions",
-        "WHERE d.team_id = $1 AND d.number = $2"
-    ))
-    .bind(team.0)
-    .bind(id.0)
+    let text = records!("decisions", "WHERE d.team_id = $1 AND d.number = $2");
+    sql(text).bind(team.0).bind(id.0)
 }
 
-/// The decisions that share this one's card, itself included.
+/// The decisions on this one's card, itself included.
 fn sharers<'q>(decision: &Decision) -> Sql<'q> {
     let text = records!(
         "(SELECT * FROM decisions WHERE team_id = $1 AND number = $2
@@ -131,43 +97,40 @@ fn sharers<'q>(decision: &Decision) -> Sql<'q> {
         "ORDER BY +d.number"
     );
     sql(text)
-        .bind(decision.team.0)
+        .bind(decision.team().0)
         .bind(decision.card_holder().0)
 }
 
-fn due_at(decision: &Decision) -> Option<i64> {
-    millis(decision.timer.due_at().filter(|_| decision.is_open()))
-}
-
-/// Only the conditions in use are written, so that the planner picks their index.
+/// Only the conditions in use are written, so that the database picks their index.
 fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
-    let conditions = [
+    const FIRST_FREE_PARAMETER: usize = 4;
+    let mut conditions = String::new();
+    let mut values = Vec::new();
+    for (column, value) in [
         ("state", filter.state.map(State::as_str)),
         ("run", filter.run.as_deref()),
         ("project", filter.project.as_deref()),
-    ];
-    let used: Vec<(&str, &str)> = conditions
-        .iter()
-        .filter_map(|&(column, value)| Some((column, value?)))
-        .collect();
-    let clauses: String = used
-        .iter()
-        .zip(4..)
-        .map(|((column, _), n)| format!(" AND {column} = ${n}"))
-        .collect();
+    ] {
+        if let Some(value) = value {
+            conditions += &format!(" AND {column} = ${}", FIRST_FREE_PARAMETER + values.len());
+            values.push(value);
+        }
+    }
     let text = format!(
         records!(
             "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
             "ORDER BY d.number"
         ),
-        clauses
+        conditions
     );
-    let query = sql(AssertSqlSafe(text)).bind(team.0);
-    let query = query
+    let mut query = sql(AssertSqlSafe(text))
+        .bind(team.0)
         .bind(filter.after.map_or(0, |id| id.0))
         .bind(i64::from(filter.limit));
-    used.into_iter()
-        .fold(query, |query, (_, value)| query.bind(value))
+    for value in values {
+        query = query.bind(value);
+    }
+    query
 }
 
 impl Store {
@@ -186,8 +149,8 @@ impl Store {
         team: TeamId,
         ids: &BTreeSet<DecisionId>,
     ) -> Result<Vec<Record>> {
-        let (numbers, mut records): (Vec<String>, _) =
-            (ids.iter().map(|id| id.0.to_string()).collect(), Vec::new());
+        let numbers: Vec<String> = ids.iter().map(|id| id.0.to_string()).collect();
+        let mut records = Vec::new();
         for some in numbers.chunks(500) {
             let text = format!(
                 records!(
@@ -256,187 +219,90 @@ impl Tx {
         read_records(&self.read(sharers(decision)).await?)
     }
 
-    /// The others that share the decision's card.
-    pub async fn fellow_sharers(&mut self, decision: &Decision) -> Result<Vec<Record>> {
-        if decision.share_key.is_none() {
+    /// The others that share the decision's card. A batch's members do not count as sharing.
+    pub async fn other_sharers(&mut self, decision: &Decision) -> Result<Vec<Record>> {
+        if !decision.may_share_card() {
             return Ok(Vec::new());
         }
-        let all = self.sharers(decision).await?;
-        Ok(all
-            .into_iter()
-            .filter(|record| record.decision.id != decision.id)
-            .collect())
+        let mut sharers = self.sharers(decision).await?;
+        sharers.retain(|record| record.decision.id() != decision.id());
+        Ok(sharers)
     }
 
-    pub async fn open_with_share_key(&mut self, team: TeamId, key: &str) -> Result<Option<Record>> {
+    /// A few of the open choices whose card the request may be able to share.
+    pub async fn share_candidates(
+        &mut self,
+        team: TeamId,
+        request: &Request,
+    ) -> Result<Vec<Record>> {
+        let Some(key) = request.share_key() else {
+            return Ok(Vec::new());
+        };
         let text = records!(
-            "(SELECT * FROM decisions WHERE team_id = $1 AND share_key = $2 AND settled_at IS NULL LIMIT 1)",
-            ""
+            "(SELECT * FROM decisions
+              WHERE team_id = $1 AND share_key IN ($2, $3) AND settled_at IS NULL LIMIT 8)",
+            "ORDER BY +d.number"
         );
-        Ok(read_records(&self.read(sql(text).bind(team.0).bind(key)).await?)?.pop())
+        let query = sql(text)
+            .bind(team.0)
+            .bind(key)
+            .bind(request.broad_share_key());
+        read_records(&self.read(query).await?)
     }
 
     /// The decisions that repeat this one's answer.
     pub async fn recalled_from(&mut self, decision: &Decision) -> Result<Vec<Record>> {
-        let query = sql(records!(
+        let text = records!(
             "decisions",
             "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"
-        ));
-        read_records(
-            &self
-                .read(query.bind(decision.team.0).bind(decision.id.0))
-                .await?,
-        )
+        );
+        let query = sql(text).bind(decision.team().0).bind(decision.id().0);
+        read_records(&self.read(query).await?)
     }
 
-    pub async fn latest_gate(&mut self, team: TeamId, gate_key: &str) -> Result<Option<Record>> {
+    pub async fn latest_approval(
+        &mut self,
+        team: TeamId,
+        gate_key: &str,
+    ) -> Result<Option<Record>> {
         let text = records!(
             "(SELECT * FROM decisions WHERE team_id = $1 AND gate_key = $2 ORDER BY number DESC LIMIT 1)",
             ""
         );
-        Ok(read_records(&self.read(sql(text).bind(team.0).bind(gate_key)).await?)?.pop())
+        let query = sql(text).bind(team.0).bind(gate_key);
+        Ok(read_records(&self.read(query).await?)?.pop())
     }
 
-    /// The lineage's approvals that are open, or newer than `after`.
-    pub async fn lineage(
+    /// The open approvals under the request's key and project.
+    pub async fn open_in_lineage(
         &mut self,
         team: TeamId,
-        lineage: &str,
-        after: Option<DecisionId>,
+        request: &Request,
     ) -> Result<Vec<Record>> {
+        let Some(lineage) = request.lineage() else {
+            return Ok(Vec::new());
+        };
         let text = records!(
             "decisions",
-            "WHERE d.team_id = $1 AND d.lineage = $2 AND (d.settled_at IS NULL OR d.number > $3) ORDER BY d.number"
+            "WHERE d.team_id = $1 AND d.lineage = $2 AND d.settled_at IS NULL ORDER BY +d.number"
         );
-        read_records(
-            &self
-                .read(
-                    sql(text)
-                        .bind(team.0)
-                        .bind(lineage)
-                        .bind(after.map(|id| id.0)),
-                )
-                .await?,
-        )
+        read_records(&self.read(sql(text).bind(team.0).bind(lineage)).await?)
     }
 
-    pub async fn mark_gate(&mut self, decision: &Decision, gate_key: &str) -> Result<()> {
-        let update = sql(
-            "UPDATE decisions SET gate_key = $3, lineage = $4 WHERE team_id = $1 AND number = $2",
+    /// The approvals that were asked after this one, under its key and project.
+    pub async fn later_in_lineage(&mut self, approval: &Decision) -> Result<Vec<Decision>> {
+        let Some(lineage) = approval.request().lineage() else {
+            return Ok(Vec::new());
+        };
+        let text = concat!(
+            "SELECT",
+            decision_columns!(),
+            "FROM decisions d WHERE d.team_id = $1 AND d.lineage = $2 AND d.number > $3"
         );
-        self.execute(
-            update
-                .bind(decision.team.0)
-                .bind(decision.id.0)
-                .bind(gate_key)
-                .bind(decision.request.lineage()),
-        )
-        .await
-    }
-
-    /// Stores a new decision, which is open.
-    pub async fn insert_decision(&mut self, decision: &Decision) -> Result<()> {
-        let Decision { request, timer, .. } = decision;
-        let insert = sql(
-            "INSERT INTO decisions (team_id, number, tag, asked_by, request_id, project, run, state, round, created_at,
-                                    shown_at, deadline_at, remind_at, due_at, shares, share_key, timer, trail, request)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, 'open', 1, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)",
-        )
-        .bind(decision.team.0)
-        .bind(decision.id.0)
-        .bind(&decision.tag)
-        .bind(decision.asked_by.to_string())
-        .bind(&request.request_id)
-        .bind(&request.project)
-        .bind(&request.run)
-        .bind(decision.created_at.timestamp_millis())
-        .bind(millis(timer.shown_at))
-        .bind(millis(timer.deadline_at))
-        .bind(millis(timer.remind_at))
-        .bind(due_at(decision))
-        .bind(decision.shares.map(|id| id.0))
-        .bind(&decision.share_key)
-        .bind(serde_json::to_string(timer)?)
-        .bind(serde_json::to_string(&decision.trail)?)
-        .bind(serde_json::to_string(request)?);
-        self.execute(insert).await?;
-        self.announce_timer(decision);
-        let counters = self.counters(decision.team).await?;
-        counters.last_decision = decision.id.0;
-        counters.open_decisions += 1;
-        Ok(())
-    }
-
-    fn announce_timer(&mut self, decision: &Decision) {
-        if due_at(decision).is_some() {
-            self.announce(Change::Deadlines);
-        }
-    }
-
-    /// Stores that the round's clock has started, unless the decision has moved on since it was read.
-    pub async fn start_timer(&mut self, decision: &Decision) -> Result<()> {
-        let update = sql("UPDATE decisions SET shown_at = $4, deadline_at = $5, remind_at = $6, due_at = $7
-             WHERE team_id = $1 AND number = $2 AND round = $3 AND shown_at IS NULL AND settled_at IS NULL");
-        let timer = &decision.timer;
-        let update = update
-            .bind(decision.team.0)
-            .bind(decision.id.0)
-            .bind(i64::from(decision.round))
-            .bind(millis(timer.shown_at));
-        self.execute(
-            update
-                .bind(millis(timer.deadline_at))
-                .bind(millis(timer.remind_at))
-                .bind(due_at(decision)),
-        )
-        .await?;
-        self.announce_timer(decision);
-        Ok(())
-    }
-
-    /// Stores a change that neither opens nor settles the decision, and that nobody waits for.
-    pub async fn update_decision(&mut self, decision: &Decision) -> Result<()> {
-        let resolution = decision.resolution.as_ref();
-        let theme = decision
-            .lesson()
-            .map(|_| Subject::of(&decision.request).similarity_key());
-        let update = sql(
-            "UPDATE decisions SET state = $3, round = $4, resolution = $5, cancelled_by = $6, shown_at = $7, deadline_at = $8,
-                 remind_at = $9, due_at = $10, settled_at = $11, picked_up_at = $12, timer = $13, trail = $14,
-                 answered_by = $15, recalled = $16, searchable = $17, share_key = $18, request = $19, theme = $20
-             WHERE team_id = $1 AND number = $2",
-        )
-        .bind(decision.team.0)
-        .bind(decision.id.0)
-        .bind(decision.state.as_str())
-        .bind(i64::from(decision.round))
-        .bind(resolution.map(serde_json::to_string).transpose()?)
-        .bind(&decision.cancelled_by)
-        .bind(millis(decision.timer.shown_at))
-        .bind(millis(decision.timer.deadline_at))
-        .bind(millis(decision.timer.remind_at))
-        .bind(due_at(decision))
-        .bind(millis(decision.settled_at))
-        .bind(millis(decision.picked_up_at))
-        .bind(serde_json::to_string(&decision.timer)?)
-        .bind(serde_json::to_string(&decision.trail)?)
-        .bind(resolution.filter(|it| it.source == Source::Person).and_then(|it| it.by.as_deref()))
-        .bind(resolution.and_then(|it| it.recalled_from).map(|id| id.0))
-        .bind((!decision.is_open()).then(|| decision.searchable()))
-        .bind(&decision.share_key)
-        .bind(serde_json::to_string(&decision.request)?)
-        .bind(&theme);
-        self.execute(update).await?;
-        self.announce_timer(decision);
-        Ok(())
-    }
-
-    /// Stores any change, and wakes whoever waits on the decision. An event must go with it.
-    pub async fn save_decision(&mut self, record: &Arc<Record>, was_open: bool) -> Result<()> {
-        self.update_decision(&record.decision).await?;
-        self.counters(record.decision.team).await?.open_decisions +=
-            i64::from(record.decision.is_open()) - i64::from(was_open);
-        self.announce(Change::Decision(record.clone()));
-        Ok(())
+        let query = sql(text)
+            .bind(approval.team().0)
+            .bind(lineage)
+            .bind(approval.id().0);
+        row::each(&self.read(query).await?, read_decision)
     }
 }

@@ -3,6 +3,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::memory_rows::{StoredMemory, StoredRun};
 use super::plans::{plan_from_json, plan_to_json};
 use crate::domain::{
     Content, Memory, Run, TeamId,
@@ -97,11 +98,11 @@ impl Document for Run {
     };
 
     fn from_json(json: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(json)
+        serde_json::from_str::<StoredRun>(json).map(Self::from)
     }
 
     fn to_json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
+        serde_json::to_string(&StoredRun::from(self.clone()))
     }
 }
 
@@ -131,11 +132,11 @@ impl Document for Memory {
     };
 
     fn from_json(json: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(json)
+        serde_json::from_str::<StoredMemory>(json).map(Self::from)
     }
 
     fn to_json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
+        serde_json::to_string(&StoredMemory::from(self.clone()))
     }
 }
 

@@ -2,11 +2,16 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::memory_rows::StoredMemory;
 use crate::{
     domain::{Memory, Scope, Slot, TeamId, Timestamp},
     store::{
         Result, Store, Tx,
-        engine::{Sql, row, sql},
+        engine::{
+            Sql,
+            row::{self, Columns},
+            sql,
+        },
     },
 };
 
@@ -49,6 +54,10 @@ fn bind_slot<'q>(text: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
         .bind(&slot.within)
 }
 
+fn read_memory(row: &mut Columns) -> Result<Memory> {
+    Ok(row.json::<StoredMemory>()?.into())
+}
+
 impl Store {
     /// The widest scope first, and then the latest.
     pub async fn memories(
@@ -63,7 +72,7 @@ impl Store {
             condition(selection)
         );
         let query = bind_selection(text, team, selection).bind(limit);
-        row::each(&query.fetch_all(&self.reads).await?, |row| row.json())
+        row::each(&query.fetch_all(&self.reads).await?, read_memory)
     }
 }
 
@@ -91,7 +100,7 @@ impl Tx {
             .bind(place(Scope::Run))
             .bind(place(Scope::Project))
             .bind(place(Scope::Team));
-        row::each(&self.read(query).await?, |row| row.json())
+        row::each(&self.read(query).await?, read_memory)
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {
@@ -102,7 +111,7 @@ impl Tx {
             ON CONFLICT (team_id, topic, scope, place) DO UPDATE SET kept_at = $5, memory = $6";
         let upsert = bind_slot(text, team, &memory.slot)
             .bind(now)
-            .bind(serde_json::to_string(memory)?);
+            .bind(serde_json::to_string(&StoredMemory::from(memory.clone()))?);
         self.execute(upsert).await
     }
 
@@ -117,6 +126,6 @@ impl Tx {
         let condition = condition(selection);
         let text = format!("DELETE FROM memories WHERE {condition} RETURNING memory");
         let delete = bind_selection(text, team, selection);
-        row::each(&self.returning(delete).await?, |row| row.json())
+        row::each(&self.returning(delete).await?, read_memory)
     }
 }

@@ -4,12 +4,14 @@
 pub mod bulletins;
 pub mod card_jobs;
 pub mod cards;
+mod decision_rows;
 pub mod decisions;
 pub mod documents;
 pub mod events;
 pub mod learnings;
 pub mod lists;
 pub mod memory;
+mod memory_rows;
 pub mod periods;
 pub mod plans;
 pub mod removal;

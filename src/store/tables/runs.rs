@@ -1,10 +1,15 @@
 //! Runs.
 
+use super::memory_rows::StoredRun;
 use crate::{
     domain::{Run, TeamId},
     store::{
         Result, Store, Tx,
-        engine::{Sql, row, sql},
+        engine::{
+            Sql,
+            row::{self, Columns},
+            sql,
+        },
     },
 };
 
@@ -13,10 +18,14 @@ fn by_name(team: TeamId, name: &str) -> Sql<'_> {
     sql(text).bind(team.0).bind(name)
 }
 
+fn read_run(row: &mut Columns) -> Result<Run> {
+    Ok(row.json::<StoredRun>()?.into())
+}
+
 impl Store {
     pub async fn run(&self, team: TeamId, name: &str) -> Result<Option<Run>> {
         let rows = by_name(team, name).fetch_few(&self.reads).await?;
-        row::first(&rows, |row| row.json())
+        row::first(&rows, read_run)
     }
 }
 
@@ -27,7 +36,7 @@ impl Tx {
             return Ok(None);
         };
         self.counters(team).await?;
-        row::first(&self.read(by_name(team, name)).await?, |row| row.json())
+        row::first(&self.read(by_name(team, name)).await?, read_run)
     }
 
     pub async fn save_run(&mut self, team: TeamId, run: &Run) -> Result<()> {
@@ -37,7 +46,7 @@ impl Tx {
         let upsert = sql(text)
             .bind(team.0)
             .bind(&run.name)
-            .bind(serde_json::to_string(run)?)
+            .bind(serde_json::to_string(&StoredRun::from(run.clone()))?)
             .bind(run.set_at);
         self.execute(upsert).await
     }

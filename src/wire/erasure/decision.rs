@@ -2,14 +2,14 @@
 
 use crate::{
     domain::{Erase, Erasure, Resolution},
-    wire::Decision,
+    wire::{Decision, History},
 };
 
 impl Erase for Decision {
     fn erase(&mut self, erasure: &Erasure) {
         let Self {
             resolution,
-            trail,
+            history,
             id: _,
             team: _,
             state: _,
@@ -26,7 +26,7 @@ impl Erase for Decision {
             delivery: _,
         } = self;
         resolution.erase(erasure);
-        trail.erase(erasure);
+        history.erase(erasure);
     }
 
     /// The person wrote all of a decision that they asked. Nor may an event give the mark of an
@@ -34,5 +34,36 @@ impl Erase for Decision {
     fn must_be_deleted(&self, erasure: &Erasure) -> bool {
         let is_the_asker = self.asked_by.iter().any(|by| erasure.is_the_person(by));
         is_the_asker || self.resolution.as_ref().is_some_and(Resolution::is_erased)
+    }
+}
+
+impl Erase for History {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            rounds,
+            assignments,
+            discussion,
+            outcome,
+            approvals,
+            reviewed,
+            asked_again,
+            similar,
+            habits,
+            could_answer: _,
+            batch: _,
+            plan: _,
+            review: _,
+            picks: _,
+            editing: _,
+        } = self;
+        rounds.erase(erasure);
+        assignments.erase(erasure);
+        discussion.erase(erasure);
+        outcome.erase(erasure);
+        approvals.erase(erasure);
+        reviewed.erase(erasure);
+        erasure.drop_asked_again(asked_again);
+        erasure.drop_hints(similar);
+        erasure.drop_habits(habits);
     }
 }

@@ -68,10 +68,10 @@ impl App {
         {
             self.announce_drawn(&job, decision, drawn);
         }
-        self.write(job.about.team(), move |_, tx, now| {
+        self.write(job.about.team(), move |app, tx, now| {
             Box::pin(async move {
                 match outcome {
-                    CardOutcome::Drawn(drawn) => record_drawn(tx, &job, drawn, now).await,
+                    CardOutcome::Drawn(drawn) => record_drawn(&app, tx, &job, drawn, now).await,
                     CardOutcome::Gone => record_gone(tx, &job).await,
                     CardOutcome::Dropped => Ok(tx.delete_card(job.card.id).await?),
                     CardOutcome::Failed(failed) => record_failed(tx, &job, failed).await,
@@ -119,7 +119,13 @@ impl App {
     }
 }
 
-async fn record_drawn(tx: &mut Tx, job: &CardJob, drawn: Drawn, now: Timestamp) -> Result<()> {
+async fn record_drawn(
+    app: &App,
+    tx: &mut Tx,
+    job: &CardJob,
+    drawn: Drawn,
+    now: Timestamp,
+) -> Result<()> {
     let card = &job.card;
     let revision = if drawn.is_current {
         job.wanted
@@ -142,38 +148,9 @@ async fn record_drawn(tx: &mut Tx, job: &CardJob, drawn: Drawn, now: Timestamp) 
         tx.insert_page(decision, &card.channel_ref, page, now)
             .await?;
     }
-    if job.part == Part::Card {
-        start_clocks(tx, decision, &card.channel_ref, drawn.at).await?;
-    }
-    Ok(())
-}
-
-/// Starts the deadline and the reminders of each decision on a card that was shown at `at`, unless they have begun.
-async fn start_clocks(
-    tx: &mut Tx,
-    decision: &Decision,
-    channel: &ChannelRef,
-    at: Timestamp,
-) -> Result<()> {
-    let stands_for_several = decision.may_share_card() || decision.batch().is_some();
-    let all_have_begun = decision.shown_at().is_some() && !stands_for_several;
-    if !decision.is_open() || all_have_begun {
-        return Ok(());
-    }
     let team = tx.team(decision.team()).await?;
-    if !team.settings.has(channel) {
-        return Ok(());
-    }
-    let on_the_card = if stands_for_several {
-        let sharers = tx.sharers(decision).await?;
-        sharers.into_iter().map(|sharer| sharer.decision).collect()
-    } else {
-        vec![decision.clone()]
-    };
-    for mut shown in on_the_card {
-        if shown.show(&team.settings, at) {
-            tx.start_timer(&shown).await?;
-        }
+    if job.part == Part::Card && decision.is_open() && team.settings.has(&card.channel_ref) {
+        app.start_clocks(tx, decision, drawn.at).await?;
     }
     Ok(())
 }

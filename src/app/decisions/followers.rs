@@ -1,0 +1,136 @@
+//! Finds the other decisions that an event may bear on, and puts it to each for itself.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::commit::Step;
+use crate::{
+    app::{App, Result},
+    domain::{Author, Command, Decision, Timestamp, Transition, apply},
+    store::{Record, Tx},
+};
+
+impl App {
+    /// Returns the leader as it then stands, since it may be the one that leaves a shared card.
+    pub(super) async fn tell_followers(
+        &self,
+        tx: &mut Tx,
+        leader: Arc<Record>,
+        step: Step,
+        author: &Author,
+        now: Timestamp,
+    ) -> Result<Arc<Record>> {
+        let decision = &leader.decision;
+        let followers = match step.transition {
+            Transition::Resolved
+            | Transition::Discussed
+            | Transition::Replied
+            | Transition::Assigned => tx.other_sharers(decision).await?,
+            Transition::Overruled => holders_of_old_answer(tx, decision).await?,
+            Transition::Failed | Transition::RulesChanged if step.ends_open => {
+                return self.check_sharing(tx, leader, now).await;
+            }
+            _ => Vec::new(),
+        };
+        for follower in followers {
+            let team = tx.team(decision.team()).await?;
+            let run = tx
+                .run(team.id, follower.decision.request().run.as_deref())
+                .await?;
+            let command = Command::Follow {
+                leader: decision,
+                transition: step.transition,
+                run: run.as_ref(),
+            };
+            // A follower that refuses is left as it is. That is no reason to refuse the leader.
+            if let Ok(events) = apply(&follower.decision, command, author, &team.settings, now) {
+                self.commit(tx, &follower.cards, events, author, now)
+                    .await?;
+            }
+        }
+        Ok(leader)
+    }
+
+    /// A card shows the first of its decisions that is open. Each other checks that it still fits.
+    async fn check_sharing(
+        &self,
+        tx: &mut Tx,
+        mut changed: Arc<Record>,
+        now: Timestamp,
+    ) -> Result<Arc<Record>> {
+        if !changed.decision.may_share_card() {
+            return Ok(changed);
+        }
+        let sharers = tx.sharers(&changed.decision).await?;
+        let mut open = sharers
+            .into_iter()
+            .filter(|sharer| sharer.decision.is_open());
+        let Some(shown) = open.next() else {
+            return Ok(changed);
+        };
+        let others: Vec<Record> = open.collect();
+        for sharer in others {
+            let command = Command::CheckSharing {
+                shown: &shown.decision,
+            };
+            let checked = self
+                .carry_out(tx, sharer, command, &Author::System, now)
+                .await?;
+            if checked.decision.id() == changed.decision.id() {
+                changed = checked;
+            }
+        }
+        Ok(changed)
+    }
+}
+
+/// The decisions that shared or recalled the answer which has just been overruled.
+async fn holders_of_old_answer(tx: &mut Tx, overruled: &Decision) -> Result<Vec<Record>> {
+    let mut holders = tx.other_sharers(overruled).await?;
+    holders.retain(|sharer| sharer.decision.has_overruled_answer_of(overruled));
+    let mut recalled = tx.recalled_from(overruled).await?;
+    for sharer in &holders {
+        recalled.extend(tx.recalled_from(&sharer.decision).await?);
+    }
+    holders.extend(recalled);
+    Ok(holders)
+}
+
+/// The runs that used the answer which has just been overruled, each with the topic that it asked.
+async fn uses_of_old_answer(
+    tx: &mut Tx,
+    overruled: &Decision,
+) -> Result<BTreeSet<(String, String)>> {
+    let holders = holders_of_old_answer(tx, overruled).await?;
+    let mut uses = BTreeSet::new();
+    for decision in holders
+        .iter()
+        .map(|holder| &holder.decision)
+        .chain([overruled])
+    {
+        if let Some(run) = &decision.request().run {
+            uses.insert((run.clone(), decision.request().topic()));
+        }
+    }
+    Ok(uses)
+}
+
+pub(super) async fn runs_that_used_old_answer(
+    tx: &mut Tx,
+    overruled: &Decision,
+) -> Result<Vec<String>> {
+    let uses = uses_of_old_answer(tx, overruled).await?;
+    Ok(uses.into_iter().map(|(run, _)| run).collect())
+}
+
+/// Keeps those runs from replaying the old answer, and returns their names.
+pub(super) async fn mark_runs_overruled(tx: &mut Tx, overruled: &Decision) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for (name, topic) in uses_of_old_answer(tx, overruled).await? {
+        if let Some(mut run) = tx.run(overruled.team(), Some(&name)).await? {
+            run.overruled.insert(topic);
+            tx.save_run(overruled.team(), &run).await?;
+        }
+        names.push(name);
+    }
+    Ok(names)
+}

@@ -1,0 +1,82 @@
+//! Decisions' clocks: starting them when a card is shown, and acting when they fall due.
+
+use crate::{
+    app::{App, Result},
+    domain::{Author, Command, Decision, DecisionId, TeamId, Timestamp},
+    store::Tx,
+};
+
+impl App {
+    /// Starts the clock of each decision that the card stands for. `drawn` is what was drawn on it.
+    pub(in crate::app) async fn start_clocks(
+        &self,
+        tx: &mut Tx,
+        drawn: &Decision,
+        shown_at: Timestamp,
+    ) -> Result<()> {
+        let stands_for_several = drawn.may_share_card() || drawn.batch().is_some();
+        let records = if stands_for_several {
+            tx.sharers(drawn).await?
+        } else if drawn.shown_at().is_none() {
+            Vec::from_iter(tx.record(drawn.team(), drawn.id()).await?)
+        } else {
+            Vec::new()
+        };
+        for record in records {
+            // The decision may have gone on to a round that this card does not show yet.
+            let round = if record.decision.id() == drawn.id() {
+                drawn.round()
+            } else {
+                record.decision.round()
+            };
+            self.carry_out(
+                tx,
+                record,
+                Command::Show { round },
+                &Author::System,
+                shown_at,
+            )
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// The reminders and deadlines that come first.
+    pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
+        Ok(self.store.next_deadlines(limit).await?)
+    }
+
+    /// Sends the decision's reminder or applies its deadline, if that is still due.
+    pub async fn lapse(&self, team: TeamId, id: DecisionId) -> Result<()> {
+        self.write(team, move |app, tx, now| {
+            Box::pin(async move {
+                let Some(record) = tx.record(team, id).await? else {
+                    return Ok(());
+                };
+                let was_open = record.decision.is_open();
+                let record = app
+                    .carry_out(tx, record, Command::Lapse, &Author::System, now)
+                    .await?;
+                let lapsed = &record.decision;
+                if was_open && !lapsed.is_open() && lapsed.lapses_with_its_run() {
+                    app.spread_silence(tx, lapsed, now).await?;
+                }
+                Ok(())
+            })
+        })
+        .await
+    }
+
+    async fn spread_silence(&self, tx: &mut Tx, lapsed: &Decision, now: Timestamp) -> Result<()> {
+        let team = lapsed.team();
+        let Some(mut run) = tx.run(team, lapsed.request().run.as_deref()).await? else {
+            return Ok(());
+        };
+        run.note_silence(lapsed);
+        tx.save_run(team, &run).await?;
+        let command = || Command::FollowSilence { lapsed };
+        self.put_to_run(tx, team, &run, command, &Author::System, now)
+            .await?;
+        Ok(())
+    }
+}

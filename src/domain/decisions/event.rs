@@ -1,0 +1,124 @@
+//! What `open` and `apply` return, and the only thing from which a decision is stored.
+
+use super::Decision;
+use crate::domain::Timestamp;
+
+/// What happened to a decision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transition {
+    Asked,
+    Resolved,
+    Expired,
+    Cancelled,
+    Superseded,
+    Overruled,
+    /// The pipeline reported that the answer worked.
+    Succeeded,
+    /// The pipeline reported that the answer failed, which opened a new round.
+    Failed,
+    Revised,
+    /// Someone approved or began to edit, and the approval is still open.
+    Voted,
+    Revoked,
+    Assigned,
+    Discussed,
+    Replied,
+    Reminded,
+    /// Its card was shown, which started its clock.
+    Shown,
+    PickedUp,
+    /// Someone picked an option in a batch, and has yet to confirm.
+    Picked,
+    WaiterJoined,
+    WaiterLeft,
+    /// The team's settings changed who may answer it, or how many must approve.
+    RulesChanged,
+    /// The team's channels changed, so its cards may have to move.
+    Rerouted,
+    /// It left a shared card, which no longer stands for it.
+    MovedToOwnCard,
+    /// A person's words were removed from it.
+    Erased,
+}
+
+/// One transition, with the decision as it stood afterwards.
+#[derive(Clone, Debug)]
+pub struct Event {
+    transition: Transition,
+    decision: Decision,
+    was_open: bool,
+    is_follower: bool,
+}
+
+impl Event {
+    pub fn transition(&self) -> Transition {
+        self.transition
+    }
+
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    pub fn into_decision(self) -> Decision {
+        self.decision
+    }
+
+    /// Whether the decision was open before this event.
+    pub fn was_open(&self) -> bool {
+        self.was_open
+    }
+
+    /// Whether it repeats what was done to another decision, such as one on the same card.
+    pub fn is_follower(&self) -> bool {
+        self.is_follower
+    }
+
+    /// Notes that a waiting pipeline gets this answer at once, which spares a second write.
+    pub fn hand_to_waiting_pipeline(&mut self, now: Timestamp) {
+        if self.transition == Transition::Resolved {
+            self.decision.picked_up_at.get_or_insert(now);
+        }
+    }
+}
+
+/// Collects the events of one command.
+pub(super) struct Events {
+    list: Vec<Event>,
+    is_open: bool,
+    are_followers: bool,
+}
+
+impl Events {
+    pub fn of_new_decision() -> Self {
+        Self {
+            list: Vec::new(),
+            is_open: false,
+            are_followers: false,
+        }
+    }
+
+    pub fn of(decision: &Decision) -> Self {
+        Self {
+            is_open: decision.is_open(),
+            ..Self::of_new_decision()
+        }
+    }
+
+    pub fn mark_as_followers(&mut self) {
+        self.are_followers = true;
+    }
+
+    pub fn record(&mut self, transition: Transition, decision: &Decision) {
+        self.list.push(Event {
+            transition,
+            decision: decision.clone(),
+            was_open: self.is_open,
+            is_follower: self.are_followers,
+        });
+        self.is_open = decision.is_open();
+    }
+
+    pub fn into_list(self) -> Vec<Event> {
+        self.list
+    }
+}

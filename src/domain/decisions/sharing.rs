@@ -1,0 +1,182 @@
+//! Decisions that take another's answer: those on its card, and those that recalled it.
+//!
+//! Sharing a card promises nothing by itself. Each follower checks that the author may settle it,
+//! and that what the author saw covers it.
+
+use super::{Body, Decision, Placement, Remark, Resolution, Source, Transition, command::Draft};
+use crate::domain::{Memory, Refusal, Run};
+
+/// The round under which a newcomer to a card lists the remarks of rounds that it had no part in.
+const BEFORE_JOINING: u32 = 0;
+
+impl Decision {
+    /// Whether other decisions may be on its card, batches aside.
+    pub fn may_share_card(&self) -> bool {
+        let has_key = self
+            .as_choice()
+            .is_some_and(|choice| choice.share_key.is_some());
+        has_key || matches!(self.placement, Placement::Shared { .. })
+    }
+
+    /// Whether someone who takes the other's ★ has thereby taken this one's.
+    pub fn has_default_of(&self, shown: &Decision) -> bool {
+        self.request.asks_the_same_as(&shown.request)
+            && self.default_option().map(|(number, _)| number)
+                == shown.default_option().map(|(number, _)| number)
+    }
+
+    /// Whether it has the answer that an overrule has just taken from the other.
+    pub fn has_overruled_answer_of(&self, overruled: &Decision) -> bool {
+        let old = overruled
+            .past_rounds
+            .last()
+            .and_then(|past| past.resolution.as_ref());
+        match (self.resolution(), old) {
+            (Some(own), Some(old)) => own.answers().eq(old.answers()),
+            _ => false,
+        }
+    }
+}
+
+impl Draft<'_> {
+    /// Puts a new choice on the card of an open one, with all that has happened on that card.
+    pub fn join_card_of(&mut self, partner: &Decision) {
+        let decision = &mut self.decision;
+        decision.placement = Placement::Shared {
+            holder: partner.card_holder(),
+        };
+        if let Body::Choice(choice) = &mut decision.body {
+            choice.assignments = partner.assignments().to_vec();
+        }
+        // The thread's remarks must have the same numbers for all who share it.
+        for remark in &partner.discussion {
+            let round = if remark.round == partner.round {
+                decision.round
+            } else {
+                BEFORE_JOINING
+            };
+            decision.discussion.push(Remark {
+                round,
+                ..remark.clone()
+            });
+        }
+        if decision.is_held() {
+            decision.timer.hold(self.now);
+        } else if partner.timer.shown_at.is_some() {
+            decision.timer.start(self.settings, self.now);
+        }
+        self.note_who_may_answer();
+    }
+
+    /// Has later requests find the card by what it shows now.
+    pub fn refresh_share_key(&mut self) {
+        // A card that others have shared keeps some key, since that is how it is known to be shared.
+        if self.decision.batch().is_none()
+            && let Some(key) = self.decision.request.share_key()
+            && let Body::Choice(choice) = &mut self.decision.body
+            && choice.plan.is_none()
+        {
+            choice.share_key = Some(key);
+        }
+    }
+
+    pub fn check_sharing(&mut self, shown: &Decision) {
+        let own = self.settings.raised(&self.decision.request);
+        if !own.fits_card_of(&self.settings.raised(&shown.request)) {
+            self.move_to_own_card();
+        }
+    }
+
+    /// The holder of a card stays on it, and the card shows it for as long as it is open.
+    fn move_to_own_card(&mut self) {
+        if !self.decision.is_open() || !matches!(self.decision.placement, Placement::Shared { .. })
+        {
+            return;
+        }
+        self.decision.placement = Placement::Own;
+        if let Body::Choice(choice) = &mut self.decision.body {
+            choice.has_left_a_card = true;
+        }
+        if !self.decision.is_held() {
+            self.decision.timer.wait_for_new_card();
+            self.start_clock_if_no_card();
+        }
+        self.record(Transition::MovedToOwnCard);
+    }
+
+    pub fn follow(
+        &mut self,
+        leader: &Decision,
+        transition: Transition,
+        run: Option<&Run>,
+    ) -> Result<(), Refusal> {
+        self.events.mark_as_followers();
+        match transition {
+            Transition::Resolved => self.follow_answer(leader),
+            Transition::Overruled => self.follow_overrule(leader, run)?,
+            // A person's question goes to all who share the card, and a reply from any answers it.
+            Transition::Discussed | Transition::Replied => {
+                if let Some(remark) = leader.discussion.last() {
+                    self.add_remark(remark.clone())?;
+                }
+            }
+            Transition::Assigned => {
+                self.author
+                    .may_assign(self.settings, &self.decision.request)?;
+                if let Some(assignment) = leader.assignments().last() {
+                    self.add_assignment(assignment.clone())?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn follow_answer(&mut self, leader: &Decision) {
+        let is_a_persons = leader
+            .resolution()
+            .is_some_and(|given| given.source == Source::Person);
+        if !is_a_persons || !self.decision.is_open() {
+            return;
+        }
+        match self.shared_answer(leader) {
+            Some(resolution) => self.resolve(resolution, Transition::Resolved),
+            None => self.move_to_own_card(),
+        }
+    }
+
+    fn follow_overrule(&mut self, leader: &Decision, run: Option<&Run>) -> Result<(), Refusal> {
+        let Some(old) = self.decision.resolution() else {
+            return Ok(());
+        };
+        let new = if old.recalled_from.is_some() {
+            self.recalled_answer(leader, run)
+        } else {
+            self.shared_answer(leader)
+        };
+        match new {
+            Some(resolution) => self.replace_answer(resolution),
+            None => Ok(()),
+        }
+    }
+
+    /// The leader's answer, if the author could have given it to this decision.
+    fn shared_answer(&self, leader: &Decision) -> Option<Resolution> {
+        self.require_permission().ok()?;
+        let own = self.settings.raised(&self.decision.request);
+        if !own.asks_the_same_as(&leader.request) {
+            return None;
+        }
+        leader.resolution().cloned()
+    }
+
+    /// The leader's answer as memory would give it to this decision today.
+    fn recalled_answer(&self, leader: &Decision, run: Option<&Run>) -> Option<Resolution> {
+        self.require_permission().ok()?;
+        let own = self.settings.raised(&self.decision.request);
+        let run = run.map(|run| run.for_asker(&self.decision.asker));
+        Memory::of(leader, self.author)?
+            .recall(&own, run, self.settings)
+            .ok()
+    }
+}

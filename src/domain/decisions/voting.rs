@@ -1,0 +1,198 @@
+//! Votes on an approval. Only they settle one: no text, mode, memory or deadline does.
+
+use super::{Approval, Approver, Body, Resolution, RoundEnd, Source, Transition, command::Draft};
+use crate::domain::{
+    Author, Principal, Refusal, limits,
+    requests::approval::{APPROVE, EDIT_DIRECTLY, REJECT, REQUEST_CHANGES},
+    text,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Vote {
+    Approve,
+    RequestChanges(String),
+    /// The person begins to edit, and the approval waits for `Done`.
+    EditDirectly,
+    Done,
+    Reject(Option<String>),
+    Revoke,
+}
+
+impl Vote {
+    /// The vote that a token names in place of an option.
+    pub(super) fn of(option: &str, note: Option<String>) -> Option<Self> {
+        match option {
+            APPROVE => Some(Self::Approve),
+            REQUEST_CHANGES => Some(Self::RequestChanges(note.unwrap_or_default())),
+            EDIT_DIRECTLY => Some(Self::EditDirectly),
+            REJECT => Some(Self::Reject(note)),
+            "done" => Some(Self::Done),
+            "revoke" => Some(Self::Revoke),
+            _ => None,
+        }
+    }
+}
+
+fn conflict(why: &str) -> Refusal {
+    Refusal::Conflict(why.to_owned())
+}
+
+impl Draft<'_> {
+    pub fn vote(&mut self, round: Option<u32>, vote: Vote) -> Result<(), Refusal> {
+        // Taking an approval back needs no permission, only to have given it.
+        if vote != Vote::Revoke {
+            self.require_open_to_author(round)?;
+        }
+        let voter = self.voter()?;
+        let is_being_edited = self.approval_mut()?.editor.is_some();
+        match vote {
+            Vote::Approve if is_being_edited => Err(conflict(
+                "It is being edited, so there is nothing settled to approve.",
+            )),
+            Vote::Approve => self.approve(voter),
+            Vote::RequestChanges(what) => self.conclude(REQUEST_CHANGES, Some(what), &voter),
+            Vote::EditDirectly => self.begin_edit(voter),
+            Vote::Done if is_being_edited => self.conclude(EDIT_DIRECTLY, None, &voter),
+            Vote::Done => Err(conflict("Nobody is editing this.")),
+            Vote::Reject(note) => self.conclude(REJECT, note, &voter),
+            Vote::Revoke => self.revoke(&voter),
+        }
+    }
+
+    /// The person whose vote it is.
+    fn voter(&self) -> Result<Principal, Refusal> {
+        match self.author {
+            Author::Person(person) => Ok(person.id.clone()),
+            Author::Token(caller) => self.settings.person_behind(caller),
+            Author::System => Err(Refusal::Forbidden("only a person can vote".to_owned())),
+        }
+    }
+
+    fn approval_mut(&mut self) -> Result<&mut Approval, Refusal> {
+        match &mut self.decision.body {
+            Body::Approval(approval) => Ok(approval),
+            Body::Choice(_) => Err(conflict("This is not an approval.")),
+        }
+    }
+
+    fn has_approved(&self, voter: &Principal) -> bool {
+        let approvers = self.decision.approvers();
+        approvers
+            .iter()
+            .any(|approver| self.settings.is_one_person(&approver.by, voter))
+    }
+
+    fn has_quorum(&self) -> bool {
+        let quorum = self.decision.request.quorum.unwrap_or(1);
+        self.settings.headcount(self.decision.approvers()) >= quorum
+    }
+
+    fn approve(&mut self, voter: Principal) -> Result<(), Refusal> {
+        self.drop_unlisted_approvers()?;
+        let has_approved = self.has_approved(&voter);
+        // A second press counts if accounts that were linked since have completed the quorum.
+        if has_approved && !self.has_quorum() {
+            return Err(conflict(
+                "You have approved this already. It needs someone else too.",
+            ));
+        }
+        if let Some(requester) = &self.decision.request.exclude_requester
+            && self.settings.may_be_one_person(requester, &voter)
+        {
+            let why = "The requester cannot approve this. On the other platform, nobody can \
+                       until accounts are linked with `/yourcall link`.";
+            return Err(Refusal::Forbidden(why.to_owned()));
+        }
+        if !has_approved {
+            let approver = Approver {
+                by: voter.clone(),
+                at: self.now,
+            };
+            self.approval_mut()?.approvers.push(approver);
+        }
+        if self.has_quorum() {
+            return self.conclude(APPROVE, None, &voter);
+        }
+        self.record(Transition::Voted);
+        Ok(())
+    }
+
+    /// A change of settings clears approvals, but one stored in data format 1 may have outlived it.
+    fn drop_unlisted_approvers(&mut self) -> Result<(), Refusal> {
+        let audience = self.settings.audience(&self.decision);
+        let approvers = &mut self.approval_mut()?.approvers;
+        approvers.retain(|approver| audience.iter().any(|owner| owner.may_include(&approver.by)));
+        Ok(())
+    }
+
+    fn begin_edit(&mut self, editor: Principal) -> Result<(), Refusal> {
+        let approval = self.approval_mut()?;
+        approval.editor = Some(editor);
+        approval.approvers.clear();
+        self.record(Transition::Voted);
+        Ok(())
+    }
+
+    /// Settles the approval with one of its four options.
+    fn conclude(
+        &mut self,
+        option: &str,
+        note: Option<String>,
+        voter: &Principal,
+    ) -> Result<(), Refusal> {
+        let chosen = self.decision.request.by_id(option);
+        let by = voter.to_string();
+        let mut resolution = Resolution::of(chosen, Source::Person, Some(&by), self.now);
+        if let Some(note) = note {
+            resolution.note = Some(text::exact("note", &note, limits::ANSWER)?);
+        }
+        self.resolve(resolution, Transition::Resolved);
+        Ok(())
+    }
+
+    fn revoke(&mut self, voter: &Principal) -> Result<(), Refusal> {
+        if !self.has_approved(voter) {
+            self.require_permission()?;
+            let why = "You have not approved this, so there is nothing of yours to revoke.";
+            return Err(conflict(why));
+        }
+        if self.decision.picked_up_at.is_some() {
+            return Err(conflict(
+                "The pipeline has picked this up, so it is too late to revoke.",
+            ));
+        }
+        if self.decision.approved() == Some(true) {
+            self.reopen_approval()?;
+        }
+        self.decision.require_open()?;
+        let settings = self.settings;
+        let approvers = &mut self.approval_mut()?.approvers;
+        approvers.retain(|approver| !settings.is_one_person(&approver.by, voter));
+        self.record(Transition::Revoked);
+        Ok(())
+    }
+
+    /// Opens a new round under today's rules. Approvals given under other rules no longer count.
+    fn reopen_approval(&mut self) -> Result<(), Refusal> {
+        self.next_round(RoundEnd::Revoked, None)?;
+        self.settings.raise(&mut self.decision.request);
+        let gate_key = self.decision.request.gate_key(self.settings);
+        let has_other_approvers =
+            self.decision.could_answer != self.settings.audience(&self.decision);
+        let approval = self.approval_mut()?;
+        if has_other_approvers || approval.gate_key != gate_key {
+            approval.approvers.clear();
+        }
+        approval.gate_key = gate_key;
+
+        // A backup's approval may still count, so the backups stay among those who may approve.
+        let old_timer = self.decision.timer.clone();
+        self.set_timer(None);
+        if old_timer.is_escalated() {
+            self.decision.timer.reminders_sent = old_timer.reminders_sent;
+            self.note_who_may_answer();
+        }
+        self.decision.timer.start(self.settings, self.now);
+        Ok(())
+    }
+}
