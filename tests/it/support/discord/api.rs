@@ -240,7 +240,7 @@ impl FakeDiscord {
                 );
                 let mut state = self.state();
                 state.commands = json!([stored]);
-                state.registrations = state.registrations + 1;
+                state.registrations += 1;
                 state.commands.clone()
             }
             ("GET", ["users", "@me"]) => json!({"id": BOT}),
