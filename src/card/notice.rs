@@ -125,6 +125,14 @@ pub fn voted(decision: &Decision) -> Card {
     say(&format!("Recorded for {}. {standing}.", decision.id()))
 }
 
+pub fn revoked(decision: &Decision) -> Card {
+    let id = decision.id();
+    let state = decision.state();
+    say(&format!(
+        "Your approval of {id} is taken back. It is now {state}."
+    ))
+}
+
 pub fn linked(person: &Principal, is_mutual: bool) -> Card {
     if is_mutual {
         return say("✅ Your two accounts now count as one person in this team.");

@@ -124,20 +124,21 @@ fn requests() -> impl Strategy<Value = Request> {
     )
         .prop_map(
             |((question, context), mut options, advice, authority, category, deadline)| {
-                options
-                    .iter_mut()
-                    .zip(1..)
-                    .for_each(|(choice, n)| choice.id = format!("o{n}"));
-                let recommendation =
-                    advice
-                        .filter(|_| !options.is_empty())
-                        .map(|(index, confidence, rationale)| Recommendation {
-                            option: options[index % options.len()].id.clone(),
-                            basis: rationale.clone(),
-                            rationale,
-                            confidence,
-                            ..Recommendation::default()
-                        });
+                for (option, number) in options.iter_mut().zip(1..) {
+                    option.id = format!("o{number}");
+                }
+                let mut recommendation = None;
+                if let Some((index, confidence, rationale)) = advice
+                    && !options.is_empty()
+                {
+                    recommendation = Some(Recommendation {
+                        option: options[index % options.len()].id.clone(),
+                        basis: rationale.clone(),
+                        rationale,
+                        confidence,
+                        ..Recommendation::default()
+                    });
+                }
                 let deadline = deadline.map(|seconds| Deadline::After(Period::seconds(seconds)));
                 Request {
                     question,
@@ -245,9 +246,9 @@ proptest! {
 
             let request = decision.request();
             let choice = resolution.number.map(|number| &request.options[number - 1]);
-            prop_assert_eq!(choice.map(|it| &it.id), resolution.option.as_ref());
+            prop_assert_eq!(choice.map(|option| &option.id), resolution.option.as_ref());
             prop_assert_ne!(choice.is_some(), resolution.custom.is_some());
-            prop_assert!(choice.is_none_or(|it| it.status != Availability::Unavailable));
+            prop_assert!(choice.is_none_or(|option| option.status != Availability::Unavailable));
             prop_assert!(!matches!(step, Step::Answer(Some(0 | 2), _)));
             if resolution.source != Source::Person {
                 let advice = request.recommendation.as_ref().unwrap();
@@ -266,13 +267,16 @@ proptest! {
         owners in principals(), anyone: bool, named in principals(), groups in principals(), is_guest: bool,
     ) {
         let owners = owners.into_iter().map(Owner::Named).chain(anyone.then_some(Owner::Anyone)).collect();
-        let (settings, id) = (Settings { owners, ..Settings::default() }, "slack:U1".parse::<Principal>().unwrap());
-        let actor = Person { id: id.clone(), name: None, groups: groups.into_iter().filter(|it| it.is_group).collect(), is_guest };
-        let listed = actor.groups.iter().chain([&id]).any(|it| settings.owners.contains(&Owner::Named(it.clone())));
-        let is_owner = settings.permit(&Request::default(), &actor).is_ok();
+        let settings = Settings { owners, ..Settings::default() };
+        let mut person = Person::bare("slack:U1".parse().unwrap());
+        person.groups = groups.into_iter().filter(|group| group.is_group).collect();
+        person.is_guest = is_guest;
+        let mut names = person.groups.iter().chain([&person.id]);
+        let listed = names.any(|name| settings.owners.contains(&Owner::Named(name.clone())));
+        let is_owner = settings.permit(&Request::default(), &person).is_ok();
         prop_assert_eq!(is_owner, listed || anyone && !is_guest);
         let narrowed = Request { owners: named, ..Request::default() };
-        prop_assert!(is_owner || settings.permit(&narrowed, &actor).is_err());
+        prop_assert!(is_owner || settings.permit(&narrowed, &person).is_err());
     }
 
     #[test]

@@ -134,13 +134,17 @@ impl Decision {
         }
     }
 
-    /// An approval as it is for a run whose wait was withdrawn, whatever becomes of it for others.
+    /// An approval as it is for an asker whose wait has ended, whatever becomes of it for others.
     pub fn withdrawn(self, withdrawal: &Withdrawal) -> Self {
+        let state = match withdrawal.by {
+            Some(_) => State::Cancelled,
+            None => State::Superseded,
+        };
         Self {
-            state: State::Cancelled,
+            state,
             resolution: None,
             approved: Some(false),
-            cancelled_by: Some(withdrawal.by.clone()),
+            cancelled_by: withdrawal.by.clone(),
             settled_at: Some(withdrawal.at),
             picked_up_at: None,
             ..self

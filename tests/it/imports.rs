@@ -72,11 +72,9 @@ fn each_module_uses_only_what_the_map_allows() {
             .map(str::trim)
             .chain([name])
             .collect();
-        allowed.extend(
-            ["domain", "config", "clock"]
-                .into_iter()
-                .filter(|_| name != "domain"),
-        );
+        if name != "domain" {
+            allowed.extend(["domain", "config", "clock"]);
+        }
         for other in used(&source(&path)) {
             assert!(allowed.contains(&other.as_str()), "{name} uses {other}");
         }

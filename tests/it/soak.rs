@@ -100,12 +100,14 @@ impl Soak {
             .await
             .ok()?;
             let (status, headers) = (reply.status().as_u16(), reply.headers().clone());
+            if status == 503 {
+                return None;
+            }
             Some(Reply {
                 status,
                 headers,
                 body: reply.json().await.ok()?,
             })
-            .filter(|_| status != 503)
         })
         .await
     }

@@ -59,9 +59,10 @@ impl App {
         let command = Command::Join {
             run: request.run.as_deref(),
         };
-        self.carry_out(tx, identical, command, author, now)
-            .await
-            .map(Some)
+        let joined = self.carry_out(tx, identical, command, author, now).await?;
+        self.outdate_older_approvals(tx, &joined.decision, author, now)
+            .await?;
+        Ok(Some(joined))
     }
 
     /// `round` is the one that the author saw.
@@ -93,9 +94,7 @@ impl App {
                 if was_settled {
                     for later in tx.later_in_lineage(&record.decision).await? {
                         let reopened = Arc::unwrap_or_clone(record);
-                        let command = Command::Outdate {
-                            newer: later.request(),
-                        };
+                        let command = Command::Outdate { newer: &later };
                         record = app
                             .carry_out(tx, reopened, command, &Author::System, now)
                             .await?;

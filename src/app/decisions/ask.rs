@@ -187,7 +187,7 @@ impl App {
         Ok(())
     }
 
-    async fn outdate_older_approvals(
+    pub(super) async fn outdate_older_approvals(
         &self,
         tx: &mut Tx,
         new: &Decision,
@@ -195,9 +195,7 @@ impl App {
         now: Timestamp,
     ) -> Result<()> {
         for older in tx.open_in_lineage(new.team(), new.request()).await? {
-            let command = Command::Outdate {
-                newer: new.request(),
-            };
+            let command = Command::Outdate { newer: new };
             self.carry_out(tx, older, command, author, now).await?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::commit::Step;
+use super::commit::Occasion;
 use crate::{
     app::{App, Result},
     domain::{Author, Command, Decision, Timestamp, Transition, apply},
@@ -15,18 +15,18 @@ impl App {
         &self,
         tx: &mut Tx,
         leader: Arc<Record>,
-        step: Step,
+        occasion: Occasion,
         author: &Author,
         now: Timestamp,
     ) -> Result<Arc<Record>> {
         let decision = &leader.decision;
-        let followers = match step.transition {
+        let followers = match occasion.transition {
             Transition::Resolved
             | Transition::Discussed
             | Transition::Replied
             | Transition::Assigned => tx.other_sharers(decision).await?,
             Transition::Overruled => holders_of_old_answer(tx, decision).await?,
-            Transition::Failed | Transition::RulesChanged if step.ends_open => {
+            Transition::Failed | Transition::RulesChanged if occasion.ends_open => {
                 return self.check_sharing(tx, leader, now).await;
             }
             _ => Vec::new(),
@@ -38,7 +38,7 @@ impl App {
                 .await?;
             let command = Command::Follow {
                 leader: decision,
-                transition: step.transition,
+                transition: occasion.transition,
                 run: run.as_ref(),
             };
             // A follower that refuses is left as it is. That is no reason to refuse the leader.
@@ -51,7 +51,7 @@ impl App {
     }
 
     /// A card shows the first of its decisions that is open. Each other checks that it still fits.
-    async fn check_sharing(
+    pub(super) async fn check_sharing(
         &self,
         tx: &mut Tx,
         mut changed: Arc<Record>,

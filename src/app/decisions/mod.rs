@@ -2,7 +2,8 @@
 //!
 //! A use case here loads, applies and commits. The rules are in `domain/decisions`.
 
-pub(super) mod answer;
+pub(super) mod announce;
+mod answer;
 pub(super) mod approvals;
 pub(super) mod ask;
 pub(super) mod batches;
@@ -12,4 +13,5 @@ pub(super) mod in_chat;
 pub(super) mod read;
 pub(super) mod rounds;
 pub(super) mod runs;
+mod show;
 pub(super) mod timers;

@@ -4,10 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use crate::{
     app::{App, Result},
-    domain::{
-        Author, Caller, Command, Decision, DecisionId, Refusal, TeamId, Timestamp, Withdrawal,
-        limits,
-    },
+    domain::{Author, Caller, Command, Decision, DecisionId, Refusal, TeamId, Timestamp, limits},
     store::{Filter, Record, Tx},
     wire::{self, DeliveryState},
 };
@@ -34,7 +31,7 @@ impl App {
             let has_new_remark = query
                 .remarks
                 .is_some_and(|seen| decision.discussion().len() > seen);
-            !decision.is_open() || has_new_remark || withdrawal(caller, decision, run).is_some()
+            !decision.is_open() || has_new_remark || decision.withdrawal_of(caller, run).is_some()
         };
         if query.wait > 0 && !ends_the_wait(&record.decision) {
             let round = record.decision.round();
@@ -92,7 +89,7 @@ impl App {
         run: Option<&str>,
     ) -> Result<wire::Decision> {
         let decision = &record.decision;
-        if !decision.awaits_pickup() || withdrawal(caller, decision, run).is_some() {
+        if !decision.awaits_pickup() || decision.withdrawal_of(caller, run).is_some() {
             return Ok(view_in_run(caller, record, run));
         }
         let id = decision.id();
@@ -178,18 +175,10 @@ pub(in crate::app) async fn load(tx: &mut Tx, team: TeamId, id: DecisionId) -> R
     Ok(record.ok_or_else(|| Refusal::no_decision(id))?)
 }
 
-fn withdrawal<'a>(
-    caller: &Caller,
-    decision: &'a Decision,
-    run: Option<&str>,
-) -> Option<&'a Withdrawal> {
-    decision.withdrawal_of(caller, run?)
-}
-
 /// As `view`, for a caller that may have named its run.
 pub(super) fn view_in_run(caller: &Caller, record: &Record, run: Option<&str>) -> wire::Decision {
     let decision = view(&caller.team_name, record);
-    match withdrawal(caller, &record.decision, run) {
+    match record.decision.withdrawal_of(caller, run) {
         Some(withdrawal) => decision.withdrawn(withdrawal),
         None => decision,
     }

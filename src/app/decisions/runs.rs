@@ -3,8 +3,8 @@
 use crate::{
     app::{App, ChatContext, Result},
     domain::{
-        Author, Caller, Command, DecisionId, Refusal, Run, RunChange, State, TeamId, Timestamp,
-        limits, text,
+        Asker, Author, Caller, Command, DecisionId, Event, Refusal, Run, RunChange, State, TeamId,
+        Timestamp, Transition, limits, text,
     },
     store::{Filter, Tx},
     wire,
@@ -138,4 +138,33 @@ impl App {
         }
         Ok(settled)
     }
+}
+
+/// Creates the run at its first mention, and has it keep what it must of the event.
+pub(super) async fn update_run(tx: &mut Tx, event: &Event, now: Timestamp) -> Result<()> {
+    let decision = event.decision();
+    let team = decision.team();
+    let name = decision.request().run.as_deref();
+    if event.transition() == Transition::Asked
+        && let (Some(name), Asker::Token(token)) = (name, decision.asker())
+        && tx.run(team, Some(name)).await?.is_none()
+    {
+        tx.save_run(team, &Run::new(name, *token, now)).await?;
+    }
+    if event.transition() == Transition::WaiterJoined
+        && let Some(waiter) = decision.waiters().last()
+        && let Some(name) = &waiter.run
+    {
+        let stored = tx.run(team, Some(name)).await?;
+        let mut run = stored.unwrap_or_else(|| Run::new(name, waiter.token, now));
+        run.joined.insert(decision.id());
+        tx.save_run(team, &run).await?;
+    }
+    if Run::takes_note_of(event)
+        && let Some(mut run) = tx.run(team, name).await?
+    {
+        run.note(event);
+        tx.save_run(team, &run).await?;
+    }
+    Ok(())
 }

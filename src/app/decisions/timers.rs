@@ -1,5 +1,7 @@
 //! Decisions' clocks: starting them when a card is shown, and acting when they fall due.
 
+use std::sync::Arc;
+
 use crate::{
     app::{App, Result},
     domain::{Author, Command, Decision, DecisionId, TeamId, Timestamp},
@@ -53,6 +55,9 @@ impl App {
                 let Some(record) = tx.record(team, id).await? else {
                     return Ok(());
                 };
+                // Version 0.1.0 shared cards too freely, and silence settles only what was shown.
+                let checked = app.check_sharing(tx, Arc::new(record), now).await?;
+                let record = Arc::unwrap_or_clone(checked);
                 let was_open = record.decision.is_open();
                 let record = app
                     .carry_out(tx, record, Command::Lapse, &Author::System, now)

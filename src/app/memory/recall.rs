@@ -3,7 +3,7 @@
 use crate::{
     app::{
         App, ChatContext, Result,
-        decisions::{commit::Step, read::load},
+        decisions::{commit::Occasion, read::load},
     },
     domain::{
         Author, Caller, Decision, DecisionId, Memory, Refusal, Request, Role, Scope, Slot, TeamId,
@@ -37,7 +37,7 @@ pub(in crate::app) async fn memories_for(
 pub(in crate::app) async fn update_memory(
     tx: &mut Tx,
     decision: &Decision,
-    step: Step,
+    occasion: Occasion,
     author: &Author,
     now: Timestamp,
 ) -> Result<()> {
@@ -46,18 +46,22 @@ pub(in crate::app) async fn update_memory(
     if decision.plan().is_none()
         && let Some(memory) = Memory::of(decision, author)
     {
-        let held = tx
-            .memories(team, std::slice::from_ref(&memory.slot))
-            .await?;
-        if held.iter().all(|held| memory.may_replace(held, decision)) {
+        let slots = std::slice::from_ref(&memory.slot);
+        let held = tx.memories(team, slots).await?.pop();
+        if held
+            .as_ref()
+            .is_none_or(|held| memory.may_replace(held, decision))
+        {
             clear_narrower(tx, decision, &memory.slot).await?;
-            // The slot holds the leader's answer. A follower's wording may never have been seen.
-            if !step.is_follower || held.iter().any(|leaders| leaders.seen == memory.seen) {
+            // A follower's wording was seen only if it is that of the leader, whose answer is held.
+            let was_seen =
+                !occasion.is_follower || held.is_some_and(|held| held.seen == memory.seen);
+            if was_seen {
                 tx.remember(team, &memory, now).await?;
             }
         }
     }
-    if step.transition == Transition::Overruled && !step.is_follower {
+    if occasion.transition == Transition::Overruled {
         amend_rules(tx, decision, author, now).await?;
     }
     Ok(())

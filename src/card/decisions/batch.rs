@@ -5,7 +5,7 @@ use super::{
     message::Tally,
     people::{owners, settler, to_ping},
     request,
-    small_print::{key_reach, silence},
+    small_print::silence,
 };
 use crate::{
     card::{
@@ -70,7 +70,7 @@ fn open_member(member: &Decision) -> Block {
         spans.push(plain("\n"));
     }
     spans.extend(silence(member));
-    if let Some(reach) = key_reach(member.request()) {
+    if let Some(reach) = member.request().key_reach() {
         spans.push(plain(format!(" Your answer is {reach}.")));
     }
     Block::body(spans)
@@ -153,7 +153,7 @@ fn member_page(members: &[Decision], index: usize) -> Card {
         buttons.push(button(members, "‹ Back", Step::Show(Some(previous))));
     }
     blocks.push(Block::controls(buttons));
-    if let Some(reach) = key_reach(member.request()) {
+    if let Some(reach) = member.request().key_reach() {
         blocks.push(Block::small_print([plain(format!(
             "Your answer is {reach}."
         ))]));
@@ -191,7 +191,7 @@ fn picked_member(member: &Decision, person: &str) -> Option<Block> {
         bold(format!("{number}. {label}")),
     ];
     // Someone who types their answers comes straight to this page.
-    if let Some(reach) = key_reach(member.request()) {
+    if let Some(reach) = member.request().key_reach() {
         spans.push(plain(format!(" · {reach}")));
     }
     Some(Block::body(spans))

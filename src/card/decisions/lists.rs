@@ -8,7 +8,7 @@ use super::{
 use crate::{
     card::{
         buttons::{ButtonId, Location, Target, View},
-        layout::{Block, Button, Card, Page, Span, bold, mention, plain},
+        layout::{Block, Button, Card, Page, Span, bold, italic, mention, plain},
     },
     domain::{Decision, text},
 };
@@ -17,7 +17,9 @@ use crate::{
 const PENDING_PAGE: usize = 4;
 const BUTTONS_PER_ROW: usize = 5;
 pub const LOG_PAGE: usize = 8;
-const QUESTION: usize = 160;
+/// The longest question that every list shows whole.
+pub(in crate::card) const QUESTION: usize = 160;
+const CONTEXT: usize = 200;
 pub(super) const LABEL: usize = 60;
 
 /// A decision as one person sees it.
@@ -89,9 +91,18 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
     Block::body(spans).with_buttons(answer_row(decision, &listed.name(), Location::Page(page)))
 }
 
-/// A list offers a choice's options only if all of them fit in a row beside Open. Otherwise the person opens it.
+/// A list offers a choice's options only if it can show what they mean, and their buttons fit in a
+/// row beside Open. Otherwise the person opens it.
 fn fits_a_row(decision: &Decision) -> bool {
-    !decision.is_approval() && decision.request().offered().count() < BUTTONS_PER_ROW
+    let request = decision.request();
+    let is_within = |text: &str, limit: usize| text.chars().count() <= limit;
+    let context = request.context.as_deref().unwrap_or_default();
+    let is_shown_whole = is_within(&request.question, QUESTION)
+        && is_within(context, CONTEXT)
+        && request.offered().all(|(number, option)| {
+            option.command.is_none() && is_within(&request.option_line(number), LABEL)
+        });
+    !decision.is_approval() && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW
 }
 
 /// Open, and then the answers if they fit. Custom is left out where the options fill the row.
@@ -119,12 +130,17 @@ pub(in crate::card) fn option_lines(decision: &Decision) -> Vec<Span> {
         return vec![plain("\nAn approval. Open it to see what it is of.")];
     }
     if !fits_a_row(decision) {
-        return vec![plain(format!("\n{} options", request.options.len()))];
+        return vec![plain("\nOpen it to see all of it, and to answer.")];
     }
     let mut spans = Vec::new();
+    if let Some(context) = &request.context {
+        spans.push(plain(format!("\n{}", text::one_line(context))));
+    }
     for (number, _) in request.offered() {
-        let line = text::shorten(&request.option_line(number), LABEL);
-        spans.push(plain(format!("\n{line}")));
+        spans.push(plain(format!("\n{}", request.option_line(number))));
+    }
+    if let Some(reach) = request.key_reach() {
+        spans.push(italic(format!("\nThe answer is {reach}.")));
     }
     spans
 }

@@ -147,7 +147,7 @@ fn how_answered(decision: &Decision, resolution: &Resolution, tally: Tally) -> V
         spans.push(plain(format!(" · {replaced} {}", past.ended)));
     }
     if resolution.source == Source::Person
-        && let Some(reach) = small_print::key_reach(decision.request())
+        && let Some(reach) = decision.request().key_reach()
     {
         spans.push(plain(format!(" · {reach}")));
     }

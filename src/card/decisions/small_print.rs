@@ -3,7 +3,7 @@
 use super::people::owners;
 use crate::{
     card::layout::{Block, Span, code, mention, plain},
-    domain::{Decision, Owner, Request, Source, text},
+    domain::{Decision, Owner, text},
 };
 
 /// The longest that a name is shown.
@@ -54,14 +54,6 @@ pub fn silence(decision: &Decision) -> Vec<Span> {
     ]
 }
 
-/// Under which key, and how widely, a person's answer is kept. Whatever takes an answer must show
-/// this, since the answer is then given to later requests in that person's name.
-pub fn key_reach(request: &Request) -> Option<String> {
-    let key = text::shorten(request.key.as_ref()?, NAME);
-    let scope = request.slot_for(Source::Person)?.scope;
-    Some(format!("remembered as {key} for the {scope}"))
-}
-
 /// The decision's id, and who asks it.
 pub fn origin(decision: &Decision) -> Block {
     let mut names = decision.id().to_string();
@@ -70,7 +62,7 @@ pub fn origin(decision: &Decision) -> Block {
     }
     let mut spans = vec![plain(names)];
     if decision.is_open()
-        && let Some(reach) = key_reach(decision.request())
+        && let Some(reach) = decision.request().key_reach()
     {
         spans.push(plain(format!(" · {reach}")));
     }

@@ -160,11 +160,15 @@ impl<'a> DecisionButton<'a> {
 
     async fn vote_on(&self, decision: &Decision, vote: Vote) -> Result<Reply> {
         let round = Some(self.target.round);
+        let reply = match vote {
+            Vote::Revoke => notice::revoked,
+            _ => notice::voted,
+        };
         let record = self
             .app
             .vote(decision.team(), decision.id(), round, self.author(), vote)
             .await?;
-        Ok(self.report(notice::voted(&record.decision)).await)
+        Ok(self.report(reply(&record.decision)).await)
     }
 
     /// Tells the person what was done. In private, the decision is drawn afresh below that.

@@ -55,7 +55,7 @@ pub fn question(decision: &Decision) -> String {
     let origin = request
         .origin()
         .map(|(what, name)| format!("{what} {name}"));
-    parts.push(join(origin, " · "));
+    parts.push(join(origin.chain(request.key_reach()), " · "));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
 }

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Resolution};
+use super::{Decision, Resolution, Waiter};
 use crate::domain::{
-    DecisionId, Principal, Request, Settings, Timestamp, TokenId,
+    DecisionId, Principal, Request, Settings, Timestamp,
     requests::approval::{APPROVE, EDIT_DIRECTLY},
 };
 
@@ -41,35 +41,6 @@ pub struct Reviewed {
     pub reason: Option<String>,
 }
 
-/// A token that asked for an approval, in a run or in none.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Waiter {
-    pub token: TokenId,
-    pub run: Option<String>,
-    /// Set once it no longer waits.
-    pub withdrawal: Option<Withdrawal>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Withdrawal {
-    pub by: String,
-    pub at: Timestamp,
-}
-
-impl Waiter {
-    pub fn new(token: TokenId, run: Option<&str>) -> Self {
-        Self {
-            token,
-            run: run.map(str::to_owned),
-            withdrawal: None,
-        }
-    }
-
-    pub fn is_waiting(&self) -> bool {
-        self.withdrawal.is_none()
-    }
-}
-
 impl Reviewed {
     /// The answered choices of the phase that the approval closes, among its run's decisions.
     pub fn of_phase<'a>(
@@ -103,10 +74,6 @@ impl Decision {
     pub fn approved(&self) -> Option<bool> {
         self.as_approval()?;
         Some(self.chosen_option() == Some(APPROVE))
-    }
-
-    pub fn waiters(&self) -> &[Waiter] {
-        self.as_approval().map_or(&[], |approval| &approval.waiters)
     }
 
     /// Whether the identical request gets this approval, in place of a new one.

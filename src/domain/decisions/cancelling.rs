@@ -1,58 +1,9 @@
-//! Ending a decision with no answer, and who waits for an approval.
-//!
-//! Several askers may wait for one approval. It stays open while any of them does.
+//! Ending a decision with no answer.
 
-use super::{Body, Decision, Status, Transition, Waiter, Withdrawal, command::Draft};
-use crate::domain::{Author, Caller, Refusal, Request, Role};
-
-/// Past this many, an approval no longer tells a token's runs apart, so that its row stays small.
-const MOST_WAITERS: usize = 200;
-
-impl Decision {
-    /// How the caller's wait for this approval, in the run, was withdrawn. A token that never
-    /// waited there is told of the run as a whole.
-    pub fn withdrawal_of(&self, caller: &Caller, run: &str) -> Option<&Withdrawal> {
-        let in_run = || {
-            self.waiters()
-                .iter()
-                .filter(|waiter| waiter.run.as_deref() == Some(run))
-        };
-        let own = in_run().find(|waiter| waiter.token == caller.token.id);
-        let waiter = own
-            .or_else(|| in_run().find(|waiter| waiter.is_waiting()))
-            .or_else(|| in_run().next_back())?;
-        waiter.withdrawal.as_ref()
-    }
-
-    /// Whether the token asked it, or has asked for the identical approval since.
-    pub fn was_asked_by(&self, caller: &Caller) -> bool {
-        let token = caller.token.id;
-        self.asker.token() == Some(token)
-            || self.waiters().iter().any(|waiter| waiter.token == token)
-    }
-}
+use super::{Status, Transition, Waiter, command::Draft, waiters::Waiting};
+use crate::domain::{Author, Refusal, Role};
 
 impl Draft<'_> {
-    pub fn join(&mut self, run: Option<&str>) {
-        if self.decision.is_open()
-            && let Author::Token(caller) = self.author
-            && let Body::Approval(approval) = &mut self.decision.body
-        {
-            let mut new = Waiter::new(caller.token.id, run);
-            let waiters = &mut approval.waiters;
-            if waiters.contains(&new) {
-                return;
-            }
-            waiters.retain(|old| old.token != new.token || old.run != new.run);
-            if waiters.len() >= MOST_WAITERS {
-                new.run = None;
-                waiters.retain(|old| old.token != new.token || old.run.is_some());
-            }
-            waiters.push(new);
-            self.record(Transition::WaiterJoined);
-        }
-    }
-
     pub fn cancel(&mut self, only_run: Option<&str>) -> Result<(), Refusal> {
         let Author::Token(caller) = self.author else {
             self.author.may_withdraw(self.settings, &self.decision)?;
@@ -72,7 +23,7 @@ impl Draft<'_> {
             self.end_as_cancelled();
             return Ok(());
         }
-        self.withdraw_waiters(|waiter| {
+        self.cancel_waits(|waiter| {
             let is_theirs = caller.token.role == Role::Admin || waiter.token == caller.token.id;
             is_theirs && (only_run.is_none() || waiter.run.as_deref() == only_run)
         });
@@ -89,7 +40,7 @@ impl Draft<'_> {
         }
         let covers_all = caller.token.role >= Role::Answer;
         if self.decision.is_approval() {
-            self.withdraw_waiters(|waiter| {
+            self.cancel_waits(|waiter| {
                 waiter.run.as_deref() == Some(name)
                     && (covers_all || waiter.token == caller.token.id)
             });
@@ -100,25 +51,10 @@ impl Draft<'_> {
         }
     }
 
-    /// Ends the waits that `is_leaving` picks, and the approval with the last of them.
-    fn withdraw_waiters(&mut self, is_leaving: impl Fn(&Waiter) -> bool) {
-        let Body::Approval(approval) = &mut self.decision.body else {
-            return;
-        };
-        let mut has_anyone_left = false;
-        for waiter in &mut approval.waiters {
-            if waiter.is_waiting() && is_leaving(waiter) {
-                waiter.withdrawal = Some(Withdrawal {
-                    by: self.author.name(),
-                    at: self.now,
-                });
-                has_anyone_left = true;
-            }
-        }
-        if !approval.waiters.iter().any(Waiter::is_waiting) {
+    /// Cancels the waits that `is_leaving` picks, and the approval with the last of them.
+    fn cancel_waits(&mut self, is_leaving: impl Fn(&Waiter) -> bool) {
+        if self.withdraw_waiters(Some(self.author.name()), is_leaving) == Waiting::Nobody {
             self.end_as_cancelled();
-        } else if has_anyone_left {
-            self.record(Transition::WaiterLeft);
         }
     }
 
@@ -128,29 +64,6 @@ impl Draft<'_> {
             at: self.now,
         };
         self.end_round(status, Transition::Cancelled);
-    }
-
-    /// Supersedes an approval for another subject, unless that would end another token's wait.
-    pub fn outdate(&mut self, newer: &Request) {
-        let may_end_it = match self.author {
-            Author::System => true,
-            Author::Person(_) => false,
-            Author::Token(caller) => {
-                let mut waiting = self
-                    .decision
-                    .waiters()
-                    .iter()
-                    .filter(|waiter| waiter.is_waiting());
-                caller.token.role == Role::Admin
-                    || waiting.all(|waiter| waiter.token == caller.token.id)
-            }
-        };
-        if may_end_it
-            && self.decision.is_approval()
-            && newer.subject != self.decision.request.subject
-        {
-            self.supersede();
-        }
     }
 
     pub fn supersede(&mut self) {

@@ -4,7 +4,7 @@ use super::{
     Answer, Body, Decision, Event, Outcome, Resolution, Revision, Status, Transition, Vote,
     event::Events,
 };
-use crate::domain::{Author, Erasure, Person, Refusal, Request, Run, Settings, Timestamp};
+use crate::domain::{Author, Erasure, Person, Refusal, Run, Settings, Timestamp};
 
 /// Something that an author wants done to one decision.
 ///
@@ -66,7 +66,7 @@ pub enum Command<'a> {
     },
     /// A newer approval under the same key was asked.
     Outdate {
-        newer: &'a Request,
+        newer: &'a Decision,
     },
     PickUp,
     /// Something happened to a decision that this one shares a card with, or took its answer from.

@@ -102,7 +102,8 @@ impl Draft<'_> {
         remark.text = text::exact("text", &remark.text, limits::ANSWER)?;
         remark.round = self.decision.round;
         let transition = if remark.from_asker {
-            if self.decision.is_held() {
+            // A reply from another asker on the card must not let silence decide for this one.
+            if self.decision.is_held() && self.author.may_manage(&self.decision).is_ok() {
                 self.decision.timer.start(self.settings, self.now);
             }
             Transition::Replied

@@ -20,11 +20,12 @@ mod sharing;
 mod silence;
 mod team_changes;
 mod voting;
+mod waiters;
 
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use approval::{Approval, Approver, Reviewed, Waiter, Withdrawal};
+pub use approval::{Approval, Approver, Reviewed};
 pub use command::{Command, apply};
 pub use decision::{Body, Choice, Decision, Placement, Restored, State, Status};
 pub use discussion::{Assignment, Remark};
@@ -34,3 +35,4 @@ pub use resolution::{Answer, Resolution, Source};
 pub use rounds::{Outcome, OutcomeResult, PastRound, Revision, RoundEnd};
 pub use silence::Timer;
 pub use voting::Vote;
+pub use waiters::{Waiter, Withdrawal};

@@ -187,6 +187,7 @@ impl Draft<'_> {
         self.decision.may_share_card()
             && partner.may_share_card()
             && partner.is_open()
+            && self.decision.has_default_of(partner)
             && self.decision.request.fits_card_of(&partner.request)
     }
 

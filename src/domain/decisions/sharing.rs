@@ -70,7 +70,7 @@ impl Draft<'_> {
 
     /// Has later requests find the card by what it shows now.
     pub fn refresh_share_key(&mut self) {
-        // A card that others have shared keeps some key, since that is how it is known to be shared.
+        // The key is never removed, since `may_share_card` goes by it.
         if self.decision.batch().is_none()
             && let Some(key) = self.decision.request.share_key()
             && let Body::Choice(choice) = &mut self.decision.body
@@ -162,7 +162,9 @@ impl Draft<'_> {
 
     /// The leader's answer, if the author could have given it to this decision.
     fn shared_answer(&self, leader: &Decision) -> Option<Resolution> {
-        self.require_permission().ok()?;
+        if self.require_permission().is_err() {
+            return None;
+        }
         let own = self.settings.raised(&self.decision.request);
         if !own.asks_the_same_as(&leader.request) {
             return None;
@@ -172,7 +174,9 @@ impl Draft<'_> {
 
     /// The leader's answer as memory would give it to this decision today.
     fn recalled_answer(&self, leader: &Decision, run: Option<&Run>) -> Option<Resolution> {
-        self.require_permission().ok()?;
+        if self.require_permission().is_err() {
+            return None;
+        }
         let own = self.settings.raised(&self.decision.request);
         let run = run.map(|run| run.for_asker(&self.decision.asker));
         Memory::of(leader, self.author)?

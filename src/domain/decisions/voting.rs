@@ -117,7 +117,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// A change of settings clears approvals, but one stored in data format 1 may have outlived it.
+    /// Version 0.1.0 kept the vote of a backup who was taken off the list, and such rows remain.
     fn drop_unlisted_approvers(&mut self) -> Result<(), Refusal> {
         let audience = self.settings.audience(&self.decision);
         let approvers = &mut self.approval_mut()?.approvers;

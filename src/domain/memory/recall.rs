@@ -16,7 +16,7 @@ pub struct Memory {
     pub resolution: Resolution,
     /// The groups that the person was known to be in. None if the answer did not come from chat.
     pub groups: Option<Vec<Principal>>,
-    /// What the card showed in the round that was answered. Data format 1 did not store it.
+    /// What the card showed in the round that was answered. Version 0.1.0 did not store it.
     pub seen: Option<Seen>,
     /// The token that asked. An automatic answer is repeated only to that token.
     pub asked_by: Option<TokenId>,
@@ -86,7 +86,7 @@ impl Memory {
         Ok(Self::new(slot, decision, resolution, author))
     }
 
-    /// Fills in what data format 1 did not store, from the decision whose card was answered.
+    /// Fills in what version 0.1.0 did not store, from the decision whose card was answered.
     pub fn complete_from(&mut self, shown: &Decision) {
         let past = shown
             .past_rounds()
@@ -113,16 +113,20 @@ impl Memory {
             && decision.request().slot_for(Source::Person).as_ref() != Some(&self.slot)
     }
 
-    /// Nothing automatic takes the place of a person's answer, unless that failed.
+    /// An automatic answer replaces a person's only once that has failed, and only for the token
+    /// to which the person gave it.
     pub fn may_replace(&self, held: &Memory, decision: &Decision) -> bool {
-        self.is_a_persons() || !held.is_a_persons() || decision.last_failure().is_some()
+        if self.is_a_persons() || !held.is_a_persons() {
+            return true;
+        }
+        decision.last_failure().is_some() && self.asked_by == held.asked_by
     }
 
     pub fn is_a_persons(&self) -> bool {
         self.resolution.source == Source::Person
     }
 
-    /// An automatic answer is none to a request that needs an owner, or that another token makes.
+    /// An automatic answer is repeated only to the token that got it, and only for a delegable choice.
     pub(in crate::domain) fn bears_on(&self, request: &Request, asker: &Asker) -> bool {
         self.is_a_persons()
             || (request.authority == Authority::Delegable && self.asked_by == asker.token())
@@ -147,7 +151,7 @@ impl Memory {
             recalled_from: Some(self.decision),
             ..earlier.clone()
         };
-        // What was automatic stays nobody's.
+        // `by` would name whoever switched the defaults on, who did not choose this.
         if !self.is_a_persons() {
             recalled.by = None;
         }

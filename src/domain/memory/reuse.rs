@@ -117,13 +117,13 @@ impl Request {
         }
         let seen_commands = seen.and_then(|seen| seen.commands.as_ref());
         if self.commands_fingerprint().as_ref() != seen_commands {
-            return Err("the command was another");
+            return Err("the command was different");
         }
         let may_be_reworded = is_named && self.authority == Authority::Delegable;
         if may_be_reworded || seen.is_some_and(|seen| seen.whole == self.whole_fingerprint()) {
             return Ok(());
         }
-        Err("the question was another")
+        Err("the question or its details were different")
     }
 
     /// Whether an answer to the `shown` request is, as it stands, an answer to this one.
@@ -173,7 +173,7 @@ impl Request {
         }
     }
 
-    /// The share key without the context and the commands. Data format 1 stored only this.
+    /// The share key without the context and the commands. Version 0.1.0 stored only this.
     pub fn broad_share_key(&self) -> Option<String> {
         let slot = self.slot_for(Source::Person)?;
         let default = self.default_option().map(|(number, _)| number);

@@ -1,8 +1,9 @@
 //! The headings and labels of requests and learnings, which cards and the terminal share.
 
-use crate::domain::{Category, Confidence, Habit, Reach, Recommendation, Request, text};
+use crate::domain::{Category, Confidence, Habit, Reach, Recommendation, Request, Source, text};
 
 const ANSWER_IN_A_HABIT: usize = 80;
+const KEY: usize = 60;
 
 impl Category {
     /// Its emoji and its name.
@@ -42,6 +43,14 @@ impl Request {
             "{number}. {star}{}",
             self.by_number(number).map_or("", |option| &option.label)
         )
+    }
+
+    /// Under which key, and how widely, a person's answer is kept. Whatever takes an answer must
+    /// show this, since the answer is then given to later requests in that person's name.
+    pub fn key_reach(&self) -> Option<String> {
+        let key = text::shorten(self.key.as_ref()?, KEY);
+        let scope = self.slot_for(Source::Person)?.scope;
+        Some(format!("remembered as {key} for the {scope}"))
     }
 
     /// Where it comes from, as far as it says.

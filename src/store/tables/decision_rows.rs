@@ -57,7 +57,7 @@ struct StoredTrail {
     editing: Option<Principal>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     reviewed: Vec<Reviewed>,
-    /// Data format 1 has none, which means that only the first asker waits.
+    /// Version 0.1.0 has none, which means that only the first asker waits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     waiters: Vec<StoredWaiter>,
 }
@@ -67,7 +67,7 @@ struct StoredWaiter {
     token: TokenId,
     run: Option<String>,
     /// Who withdrew its wait, and when.
-    withdrawal: Option<(String, Timestamp)>,
+    withdrawal: Option<(Option<String>, Timestamp)>,
 }
 
 /// The `timer` column. The timer's times have columns of their own.

@@ -116,7 +116,7 @@ impl From<Run> for StoredRun {
 
 impl From<StoredRun> for Run {
     fn from(mut stored: StoredRun) -> Self {
-        // Data format 1 has one set of settings. Untrusted preferences in it are the creator's own.
+        // Version 0.1.0 has one set of settings. Untrusted preferences in it are the creator's own.
         if !stored.for_all.preferences.is_empty() && !stored.for_all.preferences_trusted {
             stored.for_creator = Some(std::mem::take(&mut stored.for_all));
         }

@@ -120,3 +120,63 @@ async fn a_newer_subject_supersedes_only_approvals_that_no_other_token_waits_on(
     }
     w.finish().await;
 }
+
+async fn read_state(api: &Api, path: &str) -> Value {
+    api.get(&format!("/v1/decisions/{path}")).await.is(200)["state"].clone()
+}
+
+#[tokio::test]
+async fn a_token_that_cancels_never_reads_the_approval_that_others_got() {
+    let w = World::on(Route::SlackHttp).await;
+    let other = other_asker(&w).await;
+    let id = w.ask(deploy(json!({}))).await;
+    join(&other, deploy(json!({})), &id).await;
+    cancel(&w.pipeline(), &id).await;
+    assert_eq!(read_state(&w.pipeline(), &id).await, "cancelled");
+    vote(&w, 1, &id, "Approve").await;
+    assert_eq!(read_state(&w.pipeline(), &id).await, "cancelled");
+    assert_eq!(read_state(&other, &id).await, "resolved");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn one_run_can_cancel_its_own_wait_and_ask_again_later() {
+    let w = World::on(Route::SlackHttp).await;
+    let id = w.ask(in_run("a")).await;
+    join(&w.pipeline(), in_run("b"), &id).await;
+    let path = format!("/v1/decisions/{id}/cancel?run=a");
+    let cancelled = w.pipeline().post(&path, json!({})).await.is(200);
+    assert_eq!(cancelled["state"], "cancelled");
+    vote(&w, 1, &id, "Approve").await;
+    let again = w.pipeline().post("/v1/decisions", in_run("a")).await;
+    assert_eq!(again.is(200)["approved"], true);
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn a_newer_subject_ends_only_its_own_tokens_wait_for_the_older() {
+    let w = World::on(Route::SlackHttp).await;
+    let other = other_asker(&w).await;
+    let older = w.ask(deploy(json!({}))).await;
+    join(&other, deploy(json!({})), &older).await;
+    let newer = w.ask(deploy(json!({"subject": "v2"}))).await;
+    assert_eq!(read_state(&w.pipeline(), &older).await, "superseded");
+    assert_eq!(read_state(&other, &older).await, "open");
+
+    join(&other, deploy(json!({"subject": "v2"})), &newer).await;
+    assert_eq!(w.verdict_of(&older).await, "superseded");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn a_revoked_approval_is_not_superseded_by_another_tokens_subject() {
+    let w = World::on(Route::SlackHttp).await;
+    let id = w.ask(deploy(json!({}))).await;
+    ask_as(&other_asker(&w).await, deploy(json!({"subject": "v2"}))).await;
+    vote(&w, 1, &id, "Approve").await;
+    has(
+        &vote(&w, 1, &id, "Revoke").await,
+        "taken back. It is now open",
+    );
+    w.finish().await;
+}

@@ -72,3 +72,39 @@ async fn a_key_does_not_recall_an_option_that_has_gained_a_command() {
     assert_eq!(verdict(&w.asked(keyed("engine", options)).await), "open");
     w.finish().await;
 }
+
+#[tokio::test]
+async fn another_tokens_failure_leaves_a_persons_answer_in_memory() {
+    let w = World::without_chat().await;
+    let other = other_asker(&w).await;
+    let express = json!({"mode": "express"});
+    other.put("/v1/runs/r", express).await.is(200);
+    w.answer(&w.ask(keyed("db", json!({}))).await, "sqlite")
+        .await;
+    let recalled = ask_as(&other, keyed("db", json!({}))).await;
+    let path = format!("/v1/decisions/{}/outcome", id_of(&recalled));
+    let failure = json!({"round": 1, "result": "failed"});
+    let fallen_back = other.post(&path, failure).await.is(200);
+    assert_eq!(verdict(&fallen_back), "postgresql fallback");
+    let again = w.asked(keyed("db", json!({}))).await;
+    assert_eq!(verdict(&again), "sqlite memory");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn an_overrule_amends_a_rule_that_was_made_from_a_sharer() {
+    let w = World::without_chat().await;
+    let first = w.ask(keyed("db", json!({}))).await;
+    let sharer = w.ask(keyed("db", json!({}))).await;
+    w.answer(&first, "sqlite").await;
+    for (id, action, body) in [
+        (&sharer, "remember", json!({"scope": "team"})),
+        (&first, "overrule", json!({"option": "postgresql"})),
+    ] {
+        let path = format!("/v1/decisions/{id}/{action}");
+        w.admin().post(&path, body).await.is(200);
+    }
+    let later = w.asked(keyed("db", json!({"run": "later"}))).await;
+    assert_eq!(verdict(&later), "postgresql memory");
+    w.finish().await;
+}

@@ -192,3 +192,74 @@ scenario! {
         assert_ne!(w.decision(&not_theirs).await["resolution"]["by"], w.chat.person(1));
     }
 }
+
+scenario! {
+    async fn the_queue_offers_an_option_only_beside_all_that_it_means(w) {
+        w.posted(install("sudo ./install-docker.sh")).await;
+        w.posted(database_with(json!({"context": "It holds every order. ".repeat(20)}))).await;
+        w.posted(keyed("drop", json!({"context": "customers (production)"}))).await;
+        let queue = w.slash(1, 1, "pending", &[]).await;
+        let options: Vec<_> = queue.buttons.iter().filter(|(label, _)| label.contains("1. ")).collect();
+        assert!(options.len() == 1 && options[0].1.starts_with("D-3:"), "{options:?}");
+        has(&queue.text, "customers (production)");
+        has(&queue.text, "remembered as drop for the run");
+        has(w.cli(&["show", "D-3"]).await.exits(0), "remembered as drop for the run");
+    }
+}
+
+#[tokio::test]
+async fn another_askers_reply_does_not_let_silence_decide() {
+    let w = World::without_chat().await;
+    let other = other_asker(&w).await;
+    let own = w.ask(keyed("db", json!({"deadline": "1h"}))).await;
+    let sharer = ask_as(&other, keyed("db", json!({}))).await;
+    let question = json!({"text": "How big?"});
+    let path = format!("/v1/decisions/{own}/discuss");
+    w.admin().post(&path, question).await.is(200);
+    let path = format!("/v1/decisions/{}/reply", id_of(&sharer));
+    other.post(&path, json!({"text": "Small"})).await.is(200);
+    w.clock.advance(2 * HOUR);
+    w.idle().await;
+    assert_eq!(w.verdict_of(&own).await, "open");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn a_choice_joins_no_card_that_shows_another_default() {
+    let w = World::without_chat().await;
+    let first = w.ask(keyed("db", json!({}))).await;
+    w.answer(&first, "postgresql").await;
+    let failure = json!({"round": 1, "result": "failed"});
+    let path = format!("/v1/decisions/{first}/outcome");
+    w.pipeline().post(&path, failure).await.is(200);
+    let forget = w.cli(&["memory", "forget", "db"]).await;
+    forget.exits(0);
+    let second = ask_as(&other_asker(&w).await, keyed("db", json!({}))).await;
+    assert_eq!(
+        json!([second["state"], second["shares"]]),
+        json!(["open", null])
+    );
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn silence_spares_a_command_that_the_first_release_hid_on_a_shared_card() {
+    let w = World::on(Route::SlackHttp).await;
+    let starred = json!({"recommendation": {"option": "install"}, "deadline": "1h"});
+    w.posted(with(
+        install("apt-get install jq"),
+        json!({"deadline": "never"}),
+    ))
+    .await;
+    w.posted(with(install("sudo ./install-docker.sh"), starred))
+        .await;
+    let mut db = w.db().await;
+    db.run("DELETE FROM cards WHERE number = 2").await;
+    db.run("UPDATE decisions SET shares = 1 WHERE number = 2")
+        .await;
+    db.close().await;
+    w.clock.advance(HOUR);
+    w.idle().await;
+    assert_ne!(w.verdict_of("D-2").await, "install deadline");
+    w.finish().await;
+}

@@ -8,7 +8,7 @@ use crate::{
         buttons::{Action, ButtonId, Location, Section},
         decisions::{
             Verdict,
-            lists::{answer_row, option_lines},
+            lists::{QUESTION, answer_row, option_lines},
             settler,
         },
         layout::{Block, Button, Span, bold, plain},
@@ -16,7 +16,6 @@ use crate::{
     domain::{Agreement, Concern, Decision, RoundEnd, text},
 };
 
-const QUESTION: usize = 110;
 const ANSWER: usize = 70;
 const REASON: usize = 100;
 

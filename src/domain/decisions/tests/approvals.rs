@@ -259,8 +259,18 @@ fn an_approval_stays_open_while_anyone_waits() {
     let only_b = two_runs.after(Command::CancelRun { name: "a" }, &agent(AGENT));
     let cancel = |only_run| Command::Cancel { only_run };
     let cancel_run = |name| Command::CancelRun { name };
-    let newer = approval(json!({"subject": "v2"}));
-    let outdate = || Command::Outdate { newer: &newer };
+    let newer_of = |token| {
+        try_open(
+            2,
+            token,
+            approval(json!({"subject": "v2"})),
+            Background::default(),
+        )
+        .unwrap()
+    };
+    let own_newer = newer_of(AGENT);
+    let others_newer = newer_of(OTHER_AGENT);
+    let outdate = |newer| Command::Outdate { newer };
     let cases = [
         (
             "its only run",
@@ -336,21 +346,21 @@ fn an_approval_stays_open_while_anyone_waits() {
         (
             "its token's newer subject",
             &two_runs,
-            outdate(),
+            outdate(&own_newer),
             agent(AGENT),
             "superseded",
         ),
         (
             "another token's newer subject",
             &alone,
-            outdate(),
+            outdate(&others_newer),
             agent(OTHER_AGENT),
             "open",
         ),
         (
             "an admin's newer subject",
             &two_tokens,
-            outdate(),
+            outdate(&others_newer),
             admin(),
             "superseded",
         ),
@@ -359,6 +369,6 @@ fn an_approval_stays_open_while_anyone_waits() {
         assert_eq!(outcome_of(decision, command, &author), expected, "{name}");
     }
     let asker = caller(AGENT, Role::Ask, "ask");
-    assert!(only_b.withdrawal_of(&asker, "a").is_some());
-    assert!(only_b.withdrawal_of(&asker, "b").is_none());
+    assert!(only_b.withdrawal_of(&asker, Some("a")).is_some());
+    assert!(only_b.withdrawal_of(&asker, Some("b")).is_none());
 }

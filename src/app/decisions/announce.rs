@@ -1,0 +1,62 @@
+//! What an event means for the team's feed, and for the pipelines that wait.
+
+use std::sync::Arc;
+
+use super::{commit::Occasion, followers};
+use crate::{
+    app::{Result, outbox::feed},
+    domain::{Timestamp, Transition},
+    store::{Change, Record, Tx},
+    wire::EventKind,
+};
+
+/// Appends the event to the team's feed, and wakes the pipelines that wait on the decision.
+pub(super) async fn announce(
+    tx: &mut Tx,
+    record: &Arc<Record>,
+    occasion: Occasion,
+    now: Timestamp,
+) -> Result<()> {
+    let kind = feed_kind(occasion.transition);
+    if occasion.transition == Transition::Overruled && !occasion.is_follower {
+        let runs = followers::mark_runs_overruled(tx, &record.decision).await?;
+        feed::emit_naming(tx, EventKind::Overruled, record, Some(runs), now).await?;
+    } else if let Some(kind) = kind {
+        feed::emit(tx, kind, record, now).await?;
+    }
+    let is_news = kind.is_some_and(|kind| kind != EventKind::Created);
+    if is_news || occasion.transition == Transition::WaiterLeft {
+        tx.announce(Change::Decision(record.clone()));
+    }
+    Ok(())
+}
+
+/// None for a transition that the feed and webhooks do not carry.
+fn feed_kind(transition: Transition) -> Option<EventKind> {
+    match transition {
+        Transition::Asked => Some(EventKind::Created),
+        Transition::Resolved => Some(EventKind::Resolved),
+        Transition::Expired => Some(EventKind::Expired),
+        Transition::Cancelled => Some(EventKind::Cancelled),
+        Transition::Superseded => Some(EventKind::Superseded),
+        Transition::Overruled => Some(EventKind::Overruled),
+        Transition::Succeeded => Some(EventKind::Succeeded),
+        Transition::Failed => Some(EventKind::Failed),
+        Transition::Revised => Some(EventKind::Revised),
+        Transition::Voted => Some(EventKind::Voted),
+        Transition::Revoked => Some(EventKind::Revoked),
+        Transition::Assigned => Some(EventKind::Assigned),
+        Transition::Discussed => Some(EventKind::Discussed),
+        Transition::Replied => Some(EventKind::Replied),
+        Transition::Reminded
+        | Transition::Shown
+        | Transition::PickedUp
+        | Transition::Picked
+        | Transition::WaiterJoined
+        | Transition::WaiterLeft
+        | Transition::RulesChanged
+        | Transition::Rerouted
+        | Transition::MovedToOwnCard
+        | Transition::Erased => None,
+    }
+}
