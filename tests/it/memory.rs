@@ -42,7 +42,7 @@ scenario! {
             (json!({"options": ["PostgreSQL", {"label": "SQLite", "status": "unavailable"}]}), "not available now"),
             (json!({"options": ["PostgreSQL", {"id": "sqlite", "label": "Drop all tables"}]}), "has changed"),
             (json!({"owners": [w.chat.person(2)]}), "not among those asked"),
-            (json!({"authority": "owner", "question": "Which, for payroll?"}), "question was another"),
+            (json!({"authority": "owner", "question": "Which, for payroll?"}), "question or its details were different"),
         ] {
             has(&w.posted(keyed(fields)).await.1.text, why);
         }

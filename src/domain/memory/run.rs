@@ -249,6 +249,10 @@ impl RunSettings {
                 .collect();
             self.replays.clear();
             self.preferences_trusted = may_answer;
+            // Whoever loads them into a run that is replaying means them to be replayed.
+            if may_answer {
+                self.switched_by_asker = false;
+            }
         }
         if change.deadline.is_some() {
             self.deadline = change.deadline;

@@ -107,7 +107,7 @@ async fn a_newer_subject_supersedes_only_approvals_that_no_other_token_waits_on(
     let subject = |subject: &str| deploy(json!({"subject": subject}));
     let others = ask_as(&other, subject("v1")).await;
     let joined = w.ask(subject("v2")).await;
-    join(&other, subject("v2"), &joined).await;
+    join(&other_asker(&w).await, subject("v2"), &joined).await;
     let own = w.ask(subject("v3")).await;
     let newest = w.ask(subject("v4")).await;
     assert_eq!(w.verdict_of(id_of(&others)).await, "open");

@@ -34,8 +34,9 @@ async fn an_agent_cannot_switch_an_admins_preferences_back_on() {
 #[tokio::test]
 async fn trusted_preferences_answer_an_owner_choice_once_an_answerer_switches_replay_on() {
     let w = World::without_chat().await;
-    set_run(&w.pipeline(), json!({"mode": "replay"})).await;
+    set_run(&w.pipeline(), json!({})).await;
     set_run(&w.admin(), json!({"preferences": {"engine": "sqlite"}})).await;
+    set_run(&w.pipeline(), json!({"mode": "replay"})).await;
     assert_eq!(verdict(&w.asked(for_an_owner()).await), "open");
 
     let answerer = w.new_token("default", json!({"role": "answer"})).await;

@@ -322,8 +322,13 @@ impl World {
 
     /// Fails if the bot broke a platform's rule, or said anything in private that the test did not read.
     pub async fn finish(mut self) {
+        let said_before = self.stage.state().private.len();
         self.stop().await;
-        let state = self.stage.state();
+        let mut state = self.stage.state();
+        // If the stop comes between a last click and the card's edit, the person is rightly told so.
+        let mut said_at_stop = state.private.split_off(said_before);
+        said_at_stop.retain(|(_, reply)| !reply.text.contains("The card will catch up shortly"));
+        state.private.extend(said_at_stop);
         assert_eq!(state.violations, Vec::<String>::new());
         assert!(
             state.private.is_empty(),

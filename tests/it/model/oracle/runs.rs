@@ -7,6 +7,10 @@ pub struct Run {
     /// What tokens that may answer, and owners, have set. It holds for every asker.
     trusted: RunSettings,
     own: BTreeMap<Token, RunSettings>,
+    /// The `ask` tokens that have switched preferences on since an answerer last set the mode.
+    switched_on_by: Vec<Token>,
+    /// Those for which they were on already when an answerer loaded some.
+    loaded_for: Vec<Token>,
     /// Every accepted change, for explanations.
     history: Vec<String>,
 }
@@ -82,8 +86,21 @@ impl Oracle {
             run.history.push(format!("{token:?} {brief}"));
             if token.may_answer() {
                 run.trusted.apply(change);
+                if change["mode"].is_string() {
+                    run.switched_on_by.clear();
+                    run.loaded_for.clear();
+                } else if change["preferences"].is_object() {
+                    run.loaded_for = run.switched_on_by.clone();
+                }
             } else {
-                run.own.entry(*token).or_default().apply(change);
+                let own = run.own.entry(*token).or_default();
+                own.apply(change);
+                if change["mode"].is_string() {
+                    run.switched_on_by.retain(|other| other != token);
+                    if own.uses_preferences {
+                        run.switched_on_by.push(*token);
+                    }
+                }
             }
         }
         if let Some((Author::Person(person), run)) = just_decided(turn)
@@ -114,6 +131,7 @@ impl Oracle {
         let run = self.run(text(&decision["run"]));
         let history = run.history.join(", then ");
         let trusted = run.trusted.clone();
+        let is_meant = trusted.uses_preferences || run.loaded_for.contains(&asker);
         let own = run.own.get(&asker).cloned().unwrap_or_default();
 
         let fault = if authority == Authority::Delegable {
@@ -122,7 +140,7 @@ impl Oracle {
             }
             Fault::SettledByOthersSettings
         } else if authority == Authority::Owner && source == "replay" && !is_approval(decision) {
-            if trusted.uses_preferences && trusted.prefers(decision, resolution) {
+            if is_meant && trusted.prefers(decision, resolution) {
                 return;
             }
             Fault::UntrustedReplay
