@@ -1,6 +1,7 @@
 //! The use cases, each of which loads, applies a rule of the domain, and commits.
 //! Nothing else changes state.
 
+mod agents;
 mod decisions;
 mod memory;
 mod metrics;

@@ -2,7 +2,9 @@
 //!
 //! `buttons` and `layout` are the materials. The other modules each draw one subject with them.
 
+pub mod agents;
 mod buttons;
+pub mod standing;
 mod decisions;
 mod layout;
 mod memory;
@@ -13,7 +15,7 @@ pub mod settings;
 
 pub use buttons::{Action, ButtonId, Location, Move, Step, Target, View};
 pub use decisions::{
-    Audience, Listed, Tally, batch, decision, details, forms, lists, moved, outcome, question,
+    Askers, Audience, Listed, Tally, batch, decision, details, forms, lists, moved, outcome, question,
     thread,
 };
 pub use layout::{

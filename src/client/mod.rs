@@ -1,6 +1,7 @@
 //! A typed client of the HTTP API: a method for each route, in a file for each subject.
 
 mod admin;
+mod agents;
 mod decisions;
 mod error;
 mod memory;
@@ -70,6 +71,15 @@ impl Client {
     /// Several runs may wait for one approval. This client then reads and cancels only its run's wait.
     pub fn in_run(self, run: Option<String>) -> Self {
         Self { run, ..self }
+    }
+
+    /// The same connections, with another token.
+    pub fn for_token(&self, token: String, team: Option<String>) -> Self {
+        Self {
+            token,
+            team,
+            ..self.clone()
+        }
     }
 
     /// For requests such as an erasure, which take as long as the database is large.

@@ -1,5 +1,6 @@
 //! The rules, as pure functions: no I/O, no async and no clock.
 
+mod agents;
 mod decisions;
 mod erasure;
 mod ids;
@@ -16,9 +17,15 @@ mod examples;
 #[cfg(test)]
 mod properties;
 
+pub use agents::{
+    agent::{Agent, AgentId, AgentState, CheckIn, Message},
+    names::nickname,
+    notices::{Notice, NoticeId},
+    tools::{Coverage, ToolUse},
+};
 pub use decisions::batch::{self, BatchId, Picking};
 pub use decisions::{
-    Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Event,
+    Departure, Revocation, StandingApproval, Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Event,
     Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
     Restored, Reviewed, Revision, RoundEnd, Source, State, Status, Timer, Transition, Vote, Waiter,
     Withdrawal, apply, open,
@@ -65,6 +72,7 @@ pub mod limits {
     pub const BODY_BYTES: usize = 256 * 1024;
     pub const QUESTION: usize = 500;
     pub const CONTEXT: usize = 20_000;
+    pub const LEAD_IN: usize = 2_000;
     pub const OPTIONS: usize = 20;
     pub const LABEL: usize = 200;
     /// Ids, keys and the names of projects, runs, phases and agents.

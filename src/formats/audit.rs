@@ -1,12 +1,12 @@
-//! The audit record: one row for each round of a decision.
+//! The audit record: one row for each round of a decision, and for each standing approval.
 
 use std::io::Write;
 
 use serde_json::{Value, json};
 
 use crate::{
-    domain::{Owner, PastRound, Request, Resolution, Timestamp, text},
-    wire::Decision,
+    domain::{Owner, PastRound, Request, Resolution, Source, Timestamp, text},
+    wire::{Decision, StandingApproval},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,8 +106,31 @@ fn rows(decision: &Decision) -> Vec<Value> {
     let votes = &decision.history.approvals;
     present["approved_by"] = votes.iter().map(|vote| json!(vote.by)).collect();
     present["picked_up_at"] = json!(decision.picked_up_at);
-    rows.push(present);
+    if let Some(answer) = &decision.history.at_keyboard {
+        present["detail"] = json!(format!("Answered at the keyboard: {answer}"));
+    }
+    rows.push(present.clone());
+    for standing in &decision.history.standing_approvals {
+        rows.push(standing_row(present.clone(), standing));
+    }
     rows
+}
+
+fn standing_row(mut row: Value, standing: &StandingApproval) -> Value {
+    let StandingApproval { covers, scope, within, .. } = standing;
+    row["kind"] = json!("standing_approval");
+    row["answer"] = json!(format!("Allow {covers} for the {scope} {within}"));
+    row["source"] = json!(Source::Person);
+    row["by"] = json!(standing.by);
+    row["by_name"] = json!(standing.by_name);
+    row["answered_at"] = json!(standing.at);
+    row["ended_at"] = json!(standing.revoked_at.unwrap_or(standing.until));
+    row["state"] = json!("resolved");
+    if let Some(by) = &standing.revoked_by {
+        row["state"] = json!("revoked");
+        row["detail"] = json!(format!("Revoked by {by}"));
+    }
+    row
 }
 
 /// The columns that only the present round has are left empty.

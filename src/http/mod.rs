@@ -1,6 +1,7 @@
 //! The HTTP API: routes, authentication and long polls.
 
 mod admin;
+mod agents;
 mod batches;
 mod connections;
 mod decisions;

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::StandingApproval;
 use crate::domain::{
     self, Answer, Approver, Assignment, BatchId, Channel, DecisionId, Habit, Hint, Outcome, Owner,
     PastRound, Principal, Refusal, Remark, Request, Resolution, Reviewed, State, Timestamp,
@@ -87,6 +88,15 @@ pub struct History {
     /// For an approval, the decisions of its phase.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reviewed: Vec<Reviewed>,
+    /// For an approval, the standing approvals that were given on its card.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standing_approvals: Vec<StandingApproval>,
+    /// Whether the agent that asked had gone before it was settled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub agent_gone: bool,
+    /// What a person answered at the agent's own keyboard, which came first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_keyboard: Option<String>,
 }
 
 impl History {
@@ -108,6 +118,9 @@ impl History {
             approvals: decision.approvers().to_vec(),
             editing: decision.editor().cloned(),
             reviewed: decision.reviewed_decisions().to_vec(),
+            standing_approvals: StandingApproval::all_of(decision),
+            agent_gone: decision.is_agent_gone(),
+            at_keyboard: decision.keyboard_answer().map(str::to_owned),
         }
     }
 }
@@ -188,6 +201,7 @@ pub struct ListQuery {
     pub state: Option<State>,
     pub run: Option<String>,
     pub project: Option<String>,
+    pub request_id: Option<String>,
     pub after: Option<DecisionId>,
     pub limit: Option<u32>,
 }
@@ -283,6 +297,8 @@ words! {
         Superseded = "decision.superseded",
         Expired = "decision.expired",
         Cancelled = "decision.cancelled",
+        StandingGiven = "standing_approval.given",
+        StandingRevoked = "standing_approval.revoked",
         Learned = "learning.created",
         RunFinished = "run.finished",
         PlanLaunched = "plan.launched",
@@ -340,7 +356,7 @@ pub struct BatchAnswers {
     pub answers: String,
 }
 
-/// A question to the asker, or a reply.
+/// A question to the asker, a reply, a message, or what was answered at a keyboard.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Text {
     pub text: String,

@@ -1,6 +1,7 @@
 //! The types of the HTTP API and of webhooks.
 
 mod admin;
+mod agents;
 mod decision;
 mod erasure;
 mod error;
@@ -11,6 +12,7 @@ mod strict;
 mod teams;
 
 pub use admin::*;
+pub use agents::*;
 pub use decision::*;
 pub use erasure::erase_event;
 pub use error::{ErrorBody, ErrorCode, ErrorDetail};

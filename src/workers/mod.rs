@@ -1,5 +1,6 @@
 //! Background work. All of it is found in the database, so a restart loses none.
 
+mod agents;
 mod deadlines;
 mod digests;
 mod homes;
@@ -37,6 +38,8 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
     lanes::start(app, plans, wakers.plans);
     let deadlines = deadlines::Deadlines { app: app.clone() };
     lanes::start(app, deadlines, wakers.deadlines);
+    let (_, never_woken) = tokio::sync::mpsc::unbounded_channel();
+    lanes::start(app, agents::Agents { app: app.clone() }, never_woken);
     if let Some(period) = config.retention {
         let retention = retention::Retention {
             app: app.clone(),

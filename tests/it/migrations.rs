@@ -59,6 +59,7 @@ async fn what_each_version_stored_opens_whole() {
     let mut read = serde_json::Map::new();
     for path in [
         "teams",
+        "agents",
         "decisions",
         "memory",
         "learnings?all=true",

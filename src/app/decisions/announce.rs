@@ -48,7 +48,12 @@ fn feed_kind(transition: Transition) -> Option<EventKind> {
         Transition::Assigned => Some(EventKind::Assigned),
         Transition::Discussed => Some(EventKind::Discussed),
         Transition::Replied => Some(EventKind::Replied),
+        Transition::StandingGiven => Some(EventKind::StandingGiven),
+        Transition::StandingRevoked => Some(EventKind::StandingRevoked),
         Transition::Reminded
+        | Transition::MovedToOtherCard
+        | Transition::Listed
+        | Transition::AgentMoved
         | Transition::Shown
         | Transition::PickedUp
         | Transition::Picked

@@ -58,6 +58,7 @@ impl App {
         }
         let command = Command::Join {
             run: request.run.as_deref(),
+            session: request.session.as_deref(),
         };
         let joined = self.carry_out(tx, identical, command, author, now).await?;
         self.outdate_older_approvals(tx, &joined.decision, author, now)

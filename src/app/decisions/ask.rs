@@ -135,7 +135,7 @@ impl App {
                 request,
                 grouping,
             };
-            let (mut background, cards) = background(tx, team, &new).await?;
+            let (mut background, cards) = background(tx, team, &new, now).await?;
             background.similar = similar.clone();
             let events = match (domain::open(new, background, &team.settings, now), grouping) {
                 (Ok(events), _) => events,
@@ -207,16 +207,21 @@ async fn background(
     tx: &mut Tx,
     team: &Team,
     new: &NewDecision,
+    now: Timestamp,
 ) -> Result<(Background, Vec<CardState>)> {
     let request = &new.request;
     let mut background = Background::default();
     if request.kind == Kind::Approval {
         background.phase = phase_decisions(tx, team.id, request).await?;
-        return Ok((background, Vec::new()));
-    }
+    } else {
     background.run = tx.run(team.id, request.run.as_deref()).await?;
     background.memories = memories_for(tx, team.id, request).await?;
     background.habits = habits(tx, team.id, request).await?;
+    }
+    if request.tool.is_some() {
+        let origins = tx.standing(team.id, request.project.as_deref(), now).await?;
+        background.standing = origins.into_iter().map(|origin| origin.decision).collect();
+    }
     for candidate in tx.share_candidates(team.id, request).await? {
         if request.fits_card_of(candidate.decision.request()) {
             background.partner = Some(candidate.decision);

@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::commit::Occasion;
 use crate::{
     app::{App, Result},
-    domain::{Author, Command, Decision, Timestamp, Transition, apply},
-    store::{Record, Tx},
+    domain::{Author, Command, Decision, Event, State, Timestamp, Transition, apply},
+    store::{Filter, Record, Tx},
 };
 
 impl App {
@@ -24,13 +24,21 @@ impl App {
             Transition::Resolved
             | Transition::Discussed
             | Transition::Replied
+            | Transition::Revoked
+            | Transition::StandingRevoked
             | Transition::Assigned => tx.other_sharers(decision).await?,
             Transition::Overruled => holders_of_old_answer(tx, decision).await?,
             Transition::Failed | Transition::RulesChanged if occasion.ends_open => {
                 return self.check_sharing(tx, leader, now).await;
             }
+            Transition::StandingGiven => {
+                self.use_standing(tx, decision, now).await?;
+                Vec::new()
+            }
             _ => Vec::new(),
         };
+        // The last follower that had to leave the card. Those after it may go on sharing with it.
+        let mut moved: Option<Arc<Record>> = None;
         for follower in followers {
             let team = tx.team(decision.team()).await?;
             let run = tx
@@ -40,14 +48,40 @@ impl App {
                 leader: decision,
                 transition: occasion.transition,
                 run: run.as_ref(),
+                moved: moved.as_ref().map(|moved| &moved.decision),
             };
             // A follower that refuses is left as it is. That is no reason to refuse the leader.
-            if let Ok(events) = apply(&follower.decision, command, author, &team.settings, now) {
-                self.commit(tx, &follower.cards, events, author, now)
-                    .await?;
+            let Ok(events) = apply(&follower.decision, command, author, &team.settings, now) else {
+                continue;
+            };
+            let last = events.last().map(Event::transition);
+            let cards = match &moved {
+                Some(moved) if last == Some(Transition::MovedToOtherCard) => &moved.cards,
+                _ => &follower.cards,
+            };
+            let committed = self.commit(tx, cards, events, author, now).await?;
+            if last == Some(Transition::MovedToOwnCard) {
+                moved = committed;
             }
         }
         Ok(leader)
+    }
+
+    /// Puts a new standing approval to the uses of tools that are waiting in its project.
+    async fn use_standing(&self, tx: &mut Tx, origin: &Decision, now: Timestamp) -> Result<()> {
+        let filter = Filter {
+            state: Some(State::Open),
+            project: origin.request().project.clone(),
+            limit: u32::MAX,
+            ..Filter::default()
+        };
+        for record in tx.records(origin.team(), &filter).await? {
+            if record.decision.request().tool.is_some() {
+                let command = Command::UseStanding { origin };
+                self.carry_out(tx, record, command, &Author::System, now).await?;
+            }
+        }
+        Ok(())
     }
 
     /// A card shows the first of its decisions that is open. Each other checks that it still fits.

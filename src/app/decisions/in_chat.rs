@@ -98,6 +98,18 @@ impl App {
         })
     }
 
+    /// A press proves which agents the card showed, even if its edit has yet to be recorded.
+    pub async fn note_listed(&self, context: &ChatContext, target: &Target) -> Result<()> {
+        let Some(last) = target.last_listed else {
+            return Ok(());
+        };
+        let decision = self.decision_of_button(context, target).await?.decision;
+        self.write(decision.team(), move |app, tx, now| {
+            Box::pin(async move { app.list_sharers(tx, &decision, last, now).await })
+        })
+        .await
+    }
+
     /// Hands a decision that the person has found to someone else, who is told in its thread.
     pub async fn assign(&self, context: &ChatContext, found: &Decision, to: Person) -> Result<()> {
         let author = Author::Person(context.person().clone());

@@ -135,6 +135,7 @@ impl App {
             state: query.state,
             run: query.run,
             project: query.project,
+            request_id: query.request_id,
             after: query.after,
             limit: limit + 1,
         };

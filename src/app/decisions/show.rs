@@ -60,6 +60,7 @@ pub(super) async fn update_cards(
             .iter()
             .any(|card| !team.settings.has(&card.channel_ref)),
         Transition::Shown
+        | Transition::Listed
         | Transition::Picked
         | Transition::WaiterJoined
         | Transition::WaiterLeft => false,
@@ -67,6 +68,15 @@ pub(super) async fn update_cards(
     };
     if is_out_of_date {
         tx.redraw(record, now).await?;
+    }
+    // The card of an overruled decision also says when the agents that recalled its answer have heard.
+    let decision = &record.decision;
+    if occasion.transition == Transition::PickedUp
+        && decision.is_overruled()
+        && let Some(origin) = decision.resolution().and_then(|given| given.recalled_from)
+        && let Some(origin) = tx.record(team.id, origin).await?
+    {
+        tx.redraw(&origin, now).await?;
     }
 
     match occasion.transition {

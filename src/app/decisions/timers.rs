@@ -43,6 +43,22 @@ impl App {
         Ok(())
     }
 
+    /// Notes that the decision's card has shown the agents of its sharers, up to the `last`.
+    pub(in crate::app) async fn list_sharers(
+        &self,
+        tx: &mut Tx,
+        drawn: &Decision,
+        last: DecisionId,
+        shown_at: Timestamp,
+    ) -> Result<()> {
+        for sharer in tx.sharers(drawn).await? {
+            if sharer.decision.id() <= last {
+                self.carry_out(tx, sharer, Command::List, &Author::System, shown_at).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// The reminders and deadlines that come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         Ok(self.store.next_deadlines(limit).await?)

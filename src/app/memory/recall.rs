@@ -44,7 +44,7 @@ pub(in crate::app) async fn update_memory(
     let team = decision.team();
     // A plan's answers are drafts until its launch hands them to its run.
     if decision.plan().is_none()
-        && let Some(memory) = Memory::of(decision, author)
+        && let Some(mut memory) = Memory::of(decision, author)
     {
         let slots = std::slice::from_ref(&memory.slot);
         let held = tx.memories(team, slots).await?.pop();

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use crate::{
     app::{App, ChatContext, Result, Surface},
-    card::{self, Audience, Card, Listed, Tally, View, learnings, lists},
+    card::{self, Audience, Card, Listed, Tally, View, agents, learnings, lists, standing},
     domain::{Decision, DecisionId, Learning, Team},
     wire::LearningQuery,
 };
@@ -53,6 +53,14 @@ impl App {
                 all.retain(Learning::is_live);
                 Ok(learnings::list(&team.name, &all, *page))
             }
+            View::Agents { page } => {
+                let team = context.team(None)?;
+                Ok(agents::list(&team.name, &self.agents(team.id).await?, *page))
+            }
+            View::Allowed { page } => {
+                let origins = self.standing_origins(context.team(None)?.id).await?;
+                Ok(standing::list(&origins, self.clock.now(), *page))
+            }
             View::Log { words, page } => {
                 // One more than the pages so far hold shows whether there is a next page.
                 let needed = (*page as usize + 1) * lists::LOG_PAGE + 1;
@@ -65,7 +73,13 @@ impl App {
     pub async fn details(&self, listed: &Listed, page: u32) -> Result<Card> {
         let decision = &listed.decision;
         let team = self.team_by_id(decision.team()).await?;
+        let mut sharers = Vec::new();
+        if decision.may_share_card() {
+            let records = self.store.sharers(decision).await?;
+            sharers.extend(records.into_iter().map(|record| record.decision));
+        }
         let audience = Audience {
+            askers: self.askers(decision, &sharers).await?,
             asked: team.settings.asked(decision.request()),
             headcount: team.settings.headcount(decision.approvers()),
             tally: Tally::default(),

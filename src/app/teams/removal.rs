@@ -6,7 +6,7 @@ use super::retention::page;
 use crate::{
     app::{App, DEFAULT_TEAM, Result},
     domain::{
-        Author, Caller, Command, Content, DecisionId, Erase, Erasure, LearningId, Memory,
+        Agent, Author, Caller, Command, Content, DecisionId, Erase, Erasure, LearningId, Memory,
         Principal, Refusal, Role, Run, TeamId, Timestamp,
         plans::{Plan, Turn},
     },
@@ -65,6 +65,7 @@ impl App {
         self.erase_events(team, &erasure).await?;
         self.erase_documents::<Plan>(team, &erasure).await?;
         self.erase_documents::<Turn>(team, &erasure).await?;
+        self.erase_documents::<Agent>(team, &erasure).await?;
         self.erase_documents::<Run>(team, &erasure).await?;
         self.erase_documents::<Content>(team, &erasure).await?;
         self.erase_documents::<Memory>(team, &erasure).await?;

@@ -3,12 +3,12 @@
 use std::{fmt, str::FromStr};
 
 use super::id::{Action, ButtonId, Location, Step, Target, View};
-use crate::domain::Scope;
+use crate::domain::{DecisionId, Scope};
 
 /// How `Location::Digest` is written, in the place of a page. No list has so many pages.
 const DIGEST_AS_PAGE: u32 = u16::MAX as u32;
 
-const ACTION_NAMES: [(Action, &str); 11] = [
+const ACTION_NAMES: [(Action, &str); 13] = [
     (Action::Custom, "custom"),
     (Action::Discuss, "discuss"),
     (Action::JustDecide, "defaults"),
@@ -20,6 +20,8 @@ const ACTION_NAMES: [(Action, &str); 11] = [
     (Action::Done, "done"),
     (Action::Reject, "reject"),
     (Action::Revoke, "revoke"),
+    (Action::AllowForRun, "allow"),
+    (Action::RevokeStanding, "disallow"),
 ];
 
 impl fmt::Display for ButtonId {
@@ -43,6 +45,9 @@ impl fmt::Display for ButtonId {
                 write!(f, "digest:{tag}:{section}:{page}")
             }
             Self::Go(View::Learnings { page }) => write!(f, "learnings:{page}"),
+            Self::Go(View::Agents { page }) => write!(f, "agents:{page}"),
+            Self::Go(View::Allowed { page }) => write!(f, "allowed:{page}"),
+            Self::Message { team, agent } => write!(f, "tell:{team}:{agent}"),
             Self::Batch { first, step } => {
                 write!(f, "batch:{}:{}:", first.id, first.tag)?;
                 write_step(f, step)
@@ -67,14 +72,20 @@ fn action_name(action: Action) -> String {
     if let Action::Pick(number) = action {
         return number.to_string();
     }
+    if let Action::AllowForProject { hours } = action {
+        return format!("allow-{hours}");
+    }
     let named = ACTION_NAMES.iter().find(|(named, _)| *named == action);
     let (_, name) = named.expect("every other action has a name");
     (*name).to_owned()
 }
 
 fn write_targeted(f: &mut fmt::Formatter, target: &Target, verb: &str, page: u32) -> fmt::Result {
-    let Target { id, round, tag } = target;
-    write!(f, "{id}:{round}:{tag}:{verb}")?;
+    write!(f, "{}:{}", target.id, target.round)?;
+    if let Some(last) = target.last_listed {
+        write!(f, "+{}", last.0)?;
+    }
+    write!(f, ":{}:{verb}", target.tag)?;
     if page > 0 {
         write!(f, ":{page}")?;
     }
@@ -117,11 +128,15 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
             page: small(page)?,
         }),
         ["learnings", page] => ButtonId::Go(View::Learnings { page: small(page)? }),
+        ["agents", page] => ButtonId::Go(View::Agents { page: small(page)? }),
+        ["allowed", page] => ButtonId::Go(View::Allowed { page: small(page)? }),
+        ["tell", team, agent] => ButtonId::Message { team: team.to_owned(), agent: agent.to_owned() },
         ["batch", id, tag, ref step @ ..] => ButtonId::Batch {
             first: Target {
                 id: id.parse().ok()?,
                 round: 1,
                 tag: tag.to_owned(),
+                last_listed: None,
             },
             step: read_step(step)?,
         },
@@ -143,9 +158,14 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
             is_right: is_right.parse().ok()?,
         },
         [id, round, tag, verb, ref rest @ ..] => {
+            let (round, last_listed) = match round.split_once('+') {
+                Some((round, last)) => (round, Some(DecisionId(last.parse().ok()?))),
+                None => (round, None),
+            };
             let target = Target {
                 id: id.parse().ok()?,
                 round: round.parse().ok()?,
+                last_listed,
                 tag: tag.to_owned(),
             };
             read_targeted(target, verb, small(rest.first().unwrap_or(&"0"))?)?
@@ -165,6 +185,7 @@ fn read_targeted(target: Target, verb: &str, page: u32) -> Option<ButtonId> {
     }
     let action = match ACTION_NAMES.iter().find(|(_, name)| *name == verb) {
         Some((action, _)) => *action,
+        None if let Some(hours) = verb.strip_prefix("allow-") => Action::AllowForProject { hours: small(hours)? },
         None => Action::Pick(verb.parse().ok()?),
     };
     let location = match page {

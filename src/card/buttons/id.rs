@@ -47,6 +47,11 @@ pub enum ButtonId {
     Learn {
         team: String,
     },
+    /// Opens, and submits, the form that sends an agent a message.
+    Message {
+        team: String,
+        agent: String,
+    },
     /// Confirms or dismisses a learning.
     Judge {
         team: String,
@@ -61,6 +66,8 @@ pub struct Target {
     pub id: DecisionId,
     pub round: u32,
     pub tag: String,
+    /// On a card that agents share, the last decision whose agent it lists.
+    pub last_listed: Option<DecisionId>,
 }
 
 /// Where a button that acts on a decision is drawn.
@@ -87,6 +94,9 @@ pub enum Action {
     Done,
     Reject,
     Revoke,
+    AllowForRun,
+    AllowForProject { hours: u32 },
+    RevokeStanding,
 }
 
 /// A step of answering a batch. Members count from 0.
@@ -125,6 +135,13 @@ pub enum View {
     Learnings {
         page: u32,
     },
+    Agents {
+        page: u32,
+    },
+    /// The standing approvals.
+    Allowed {
+        page: u32,
+    },
 }
 
 words! {
@@ -149,6 +166,7 @@ impl Target {
             id: decision.id(),
             round: decision.round(),
             tag: decision.tag().to_owned(),
+            last_listed: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::people::settler;
 use crate::{
     card::layout::{Block, bold, code, comma_separated, italic, markdown, mention, plain},
-    domain::{Decision, Request},
+    domain::{Decision, Request, limits, text},
 };
 
 /// What is to be approved, and how far the approval has got. `headcount` people have approved.
@@ -31,6 +31,13 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
 pub fn subject(request: &Request) -> Option<Block> {
     let subject = request.subject.as_ref()?;
     Some(Block::title([plain("Subject: "), code(subject)]))
+}
+
+/// For a settled card, whose question alone would only name the tool.
+pub fn command(request: &Request) -> Option<Block> {
+    let command = request.tool.as_ref()?.command.as_ref()?;
+    let line = text::shorten(&text::one_line(command), limits::LABEL);
+    Some(Block::body([code(line)]))
 }
 
 fn evidence(request: &Request) -> Block {

@@ -1,5 +1,6 @@
 //! The buttons that act on a decision.
 
+use super::Askers;
 use crate::{
     card::{
         buttons::{Action, ButtonId, Location},
@@ -67,12 +68,26 @@ fn votes(decision: &Decision, location: Location) -> Vec<Button> {
             vote("Reject", Action::Reject),
         ];
     }
-    vec![
-        vote("Approve", Action::Approve).highlighted(),
+    let mut buttons = vec![vote("Approve", Action::Approve).highlighted()];
+    if decision.offered_coverage().is_some() {
+        buttons.push(vote("Allow for this run", Action::AllowForRun));
+    }
+    buttons.extend([
         vote("Request changes", Action::RequestChanges),
         vote("Edit directly", Action::EditDirectly),
         vote("Reject", Action::Reject),
-    ]
+    ]);
+    buttons
+}
+
+/// Has each button say which agents were listed above it.
+pub fn noting(mut buttons: Vec<Button>, askers: &Askers) -> Vec<Button> {
+    for button in &mut buttons {
+        if let ButtonId::Act { target, .. } = &mut button.id {
+            target.last_listed = askers.last_listed();
+        }
+    }
+    buttons
 }
 
 /// The buttons that follow the answers.

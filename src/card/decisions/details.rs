@@ -1,7 +1,7 @@
 //! One decision in full, as a person opens it in private.
 
 use super::{
-    controls,
+    askers, controls,
     lists::{LABEL, Listed, ending},
     message::Audience,
     people::{author, settler},
@@ -10,6 +10,7 @@ use super::{
 use crate::{
     card::{
         buttons::{ButtonId, Location, View},
+        standing,
         layout::{Block, Button, Card, Span, italic, mention, plain},
     },
     domain::{Decision, Resolution, Source, Timestamp, text},
@@ -25,12 +26,16 @@ pub fn details(listed: &Listed, audience: &Audience, page: u32) -> Card {
     let mut blocks = request::blocks(decision, audience.headcount);
     let mut buttons = Vec::new();
     if decision.is_open() {
+        blocks.splice(1..1, audience.askers.lead_ins(decision));
+        blocks.extend(standing::offer(decision, audience.askers.are_several()));
         if let Some(why) = request::why_now(decision) {
             blocks.insert(1, why);
         }
         buttons.extend(controls::answers(decision, location));
     } else {
+        blocks.splice(1..1, askers::lead_in(decision));
         blocks.push(Block::title(ending(decision)));
+        blocks.extend(standing::given(decision));
         if let Some(resolution) = decision.resolution() {
             blocks.extend(reasons(decision, resolution));
         }
@@ -41,7 +46,7 @@ pub fn details(listed: &Listed, audience: &Audience, page: u32) -> Card {
         ButtonId::Go(View::Pending { page }),
     ));
     blocks.push(history(decision));
-    blocks.push(Block::controls(buttons));
+    blocks.push(Block::controls(controls::noting(buttons, &audience.askers)));
     if decision.is_open() {
         blocks.push(small_print::terms(decision, &audience.asked));
     }

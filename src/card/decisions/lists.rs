@@ -87,8 +87,20 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
     if let Some(assignee) = decision.assignee() {
         spans.extend([plain(" · with "), mention(assignee)]);
     }
+    spans.extend(workplace(decision));
     spans.extend(option_lines(decision));
     Block::body(spans).with_buttons(answer_row(decision, &listed.name(), Location::Page(page)))
+}
+
+/// A line that says who asks, where and at what task, for a request that names a branch or a task.
+pub(in crate::card) fn workplace(decision: &Decision) -> Option<Span> {
+    let request = decision.request();
+    if request.branch.is_none() && request.task.is_none() {
+        return None;
+    }
+    let names = [&request.agent, &request.project, &request.branch, &request.task];
+    let names: Vec<String> = names.into_iter().flatten().map(|name| text::shorten(name, LABEL)).collect();
+    Some(plain(format!("\n{}", names.join(" · "))))
 }
 
 /// A list offers a choice's options only if it can show what they mean, and their buttons fit in a
@@ -102,7 +114,9 @@ fn fits_a_row(decision: &Decision) -> bool {
         && request.offered().all(|(number, option)| {
             option.command.is_none() && is_within(&request.option_line(number), LABEL)
         });
-    !decision.is_approval() && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW
+    // An agent's question means little without the lead-ins on its card.
+    let needs_its_card = decision.is_approval() || request.lead_in.is_some() || request.depends_on_lead_in();
+    !needs_its_card && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW
 }
 
 /// Open, and then the answers if they fit. Custom is left out where the options fill the row.
@@ -172,7 +186,9 @@ pub fn log(found: &[Listed], words: &str, page: u32) -> Card {
 }
 
 fn settled_item(listed: &Listed) -> Block {
-    let mut spans = vec![bold(listed.headline()), plain("\n")];
+    let mut spans = vec![bold(listed.headline())];
+    spans.extend(workplace(&listed.decision));
+    spans.push(plain("\n"));
     spans.extend(ending(&listed.decision));
     Block::body(spans)
 }
@@ -184,6 +200,10 @@ pub(super) fn ending(decision: &Decision) -> Vec<Span> {
         let mut spans = vec![plain(format!("{emoji} {words}, "))];
         spans.extend(settler(resolution));
         return spans;
+    }
+    if decision.departure().is_some() {
+        let Verdict { emoji, words } = Verdict::of(decision);
+        return vec![plain(format!("{emoji} {words}"))];
     }
     let mut spans = vec![plain(format!("🚫 {}", decision.state()))];
     if let Some(by) = decision.cancelled_by() {

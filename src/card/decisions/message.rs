@@ -1,7 +1,7 @@
 //! The card of a decision in its channel, open or settled.
 
 use super::{
-    approval, controls,
+    Askers, approval, controls,
     people::{author, settler, to_ping},
     request, small_print,
     verdict::Verdict,
@@ -9,6 +9,7 @@ use super::{
 use crate::{
     card::{
         buttons::Location,
+        standing,
         layout::{Block, Card, Span, Tone, bold, italic, plain, say},
     },
     domain::{Decision, Owner, Resolution, Source, text},
@@ -18,6 +19,7 @@ use crate::{
 pub struct Audience {
     pub asked: Vec<Owner>,
     pub tally: Tally,
+    pub askers: Askers,
     /// How many people have approved.
     pub headcount: u32,
 }
@@ -45,7 +47,7 @@ pub fn decision(decision: &Decision, audience: &Audience) -> Card {
     if decision.is_open() {
         question(decision, audience)
     } else {
-        outcome(decision, audience.tally)
+        outcome(decision, audience)
     }
 }
 
@@ -53,6 +55,7 @@ pub fn decision(decision: &Decision, audience: &Audience) -> Card {
 pub fn question(decision: &Decision, audience: &Audience) -> Card {
     let request = decision.request();
     let mut blocks = request::blocks(decision, audience.headcount);
+    blocks.splice(1..1, audience.askers.lead_ins(decision));
     if let Some(why) = request::why_now(decision) {
         blocks.insert(1, why);
     }
@@ -68,11 +71,14 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
 
     let mut buttons = controls::answers(decision, Location::CARD);
     buttons.extend(controls::others(decision, Location::CARD));
-    blocks.push(Block::controls(buttons));
+    blocks.extend(standing::offer(decision, audience.askers.are_several()));
+    blocks.push(Block::controls(controls::noting(buttons, &audience.askers)));
     blocks.push(small_print::terms(decision, &audience.asked));
     let mut origin = small_print::origin(decision);
     let waiting = audience.tally.waiting;
-    if waiting > 1 {
+    if audience.askers.are_several() {
+        origin = small_print::shared_origin(decision);
+    } else if waiting > 1 {
         origin.spans.push(plain(format!(" · {waiting} waiting")));
     }
     blocks.push(origin);
@@ -99,23 +105,26 @@ fn similar(decision: &Decision) -> Block {
 }
 
 /// A settled card: what, who, and whether the pipeline has it.
-pub fn outcome(decision: &Decision, tally: Tally) -> Card {
+pub fn outcome(decision: &Decision, audience: &Audience) -> Card {
     let Verdict { emoji, words } = Verdict::of(decision);
     let question = &decision.request().question;
     let resolution = decision.resolution();
     let title = plain(format!("{emoji} {question}\n"));
     let mut blocks = match resolution.and_then(|resolution| resolution.custom.as_ref()) {
-        Some(custom) => vec![
+        Some(custom) if decision.keyboard_answer().is_none() => vec![
             Block::title([title]),
             Block::body([bold("Custom answer:"), plain(format!(" {custom}"))]),
         ],
-        None => vec![Block::title([title, bold(&words)])],
+        _ => vec![Block::title([title, bold(&words)])],
     };
     if let Some(note) = resolution.and_then(|resolution| resolution.note.as_ref()) {
         blocks.push(Block::body([italic("Note:"), plain(format!(" {note}"))]));
     }
     blocks.extend(approval::subject(decision.request()));
+    blocks.extend(approval::command(decision.request()));
     blocks.extend(approval::approvers(decision));
+    blocks.extend(standing::given(decision));
+    blocks.extend(audience.askers.keyboards(decision));
 
     // Revoke is the only button that a settled card keeps.
     let mut buttons = Vec::new();
@@ -125,7 +134,7 @@ pub fn outcome(decision: &Decision, tally: Tally) -> Card {
     blocks.push(Block::controls(buttons));
     let mut footer = vec![plain(format!("{} · ", decision.id()))];
     footer.extend(match resolution {
-        Some(resolution) => how_answered(decision, resolution, tally),
+        Some(resolution) => how_answered(decision, resolution, audience),
         None => how_closed(decision),
     });
     blocks.push(Block::small_print(footer));
@@ -138,8 +147,13 @@ pub fn outcome(decision: &Decision, tally: Tally) -> Card {
     }
 }
 
-fn how_answered(decision: &Decision, resolution: &Resolution, tally: Tally) -> Vec<Span> {
+fn how_answered(decision: &Decision, resolution: &Resolution, audience: &Audience) -> Vec<Span> {
     let mut spans = settler(resolution);
+    if decision.keyboard_answer().is_some() {
+        let late = text::shorten(&resolution.brief(), small_print::NAME);
+        spans.insert(0, plain(format!("“{late}” came too late, ")));
+        return spans;
+    }
     if let Some(past) = decision.past_rounds().last()
         && let Some(replaced) = &past.resolution
     {
@@ -151,8 +165,10 @@ fn how_answered(decision: &Decision, resolution: &Resolution, tally: Tally) -> V
     {
         spans.push(plain(format!(" · {reach}")));
     }
-    if decision.asker().is_pipeline() {
-        spans.push(pickup(decision, tally));
+    if let Some(news) = audience.askers.news_of_overrule() {
+        spans.push(news);
+    } else if decision.asker().is_pipeline() {
+        spans.push(pickup(decision, audience.tally));
     }
     spans
 }
@@ -175,7 +191,9 @@ fn pickup(decision: &Decision, tally: Tally) -> Span {
 /// The small print of a decision that ended with no answer.
 fn how_closed(decision: &Decision) -> Vec<Span> {
     let mut spans = Vec::new();
-    if let Some(by) = decision.cancelled_by() {
+    if let Some(by) = decision.cancelled_by()
+        && decision.departure().is_none()
+    {
         spans.extend([plain("withdrawn by "), author(by, None), plain(" · ")]);
     }
     spans.extend(decision.settled_at().map(Span::Time));

@@ -1,6 +1,7 @@
 //! Decisions and batches: their cards, the messages under those, and their private views and forms.
 
 mod approval;
+mod askers;
 pub mod batch;
 mod controls;
 mod details;
@@ -13,6 +14,7 @@ mod small_print;
 pub mod thread;
 mod verdict;
 
+pub use askers::Askers;
 pub use details::details;
 pub use lists::Listed;
 pub use message::{Audience, Tally, decision, moved, outcome, question};

@@ -13,8 +13,9 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
     }
     let request = decision.request();
     let (emoji, category) = request.category.heading();
+    let heading = request.header.as_deref().unwrap_or(category);
     let mut blocks = vec![Block::title([
-        plain(format!("{emoji} {category} — ")),
+        plain(format!("{emoji} {heading} — ")),
         bold(&request.question),
     ])];
     if let Some(context) = &request.context {

@@ -71,3 +71,14 @@ pub fn origin(decision: &Decision) -> Block {
     }
     Block::small_print(spans)
 }
+
+/// For a card that lists its agents, and so needs to say only what they have in common.
+pub fn shared_origin(decision: &Decision) -> Block {
+    let request = decision.request();
+    let mut parts = vec![decision.id().to_string()];
+    if let Some(project) = &request.project {
+        parts.push(format!("project {}", text::shorten(project, NAME)));
+    }
+    parts.extend(request.key_reach());
+    Block::small_print([plain(parts.join(" · "))])
+}

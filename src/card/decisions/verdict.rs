@@ -1,6 +1,6 @@
 //! How a decision ended, in a few words.
 
-use crate::domain::{Decision, Resolution, State};
+use crate::domain::{Decision, Resolution, State, limits, text};
 
 pub struct Verdict {
     pub emoji: &'static str,
@@ -10,11 +10,16 @@ pub struct Verdict {
 impl Verdict {
     /// For a decision that is settled.
     pub fn of(decision: &Decision) -> Self {
+        if let Some(answer) = decision.keyboard_answer() {
+            let answer = text::shorten(&text::one_line(answer), limits::LABEL);
+            return Self::new("⌨️", &format!("Answered at the keyboard: {answer}"));
+        }
         match (decision.resolution(), decision.state()) {
             (Some(resolution), _) if decision.is_approval() => Self::of_approval(resolution),
             (Some(resolution), _) => Self::new("✅", &resolution.brief()),
             (None, State::Expired) => Self::new("⌛", "Expired with no answer"),
             (None, State::Superseded) => Self::new("↪️", "Superseded by a newer question"),
+            (None, _) if decision.is_agent_gone() => Self::new("💤", "Withdrawn, as its agent has gone"),
             (None, _) => Self::new("🚫", "Cancelled"),
         }
     }

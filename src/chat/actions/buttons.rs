@@ -3,7 +3,7 @@
 use super::{batch, decision::DecisionButton, digest, plan, views};
 use crate::{
     app::{App, ChatContext, Result},
-    card::{ButtonId, View, forms, learnings, notice, settings},
+    card::{ButtonId, View, agents, forms, learnings, notice, settings},
     chat::incoming::{Reply, Submission},
     domain::{Author, LearningId, Request},
 };
@@ -42,6 +42,13 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
         ButtonId::Judge { team, id, is_right } => {
             judge_learning(app, context, team, *id, *is_right).await
         }
+        ButtonId::Message { team, agent } => {
+            // Someone who may not send a message is told so before they write it.
+            let team = context.team(Some(team))?;
+            Author::Person(context.person().clone()).may_instruct_agents(&team.settings)?;
+            let agent = app.find_agent(team.id, agent).await?;
+            Ok(Reply::Form(agents::message_form(&team.name, &agent)))
+        }
         // Only forms have these ids.
         ButtonId::Ask { .. } | ButtonId::Learn { .. } => Ok(unknown(app, context)),
     }
@@ -74,6 +81,12 @@ pub async fn submit(
         ButtonId::Schedule { team } => digest::schedule(app, context, team, submission).await,
         ButtonId::Learn { team } => add_learning(app, context, team, submission).await,
         ButtonId::Ask { team } => ask(app, context, team, submission).await,
+        ButtonId::Message { team, agent } => {
+            let team = context.team(Some(team))?.id;
+            let author = Author::Person(context.person().clone());
+            let agent = app.send_message(team, agent, author, submission.text("text")).await?;
+            Ok(Reply::Private(agents::message_sent(&agent)))
+        }
         // Only buttons have these ids.
         ButtonId::Go(_)
         | ButtonId::Accept { .. }

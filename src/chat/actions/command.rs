@@ -40,6 +40,8 @@ pub async fn run(
         "learn" => return Ok(Reply::Form(command.learn()?)),
         "pending" => app.view(context, &View::Pending { page: 0 }).await?,
         "learnings" => app.view(context, &View::Learnings { page: 0 }).await?,
+        "agents" => app.view(context, &View::Agents { page: 0 }).await?,
+        "allowed" => app.view(context, &View::Allowed { page: 0 }).await?,
         "show" => app.details(&command.decision().await?, 0).await?,
         "answer" => command.answer().await?,
         "log" => command.log().await?,

@@ -3,7 +3,7 @@
 use super::views;
 use crate::{
     app::{App, ChatContext, Result},
-    card::{Action, Card, Form, Location, Target, Values, View, forms, notice},
+    card::{Action, Card, Form, Location, Target, Values, View, forms, notice, standing},
     chat::incoming::{Reply, Submission},
     domain::{Answer, Author, Decision, Refusal, Request, Vote, read_form},
 };
@@ -32,6 +32,7 @@ impl<'a> DecisionButton<'a> {
     }
 
     pub async fn press(&self, action: Action) -> Result<Reply> {
+        self.app.note_listed(self.context, self.target).await?;
         match action {
             Action::Pick(number) => {
                 self.answer(move |request| read_form(request, Some(number), None))
@@ -55,6 +56,9 @@ impl<'a> DecisionButton<'a> {
             Action::Done => self.vote(Vote::Done).await,
             Action::Reject => self.vote(Vote::Reject(None)).await,
             Action::Revoke => self.vote_on(&self.find().await?, Vote::Revoke).await,
+            Action::AllowForRun => self.allow_for_run().await,
+            Action::AllowForProject { hours } => self.allow_for_project(hours).await,
+            Action::RevokeStanding => self.revoke_standing().await,
         }
     }
 
@@ -169,6 +173,25 @@ impl<'a> DecisionButton<'a> {
             .vote(decision.team(), decision.id(), round, self.author(), vote)
             .await?;
         Ok(self.report(reply(&record.decision)).await)
+    }
+
+    async fn allow_for_run(&self) -> Result<Reply> {
+        let decision = self.find().await?;
+        let record = self.app.allow_for_run(&decision, self.target.round, self.author()).await?;
+        Ok(Reply::in_place(self.context, standing::receipt(&record.decision)))
+    }
+
+    async fn allow_for_project(&self, hours: u32) -> Result<Reply> {
+        let decision = self.find().await?;
+        let record = self.app.allow_for_project(&decision, hours, self.author()).await?;
+        Ok(Reply::in_place(self.context, standing::receipt(&record.decision)))
+    }
+
+    async fn revoke_standing(&self) -> Result<Reply> {
+        let decision = self.find().await?;
+        self.app.revoke_standing(decision.team(), decision.id(), self.author()).await?;
+        let revoked = standing::revoked(&decision);
+        Ok(views::show_after(self.app, self.context, View::Allowed { page: 0 }, revoked).await)
     }
 
     /// Tells the person what was done. In private, the decision is drawn afresh below that.

@@ -15,7 +15,9 @@ use crate::{
 };
 
 /// The commands that change nothing by an owner's authority, so that a recent list of a group's members will do.
-const READING_COMMANDS: [&str; 10] = [
+const READING_COMMANDS: [&str; 12] = [
+    "agents",
+    "allowed",
     "pending",
     "show",
     "log",

@@ -53,7 +53,7 @@ const RUN: Param = optional(
     "The run, unless only one has questions open",
 );
 
-pub const GRAMMAR: [Spec; 23] = [
+pub const GRAMMAR: [Spec; 25] = [
     Spec {
         name: "pending",
         about: "What waits for you, answerable in place",
@@ -117,6 +117,16 @@ pub const GRAMMAR: [Spec; 23] = [
         name: "ask_again",
         about: "Have a run that just decides ask again",
         params: &[RUN],
+    },
+    Spec {
+        name: "agents",
+        about: "Who is working, waiting, finished or gone; send one a message",
+        params: &[],
+    },
+    Spec {
+        name: "allowed",
+        about: "List and revoke the commands that are allowed in advance",
+        params: &[],
     },
     Spec {
         name: "memory",

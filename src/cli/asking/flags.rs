@@ -67,6 +67,12 @@ pub struct RequestFlags {
     /// The agent that asks
     #[arg(long)]
     agent: Option<String>,
+    /// The branch that the asker works on
+    #[arg(long)]
+    branch: Option<String>,
+    /// What the asker is working on
+    #[arg(long)]
+    task: Option<String>,
     /// Asking again with the same id returns the same decision
     #[arg(long, value_name = "ID")]
     request_id: Option<String>,
@@ -142,6 +148,8 @@ impl RequestFlags {
                 .or(session.var("YOURCALL_RUN")),
             phase: self.phase.clone().or(file.phase),
             agent: self.agent.clone().or(file.agent),
+            branch: self.branch.clone().or(file.branch),
+            task: self.task.clone().or(file.task),
             request_id: self.request_id.clone().or(file.request_id),
             deadline: self.deadline.or(file.deadline),
             channel: self.channel.clone().or(file.channel),

@@ -20,10 +20,14 @@ pub fn question(decision: &Decision) -> String {
     } else {
         request.category.heading()
     };
+    let heading = request.header.as_deref().unwrap_or(category);
     let mut parts = vec![format!(
-        "{emoji} {} · {category} — {}",
+        "{emoji} {} · {heading} — {}",
         decision.id, request.question
     )];
+    if let Some(said) = &request.lead_in {
+        parts.push(format!("It said: {said}"));
+    }
     if let Some(why) = &decision.history.asked_again {
         parts.push(format!("Asked again: {why}"));
     }
@@ -144,6 +148,9 @@ pub fn summary(decision: &Decision) -> String {
 
 /// Where the decision stands, in one line.
 pub fn standing(decision: &Decision) -> String {
+    if let Some(answer) = &decision.history.at_keyboard {
+        return format!("answered at the keyboard: {}", text::one_line(answer));
+    }
     let Some(resolution) = &decision.resolution else {
         return standing_without_answer(decision);
     };
@@ -162,12 +169,16 @@ pub fn standing(decision: &Decision) -> String {
         Source::Fallback => "taken as a fallback".to_owned(),
         Source::Memory if by.is_empty() => "remembered from this run".to_owned(),
         Source::Memory => format!("remembered: {by}, {}", time(resolution.at)),
+        Source::Standing => format!("allowed in advance by {by}"),
         Source::Automatic => "decided automatically".to_owned(),
     };
     format!("{} ({how})", resolution.brief())
 }
 
 fn standing_without_answer(decision: &Decision) -> String {
+    if decision.history.agent_gone {
+        return format!("{}, and its agent has gone", decision.state);
+    }
     if decision.state == State::Open {
         let votes = decision.history.approvals.len();
         if votes > 0

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Resolution, Waiter};
+use super::{Decision, Resolution, StandingApproval, Waiter};
 use crate::domain::{
     DecisionId, Principal, Request, Settings, Timestamp,
     requests::approval::{APPROVE, EDIT_DIRECTLY},
@@ -22,6 +22,8 @@ pub struct Approval {
     pub waiters: Vec<Waiter>,
     /// By which the identical request finds it. See [`Request::gate_key`].
     pub gate_key: Option<String>,
+    /// What was approved in advance on its card, revoked or not.
+    pub standing: Vec<StandingApproval>,
 }
 
 /// One person's approval.

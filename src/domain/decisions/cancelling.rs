@@ -58,7 +58,7 @@ impl Draft<'_> {
         }
     }
 
-    fn end_as_cancelled(&mut self) {
+    pub fn end_as_cancelled(&mut self) {
         let status = Status::Cancelled {
             by: self.author.name(),
             at: self.now,

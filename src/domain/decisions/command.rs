@@ -4,7 +4,7 @@ use super::{
     Answer, Body, Decision, Event, Outcome, Resolution, Revision, Status, Transition, Vote,
     event::Events,
 };
-use crate::domain::{Author, Erasure, Person, Refusal, Run, Settings, Timestamp};
+use crate::domain::{Agent, Author, Erasure, Person, Refusal, Run, Settings, Timestamp};
 
 /// Something that an author wants done to one decision.
 ///
@@ -63,6 +63,19 @@ pub enum Command<'a> {
     /// The author asked for the identical approval, and now waits for this one too.
     Join {
         run: Option<&'a str>,
+        session: Option<&'a str>,
+    },
+    /// Approves a use of a tool, and the later ones in its run that the card names.
+    AllowForRun {
+        round: Option<u32>,
+    },
+    AllowForProject {
+        hours: u32,
+    },
+    RevokeStanding,
+    /// The asker reports what a person answered at its own keyboard.
+    NoteKeyboard {
+        answer: String,
     },
     /// A newer approval under the same key was asked.
     Outdate {
@@ -74,6 +87,8 @@ pub enum Command<'a> {
         leader: &'a Decision,
         transition: Transition,
         run: Option<&'a Run>,
+        /// An earlier follower that had to leave the card, and now has one of its own.
+        moved: Option<&'a Decision>,
     },
 
     // The rest are the system's alone.
@@ -81,6 +96,14 @@ pub enum Command<'a> {
     Show {
         round: u32,
     },
+    /// The card that it shares has shown its agent and lead-in.
+    List,
+    /// A standing approval has just been given on `origin`, and may cover this one too.
+    UseStanding {
+        origin: &'a Decision,
+    },
+    AgentLeft(&'a Agent),
+    AgentReturned,
     /// Does whatever has fallen due: a reminder, or the deadline.
     Lapse,
     /// Another decision of its run met the run's or the team's deadline unanswered.
@@ -105,6 +128,10 @@ impl Command<'_> {
         matches!(
             self,
             Self::Show { .. }
+                | Self::List
+                | Self::UseStanding { .. }
+                | Self::AgentLeft(_)
+                | Self::AgentReturned
                 | Self::Lapse
                 | Self::FollowSilence { .. }
                 | Self::DropFromPlan
@@ -153,14 +180,23 @@ pub fn apply(
         Command::Report { outcome, run } => draft.report(outcome, run)?,
         Command::Cancel { only_run } => draft.cancel(only_run)?,
         Command::CancelRun { name } => draft.cancel_with_run(name),
-        Command::Join { run } => draft.join(run),
+        Command::Join { run, session } => draft.join(run, session),
+        Command::AllowForRun { round } => draft.allow_for_run(round)?,
+        Command::AllowForProject { hours } => draft.allow_for_project(hours)?,
+        Command::RevokeStanding => draft.revoke_standing()?,
+        Command::NoteKeyboard { answer } => draft.note_keyboard(&answer)?,
         Command::Outdate { newer } => draft.outdate(newer),
         Command::PickUp => draft.pick_up(),
         Command::Follow {
             leader,
             transition,
             run,
-        } => draft.follow(leader, transition, run)?,
+            moved,
+        } => draft.follow(leader, transition, run, moved)?,
+        Command::List => draft.list(),
+        Command::UseStanding { origin } => draft.use_standing(origin),
+        Command::AgentLeft(agent) => draft.note_agent_left(agent),
+        Command::AgentReturned => draft.note_agent_returned(),
         Command::Show { round } => draft.show(round),
         Command::Lapse => draft.lapse(),
         Command::FollowSilence { lapsed } => draft.follow_silence(lapsed),

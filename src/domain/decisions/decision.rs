@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Approval, Approver, Assignment, Outcome, PastRound, Remark, Resolution, Reviewed, Source,
+    Approval, Approver, Assignment, Departure, Outcome, PastRound, Remark, Resolution, Reviewed, Source,
     Timer, batch::BatchId,
 };
 use crate::domain::{
@@ -35,6 +35,9 @@ pub struct Decision {
     pub(super) picked_up_at: Option<Timestamp>,
     /// The pipeline's report that this round's answer worked.
     pub(super) reported: Option<Outcome>,
+    /// Whether it has joined a card that has yet to show its agent and lead-in.
+    pub(super) is_unseen: bool,
+    pub(super) departure: Option<Departure>,
 }
 
 /// A stored decision, from which the store rebuilds it. Each field is that of [`Decision`].
@@ -55,6 +58,8 @@ pub struct Restored {
     pub discussion: Vec<Remark>,
     pub picked_up_at: Option<Timestamp>,
     pub reported: Option<Outcome>,
+    pub is_unseen: bool,
+    pub departure: Option<Departure>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +151,8 @@ impl Decision {
             discussion: stored.discussion,
             picked_up_at: stored.picked_up_at,
             reported: stored.reported,
+            is_unseen: stored.is_unseen,
+            departure: stored.departure,
         }
     }
 
@@ -346,7 +353,7 @@ impl Decision {
 
     /// Whether it was settled before the time, and neither a pipeline nor a plan needs it.
     pub fn is_spent(&self, before: Timestamp) -> bool {
-        let last_used = self.settled_at().max(self.picked_up_at);
+        let last_used = self.settled_at().max(self.picked_up_at).max(self.stands_until());
         let is_awaited = self.asker.is_pipeline() && self.awaits_pickup();
         last_used.is_some_and(|at| at < before) && !is_awaited && self.plan().is_none()
     }
@@ -392,6 +399,8 @@ impl Decision {
             &request.run,
             &request.phase,
             &request.agent,
+            &request.branch,
+            &request.task,
         ];
         if let Some(resolution) = self.resolution() {
             optional.extend([&resolution.custom, &resolution.note, &resolution.by_name]);

@@ -2,7 +2,7 @@
 //!
 //! Each type is taken apart with no `..`, so that a new field cannot be forgotten.
 
-use super::{Approval, Body, Choice, Decision, Status, Transition, command::Draft};
+use super::{Approval, Body, Choice, Decision, StandingApproval, Status, Transition, command::Draft};
 use crate::domain::{Erase, Erasure};
 
 /// Stands as whoever cancelled a decision that lost its answer.
@@ -29,6 +29,9 @@ impl Draft<'_> {
             timer: _,
             could_answer: _,
             picked_up_at: _,
+            is_unseen: _,
+            // The agent reported it, and names no author.
+            departure: _,
         } = &mut self.decision;
         body.erase(erasure);
         status.erase(erasure);
@@ -87,13 +90,33 @@ impl Erase for Body {
             Self::Approval(Approval {
                 approvers,
                 reviewed,
+                standing,
                 editor: _,
                 waiters: _,
                 gate_key: _,
             }) => {
                 approvers.erase(erasure);
                 reviewed.erase(erasure);
+                standing.erase(erasure);
             }
+        }
+    }
+}
+
+impl Erase for StandingApproval {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            by,
+            by_name,
+            covers: _,
+            scope: _,
+            groups: _,
+            at: _,
+            until: _,
+            revocation: _,
+        } = self;
+        if erasure.is_the_person(by) {
+            *by_name = None;
         }
     }
 }

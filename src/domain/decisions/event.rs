@@ -37,6 +37,14 @@ pub enum Transition {
     Rerouted,
     /// It left a shared card, which no longer stands for it.
     MovedToOwnCard,
+    /// It left a shared card for the new card of another that left.
+    MovedToOtherCard,
+    /// The card that it joined has shown its agent.
+    Listed,
+    /// Its agent has gone or come back, or was answered at the keyboard after all.
+    AgentMoved,
+    StandingGiven,
+    StandingRevoked,
     /// A person's words were removed from it.
     Erased,
 }
@@ -75,7 +83,7 @@ impl Event {
 
     /// Notes that a waiting pipeline gets this answer at once, which spares a second write.
     pub fn hand_to_waiting_pipeline(&mut self, now: Timestamp) {
-        if self.transition == Transition::Resolved {
+        if matches!(self.transition, Transition::Resolved | Transition::StandingGiven) {
             self.decision.picked_up_at.get_or_insert(now);
         }
     }

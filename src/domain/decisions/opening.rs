@@ -43,12 +43,14 @@ pub struct Background {
     pub run: Option<Run>,
     /// What the request's slots hold, the narrowest first.
     pub memories: Vec<Memory>,
-    /// An open choice with one of the request's share keys.
+    /// An open decision with one of the request's share keys.
     pub partner: Option<Decision>,
     pub similar: Vec<Hint>,
     pub habits: Vec<Habit>,
     /// For an approval, the answered choices of its phase.
     pub phase: Vec<Reviewed>,
+    /// For a use of a tool, the decisions whose standing approvals may cover it.
+    pub standing: Vec<Decision>,
 }
 
 /// Returns `Asked`, followed by `Resolved` if nobody has to be asked.
@@ -68,7 +70,7 @@ pub fn open(
         now,
     };
     if draft.decision.is_approval() {
-        draft.open_approval(background.phase);
+        draft.open_approval(background);
     } else {
         draft.open_choice(grouping, background)?;
     }
@@ -111,26 +113,45 @@ fn first_round(new: NewDecision, now: Timestamp) -> Decision {
         discussion: Vec::new(),
         picked_up_at: None,
         reported: None,
+        is_unseen: false,
+        departure: None,
     }
 }
 
 impl Draft<'_> {
-    fn open_approval(&mut self, phase: Vec<Reviewed>) {
+    fn open_approval(&mut self, background: Background) {
         let request = &self.decision.request;
         let mut approval = Approval {
-            reviewed: phase,
+            reviewed: background.phase,
             gate_key: request.gate_key(self.settings),
             ..Approval::default()
         };
         if let Some(token) = self.decision.asker.token() {
-            approval
-                .waiters
-                .push(Waiter::new(token, request.run.as_deref()));
+            approval.waiters.push(Waiter {
+                session: request.session.clone(),
+                ..Waiter::new(token, request.run.as_deref())
+            });
         }
         self.decision.body = Body::Approval(approval);
         self.set_timer(None);
-        self.start_clock_if_no_card();
+
+        let mut origins = background.standing.iter();
+        if let Some(origin) = origins.find(|origin| self.standing_from(origin).is_some()) {
+            self.record(Transition::Asked);
+            self.decision.picked_up_at = Some(self.now);
+            self.use_standing(origin);
+            return;
+        }
+        self.place(background.partner.as_ref());
         self.record(Transition::Asked);
+    }
+
+    /// Puts it on the partner's card if it fits there, and otherwise on one of its own.
+    fn place(&mut self, partner: Option<&Decision>) {
+        match partner {
+            Some(partner) if self.can_join(partner) => self.join_card_of(partner),
+            _ => self.start_clock_if_no_card(),
+        }
     }
 
     fn open_choice(
@@ -175,20 +196,9 @@ impl Draft<'_> {
         choice.habits = background.habits;
         self.set_timer(run);
         self.refresh_share_key();
-        match &background.partner {
-            Some(partner) if self.can_join(partner) => self.join_card_of(partner),
-            _ => self.start_clock_if_no_card(),
-        }
+        self.place(background.partner.as_ref());
         self.record(Transition::Asked);
         Ok(())
-    }
-
-    fn can_join(&self, partner: &Decision) -> bool {
-        self.decision.may_share_card()
-            && partner.may_share_card()
-            && partner.is_open()
-            && self.decision.has_default_of(partner)
-            && self.decision.request.fits_card_of(&partner.request)
     }
 
     /// The asker gets the answer in the reply to its request, so it is picked up too.
@@ -209,7 +219,8 @@ impl Decision {
             quorum: request.quorum.max(stored.quorum),
             ..request.clone()
         };
-        if repeated == *stored {
+        // An agent's question may be relayed twice, with more or less known of its circumstances.
+        if repeated == *stored || (request.session.is_some() && request.repeats(stored)) {
             return Ok(());
         }
         let request_id = request.request_id.as_deref().unwrap_or_default();

@@ -36,6 +36,8 @@ pub enum Source {
     Replay,
     Fallback,
     Planner,
+    /// A person's standing approval covered it.
+    Standing,
     /// How a client reads a source that a newer server has.
     #[serde(other)]
     Automatic,
@@ -57,7 +59,7 @@ pub struct Resolution {
     pub by_name: Option<String>,
     /// For a recalled answer, when it was first given.
     pub at: Timestamp,
-    /// The decision whose answer memory repeated.
+    /// The decision whose answer memory repeated, or on which the standing approval was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recalled_from: Option<DecisionId>,
 }

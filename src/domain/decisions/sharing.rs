@@ -3,19 +3,32 @@
 //! Sharing a card promises nothing by itself. Each follower checks that the author may settle it,
 //! and that what the author saw covers it.
 
-use super::{Body, Decision, Placement, Remark, Resolution, Source, Transition, command::Draft};
+use super::{Body, Decision, Placement, Remark, Resolution, Source, Transition, Vote, command::Draft};
 use crate::domain::{Memory, Refusal, Run};
 
 /// The round under which a newcomer to a card lists the remarks of rounds that it had no part in.
 const BEFORE_JOINING: u32 = 0;
 
 impl Decision {
+    /// By which a later request finds its card. None if the card is never shared.
+    pub fn share_key(&self) -> Option<String> {
+        match &self.body {
+            Body::Choice(choice) => choice.share_key.clone(),
+            Body::Approval(_) => self.request.share_key(),
+        }
+    }
+
     /// Whether other decisions may be on its card, batches aside.
     pub fn may_share_card(&self) -> bool {
-        let has_key = self
-            .as_choice()
-            .is_some_and(|choice| choice.share_key.is_some());
+        let has_key = match &self.body {
+            Body::Choice(choice) => choice.share_key.is_some(),
+            Body::Approval(_) => self.request.is_for_a_projects_agents(),
+        };
         has_key || matches!(self.placement, Placement::Shared { .. })
+    }
+
+    pub fn is_unseen(&self) -> bool {
+        self.is_unseen
     }
 
     /// Whether someone who takes the other's ★ has thereby taken this one's.
@@ -39,9 +52,31 @@ impl Decision {
 }
 
 impl Draft<'_> {
-    /// Puts a new choice on the card of an open one, with all that has happened on that card.
+    pub fn can_join(&self, partner: &Decision) -> bool {
+        let request = &self.decision.request;
+        // With no chat, nothing would ever show a second lead-in.
+        let can_be_shown = !request.depends_on_lead_in()
+            || request.lead_in == partner.request.lead_in
+            || self.has_chat();
+        self.decision.may_share_card()
+            && partner.may_share_card()
+            && partner.is_open()
+            && partner.editor().is_none()
+            && can_be_shown
+            && self.decision.reviewed_decisions() == partner.reviewed_decisions()
+            && self.decision.has_default_of(partner)
+            && request.fits_card_of(&partner.request)
+    }
+
+    fn has_chat(&self) -> bool {
+        !self.settings.destinations(&self.decision.request).is_empty()
+    }
+
+    /// Puts it on the card of an open decision, with all that has happened on that card.
     pub fn join_card_of(&mut self, partner: &Decision) {
+        self.decision.is_unseen = self.decision.request.depends_on_lead_in() && self.has_chat();
         let decision = &mut self.decision;
+        decision.discussion.clear();
         decision.placement = Placement::Shared {
             holder: partner.card_holder(),
         };
@@ -62,10 +97,20 @@ impl Draft<'_> {
         }
         if decision.is_held() {
             decision.timer.hold(self.now);
-        } else if partner.timer.shown_at.is_some() {
+        } else if partner.timer.shown_at.is_some() && !decision.is_unseen {
             decision.timer.start(self.settings, self.now);
         }
         self.note_who_may_answer();
+    }
+
+    pub fn list(&mut self) {
+        if self.decision.is_open() && self.decision.is_unseen {
+            self.decision.is_unseen = false;
+            if self.decision.timer.shown_at.is_none() {
+                self.decision.timer.start(self.settings, self.now);
+            }
+            self.record(Transition::Listed);
+        }
     }
 
     /// Has later requests find the card by what it shows now.
@@ -83,17 +128,20 @@ impl Draft<'_> {
     pub fn check_sharing(&mut self, shown: &Decision) {
         let own = self.settings.raised(&self.decision.request);
         if !own.fits_card_of(&self.settings.raised(&shown.request)) {
-            self.move_to_own_card();
+            self.leave_card(None);
         }
     }
 
+    /// Takes it to the card of another that has just left, if it fits there, or else to its own.
+    ///
     /// The holder of a card stays on it, and the card shows it for as long as it is open.
-    fn move_to_own_card(&mut self) {
+    fn leave_card(&mut self, moved: Option<&Decision>) {
         if !self.decision.is_open() || !matches!(self.decision.placement, Placement::Shared { .. })
         {
             return;
         }
         self.decision.placement = Placement::Own;
+        self.decision.is_unseen = false;
         if let Body::Choice(choice) = &mut self.decision.body {
             choice.has_left_a_card = true;
         }
@@ -101,7 +149,13 @@ impl Draft<'_> {
             self.decision.timer.wait_for_new_card();
             self.start_clock_if_no_card();
         }
-        self.record(Transition::MovedToOwnCard);
+        match moved {
+            Some(moved) if self.can_join(moved) => {
+                self.join_card_of(moved);
+                self.record(Transition::MovedToOtherCard);
+            }
+            _ => self.record(Transition::MovedToOwnCard),
+        }
     }
 
     pub fn follow(
@@ -109,10 +163,13 @@ impl Draft<'_> {
         leader: &Decision,
         transition: Transition,
         run: Option<&Run>,
+        moved: Option<&Decision>,
     ) -> Result<(), Refusal> {
         self.events.mark_as_followers();
         match transition {
-            Transition::Resolved => self.follow_answer(leader),
+            Transition::Resolved => self.follow_answer(leader, moved),
+            Transition::Revoked => self.vote(None, Vote::Revoke)?,
+            Transition::StandingRevoked => self.revoke_standing()?,
             Transition::Overruled => self.follow_overrule(leader, run)?,
             // A person's question goes to all who share the card, and a reply from any answers it.
             Transition::Discussed | Transition::Replied => {
@@ -132,17 +189,26 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn follow_answer(&mut self, leader: &Decision) {
+    fn follow_answer(&mut self, leader: &Decision, moved: Option<&Decision>) {
         let is_a_persons = leader
             .resolution()
             .is_some_and(|given| given.source == Source::Person);
         if !is_a_persons || !self.decision.is_open() {
             return;
         }
-        match self.shared_answer(leader) {
-            Some(resolution) => self.resolve(resolution, Transition::Resolved),
-            None => self.move_to_own_card(),
+        let Some(resolution) = self.shared_answer(leader) else {
+            self.leave_card(moved);
+            return;
+        };
+        let may_stand = self.decision.offered_coverage().is_some();
+        if let Body::Approval(approval) = &mut self.decision.body {
+            approval.approvers = leader.approvers().to_vec();
+            if may_stand {
+                let given = leader.standing_approvals().iter();
+                approval.standing.extend(given.filter(|standing| standing.stands(self.now)).cloned());
+            }
         }
+        self.resolve(resolution, Transition::Resolved);
     }
 
     fn follow_overrule(&mut self, leader: &Decision, run: Option<&Run>) -> Result<(), Refusal> {
@@ -162,7 +228,7 @@ impl Draft<'_> {
 
     /// The leader's answer, if the author could have given it to this decision.
     fn shared_answer(&self, leader: &Decision) -> Option<Resolution> {
-        if self.require_permission().is_err() {
+        if self.decision.is_unseen || self.require_permission().is_err() {
             return None;
         }
         let own = self.settings.raised(&self.decision.request);

@@ -68,7 +68,7 @@ impl Draft<'_> {
         }
     }
 
-    fn approval_mut(&mut self) -> Result<&mut Approval, Refusal> {
+    pub fn approval_mut(&mut self) -> Result<&mut Approval, Refusal> {
         match &mut self.decision.body {
             Body::Approval(approval) => Ok(approval),
             Body::Choice(_) => Err(conflict("This is not an approval.")),
@@ -168,6 +168,7 @@ impl Draft<'_> {
         let settings = self.settings;
         let approvers = &mut self.approval_mut()?.approvers;
         approvers.retain(|approver| !settings.is_one_person(&approver.by, voter));
+        self.revoke_where(|standing| standing.by == *voter)?;
         self.record(Transition::Revoked);
         Ok(())
     }

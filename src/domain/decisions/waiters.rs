@@ -11,6 +11,8 @@ const MOST_WAITERS: usize = 200;
 pub struct Waiter {
     pub token: TokenId,
     pub run: Option<String>,
+    /// Set for an agent.
+    pub session: Option<String>,
     /// Set once it no longer waits.
     pub withdrawal: Option<Withdrawal>,
 }
@@ -27,6 +29,7 @@ impl Waiter {
         Self {
             token,
             run: run.map(str::to_owned),
+            session: None,
             withdrawal: None,
         }
     }
@@ -70,7 +73,7 @@ impl Decision {
 
 impl Draft<'_> {
     /// A settled approval is joined only to lift an earlier withdrawal, which would hide its verdict.
-    pub fn join(&mut self, run: Option<&str>) {
+    pub fn join(&mut self, run: Option<&str>, session: Option<&str>) {
         let Author::Token(caller) = self.author else {
             return;
         };
@@ -81,13 +84,15 @@ impl Draft<'_> {
             return;
         };
         let mut new = Waiter::new(caller.token.id, run);
+        new.session = session.map(str::to_owned);
         let waiters = &mut approval.waiters;
         if waiters.contains(&new) {
             return;
         }
-        waiters.retain(|old| old.token != new.token || old.run != new.run);
+        waiters.retain(|old| old.token != new.token || old.run != new.run || old.session != new.session);
         if waiters.len() >= MOST_WAITERS {
             new.run = None;
+            new.session = None;
             waiters.retain(|old| old.token != new.token || old.run.is_some());
         }
         waiters.push(new);

@@ -1,5 +1,7 @@
 //! Remembered answers, and when one may be repeated.
 
+use std::collections::BTreeSet;
+
 use crate::domain::{
     Asker, AskerRun, Author, Authority, Availability, Decision, DecisionId, Person, Principal,
     Refusal, Request, Resolution, Scope, Seen, Settings, Slot, Source, Timestamp, TokenId, text,
@@ -20,6 +22,8 @@ pub struct Memory {
     pub seen: Option<Seen>,
     /// The token that asked. An automatic answer is repeated only to that token.
     pub asked_by: Option<TokenId>,
+    /// For an agent's question with no key, the fingerprints of the lead-ins that the card showed.
+    pub lead_ins: BTreeSet<String>,
 }
 
 impl Memory {
@@ -27,7 +31,18 @@ impl Memory {
     pub fn of(decision: &Decision, author: &Author) -> Option<Self> {
         let resolution = decision.resolution()?;
         let slot = decision.request().slot_for(resolution.source)?;
-        Some(Self::new(slot, decision, resolution.clone(), author))
+        let mut memory = Self::new(slot, decision, resolution.clone(), author);
+        if decision.request().depends_on_lead_in() {
+            memory.lead_ins.insert(decision.request().lead_in_fingerprint()?);
+        }
+        Some(memory)
+    }
+
+    /// Has it stand also for the lead-ins of the others on its card, whose answer is `held`.
+    pub fn add_lead_ins_of(&mut self, held: &Memory) {
+        if held.resolution == self.resolution && held.seen == self.seen {
+            self.lead_ins.extend(held.lead_ins.iter().cloned());
+        }
     }
 
     fn new(slot: Slot, decision: &Decision, resolution: Resolution, author: &Author) -> Self {
@@ -43,6 +58,7 @@ impl Memory {
             groups,
             seen: Some(decision.request().seen()),
             asked_by: decision.asker().token(),
+            lead_ins: BTreeSet::new(),
         }
     }
 
@@ -128,8 +144,23 @@ impl Memory {
 
     /// An automatic answer is repeated only to the token that got it, and only for a delegable choice.
     pub(in crate::domain) fn bears_on(&self, request: &Request, asker: &Asker) -> bool {
-        self.is_a_persons()
-            || (request.authority == Authority::Delegable && self.asked_by == asker.token())
+        let is_for_the_asker = self.is_a_persons()
+            || (request.authority == Authority::Delegable && self.asked_by == asker.token());
+        is_for_the_asker && self.fits_lead_in_of(request)
+    }
+
+    /// A key or a rule holds after any lead-in. Any other answer holds only after those it was given to.
+    fn fits_lead_in_of(&self, request: &Request) -> bool {
+        if !request.depends_on_lead_in() {
+            return self.lead_ins.is_empty();
+        }
+        let lead_in = request.lead_in_fingerprint();
+        self.is_keyless_rule() || lead_in.is_some_and(|lead_in| self.lead_ins.contains(&lead_in))
+    }
+
+    /// For the memory of a request with no key: only a rule outlives its run and has no lead-in.
+    fn is_keyless_rule(&self) -> bool {
+        self.outlives_its_run() && self.lead_ins.is_empty()
     }
 
     /// The answer as it applies to this request, or a sentence that says why it does not.
@@ -193,8 +224,7 @@ impl Memory {
         if self.is_a_persons() && !self.is_by_someone_asked(request, settings) {
             return Err("whoever chose it is not among those asked now");
         }
-        // Without a key, only a rule outlives its run.
-        let is_named = request.key.is_some() || self.outlives_its_run();
+        let is_named = request.key.is_some() || self.is_keyless_rule();
         request.require_covered_by(self.seen.as_ref(), is_named)
     }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::domain::{Authority, Request, Scope, Source, text};
+use crate::domain::{Authority, Kind, Request, Scope, Source, text};
 
 /// Where an answer is kept.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -69,11 +69,12 @@ impl Request {
         slots
     }
 
-    /// Where an answer from this source is kept. Only a person's, under a key, outlives the run.
+    /// Where an answer from this source is kept. Only a person's outlives the run, and only under a
+    /// key or for a project's agents.
     pub fn slot_for(&self, source: Source) -> Option<Slot> {
         let scope = match source {
-            Source::Memory => return None,
-            Source::Person if self.key.is_some() => self.scope?,
+            Source::Memory | Source::Standing => return None,
+            Source::Person if self.key.is_some() || self.is_for_a_projects_agents() => self.scope?,
             _ if self.run.is_none() => return None,
             _ => Scope::Run,
         };
@@ -88,7 +89,11 @@ impl Request {
     }
 
     fn whole_fingerprint(&self) -> String {
-        fingerprint(&(&self.question, &self.context, &self.options, self.multiple))
+        let shown = (&self.question, &self.context, &self.options, self.multiple);
+        match &self.header {
+            Some(header) => fingerprint(&(header, shown)),
+            None => fingerprint(&shown),
+        }
     }
 
     fn commands_fingerprint(&self) -> Option<String> {
@@ -128,8 +133,14 @@ impl Request {
 
     /// Whether an answer to the `shown` request is, as it stands, an answer to this one.
     pub fn asks_the_same_as(&self, shown: &Request) -> bool {
+        if self.kind == Kind::Approval {
+            let key = self.approval_share_key();
+            let are_simple = self.needs_one_approval() && shown.needs_one_approval();
+            return are_simple && key.is_some() && key == shown.approval_share_key();
+        }
         let slot = self.slot_for(Source::Person);
         slot.is_some()
+            && self.depends_on_lead_in() == shown.depends_on_lead_in()
             && slot == shown.slot_for(Source::Person)
             && self.multiple == shown.multiple
             && self.offers() == shown.offers()
@@ -161,6 +172,9 @@ impl Request {
 
     /// By which a later request finds this one's card. `fits_card_of` has the last word.
     pub fn share_key(&self) -> Option<String> {
+        if self.kind == Kind::Approval {
+            return self.approval_share_key();
+        }
         let broad = self.broad_share_key()?;
         let detail = if self.key.is_some() && self.authority == Authority::Delegable {
             self.commands_fingerprint()

@@ -69,9 +69,10 @@ impl Happening {
         )
     }
 
-    /// Whether the ★ was taken with nobody choosing it. Memory repeats a choice, so it is left out.
+    /// Whether the ★ was taken with nobody choosing it. Memory and a standing approval repeat what
+    /// a person chose, so they are left out.
     pub(super) fn is_automatic(self) -> bool {
-        matches!(self, Self::Automatic(source) if source != Source::Memory)
+        matches!(self, Self::Automatic(source) if !matches!(source, Source::Memory | Source::Standing))
     }
 
     /// Whether a person went against the ★, or against an earlier answer.

@@ -71,6 +71,9 @@ impl Request {
             return Err(Refusal::invalid("exclude_requester", problem));
         }
         self.check_evidence()?;
+        if let Some(tool) = &self.tool {
+            tool.check()?;
+        }
         self.valid_for = Some(self.validity());
         self.options = options.into();
         self.scope = Some(Scope::None);
@@ -85,6 +88,7 @@ impl Request {
             ("valid_for", self.valid_for.is_some()),
             ("evidence", !self.evidence.is_empty()),
             ("exclude_requester", self.exclude_requester.is_some()),
+            ("tool", self.tool.is_some()),
         ];
         for (field, is_given) in fields {
             if is_given {
@@ -135,15 +139,19 @@ impl Request {
         self.valid_for.unwrap_or(VALID_FOR)
     }
 
-    /// Equal for approvals that differ only in run and `request_id`, and ask the same people.
-    /// It is stored, so it must come out the same in every release.
+    /// Equal for approvals that differ only in who waits and in `request_id`, and ask the same
+    /// people. It is stored, so it must come out the same in every release. A use of a tool has
+    /// none, since its approval counts once.
     pub fn gate_key(&self, settings: &Settings) -> Option<String> {
-        if self.kind != Kind::Approval {
+        if self.kind != Kind::Approval || self.tool.is_some() {
             return None;
         }
         let in_any_run = Request {
             run: None,
             request_id: None,
+            session: None,
+            task: None,
+            agent: self.role().map(str::to_owned),
             ..self.clone()
         };
         Some(fingerprint(&(in_any_run, settings.asked(self))))

@@ -11,6 +11,11 @@ impl Request {
         self.check_approval()?;
         self.question = required("question", &self.question, limits::QUESTION)?;
         optional("context", &mut self.context, limits::CONTEXT)?;
+        optional("lead_in", &mut self.lead_in, limits::LEAD_IN)?;
+        for (field, line) in [("task", &mut self.task), ("header", &mut self.header)] {
+            *line = line.as_deref().map(text::one_line);
+            optional(field, line, limits::NAME)?;
+        }
         self.check_options()?;
         if let Some(recommendation) = &mut self.recommendation {
             recommendation.check(&self.options)?;
@@ -21,6 +26,8 @@ impl Request {
             ("run", &mut self.run),
             ("phase", &mut self.phase),
             ("agent", &mut self.agent),
+            ("branch", &mut self.branch),
+            ("session", &mut self.session),
             ("request_id", &mut self.request_id),
         ] {
             if let Some(name) = name {

@@ -5,15 +5,18 @@ use std::{fmt, str::FromStr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::domain::{Channel, Evidence, Period, Principal, Refusal, as_text, words};
+use crate::domain::{Channel, Evidence, Period, Principal, Refusal, ToolUse, as_text, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with a `question`")]
 #[schemars(extend("required" = ["question"]))]
 pub struct Request {
+    /// One sentence. Put the rest in `context`.
     pub question: String,
+    /// Markdown: what is being decided, and why it matters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
+    /// With none, the answer is free text.
     #[serde(deserialize_with = "labels_or_objects")]
     #[schemars(schema_with = "schema_of_options")]
     pub options: Vec<ChoiceOption>,
@@ -22,6 +25,7 @@ pub struct Request {
     /// Whether several options may be chosen.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub multiple: bool,
+    /// An approval takes no options, and only a person settles it.
     pub kind: Kind,
     /// What an approval is of, such as a commit. It is never cut or altered.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,22 +39,31 @@ pub struct Request {
     /// Someone whose approval does not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exclude_requester: Option<Principal>,
+    /// With `owner`, silence never takes the recommendation. Use it for what is costly or hard to undo.
     pub authority: Authority,
+    /// `credentials` needs an option with `needs` and another with `files`. `tool_installation` needs
+    /// one option that installs and one that skips.
     pub category: Category,
+    /// A stable name for what is decided, such as database_engine, under which the answer is remembered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// How widely the answer is remembered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<Scope>,
+    /// The repository's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub phase: Option<String>,
+    /// The name or the role of whoever asks, such as architect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
+    /// Asking again with the same id returns the same decision.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
+    /// When silence settles it, such as 4h, or never.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deadline: Option<Deadline>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +73,24 @@ pub struct Request {
     /// Whether its card goes into its run's thread.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub thread: bool,
+    /// The branch that the asker works on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// What the asker is working on, in one line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    /// The question's subject in a word or two, shown before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
+    /// What the agent said just before it asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead_in: Option<String>,
+    /// The id under which the agent checks in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    /// For an approval, the one use of a tool that it is of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<ToolUse>,
 }
 
 /// One of a request's options.
@@ -68,6 +99,7 @@ pub struct Request {
 #[schemars(rename = "Choice")]
 pub struct ChoiceOption {
     pub id: String,
+    /// A few words.
     pub label: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
@@ -100,15 +132,18 @@ pub struct ChoiceOption {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with an `option`")]
 pub struct Recommendation {
+    /// An option's label or id.
     pub option: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rationale: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<Confidence>,
+    /// The evidence that it rests on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub basis: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub consequences: Option<String>,
+    /// What would change the recommendation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub would_change: Option<String>,
 }

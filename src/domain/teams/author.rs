@@ -114,6 +114,10 @@ impl Author {
         )
     }
 
+    pub fn may_instruct_agents(&self, settings: &Settings) -> Result<(), Refusal> {
+        self.require_owner(settings, "Only an owner may send an agent a message.")
+    }
+
     /// Refuses unless it is an owner, or a token that may answer. Others in chat are told `why`.
     pub fn require_owner(&self, settings: &Settings, why: &str) -> Result<(), Refusal> {
         match self {

@@ -72,6 +72,16 @@ pub fn shorten(text: &str, limit: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// The last `limit` characters at most, after `…` if some were dropped.
+pub fn ending(text: &str, limit: usize) -> String {
+    let length = text.chars().count();
+    if length <= limit {
+        return text.to_owned();
+    }
+    let kept: String = text.chars().skip(length + 1 - limit).collect();
+    format!("…{}", kept.trim_start())
+}
+
 /// Has Markdown show the text as it is. Also keeps a line such as `1. SQLite` from starting a list.
 pub fn escape_markdown(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

@@ -20,6 +20,11 @@ const STEPS: &[Step] = &[Step {
     description: "schema",
     sqlite: include_str!("../../../migrations/sqlite/0001_schema.sql"),
     postgres: include_str!("../../../migrations/postgres/0001_schema.sql"),
+}, Step {
+    version: 2,
+    description: "agents",
+    sqlite: include_str!("../../../migrations/sqlite/0002_agents.sql"),
+    postgres: include_str!("../../../migrations/postgres/0002_agents.sql"),
 }];
 
 pub fn for_sqlite() -> Migrator {

@@ -8,7 +8,7 @@ use super::{
     decisions::{decision_columns, read_decision},
 };
 use crate::{
-    domain::{Bulletin, ChannelRef, Decision, TeamId, Timestamp},
+    domain::{Bulletin, ChannelRef, Decision, DecisionId, TeamId, Timestamp},
     store::{
         CardState, Change, Lane, Part, Record, Result, Store, Tx,
         engine::{
@@ -78,6 +78,8 @@ pub struct CardJob {
     pub due_at: Timestamp,
     /// When a call began whose outcome is unknown.
     pub tried_at: Option<Timestamp>,
+    /// Once a shared card is drawn, the last decision whose agent it lists.
+    pub last_listed: Option<DecisionId>,
 }
 
 /// A lane's first jobs, each with its bulletin, or else with its decision and that decision's
@@ -117,6 +119,7 @@ fn read_job(row: &mut Columns) -> Result<CardJob> {
         wanted: row.get()?,
         due_at: row.time()?,
         tried_at: row.maybe_time()?,
+        last_listed: None,
         about: match read_bulletin(row)? {
             Some(bulletin) => About::Bulletin(bulletin),
             None => About::Decision(Arc::new(Record {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Approval, Approver, Asker, Assignment, BatchId, Body, Choice, Decision, DecisionId, Event,
+    Approval, Approver, Asker, Assignment, BatchId, Body, Choice, Decision, DecisionId, Departure, StandingApproval, Event,
     Habit, Hint, Kind, Outcome, Owner, PastRound, Period, Placement, Principal, Remark, Request,
     Resolution, Restored, Reviewed, Source, State, Status, Subject, TeamId, Timer, Timestamp,
     TokenId, Transition, Waiter, Withdrawal, plans::PlanId,
@@ -60,12 +60,22 @@ struct StoredTrail {
     /// Version 0.1.0 has none, which means that only the first asker waits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     waiters: Vec<StoredWaiter>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    standing: Vec<StandingApproval>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unseen: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    agent_gone: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keyboard: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StoredWaiter {
     token: TokenId,
     run: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    session: Option<String>,
     /// Who withdrew its wait, and when.
     withdrawal: Option<(Option<String>, Timestamp)>,
 }
@@ -87,6 +97,7 @@ impl From<&Waiter> for StoredWaiter {
         Self {
             token: waiter.token,
             run: waiter.run.clone(),
+            session: waiter.session.clone(),
             withdrawal: waiter
                 .withdrawal
                 .clone()
@@ -100,6 +111,7 @@ impl From<StoredWaiter> for Waiter {
         Self {
             token: stored.token,
             run: stored.run,
+            session: stored.session,
             withdrawal: stored.withdrawal.map(|(by, at)| Withdrawal { by, at }),
         }
     }
@@ -143,7 +155,13 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
             reviewed: trail.reviewed,
             waiters: waiters(trail.waiters, &asker, &request),
             gate_key,
+            standing: trail.standing,
         }),
+    };
+    let departure = match trail.keyboard {
+        Some(answer) => Some(Departure::Keyboard(answer)),
+        None if trail.agent_gone => Some(Departure::Gone),
+        None => None,
     };
     let placement = match (trail.batch, shares) {
         (Some(batch), _) => Placement::InBatch(batch),
@@ -169,6 +187,8 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
         discussion: trail.discussion,
         picked_up_at,
         reported: trail.outcome,
+        is_unseen: trail.unseen,
+        departure,
     }))
 }
 
@@ -221,6 +241,10 @@ fn trail_json(decision: &Decision) -> Result<String> {
         discussion: decision.discussion().to_vec(),
         outcome: decision.reported().cloned(),
         batch: decision.batch(),
+        standing: decision.standing_approvals().to_vec(),
+        unseen: decision.is_unseen(),
+        agent_gone: decision.is_agent_gone(),
+        keyboard: decision.keyboard_answer().map(str::to_owned),
         ..StoredTrail::default()
     };
     if let Some(choice) = decision.as_choice() {
@@ -276,11 +300,7 @@ fn with_key_and_times<'q>(text: &'static str, decision: &Decision) -> Sql<'q> {
 fn with_contents<'q>(text: &'static str, decision: &'q Decision) -> Result<Sql<'q>> {
     Ok(with_key_and_times(text, decision)
         .bind(decision.shares().map(|holder| holder.0))
-        .bind(
-            decision
-                .as_choice()
-                .and_then(|choice| choice.share_key.as_deref()),
-        )
+        .bind(decision.share_key())
         .bind(
             decision
                 .as_approval()
@@ -295,9 +315,9 @@ fn insert(decision: &Decision) -> Result<Sql<'_>> {
     let text = "INSERT INTO decisions (
             team_id, number, shown_at, deadline_at, remind_at, due_at,
             shares, share_key, gate_key, timer, trail, request,
-            tag, asked_by, request_id, project, run, lineage, created_at, state, round)
+            tag, asked_by, request_id, project, run, lineage, created_at, agent, state, round)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-            $13, $14, $15, $16, $17, $18, $19, 'open', 1)";
+            $13, $14, $15, $16, $17, $18, $19, $20, 'open', 1)";
     let request = decision.request();
     Ok(with_contents(text, decision)?
         .bind(decision.tag())
@@ -306,14 +326,16 @@ fn insert(decision: &Decision) -> Result<Sql<'_>> {
         .bind(&request.project)
         .bind(&request.run)
         .bind(request.lineage())
-        .bind(decision.created_at().timestamp_millis()))
+        .bind(decision.created_at().timestamp_millis())
+        .bind(decision.agent_id().map(|id| id.0)))
 }
 
 fn update(decision: &Decision) -> Result<Sql<'_>> {
     let text = "UPDATE decisions SET shown_at = $3, deadline_at = $4, remind_at = $5, due_at = $6,
             shares = $7, share_key = $8, gate_key = $9, timer = $10, trail = $11, request = $12,
             state = $13, round = $14, resolution = $15, cancelled_by = $16, settled_at = $17,
-            picked_up_at = $18, answered_by = $19, recalled = $20, searchable = $21, theme = $22
+            picked_up_at = $18, answered_by = $19, recalled = $20, searchable = $21, theme = $22,
+            stands_until = $23
         WHERE team_id = $1 AND number = $2";
     let resolution = decision.resolution();
     let answered_by = match resolution {
@@ -341,7 +363,8 @@ fn update(decision: &Decision) -> Result<Sql<'_>> {
         .bind(answered_by)
         .bind(recalled.map(|id| id.0))
         .bind(searchable)
-        .bind(similarity_key))
+        .bind(similarity_key)
+        .bind(millis(decision.stands_until())))
 }
 
 /// Every card that is posted starts a clock, so this writes no more than that changes.

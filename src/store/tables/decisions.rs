@@ -38,6 +38,8 @@ macro_rules! records {
     };
 }
 
+pub(super) use records;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub decision: Decision,
@@ -61,12 +63,13 @@ pub struct Filter {
     pub state: Option<State>,
     pub run: Option<String>,
     pub project: Option<String>,
+    pub request_id: Option<String>,
     pub after: Option<DecisionId>,
     pub limit: u32,
 }
 
 /// The join gives one row for each card, with a decision's rows together.
-fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
+pub(super) fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
     let mut records: Vec<Record> = Vec::new();
     for row in rows {
         let mut columns = Columns::of(row);
@@ -101,6 +104,14 @@ fn sharers<'q>(decision: &Decision) -> Sql<'q> {
         .bind(decision.card_holder().0)
 }
 
+fn recalled_from<'q>(decision: &Decision) -> Sql<'q> {
+    let text = records!(
+        "decisions",
+        "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"
+    );
+    sql(text).bind(decision.team().0).bind(decision.id().0)
+}
+
 /// Only the conditions in use are written, so that the database picks their index.
 fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
     const FIRST_FREE_PARAMETER: usize = 4;
@@ -110,6 +121,7 @@ fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
         ("state", filter.state.map(State::as_str)),
         ("run", filter.run.as_deref()),
         ("project", filter.project.as_deref()),
+        ("request_id", filter.request_id.as_deref()),
     ] {
         if let Some(value) = value {
             conditions += &format!(" AND {column} = ${}", FIRST_FREE_PARAMETER + values.len());
@@ -171,6 +183,10 @@ impl Store {
         read_records(&sharers(decision).fetch_all(&self.reads).await?)
     }
 
+    pub async fn recalled_from(&self, decision: &Decision) -> Result<Vec<Record>> {
+        read_records(&recalled_from(decision).fetch_all(&self.reads).await?)
+    }
+
     /// The open decisions, of any team, whose reminders or deadlines come first.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         let query = sql(
@@ -229,7 +245,7 @@ impl Tx {
         Ok(sharers)
     }
 
-    /// A few of the open choices whose card the request may be able to share.
+    /// A few of the open decisions whose card the request may be able to share.
     pub async fn share_candidates(
         &mut self,
         team: TeamId,
@@ -252,12 +268,7 @@ impl Tx {
 
     /// The decisions that repeat this one's answer.
     pub async fn recalled_from(&mut self, decision: &Decision) -> Result<Vec<Record>> {
-        let text = records!(
-            "decisions",
-            "WHERE d.team_id = $1 AND d.recalled = $2 ORDER BY +d.number"
-        );
-        let query = sql(text).bind(decision.team().0).bind(decision.id().0);
-        read_records(&self.read(query).await?)
+        read_records(&self.read(recalled_from(decision)).await?)
     }
 
     pub async fn latest_approval(

@@ -6,7 +6,7 @@ use sqlx::AssertSqlSafe;
 use super::memory_rows::{StoredMemory, StoredRun};
 use super::plans::{plan_from_json, plan_to_json};
 use crate::domain::{
-    Content, Memory, Run, TeamId,
+    Agent, Content, Memory, Run, TeamId,
     plans::{Plan, Turn},
 };
 use crate::store::{
@@ -78,6 +78,23 @@ impl Document for Turn {
         keys: &["plan", "number"],
         keys_are_integers: true,
         column: "turn",
+    };
+
+    fn from_json(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json)
+    }
+
+    fn to_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
+    }
+}
+
+impl Document for Agent {
+    const TABLE: Table = Table {
+        name: "agents",
+        keys: &["id"],
+        keys_are_integers: false,
+        column: "agent",
     };
 
     fn from_json(json: &str) -> serde_json::Result<Self> {

@@ -1,6 +1,7 @@
 //! The SQL of each table, as methods of `Store`, which only read, and of `Tx`, which run inside
 //! a write.
 
+mod agents;
 pub mod bulletins;
 pub mod card_jobs;
 pub mod cards;

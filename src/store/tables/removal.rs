@@ -14,7 +14,7 @@ const ROWS_AT_ONCE: i64 = 500;
 
 /// Each deletes about `$2` of team `$1`'s rows from a table that may be large. A row goes before
 /// those that it refers to.
-const DELETE_SOME: [&str; 5] = [
+const DELETE_SOME: [&str; 6] = [
     "DELETE FROM cards WHERE id IN (SELECT id FROM cards WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM decisions WHERE team_id = $1
      AND number IN (SELECT number FROM decisions WHERE team_id = $1 LIMIT $2)",
@@ -22,6 +22,8 @@ const DELETE_SOME: [&str; 5] = [
      AND seq IN (SELECT seq FROM events WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM runs WHERE team_id = $1
      AND name IN (SELECT name FROM runs WHERE team_id = $1 LIMIT $2)",
+    "DELETE FROM agents WHERE team_id = $1
+     AND id IN (SELECT id FROM agents WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM memories WHERE team_id = $1
      AND topic IN (SELECT topic FROM memories WHERE team_id = $1 LIMIT $2)",
 ];

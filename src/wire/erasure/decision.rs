@@ -2,7 +2,7 @@
 
 use crate::{
     domain::{Erase, Erasure, Resolution},
-    wire::{Decision, History},
+    wire::{Decision, History, StandingApproval},
 };
 
 impl Erase for Decision {
@@ -49,6 +49,9 @@ impl Erase for History {
             asked_again,
             similar,
             habits,
+            standing_approvals,
+            agent_gone: _,
+            at_keyboard: _,
             could_answer: _,
             batch: _,
             plan: _,
@@ -62,8 +65,30 @@ impl Erase for History {
         outcome.erase(erasure);
         approvals.erase(erasure);
         reviewed.erase(erasure);
+        standing_approvals.erase(erasure);
         erasure.drop_asked_again(asked_again);
         erasure.drop_hints(similar);
         erasure.drop_habits(habits);
+    }
+}
+
+impl Erase for StandingApproval {
+    fn erase(&mut self, erasure: &Erasure) {
+        let Self {
+            by,
+            by_name,
+            decision: _,
+            covers: _,
+            folder: _,
+            scope: _,
+            within: _,
+            at: _,
+            until: _,
+            revoked_by: _,
+            revoked_at: _,
+        } = self;
+        if erasure.is_the_person(by) {
+            *by_name = None;
+        }
     }
 }

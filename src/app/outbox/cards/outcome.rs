@@ -151,6 +151,11 @@ async fn record_drawn(
     let team = tx.team(decision.team()).await?;
     if job.part == Part::Card && decision.is_open() && team.settings.has(&card.channel_ref) {
         app.start_clocks(tx, decision, drawn.at).await?;
+        if let Some(last) = job.last_listed
+            && drawn.is_current
+        {
+            app.list_sharers(tx, decision, last, drawn.at).await?;
+        }
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use crate::{
     app::{About, App, CardJob, Lane, Part, Result},
-    card::{self, Audience, Card, Tally, thread},
+    card::{self, Askers, Audience, Card, Tally, thread},
     domain::{Decision, Owner, Platform, Settings, Timestamp},
     store::Record,
 };
@@ -66,8 +66,26 @@ impl App {
         if is_in_a_batch && is_the_card {
             return Ok(Picture::Card(drawing.batch(&sharers)));
         }
-        let card = drawing.message(job, &record.decision, Tally::of(&sharers));
+        let askers = self.askers(&record.decision, &sharers).await?;
+        job.last_listed = askers.last_listed();
+        let card = drawing.message(job, &record.decision, Tally::of(&sharers), askers);
         Ok(card.map_or(Picture::Needless, Picture::Card))
+    }
+
+    /// The agents that the decision's card speaks of. `sharers` is empty for a card of its own.
+    pub(in crate::app) async fn askers(&self, decision: &Decision, sharers: &[Decision]) -> Result<Askers> {
+        let mut on_card = sharers;
+        if sharers.is_empty() {
+            on_card = std::slice::from_ref(decision);
+        }
+        let mut recalled = Vec::new();
+        if decision.is_overruled() {
+            for sharer in on_card {
+                let records = self.store.recalled_from(sharer).await?;
+                recalled.extend(records.into_iter().map(|record| record.decision));
+            }
+        }
+        Ok(Askers::new(on_card, &recalled))
     }
 }
 
@@ -120,7 +138,7 @@ impl Drawing<'_> {
     }
 
     /// A decision's card, or a message in its thread. None if that is no longer worth posting.
-    fn message(&self, job: &CardJob, stored: &Decision, tally: Tally) -> Option<Card> {
+    fn message(&self, job: &CardJob, stored: &Decision, tally: Tally, askers: Askers) -> Option<Card> {
         // An open card names its deadline, which starts only once the card is posted.
         let decision = if stored.is_open() {
             &stored.as_shown_at(self.settings, self.now)
@@ -132,6 +150,7 @@ impl Drawing<'_> {
         let audience = Audience {
             asked: [owners.as_slice(), backups.as_slice()].concat(),
             tally,
+            askers,
             headcount: self.settings.headcount(decision.approvers()),
         };
         let number = job.page as usize;
@@ -140,7 +159,7 @@ impl Drawing<'_> {
             Part::Card => Some(card::decision(decision, &audience)),
             Part::Question | Part::Answer if is_of_a_past_round => None,
             Part::Question => Some(card::question(decision, &audience)),
-            Part::Answer => Some(card::outcome(decision, tally)),
+            Part::Answer => Some(card::outcome(decision, &audience)),
             Part::Assignment => thread::handed(decision, number),
             Part::Verdict => Some(thread::verdict(decision)),
             Part::Remark => thread::remark(decision, number),

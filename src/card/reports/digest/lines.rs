@@ -8,7 +8,7 @@ use crate::{
         buttons::{Action, ButtonId, Location, Section},
         decisions::{
             Verdict,
-            lists::{QUESTION, answer_row, option_lines},
+            lists::{QUESTION, answer_row, option_lines, workplace},
             settler,
         },
         layout::{Block, Button, Span, bold, plain},
@@ -84,6 +84,7 @@ pub fn waiting(sheet: &Sheet, askers: usize, location: Location) -> Block {
         spans.push(plain("\n⏳ Waiting since "));
     }
     spans.push(Span::Time(decision.opened_at()));
+    spans.extend(workplace(decision));
     spans.extend(option_lines(decision));
     if let Some(due) = decision.default_due()
         && let Some((number, _)) = decision.default_option()
@@ -135,6 +136,7 @@ fn settled(sheet: &Sheet) -> Block {
         let overruled = short(&overruled.brief(), ANSWER);
         spans.push(plain(format!(" · overrules {overruled}")));
     }
+    spans.extend(workplace(decision));
     spans.push(plain("\n"));
     spans.extend(settler(resolution).into_iter().map(without_mention));
     if let Some(reason) = decision.reason() {

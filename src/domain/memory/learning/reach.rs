@@ -21,7 +21,7 @@ impl Reach {
     pub(super) fn of(request: &Request) -> Self {
         Self {
             project: request.project.clone(),
-            agents: request.agent.iter().cloned().collect(),
+            agents: request.role().map(str::to_owned).into_iter().collect(),
             phases: request.phase.iter().cloned().collect(),
         }
     }
@@ -54,7 +54,7 @@ impl Reach {
 
     pub(super) fn covers(&self, request: &Request) -> bool {
         self.covers_project_of(request)
-            && includes(&self.agents, request.agent.as_deref())
+            && includes(&self.agents, request.role())
             && includes(&self.phases, request.phase.as_deref())
     }
 

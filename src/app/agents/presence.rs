@@ -1,0 +1,130 @@
+//! An agent checks in, and is noticed when it stops.
+
+use std::time::Duration;
+
+use crate::{
+    app::{App, Result, decisions::read::view},
+    domain::{
+        Agent, AgentId, Author, Caller, CheckIn, Command, Decision, DecisionId, NoticeId, Refusal,
+        TeamId, Timestamp, text,
+    },
+    store::Tx,
+    wire,
+};
+
+/// How long an agent that has left is still listed, and keeps its unheard messages.
+const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
+const MOST_LISTED: u32 = 200;
+const MOST_HEARD: usize = 500;
+
+impl App {
+    /// Returns what the agent has yet to hear. Most check-ins change nothing, and are only a read.
+    pub async fn check_in(&self, caller: &Caller, session: &str, check_in: CheckIn) -> Result<wire::Notices> {
+        if check_in.heard.len() > MOST_HEARD {
+            return Err(Refusal::over_limit("heard", MOST_HEARD).into());
+        }
+        let session = text::name("session", session)?;
+        let id = AgentId::of(caller.token.id, &session);
+        let agent = match self.store.agent(caller.team, &id).await? {
+            Some(known) if check_in.heard.is_empty() && known.after(&check_in, self.clock.now())? == known => known,
+            _ => self.store_check_in(caller.clone(), session, check_in).await?,
+        };
+        let notices = agent.notices(&self.awaited_by(caller.team, &id).await?);
+        Ok(wire::Notices { notices })
+    }
+
+    async fn store_check_in(&self, caller: Caller, session: String, check_in: CheckIn) -> Result<Agent> {
+        let team = caller.team;
+        self.write(team, move |app, tx, now| {
+            Box::pin(async move {
+                let new = Agent::new(caller.token.id, &session, now);
+                let before = tx.agent(team, &new.id).await?.unwrap_or(new);
+                let agent = before.after(&check_in, now)?;
+                app.save_agent(tx, team, &before, &agent, now).await?;
+                for record in tx.awaited(team, &agent.id).await? {
+                    let overrule = NoticeId::Overrule {
+                        id: record.decision.id(),
+                        round: record.decision.round(),
+                    };
+                    if check_in.heard.contains(&overrule) {
+                        let author = Author::Token(caller.clone());
+                        app.carry_out(tx, record, Command::PickUp, &author, now).await?;
+                    }
+                }
+                Ok(agent)
+            })
+        })
+        .await
+    }
+
+    /// Stores the agent and, if it has left or come back, tells its decisions.
+    async fn save_agent(&self, tx: &mut Tx, team: TeamId, before: &Agent, agent: &Agent, now: Timestamp) -> Result<()> {
+        tx.save_agent(team, agent).await?;
+        if agent.has_left() == before.has_left() {
+            return Ok(());
+        }
+        for record in tx.awaited(team, &agent.id).await? {
+            let command = if agent.has_left() {
+                Command::AgentLeft(agent)
+            } else {
+                Command::AgentReturned
+            };
+            self.carry_out(tx, record, command, &Author::System, now).await?;
+        }
+        Ok(tx.delete_agents(team, now - KEPT_FOR).await?)
+    }
+
+    /// Notes that some of the agents who have been silent for too long have left. Returns how many.
+    pub async fn notice_silent_agents(&self) -> Result<usize> {
+        let overdue = self.store.overdue_agents(self.clock.now()).await?;
+        let count = overdue.len();
+        for (team, id) in overdue {
+            self.write(team, move |app, tx, now| {
+                Box::pin(async move {
+                    if let Some(before) = tx.agent(team, &id).await?
+                        && before.due_at().is_some_and(|due| due <= now)
+                    {
+                        let mut agent = before.clone();
+                        agent.leave();
+                        app.save_agent(tx, team, &before, &agent, now).await?;
+                    }
+                    Ok(())
+                })
+            })
+            .await?;
+        }
+        Ok(count)
+    }
+
+    pub(super) async fn awaited_by(&self, team: TeamId, id: &AgentId) -> Result<Vec<Decision>> {
+        let records = self.store.awaited(team, id).await?;
+        Ok(records.into_iter().map(|record| record.decision).collect())
+    }
+
+    /// The session's decisions that are open or uncollected. This read collects none of them.
+    pub async fn awaited(&self, caller: &Caller, session: &str) -> Result<wire::DecisionPage> {
+        let id = AgentId::of(caller.token.id, &text::name("session", session)?);
+        let records = self.store.awaited(caller.team, &id).await?;
+        let decisions = records.iter().map(|record| view(&caller.team_name, record));
+        Ok(wire::DecisionPage {
+            decisions: decisions.collect(),
+            next: None,
+        })
+    }
+
+    /// Those that wait first, then those that work. Within each, the one heard from last is first.
+    pub async fn agents(&self, team: TeamId) -> Result<Vec<wire::Agent>> {
+        let mut listed = Vec::new();
+        for agent in self.store.agents(team, MOST_LISTED).await? {
+            listed.push(wire::Agent::new(&agent, &self.awaited_by(team, &agent.id).await?));
+        }
+        listed.sort_by_key(|agent| agent.state);
+        Ok(listed)
+    }
+
+    pub async fn note_keyboard(&self, caller: &Caller, id: DecisionId, answer: String) -> Result<wire::Decision> {
+        let author = Author::Token(caller.clone());
+        let record = self.command(caller.team, id, author, Command::NoteKeyboard { answer }).await?;
+        Ok(view(&caller.team_name, &record))
+    }
+}

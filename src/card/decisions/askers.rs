@@ -1,0 +1,148 @@
+//! The agents that a card speaks of: what each said before it asked, and what has become of it.
+
+use crate::{
+    card::layout::{Block, Span, bold, italic, plain},
+    domain::{Decision, DecisionId, text},
+};
+
+/// A card lists this many agents. Any others do not count as shown, and get a card of their own.
+const MOST_LISTED: usize = 12;
+/// How much of a lead-in is shown, where it is the only one and where there are several.
+const ONLY_LEAD_IN: usize = 600;
+const ONE_OF_SEVERAL: usize = 200;
+const DETAIL: usize = 40;
+
+#[derive(Default)]
+pub struct Askers {
+    /// The agents' decisions on the card, in the order in which they asked.
+    on_card: Vec<Decision>,
+    /// Those that took the card's answer from memory.
+    recalled: Vec<Decision>,
+}
+
+impl Askers {
+    pub fn new(on_card: &[Decision], recalled: &[Decision]) -> Self {
+        let of_agents = |decisions: &[Decision]| {
+            let all = decisions.iter();
+            all.filter(|decision| decision.request().session.is_some()).cloned().collect()
+        };
+        Self {
+            on_card: of_agents(on_card),
+            recalled: of_agents(recalled),
+        }
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = &Decision> {
+        self.on_card.iter().filter(|decision| decision.is_open())
+    }
+
+    pub(super) fn are_several(&self) -> bool {
+        self.waiting().count() > 1
+    }
+
+    /// The last decision that an open card lists, if it lists any that joined it.
+    pub fn last_listed(&self) -> Option<DecisionId> {
+        let last = self.waiting().take(MOST_LISTED).last()?;
+        last.shares()?;
+        Some(last.id())
+    }
+
+    /// For an open card. `shown` is the decision that it draws.
+    pub(super) fn lead_ins(&self, shown: &Decision) -> Vec<Block> {
+        if !self.are_several() {
+            return lead_in(self.waiting().next().unwrap_or(shown));
+        }
+        // Agents that said the same are listed together.
+        let mut groups: Vec<Vec<&Decision>> = Vec::new();
+        for decision in self.waiting().take(MOST_LISTED) {
+            let said = &decision.request().lead_in;
+            match groups.iter_mut().find(|group| group[0].request().lead_in == *said) {
+                Some(group) => group.push(decision),
+                None => groups.push(vec![decision]),
+            }
+        }
+        let count = self.waiting().count();
+        let mut heading = format!("🤖 {count} agents ask this, and one answer is for all.");
+        if count > MOST_LISTED {
+            heading = format!("🤖 One answer is for these {MOST_LISTED} agents. The others get another card.");
+        }
+        // These are titles, which are the last to be cut.
+        let mut blocks = vec![Block::title([plain(heading)])];
+        blocks.extend(groups.iter().map(|group| Block::title(group_lines(group))));
+        blocks
+    }
+
+    /// For a settled card: which agents were answered at their keyboards, though the card says otherwise.
+    pub(super) fn keyboards(&self, shown: &Decision) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        for decision in self.on_card.iter().filter(|other| other.id() != shown.id()) {
+            if let Some(answer) = decision.keyboard_answer() {
+                let answer = text::shorten(answer, ONE_OF_SEVERAL);
+                let line = format!("⌨️ {} was answered at its keyboard first: {answer}", name(decision));
+                blocks.push(Block::body([plain(line)]));
+            }
+        }
+        blocks
+    }
+
+    /// For an overruled card: which agents have been told. None if no agent used the old answer.
+    pub(super) fn news_of_overrule(&self) -> Option<Span> {
+        let mut told = Vec::new();
+        let mut untold = Vec::new();
+        for decision in self.on_card.iter().chain(&self.recalled) {
+            match decision.picked_up_at() {
+                _ if !decision.is_overruled() => {}
+                Some(_) => told.push(name(decision)),
+                None => untold.push(name(decision)),
+            }
+        }
+        let words = match (told.as_slice(), untold.as_slice()) {
+            ([], []) => return None,
+            ([only], []) => format!("{only} has been told"),
+            ([], [only]) => format!("{only} has not been told yet"),
+            (_, []) => format!("all {} agents have been told", told.len()),
+            _ => format!("{} of {} agents have been told", told.len(), told.len() + untold.len()),
+        };
+        Some(plain(format!(" · {words}")))
+    }
+}
+
+fn name(decision: &Decision) -> String {
+    let name = decision.request().agent.as_deref().unwrap_or("The asker");
+    text::shorten(name, DETAIL)
+}
+
+/// What one asker said just before it asked, and whether it has gone.
+pub(super) fn lead_in(decision: &Decision) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if let Some(said) = &decision.request().lead_in {
+        blocks.push(Block::body([
+            italic(format!("{} said:", name(decision))),
+            plain(format!(" {}", text::ending(said, ONLY_LEAD_IN))),
+        ]));
+    }
+    if decision.is_open() && decision.is_agent_gone() {
+        let gone = format!("💤 {} has gone. An answer is kept, in case it comes back.", name(decision));
+        blocks.push(Block::title([plain(gone)]));
+    }
+    blocks
+}
+
+fn group_lines(group: &[&Decision]) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for decision in group {
+        let request = decision.request();
+        spans.push(bold(name(decision)));
+        for detail in request.branch.iter().chain(&request.task) {
+            spans.push(plain(format!(" · {}", text::shorten(detail, DETAIL))));
+        }
+        if decision.is_agent_gone() {
+            spans.push(plain(" · 💤 has gone"));
+        }
+        spans.push(plain("\n"));
+    }
+    if let Some(said) = &group[0].request().lead_in {
+        spans.push(plain(format!("“{}”", text::ending(&text::one_line(said), ONE_OF_SEVERAL))));
+    }
+    spans
+}

@@ -1,0 +1,2 @@
+INSERT INTO agents (team_id, id, seen_at, due_at, agent) VALUES (1, '0123456789abcdef01234567', 1800000000000, NULL,
+    '{"id":"0123456789abcdef01234567","session":"s1","name":"claude-calm-otter","project":"shop","branch":"main","task":"Add a cart","state":"finished","seen_at":"2027-01-15T08:00:00Z","back_within":null,"withdraw_approvals":true,"messages":[{"number":1,"by":"slack:U1","by_name":"Ana","text":"Use the old API"}],"messages_sent":1,"remarks_heard":{"D-1":1}}');
