@@ -99,6 +99,16 @@ impl Client {
         Ok(decisions)
     }
 
+    /// The decision that was asked with this `request_id`. It is not picked up.
+    pub async fn by_request_id(&self, request_id: &str) -> Result<Option<Decision>> {
+        let query = ListQuery {
+            request_id: Some(request_id.to_owned()),
+            ..ListQuery::default()
+        };
+        let mut page: wire::DecisionPage = self.query(&["decisions"], &query).await?;
+        Ok(page.decisions.pop())
+    }
+
     /// Answers the round that `seen` shows, and is refused if another has begun.
     pub async fn answer(&self, seen: &Decision, answer: Answer) -> Result<Decision> {
         let body = wire::AnswerBody::new(answer, seen.round);

@@ -84,6 +84,9 @@ pub struct Memory {
     pub resolution: Resolution,
     /// The groups that the person was known to be in. None if the answer did not come from chat.
     pub groups: Option<Vec<Principal>>,
+    /// Whether it holds only for an agent that leads into the question with the same words.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_same_lead_in: bool,
 }
 
 impl From<domain::Memory> for Memory {
@@ -94,6 +97,7 @@ impl From<domain::Memory> for Memory {
             question: memory.question,
             resolution: memory.resolution,
             groups: memory.groups,
+needs_same_lead_in: !memory.lead_ins.is_empty(),
         }
     }
 }

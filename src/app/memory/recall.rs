@@ -54,9 +54,14 @@ pub(in crate::app) async fn update_memory(
         {
             clear_narrower(tx, decision, &memory.slot).await?;
             // A follower's wording was seen only if it is that of the leader, whose answer is held.
-            let was_seen =
-                !occasion.is_follower || held.is_some_and(|held| held.seen == memory.seen);
+            // An agent follows only once the card has shown it.
+            let was_seen = !occasion.is_follower
+                || decision.request().depends_on_lead_in()
+                || held.as_ref().is_some_and(|held| held.seen == memory.seen);
             if was_seen {
+                if let Some(held) = &held {
+                    memory.add_lead_ins_of(held);
+                }
                 tx.remember(team, &memory, now).await?;
             }
         }

@@ -44,6 +44,7 @@ fn open_members(members: &[Decision]) -> impl DoubleEndedIterator<Item = (usize,
 /// A member's question, with its options. Only choices are batched, so nobody has approved.
 fn question_blocks(member: &Decision) -> Vec<Block> {
     let mut blocks = request::blocks(member, 0);
+    blocks.extend(super::askers::lead_in(member));
     blocks.extend(request::why_now(member));
     blocks
 }

@@ -1,5 +1,6 @@
 //! The stored form of runs and memories. The field names here are part of the data format.
 
+use std::collections::BTreeSet;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -169,6 +170,8 @@ pub(in crate::store) struct StoredMemory {
     seen_commands: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     asked_by: Option<TokenId>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    lead_ins: BTreeSet<String>,
 }
 
 impl From<Memory> for StoredMemory {
@@ -184,6 +187,7 @@ impl From<Memory> for StoredMemory {
             seen: memory.seen.as_ref().map(|seen| seen.whole.clone()),
             seen_commands: memory.seen.and_then(|seen| seen.commands),
             asked_by: memory.asked_by,
+lead_ins: memory.lead_ins,
         }
     }
 }
@@ -205,6 +209,7 @@ impl From<StoredMemory> for Memory {
                 commands: stored.seen_commands,
             }),
             asked_by: stored.asked_by,
+lead_ins: stored.lead_ins,
         }
     }
 }
