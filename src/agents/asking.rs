@@ -120,6 +120,6 @@ pub fn answerer(decision: &Decision) -> &str {
 pub fn answer_with_note(resolution: &Resolution) -> String {
     match &resolution.note {
         Some(note) => format!("{}\nTheir note: {note}", resolution.text()),
-        None => resolution.text(),
+        None => resolution.text().to_owned(),
     }
 }

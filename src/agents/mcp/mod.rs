@@ -1,44 +1,144 @@
 //! The MCP server. Its tools ask and read; none can answer.
 
+mod arguments;
+mod caller;
+mod catalog;
+mod finding;
+mod lenient;
+mod permission;
 mod results;
+mod stdio;
+mod tasks;
 mod tools;
 
-use std::time::Duration;
+use std::{sync::Mutex, time::Duration};
 
+use caller::{Caller, Envelope, program_of};
+use catalog::Tool;
+use results::Found;
 use rmcp::{
-    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+        CallToolRequestParams, CallToolResponse, CancelTaskParams, CreateTaskResult, GetTaskParams, GetTaskResult, Implementation, ListToolsResult,
         PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
+use serde_json::Value;
+pub use stdio::serve;
 use tokio::time::{Instant, sleep};
-use tools::Tools;
 
-use super::Agent;
+use super::{Agent, Surroundings};
+use crate::{
+    client::Client,
+    domain::{AgentState, Notice, NoticeId},
+};
 
+/// Most clients give up on a call after a minute.
+pub const USUAL_WAIT: Duration = Duration::from_secs(45);
 const FIRST_PROGRESS: Duration = Duration::from_secs(1);
 const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+/// One process can serve many sessions in turn. It speaks for the latest so many.
+const MOST_CALLERS: usize = 50;
 const INSTRUCTIONS: &str = "Ask the team instead of assuming. Call `recall` first, \
     `ask` only where the choice matters and intent is unclear, \
     and `wait` until there is an answer. An open decision is never consent.";
 
-/// Serves one client on standard input and output, until it leaves.
-pub async fn serve(agent: Agent, default_wait: Duration) -> anyhow::Result<()> {
-    let tools = Tools::new(agent, default_wait);
-    let service = tools.serve(rmcp::transport::stdio()).await?;
-    service.waiting().await?;
-    Ok(())
+pub struct Tools {
+    client: Client,
+    surroundings: Surroundings,
+    default_wait: Duration,
+    /// The agents that have called, the latest last.
+    callers: Mutex<Vec<Agent>>,
+    asking: tokio::sync::Mutex<()>,
 }
 
-fn listed() -> Vec<rmcp::model::Tool> {
-    serde_json::from_str(include_str!("tools.json")).expect("the file is constant")
+impl Tools {
+    pub fn new(client: Client, surroundings: Surroundings, default_wait: Duration) -> Self {
+        Self {
+            client: client.in_run(surroundings.stated.run.clone()),
+            surroundings,
+            default_wait,
+            callers: Mutex::default(),
+            asking: tokio::sync::Mutex::default(),
+        }
+    }
+
+    async fn call(&self, tool: Tool, mut arguments: Value, context: &RequestContext<RoleServer>) -> CallToolResponse {
+        let session = arguments.as_object_mut().and_then(|fields| fields.shift_remove("session"));
+        let session = session.as_ref().and_then(Value::as_str).filter(|session| !session.trim().is_empty());
+        let envelope = Envelope::of(context, session.map(str::to_owned), &self.surroundings);
+        if tool == Tool::PermissionPrompt {
+            return results::permission(self.permit(arguments, envelope, &context.ct).await).into();
+        }
+
+        let caller = self.caller(&envelope).await;
+        caller.agent.report(AgentState::Working).await;
+        let mut arguments = lenient::mend(arguments, &tool.input_schema());
+        let asked_wait = match tools::take_wait(&mut arguments) {
+            Ok(wait) => wait,
+            Err(error) => return results::failure(tool, &error, &[]).into(),
+        };
+        let is_task = tool.waits() && asked_wait.is_none() && takes_tasks(context);
+        let wait = if is_task { Duration::ZERO } else { asked_wait.unwrap_or(self.default_wait) };
+        let call = tools::Call {
+            caller: &caller,
+            until: Instant::now() + wait,
+            cancelled: &context.ct,
+            asking: &self.asking,
+        };
+        let found = call.run(tool, arguments).await;
+        if is_task
+            && let Ok(found) = &found
+            && let Some(task) = tasks::begin(found.decisions())
+        {
+            return CallToolResponse::Task(CreateTaskResult::new(task));
+        }
+
+        // Nobody reads the result of a cancelled call, and notices are not for subagents.
+        let mut notices = Vec::new();
+        if !context.ct.is_cancelled() && !caller.is_subagent {
+            notices = hand_over_notices(&caller.agent, found.as_ref().ok()).await;
+        }
+        match found {
+            Ok(found) => results::success(&found, &notices, envelope.program).into(),
+            Err(error) => results::failure(tool, &error, &notices).into(),
+        }
+    }
+
+    async fn caller(&self, envelope: &Envelope) -> Caller {
+        let caller = envelope.caller(&self.client, &self.surroundings).await;
+        let mut callers = self.callers.lock().expect("not poisoned");
+        callers.retain(|known| known.identity.session != caller.agent.identity.session);
+        if callers.len() == MOST_CALLERS {
+            callers.remove(0);
+        }
+        callers.push(caller.agent.clone());
+        caller
+    }
+}
+
+fn takes_tasks(context: &RequestContext<RoleServer>) -> bool {
+    context.client_capabilities().is_some_and(|declared| declared.supports_tasks())
+}
+
+/// What the agent has yet to hear, besides what the result itself says.
+async fn hand_over_notices(agent: &Agent, found: Option<&Found>) -> Vec<Notice> {
+    let mut notices = agent.report(AgentState::Working).await;
+    agent.confirm(notices.iter().map(|notice| notice.id).collect()).await;
+    for decision in found.map(Found::decisions).unwrap_or_default() {
+        let in_result = NoticeId::Question {
+            id: decision.id,
+            remarks: decision.history.discussion.len(),
+        };
+        notices.retain(|notice| notice.id != in_result);
+    }
+    notices
 }
 
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tasks().build())
             .with_server_info(Implementation::new("yourcall", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -48,7 +148,7 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(listed()))
+        Ok(ListToolsResult::with_all_items(Tool::ALL.map(Tool::listing).to_vec()))
     }
 
     async fn call_tool(
@@ -56,18 +156,24 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if listed().iter().all(|tool| tool.name != request.name) {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool `{}`", request.name),
-                None,
-            ));
-        }
-        let arguments = request.arguments.unwrap_or_default();
-        let called = tokio::select! {
-            called = self.call(&request.name, arguments, &context.ct) => called,
-            never = report_progress(&context) => never,
+        let Some(tool) = Tool::named(&request.name) else {
+            let problem = format!("there is no tool `{}`", request.name);
+            return Err(ErrorData::invalid_params(problem, None));
         };
-        Ok(called.unwrap_or_else(results::failure).into())
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        tokio::select! {
+            response = self.call(tool, arguments, &context) => Ok(response),
+            never = report_progress(&context) => never,
+        }
+    }
+
+    async fn get_task(&self, request: GetTaskParams, context: RequestContext<RoleServer>) -> Result<GetTaskResult, ErrorData> {
+        let program = program_of(&context, &self.surroundings);
+        Ok(GetTaskResult::new(tasks::get(&self.client, &request.task_id, program).await?))
+    }
+
+    async fn cancel_task(&self, request: CancelTaskParams, _: RequestContext<RoleServer>) -> Result<(), ErrorData> {
+        tasks::cancel(&self.client, &request.task_id).await
     }
 }
 

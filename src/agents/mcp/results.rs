@@ -1,24 +1,123 @@
-//! What a tool returns: words for the model, and the same as structured content.
+//! What a tool returns: words for the model, and structured content.
 
 use rmcp::model::{CallToolResult, ContentBlock};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::catalog::Tool;
 use crate::{
-    agents::claude::Permission,
-    domain::{Learning, Source, State, text},
+    agents::{Program, presence::wording, relay::Permission},
+    client,
+    domain::{BatchId, DecisionId, Learning, Notice, Refusal, Resolution, RoundEnd, Source, State, text},
     wire::{Batch, Decision, DeliveryState, Memory},
 };
 
-pub fn decision(decision: &Decision) -> CallToolResult {
-    success(standing(decision), json!(decision))
+pub enum Found {
+    Decision(Box<Decision>),
+    Batch(Batch),
+    Recalled { memories: Vec<Memory>, learnings: Vec<Learning> },
 }
 
-pub fn batch(batch: &Batch) -> CallToolResult {
-    let lines: Vec<String> = batch.decisions.iter().map(standing).collect();
-    success(lines.join("\n"), json!(batch))
+#[derive(Serialize, JsonSchema)]
+pub struct Words {
+    message: String,
 }
 
-pub fn recalled(memories: &[Memory], learnings: &[Learning]) -> CallToolResult {
+#[derive(Serialize, JsonSchema)]
+pub struct BriefDecision {
+    message: String,
+    id: DecisionId,
+    state: State,
+    /// Only for an approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approved: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct BriefBatch {
+    message: String,
+    id: BatchId,
+}
+
+impl Found {
+    pub fn decisions(&self) -> &[Decision] {
+        match self {
+            Self::Decision(decision) => std::slice::from_ref(decision),
+            Self::Batch(batch) => &batch.decisions,
+            Self::Recalled { .. } => &[],
+        }
+    }
+
+    fn words(&self) -> String {
+        if let Self::Recalled { memories, learnings } = self {
+            return recalled(memories, learnings);
+        }
+        let lines: Vec<String> = self.decisions().iter().map(standing).collect();
+        lines.join("\n")
+    }
+
+    fn brief(&self, message: String) -> Value {
+        match self {
+            Self::Decision(decision) => json!(BriefDecision {
+                message,
+                id: decision.id,
+                state: decision.state,
+                approved: decision.approved,
+            }),
+            Self::Batch(batch) => json!(BriefBatch { message, id: batch.id }),
+            Self::Recalled { .. } => json!(Words { message }),
+        }
+    }
+
+    fn whole(&self, message: String) -> Value {
+        let mut whole = match self {
+            Self::Decision(decision) => json!(decision),
+            Self::Batch(batch) => json!(batch),
+            Self::Recalled { memories, learnings } => json!({"memories": memories, "learnings": learnings}),
+        };
+        if let Some(fields) = whole.as_object_mut() {
+            fields.shift_insert(0, "message".to_owned(), message.into());
+        }
+        whole
+    }
+}
+
+pub fn success(found: &Found, notices: &[Notice], program: Program) -> CallToolResult {
+    let said = with_notices(found.words(), notices);
+    let mut result = CallToolResult::success(vec![ContentBlock::text(&said)]);
+    // The agent programs show their model the structured content in place of the text. Any other
+    // client may be a script that reads its fields.
+    result.structured_content = Some(match program {
+        Program::Other => found.whole(said),
+        _ => found.brief(said),
+    });
+    result
+}
+
+/// Claude Code takes exactly one block of text from a permission tool.
+pub fn permission(permission: Permission) -> CallToolResult {
+    CallToolResult::success(vec![ContentBlock::text(permission.behavior().to_string())])
+}
+
+pub fn failure(tool: Tool, error: &anyhow::Error, notices: &[Notice]) -> CallToolResult {
+    let reason = text::mask(&format!("{error:#}"));
+    let mut said = format!("FAILED, which is no answer: {reason}");
+    let from_server: Option<&client::Error> = error.downcast_ref();
+    if error.is::<Refusal>() || from_server.is_some_and(client::Error::is_bad_input) {
+        said += &format!("\nChange that, and call again. A call that works: {}", tool.example());
+    }
+    CallToolResult::error(vec![ContentBlock::text(with_notices(said, notices))])
+}
+
+fn with_notices(said: String, notices: &[Notice]) -> String {
+    if notices.is_empty() {
+        return said;
+    }
+    format!("{said}\n\nAlso, from your team:\n{}", wording(notices))
+}
+
+fn recalled(memories: &[Memory], learnings: &[Learning]) -> String {
     let mut lines = Vec::new();
     for memory in memories {
         let is_automatic = memory.resolution.source != Source::Person;
@@ -40,29 +139,7 @@ pub fn recalled(memories: &[Memory], learnings: &[Learning]) -> CallToolResult {
     if lines.is_empty() {
         lines.push("Nothing is remembered or learned here.".to_owned());
     }
-    let structured = json!({"memories": memories, "learnings": learnings});
-    success(lines.join("\n"), structured)
-}
-
-/// Claude Code takes exactly one block of text from a permission tool.
-pub fn permission(permission: Permission) -> CallToolResult {
-    CallToolResult::success(vec![ContentBlock::text(permission.behavior().to_string())])
-}
-
-pub fn failure(error: anyhow::Error) -> CallToolResult {
-    let reason = text::mask(&format!("{error:#}"));
-    let said = format!("FAILED, which is no answer: {reason}");
-    CallToolResult::error(vec![ContentBlock::text(said)])
-}
-
-fn success(said: String, mut structured: Value) -> CallToolResult {
-    let mut result = CallToolResult::success(vec![ContentBlock::text(&said)]);
-    // Some clients show a model nothing but the structured content.
-    if let Some(fields) = structured.as_object_mut() {
-        fields.shift_insert(0, "message".to_owned(), said.into());
-    }
-    result.structured_content = Some(structured);
-    result
+    lines.join("\n")
 }
 
 /// Where the decision stands. The first words alone say whether the model may act.
@@ -96,12 +173,28 @@ fn standing(decision: &Decision) -> String {
     let mut said = format!(
         "{lead}. {id}, round {}, was settled {how}: {}",
         decision.round,
-        resolution.text()
+        chosen(decision, resolution)
     );
+    if decision.history.rounds.last().is_some_and(|past| past.ended == RoundEnd::Overruled) {
+        said += "\nThis OVERRULES the earlier answer. Revisit what you did under that one.";
+    }
     if let Some(note) = &resolution.note {
         said += &format!("\nTheir note: {note}");
     }
     said
+}
+
+/// The answer. An option whose label is also another's is given with its number.
+fn chosen(decision: &Decision, resolution: &Resolution) -> String {
+    let request = &decision.request;
+    let mut words = resolution.text();
+    for (number, option) in request.numbered() {
+        let namesakes = request.options.iter().filter(|other| other.label == option.label);
+        if namesakes.count() > 1 && resolution.option_ids().contains(&option.id.as_str()) {
+            words += &format!(" (option {number})");
+        }
+    }
+    words
 }
 
 fn what_to_do_next(unanswered: &Decision) -> String {

@@ -79,6 +79,11 @@ impl Transcript {
         Some(Self::at(self.program, path))
     }
 
+    pub fn subagents(&self) -> Vec<Self> {
+        let paths = children(&self.path.with_extension("").join("subagents"));
+        paths.into_iter().map(|path| Self::at(self.program, path)).collect()
+    }
+
     pub fn length(&self) -> u64 {
         self.path.metadata().map_or(0, |metadata| metadata.len())
     }

@@ -1,0 +1,53 @@
+//! `permission_prompt`, which headless Claude Code calls where a terminal would ask.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::{Tools, arguments::PermissionArgs, caller::Envelope};
+use crate::agents::relay::{Call, Interruption, OWN_TOOLS, Permission};
+
+const LONGEST_WAIT: Duration = Duration::from_hours(23);
+/// A hook hears of the same use a moment later, and knows more: the rule that Claude Code suggests.
+const HEAD_START_FOR_HOOK: Duration = Duration::from_millis(500);
+
+impl Tools {
+    pub(super) async fn permit(&self, arguments: Value, envelope: Envelope, cancelled: &CancellationToken) -> Permission {
+        match self.relay(arguments, envelope, cancelled).await {
+            Ok(permission) => permission,
+            Err(error) => Permission::failed(&error),
+        }
+    }
+
+    async fn relay(&self, arguments: Value, envelope: Envelope, cancelled: &CancellationToken) -> anyhow::Result<Permission> {
+        let args: PermissionArgs = serde_json::from_value(arguments).context("its arguments")?;
+        let mut call = Call::read(&json!(args))?;
+        if call.tool.starts_with(OWN_TOOLS) {
+            return Ok(Permission::Allow {
+                input: call.input,
+                context: String::new(),
+            });
+        }
+        let envelope = Envelope {
+            use_id: call.use_id.clone(),
+            ..envelope
+        };
+        if self.surroundings.claude.session.is_some() {
+            tokio::time::sleep(HEAD_START_FOR_HOOK).await;
+        }
+        let caller = self.caller(&envelope).await;
+        call.lead_in = caller.lead_in;
+        if caller.is_subagent {
+            call.subagent = Some("subagent".to_owned());
+        }
+        let interrupted = async {
+            cancelled.cancelled().await;
+            Interruption::Cancelled
+        };
+        let relayed = call.relay(&caller.agent, Instant::now() + LONGEST_WAIT, interrupted).await?;
+        relayed.ok_or_else(|| anyhow!("the call ended before it was answered"))
+    }
+}
