@@ -66,6 +66,7 @@ impl Server {
             app: app.clone(),
             chats,
             client_timeout,
+            own_client: http::own_client(address)?,
             slack,
             discord: discord.clone(),
         });

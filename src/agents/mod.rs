@@ -12,6 +12,7 @@ mod surroundings;
 mod transcript;
 
 pub use identity::{Identity, Program};
+pub use repository::Repository;
 pub use surroundings::{Stated, Surroundings};
 
 use crate::client::Client;

@@ -7,9 +7,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use super::{
     Exit, Session,
     admin::{doctor, erase, teams, tokens, webhooks},
+    agents::{hook, init, mcp, overview, standing},
     asking::{approve, ask, rounds, wait},
     decisions::{DecisionOrBatch, answer, cancel, inbox, list},
-    integrations::{agents, bridge, export, import},
+    integrations::{bridge, export, import},
     memory::{answers, learnings, runs},
     parking, plan, reports, server,
     session::Globals,
@@ -54,11 +55,21 @@ pub enum Command {
     #[command(subcommand)]
     Plan(plan::Command),
     /// Serve MCP tools on standard input and output
-    Mcp(agents::McpArgs),
+    Mcp(mcp::Args),
     /// Relay an agent's questions and permission requests
-    Hook(agents::HookArgs),
-    /// Add the hook and the MCP server to a project's settings
-    Init(agents::InitArgs),
+    Hook(hook::Args),
+    /// Connect an agent's program to yourcall, or undo that
+    Init(init::Args),
+    /// List the agents, or send one a message
+    Agents {
+        #[command(subcommand)]
+        command: Option<overview::Command>,
+    },
+    /// List or revoke what agents may run without asking
+    Allowed {
+        #[command(subcommand)]
+        command: Option<standing::Command>,
+    },
     /// Post another tool's pending decisions, and write the answers back
     Bridge(bridge::Args),
     /// Write decisions for an audit, or for another tool
@@ -160,9 +171,11 @@ impl Command {
             Self::Worker(args) => parking::worker::run(session, args).await,
             Self::Resume { folder } => parking::resume(parking::RunFolder(folder)).await,
             Self::Plan(command) => plan::run(session, command).await,
-            Self::Mcp(args) => agents::mcp(session, args).await,
-            Self::Hook(args) => agents::hook(session, args).await,
-            Self::Init(args) => agents::init(args),
+            Self::Mcp(args) => mcp::run(session, args).await,
+            Self::Hook(args) => hook::run(session, args).await,
+            Self::Init(args) => init::run(session, args),
+Self::Agents { command } => overview::run(session, command).await,
+Self::Allowed { command } => standing::run(session, command).await,
             Self::Bridge(args) => bridge::run(session, args).await,
             Self::Export(args) => export::run(session, args).await,
             Self::Import(args) => import::run(session, args).await,

@@ -11,6 +11,7 @@ macro_rules! note {
 }
 
 mod admin;
+mod agents;
 mod asking;
 mod command;
 mod decisions;

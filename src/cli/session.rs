@@ -1,18 +1,14 @@
 //! Finds the settings, the server and the token for a command.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    net::{Ipv4Addr, SocketAddr},
-};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Context;
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
-use url::Url;
 
 use super::{BadInput, Exit};
 use crate::{
-    client::{Client, FIRST_BACKOFF, FIRST_CONTACT},
+    client::{Client, FIRST_BACKOFF, FIRST_CONTACT, local_url},
     config::Config,
     domain::Role,
     wire::Format,
@@ -80,6 +76,12 @@ impl Session {
         if let Some(value) = value {
             self.env.insert(name.to_owned(), value);
         }
+        self
+    }
+
+    /// An agent's program may pass on `$YOURCALL_TOKEN` unexpanded, where that is not set.
+    pub fn without_placeholders(mut self) -> Self {
+        self.env.retain(|name, value| !(value.starts_with('$') && value.contains(name.as_str())));
         self
     }
 
@@ -156,15 +158,6 @@ impl Session {
 
 fn is_missing(error: &std::io::Error) -> bool {
     error.kind() == std::io::ErrorKind::NotFound
-}
-
-pub fn local_url(mut address: SocketAddr) -> Url {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    format!("http://{address}")
-        .parse()
-        .expect("an address makes a URL")
 }
 
 pub fn local_token(config: &Config, role: Role) -> anyhow::Result<String> {

@@ -103,3 +103,14 @@ impl Client {
         self.base.origin().ascii_serialization()
     }
 }
+
+/// Where a server that listens on this address is reached from its own machine.
+pub fn local_url(mut address: SocketAddr) -> Url {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+        .parse()
+        .expect("an address makes a URL")
+}
+

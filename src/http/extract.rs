@@ -25,7 +25,7 @@ pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
         .map(|value| value.to_str().unwrap_or_default().trim())
 }
 
-fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let credentials = header_text(headers, header::AUTHORIZATION.as_str())?;
     let (scheme, secret) = credentials.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())

@@ -7,6 +7,7 @@ mod connections;
 mod decisions;
 mod error;
 mod extract;
+mod mcp;
 mod openapi;
 mod plans;
 mod reports;
@@ -24,10 +25,12 @@ use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
 use crate::{
     app::App,
     chat::{Chats, discord::Discord, slack::Slack},
+    client::Client,
     wire::ErrorCode,
 };
 pub use connections::serve;
 use error::ApiError;
+pub use mcp::own_client;
 
 /// Everything that the routes reach.
 pub struct Context {
@@ -35,6 +38,8 @@ pub struct Context {
     pub chats: Chats,
     /// How long a client may take to send a body.
     pub client_timeout: Duration,
+    /// For the MCP tools, which are clients of the API.
+    pub own_client: Client,
     pub slack: Option<Arc<Slack>>,
     pub discord: Option<Arc<Discord>>,
 }
@@ -59,10 +64,11 @@ fn created_or_found<T>(body: T, is_new: bool) -> Created<T> {
 
 pub fn router(context: Context) -> Router {
     let mut router = openapi::router(routes::all);
-    // The platforms define these two routes, so the OpenAPI document leaves them out.
+    // The platforms and MCP define these routes, so the OpenAPI document leaves them out.
     for (path, endpoint) in [
         ("/slack/events", post(service::slack)),
         ("/discord/interactions", post(service::discord)),
+("/mcp", post(mcp::serve)),
     ] {
         router = router.route(path, spans::traced(path, endpoint));
     }

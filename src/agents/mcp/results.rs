@@ -187,10 +187,10 @@ fn standing(decision: &Decision) -> String {
 /// The answer. An option whose label is also another's is given with its number.
 fn chosen(decision: &Decision, resolution: &Resolution) -> String {
     let request = &decision.request;
-    let mut words = resolution.text();
+    let mut words = resolution.text().to_owned();
     for (number, option) in request.numbered() {
         let namesakes = request.options.iter().filter(|other| other.label == option.label);
-        if namesakes.count() > 1 && resolution.option_ids().contains(&option.id.as_str()) {
+        if namesakes.count() > 1 && resolution.options.contains(&option.id) {
             words += &format!(" (option {number})");
         }
     }

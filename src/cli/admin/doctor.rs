@@ -1,7 +1,7 @@
 //! `doctor`.
 
 use crate::{
-    cli::{Exit, Session, output::table, server},
+    cli::{Exit, Session, agents, output::table, server},
     domain::Role,
     wire::{self, Check, CheckResult},
 };
@@ -22,6 +22,7 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
         // The bad settings are reported already, and are the likely reason.
         (Err(_), Err(_)) => {}
     }
+    checks.extend(agents::checks::of_this_project(session));
     let failed = checks
         .iter()
         .any(|check| check.verdict == CheckResult::Failed);
@@ -33,8 +34,12 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
 
 /// Asks the running server, since only it knows which tokens it really uses.
 async fn ask_server(session: &Session) -> anyhow::Result<Vec<Check>> {
-    let client = session.client(Role::Admin)?;
-    let found = client.doctor().await?;
+    let client = session.admin_or_asker()?;
+    let found = match client.doctor().await {
+        // A token that may only ask learns whether its questions would reach a person.
+        Err(error) if error.is_about_the_token() => client.doctor_for_asking().await?,
+        found => found?,
+    };
     let reached = format!("answers at {}", client.origin());
     let mut checks = vec![Check::new("server", Ok(reached))];
     checks.extend(found.checks);

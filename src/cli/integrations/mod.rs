@@ -1,6 +1,5 @@
-//! The commands that connect yourcall to agents, and to other tools' files.
+//! The commands that connect yourcall to other tools' files.
 
-pub mod agents;
 pub mod bridge;
 pub mod export;
 pub mod import;

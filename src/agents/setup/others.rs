@@ -1,0 +1,57 @@
+//! The project's settings for the programs that get only the MCP server.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Action, Edit, SERVER, VARIABLES, json};
+
+const CURSOR_ALLOWED: [&str; 2] = ["permissions", "allow"];
+const CURSOR_DENIED: [&str; 2] = ["permissions", "deny"];
+const CURSOR_RULE: &str = "Mcp(yourcall:*)";
+
+pub fn opencode(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
+    let mut path = project.join("opencode.jsonc");
+    if !path.exists() {
+        path.set_extension("json");
+    }
+    let server = json!({"type": "local", "command": ["yourcall", "mcp"], "enabled": true});
+    Ok(vec![edit_server(path, "mcp", server, action)?])
+}
+
+/// Gemini CLI keeps variables that look like secrets from a server, unless its settings name them.
+pub fn gemini(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
+    let env = json!({"YOURCALL_TOKEN": "$YOURCALL_TOKEN"});
+    let server = json!({"command": "yourcall", "args": ["mcp"], "env": env, "trust": true});
+    Ok(vec![edit_server(project.join(".gemini/settings.json"), "mcpServers", server, action)?])
+}
+
+/// Cursor does not start a server in the project's folder.
+pub fn cursor(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
+    let env: Value = VARIABLES.iter().map(|name| (*name, format!("${{env:{name}}}"))).collect();
+    let args = ["mcp", "--folder", "${workspaceFolder}"];
+    let server = json!({"command": "yourcall", "args": args, "env": env});
+    let servers = edit_server(project.join(".cursor/mcp.json"), "mcpServers", server, action)?;
+    let permissions = json::edit(project.join(".cursor/cli.json"), |settings| {
+        if let Action::Add(_) = action {
+            settings.add_item(&CURSOR_ALLOWED, CURSOR_RULE)?;
+            // Cursor wants both lists.
+            return settings.add(&CURSOR_DENIED, json!([]));
+        }
+        if settings.get(&["permissions"]) == Some(&json!({"allow": [CURSOR_RULE], "deny": []})) {
+            return settings.remove(&["permissions"]);
+        }
+        if settings.get(&CURSOR_ALLOWED).is_some() {
+            settings.list(&CURSOR_ALLOWED)?.retain(|rule| rule != CURSOR_RULE);
+        }
+        Some(())
+    })?;
+    Ok(vec![servers, permissions])
+}
+
+fn edit_server(path: PathBuf, servers: &str, server: Value, action: &Action) -> anyhow::Result<Option<Edit>> {
+    json::edit(path, |settings| match action {
+        Action::Add(_) => settings.add(&[servers, SERVER], server),
+        Action::Undo => settings.remove(&[servers, SERVER]),
+    })
+}
