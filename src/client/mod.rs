@@ -10,7 +10,7 @@ mod reports;
 mod retry;
 mod transport;
 
-use std::time::Duration;
+use std::{net::{Ipv4Addr, SocketAddr}, time::Duration};
 
 pub use error::{Error, Result};
 pub use retry::{FIRST_BACKOFF, FIRST_CONTACT, RetryPolicy};

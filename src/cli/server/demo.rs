@@ -4,12 +4,13 @@ use std::{net::Ipv4Addr, sync::Arc};
 
 use super::logging::log_to_stderr;
 use crate::{
+    client::local_url,
     cli::{
         Exit, Session,
         admin::teams::setup_advice,
         decisions::{display, inbox::submit},
         keyboard::Keyboard,
-        session::{local_token, local_url},
+        session::local_token,
     },
     client::Client,
     clock::SystemClock,

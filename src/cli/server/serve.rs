@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::logging::log_to_stderr;
 use crate::{
+    client::local_url,
     cli::{
-        Exit, Session, admin::teams::setup_advice, command::ServeArgs, output, session::local_url,
+        Exit, Session, admin::teams::setup_advice, command::ServeArgs, output,
         signals,
     },
     clock::SystemClock,

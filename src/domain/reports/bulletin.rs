@@ -31,6 +31,12 @@ pub enum Content {
         run: String,
         project: Option<String>,
     },
+    /// The message that starts the thread of a run which is one agent's session.
+    AgentThread {
+        agent: String,
+        project: Option<String>,
+        task: Option<String>,
+    },
 }
 
 impl Content {
@@ -38,6 +44,7 @@ impl Content {
         match self {
             Self::Digest(_) => "Digest".to_owned(),
             Self::RunThread { run, .. } => run.clone(),
+            Self::AgentThread { agent, .. } => agent.clone(),
             Self::Plan(id) => id.to_string(),
             Self::RunSummary(_) => "Run summary".to_owned(),
         }
@@ -45,6 +52,21 @@ impl Content {
 }
 
 impl Request {
+    /// The message that starts its run's thread, where no plan's summary does.
+    pub fn thread_start(&self) -> Content {
+        match &self.agent {
+            Some(agent) if self.is_run_its_session() => Content::AgentThread {
+                agent: agent.clone(),
+                project: self.project.clone(),
+                task: self.task.clone(),
+            },
+            _ => Content::RunThread {
+                run: self.run.clone().unwrap_or_default(),
+                project: self.project.clone(),
+            },
+        }
+    }
+
     /// The tag of the bulletin in whose thread its card goes, if it goes in one.
     pub fn thread_tag(&self) -> Option<String> {
         if !self.thread {

@@ -1,7 +1,7 @@
 //! The threads of runs and plans. Each hangs from a bulletin's message, which is its root.
 
 use crate::{
-    domain::{Bulletin, ChannelRef, Content, Platform, Request, TeamId, Timestamp},
+    domain::{Bulletin, ChannelRef, Platform, Request, TeamId, Timestamp},
     store::{
         Part, Result, Store, Tx,
         engine::{row, sql},
@@ -67,10 +67,7 @@ impl Tx {
                 tag: tag.clone(),
                 reader: None,
                 follows: None,
-                content: Content::RunThread {
-                    run: request.run.clone().unwrap_or_default(),
-                    project: request.project.clone(),
-                },
+                content: request.thread_start(),
                 created_at: now,
             };
             self.insert_bulletin(&bulletin, None).await?;
