@@ -3,13 +3,13 @@
 #[macro_use]
 mod support;
 
+mod agents;
 mod answering;
 mod api;
 mod approvals;
 mod batches;
 mod cards;
 mod categories;
-mod claude;
 mod cli;
 mod commands;
 mod crashes;
@@ -24,7 +24,6 @@ mod imports;
 mod isolation;
 mod learnings;
 mod manual;
-mod mcp;
 mod memory;
 mod migrations;
 mod model;
@@ -36,6 +35,7 @@ mod parking;
 mod planner;
 mod postgres;
 mod properties;
+mod real_agents;
 mod released;
 mod removal;
 mod retro;
