@@ -1,4 +1,4 @@
-"""Drives `yourcall mcp` with the official SDK's client, in both protocol revisions."""
+"""Drives `yourcall mcp` and the server's /mcp with the official SDK's client, in both protocol revisions."""
 
 import asyncio
 import os

@@ -42,10 +42,10 @@ async fn after_init_it_asks_by_name_replies_and_hears_overrules_and_messages() {
 
     let overrule = json!({"option": "hull", "note": "Kiel is shut"});
     w.admin().post("/v1/decisions/D-1/overrule", overrule).await.is(200);
-    w.card_saying("D-1", "has not heard").await;
+    w.card_saying("D-1", "has not been told yet").await;
     turn.uses("", "Bash", json!({"command": "ls"}));
     let turn = desk.hears("Kiel is shut").await;
-    w.card_saying("D-1", "has heard").await;
+    w.card_saying("D-1", "has been told").await;
 
     w.cli(&["agents", "message", name, "Mind the tests"]).await.exits(0);
     turn.says("Done.");

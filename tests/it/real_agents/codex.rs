@@ -72,7 +72,7 @@ async fn with_its_hooks_trusted_it_hears_at_any_tool_call_and_its_closing_questi
     w.admin().post("/v1/decisions/D-1/overrule", json!({"option": "hull", "note": "Kiel is shut"})).await.is(200);
     turn.uses("", "exec_command", json!({"cmd": "true"}));
     desk.hears("Kiel is shut").await.says("Hull it is. Shall I push?\n- Yes\n- Not yet");
-    w.card_saying("D-1", "has heard").await;
+    w.card_saying("D-1", "has been told").await;
     w.click(1, &w.nth_saying(1, "Shall I push?", 1).await, "2. Not yet").await;
     desk.hears("(D-2): Not yet").await.says("I stopped.");
     codex.end().await.exits(0);

@@ -52,8 +52,8 @@ async fn ten_agents_in_three_repositories_cost_six_cards() {
         claude.end().await.exits(0);
     }
 
-    let is_a_card = |message: &Shown| (1..=20).any(|number| message.is_card_of(&format!("D-{number}")));
-    assert_eq!(w.saying(1, "").iter().filter(|message| is_a_card(message)).count(), 6);
+    assert_eq!(w.saying(1, "Which port?").len() + w.saying(1, "May Claude Code").len(), 6);
+    assert_eq!(w.saying(1, "").len() - w.saying(1, "asks in this thread").len(), 6);
     assert_eq!(decision_count(&w).await, 20);
     assert_eq!(agents(&w).await.len(), 10);
     has(&desks[0].run("git config --get-all ship.ped").await, "yes");

@@ -47,10 +47,8 @@ struct Desk {
 impl Desk {
     /// The repository is made if it is not there.
     async fn new(w: &World, repository: &str) -> Self {
-        let interfaces = std::fs::read_to_string("/proc/net/dev").unwrap();
-        let names: Vec<&str> = interfaces.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect();
-        let routes = std::fs::read_to_string("/proc/net/route").unwrap_or_default();
-        assert!(routes.lines().count() <= 1, "run this through .ci/loopback, not with {names:?}");
+        let routes = std::fs::read_to_string("/proc/net/route").unwrap();
+        assert!(routes.lines().count() <= 1, "there is a route out of here: use .ci/loopback");
 
         let (home, script) = (tempfile::tempdir().unwrap(), Script::start().await);
         let programs = std::env::var("AGENT_PROGRAMS").expect("AGENT_PROGRAMS names the folder of the installed programs");

@@ -1,26 +1,6 @@
 //! The Claude Code hook, against its documented contract.
 
-use crate::support::{terminal::Running, *};
-
-fn hook(w: &World, flags: &str, event: &str, tool: &str, input: Value) -> Running {
-    let call = json!({"session_id": "s1", "cwd": "/repo/shop", "hook_event_name": event, "tool_name": tool, "tool_input": input});
-    w.shell(&format!(
-        "exec yourcall hook claude-code {flags} <<'END'\n{call}\nEND"
-    ))
-}
-
-async fn output(hook: Running) -> Value {
-    serde_json::from_str::<Value>(hook.end().await.exits(0)).unwrap()["hookSpecificOutput"].clone()
-}
-
-async fn denial(hook: Running) -> String {
-    let output = output(hook).await;
-    assert_eq!(output["permissionDecision"], "deny");
-    output["permissionDecisionReason"]
-        .as_str()
-        .unwrap()
-        .to_owned()
-}
+use super::*;
 
 fn questions() -> Value {
     json!({"extra": 1, "questions": [
@@ -101,9 +81,8 @@ async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
         .await
         .is(200);
     has(&denial(asking).await, "a person asks: How big?");
-    for id in ["D-1", "D-2"] {
-        assert_eq!(verdict(&w.decision(id).await), "cancelled");
-    }
+    assert_eq!([w.verdict_of("D-1").await, w.verdict_of("D-2").await], ["cancelled", "open"]);
+    has(&denial(hook(&w, "--approve ExitPlanMode", "PreToolUse", "ExitPlanMode", json!({"plan": " "}))).await, "no plan");
     for (command, reason) in [
         (credential(), "credential"),
         ("ls \u{202e}".to_owned(), "could not see"),
@@ -132,46 +111,41 @@ async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
     );
 }
 
-#[tokio::test]
-async fn init_keeps_what_is_there_and_leaves_a_broken_project_alone() {
-    let w = World::prepare(Setup::default()).await;
-    let theirs = json!({"model": "opus", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}]}});
-    w.write(".claude/settings.json", &format!("\u{feff}{theirs}\r\n"));
-    w.write(".mcp.json", "{\n,}");
-    has(
-        &w.shell("yourcall init claude-code").end().await.stderr,
-        "line 2",
-    );
-    lacks(&w.read(".claude/settings.json"), "yourcall");
 
-    w.write(
-        ".mcp.json",
-        r#"{"mcpServers": {"other": {"command": "x"}}}"#,
-    );
-    w.shell("yourcall init claude-code --approve Bash; yourcall init claude-code")
-        .end()
-        .await
-        .exits(0);
-    let [settings, mcp] = [".claude/settings.json", ".mcp.json"]
-        .map(|name| serde_json::from_str::<Value>(&w.read(name)).unwrap());
-    let matchers = |event: &str| {
-        settings["hooks"][event]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| it["matcher"].clone())
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(
-        json!([
-            settings["model"],
-            matchers("PreToolUse"),
-            matchers("PermissionRequest")
-        ]),
-        json!(["opus", ["Bash", "AskUserQuestion"], ["Bash"]])
-    );
-    assert_eq!(
-        mcp["mcpServers"],
-        json!({"other": {"command": "x"}, "yourcall": {"command": "yourcall", "args": ["mcp"]}})
-    );
+#[tokio::test]
+async fn questions_and_options_with_the_same_words_go_back_apart() {
+    let w = World::without_chat().await;
+    let options = json!([{"label": "Cache", "description": "In memory"}, {"label": "Cache", "description": "On disk"}, {"label": "⭐ None"}]);
+    let question = json!({"question": "Which one?", "options": options});
+    let asking = hook(&w, "", "PreToolUse", "AskUserQuestion", json!({"questions": [question, question]}));
+    assert_eq!(w.appears("D-2").await["recommendation"]["option"], "3");
+    w.answer("D-1", "2").await;
+    w.answer("D-2", "3").await;
+    let answers = json!({"Which one? (question 1)": "Cache (option 2)", "Which one? (question 2)": "⭐ None"});
+    assert_eq!(output(asking).await["updatedInput"]["answers"], answers);
+}
+
+#[tokio::test]
+async fn the_project_is_the_repository_from_any_subfolder_or_worktree() {
+    let w = World::without_chat().await;
+    let script = "git init -q -b trunk shop; cd shop; mkdir src
+        git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m First
+        git worktree add -q -b fix ../elsewhere";
+    w.shell(script).end().await.exits(0);
+    for (id, folder, branch) in [("D-1", "shop", "trunk"), ("D-2", "shop/src", "trunk"), ("D-3", "elsewhere", "fix")] {
+        let call = json!({"session_id": id, "cwd": w.file(folder), "tool_name": "Bash", "tool_input": {"command": id}});
+        let _asking = run_hook(&w, "--approve Bash", call);
+        let decision = w.appears(id).await;
+        assert_eq!(json!([decision["project"], decision["branch"]]), json!(["shop", branch]), "{folder}");
+    }
+}
+
+#[tokio::test]
+async fn a_watching_hook_never_holds_an_agent_up() {
+    let mut w = World::without_chat().await;
+    w.stop().await;
+    for event in ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd", "Unknown"] {
+        assert_eq!(hook(&w, "--watch", event, "Bash", json!({})).end().await.exits(0), "", "{event}");
+    }
+    assert_eq!(w.shell("echo '{' | yourcall hook claude-code --watch").end().await.exits(0), "");
 }

@@ -1,0 +1,63 @@
+//! One card for the agents of a project that ask the same.
+
+use super::*;
+
+scenario! {
+    async fn one_card_shows_each_lead_in_and_memory_needs_the_same_one(w) {
+        w.posted(question("ada", "I will rename a column.")).await;
+        w.ask(question("bob", "I will drop the table.")).await;
+        let card = w.card_saying("D-1", "I will drop the table.").await;
+        has(&card.text, "I will rename a column.");
+        let (other_project, _) = w.posted(with(question("cy", "I will rename a column."), json!({"project": "blog"}))).await;
+        w.click(1, &card, "1. Yes").await;
+        assert_eq!(verdict(&w.settled("D-2").await), "yes person");
+        assert_eq!(w.verdict_of(&other_project).await, "open");
+
+        assert_eq!(verdict(&w.asked(question("dee", "I will rename a column.")).await), "yes memory");
+        for lead_in in ["I will delete the backups.", ""] {
+            let (id, card) = w.posted(question("eve", lead_in)).await;
+            w.click(1, &card, "1. Yes").await;
+            w.settled(&id).await;
+        }
+        assert_eq!(verdict(&w.asked(question("fay", "")).await), "open");
+    }
+}
+
+scenario! {
+    async fn one_who_joins_after_the_card_was_seen_is_not_answered_by_it(w) {
+        let (_, as_seen) = w.posted(question("ada", "I will rename a column.")).await;
+        w.ask(question("bob", "I will drop the table.")).await;
+        w.card_saying("D-1", "I will drop the table.").await;
+        w.click(1, &as_seen, "1. Yes").await;
+        w.settled("D-1").await;
+        has(&w.live_card("D-2").await.text, "I will drop the table.");
+        assert_eq!(w.verdict_of("D-2").await, "open");
+    }
+}
+
+scenario! {
+    async fn a_command_is_approved_once_for_all_and_stays_open_while_any_agent_waits(w) {
+        for agent in ["ada", "bob", "cy"] {
+            check_in(w, agent, json!({})).await;
+            w.ask(command(agent, "npm test")).await;
+        }
+        w.card_saying("D-1", "3 agents ask this").await;
+        check_in(w, "ada", json!({"back_within": "0s"})).await;
+        let card = w.nth_saying(1, "2 agents ask this", 1).await;
+        w.click_for_reply(1, &card, "Approve").await;
+        assert_eq!(w.settled("D-2").await["approved"], true);
+        assert_eq!(w.settled("D-3").await["approved"], true);
+        assert_eq!(w.verdict_of("D-1").await, "cancelled");
+        assert_eq!(verdict(&w.asked(command("bob", "npm test")).await), "open");
+    }
+}
+
+#[tokio::test]
+async fn the_second_of_two_options_with_one_label_is_the_one_remembered() {
+    let w = World::without_chat().await;
+    let options = json!([{"label": "Cache", "description": "In memory"}, {"label": "Cache", "description": "On disk"}]);
+    let request = |agent| with(question(agent, "It is slow."), json!({"options": options}));
+    w.ask(request("ada")).await;
+    w.cli(&["answer", "D-1", "2"]).await.exits(0);
+    assert_eq!(w.asked(request("bob")).await["resolution"]["number"], 2);
+}
