@@ -11,14 +11,14 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[tokio::test]
 #[ignore = "needs Python with tests/outside/requirements.txt"]
-async fn the_official_mcp_client_works_in_both_revisions() {
+async fn the_official_mcp_client_works_in_both_revisions_over_both_transports() {
     let w = World::without_chat().await;
     has(
         w.shell(&format!("python '{ROOT}/tests/outside/mcp_client.py'"))
             .end()
             .await
             .exits(0),
-        "2026-07-28 works",
+        "2026-07-28 works over http",
     );
     w.finish().await;
 }

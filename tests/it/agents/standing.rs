@@ -74,7 +74,7 @@ async fn it_is_listed_and_audited_under_its_giver_and_ends_with_their_ownership(
         has(record, "standing");
         has(record, &w.chat.person(1));
     }
-    assert_eq!(records.len(), 2);
+    assert_eq!(records.len(), 3);
 
     w.change_team(json!({"owners": [w.chat.person(2)]})).await;
     assert!(!is_allowed(&w, command("ada", "npm test")).await);
