@@ -4,23 +4,21 @@ python graph.py advance THREAD    runs the thread until it ends, or until it wai
 python graph.py listen PORT       takes yourcall's webhooks, and advances their threads
 """
 
-import hashlib
-import json
 import os
 import subprocess
 import sys
-import urllib.request
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
-from langgraph.types import Command, Interrupt, interrupt
+from langgraph.types import interrupt
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
+from yourcall import NotAnswered, QuestionAsked, StillOpen
+from yourcall.langgraph import AGENT, invoke
 
-AGENT = "langgraph"
 LARGEST_WEBHOOK = 8 * 1024 * 1024
 
 
@@ -29,7 +27,7 @@ class State(TypedDict, total=False):
 
 
 def choose(state: State) -> State:
-    # A resumed node runs again from its start, so the card is posted by `advance` and not here.
+    # A resumed node runs again from its start, so the card is posted by `invoke` and not here.
     request = {"question": "Which database?", "options": ["PostgreSQL", "SQLite"]}
     return {"database": interrupt(request)}
 
@@ -39,38 +37,17 @@ def migrate(state: State) -> State:
     return {}
 
 
-def ask(thread: str, pending: Interrupt) -> dict[str, Any]:
-    """The interrupt's decision. Asking again returns the same one, as it then stands."""
-    # Parallel interrupts can share an id, so the payload is part of the key.
-    key = json.dumps([thread, pending.id, pending.value], sort_keys=True).encode()
-    origin = {"run": thread, "agent": AGENT, "request_id": f"{AGENT}/{hashlib.sha256(key).hexdigest()}"}
-    request = urllib.request.Request(
-        f"{os.environ['YOURCALL_URL'].rstrip('/')}/v1/decisions",
-        data=json.dumps(pending.value | origin).encode(),
-        headers={"Authorization": f"Bearer {os.environ['YOURCALL_TOKEN']}"},
-    )
-    with urllib.request.urlopen(request, timeout=30) as reply:
-        decision: dict[str, Any] = json.load(reply)
-    return decision
-
-
 def advance(thread: str) -> None:
     """Safe to repeat, as webhooks may be: it acts on the checkpoint and on the stored decisions."""
     config: RunnableConfig = {"configurable": {"thread_id": thread}}
     with SqliteSaver.from_conn_string(os.environ.get("CHECKPOINTS", "checkpoints.db")) as checkpoints:
         graph = StateGraph(State).add_sequence([choose, migrate]).add_edge(START, "choose").compile(checkpoints)
-        state = graph.get_state(config)
-        if state.created_at is None:
-            graph.invoke(State(), config)
-        elif state.next and not state.interrupts:
-            graph.invoke(None, config)
-        while pending := graph.get_state(config).interrupts:
-            decisions = {each.id: ask(thread, each) for each in pending}
-            answers = {key: each["resolution"] for key, each in decisions.items() if each["resolution"]}
-            if not answers:
-                print(", ".join(f"{each['id']} is {each['state']}" for each in decisions.values()), flush=True)
-                return
-            graph.invoke(Command(resume={key: it["label"] or it["custom"] for key, it in answers.items()}), config)
+        # Input would start a thread that has ended afresh.
+        is_new = graph.get_state(config).created_at is None
+        try:
+            invoke(graph, State() if is_new else None, config, timeout=0)
+        except (StillOpen, QuestionAsked, NotAnswered) as waiting:
+            print(waiting, flush=True)
 
 
 class Receiver(BaseHTTPRequestHandler):
