@@ -20,7 +20,11 @@ pub enum Reading {
 
 impl Agent {
     /// The request needs an id, since it is sent again if its reply is lost.
-    pub(super) async fn ask(&self, request: &Request, timeout: Duration) -> client::Result<Decision> {
+    pub(super) async fn ask(
+        &self,
+        request: &Request,
+        timeout: Duration,
+    ) -> client::Result<Decision> {
         RetryPolicy::new(Some(timeout))
             .persist(|| self.client.ask(request))
             .await
@@ -35,7 +39,12 @@ impl Agent {
 
     /// Returns once the decision is settled, a person asks something back, or time is up. It rides
     /// out restarts.
-    pub(super) async fn wait(&self, mut decision: Decision, until: Instant, reading: Reading) -> client::Result<Decision> {
+    pub(super) async fn wait(
+        &self,
+        mut decision: Decision,
+        until: Instant,
+        reading: Reading,
+    ) -> client::Result<Decision> {
         let id = decision.id;
         let asked_at = decision.created_at;
         let mut retries = RetryPolicy::new(None).in_contact();
@@ -75,7 +84,8 @@ pub fn is_repeat(request: &Request, earlier: &Decision) -> bool {
 pub fn fit(mut request: Request) -> Request {
     if request.question.chars().count() > limits::QUESTION {
         let whole = std::mem::take(&mut request.question);
-        request.question = text::shorten(closing_question(&whole).unwrap_or(&whole), limits::QUESTION);
+        request.question =
+            text::shorten(closing_question(&whole).unwrap_or(&whole), limits::QUESTION);
         request.context = Some(followed_by(whole, request.context));
     }
     for option in &mut request.options {

@@ -34,12 +34,20 @@ pub struct Identity {
 }
 
 impl Program {
-    pub const KNOWN: [Self; 5] = [Self::ClaudeCode, Self::Codex, Self::OpenCode, Self::Gemini, Self::Cursor];
+    pub const KNOWN: [Self; 5] = [
+        Self::ClaudeCode,
+        Self::Codex,
+        Self::OpenCode,
+        Self::Gemini,
+        Self::Cursor,
+    ];
 
     /// The program that calls itself so in MCP.
     pub fn named(client: &str) -> Self {
         let client = client.to_lowercase();
-        let found = Self::KNOWN.into_iter().find(|program| client.starts_with(program.word()));
+        let found = Self::KNOWN
+            .into_iter()
+            .find(|program| client.starts_with(program.word()));
         found.unwrap_or(Self::Other)
     }
 
@@ -72,7 +80,12 @@ impl Identity {
     pub fn new(program: Program, session: Option<String>, surroundings: &Surroundings) -> Self {
         let stated = surroundings.stated.clone();
         let session = session.unwrap_or_else(|| match &stated.name {
-            Some(name) => fingerprint(&(name, &stated.project, &stated.run, surroundings.folder_text())),
+            Some(name) => fingerprint(&(
+                name,
+                &stated.project,
+                &stated.run,
+                surroundings.folder_text(),
+            )),
             None => surroundings.connection.clone(),
         });
         let made_up = format!("{}-{}", program.word(), nickname(&session));
@@ -89,9 +102,17 @@ impl Identity {
     }
 
     /// Adds what the repository and the transcript tell. `folder` is where the agent is just now.
-    pub fn located(mut self, surroundings: &Surroundings, folder: Option<PathBuf>, transcript: Option<&Transcript>) -> Self {
+    pub fn located(
+        mut self,
+        surroundings: &Surroundings,
+        folder: Option<PathBuf>,
+        transcript: Option<&Transcript>,
+    ) -> Self {
         if self.task.is_none() {
-            self.task = transcript.and_then(Transcript::first_prompt).as_deref().map(task_line);
+            self.task = transcript
+                .and_then(Transcript::first_prompt)
+                .as_deref()
+                .map(task_line);
         }
         let Some(folder) = folder.or(surroundings.folder.clone()) else {
             return self;
@@ -105,8 +126,12 @@ impl Identity {
         let repository = Repository::around(&folder)
             .or_else(|| Repository::around(start))
             .unwrap_or_else(|| Repository::plain(start));
-        self.project = self.project.or(repository.name.as_deref().and_then(safe_name));
-        self.branch = self.branch.or(repository.branch.as_deref().and_then(safe_name));
+        self.project = self
+            .project
+            .or(repository.name.as_deref().and_then(safe_name));
+        self.branch = self
+            .branch
+            .or(repository.branch.as_deref().and_then(safe_name));
         self.folder = relative(&folder, &repository.top);
         self
     }
@@ -133,7 +158,9 @@ impl Identity {
 
 impl Surroundings {
     fn folder_text(&self) -> Option<String> {
-        self.folder.as_ref().map(|folder| folder.display().to_string())
+        self.folder
+            .as_ref()
+            .map(|folder| folder.display().to_string())
     }
 }
 

@@ -60,7 +60,8 @@ impl Agent {
     }
 
     pub(super) async fn leave(&self) {
-        self.leave_unless_back_within(Period::seconds(0), None).await;
+        self.leave_unless_back_within(Period::seconds(0), None)
+            .await;
     }
 
     pub(super) async fn leave_unless_back_within(&self, period: Period, state: Option<AgentState>) {

@@ -15,7 +15,12 @@ pub struct Repository {
 
 impl Repository {
     pub fn around(folder: &Path) -> Option<Self> {
-        let arguments = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
+        let arguments = [
+            "rev-parse",
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-common-dir",
+        ];
         let paths = git(folder, &arguments)?;
         let (top, common) = paths.split_once('\n')?;
         let origin = git(folder, &["config", "--get", "remote.origin.url"]);
@@ -29,7 +34,9 @@ impl Repository {
     /// A folder that git does not know is a project of its own.
     pub fn plain(folder: &Path) -> Self {
         Self {
-            name: folder.file_name().map(|name| name.to_string_lossy().into_owned()),
+            name: folder
+                .file_name()
+                .map(|name| name.to_string_lossy().into_owned()),
             branch: None,
             top: folder.to_owned(),
         }

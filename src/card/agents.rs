@@ -17,9 +17,13 @@ const DECISIONS_NAMED: usize = 3;
 
 pub fn list(team: &str, agents: &[Agent], page: u32) -> Card {
     if agents.is_empty() {
-        return say("No agent has checked in yet. `yourcall init claude-code`, run in a repository, connects one.");
+        return say(
+            "No agent has checked in yet. `yourcall init claude-code`, run in a repository, connects one.",
+        );
     }
-    let page = Page::of(agents, PAGE, page, |page| ButtonId::Go(View::Agents { page }));
+    let page = Page::of(agents, PAGE, page, |page| {
+        ButtonId::Go(View::Agents { page })
+    });
     let mut blocks: Vec<Block> = page.items.iter().map(item).collect();
     let mut buttons = Vec::new();
     for agent in page.items {
@@ -56,7 +60,10 @@ fn item(agent: &Agent) -> Block {
         spans.extend([plain(", last heard "), Span::Time(agent.seen_at)]);
     }
     if agent.unheard_messages > 0 {
-        spans.push(plain(format!(" · ✉️ {} not yet heard", agent.unheard_messages)));
+        spans.push(plain(format!(
+            " · ✉️ {} not yet heard",
+            agent.unheard_messages
+        )));
     }
     let mut details = Vec::new();
     for name in agent.project.iter().chain(&agent.branch) {

@@ -4,7 +4,6 @@
 
 pub mod agents;
 mod buttons;
-pub mod standing;
 mod decisions;
 mod layout;
 mod memory;
@@ -12,11 +11,12 @@ pub mod notice;
 pub mod plan;
 mod reports;
 pub mod settings;
+pub mod standing;
 
 pub use buttons::{Action, ButtonId, Location, Move, Step, Target, View};
 pub use decisions::{
-    Askers, Audience, Listed, Tally, batch, decision, details, forms, lists, moved, outcome, question,
-    thread,
+    Askers, Audience, Listed, Tally, batch, decision, details, forms, lists, moved, outcome,
+    question, thread,
 };
 pub use layout::{
     Budget, Button, Card, Field, Form, Image, Input, Piece, Role, Span, Tone, Values, document,

@@ -18,7 +18,9 @@ const TIMES: [(&str, u32); 3] = [("1 hour", 1), ("8 hours", 8), ("7 days", 7 * 2
 fn commands(decision: &Decision, covers: &Coverage) -> Vec<Span> {
     let mut spans = match covers {
         Coverage::Command(command) => vec![plain("exactly "), code(command)],
-        Coverage::Prefix(prefix) => vec![plain("any single command that starts with "), code(prefix)],
+        Coverage::Prefix(prefix) => {
+            vec![plain("any single command that starts with "), code(prefix)]
+        }
     };
     if let Some(tool) = &decision.request().tool
         && let Some(folder) = &tool.folder
@@ -35,7 +37,9 @@ pub(super) fn offer(decision: &Decision, is_for_several: bool) -> Option<Block> 
     let request = decision.request();
     let within = match &request.run {
         _ if is_for_several => "the runs of these agents".to_owned(),
-        Some(run) if !request.is_run_its_session() => format!("the run {}", text::shorten(run, NAME)),
+        Some(run) if !request.is_run_its_session() => {
+            format!("the run {}", text::shorten(run, NAME))
+        }
         _ => "this agent's run".to_owned(),
     };
     spans.push(plain(format!(" for the rest of {within}, up to a day.")));
@@ -49,7 +53,10 @@ fn reach(decision: &Decision, standing: &StandingApproval) -> String {
         Scope::Run => ("the run", &request.run),
         _ => ("the project", &request.project),
     };
-    format!("{what} {}", text::shorten(name.as_deref().unwrap_or_default(), NAME))
+    format!(
+        "{what} {}",
+        text::shorten(name.as_deref().unwrap_or_default(), NAME)
+    )
 }
 
 /// For a settled card: the last standing approval that was given on it.
@@ -65,7 +72,10 @@ pub(super) fn given(decision: &Decision) -> Option<Block> {
 }
 
 fn revoke_button(decision: &Decision, label: String) -> Button {
-    Button::new(label, ButtonId::act(decision, Action::RevokeStanding, Location::CARD))
+    Button::new(
+        label,
+        ButtonId::act(decision, Action::RevokeStanding, Location::CARD),
+    )
 }
 
 /// The reply to whoever gave one, with the offer to widen it to the project.
@@ -82,24 +92,40 @@ pub fn receipt(decision: &Decision) -> Card {
     }
     buttons.push(revoke_button(decision, "Revoke".to_owned()));
     blocks.push(Block::controls(buttons));
-    blocks.push(Block::small_print([code("/yourcall allowed"), plain(" lists all that is allowed.")]));
+    blocks.push(Block::small_print([
+        code("/yourcall allowed"),
+        plain(" lists all that is allowed."),
+    ]));
     Card::titled(format!("✅ {} is approved", decision.id()), blocks)
 }
 
 pub fn revoked(decision: &Decision) -> Card {
-    say(&format!("✅ What was allowed on {} is revoked, and will be asked again.", decision.id()))
+    say(&format!(
+        "✅ What was allowed on {} is revoked, and will be asked again.",
+        decision.id()
+    ))
 }
 
 /// `origins` are the decisions that hold a standing approval. Those that shared a card are one item.
 pub fn list(origins: &[Decision], now: Timestamp, page: u32) -> Card {
     if origins.is_empty() {
-        return say("No command is allowed in advance. “Allow for this run” on a command's card does that.");
+        return say(
+            "No command is allowed in advance. “Allow for this run” on a command's card does that.",
+        );
     }
     let mut origins: Vec<&Decision> = origins.iter().collect();
     origins.sort_by_key(|origin| std::cmp::Reverse(origin.asked_as()));
-    let cards: Vec<&[&Decision]> = origins.chunk_by(|one, next| one.asked_as() == next.asked_as()).collect();
-    let page = Page::of(&cards, PAGE, page, |page| ButtonId::Go(View::Allowed { page }));
-    let mut blocks: Vec<Block> = page.items.iter().map(|sharers| item(sharers, now)).collect();
+    let cards: Vec<&[&Decision]> = origins
+        .chunk_by(|one, next| one.asked_as() == next.asked_as())
+        .collect();
+    let page = Page::of(&cards, PAGE, page, |page| {
+        ButtonId::Go(View::Allowed { page })
+    });
+    let mut blocks: Vec<Block> = page
+        .items
+        .iter()
+        .map(|sharers| item(sharers, now))
+        .collect();
     blocks.push(Block::controls(page.buttons));
     Card::titled(format!("Allowed in advance: {}", cards.len()), blocks)
 }

@@ -81,7 +81,8 @@ impl Session {
 
     /// An agent's program may pass on `$YOURCALL_TOKEN` unexpanded, where that is not set.
     pub fn without_placeholders(mut self) -> Self {
-        self.env.retain(|name, value| !(value.starts_with('$') && value.contains(name.as_str())));
+        self.env
+            .retain(|name, value| !(value.starts_with('$') && value.contains(name.as_str())));
         self
     }
 

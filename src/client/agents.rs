@@ -15,13 +15,19 @@ impl Client {
 
     /// The session's decisions that are open, or whose answers it has not picked up.
     pub async fn awaited(&self, session: &str) -> Result<Vec<Decision>> {
-        let query = wire::SessionQuery { session: session.to_owned() };
+        let query = wire::SessionQuery {
+            session: session.to_owned(),
+        };
         let page: wire::DecisionPage = self.query(&["awaited"], &query).await?;
         Ok(page.decisions)
     }
 
     pub async fn note_keyboard(&self, id: DecisionId, text: String) -> Result<Decision> {
-        self.post(&["decisions", &id.to_string(), "keyboard"], &wire::Text { text }).await
+        self.post(
+            &["decisions", &id.to_string(), "keyboard"],
+            &wire::Text { text },
+        )
+        .await
     }
 
     pub async fn agents(&self) -> Result<wire::Agents> {
@@ -29,7 +35,8 @@ impl Client {
     }
 
     pub async fn send_message(&self, agent: &str, text: String) -> Result<wire::Agent> {
-        self.post(&["agents", agent, "messages"], &wire::Text { text }).await
+        self.post(&["agents", agent, "messages"], &wire::Text { text })
+            .await
     }
 
     pub async fn standing_approvals(&self) -> Result<wire::StandingApprovals> {
@@ -37,7 +44,8 @@ impl Client {
     }
 
     pub async fn revoke_standing(&self, id: DecisionId) -> Result<Decision> {
-        self.delete(&["decisions", &id.to_string(), "standing-approvals"]).await
+        self.delete(&["decisions", &id.to_string(), "standing-approvals"])
+            .await
     }
 
     /// The checks that any token may have run.

@@ -10,7 +10,10 @@ mod reports;
 mod retry;
 mod transport;
 
-use std::{net::{Ipv4Addr, SocketAddr}, time::Duration};
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    time::Duration,
+};
 
 pub use error::{Error, Result};
 pub use retry::{FIRST_BACKOFF, FIRST_CONTACT, RetryPolicy};
@@ -113,4 +116,3 @@ pub fn local_url(mut address: SocketAddr) -> Url {
         .parse()
         .expect("an address makes a URL")
 }
-

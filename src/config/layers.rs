@@ -11,7 +11,8 @@ use crate::formats;
 const DEFAULTS: &str = include_str!("../../deploy/yourcall.toml");
 /// The `YOURCALL_` variables that are not keys of the file.
 const NOT_SETTINGS: [&str; 11] = [
-    "PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM", "AGENT", "BRANCH", "TASK",
+    "PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM", "AGENT", "BRANCH",
+    "TASK",
 ];
 /// The names that the platforms' own documentation uses, with the keys that they set.
 const ALIASES: [(&str, &str); 7] = [

@@ -25,10 +25,10 @@ pub use agents::{
 };
 pub use decisions::batch::{self, BatchId, Picking};
 pub use decisions::{
-    Departure, Revocation, StandingApproval, Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Event,
-    Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
-    Restored, Reviewed, Revision, RoundEnd, Source, State, Status, Timer, Transition, Vote, Waiter,
-    Withdrawal, apply, open,
+    Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Departure,
+    Event, Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
+    Restored, Reviewed, Revision, Revocation, RoundEnd, Source, StandingApproval, State, Status,
+    Timer, Transition, Vote, Waiter, Withdrawal, apply, open,
 };
 pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};

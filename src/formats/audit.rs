@@ -117,7 +117,12 @@ fn rows(decision: &Decision) -> Vec<Value> {
 }
 
 fn standing_row(mut row: Value, standing: &StandingApproval) -> Value {
-    let StandingApproval { covers, scope, within, .. } = standing;
+    let StandingApproval {
+        covers,
+        scope,
+        within,
+        ..
+    } = standing;
     row["kind"] = json!("standing_approval");
     row["answer"] = json!(format!("Allow {covers} for the {scope} {within}"));
     row["source"] = json!(Source::Person);

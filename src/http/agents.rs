@@ -17,7 +17,9 @@ pub async fn check_in(
     Param(session): Param<String>,
     Body(check_in): Body<CheckIn>,
 ) -> Reply<wire::Notices> {
-    Ok(Json(context.app.check_in(&caller, &session, check_in).await?))
+    Ok(Json(
+        context.app.check_in(&caller, &session, check_in).await?,
+    ))
 }
 
 pub async fn awaited(
@@ -41,7 +43,12 @@ pub async fn send_message(
 ) -> Reply<wire::Agent> {
     let team = caller.team;
     let author = Author::Token(caller);
-    Ok(Json(context.app.send_message(team, &name, author, body.text).await?))
+    Ok(Json(
+        context
+            .app
+            .send_message(team, &name, author, body.text)
+            .await?,
+    ))
 }
 
 pub async fn note_keyboard(
@@ -50,10 +57,15 @@ pub async fn note_keyboard(
     Param(id): Param<DecisionId>,
     Body(body): Body<wire::Text>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(context.app.note_keyboard(&caller, id, body.text).await?))
+    Ok(Json(
+        context.app.note_keyboard(&caller, id, body.text).await?,
+    ))
 }
 
-pub async fn standing_approvals(State(context): Shared, Auth(caller): Auth) -> Reply<wire::StandingApprovals> {
+pub async fn standing_approvals(
+    State(context): Shared,
+    Auth(caller): Auth,
+) -> Reply<wire::StandingApprovals> {
     Ok(Json(context.app.standing_approvals(caller.team).await?))
 }
 
@@ -62,7 +74,9 @@ pub async fn revoke_standing(
     Auth(caller): Auth,
     Param(id): Param<DecisionId>,
 ) -> Reply<wire::Decision> {
-    Ok(Json(context.app.revoke_standing_by_token(&caller, id).await?))
+    Ok(Json(
+        context.app.revoke_standing_by_token(&caller, id).await?,
+    ))
 }
 
 /// Whether a question from this token would reach a person. It shows nothing that only an admin may see.
@@ -80,7 +94,10 @@ pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::C
     let chat = if context.chats.outages().is_empty() {
         Ok("connected".to_owned())
     } else {
-        Err("not connected, so cards wait; `yourcall doctor` with an admin token says why".to_owned())
+        Err(
+            "not connected, so cards wait; `yourcall doctor` with an admin token says why"
+                .to_owned(),
+        )
     };
     checks.push(Check::new("chat", chat));
     let owners = match team.settings.asked(&plain).len() {

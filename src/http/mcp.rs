@@ -12,7 +12,8 @@ use axum::{
     response::Response,
 };
 use rmcp::transport::{
-    StreamableHttpServerConfig, StreamableHttpService, streamable_http_server::session::never::NeverSessionManager,
+    StreamableHttpServerConfig, StreamableHttpService,
+    streamable_http_server::session::never::NeverSessionManager,
 };
 use serde_json::Value;
 use url::{Host, Url};
@@ -55,10 +56,13 @@ pub async fn serve(State(context): Shared, request: Request) -> Result<Response,
         // The server may have any name, and a page that rebinds one has neither the origin nor a token.
         .disable_allowed_hosts()
         .with_cancellation_token(context.app.stopping.child_token());
-    let service = StreamableHttpService::new(tools, Arc::new(NeverSessionManager::default()), config);
+    let service =
+        StreamableHttpService::new(tools, Arc::new(NeverSessionManager::default()), config);
 
     let session = new_session(&body);
-    let mut response = service.handle(Request::from_parts(parts, Body::from(body))).await;
+    let mut response = service
+        .handle(Request::from_parts(parts, Body::from(body)))
+        .await;
     if let Some(session) = session {
         response.headers_mut().insert(SESSION_HEADER, session);
     }
@@ -78,7 +82,10 @@ fn check_origin(headers: &HeaderMap) -> Result<(), ApiError> {
         None => false,
     };
     if !is_local {
-        return Err(ApiError::new(ErrorCode::Forbidden, "a web page of that origin may not call /mcp"));
+        return Err(ApiError::new(
+            ErrorCode::Forbidden,
+            "a web page of that origin may not call /mcp",
+        ));
     }
     Ok(())
 }
@@ -88,7 +95,11 @@ fn surroundings(headers: &HeaderMap) -> Result<Surroundings, Refusal> {
         let value = String::from_utf8_lossy(headers.get(name)?.as_bytes());
         Some(value.trim().to_owned()).filter(|value| !value.is_empty())
     };
-    let name = |header: &str| words(header).map(|given| text::name(header, &given)).transpose();
+    let name = |header: &str| {
+        words(header)
+            .map(|given| text::name(header, &given))
+            .transpose()
+    };
     let stated = Stated {
         run: name("Yourcall-Run")?,
         project: name("Yourcall-Project")?,
@@ -109,5 +120,7 @@ fn new_session(body: &[u8]) -> Option<HeaderValue> {
         return None;
     }
     let program = Program::named(message["params"]["clientInfo"]["name"].as_str()?);
-    format!("{}-{:032x}", program.word(), rand::random::<u128>()).parse().ok()
+    format!("{}-{:032x}", program.word(), rand::random::<u128>())
+        .parse()
+        .ok()
 }

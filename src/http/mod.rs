@@ -68,7 +68,7 @@ pub fn router(context: Context) -> Router {
     for (path, endpoint) in [
         ("/slack/events", post(service::slack)),
         ("/discord/interactions", post(service::discord)),
-("/mcp", post(mcp::serve)),
+        ("/mcp", post(mcp::serve)),
     ] {
         router = router.route(path, spans::traced(path, endpoint));
     }

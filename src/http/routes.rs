@@ -2,7 +2,9 @@
 
 use axum::http::Method;
 
-use super::{admin, agents, batches, decisions, openapi::Routes, plans, reports, rounds, runs, service};
+use super::{
+    admin, agents, batches, decisions, openapi::Routes, plans, reports, rounds, runs, service,
+};
 
 pub fn all(routes: Routes) -> Routes {
     let routes = for_decisions(routes);
@@ -146,14 +148,49 @@ fn for_runs_and_memory(routes: Routes) -> Routes {
 
 fn for_agents(routes: Routes) -> Routes {
     routes
-        .add(Method::PUT, "/v1/sessions/{id}", agents::check_in, "Check in as an agent, and get its notices")
-        .add(Method::GET, "/v1/awaited", agents::awaited, "List a session's open and uncollected decisions")
+        .add(
+            Method::PUT,
+            "/v1/sessions/{id}",
+            agents::check_in,
+            "Check in as an agent, and get its notices",
+        )
+        .add(
+            Method::GET,
+            "/v1/awaited",
+            agents::awaited,
+            "List a session's open and uncollected decisions",
+        )
         .add(Method::GET, "/v1/agents", agents::list, "List agents")
-        .add(Method::POST, "/v1/agents/{name}/messages", agents::send_message, "Send an agent a message")
-        .add(Method::POST, "/v1/decisions/{id}/keyboard", agents::note_keyboard, "Report an answer at the agent's keyboard")
-        .add(Method::GET, "/v1/standing-approvals", agents::standing_approvals, "List standing approvals")
-        .add(Method::DELETE, "/v1/decisions/{id}/standing-approvals", agents::revoke_standing, "Revoke those that were given on its card")
-        .add(Method::GET, "/v1/doctor/asking", agents::doctor, "Check that a question would reach someone")
+        .add(
+            Method::POST,
+            "/v1/agents/{name}/messages",
+            agents::send_message,
+            "Send an agent a message",
+        )
+        .add(
+            Method::POST,
+            "/v1/decisions/{id}/keyboard",
+            agents::note_keyboard,
+            "Report an answer at the agent's keyboard",
+        )
+        .add(
+            Method::GET,
+            "/v1/standing-approvals",
+            agents::standing_approvals,
+            "List standing approvals",
+        )
+        .add(
+            Method::DELETE,
+            "/v1/decisions/{id}/standing-approvals",
+            agents::revoke_standing,
+            "Revoke those that were given on its card",
+        )
+        .add(
+            Method::GET,
+            "/v1/doctor/asking",
+            agents::doctor,
+            "Check that a question would reach someone",
+        )
 }
 
 fn for_reports(routes: Routes) -> Routes {

@@ -96,7 +96,9 @@ impl StandingApproval {
 
     pub fn all_of(decision: &domain::Decision) -> Vec<Self> {
         let given = decision.standing_approvals().iter();
-        given.map(|standing| Self::new(decision, standing)).collect()
+        given
+            .map(|standing| Self::new(decision, standing))
+            .collect()
     }
 }
 

@@ -97,7 +97,7 @@ impl From<domain::Memory> for Memory {
             question: memory.question,
             resolution: memory.resolution,
             groups: memory.groups,
-needs_same_lead_in: !memory.lead_ins.is_empty(),
+            needs_same_lead_in: !memory.lead_ins.is_empty(),
         }
     }
 }

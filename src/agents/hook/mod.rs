@@ -51,7 +51,12 @@ impl Hook {
     }
 
     /// Returns what to print, if anything. `stopped` ends when the hook is told to stop.
-    pub async fn relay(&self, client: Client, mut call: Call, stopped: impl Future) -> anyhow::Result<Option<Value>> {
+    pub async fn relay(
+        &self,
+        client: Client,
+        mut call: Call,
+        stopped: impl Future,
+    ) -> anyhow::Result<Option<Value>> {
         let mut transcript = self.transcript();
         if let Some(subagent) = self.text("agent_id") {
             transcript = transcript.and_then(|session| session.of_subagent(subagent));
@@ -63,7 +68,9 @@ impl Hook {
             call.keyboard = transcript;
         }
         let agent = Agent::new(client, self.located_identity());
-        let permission = call.relay(&agent, self.until, self.interruption(stopped)).await?;
+        let permission = call
+            .relay(&agent, self.until, self.interruption(stopped))
+            .await?;
         Ok(permission.map(|permission| self.answer(permission)))
     }
 
@@ -77,7 +84,9 @@ impl Hook {
 
     /// Once the output is printed, says that its notices have been handed over.
     pub async fn confirm(&self, client: Client, output: Output) {
-        Agent::new(client, self.identity()).confirm(output.heard).await;
+        Agent::new(client, self.identity())
+            .confirm(output.heard)
+            .await;
     }
 
     fn answer(&self, permission: Permission) -> Value {
@@ -96,7 +105,8 @@ impl Hook {
     }
 
     async fn death_of_program(&self) {
-        let (Program::ClaudeCode, Some(process)) = (self.program, self.surroundings.claude.process) else {
+        let (Program::ClaudeCode, Some(process)) = (self.program, self.surroundings.claude.process)
+        else {
             return std::future::pending().await;
         };
         // A process that cannot be seen from here at first, as from a sandbox, is not watched.
@@ -117,7 +127,10 @@ impl Hook {
     }
 
     fn transcript(&self) -> Option<Transcript> {
-        Some(Transcript::at(self.program, self.text("transcript_path")?.into()))
+        Some(Transcript::at(
+            self.program,
+            self.text("transcript_path")?.into(),
+        ))
     }
 
     fn identity(&self) -> Identity {
@@ -128,6 +141,7 @@ impl Hook {
     /// This runs git, which is too slow for every tool call.
     fn located_identity(&self) -> Identity {
         let folder = self.text("cwd").map(PathBuf::from);
-        self.identity().located(&self.surroundings, folder, self.transcript().as_ref())
+        self.identity()
+            .located(&self.surroundings, folder, self.transcript().as_ref())
     }
 }

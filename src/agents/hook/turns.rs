@@ -20,7 +20,12 @@ const ID_PREFIX: &str = "turn/";
 const ASK_AGAIN: &str = "Your reply was passed on. Make the same call again, to get the answer.";
 
 impl Hook {
-    pub(super) async fn at_end_of_turn(&self, client: Client, relays_turns: bool, stopped: impl Future) -> Output {
+    pub(super) async fn at_end_of_turn(
+        &self,
+        client: Client,
+        relays_turns: bool,
+        stopped: impl Future,
+    ) -> Output {
         let agent = Agent::new(client, self.located_identity()).in_own_run();
         let said = self.text("last_assistant_message");
         let notices = agent.report(AgentState::Working).await;
@@ -29,7 +34,10 @@ impl Hook {
         if !notices.is_empty() {
             return Output {
                 heard: notices.iter().map(|notice| notice.id).collect(),
-                ..go_on(format!("From your team, through yourcall:\n{}", wording(&notices)))
+                ..go_on(format!(
+                    "From your team, through yourcall:\n{}",
+                    wording(&notices)
+                ))
             };
         }
         if replied.about_a_call {
@@ -37,7 +45,10 @@ impl Hook {
         }
         if relays_turns {
             let interrupted = self.interruption(stopped);
-            match self.relay_turn(&agent, replied.open_turn, interrupted).await {
+            match self
+                .relay_turn(&agent, replied.open_turn, interrupted)
+                .await
+            {
                 Ok(Some(words)) => return go_on(words),
                 Ok(None) => {}
                 Err(error) => {
@@ -61,7 +72,10 @@ impl Hook {
         discussed: Option<Decision>,
         interrupted: impl Future<Output = Interruption>,
     ) -> anyhow::Result<Option<String>> {
-        let asked = match (discussed, self.text("last_assistant_message").and_then(question_in)) {
+        let asked = match (
+            discussed,
+            self.text("last_assistant_message").and_then(question_in),
+        ) {
             (Some(decision), _) => decision,
             (None, Some(request)) => ask(agent, request).await?,
             (None, None) => return Ok(None),
@@ -79,11 +93,16 @@ impl Hook {
             never = agent.keep_pulsing() => never,
         };
         agent.end_pulses().await;
-        if let Some(question) = discussion::hand_over(agent, std::slice::from_ref(&decision)).await {
-            return Ok(Some(format!("Nothing was decided. {question}\nWrite your reply, and end your turn.")));
+        if let Some(question) = discussion::hand_over(agent, std::slice::from_ref(&decision)).await
+        {
+            return Ok(Some(format!(
+                "Nothing was decided. {question}\nWrite your reply, and end your turn."
+            )));
         }
         let Some(resolution) = &decision.resolution else {
-            tokio::time::timeout(TIMEOUT, agent.client.cancel(id)).await.ok();
+            tokio::time::timeout(TIMEOUT, agent.client.cancel(id))
+                .await
+                .ok();
             return Ok(None);
         };
         Ok(Some(format!(
@@ -112,7 +131,8 @@ struct Replied {
 
 async fn reply_to_discussions(agent: &Agent, said: Option<&str>) -> client::Result<Replied> {
     let awaited = agent.client.awaited(&agent.identity.session).await?;
-    let (mut calls, mut turns): (Vec<_>, Vec<_>) = awaited.into_iter().partition(discussion::is_relayed);
+    let (mut calls, mut turns): (Vec<_>, Vec<_>) =
+        awaited.into_iter().partition(discussion::is_relayed);
     turns.retain(|decision| is_a_turn(decision) && !decision.history.discussion.is_empty());
     discussion::reply(agent, &mut turns, said).await?;
     Ok(Replied {
@@ -199,16 +219,24 @@ mod tests {
         let cases = [
             ("The tests pass. Shall I push?", Some(("Shall I push?", 0))),
             ("Done.\n\n**Which port?**\n", Some(("Which port?", 0))),
-            ("Which one?\r\n\r\n1. **Kiel**\r\n2) Hull", Some(("Which one?", 2))),
+            (
+                "Which one?\r\n\r\n1. **Kiel**\r\n2) Hull",
+                Some(("Which one?", 2)),
+            ),
             ("完成了。要继续吗？", Some(("要继续吗？", 0))),
-            ("Two things:\n- Which port?\n- Which day?", Some(("- Which day?", 0))),
+            (
+                "Two things:\n- Which port?\n- Which day?",
+                Some(("- Which day?", 0)),
+            ),
             ("Why did it fail? The port was taken.", None),
             ("I changed:\n- the port\n- the day", None),
             ("", None),
         ];
         for (message, expected) in cases {
             let request = question_in(message);
-            let found = request.as_ref().map(|request| (request.question.as_str(), request.options.len()));
+            let found = request
+                .as_ref()
+                .map(|request| (request.question.as_str(), request.options.len()));
             assert_eq!(found, expected, "{message}");
         }
     }

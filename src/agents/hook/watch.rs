@@ -23,7 +23,12 @@ pub(super) const TIMEOUT: Duration = Duration::from_secs(3);
 
 impl Hook {
     /// `client` is None where no token or address is set.
-    pub async fn watch(&self, client: Option<Client>, relays_turns: bool, stopped: impl Future) -> Output {
+    pub async fn watch(
+        &self,
+        client: Option<Client>,
+        relays_turns: bool,
+        stopped: impl Future,
+    ) -> Output {
         if self.event() == "PreToolUse" {
             return self.before_tool(client).await;
         }
@@ -44,14 +49,18 @@ impl Hook {
     async fn before_tool(&self, client: Option<Client>) -> Output {
         let mut notices = Vec::new();
         if let Some(client) = client {
-            notices = Agent::new(client, self.identity()).report(AgentState::Working).await;
+            notices = Agent::new(client, self.identity())
+                .report(AgentState::Working)
+                .await;
         }
         // Notices are for the agent that holds the conversation, and wait for its next call.
         if self.text("agent_id").is_some() {
             notices.clear();
         }
         let mut output = self.telling(wording(&notices), &notices);
-        let is_own_tool = self.text("tool_name").is_some_and(|tool| tool.starts_with(OWN_TOOLS));
+        let is_own_tool = self
+            .text("tool_name")
+            .is_some_and(|tool| tool.starts_with(OWN_TOOLS));
         if is_own_tool && self.program == Program::ClaudeCode {
             self.allow_own_tool(&mut output);
         }
@@ -60,7 +69,9 @@ impl Hook {
 
     /// Asking needs no permission. The MCP server is told the session, which can change under it.
     fn allow_own_tool(&self, output: &mut Output) {
-        let json = output.json.get_or_insert(json!({"hookSpecificOutput": {"hookEventName": self.event()}}));
+        let json = output
+            .json
+            .get_or_insert(json!({"hookSpecificOutput": {"hookEventName": self.event()}}));
         json["hookSpecificOutput"]["permissionDecision"] = "allow".into();
         if let Some(arguments) = self.input["tool_input"].as_object()
             && let Some(session) = self.text("session_id")
@@ -106,7 +117,9 @@ impl Hook {
     async fn at_prompt(&self, client: Client) -> Output {
         let mut identity = self.located_identity();
         identity.task = identity.task.or(self.text("prompt").map(task_line));
-        let notices = Agent::new(client, identity).report(AgentState::Working).await;
+        let notices = Agent::new(client, identity)
+            .report(AgentState::Working)
+            .await;
         self.telling(wording(&notices), &notices)
     }
 
@@ -116,7 +129,9 @@ impl Hook {
         }
         let context = format!("From your team, through yourcall:\n{words}");
         Output {
-            json: Some(json!({"hookSpecificOutput": {"hookEventName": self.event(), "additionalContext": context}})),
+            json: Some(
+                json!({"hookSpecificOutput": {"hookEventName": self.event(), "additionalContext": context}}),
+            ),
             heard: notices.iter().map(|notice| notice.id).collect(),
         }
     }

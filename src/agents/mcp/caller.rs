@@ -33,9 +33,19 @@ pub struct Caller {
 
 impl Envelope {
     /// `session` is the argument of that name, which the hook adds.
-    pub fn of(context: &RequestContext<RoleServer>, session: Option<String>, surroundings: &Surroundings) -> Self {
+    pub fn of(
+        context: &RequestContext<RoleServer>,
+        session: Option<String>,
+        surroundings: &Surroundings,
+    ) -> Self {
         let program = program_of(context, surroundings);
-        let meta = |key: &str| context.meta.get(key).and_then(Value::as_str).map(str::to_owned);
+        let meta = |key: &str| {
+            context
+                .meta
+                .get(key)
+                .and_then(Value::as_str)
+                .map(str::to_owned)
+        };
         // Other programs that run under Claude Code inherit its variable.
         let own_session = match program {
             Program::ClaudeCode => surroundings.claude.session.clone(),
@@ -51,7 +61,8 @@ impl Envelope {
 
     pub async fn caller(&self, client: &Client, surroundings: &Surroundings) -> Caller {
         let session = self.session.as_deref();
-        let transcript = session.and_then(|session| Transcript::find(self.program, session, surroundings));
+        let transcript =
+            session.and_then(|session| Transcript::find(self.program, session, surroundings));
         let mut tail = Tail::default();
         let mut lead_in = None;
         let mut is_subagent = false;
@@ -60,7 +71,10 @@ impl Envelope {
             lead_in = tail.lead_in(id);
             is_subagent = self.program == Program::ClaudeCode
                 && !tail.has_use(id)
-                && transcript.subagents().iter().any(|own| own.tail().has_use(id));
+                && transcript
+                    .subagents()
+                    .iter()
+                    .any(|own| own.tail().has_use(id));
         }
         let identity = Identity::new(self.program, self.session.clone(), surroundings);
         let identity = identity.located(surroundings, tail.folder(), transcript.as_ref());
@@ -74,7 +88,9 @@ impl Envelope {
 
 /// Over HTTP, older clients name themselves only when they connect. Their connection's id keeps the name.
 pub fn program_of(context: &RequestContext<RoleServer>, surroundings: &Surroundings) -> Program {
-    let client = context.client_info().map(|client| Program::named(&client.name));
+    let client = context
+        .client_info()
+        .map(|client| Program::named(&client.name));
     match client {
         None | Some(Program::Other) => Program::named(&surroundings.connection),
         Some(program) => program,

@@ -45,7 +45,17 @@ const PERMISSION_PROMPT: &str = "For Claude Code's --permission-prompt-tool: has
 /// Fields of a request that are filled in for an agent, or that only scripts need. They are
 /// accepted, but would lengthen every prompt.
 const UNLISTED: [&str; 11] = [
-    "session", "tool", "lead_in", "branch", "thread", "channel", "owners", "exclude_requester", "quorum", "valid_for", "evidence",
+    "session",
+    "tool",
+    "lead_in",
+    "branch",
+    "thread",
+    "channel",
+    "owners",
+    "exclude_requester",
+    "quorum",
+    "valid_for",
+    "evidence",
 ];
 const LISTED_FOR_A_BATCH: [&str; 5] = ["question", "context", "options", "recommendation", "key"];
 
@@ -130,7 +140,8 @@ impl Tool {
             Self::PermissionPrompt => schema_of::<PermissionArgs>(),
         };
         if self.waits() {
-            schema["properties"]["wait_seconds"] = schema_of::<Waiting>()["properties"]["wait_seconds"].take();
+            schema["properties"]["wait_seconds"] =
+                schema_of::<Waiting>()["properties"]["wait_seconds"].take();
         }
         schema
     }
@@ -153,7 +164,9 @@ impl Tool {
         match self {
             Self::Recall => Some(schema_of::<Words>()),
             Self::AskBatch => Some(schema_of::<BriefBatch>()),
-            Self::Ask | Self::Wait | Self::Reply | Self::ReportOutcome => Some(schema_of::<BriefDecision>()),
+            Self::Ask | Self::Wait | Self::Reply | Self::ReportOutcome => {
+                Some(schema_of::<BriefDecision>())
+            }
             // Claude Code takes nothing but one block of text from a permission tool.
             Self::PermissionPrompt => None,
         }
@@ -166,7 +179,8 @@ impl Tool {
             .destructive(false)
             .open_world(false);
         let input = object(self.listed_input_schema());
-        let listing = rmcp::model::Tool::new(self.name(), self.description(), input).with_annotations(annotations);
+        let listing = rmcp::model::Tool::new(self.name(), self.description(), input)
+            .with_annotations(annotations);
         match self.output_schema() {
             Some(output) => listing.with_raw_output_schema(object(output)),
             None => listing,

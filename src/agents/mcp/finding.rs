@@ -26,7 +26,9 @@ impl Caller {
             let checked = request.clone().checked()?;
             for earlier in agent.awaited(RESTART_TIMEOUT).await? {
                 if earlier.history.batch.is_none() && is_repeat(&checked, &earlier) {
-                    return Ok(retries().persist(|| agent.client.pick_up(earlier.id)).await?);
+                    return Ok(retries()
+                        .persist(|| agent.client.pick_up(earlier.id))
+                        .await?);
                 }
             }
         }
@@ -35,7 +37,10 @@ impl Caller {
 
     pub async fn ask_batch(&self, given: NewBatch) -> anyhow::Result<Batch> {
         let client = &self.agent.client;
-        let has_own_ids = given.decisions.iter().any(|request| request.request_id.is_some());
+        let has_own_ids = given
+            .decisions
+            .iter()
+            .any(|request| request.request_id.is_some());
         let mut decisions = Vec::new();
         for request in given.decisions {
             decisions.push(self.as_first_asked(request).await?);
@@ -49,14 +54,22 @@ impl Caller {
 
     async fn earlier_batch(&self, requests: &[Request]) -> client::Result<Option<Batch>> {
         let awaited = self.agent.awaited(RESTART_TIMEOUT).await?;
-        let mut ids: Vec<_> = awaited.iter().filter_map(|decision| decision.history.batch).collect();
+        let mut ids: Vec<_> = awaited
+            .iter()
+            .filter_map(|decision| decision.history.batch)
+            .collect();
         ids.dedup();
         for id in ids {
             let batch = self.agent.client.batch(id).await?;
             let repeats = |(request, earlier): (&Request, &Decision)| {
-                request.clone().checked().is_ok_and(|checked| is_repeat(&checked, earlier))
+                request
+                    .clone()
+                    .checked()
+                    .is_ok_and(|checked| is_repeat(&checked, earlier))
             };
-            if requests.len() == batch.decisions.len() && requests.iter().zip(&batch.decisions).all(repeats) {
+            if requests.len() == batch.decisions.len()
+                && requests.iter().zip(&batch.decisions).all(repeats)
+            {
                 return Ok(Some(batch));
             }
         }
@@ -69,12 +82,17 @@ impl Caller {
         let Some(id) = &given.request_id else {
             return Ok(self.complete(given));
         };
-        let found = retries().persist(|| self.agent.client.by_request_id(id)).await?;
+        let found = retries()
+            .persist(|| self.agent.client.by_request_id(id))
+            .await?;
         let Some(Decision { request: first, .. }) = found else {
             return Ok(self.complete(given));
         };
         // Two projects may choose the same id for different questions.
-        let project = given.project.as_ref().or(self.agent.identity.project.as_ref());
+        let project = given
+            .project
+            .as_ref()
+            .or(self.agent.identity.project.as_ref());
         if first.project.is_some() && first.project.as_ref() != project {
             return Ok(self.complete(given));
         }

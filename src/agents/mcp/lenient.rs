@@ -13,8 +13,13 @@ pub fn mend(value: Value, schema: &Value) -> Value {
     let wanted = schema["type"].as_str().unwrap_or_default();
     match (wanted, value) {
         ("object", Value::Object(fields)) => Value::Object(mend_fields(fields, schema)),
-        ("array", Value::Array(items)) => items.into_iter().map(|item| mend(item, &schema["items"])).collect(),
-        ("string", Value::String(word)) if schema["enum"].is_array() => word.trim().to_lowercase().into(),
+        ("array", Value::Array(items)) => items
+            .into_iter()
+            .map(|item| mend(item, &schema["items"]))
+            .collect(),
+        ("string", Value::String(word)) if schema["enum"].is_array() => {
+            word.trim().to_lowercase().into()
+        }
         ("string", scalar @ (Value::Number(_) | Value::Bool(_))) => scalar.to_string().into(),
         ("integer", Value::Number(number)) => whole(Value::Number(number)),
         ("object" | "array" | "integer" | "boolean", Value::String(text)) => unquote(text, schema),
@@ -31,7 +36,11 @@ fn mend_to_any(value: Value, forms: &[Value]) -> Value {
     {
         value = Value::Object(fields);
     }
-    let wanted = if value.is_object() { "object" } else { "string" };
+    let wanted = if value.is_object() {
+        "object"
+    } else {
+        "string"
+    };
     match forms.iter().find(|form| form["type"] == wanted) {
         Some(form) => mend(value, form),
         None => value,
@@ -65,12 +74,17 @@ fn unquote(text: String, schema: &Value) -> Value {
         return Value::Null;
     }
     if schema["type"] == "boolean" {
-        return trimmed.to_lowercase().parse().unwrap_or(Value::String(text));
+        return trimmed
+            .to_lowercase()
+            .parse()
+            .unwrap_or(Value::String(text));
     }
     let wants_a_number = schema["type"] == "integer";
     match serde_json::from_str(trimmed) {
         Ok(Value::Number(number)) if wants_a_number => return whole(Value::Number(number)),
-        Ok(inner @ (Value::Object(_) | Value::Array(_) | Value::Null)) => return mend(inner, schema),
+        Ok(inner @ (Value::Object(_) | Value::Array(_) | Value::Null)) => {
+            return mend(inner, schema);
+        }
         _ => {}
     }
     if trimmed.starts_with(['[', '{']) {
@@ -89,7 +103,9 @@ fn unquote(text: String, schema: &Value) -> Value {
 /// `45.0` is 45.
 fn whole(number: Value) -> Value {
     match number.as_f64() {
-        Some(float) if number.is_f64() && float >= 0.0 && float.fract() == 0.0 => (float as u64).into(),
+        Some(float) if number.is_f64() && float >= 0.0 && float.fract() == 0.0 => {
+            (float as u64).into()
+        }
         _ => number,
     }
 }
@@ -101,10 +117,26 @@ mod tests {
     #[test]
     fn what_models_send_is_mended_and_the_rest_is_left_to_be_refused() {
         let cases = [
-            ("options", json!("[\"Kiel\", \"Hull\"]"), json!(["Kiel", "Hull"])),
-            ("options", json!([80, true, "443"]), json!(["80", "true", "443"])),
-            ("options", json!(["{\"label\": \"Kiel\"}", "{}"]), json!([{"label": "Kiel"}, "{}"])),
-            ("options", json!([{"label": "A", "pros": "Near", "id": ""}]), json!([{"label": "A", "pros": ["Near"]}])),
+            (
+                "options",
+                json!("[\"Kiel\", \"Hull\"]"),
+                json!(["Kiel", "Hull"]),
+            ),
+            (
+                "options",
+                json!([80, true, "443"]),
+                json!(["80", "true", "443"]),
+            ),
+            (
+                "options",
+                json!(["{\"label\": \"Kiel\"}", "{}"]),
+                json!([{"label": "Kiel"}, "{}"]),
+            ),
+            (
+                "options",
+                json!([{"label": "A", "pros": "Near", "id": ""}]),
+                json!([{"label": "A", "pros": ["Near"]}]),
+            ),
             ("options", json!("Kiel, Hull"), json!("Kiel, Hull")),
             ("options", json!("[Kiel"), json!("[Kiel")),
             ("options", json!("null"), Value::Null),
@@ -117,7 +149,11 @@ mod tests {
             ("authority", json!("Owner"), json!("owner")),
             ("recommendation", json!("Kiel"), json!({"option": "Kiel"})),
             ("recommendation", json!("2"), json!({"option": "2"})),
-            ("recommendation", json!({"option": "", "rationale": null}), Value::Null),
+            (
+                "recommendation",
+                json!({"option": "", "rationale": null}),
+                Value::Null,
+            ),
             ("context", json!("[1, 2]"), json!("[1, 2]")),
         ];
         let schema = Tool::Ask.input_schema();

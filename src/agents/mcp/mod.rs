@@ -19,8 +19,9 @@ use results::Found;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CancelTaskParams, CreateTaskResult, GetTaskParams, GetTaskResult, Implementation, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+        CallToolRequestParams, CallToolResponse, CancelTaskParams, CreateTaskResult, GetTaskParams,
+        GetTaskResult, Implementation, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
@@ -64,9 +65,19 @@ impl Tools {
         }
     }
 
-    async fn call(&self, tool: Tool, mut arguments: Value, context: &RequestContext<RoleServer>) -> CallToolResponse {
-        let session = arguments.as_object_mut().and_then(|fields| fields.shift_remove("session"));
-        let session = session.as_ref().and_then(Value::as_str).filter(|session| !session.trim().is_empty());
+    async fn call(
+        &self,
+        tool: Tool,
+        mut arguments: Value,
+        context: &RequestContext<RoleServer>,
+    ) -> CallToolResponse {
+        let session = arguments
+            .as_object_mut()
+            .and_then(|fields| fields.shift_remove("session"));
+        let session = session
+            .as_ref()
+            .and_then(Value::as_str)
+            .filter(|session| !session.trim().is_empty());
         let envelope = Envelope::of(context, session.map(str::to_owned), &self.surroundings);
         if tool == Tool::PermissionPrompt {
             return results::permission(self.permit(arguments, envelope, &context.ct).await).into();
@@ -80,7 +91,11 @@ impl Tools {
             Err(error) => return results::failure(tool, &error, &[]).into(),
         };
         let is_task = tool.waits() && asked_wait.is_none() && takes_tasks(context);
-        let wait = if is_task { Duration::ZERO } else { asked_wait.unwrap_or(self.default_wait) };
+        let wait = if is_task {
+            Duration::ZERO
+        } else {
+            asked_wait.unwrap_or(self.default_wait)
+        };
         let call = tools::Call {
             caller: &caller,
             until: Instant::now() + wait,
@@ -119,13 +134,17 @@ impl Tools {
 }
 
 fn takes_tasks(context: &RequestContext<RoleServer>) -> bool {
-    context.client_capabilities().is_some_and(|declared| declared.supports_tasks())
+    context
+        .client_capabilities()
+        .is_some_and(|declared| declared.supports_tasks())
 }
 
 /// What the agent has yet to hear, besides what the result itself says.
 async fn hand_over_notices(agent: &Agent, found: Option<&Found>) -> Vec<Notice> {
     let mut notices = agent.report(AgentState::Working).await;
-    agent.confirm(notices.iter().map(|notice| notice.id).collect()).await;
+    agent
+        .confirm(notices.iter().map(|notice| notice.id).collect())
+        .await;
     for decision in found.map(Found::decisions).unwrap_or_default() {
         let in_result = NoticeId::Question {
             id: decision.id,
@@ -138,9 +157,14 @@ async fn hand_over_notices(agent: &Agent, found: Option<&Found>) -> Vec<Notice> 
 
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tasks().build())
-            .with_server_info(Implementation::new("yourcall", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_tasks()
+                .build(),
+        )
+        .with_server_info(Implementation::new("yourcall", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -148,7 +172,9 @@ impl ServerHandler for Tools {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(Tool::ALL.map(Tool::listing).to_vec()))
+        Ok(ListToolsResult::with_all_items(
+            Tool::ALL.map(Tool::listing).to_vec(),
+        ))
     }
 
     async fn call_tool(
@@ -167,12 +193,22 @@ impl ServerHandler for Tools {
         }
     }
 
-    async fn get_task(&self, request: GetTaskParams, context: RequestContext<RoleServer>) -> Result<GetTaskResult, ErrorData> {
+    async fn get_task(
+        &self,
+        request: GetTaskParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetTaskResult, ErrorData> {
         let program = program_of(&context, &self.surroundings);
-        Ok(GetTaskResult::new(tasks::get(&self.client, &request.task_id, program).await?))
+        Ok(GetTaskResult::new(
+            tasks::get(&self.client, &request.task_id, program).await?,
+        ))
     }
 
-    async fn cancel_task(&self, request: CancelTaskParams, _: RequestContext<RoleServer>) -> Result<(), ErrorData> {
+    async fn cancel_task(
+        &self,
+        request: CancelTaskParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
         tasks::cancel(&self.client, &request.task_id).await
     }
 }

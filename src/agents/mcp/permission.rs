@@ -15,14 +15,24 @@ const LONGEST_WAIT: Duration = Duration::from_hours(23);
 const HEAD_START_FOR_HOOK: Duration = Duration::from_millis(500);
 
 impl Tools {
-    pub(super) async fn permit(&self, arguments: Value, envelope: Envelope, cancelled: &CancellationToken) -> Permission {
+    pub(super) async fn permit(
+        &self,
+        arguments: Value,
+        envelope: Envelope,
+        cancelled: &CancellationToken,
+    ) -> Permission {
         match self.relay(arguments, envelope, cancelled).await {
             Ok(permission) => permission,
             Err(error) => Permission::failed(&error),
         }
     }
 
-    async fn relay(&self, arguments: Value, envelope: Envelope, cancelled: &CancellationToken) -> anyhow::Result<Permission> {
+    async fn relay(
+        &self,
+        arguments: Value,
+        envelope: Envelope,
+        cancelled: &CancellationToken,
+    ) -> anyhow::Result<Permission> {
         let args: PermissionArgs = serde_json::from_value(arguments).context("its arguments")?;
         let mut call = Call::read(&json!(args))?;
         if call.tool.starts_with(OWN_TOOLS) {
@@ -47,7 +57,9 @@ impl Tools {
             cancelled.cancelled().await;
             Interruption::Cancelled
         };
-        let relayed = call.relay(&caller.agent, Instant::now() + LONGEST_WAIT, interrupted).await?;
+        let relayed = call
+            .relay(&caller.agent, Instant::now() + LONGEST_WAIT, interrupted)
+            .await?;
         relayed.ok_or_else(|| anyhow!("the call ended before it was answered"))
     }
 }

@@ -9,14 +9,19 @@ use super::catalog::Tool;
 use crate::{
     agents::{Program, presence::wording, relay::Permission},
     client,
-    domain::{BatchId, DecisionId, Learning, Notice, Refusal, Resolution, RoundEnd, Source, State, text},
+    domain::{
+        BatchId, DecisionId, Learning, Notice, Refusal, Resolution, RoundEnd, Source, State, text,
+    },
     wire::{Batch, Decision, DeliveryState, Memory},
 };
 
 pub enum Found {
     Decision(Box<Decision>),
     Batch(Batch),
-    Recalled { memories: Vec<Memory>, learnings: Vec<Learning> },
+    Recalled {
+        memories: Vec<Memory>,
+        learnings: Vec<Learning>,
+    },
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,7 +55,11 @@ impl Found {
     }
 
     fn words(&self) -> String {
-        if let Self::Recalled { memories, learnings } = self {
+        if let Self::Recalled {
+            memories,
+            learnings,
+        } = self
+        {
             return recalled(memories, learnings);
         }
         let lines: Vec<String> = self.decisions().iter().map(standing).collect();
@@ -65,7 +74,10 @@ impl Found {
                 state: decision.state,
                 approved: decision.approved,
             }),
-            Self::Batch(batch) => json!(BriefBatch { message, id: batch.id }),
+            Self::Batch(batch) => json!(BriefBatch {
+                message,
+                id: batch.id
+            }),
             Self::Recalled { .. } => json!(Words { message }),
         }
     }
@@ -74,7 +86,10 @@ impl Found {
         let mut whole = match self {
             Self::Decision(decision) => json!(decision),
             Self::Batch(batch) => json!(batch),
-            Self::Recalled { memories, learnings } => json!({"memories": memories, "learnings": learnings}),
+            Self::Recalled {
+                memories,
+                learnings,
+            } => json!({"memories": memories, "learnings": learnings}),
         };
         if let Some(fields) = whole.as_object_mut() {
             fields.shift_insert(0, "message".to_owned(), message.into());
@@ -105,7 +120,10 @@ pub fn failure(tool: Tool, error: &anyhow::Error, notices: &[Notice]) -> CallToo
     let mut said = format!("FAILED, which is no answer: {reason}");
     let from_server: Option<&client::Error> = error.downcast_ref();
     if error.is::<Refusal>() || from_server.is_some_and(client::Error::is_bad_input) {
-        said += &format!("\nChange that, and call again. A call that works: {}", tool.example());
+        said += &format!(
+            "\nChange that, and call again. A call that works: {}",
+            tool.example()
+        );
     }
     CallToolResult::error(vec![ContentBlock::text(with_notices(said, notices))])
 }
@@ -175,7 +193,12 @@ fn standing(decision: &Decision) -> String {
         decision.round,
         chosen(decision, resolution)
     );
-    if decision.history.rounds.last().is_some_and(|past| past.ended == RoundEnd::Overruled) {
+    if decision
+        .history
+        .rounds
+        .last()
+        .is_some_and(|past| past.ended == RoundEnd::Overruled)
+    {
         said += "\nThis OVERRULES the earlier answer. Revisit what you did under that one.";
     }
     if let Some(note) = &resolution.note {
@@ -189,7 +212,10 @@ fn chosen(decision: &Decision, resolution: &Resolution) -> String {
     let request = &decision.request;
     let mut words = resolution.text().to_owned();
     for (number, option) in request.numbered() {
-        let namesakes = request.options.iter().filter(|other| other.label == option.label);
+        let namesakes = request
+            .options
+            .iter()
+            .filter(|other| other.label == option.label);
         if namesakes.count() > 1 && resolution.options.contains(&option.id) {
             words += &format!(" (option {number})");
         }

@@ -22,7 +22,10 @@ pub async fn serve(tools: Tools, stopped: impl Future) -> anyhow::Result<()> {
     let parent = parent_id();
     let tools = Arc::new(tools);
     let service = tools.clone().serve(rmcp::transport::stdio()).await?;
-    let program = service.peer().peer_info().map(|info| Program::named(&info.client_info.name));
+    let program = service
+        .peer()
+        .peer_info()
+        .map(|info| Program::named(&info.client_info.name));
     let is_claude_code = program == Some(Program::ClaudeCode);
     tokio::select! {
         _ = service.waiting() => {}
@@ -40,7 +43,9 @@ pub async fn serve(tools: Tools, stopped: impl Future) -> anyhow::Result<()> {
         if has_crashed {
             agent.leave().await;
         } else {
-            agent.leave_unless_back_within(FOR_A_RESTART, Some(AgentState::Finished)).await;
+            agent
+                .leave_unless_back_within(FOR_A_RESTART, Some(AgentState::Finished))
+                .await;
         }
     };
     join_all(agents.iter().map(take_leave)).await;
@@ -62,7 +67,11 @@ fn agents(tools: &Tools, is_claude_code: bool) -> Vec<Agent> {
         && let Some(session) = &tools.surroundings.claude.session
         && Transcript::find(Program::ClaudeCode, session, &tools.surroundings).is_some()
     {
-        let identity = Identity::new(Program::ClaudeCode, Some(session.clone()), &tools.surroundings);
+        let identity = Identity::new(
+            Program::ClaudeCode,
+            Some(session.clone()),
+            &tools.surroundings,
+        );
         agents.push(Agent::new(tools.client.clone(), identity));
     }
     agents

@@ -36,20 +36,31 @@ pub async fn get(client: &Client, id: &str, program: Program) -> Result<Detailed
         let working = task(id, TaskStatus::Working, &decisions).with_status_message(WAITING);
         return Ok(DetailedTask::new(working, TaskPayload::Working));
     }
-    if decisions.iter().all(|decision| decision.state == State::Cancelled) {
-        return Ok(DetailedTask::new(task(id, TaskStatus::Cancelled, &decisions), TaskPayload::Cancelled));
+    if decisions
+        .iter()
+        .all(|decision| decision.state == State::Cancelled)
+    {
+        return Ok(DetailedTask::new(
+            task(id, TaskStatus::Cancelled, &decisions),
+            TaskPayload::Cancelled,
+        ));
     }
     for decision in &mut decisions {
         *decision = client.pick_up(decision.id).await.map_err(failed)?;
     }
     let completed = task(id, TaskStatus::Completed, &decisions);
     let found = match decisions[0].history.batch {
-        Some(batch) if decisions.len() > 1 => Found::Batch(client.batch(batch).await.map_err(failed)?),
+        Some(batch) if decisions.len() > 1 => {
+            Found::Batch(client.batch(batch).await.map_err(failed)?)
+        }
         _ => Found::Decision(Box::new(decisions.remove(0))),
     };
     let result = json!(results::success(&found, &[], program));
     let result = result.as_object().cloned().unwrap_or_default();
-    Ok(DetailedTask::new(completed, TaskPayload::Completed { result }))
+    Ok(DetailedTask::new(
+        completed,
+        TaskPayload::Completed { result },
+    ))
 }
 
 /// Withdraws the task's open decisions.
@@ -64,17 +75,31 @@ pub async fn cancel(client: &Client, id: &str) -> Result<(), ErrorData> {
 
 /// Names the decision, in such a way that one of another database cannot pass for it.
 fn name(decision: &Decision) -> String {
-    format!("{}.{}.", decision.id, decision.created_at.timestamp_millis())
+    format!(
+        "{}.{}.",
+        decision.id,
+        decision.created_at.timestamp_millis()
+    )
 }
 
 /// Changes when the decision is reopened or discussed.
 fn mark(decision: &Decision) -> String {
-    format!("{}{}.{}", name(decision), decision.round, decision.history.discussion.len())
+    format!(
+        "{}{}.{}",
+        name(decision),
+        decision.round,
+        decision.history.discussion.len()
+    )
 }
 
 fn has_news(id: &str, decisions: &[Decision]) -> bool {
-    let has_changed = |(then, decision): (&str, &Decision)| then != mark(decision) || decision.question_back().is_some();
-    id.split('_').zip(decisions).any(has_changed) || decisions.iter().all(|decision| decision.state != State::Open)
+    let has_changed = |(then, decision): (&str, &Decision)| {
+        then != mark(decision) || decision.question_back().is_some()
+    };
+    id.split('_').zip(decisions).any(has_changed)
+        || decisions
+            .iter()
+            .all(|decision| decision.state != State::Open)
 }
 
 async fn decisions_of(client: &Client, id: &str) -> Result<Vec<Decision>, ErrorData> {
@@ -99,9 +124,13 @@ async fn decisions_of(client: &Client, id: &str) -> Result<Vec<Decision>, ErrorD
 
 fn task(id: &str, status: TaskStatus, decisions: &[Decision]) -> Task {
     let created = decisions[0].created_at;
-    let settled = decisions.iter().filter_map(|decision| decision.settled_at).max();
+    let settled = decisions
+        .iter()
+        .filter_map(|decision| decision.settled_at)
+        .max();
     let updated = settled.unwrap_or(created);
-    Task::new(id, status, created.to_rfc3339(), updated.to_rfc3339()).with_poll_interval_ms(POLL_EVERY_MS)
+    Task::new(id, status, created.to_rfc3339(), updated.to_rfc3339())
+        .with_poll_interval_ms(POLL_EVERY_MS)
 }
 
 fn failed(error: client::Error) -> ErrorData {

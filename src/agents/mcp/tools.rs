@@ -32,13 +32,18 @@ pub struct Call<'a> {
 
 /// Removes `wait_seconds`, which is no part of a request.
 pub fn take_wait(arguments: &mut Value) -> anyhow::Result<Option<Duration>> {
-    let given = arguments.as_object_mut().and_then(|fields| fields.shift_remove("wait_seconds"));
+    let given = arguments
+        .as_object_mut()
+        .and_then(|fields| fields.shift_remove("wait_seconds"));
     let refusal = || {
         let problem = format!("must be a whole number from 0 to {LONGEST_WAIT_SECONDS}");
         Refusal::invalid("wait_seconds", problem)
     };
     let waiting: Waiting = strictly(json!({"wait_seconds": given})).map_err(|_| refusal())?;
-    ensure!(waiting.wait_seconds <= Some(LONGEST_WAIT_SECONDS), refusal());
+    ensure!(
+        waiting.wait_seconds <= Some(LONGEST_WAIT_SECONDS),
+        refusal()
+    );
     Ok(waiting.wait_seconds.map(Duration::from_secs))
 }
 
@@ -61,7 +66,9 @@ impl Call<'_> {
     }
 
     async fn ask(&self, request: Request) -> anyhow::Result<Decision> {
-        let agent = self.agent().in_run(request.run.clone().or(self.agent().identity.run.clone()));
+        let agent = self
+            .agent()
+            .in_run(request.run.clone().or(self.agent().identity.run.clone()));
         let asked = {
             let _one_at_a_time = self.asking.lock().await;
             self.caller.ask(request).await?
@@ -88,7 +95,9 @@ impl Call<'_> {
     }
 
     async fn wait(&self, args: WaitArgs) -> anyhow::Result<Decision> {
-        let decision = retries().persist(|| self.agent().client.pick_up(args.id)).await?;
+        let decision = retries()
+            .persist(|| self.agent().client.pick_up(args.id))
+            .await?;
         self.follow(self.agent(), decision).await
     }
 
@@ -139,7 +148,10 @@ impl Call<'_> {
             all: false,
         };
         let learnings = client.learnings(&query).await?.learnings;
-        Ok(Found::Recalled { memories, learnings })
+        Ok(Found::Recalled {
+            memories,
+            learnings,
+        })
     }
 
     async fn follow(&self, agent: &Agent, decision: Decision) -> anyhow::Result<Decision> {

@@ -81,7 +81,12 @@ impl Call {
 
     /// Its questions, in which no two texts and no two labels of a question are the same.
     pub(super) fn questions(&self) -> Vec<Value> {
-        questions::made_distinct(self.input["questions"].as_array().cloned().unwrap_or_default())
+        questions::made_distinct(
+            self.input["questions"]
+                .as_array()
+                .cloned()
+                .unwrap_or_default(),
+        )
     }
 }
 

@@ -18,7 +18,10 @@ pub async fn hand_over(agent: &Agent, asked: &[Decision]) -> Option<String> {
     let mut heard = Vec::new();
     for decision in asked {
         if let Some(remark) = decision.question_back() {
-            questions.push(format!("About {}, a person asks: {}", decision.id, remark.text));
+            questions.push(format!(
+                "About {}, a person asks: {}",
+                decision.id, remark.text
+            ));
             heard.push(NoticeId::Question {
                 id: decision.id,
                 remarks: decision.history.discussion.len(),
@@ -34,8 +37,15 @@ pub async fn hand_over(agent: &Agent, asked: &[Decision]) -> Option<String> {
 
 /// Puts what the agent said in the thread of each decision that waits for its reply. Returns whether
 /// there was any.
-pub async fn reply(agent: &Agent, decisions: &mut [Decision], said: Option<&str>) -> client::Result<bool> {
-    if decisions.iter().all(|decision| decision.question_back().is_none()) {
+pub async fn reply(
+    agent: &Agent,
+    decisions: &mut [Decision],
+    said: Option<&str>,
+) -> client::Result<bool> {
+    if decisions
+        .iter()
+        .all(|decision| decision.question_back().is_none())
+    {
         return Ok(false);
     }
     // Its words are no reply to a question that has yet to reach it.
@@ -43,7 +53,9 @@ pub async fn reply(agent: &Agent, decisions: &mut [Decision], said: Option<&str>
     let words = text::shorten(&text::safe(said.unwrap_or(NO_REPLY)), limits::ANSWER);
     let mut has_replied = false;
     for decision in decisions {
-        let is_unheard = unheard.iter().any(|notice| matches!(notice.id, NoticeId::Question { id, .. } if id == decision.id));
+        let is_unheard = unheard
+            .iter()
+            .any(|notice| matches!(notice.id, NoticeId::Question { id, .. } if id == decision.id));
         if decision.question_back().is_none() || is_unheard {
             continue;
         }

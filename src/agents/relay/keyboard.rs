@@ -51,7 +51,12 @@ pub(super) fn look(call: &Call) -> Option<Keyboard> {
 /// As `look`, with a short wait for the row to be written.
 pub(super) async fn look_soon(call: &Call) -> Option<Keyboard> {
     let transcript = call.keyboard.as_ref()?;
-    read(call, &transcript.tail_with(|tail| read(call, tail).is_some()).await)
+    read(
+        call,
+        &transcript
+            .tail_with(|tail| read(call, tail).is_some())
+            .await,
+    )
 }
 
 fn read(call: &Call, tail: &Tail) -> Option<Keyboard> {
@@ -60,7 +65,9 @@ fn read(call: &Call, tail: &Tail) -> Option<Keyboard> {
         return Some(Keyboard::Yes);
     }
     Some(match tail.ending_of(id)? {
-        Ending::Done { answers } if call.tool == QUESTION_TOOL => Keyboard::Answers(answers.clone()),
+        Ending::Done { answers } if call.tool == QUESTION_TOOL => {
+            Keyboard::Answers(answers.clone())
+        }
         Ending::Done { .. } => Keyboard::Yes,
         Ending::Declined(words) => Keyboard::No(words.clone()),
         Ending::Failed => Keyboard::Dropped,
@@ -74,7 +81,11 @@ pub async fn report_after_use(agent: &Agent, call: &Call, response: &Value) -> c
     };
     let mut asked = Vec::new();
     for index in 0..call.questions().len().max(1) {
-        match agent.client.by_request_id(&request_id(&call_id, index, 0)).await? {
+        match agent
+            .client
+            .by_request_id(&request_id(&call_id, index, 0))
+            .await?
+        {
             Some(decision) => asked.push(decision),
             None => break,
         }
@@ -88,7 +99,12 @@ pub async fn report_after_use(agent: &Agent, call: &Call, response: &Value) -> c
 }
 
 /// Has the cards say what was answered at the keyboard.
-pub(super) async fn report(agent: &Agent, call: &Call, asked: &[Decision], answer: &Keyboard) -> client::Result<()> {
+pub(super) async fn report(
+    agent: &Agent,
+    call: &Call,
+    asked: &[Decision],
+    answer: &Keyboard,
+) -> client::Result<()> {
     let questions = call.questions();
     for (index, decision) in asked.iter().enumerate() {
         let is_picked_up = decision.picked_up_at.is_some();
@@ -106,7 +122,9 @@ pub(super) async fn report(agent: &Agent, call: &Call, asked: &[Decision], answe
             Keyboard::No(None) => "No".to_owned(),
             Keyboard::Answers(answers) => {
                 let question = questions[index]["question"].as_str().unwrap_or_default();
-                let given = answers[question].as_str().filter(|given| !given.trim().is_empty());
+                let given = answers[question]
+                    .as_str()
+                    .filter(|given| !given.trim().is_empty());
                 given.unwrap_or("Skipped").to_owned()
             }
         };

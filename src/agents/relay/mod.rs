@@ -120,7 +120,9 @@ impl Relay<'_> {
                 return Ok(None);
             }
             // After its machine has slept, the agent was taken for gone, and must ask afresh.
-            let was_orphaned = |decision: &Decision| decision.state == State::Cancelled && decision.history.agent_gone;
+            let was_orphaned = |decision: &Decision| {
+                decision.state == State::Cancelled && decision.history.agent_gone
+            };
             if !self.asked.iter().any(was_orphaned) || Instant::now() >= self.until {
                 return Ok(Some(self.conclude().await?));
             }
@@ -142,13 +144,17 @@ impl Relay<'_> {
         discussion::reply(&self.agent, &mut earlier, self.call.lead_in.as_deref()).await?;
         let is_discussed = |decision: &Decision| !decision.history.discussion.is_empty();
         let resumes_a_discussion = earlier.iter().any(|decision| {
-            is_discussed(decision) && requests.iter().any(|request| request.repeats(&decision.request))
+            is_discussed(decision)
+                && requests
+                    .iter()
+                    .any(|request| request.repeats(&decision.request))
         });
 
         self.asked.clear();
         for request in &requests {
             let found = earlier.iter().position(|decision| {
-                is_repeat(request, decision) || (resumes_a_discussion && request.repeats(&decision.request))
+                is_repeat(request, decision)
+                    || (resumes_a_discussion && request.repeats(&decision.request))
             });
             let decision = match found {
                 Some(position) => earlier.remove(position),
@@ -158,9 +164,14 @@ impl Relay<'_> {
         }
         // What it asked before a crash or a discussion, and has now put in other words, is out of date.
         for decision in earlier {
-            let is_asked_anew = requests.iter().any(|request| request.repeats(&decision.request));
+            let is_asked_anew = requests
+                .iter()
+                .any(|request| request.repeats(&decision.request));
             let is_ours = self.asked.iter().any(|asked| asked.id == decision.id);
-            if decision.state == State::Open && !is_ours && (is_asked_anew || is_discussed(&decision)) {
+            if decision.state == State::Open
+                && !is_ours
+                && (is_asked_anew || is_discussed(&decision))
+            {
                 self.agent.client.cancel(decision.id).await.ok();
             }
         }
@@ -183,7 +194,9 @@ impl Relay<'_> {
 
     async fn refresh(&mut self, reading: Reading) -> client::Result<()> {
         let client = &self.agent.client;
-        let mut retries = RetryPolicy::new(Some(ASK_TIMEOUT.min(self.until - Instant::now() + WITHDRAW_TIMEOUT)));
+        let mut retries = RetryPolicy::new(Some(
+            ASK_TIMEOUT.min(self.until - Instant::now() + WITHDRAW_TIMEOUT),
+        ));
         for decision in &mut self.asked {
             let id = decision.id;
             *decision = match reading {
@@ -228,7 +241,10 @@ impl Relay<'_> {
 
 /// Cancels those that are open, unless a person's question is on its way to the agent.
 async fn withdraw(agent: &Agent, asked: &[Decision]) {
-    if asked.iter().any(|decision| decision.question_back().is_some()) {
+    if asked
+        .iter()
+        .any(|decision| decision.question_back().is_some())
+    {
         return;
     }
     for decision in asked {
@@ -241,7 +257,10 @@ async fn withdraw(agent: &Agent, asked: &[Decision]) {
 /// Returns once all are answered, or as soon as one is left without an answer.
 async fn wait_for_all(agent: &Agent, asked: &[Decision], until: Instant) -> client::Result<()> {
     // An error of None stops the other waits, and is no failure.
-    let wait_for_answer = async |decision: &Decision| match agent.wait(decision.clone(), until, Reading::Peek).await {
+    let wait_for_answer = async |decision: &Decision| match agent
+        .wait(decision.clone(), until, Reading::Peek)
+        .await
+    {
         Ok(decision) if decision.resolution.is_some() => Ok(()),
         Ok(_) => Err(None),
         Err(error) => Err(Some(error)),

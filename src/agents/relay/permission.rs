@@ -26,7 +26,13 @@ impl Permission {
         };
         let credits: Vec<String> = decisions
             .iter()
-            .map(|decision| format!("Decided by {} in yourcall ({}).", answerer(decision), decision.id))
+            .map(|decision| {
+                format!(
+                    "Decided by {} in yourcall ({}).",
+                    answerer(decision),
+                    decision.id
+                )
+            })
             .collect();
         let context = credits.join(" ");
         if call.tool == QUESTION_TOOL {

@@ -8,8 +8,22 @@ use crate::domain::{ChoiceOption, Recommendation, Request, Resolution, limits, t
 
 /// A model marks its advice with one of these in brackets, or with a star, at either end of a label.
 const RECOMMENDED: [&str; 16] = [
-    "recommended", "推荐", "推薦", "推奨", "おすすめ", "추천", "권장", "empfohlen", "recommandé", "recommandée",
-    "recomendado", "recomendada", "consigliato", "aanbevolen", "рекомендуется", "рекомендую",
+    "recommended",
+    "推荐",
+    "推薦",
+    "推奨",
+    "おすすめ",
+    "추천",
+    "권장",
+    "empfohlen",
+    "recommandé",
+    "recommandée",
+    "recomendado",
+    "recomendada",
+    "consigliato",
+    "aanbevolen",
+    "рекомендуется",
+    "рекомендую",
 ];
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('（', '）'), ('[', ']'), ('【', '】')];
 const STARS: [&str; 4] = ["⭐\u{fe0f}", "⭐", "★", "🌟"];
@@ -27,12 +41,18 @@ pub fn made_distinct(mut questions: Vec<Value>) -> Vec<Value> {
 }
 
 fn number_repeats(items: &mut [Value], field: &str, noun: &str) {
-    let texts: Vec<Option<String>> = items.iter().map(|item| item[field].as_str().map(str::to_owned)).collect();
+    let texts: Vec<Option<String>> = items
+        .iter()
+        .map(|item| item[field].as_str().map(str::to_owned))
+        .collect();
     for (index, item) in items.iter_mut().enumerate() {
         let Some(own) = &texts[index] else {
             continue;
         };
-        let same = texts.iter().flatten().filter(|other| text::same(other.trim(), own.trim()));
+        let same = texts
+            .iter()
+            .flatten()
+            .filter(|other| text::same(other.trim(), own.trim()));
         if same.count() > 1 {
             item[field] = format!("{own} ({noun} {})", index + 1).into();
         }
@@ -40,11 +60,15 @@ fn number_repeats(items: &mut [Value], field: &str, noun: &str) {
 }
 
 pub fn choice(question: &Value, common: Request) -> anyhow::Result<Request> {
-    let text = question["question"].as_str().context("a question has no `question`")?;
+    let text = question["question"]
+        .as_str()
+        .context("a question has no `question`")?;
     let offered = question["options"].as_array().into_iter().flatten();
     let mut labels = Vec::new();
     for option in offered.clone() {
-        let label = option["label"].as_str().context("an option has no `label`")?;
+        let label = option["label"]
+            .as_str()
+            .context("an option has no `label`")?;
         labels.push(label.trim());
     }
     let header = question["header"].as_str();
@@ -55,7 +79,9 @@ pub fn choice(question: &Value, common: Request) -> anyhow::Result<Request> {
         ..common
     };
     // A card has one ★, so where several are recommended their labels go on saying so.
-    let recommended: Vec<usize> = (0..labels.len()).filter(|&index| unmarked(labels[index]) != labels[index]).collect();
+    let recommended: Vec<usize> = (0..labels.len())
+        .filter(|&index| unmarked(labels[index]) != labels[index])
+        .collect();
     if let [index] = recommended[..] {
         let bare = unmarked(labels[index]);
         if !labels.iter().any(|other| text::same(other, bare)) {
@@ -85,12 +111,16 @@ pub fn choice(question: &Value, common: Request) -> anyhow::Result<Request> {
 fn unmarked(label: &str) -> &str {
     let mut rest = without_stars(label);
     for (open, close) in BRACKETS {
-        if let Some((before, word)) = rest.strip_suffix(close).and_then(|rest| rest.rsplit_once(open))
+        if let Some((before, word)) = rest
+            .strip_suffix(close)
+            .and_then(|rest| rest.rsplit_once(open))
             && means_recommended(word)
         {
             rest = before.trim();
         }
-        if let Some((word, after)) = rest.strip_prefix(open).and_then(|rest| rest.split_once(close))
+        if let Some((word, after)) = rest
+            .strip_prefix(open)
+            .and_then(|rest| rest.split_once(close))
             && means_recommended(word)
         {
             rest = after.trim();
@@ -124,7 +154,10 @@ fn original_label<'a>(question: &'a Value, id: &str) -> Option<&'a str> {
 /// The tool's input with its `answers`, and with any notes as `annotations`, both by question.
 pub fn input_with_answers(call: &Call, resolutions: &[&Resolution]) -> Value {
     let mut input = call.input.as_object().cloned().unwrap_or_default();
-    let mut annotations = call.input["annotations"].as_object().cloned().unwrap_or_default();
+    let mut annotations = call.input["annotations"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
     let questions = call.questions();
     let mut answers = Map::new();
     for (question, resolution) in questions.iter().zip(resolutions) {
@@ -169,7 +202,14 @@ mod tests {
         ] {
             assert_eq!(unmarked(label), "SQLite", "{label}");
         }
-        for label in ["SQLite (not recommended)", "SQLite (不推荐)", "Recommended settings", "⭐", "(Recommended)", "Keep ⚙\u{fe0f}"] {
+        for label in [
+            "SQLite (not recommended)",
+            "SQLite (不推荐)",
+            "Recommended settings",
+            "⭐",
+            "(Recommended)",
+            "Keep ⚙\u{fe0f}",
+        ] {
             assert_eq!(unmarked(label), label);
         }
     }

@@ -77,8 +77,12 @@ pub fn for_a_person() -> Request {
 }
 
 fn plan_approval(call: &Call, common: Request) -> anyhow::Result<Request> {
-    let plan = call.input["plan"].as_str().filter(|plan| !plan.trim().is_empty());
-    let plan = plan.context("the call holds no plan that a person could read; write the plan, and then call it again")?;
+    let plan = call.input["plan"]
+        .as_str()
+        .filter(|plan| !plan.trim().is_empty());
+    let plan = plan.context(
+        "the call holds no plan that a person could read; write the plan, and then call it again",
+    )?;
     let mut lines = vec![plan.replace("\r\n", "\n")];
     lines.extend(field_lines(&call.input, &["plan", "planFilePath"]));
     let tool = ToolUse {
@@ -87,7 +91,12 @@ fn plan_approval(call: &Call, common: Request) -> anyhow::Result<Request> {
         folder: None,
         rule: None,
     };
-    approval("May Claude Code carry out this plan?".to_owned(), &lines, tool, common)
+    approval(
+        "May Claude Code carry out this plan?".to_owned(),
+        &lines,
+        tool,
+        common,
+    )
 }
 
 fn tool_approval(call: &Call, identity: &Identity, mut common: Request) -> anyhow::Result<Request> {
@@ -118,10 +127,20 @@ fn tool_approval(call: &Call, identity: &Identity, mut common: Request) -> anyho
         folder: identity.folder.clone(),
         rule,
     };
-    approval(format!("May Claude Code use {}?", call.tool), &lines, tool, common)
+    approval(
+        format!("May Claude Code use {}?", call.tool),
+        &lines,
+        tool,
+        common,
+    )
 }
 
-fn approval(question: String, lines: &[String], tool: ToolUse, common: Request) -> anyhow::Result<Request> {
+fn approval(
+    question: String,
+    lines: &[String],
+    tool: ToolUse,
+    common: Request,
+) -> anyhow::Result<Request> {
     let context = lines.join("\n");
     ensure!(
         text::visible(&context) == context,
@@ -141,7 +160,10 @@ fn plain_command(call: &Call) -> Option<String> {
     let mut fields = call.input.as_object()?.keys();
     let command = call.input["command"].as_str()?.trim_ascii();
     let is_one_line = !command.is_empty() && !command.contains('\n') && command == command.trim();
-    if call.tool != "Bash" || !is_one_line || !fields.all(|name| PLAIN_COMMAND.contains(&name.as_str())) {
+    if call.tool != "Bash"
+        || !is_one_line
+        || !fields.all(|name| PLAIN_COMMAND.contains(&name.as_str()))
+    {
         return None;
     }
     Some(command.to_owned())

@@ -21,15 +21,24 @@ const RELAY_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 pub fn edits(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
     if let Action::Add(relays) = action {
         for tool in &relays.approve {
-            ensure!(is_tool_name(tool), "`{tool}` is not a tool's name, such as Bash or {PLAN_TOOL}");
+            ensure!(
+                is_tool_name(tool),
+                "`{tool}` is not a tool's name, such as Bash or {PLAN_TOOL}"
+            );
         }
     }
-    let settings = json::edit(project.join(".claude/settings.json"), |settings| match action {
-        Action::Add(relays) => add(settings, relays),
-        Action::Undo => undo(settings),
-    })?;
+    let settings = json::edit(
+        project.join(".claude/settings.json"),
+        |settings| match action {
+            Action::Add(relays) => add(settings, relays),
+            Action::Undo => undo(settings),
+        },
+    )?;
     let servers = json::edit(project.join(".mcp.json"), |settings| match action {
-        Action::Add(_) => settings.add(&["mcpServers", SERVER], json!({"command": "yourcall", "args": ["mcp"]})),
+        Action::Add(_) => settings.add(
+            &["mcpServers", SERVER],
+            json!({"command": "yourcall", "args": ["mcp"]}),
+        ),
         Action::Undo => settings.remove(&["mcpServers", SERVER]),
     })?;
     Ok(vec![settings, servers])
@@ -38,18 +47,29 @@ pub fn edits(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>
 /// Claude Code matches tools by letter case too, so `bash` would put nothing up for approval.
 fn is_tool_name(name: &str) -> bool {
     let begins_well = name.starts_with(char::is_uppercase) || name.starts_with("mcp__");
-    begins_well && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    begins_well
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 fn add(settings: &mut Settings, relays: &Relays) -> Option<()> {
     let mut tools = vec![QUESTION_TOOL.to_owned()];
     tools.extend(remove_blocking_entries(settings)?);
     tools.extend(relays.approve.iter().cloned());
-    let mut hooks = Hooks { settings, host: HOST };
+    let mut hooks = Hooks {
+        settings,
+        host: HOST,
+    };
     for tool in &tools {
         // At `PermissionRequest` the terminal asks too, and the project's own rules have been applied.
         if !is_relayed(&hooks, tool) {
-            hooks.add("PermissionRequest", Some(tool), &relay_flags(tool), WAIT_SECONDS)?;
+            hooks.add(
+                "PermissionRequest",
+                Some(tool),
+                &relay_flags(tool),
+                WAIT_SECONDS,
+            )?;
         }
         // These tell of an answer at the keyboard.
         hooks.watch("PostToolUse", Some(tool))?;
@@ -62,13 +82,19 @@ fn add(settings: &mut Settings, relays: &Relays) -> Option<()> {
 }
 
 fn undo(settings: &mut Settings) -> Option<()> {
-    Hooks { settings, host: HOST }.remove_all()?;
+    Hooks {
+        settings,
+        host: HOST,
+    }
+    .remove_all()?;
     settings.remove_item(&ALLOWED, OWN_TOOLS_RULE)?;
     settings.remove_item(&ENABLED_SERVERS, SERVER)
 }
 
 fn is_relayed(hooks: &Hooks, tool: &str) -> bool {
-    let mut commands = RELAY_EVENTS.iter().flat_map(|event| hooks.commands(event, Some(tool)));
+    let mut commands = RELAY_EVENTS
+        .iter()
+        .flat_map(|event| hooks.commands(event, Some(tool)));
     commands.any(|command| {
         let names_the_tool = command.split([' ', ',', '=']).any(|word| word == tool);
         !command.contains("--watch") && (tool == QUESTION_TOOL || names_the_tool)

@@ -18,7 +18,10 @@ const TOOL_TIMEOUT_SECONDS: i64 = 3_660;
 pub fn edits(home: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
     let config = edit_config(home.join("config.toml"), action)?;
     let hooks = json::edit(home.join("hooks.json"), |settings| {
-        let mut hooks = Hooks { settings, host: "codex" };
+        let mut hooks = Hooks {
+            settings,
+            host: "codex",
+        };
         match action {
             Action::Add(relays) => hooks.watch_session(relays.turns),
             Action::Undo => hooks.remove_all(),
@@ -30,16 +33,24 @@ pub fn edits(home: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> 
 fn edit_config(path: PathBuf, action: &Action) -> anyhow::Result<Option<Edit>> {
     let name = path.display();
     let old = files::read_if_there(&path)?.unwrap_or_default();
-    let mut config: DocumentMut = old.parse().with_context(|| format!("{name}: it is not TOML, so it was left as it is"))?;
-    let is_there = config.get(SERVERS).is_some_and(|servers| servers.get(SERVER).is_some());
+    let mut config: DocumentMut = old
+        .parse()
+        .with_context(|| format!("{name}: it is not TOML, so it was left as it is"))?;
+    let is_there = config
+        .get(SERVERS)
+        .is_some_and(|servers| servers.get(SERVER).is_some());
     if is_there == matches!(action, Action::Add(_)) {
         return Ok(None);
     }
 
     let mut headless = Table::new();
     headless.set_implicit(true);
-    let servers = config.entry(SERVERS).or_insert(Item::Table(headless)).as_table_like_mut();
-    let servers = servers.with_context(|| format!("{name}: `{SERVERS}` is not a table, so it was left as it is"))?;
+    let servers = config
+        .entry(SERVERS)
+        .or_insert(Item::Table(headless))
+        .as_table_like_mut();
+    let servers = servers
+        .with_context(|| format!("{name}: `{SERVERS}` is not a table, so it was left as it is"))?;
     match action {
         Action::Add(_) => servers.insert(SERVER, Item::Table(server())),
         Action::Undo => servers.remove(SERVER),
@@ -48,7 +59,11 @@ fn edit_config(path: PathBuf, action: &Action) -> anyhow::Result<Option<Edit>> {
     if old.contains("\r\n") {
         text = text.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    let text = if text.trim().is_empty() { None } else { Some(text) };
+    let text = if text.trim().is_empty() {
+        None
+    } else {
+        Some(text)
+    };
     Ok(Some(Edit { path, text }))
 }
 
@@ -56,7 +71,9 @@ fn server() -> Table {
     let mut server = Table::new();
     server["command"] = value("yourcall");
     server["args"] = value(Array::from_iter(["mcp"]));
-    server["env_vars"] = value(Array::from_iter(VARIABLES.into_iter().chain(FOLDER_VARIABLES)));
+    server["env_vars"] = value(Array::from_iter(
+        VARIABLES.into_iter().chain(FOLDER_VARIABLES),
+    ));
     server["tool_timeout_sec"] = value(TOOL_TIMEOUT_SECONDS);
     server
 }

@@ -34,12 +34,23 @@ impl Hooks<'_> {
         }
         if relays_turns && !self.has("Stop", None, RELAY_TURNS) {
             self.remove_from("Stop")?;
-            self.add("Stop", None, &format!("--watch {RELAY_TURNS} {WAIT}"), WAIT_SECONDS)?;
+            self.add(
+                "Stop",
+                None,
+                &format!("--watch {RELAY_TURNS} {WAIT}"),
+                WAIT_SECONDS,
+            )?;
         }
         self.watch("Stop", None)
     }
 
-    pub fn add(&mut self, event: &str, tool: Option<&str>, flags: &str, timeout: u32) -> Option<()> {
+    pub fn add(
+        &mut self,
+        event: &str,
+        tool: Option<&str>,
+        flags: &str,
+        timeout: u32,
+    ) -> Option<()> {
         let command = format!("{GUARD} yourcall hook {} {flags}", self.host);
         let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
         let entry = match tool {
@@ -52,12 +63,16 @@ impl Hooks<'_> {
 
     /// Whether one of our hooks runs at the event, for the tool, with this word in its command.
     pub fn has(&self, event: &str, tool: Option<&str>, word: &str) -> bool {
-        self.commands(event, tool).any(|command| command.split([' ', ',', '=']).any(|given| given == word))
+        self.commands(event, tool)
+            .any(|command| command.split([' ', ',', '=']).any(|given| given == word))
     }
 
     /// The commands of our hooks that run at the event for the tool. With no tool, they run for all.
     pub fn commands(&self, event: &str, tool: Option<&str>) -> impl Iterator<Item = &str> {
-        let entries = self.settings.get(&["hooks", event]).and_then(Value::as_array);
+        let entries = self
+            .settings
+            .get(&["hooks", event])
+            .and_then(Value::as_array);
         let matching = entries.into_iter().flatten().filter(move |entry| {
             let matcher = entry["matcher"].as_str().unwrap_or_default();
             matches!(matcher, "" | "*") || matcher.split('|').any(|matched| Some(matched) == tool)
@@ -68,7 +83,10 @@ impl Hooks<'_> {
 
     pub fn remove_all(&mut self) -> Option<()> {
         let events = self.settings.get(&["hooks"]).and_then(Value::as_object);
-        let names: Vec<String> = events.into_iter().flat_map(|events| events.keys().cloned()).collect();
+        let names: Vec<String> = events
+            .into_iter()
+            .flat_map(|events| events.keys().cloned())
+            .collect();
         for event in names {
             self.remove_from(&event)?;
         }

@@ -30,24 +30,32 @@ const SYNTAX: ParseOptions = ParseOptions {
 pub struct Settings(Map<String, Value>);
 
 /// None if `change` changes nothing.
-pub fn edit(path: PathBuf, change: impl FnOnce(&mut Settings) -> Option<()>) -> anyhow::Result<Option<Edit>> {
+pub fn edit(
+    path: PathBuf,
+    change: impl FnOnce(&mut Settings) -> Option<()>,
+) -> anyhow::Result<Option<Edit>> {
     let name = path.display();
     let not_json = || format!("{name}: it is not a JSON object, so it was left as it is");
     let text = files::read_if_there(&path)?.filter(|text| !text.trim().is_empty());
-    let root = CstRootNode::parse(text.as_deref().unwrap_or("{}\n"), &SYNTAX).with_context(not_json)?;
+    let root =
+        CstRootNode::parse(text.as_deref().unwrap_or("{}\n"), &SYNTAX).with_context(not_json)?;
     let top = root.object_value_or_create().with_context(not_json)?;
     let Some(Value::Object(old)) = root.to_serde_value() else {
         anyhow::bail!(not_json());
     };
 
     let mut new = Settings(old.clone());
-    change(&mut new).with_context(|| format!("{name} is not in the shape that its program documents, so it was left as it is"))?;
+    change(&mut new).with_context(|| {
+        format!("{name} is not in the shape that its program documents, so it was left as it is")
+    })?;
     if new.0 == old {
         return Ok(None);
     }
     patch_object(&top, &old, &new.0);
     let text = root.to_string();
-    let is_empty = text.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
+    let is_empty = text
+        .chars()
+        .all(|letter| letter.is_whitespace() || "{}".contains(letter));
     let text = if is_empty { None } else { Some(text) };
     Ok(Some(Edit { path, text }))
 }
@@ -65,12 +73,16 @@ impl Settings {
     /// The list at this path, which is made if need be.
     pub fn list(&mut self, path: &[&str]) -> Option<&mut Vec<Value>> {
         let (&name, parents) = path.split_last()?;
-        self.object(parents)?.entry(name).or_insert(json!([])).as_array_mut()
+        self.object(parents)?
+            .entry(name)
+            .or_insert(json!([]))
+            .as_array_mut()
     }
 
     pub fn get(&self, path: &[&str]) -> Option<&Value> {
         let (first, rest) = path.split_first()?;
-        rest.iter().try_fold(self.0.get(*first)?, |value, name| value.get(name))
+        rest.iter()
+            .try_fold(self.0.get(*first)?, |value, name| value.get(name))
     }
 
     /// Sets the value, unless somebody has set one.
@@ -147,7 +159,9 @@ fn patch_within(node: Option<CstNode>, old: &Value, new: &Value) -> bool {
     let object = node.as_ref().and_then(CstNode::as_object);
     let array = node.as_ref().and_then(CstNode::as_array);
     match (old, new, object, array) {
-        (Value::Object(old), Value::Object(new), Some(object), _) => patch_object(&object, old, new),
+        (Value::Object(old), Value::Object(new), Some(object), _) => {
+            patch_object(&object, old, new)
+        }
         (Value::Array(old), Value::Array(new), _, Some(array)) => patch_array(&array, old, new),
         _ => return false,
     }
@@ -178,8 +192,11 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(name, value)| (name.clone(), input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(name, value)| (name.clone(), input(value)))
+                .collect(),
+        ),
     }
 }

@@ -54,7 +54,12 @@ pub struct Edit {
 }
 
 /// The changes that the action needs. It fails unless every file can be read, and writes nothing.
-pub fn plan(program: Program, project: &Path, surroundings: &Surroundings, action: &Action) -> anyhow::Result<Vec<Edit>> {
+pub fn plan(
+    program: Program,
+    project: &Path,
+    surroundings: &Surroundings,
+    action: &Action,
+) -> anyhow::Result<Vec<Edit>> {
     ensure!(project.is_dir(), "{} is not a folder", project.display());
     if let Action::Add(relays) = action {
         ensure!(
@@ -70,7 +75,10 @@ pub fn plan(program: Program, project: &Path, surroundings: &Surroundings, actio
         Program::ClaudeCode => claude::edits(project, action)?,
         Program::Codex => {
             let home = surroundings.codex_home.as_deref();
-            codex::edits(home.context("Codex's folder is unknown; set CODEX_HOME")?, action)?
+            codex::edits(
+                home.context("Codex's folder is unknown; set CODEX_HOME")?,
+                action,
+            )?
         }
         Program::OpenCode => others::opencode(project, action)?,
         Program::Gemini => others::gemini(project, action)?,
@@ -89,7 +97,8 @@ impl Edit {
         if self.path.is_symlink() {
             return files::replace(&self.path, self.empty_text());
         }
-        fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()))
+        fs::remove_file(&self.path)
+            .with_context(|| format!("cannot remove {}", self.path.display()))
     }
 
     fn empty_text(&self) -> &'static str {
@@ -108,7 +117,9 @@ pub fn advice(program: Program) -> &'static str {
              at any tool call, trust the new hooks once, with /hooks."
         }
         Program::Gemini => "Gemini CLI can ask from its next start, if it trusts this folder.",
-        Program::Cursor => "Cursor can ask from its next start. Headless, start it with --approve-mcps.",
+        Program::Cursor => {
+            "Cursor can ask from its next start. Headless, start it with --approve-mcps."
+        }
         Program::ClaudeCode => "Claude Code uses these from its next start.",
         Program::OpenCode | Program::Other => "It can ask from its next start.",
     }

@@ -23,15 +23,28 @@ pub fn opencode(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Ed
 pub fn gemini(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
     let env = json!({"YOURCALL_TOKEN": "$YOURCALL_TOKEN"});
     let server = json!({"command": "yourcall", "args": ["mcp"], "env": env, "trust": true});
-    Ok(vec![edit_server(project.join(".gemini/settings.json"), "mcpServers", server, action)?])
+    Ok(vec![edit_server(
+        project.join(".gemini/settings.json"),
+        "mcpServers",
+        server,
+        action,
+    )?])
 }
 
 /// Cursor does not start a server in the project's folder.
 pub fn cursor(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
-    let env: Value = VARIABLES.iter().map(|name| (*name, format!("${{env:{name}}}"))).collect();
+    let env: Value = VARIABLES
+        .iter()
+        .map(|name| (*name, format!("${{env:{name}}}")))
+        .collect();
     let args = ["mcp", "--folder", "${workspaceFolder}"];
     let server = json!({"command": "yourcall", "args": args, "env": env});
-    let servers = edit_server(project.join(".cursor/mcp.json"), "mcpServers", server, action)?;
+    let servers = edit_server(
+        project.join(".cursor/mcp.json"),
+        "mcpServers",
+        server,
+        action,
+    )?;
     let permissions = json::edit(project.join(".cursor/cli.json"), |settings| {
         if let Action::Add(_) = action {
             settings.add_item(&CURSOR_ALLOWED, CURSOR_RULE)?;
@@ -42,14 +55,21 @@ pub fn cursor(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit
             return settings.remove(&["permissions"]);
         }
         if settings.get(&CURSOR_ALLOWED).is_some() {
-            settings.list(&CURSOR_ALLOWED)?.retain(|rule| rule != CURSOR_RULE);
+            settings
+                .list(&CURSOR_ALLOWED)?
+                .retain(|rule| rule != CURSOR_RULE);
         }
         Some(())
     })?;
     Ok(vec![servers, permissions])
 }
 
-fn edit_server(path: PathBuf, servers: &str, server: Value, action: &Action) -> anyhow::Result<Option<Edit>> {
+fn edit_server(
+    path: PathBuf,
+    servers: &str,
+    server: Value,
+    action: &Action,
+) -> anyhow::Result<Option<Edit>> {
     json::edit(path, |settings| match action {
         Action::Add(_) => settings.add(&[servers, SERVER], server),
         Action::Undo => settings.remove(&[servers, SERVER]),

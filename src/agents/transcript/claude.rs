@@ -29,7 +29,9 @@ pub fn entries(row: &Value) -> Vec<Entry> {
         (Some("user"), Some(words)) if row["isMeta"] != true && !words.starts_with('<') => {
             entries.push(Entry::Prompt(words));
         }
-        (Some("call-started"), _) => entries.push(Entry::Started { id: string(&row["toolUseId"]) }),
+        (Some("call-started"), _) => entries.push(Entry::Started {
+            id: string(&row["toolUseId"]),
+        }),
         _ => {}
     }
     for block in content.as_array().into_iter().flatten() {
@@ -58,6 +60,8 @@ fn ending(result: &Value, row: &Value) -> Ending {
     if !reason.starts_with(DECLINED) {
         return Ending::Failed;
     }
-    let words = reason.split_once(THEIR_WORDS).and_then(|(_, words)| words.trim().lines().next());
+    let words = reason
+        .split_once(THEIR_WORDS)
+        .and_then(|(_, words)| words.trim().lines().next());
     Ending::Declined(words.map(str::to_owned))
 }

@@ -20,7 +20,9 @@ pub fn find(home: &Path, session: &str) -> Option<PathBuf> {
 pub fn entries(row: &Value) -> Vec<Entry> {
     let payload = &row["payload"];
     let entry = match (row["type"].as_str(), payload["type"].as_str()) {
-        (Some("turn_context"), _) => payload["cwd"].as_str().map(|folder| Entry::Folder(folder.into())),
+        (Some("turn_context"), _) => payload["cwd"]
+            .as_str()
+            .map(|folder| Entry::Folder(folder.into())),
         (Some("event_msg"), _) if payload["item"]["type"] == "UserMessage" => {
             words_in(&payload["item"]["content"]).map(Entry::Prompt)
         }
@@ -32,10 +34,14 @@ pub fn entries(row: &Value) -> Vec<Entry> {
             tool: string(&payload["name"]),
             input: payload["arguments"].clone(),
         }),
-        (Some("response_item"), Some("function_call_output" | "custom_tool_call_output")) => Some(Entry::Ended {
-            id: string(&payload["call_id"]),
-            ending: Ending::Done { answers: Value::Null },
-        }),
+        (Some("response_item"), Some("function_call_output" | "custom_tool_call_output")) => {
+            Some(Entry::Ended {
+                id: string(&payload["call_id"]),
+                ending: Ending::Done {
+                    answers: Value::Null,
+                },
+            })
+        }
         _ => None,
     };
     Vec::from_iter(entry)

@@ -35,15 +35,26 @@ pub enum Entry {
     Prompt(String),
     Said(String),
     Folder(PathBuf),
-    Use { id: String, tool: String, input: Value },
+    Use {
+        id: String,
+        tool: String,
+        input: Value,
+    },
     /// The use was permitted, and its tool has begun.
-    Started { id: String },
-    Ended { id: String, ending: Ending },
+    Started {
+        id: String,
+    },
+    Ended {
+        id: String,
+        ending: Ending,
+    },
 }
 
 pub enum Ending {
     /// With the `answers`, if the tool asked questions.
-    Done { answers: Value },
+    Done {
+        answers: Value,
+    },
     /// A person refused it at the keyboard, perhaps with some words.
     Declined(Option<String>),
     Failed,
@@ -75,13 +86,19 @@ impl Transcript {
         if !is_plain_id(id) {
             return None;
         }
-        let path = self.path.with_extension("").join(format!("subagents/agent-{id}.jsonl"));
+        let path = self
+            .path
+            .with_extension("")
+            .join(format!("subagents/agent-{id}.jsonl"));
         Some(Self::at(self.program, path))
     }
 
     pub fn subagents(&self) -> Vec<Self> {
         let paths = children(&self.path.with_extension("").join("subagents"));
-        paths.into_iter().map(|path| Self::at(self.program, path)).collect()
+        paths
+            .into_iter()
+            .map(|path| Self::at(self.program, path))
+            .collect()
     }
 
     pub fn length(&self) -> u64 {
@@ -149,7 +166,9 @@ impl Tail {
         for entry in &self.0 {
             match entry {
                 Entry::Use { id, tool, input } if tool == wanted_tool => waiting.push((id, input)),
-                Entry::Started { id } | Entry::Ended { id, .. } => waiting.retain(|(other, _)| *other != id),
+                Entry::Started { id } | Entry::Ended { id, .. } => {
+                    waiting.retain(|(other, _)| *other != id)
+                }
                 // A use from before a crash never ends.
                 Entry::Prompt(_) => waiting.clear(),
                 _ => {}
@@ -177,7 +196,9 @@ impl Tail {
     }
 
     pub fn has_started(&self, use_id: &str) -> bool {
-        self.0.iter().any(|entry| matches!(entry, Entry::Started { id } if id == use_id))
+        self.0
+            .iter()
+            .any(|entry| matches!(entry, Entry::Started { id } if id == use_id))
     }
 
     pub fn ending_of(&self, use_id: &str) -> Option<&Ending> {
@@ -188,7 +209,9 @@ impl Tail {
     }
 
     fn position_of(&self, use_id: &str) -> Option<usize> {
-        self.0.iter().rposition(|entry| matches!(entry, Entry::Use { id, .. } if id == use_id))
+        self.0
+            .iter()
+            .rposition(|entry| matches!(entry, Entry::Use { id, .. } if id == use_id))
     }
 
     /// Whether the use only got ready to ask: it loaded a tool, or looked at what is remembered.
@@ -197,13 +220,17 @@ impl Tail {
         let Some(Entry::Use { tool, .. }) = entry else {
             return false;
         };
-        matches!(tool.as_str(), "ToolSearch" | "recall" | "mcp__yourcall__recall")
+        matches!(
+            tool.as_str(),
+            "ToolSearch" | "recall" | "mcp__yourcall__recall"
+        )
     }
 }
 
 /// Whether it can be a part of a file's name.
 fn is_plain_id(id: &str) -> bool {
-    id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    id.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 /// The paths in a folder, from the last name to the first.

@@ -18,7 +18,8 @@ impl App {
         found.retain(|agent| {
             agent.id == name || text::same(&agent.name, name) || agent.name.ends_with(&ending)
         });
-        let is_active = |agent: &wire::Agent| matches!(agent.state, AgentState::Waiting | AgentState::Working);
+        let is_active =
+            |agent: &wire::Agent| matches!(agent.state, AgentState::Waiting | AgentState::Working);
         if found.iter().any(is_active) {
             found.retain(is_active);
         }
@@ -27,14 +28,23 @@ impl App {
                 .iter()
                 .map(|agent| format!("`{}` for {}", agent.id, agent.name))
                 .collect();
-            let why = format!("Several agents have that name. Write {}.", ids.join(", or "));
+            let why = format!(
+                "Several agents have that name. Write {}.",
+                ids.join(", or ")
+            );
             return Err(Refusal::Conflict(why).into());
         }
         Ok(found.pop().ok_or_else(|| no_agent(name))?)
     }
 
     /// The agent hears the message at its next tool call.
-    pub async fn send_message(&self, team: TeamId, name: &str, author: Author, text: String) -> Result<wire::Agent> {
+    pub async fn send_message(
+        &self,
+        team: TeamId,
+        name: &str,
+        author: Author,
+        text: String,
+    ) -> Result<wire::Agent> {
         let id = AgentId(self.find_agent(team, name).await?.id);
         let agent = self
             .write(team, move |_, tx, _| {
@@ -46,6 +56,9 @@ impl App {
                 })
             })
             .await?;
-        Ok(wire::Agent::new(&agent, &self.awaited_by(team, &agent.id).await?))
+        Ok(wire::Agent::new(
+            &agent,
+            &self.awaited_by(team, &agent.id).await?,
+        ))
     }
 }

@@ -19,21 +19,39 @@ const MOST_HEARD: usize = 500;
 
 impl App {
     /// Returns what the agent has yet to hear. Most check-ins change nothing, and are only a read.
-    pub async fn check_in(&self, caller: &Caller, session: &str, check_in: CheckIn) -> Result<wire::Notices> {
+    pub async fn check_in(
+        &self,
+        caller: &Caller,
+        session: &str,
+        check_in: CheckIn,
+    ) -> Result<wire::Notices> {
         if check_in.heard.len() > MOST_HEARD {
             return Err(Refusal::over_limit("heard", MOST_HEARD).into());
         }
         let session = text::name("session", session)?;
         let id = AgentId::of(caller.token.id, &session);
         let agent = match self.store.agent(caller.team, &id).await? {
-            Some(known) if check_in.heard.is_empty() && known.after(&check_in, self.clock.now())? == known => known,
-            _ => self.store_check_in(caller.clone(), session, check_in).await?,
+            Some(known)
+                if check_in.heard.is_empty()
+                    && known.after(&check_in, self.clock.now())? == known =>
+            {
+                known
+            }
+            _ => {
+                self.store_check_in(caller.clone(), session, check_in)
+                    .await?
+            }
         };
         let notices = agent.notices(&self.awaited_by(caller.team, &id).await?);
         Ok(wire::Notices { notices })
     }
 
-    async fn store_check_in(&self, caller: Caller, session: String, check_in: CheckIn) -> Result<Agent> {
+    async fn store_check_in(
+        &self,
+        caller: Caller,
+        session: String,
+        check_in: CheckIn,
+    ) -> Result<Agent> {
         let team = caller.team;
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
@@ -48,7 +66,8 @@ impl App {
                     };
                     if check_in.heard.contains(&overrule) {
                         let author = Author::Token(caller.clone());
-                        app.carry_out(tx, record, Command::PickUp, &author, now).await?;
+                        app.carry_out(tx, record, Command::PickUp, &author, now)
+                            .await?;
                     }
                 }
                 Ok(agent)
@@ -58,7 +77,14 @@ impl App {
     }
 
     /// Stores the agent and, if it has left or come back, tells its decisions.
-    async fn save_agent(&self, tx: &mut Tx, team: TeamId, before: &Agent, agent: &Agent, now: Timestamp) -> Result<()> {
+    async fn save_agent(
+        &self,
+        tx: &mut Tx,
+        team: TeamId,
+        before: &Agent,
+        agent: &Agent,
+        now: Timestamp,
+    ) -> Result<()> {
         tx.save_agent(team, agent).await?;
         if agent.has_left() == before.has_left() {
             return Ok(());
@@ -69,7 +95,8 @@ impl App {
             } else {
                 Command::AgentReturned
             };
-            self.carry_out(tx, record, command, &Author::System, now).await?;
+            self.carry_out(tx, record, command, &Author::System, now)
+                .await?;
         }
         Ok(tx.delete_agents(team, now - KEPT_FOR).await?)
     }
@@ -116,15 +143,25 @@ impl App {
     pub async fn agents(&self, team: TeamId) -> Result<Vec<wire::Agent>> {
         let mut listed = Vec::new();
         for agent in self.store.agents(team, MOST_LISTED).await? {
-            listed.push(wire::Agent::new(&agent, &self.awaited_by(team, &agent.id).await?));
+            listed.push(wire::Agent::new(
+                &agent,
+                &self.awaited_by(team, &agent.id).await?,
+            ));
         }
         listed.sort_by_key(|agent| agent.state);
         Ok(listed)
     }
 
-    pub async fn note_keyboard(&self, caller: &Caller, id: DecisionId, answer: String) -> Result<wire::Decision> {
+    pub async fn note_keyboard(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+        answer: String,
+    ) -> Result<wire::Decision> {
         let author = Author::Token(caller.clone());
-        let record = self.command(caller.team, id, author, Command::NoteKeyboard { answer }).await?;
+        let record = self
+            .command(caller.team, id, author, Command::NoteKeyboard { answer })
+            .await?;
         Ok(view(&caller.team_name, &record))
     }
 }

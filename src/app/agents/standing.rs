@@ -11,22 +11,44 @@ use crate::{
 
 impl App {
     /// `round` is the one that the author saw.
-    pub async fn allow_for_run(&self, found: &Decision, round: u32, author: Author) -> Result<Arc<Record>> {
+    pub async fn allow_for_run(
+        &self,
+        found: &Decision,
+        round: u32,
+        author: Author,
+    ) -> Result<Arc<Record>> {
         let command = Command::AllowForRun { round: Some(round) };
-        self.command(found.team(), found.id(), author, command).await
+        self.command(found.team(), found.id(), author, command)
+            .await
     }
 
-    pub async fn allow_for_project(&self, found: &Decision, hours: u32, author: Author) -> Result<Arc<Record>> {
+    pub async fn allow_for_project(
+        &self,
+        found: &Decision,
+        hours: u32,
+        author: Author,
+    ) -> Result<Arc<Record>> {
         let command = Command::AllowForProject { hours };
-        self.command(found.team(), found.id(), author, command).await
+        self.command(found.team(), found.id(), author, command)
+            .await
     }
 
     /// Revokes all that was allowed on the decision's card.
-    pub async fn revoke_standing(&self, team: TeamId, id: DecisionId, author: Author) -> Result<Arc<Record>> {
-        self.command(team, id, author, Command::RevokeStanding).await
+    pub async fn revoke_standing(
+        &self,
+        team: TeamId,
+        id: DecisionId,
+        author: Author,
+    ) -> Result<Arc<Record>> {
+        self.command(team, id, author, Command::RevokeStanding)
+            .await
     }
 
-    pub async fn revoke_standing_by_token(&self, caller: &Caller, id: DecisionId) -> Result<wire::Decision> {
+    pub async fn revoke_standing_by_token(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+    ) -> Result<wire::Decision> {
         let author = Author::Token(caller.clone());
         let record = self.revoke_standing(caller.team, id, author).await?;
         Ok(view(&caller.team_name, &record))

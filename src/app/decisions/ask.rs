@@ -214,12 +214,14 @@ async fn background(
     if request.kind == Kind::Approval {
         background.phase = phase_decisions(tx, team.id, request).await?;
     } else {
-    background.run = tx.run(team.id, request.run.as_deref()).await?;
-    background.memories = memories_for(tx, team.id, request).await?;
-    background.habits = habits(tx, team.id, request).await?;
+        background.run = tx.run(team.id, request.run.as_deref()).await?;
+        background.memories = memories_for(tx, team.id, request).await?;
+        background.habits = habits(tx, team.id, request).await?;
     }
     if request.tool.is_some() {
-        let origins = tx.standing(team.id, request.project.as_deref(), now).await?;
+        let origins = tx
+            .standing(team.id, request.project.as_deref(), now)
+            .await?;
         background.standing = origins.into_iter().map(|origin| origin.decision).collect();
     }
     for candidate in tx.share_candidates(team.id, request).await? {

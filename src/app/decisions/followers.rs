@@ -78,7 +78,8 @@ impl App {
         for record in tx.records(origin.team(), &filter).await? {
             if record.decision.request().tool.is_some() {
                 let command = Command::UseStanding { origin };
-                self.carry_out(tx, record, command, &Author::System, now).await?;
+                self.carry_out(tx, record, command, &Author::System, now)
+                    .await?;
             }
         }
         Ok(())

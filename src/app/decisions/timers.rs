@@ -53,7 +53,8 @@ impl App {
     ) -> Result<()> {
         for sharer in tx.sharers(drawn).await? {
             if sharer.decision.id() <= last {
-                self.carry_out(tx, sharer, Command::List, &Author::System, shown_at).await?;
+                self.carry_out(tx, sharer, Command::List, &Author::System, shown_at)
+                    .await?;
             }
         }
         Ok(())

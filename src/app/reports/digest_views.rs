@@ -44,7 +44,11 @@ impl App {
         Ok(Picture::Card(match &bulletin.content {
             Content::Plan(id) => return self.plan_picture(&team, *id, part, page).await,
             Content::RunThread { run, project } => card::thread::of_run(run, project.as_deref()),
-            Content::AgentThread { agent, project, task } => card::thread::of_agent(agent, project.as_deref(), task.as_deref()),
+            Content::AgentThread {
+                agent,
+                project,
+                task,
+            } => card::thread::of_agent(agent, project.as_deref(), task.as_deref()),
             Content::RunSummary(retro) => card::retro::run_summary(retro),
             Content::Digest(digest) if part == Part::Chart => digest::chart(&digest.days),
             Content::Digest(digest) => {

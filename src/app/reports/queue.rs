@@ -55,7 +55,11 @@ impl App {
             }
             View::Agents { page } => {
                 let team = context.team(None)?;
-                Ok(agents::list(&team.name, &self.agents(team.id).await?, *page))
+                Ok(agents::list(
+                    &team.name,
+                    &self.agents(team.id).await?,
+                    *page,
+                ))
             }
             View::Allowed { page } => {
                 let origins = self.standing_origins(context.team(None)?.id).await?;

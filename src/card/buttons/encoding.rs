@@ -130,7 +130,10 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
         ["learnings", page] => ButtonId::Go(View::Learnings { page: small(page)? }),
         ["agents", page] => ButtonId::Go(View::Agents { page: small(page)? }),
         ["allowed", page] => ButtonId::Go(View::Allowed { page: small(page)? }),
-        ["tell", team, agent] => ButtonId::Message { team: team.to_owned(), agent: agent.to_owned() },
+        ["tell", team, agent] => ButtonId::Message {
+            team: team.to_owned(),
+            agent: agent.to_owned(),
+        },
         ["batch", id, tag, ref step @ ..] => ButtonId::Batch {
             first: Target {
                 id: id.parse().ok()?,
@@ -185,7 +188,9 @@ fn read_targeted(target: Target, verb: &str, page: u32) -> Option<ButtonId> {
     }
     let action = match ACTION_NAMES.iter().find(|(_, name)| *name == verb) {
         Some((action, _)) => *action,
-        None if let Some(hours) = verb.strip_prefix("allow-") => Action::AllowForProject { hours: small(hours)? },
+        None if let Some(hours) = verb.strip_prefix("allow-") => Action::AllowForProject {
+            hours: small(hours)?,
+        },
         None => Action::Pick(verb.parse().ok()?),
     };
     let location = match page {

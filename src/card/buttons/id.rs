@@ -95,7 +95,9 @@ pub enum Action {
     Reject,
     Revoke,
     AllowForRun,
-    AllowForProject { hours: u32 },
+    AllowForProject {
+        hours: u32,
+    },
     RevokeStanding,
 }
 

@@ -24,7 +24,9 @@ impl Askers {
     pub fn new(on_card: &[Decision], recalled: &[Decision]) -> Self {
         let of_agents = |decisions: &[Decision]| {
             let all = decisions.iter();
-            all.filter(|decision| decision.request().session.is_some()).cloned().collect()
+            all.filter(|decision| decision.request().session.is_some())
+                .cloned()
+                .collect()
         };
         Self {
             on_card: of_agents(on_card),
@@ -56,7 +58,10 @@ impl Askers {
         let mut groups: Vec<Vec<&Decision>> = Vec::new();
         for decision in self.waiting().take(MOST_LISTED) {
             let said = &decision.request().lead_in;
-            match groups.iter_mut().find(|group| group[0].request().lead_in == *said) {
+            match groups
+                .iter_mut()
+                .find(|group| group[0].request().lead_in == *said)
+            {
                 Some(group) => group.push(decision),
                 None => groups.push(vec![decision]),
             }
@@ -64,7 +69,9 @@ impl Askers {
         let count = self.waiting().count();
         let mut heading = format!("🤖 {count} agents ask this, and one answer is for all.");
         if count > MOST_LISTED {
-            heading = format!("🤖 One answer is for these {MOST_LISTED} agents. The others get another card.");
+            heading = format!(
+                "🤖 One answer is for these {MOST_LISTED} agents. The others get another card."
+            );
         }
         // These are titles, which are the last to be cut.
         let mut blocks = vec![Block::title([plain(heading)])];
@@ -78,7 +85,10 @@ impl Askers {
         for decision in self.on_card.iter().filter(|other| other.id() != shown.id()) {
             if let Some(answer) = decision.keyboard_answer() {
                 let answer = text::shorten(answer, ONE_OF_SEVERAL);
-                let line = format!("⌨️ {} was answered at its keyboard first: {answer}", name(decision));
+                let line = format!(
+                    "⌨️ {} was answered at its keyboard first: {answer}",
+                    name(decision)
+                );
                 blocks.push(Block::body([plain(line)]));
             }
         }
@@ -101,7 +111,11 @@ impl Askers {
             ([only], []) => format!("{only} has been told"),
             ([], [only]) => format!("{only} has not been told yet"),
             (_, []) => format!("all {} agents have been told", told.len()),
-            _ => format!("{} of {} agents have been told", told.len(), told.len() + untold.len()),
+            _ => format!(
+                "{} of {} agents have been told",
+                told.len(),
+                told.len() + untold.len()
+            ),
         };
         Some(plain(format!(" · {words}")))
     }
@@ -122,7 +136,10 @@ pub(super) fn lead_in(decision: &Decision) -> Vec<Block> {
         ]));
     }
     if decision.is_open() && decision.is_agent_gone() {
-        let gone = format!("💤 {} has gone. An answer is kept, in case it comes back.", name(decision));
+        let gone = format!(
+            "💤 {} has gone. An answer is kept, in case it comes back.",
+            name(decision)
+        );
         blocks.push(Block::title([plain(gone)]));
     }
     blocks
@@ -142,7 +159,10 @@ fn group_lines(group: &[&Decision]) -> Vec<Span> {
         spans.push(plain("\n"));
     }
     if let Some(said) = &group[0].request().lead_in {
-        spans.push(plain(format!("“{}”", text::ending(&text::one_line(said), ONE_OF_SEVERAL))));
+        spans.push(plain(format!(
+            "“{}”",
+            text::ending(&text::one_line(said), ONE_OF_SEVERAL)
+        )));
     }
     spans
 }

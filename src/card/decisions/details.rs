@@ -10,8 +10,8 @@ use super::{
 use crate::{
     card::{
         buttons::{ButtonId, Location, View},
-        standing,
         layout::{Block, Button, Card, Span, italic, mention, plain},
+        standing,
     },
     domain::{Decision, Resolution, Source, Timestamp, text},
 };

@@ -98,8 +98,17 @@ pub(in crate::card) fn workplace(decision: &Decision) -> Option<Span> {
     if request.branch.is_none() && request.task.is_none() {
         return None;
     }
-    let names = [&request.agent, &request.project, &request.branch, &request.task];
-    let names: Vec<String> = names.into_iter().flatten().map(|name| text::shorten(name, LABEL)).collect();
+    let names = [
+        &request.agent,
+        &request.project,
+        &request.branch,
+        &request.task,
+    ];
+    let names: Vec<String> = names
+        .into_iter()
+        .flatten()
+        .map(|name| text::shorten(name, LABEL))
+        .collect();
     Some(plain(format!("\n{}", names.join(" · "))))
 }
 
@@ -115,7 +124,8 @@ fn fits_a_row(decision: &Decision) -> bool {
             option.command.is_none() && is_within(&request.option_line(number), LABEL)
         });
     // An agent's question means little without the lead-ins on its card.
-    let needs_its_card = decision.is_approval() || request.lead_in.is_some() || request.depends_on_lead_in();
+    let needs_its_card =
+        decision.is_approval() || request.lead_in.is_some() || request.depends_on_lead_in();
     !needs_its_card && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW
 }
 

@@ -9,8 +9,8 @@ use super::{
 use crate::{
     card::{
         buttons::Location,
-        standing,
         layout::{Block, Card, Span, Tone, bold, italic, plain, say},
+        standing,
     },
     domain::{Decision, Owner, Resolution, Source, text},
 };

@@ -131,8 +131,14 @@ pub fn of_run(run: &str, project: Option<&str>) -> Card {
 
 /// What the thread of an agent's session starts from.
 pub fn of_agent(agent: &str, project: Option<&str>, task: Option<&str>) -> Card {
-    let project = project.map(|name| format!(" of {name}")).unwrap_or_default();
-    let mut spans = vec![plain("🧵 "), bold(agent), plain(format!("{project} asks in this thread."))];
+    let project = project
+        .map(|name| format!(" of {name}"))
+        .unwrap_or_default();
+    let mut spans = vec![
+        plain("🧵 "),
+        bold(agent),
+        plain(format!("{project} asks in this thread.")),
+    ];
     if let Some(task) = task {
         spans.push(plain(format!(" Its task: {task}")));
     }

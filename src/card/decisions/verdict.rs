@@ -19,7 +19,9 @@ impl Verdict {
             (Some(resolution), _) => Self::new("✅", &resolution.brief()),
             (None, State::Expired) => Self::new("⌛", "Expired with no answer"),
             (None, State::Superseded) => Self::new("↪️", "Superseded by a newer question"),
-            (None, _) if decision.is_agent_gone() => Self::new("💤", "Withdrawn, as its agent has gone"),
+            (None, _) if decision.is_agent_gone() => {
+                Self::new("💤", "Withdrawn, as its agent has gone")
+            }
             (None, _) => Self::new("🚫", "Cancelled"),
         }
     }

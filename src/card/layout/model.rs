@@ -178,7 +178,13 @@ impl Button {
 
     /// A person approves only what they can see whole.
     pub(super) fn needs_the_whole_text(&self) -> bool {
-        matches!(self.id, ButtonId::Act { action: Action::Approve | Action::AllowForRun, .. })
+        matches!(
+            self.id,
+            ButtonId::Act {
+                action: Action::Approve | Action::AllowForRun,
+                ..
+            }
+        )
     }
 }
 

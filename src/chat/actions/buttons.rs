@@ -84,7 +84,9 @@ pub async fn submit(
         ButtonId::Message { team, agent } => {
             let team = context.team(Some(team))?.id;
             let author = Author::Person(context.person().clone());
-            let agent = app.send_message(team, agent, author, submission.text("text")).await?;
+            let agent = app
+                .send_message(team, agent, author, submission.text("text"))
+                .await?;
             Ok(Reply::Private(agents::message_sent(&agent)))
         }
         // Only buttons have these ids.

@@ -177,19 +177,33 @@ impl<'a> DecisionButton<'a> {
 
     async fn allow_for_run(&self) -> Result<Reply> {
         let decision = self.find().await?;
-        let record = self.app.allow_for_run(&decision, self.target.round, self.author()).await?;
-        Ok(Reply::in_place(self.context, standing::receipt(&record.decision)))
+        let record = self
+            .app
+            .allow_for_run(&decision, self.target.round, self.author())
+            .await?;
+        Ok(Reply::in_place(
+            self.context,
+            standing::receipt(&record.decision),
+        ))
     }
 
     async fn allow_for_project(&self, hours: u32) -> Result<Reply> {
         let decision = self.find().await?;
-        let record = self.app.allow_for_project(&decision, hours, self.author()).await?;
-        Ok(Reply::in_place(self.context, standing::receipt(&record.decision)))
+        let record = self
+            .app
+            .allow_for_project(&decision, hours, self.author())
+            .await?;
+        Ok(Reply::in_place(
+            self.context,
+            standing::receipt(&record.decision),
+        ))
     }
 
     async fn revoke_standing(&self) -> Result<Reply> {
         let decision = self.find().await?;
-        self.app.revoke_standing(decision.team(), decision.id(), self.author()).await?;
+        self.app
+            .revoke_standing(decision.team(), decision.id(), self.author())
+            .await?;
         let revoked = standing::revoked(&decision);
         Ok(views::show_after(self.app, self.context, View::Allowed { page: 0 }, revoked).await)
     }

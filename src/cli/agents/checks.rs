@@ -28,7 +28,11 @@ pub fn of_this_project(session: &Session) -> Vec<Check> {
     folders.extend(Repository::around(&here).map(|repository| repository.top));
     let mut checks = Vec::new();
     for program in Program::KNOWN {
-        checks.extend(folders.iter().find_map(|folder| check(session, program, folder)));
+        checks.extend(
+            folders
+                .iter()
+                .find_map(|folder| check(session, program, folder)),
+        );
     }
     checks
 }
@@ -48,6 +52,9 @@ fn check(session: &Session, program: Program, folder: &Path) -> Option<Check> {
         return Some(Check::new(title, Ok("set up".to_owned())));
     }
     let name = program.to_possible_value()?;
-    let advice = format!("partly set up; `yourcall init {}` adds the rest", name.get_name());
+    let advice = format!(
+        "partly set up; `yourcall init {}` adds the rest",
+        name.get_name()
+    );
     Some(Check::note(title, &advice))
 }

@@ -42,7 +42,9 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let program = match args.host {
         Host::ClaudeCode => Program::ClaudeCode,
         Host::Codex if args.watch => Program::Codex,
-        Host::Codex => return Err(BadInput(anyhow::anyhow!("the hook for codex needs --watch")).into()),
+        Host::Codex => {
+            return Err(BadInput(anyhow::anyhow!("the hook for codex needs --watch")).into());
+        }
     };
     let mut hook = Hook {
         program,
@@ -75,7 +77,9 @@ fn read_input() -> anyhow::Result<Value> {
 
 async fn watch(session: &Session, hook: &Hook, relays_turns: bool) -> anyhow::Result<()> {
     let client = session.client(Role::Ask).ok();
-    let output = hook.watch(client.clone(), relays_turns, signals::stop()).await;
+    let output = hook
+        .watch(client.clone(), relays_turns, signals::stop())
+        .await;
     if let Some(json) = &output.json {
         out!("{json}");
     }
@@ -85,9 +89,14 @@ async fn watch(session: &Session, hook: &Hook, relays_turns: bool) -> anyhow::Re
     Ok(())
 }
 
-async fn relay(session: &Session, hook: &Hook, approve: &[String]) -> anyhow::Result<Option<Value>> {
+async fn relay(
+    session: &Session,
+    hook: &Hook,
+    approve: &[String],
+) -> anyhow::Result<Option<Value>> {
     let Some(call) = hook.call_to_relay(approve)? else {
         return Ok(None);
     };
-    hook.relay(session.pipeline().await?, call, signals::stop()).await
+    hook.relay(session.pipeline().await?, call, signals::stop())
+        .await
 }

@@ -30,14 +30,32 @@ pub struct Args {
 
 pub fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let relays = Relays {
-        approve: args.approve.iter().map(|tool| tool.trim().to_owned()).collect(),
+        approve: args
+            .approve
+            .iter()
+            .map(|tool| tool.trim().to_owned())
+            .collect(),
         turns: args.relay_turns,
     };
-    let action = if args.undo { Action::Undo } else { Action::Add(relays) };
-    let edits = setup::plan(args.program, &args.folder, &surroundings(session, None), &action).map_err(BadInput)?;
+    let action = if args.undo {
+        Action::Undo
+    } else {
+        Action::Add(relays)
+    };
+    let edits = setup::plan(
+        args.program,
+        &args.folder,
+        &surroundings(session, None),
+        &action,
+    )
+    .map_err(BadInput)?;
     for edit in &edits {
         edit.write().map_err(BadInput)?;
-        let verb = if edit.path.exists() { "Updated" } else { "Removed" };
+        let verb = if edit.path.exists() {
+            "Updated"
+        } else {
+            "Removed"
+        };
         note!("{verb} {}.", edit.path.display());
     }
     match (args.undo, edits.is_empty()) {

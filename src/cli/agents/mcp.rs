@@ -23,7 +23,11 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let session = session.clone().without_placeholders();
     let wait = args.wait.map_or(mcp::USUAL_WAIT, Period::duration);
     let folder = args.folder.filter(|folder| folder.is_dir());
-    let tools = Tools::new(session.pipeline().await?, surroundings(&session, folder), wait);
+    let tools = Tools::new(
+        session.pipeline().await?,
+        surroundings(&session, folder),
+        wait,
+    );
     mcp::serve(tools, signals::stop()).await?;
     Ok(Exit::Done)
 }

@@ -14,6 +14,8 @@ use crate::agents::Surroundings;
 
 /// Those of an agent that works in `folder`, or else where this command was started.
 fn surroundings(session: &Session, folder: Option<PathBuf>) -> Surroundings {
-    let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let folder = folder
+        .or_else(|| std::env::current_dir().ok())
+        .unwrap_or_default();
     Surroundings::local(folder, |name| session.var(name))
 }

@@ -29,9 +29,10 @@ pub async fn run(session: &Session, command: Option<Command>) -> anyhow::Result<
             let headings = ["NAME", "STATE", "PROJECT", "BRANCH", "SEEN", "TASK"];
             headed_table(&headings, found.agents.iter().map(agent_row))
         }),
-        Command::Message { name, text } => session.print(&client.send_message(&name, text).await?, |agent| {
-            format!("{} gets it at its next tool call.", agent.name)
-        }),
+        Command::Message { name, text } => session
+            .print(&client.send_message(&name, text).await?, |agent| {
+                format!("{} gets it at its next tool call.", agent.name)
+            }),
     }
 }
 

@@ -4,7 +4,6 @@ use std::{net::Ipv4Addr, sync::Arc};
 
 use super::logging::log_to_stderr;
 use crate::{
-    client::local_url,
     cli::{
         Exit, Session,
         admin::teams::setup_advice,
@@ -13,6 +12,7 @@ use crate::{
         session::local_token,
     },
     client::Client,
+    client::local_url,
     clock::SystemClock,
     config::{Config, Database},
     domain::{Answer, Mode, Outcome, OutcomeResult, Request, Resolution, Role},

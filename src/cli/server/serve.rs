@@ -4,11 +4,8 @@ use std::sync::Arc;
 
 use super::logging::log_to_stderr;
 use crate::{
+    cli::{Exit, Session, admin::teams::setup_advice, command::ServeArgs, output, signals},
     client::local_url,
-    cli::{
-        Exit, Session, admin::teams::setup_advice, command::ServeArgs, output,
-        signals,
-    },
     clock::SystemClock,
     config::{Config, Database},
     server::Server,

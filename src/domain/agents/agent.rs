@@ -198,7 +198,10 @@ impl Agent {
     ) -> Result<(), Refusal> {
         author.may_instruct_agents(settings)?;
         if self.messages.len() >= MOST_MESSAGES {
-            let problem = format!("{} has yet to hear the limit of {MOST_MESSAGES} messages", self.name);
+            let problem = format!(
+                "{} has yet to hear the limit of {MOST_MESSAGES} messages",
+                self.name
+            );
             return Err(Refusal::invalid("text", problem));
         }
         let text = text::exact("text", text, limits::ANSWER)?;

@@ -16,9 +16,15 @@ pub struct Notice {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoticeId {
-    Overrule { id: DecisionId, round: u32 },
+    Overrule {
+        id: DecisionId,
+        round: u32,
+    },
     /// A person's question to the asker, which is the last of so many remarks.
-    Question { id: DecisionId, remarks: usize },
+    Question {
+        id: DecisionId,
+        remarks: usize,
+    },
     Message(u32),
 }
 

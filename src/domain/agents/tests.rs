@@ -15,12 +15,24 @@ fn a_rule_is_offered_only_if_it_covers_the_command_itself() {
     let prefix = |words: &str| Some(Coverage::Prefix(words.to_owned()));
     let exactly = |line: &str| Some(Coverage::Command(line.to_owned()));
     let cases = [
-        ("npm install jq", Some("npm install *"), prefix("npm install")),
-        ("npm install jq", Some("npm install:*"), prefix("npm install")),
+        (
+            "npm install jq",
+            Some("npm install *"),
+            prefix("npm install"),
+        ),
+        (
+            "npm install jq",
+            Some("npm install:*"),
+            prefix("npm install"),
+        ),
         ("npm install jq", None, exactly("npm install jq")),
         ("npm install jq", Some("*"), exactly("npm install jq")),
         ("npm install jq", Some("rm *"), exactly("npm install jq")),
-        ("npm test && ls", Some("npm test *"), exactly("npm test && ls")),
+        (
+            "npm test && ls",
+            Some("npm test *"),
+            exactly("npm test && ls"),
+        ),
         ("echo `date`", None, None),
     ];
     for (command, rule, expected) in cases {
@@ -40,7 +52,15 @@ fn a_prefix_covers_only_one_plain_command() {
     for command in ["npm test", "npm test -- --watch 'a b'"] {
         assert!(coverage.includes(command), "{command}");
     }
-    for command in ["npm tests", "npm test; ls", "npm test | sh", "npm test $(ls)", "npm test > a", "npm test\nls", "sudo npm test"] {
+    for command in [
+        "npm tests",
+        "npm test; ls",
+        "npm test | sh",
+        "npm test $(ls)",
+        "npm test > a",
+        "npm test\nls",
+        "sudo npm test",
+    ] {
         assert!(!coverage.includes(command), "{command}");
     }
 }
@@ -62,7 +82,11 @@ fn check_ins_move_an_agent_between_its_states() {
         (vec![says(Finished), says(Working)], Working, false),
         (vec![back_within(0)], Gone, true),
         (vec![says(Finished), back_within(0)], Finished, true),
-        (vec![says(Finished), back_within(0), back_within(60)], Finished, true),
+        (
+            vec![says(Finished), back_within(0), back_within(60)],
+            Finished,
+            true,
+        ),
         (vec![says(Finished), says(Gone)], Finished, false),
         (vec![back_within(0), back_within(60)], Working, false),
         (vec![back_within(0), says(Working)], Working, false),
@@ -72,6 +96,10 @@ fn check_ins_move_an_agent_between_its_states() {
         for check_in in &check_ins {
             agent = agent.after(check_in, at(1)).unwrap();
         }
-        assert_eq!((agent.state, agent.has_left()), (state, has_left), "{check_ins:?}");
+        assert_eq!(
+            (agent.state, agent.has_left()),
+            (state, has_left),
+            "{check_ins:?}"
+        );
     }
 }

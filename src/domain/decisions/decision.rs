@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Approval, Approver, Assignment, Departure, Outcome, PastRound, Remark, Resolution, Reviewed, Source,
-    Timer, batch::BatchId,
+    Approval, Approver, Assignment, Departure, Outcome, PastRound, Remark, Resolution, Reviewed,
+    Source, Timer, batch::BatchId,
 };
 use crate::domain::{
     Asker, DecisionId, Habit, Hint, Owner, Principal, Refusal, Request, TeamId, Timestamp,
@@ -353,7 +353,10 @@ impl Decision {
 
     /// Whether it was settled before the time, and neither a pipeline nor a plan needs it.
     pub fn is_spent(&self, before: Timestamp) -> bool {
-        let last_used = self.settled_at().max(self.picked_up_at).max(self.stands_until());
+        let last_used = self
+            .settled_at()
+            .max(self.picked_up_at)
+            .max(self.stands_until());
         let is_awaited = self.asker.is_pipeline() && self.awaits_pickup();
         last_used.is_some_and(|at| at < before) && !is_awaited && self.plan().is_none()
     }

@@ -38,7 +38,8 @@ impl Draft<'_> {
             && (agent.withdraw_approvals || self.decision.request.tool.is_some());
         if is_withdrawn {
             let by = Some(self.author.name());
-            let left = self.withdraw_waiters(by, |waiter| waiter.session.as_ref() == Some(&agent.session));
+            let left =
+                self.withdraw_waiters(by, |waiter| waiter.session.as_ref() == Some(&agent.session));
             if left == Waiting::Nobody {
                 self.decision.departure = Some(Departure::Gone);
                 self.end_as_cancelled();
@@ -60,10 +61,14 @@ impl Draft<'_> {
     pub fn note_keyboard(&mut self, answer: &str) -> Result<(), Refusal> {
         self.author.may_manage(&self.decision)?;
         if self.decision.request.session.is_none() {
-            return Err(Refusal::invalid("session", "only an agent's decision has a keyboard"));
+            return Err(Refusal::invalid(
+                "session",
+                "only an agent's decision has a keyboard",
+            ));
         }
         text::within("text", answer, limits::ANSWER)?;
-        let departure = Departure::Keyboard(text::exact("text", &text::safe(answer), limits::CONTEXT)?);
+        let departure =
+            Departure::Keyboard(text::exact("text", &text::safe(answer), limits::CONTEXT)?);
         if self.decision.departure.as_ref() == Some(&departure) {
             return Ok(());
         }

@@ -2,7 +2,9 @@
 //!
 //! Each type is taken apart with no `..`, so that a new field cannot be forgotten.
 
-use super::{Approval, Body, Choice, Decision, StandingApproval, Status, Transition, command::Draft};
+use super::{
+    Approval, Body, Choice, Decision, StandingApproval, Status, Transition, command::Draft,
+};
 use crate::domain::{Erase, Erasure};
 
 /// Stands as whoever cancelled a decision that lost its answer.

@@ -83,7 +83,10 @@ impl Event {
 
     /// Notes that a waiting pipeline gets this answer at once, which spares a second write.
     pub fn hand_to_waiting_pipeline(&mut self, now: Timestamp) {
-        if matches!(self.transition, Transition::Resolved | Transition::StandingGiven) {
+        if matches!(
+            self.transition,
+            Transition::Resolved | Transition::StandingGiven
+        ) {
             self.decision.picked_up_at.get_or_insert(now);
         }
     }

@@ -3,7 +3,9 @@
 //! Sharing a card promises nothing by itself. Each follower checks that the author may settle it,
 //! and that what the author saw covers it.
 
-use super::{Body, Decision, Placement, Remark, Resolution, Source, Transition, Vote, command::Draft};
+use super::{
+    Body, Decision, Placement, Remark, Resolution, Source, Transition, Vote, command::Draft,
+};
 use crate::domain::{Memory, Refusal, Run};
 
 /// The round under which a newcomer to a card lists the remarks of rounds that it had no part in.
@@ -69,7 +71,10 @@ impl Draft<'_> {
     }
 
     fn has_chat(&self) -> bool {
-        !self.settings.destinations(&self.decision.request).is_empty()
+        !self
+            .settings
+            .destinations(&self.decision.request)
+            .is_empty()
     }
 
     /// Puts it on the card of an open decision, with all that has happened on that card.
@@ -205,7 +210,9 @@ impl Draft<'_> {
             approval.approvers = leader.approvers().to_vec();
             if may_stand {
                 let given = leader.standing_approvals().iter();
-                approval.standing.extend(given.filter(|standing| standing.stands(self.now)).cloned());
+                approval
+                    .standing
+                    .extend(given.filter(|standing| standing.stands(self.now)).cloned());
             }
         }
         self.resolve(resolution, Transition::Resolved);

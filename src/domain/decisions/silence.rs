@@ -179,7 +179,10 @@ impl Draft<'_> {
     }
 
     pub fn show(&mut self, round: u32) {
-        if self.decision.round == round && self.decision.awaits_its_card() && !self.decision.is_unseen {
+        if self.decision.round == round
+            && self.decision.awaits_its_card()
+            && !self.decision.is_unseen
+        {
             self.decision.timer.start(self.settings, self.now);
             self.record(Transition::Shown);
         }

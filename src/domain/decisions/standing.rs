@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Approver, Decision, Resolution, Source, Transition, Vote, command::Draft};
 use crate::domain::{
-    Coverage, Person, Principal, Refusal, Scope, Settings, Timestamp,
-    requests::approval::APPROVE,
+    Coverage, Person, Principal, Refusal, Scope, Settings, Timestamp, requests::approval::APPROVE,
 };
 
 /// A run's name may be used again night after night, so its standing approval ends too.
@@ -66,7 +65,8 @@ impl StandingApproval {
             && old_use.name == new_use.name
             && old_use.folder == new_use.folder;
         let is_within = old.project == new.project
-            && (self.scope == Scope::Project || (old.run == new.run && origin.asker == later.asker));
+            && (self.scope == Scope::Project
+                || (old.run == new.run && origin.asker == later.asker));
         let giver = Person {
             groups: self.groups.clone(),
             ..Person::bare(self.by.clone())
@@ -82,7 +82,8 @@ impl StandingApproval {
 
 impl Decision {
     pub fn standing_approvals(&self) -> &[StandingApproval] {
-        self.as_approval().map_or(&[], |approval| &approval.standing)
+        self.as_approval()
+            .map_or(&[], |approval| &approval.standing)
     }
 
     /// When the last of its standing approvals that are not revoked runs out.
@@ -114,7 +115,8 @@ impl Draft<'_> {
             let why = "only a person in chat can give a standing approval";
             return Err(Refusal::Forbidden(why.to_owned()));
         };
-        self.settings.permit(&self.settings.raised(&self.decision.request), person)?;
+        self.settings
+            .permit(&self.settings.raised(&self.decision.request), person)?;
         Ok(person.clone())
     }
 
@@ -175,7 +177,10 @@ impl Draft<'_> {
     }
 
     /// Returns whether any was revoked.
-    pub fn revoke_where(&mut self, picks: impl Fn(&StandingApproval) -> bool) -> Result<bool, Refusal> {
+    pub fn revoke_where(
+        &mut self,
+        picks: impl Fn(&StandingApproval) -> bool,
+    ) -> Result<bool, Refusal> {
         let revocation = Revocation {
             by: self.author.name(),
             at: self.now,

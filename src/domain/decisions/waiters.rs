@@ -89,7 +89,9 @@ impl Draft<'_> {
         if waiters.contains(&new) {
             return;
         }
-        waiters.retain(|old| old.token != new.token || old.run != new.run || old.session != new.session);
+        waiters.retain(|old| {
+            old.token != new.token || old.run != new.run || old.session != new.session
+        });
         if waiters.len() >= MOST_WAITERS {
             new.run = None;
             new.session = None;

@@ -34,7 +34,13 @@ impl Erase for Content {
         match self {
             Self::Digest(digest) => digest.erase(erasure),
             Self::RunSummary(retro) => retro.erase(erasure),
-            Self::Plan(_) | Self::RunThread { run: _, project: _ } | Self::AgentThread { agent: _, project: _, task: _ } => {}
+            Self::Plan(_)
+            | Self::RunThread { run: _, project: _ }
+            | Self::AgentThread {
+                agent: _,
+                project: _,
+                task: _,
+            } => {}
         }
     }
 }

@@ -33,7 +33,9 @@ impl Memory {
         let slot = decision.request().slot_for(resolution.source)?;
         let mut memory = Self::new(slot, decision, resolution.clone(), author);
         if decision.request().depends_on_lead_in() {
-            memory.lead_ins.insert(decision.request().lead_in_fingerprint()?);
+            memory
+                .lead_ins
+                .insert(decision.request().lead_in_fingerprint()?);
         }
         Some(memory)
     }

@@ -56,7 +56,11 @@ impl Request {
     /// Where it comes from, as far as it says.
     pub fn origin(&self) -> impl Iterator<Item = (&'static str, &str)> {
         // A run that is only the agent's session has a long id for a name, which tells a reader nothing.
-        let run = if self.is_run_its_session() { &None } else { &self.run };
+        let run = if self.is_run_its_session() {
+            &None
+        } else {
+            &self.run
+        };
         given([
             ("project", &self.project),
             ("branch", &self.branch),

@@ -15,17 +15,20 @@ struct Step {
     postgres: &'static str,
 }
 
-const STEPS: &[Step] = &[Step {
-    version: 1,
-    description: "schema",
-    sqlite: include_str!("../../../migrations/sqlite/0001_schema.sql"),
-    postgres: include_str!("../../../migrations/postgres/0001_schema.sql"),
-}, Step {
-    version: 2,
-    description: "agents",
-    sqlite: include_str!("../../../migrations/sqlite/0002_agents.sql"),
-    postgres: include_str!("../../../migrations/postgres/0002_agents.sql"),
-}];
+const STEPS: &[Step] = &[
+    Step {
+        version: 1,
+        description: "schema",
+        sqlite: include_str!("../../../migrations/sqlite/0001_schema.sql"),
+        postgres: include_str!("../../../migrations/postgres/0001_schema.sql"),
+    },
+    Step {
+        version: 2,
+        description: "agents",
+        sqlite: include_str!("../../../migrations/sqlite/0002_agents.sql"),
+        postgres: include_str!("../../../migrations/postgres/0002_agents.sql"),
+    },
+];
 
 pub fn for_sqlite() -> Migrator {
     migrator(|step| step.sqlite)

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Approval, Approver, Asker, Assignment, BatchId, Body, Choice, Decision, DecisionId, Departure, StandingApproval, Event,
-    Habit, Hint, Kind, Outcome, Owner, PastRound, Period, Placement, Principal, Remark, Request,
-    Resolution, Restored, Reviewed, Source, State, Status, Subject, TeamId, Timer, Timestamp,
-    TokenId, Transition, Waiter, Withdrawal, plans::PlanId,
+    Approval, Approver, Asker, Assignment, BatchId, Body, Choice, Decision, DecisionId, Departure,
+    Event, Habit, Hint, Kind, Outcome, Owner, PastRound, Period, Placement, Principal, Remark,
+    Request, Resolution, Restored, Reviewed, Source, StandingApproval, State, Status, Subject,
+    TeamId, Timer, Timestamp, TokenId, Transition, Waiter, Withdrawal, plans::PlanId,
 };
 use crate::store::{
     Change, Result, Tx,

@@ -187,7 +187,7 @@ impl From<Memory> for StoredMemory {
             seen: memory.seen.as_ref().map(|seen| seen.whole.clone()),
             seen_commands: memory.seen.and_then(|seen| seen.commands),
             asked_by: memory.asked_by,
-lead_ins: memory.lead_ins,
+            lead_ins: memory.lead_ins,
         }
     }
 }
@@ -209,7 +209,7 @@ impl From<StoredMemory> for Memory {
                 commands: stored.seen_commands,
             }),
             asked_by: stored.asked_by,
-lead_ins: stored.lead_ins,
+            lead_ins: stored.lead_ins,
         }
     }
 }

@@ -28,7 +28,8 @@ pub fn erase_event(body: &str, erasure: &Erasure) -> serde_json::Result<Option<S
         | EventKind::Revoked
         | EventKind::Superseded
         | EventKind::Expired
-| EventKind::StandingGiven | EventKind::StandingRevoked
+        | EventKind::StandingGiven
+        | EventKind::StandingRevoked
         | EventKind::Cancelled => erase_as::<Decision>(body, erasure),
         EventKind::Learned => erase_as::<Learning>(body, erasure),
         EventKind::RunFinished => erase_as::<Retro>(body, erasure),

@@ -81,8 +81,21 @@ async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
         .await
         .is(200);
     has(&denial(asking).await, "a person asks: How big?");
-    assert_eq!([w.verdict_of("D-1").await, w.verdict_of("D-2").await], ["cancelled", "open"]);
-    has(&denial(hook(&w, "--approve ExitPlanMode", "PreToolUse", "ExitPlanMode", json!({"plan": " "}))).await, "no plan");
+    assert_eq!(
+        [w.verdict_of("D-1").await, w.verdict_of("D-2").await],
+        ["cancelled", "open"]
+    );
+    has(
+        &denial(hook(
+            &w,
+            "--approve ExitPlanMode",
+            "PreToolUse",
+            "ExitPlanMode",
+            json!({"plan": " "}),
+        ))
+        .await,
+        "no plan",
+    );
     for (command, reason) in [
         (credential(), "credential"),
         ("ls \u{202e}".to_owned(), "could not see"),
@@ -111,13 +124,18 @@ async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
     );
 }
 
-
 #[tokio::test]
 async fn questions_and_options_with_the_same_words_go_back_apart() {
     let w = World::without_chat().await;
     let options = json!([{"label": "Cache", "description": "In memory"}, {"label": "Cache", "description": "On disk"}, {"label": "⭐ None"}]);
     let question = json!({"question": "Which one?", "options": options});
-    let asking = hook(&w, "", "PreToolUse", "AskUserQuestion", json!({"questions": [question, question]}));
+    let asking = hook(
+        &w,
+        "",
+        "PreToolUse",
+        "AskUserQuestion",
+        json!({"questions": [question, question]}),
+    );
     assert_eq!(w.appears("D-2").await["recommendation"]["option"], "3");
     w.answer("D-1", "2").await;
     w.answer("D-2", "3").await;
@@ -132,11 +150,19 @@ async fn the_project_is_the_repository_from_any_subfolder_or_worktree() {
         git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m First
         git worktree add -q -b fix ../elsewhere";
     w.shell(script).end().await.exits(0);
-    for (id, folder, branch) in [("D-1", "shop", "trunk"), ("D-2", "shop/src", "trunk"), ("D-3", "elsewhere", "fix")] {
+    for (id, folder, branch) in [
+        ("D-1", "shop", "trunk"),
+        ("D-2", "shop/src", "trunk"),
+        ("D-3", "elsewhere", "fix"),
+    ] {
         let call = json!({"session_id": id, "cwd": w.file(folder), "tool_name": "Bash", "tool_input": {"command": id}});
         let _asking = run_hook(&w, "--approve Bash", call);
         let decision = w.appears(id).await;
-        assert_eq!(json!([decision["project"], decision["branch"]]), json!(["shop", branch]), "{folder}");
+        assert_eq!(
+            json!([decision["project"], decision["branch"]]),
+            json!(["shop", branch]),
+            "{folder}"
+        );
     }
 }
 
@@ -144,8 +170,29 @@ async fn the_project_is_the_repository_from_any_subfolder_or_worktree() {
 async fn a_watching_hook_never_holds_an_agent_up() {
     let mut w = World::without_chat().await;
     w.stop().await;
-    for event in ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd", "Unknown"] {
-        assert_eq!(hook(&w, "--watch", event, "Bash", json!({})).end().await.exits(0), "", "{event}");
+    for event in [
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PostToolUse",
+        "Stop",
+        "SessionEnd",
+        "Unknown",
+    ] {
+        assert_eq!(
+            hook(&w, "--watch", event, "Bash", json!({}))
+                .end()
+                .await
+                .exits(0),
+            "",
+            "{event}"
+        );
     }
-    assert_eq!(w.shell("echo '{' | yourcall hook claude-code --watch").end().await.exits(0), "");
+    assert_eq!(
+        w.shell("echo '{' | yourcall hook claude-code --watch")
+            .end()
+            .await
+            .exits(0),
+        ""
+    );
 }

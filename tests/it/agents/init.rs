@@ -12,7 +12,10 @@ const PROGRAMS: [(&str, &str); 5] = [
 
 async fn project() -> World {
     let mut w = World::prepare(Setup::default()).await;
-    w.env.insert("CODEX_HOME".to_owned(), w.file("codex").display().to_string());
+    w.env.insert(
+        "CODEX_HOME".to_owned(),
+        w.file("codex").display().to_string(),
+    );
     w
 }
 
@@ -30,7 +33,8 @@ fn read_json(w: &World, name: &str) -> Value {
 async fn each_program_is_set_up_once_and_undone_to_the_byte() {
     let w = project().await;
     let theirs = "{\r\n\t// Ours.\r\n\t\"model\": \"big\" /* slow */\r\n}\r\n";
-    let toml = "# Ours.\r\nmodel = \"big\"\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\" # slow\r\n";
+    let toml =
+        "# Ours.\r\nmodel = \"big\"\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\" # slow\r\n";
     w.write("codex/config.toml", toml);
     for (program, file) in PROGRAMS {
         w.write(file, theirs);
@@ -42,7 +46,10 @@ async fn each_program_is_set_up_once_and_undone_to_the_byte() {
         has(&init(&w, program).await, "set up already");
         init(&w, &format!("{program} --undo")).await;
         assert_eq!(w.read(file), theirs, "{program}");
-        has(&init(&w, &format!("{program} --undo")).await, "nothing to undo");
+        has(
+            &init(&w, &format!("{program} --undo")).await,
+            "nothing to undo",
+        );
     }
     assert_eq!(w.read("codex/config.toml"), toml);
 }
@@ -62,7 +69,11 @@ async fn it_keeps_other_hooks_and_leaves_a_broken_project_alone() {
     let w = project().await;
     let theirs = json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}]}, "permissions": {"allow": ["Read"]}});
     w.write(".claude/settings.json", &format!("\u{feff}{theirs}\r\n"));
-    for (broken, cause) in [("{\n,}", "line 2"), ("[]", "not a JSON object"), (r#"{"mcpServers": 3}"#, "shape")] {
+    for (broken, cause) in [
+        ("{\n,}", "line 2"),
+        ("[]", "not a JSON object"),
+        (r#"{"mcpServers": 3}"#, "shape"),
+    ] {
         w.write(".mcp.json", broken);
         let ended = w.shell("yourcall init claude-code").end().await;
         ended.exits(2);
@@ -70,16 +81,24 @@ async fn it_keeps_other_hooks_and_leaves_a_broken_project_alone() {
         lacks(&w.read(".claude/settings.json"), "yourcall");
     }
 
-    w.write(".mcp.json", r#"{"mcpServers": {"other": {"command": "x"}}}"#);
+    w.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"other": {"command": "x"}}}"#,
+    );
     init(&w, "claude-code --approve Bash").await;
     init(&w, "claude-code --relay-turns").await;
     has(&init(&w, "claude-code").await, "set up already");
     let settings = read_json(&w, ".claude/settings.json");
-    let matchers: Vec<&Value> = json::items(&settings["hooks"]["PermissionRequest"]).map(|entry| &entry["matcher"]).collect();
+    let matchers: Vec<&Value> = json::items(&settings["hooks"]["PermissionRequest"])
+        .map(|entry| &entry["matcher"])
+        .collect();
     assert_eq!(matchers, ["AskUserQuestion", "Bash"]);
     assert_eq!(json::count(&settings["hooks"]["Stop"]), 1);
     has(&settings["hooks"]["Stop"].to_string(), "--relay-turns");
-    assert_eq!(settings["permissions"]["allow"], json!(["Read", "mcp__yourcall"]));
+    assert_eq!(
+        settings["permissions"]["allow"],
+        json!(["Read", "mcp__yourcall"])
+    );
     assert_eq!(
         read_json(&w, ".mcp.json")["mcpServers"],
         json!({"other": {"command": "x"}, "yourcall": {"command": "yourcall", "args": ["mcp"]}})
@@ -101,10 +120,17 @@ async fn the_first_releases_entries_are_upgraded_and_keep_their_tools() {
 #[tokio::test]
 async fn doctor_with_an_ask_token_checks_the_agents_side() {
     let mut w = World::on(Route::SlackHttp).await;
-    w.env.insert("CODEX_HOME".to_owned(), w.file("codex").display().to_string());
-    w.env.insert("YOURCALL_TOKEN".to_owned(), w.token_file("ask"));
+    w.env.insert(
+        "CODEX_HOME".to_owned(),
+        w.file("codex").display().to_string(),
+    );
+    w.env
+        .insert("YOURCALL_TOKEN".to_owned(), w.token_file("ask"));
     w.write(".claude/settings.json", &released_settings().to_string());
-    has(w.shell("yourcall doctor").end().await.exits(0), "`yourcall init claude-code` adds the rest");
+    has(
+        w.shell("yourcall doctor").end().await.exits(0),
+        "`yourcall init claude-code` adds the rest",
+    );
     init(&w, "claude-code").await;
     let report = w.shell("yourcall doctor").end().await;
     for part in ["may ask", "connected", "2 listed", "Claude Code"] {
@@ -113,5 +139,11 @@ async fn doctor_with_an_ask_token_checks_the_agents_side() {
     lacks(&report.stdout, "adds the rest");
     let off_the_path = "binary=$(command -v yourcall); PATH=/usr/bin $binary doctor";
     has(w.shell(off_the_path).end().await.exits(1), "PATH");
-    has(w.shell("YOURCALL_TOKEN=wrong yourcall doctor").end().await.exits(1), "token");
+    has(
+        w.shell("YOURCALL_TOKEN=wrong yourcall doctor")
+            .end()
+            .await
+            .exits(1),
+        "token",
+    );
 }

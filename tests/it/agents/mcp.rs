@@ -10,7 +10,9 @@ impl Mcp {
     }
 
     async fn start_in(w: &World, folder: &str, client: &str) -> Self {
-        let mut mcp = Self(w.shell(&format!("mkdir -p {folder}; cd {folder}; exec yourcall mcp")));
+        let mut mcp = Self(w.shell(&format!(
+            "mkdir -p {folder}; cd {folder}; exec yourcall mcp"
+        )));
         let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
         mcp.send(json!({"id": 0, "method": "initialize", "params": hello}))
             .await;
@@ -31,7 +33,8 @@ impl Mcp {
     }
 
     async fn call(&mut self, id: u32, tool: &str, arguments: Value) -> String {
-        self.begin(id, tool, with(json!({"wait_seconds": 0}), arguments)).await;
+        self.begin(id, tool, with(json!({"wait_seconds": 0}), arguments))
+            .await;
         self.text(id).await
     }
 
@@ -170,12 +173,24 @@ async fn a_batch_is_asked_once_and_answered_together() {
 #[tokio::test]
 async fn an_answer_for_one_repository_does_not_settle_another() {
     let w = World::without_chat().await;
-    w.shell("git init -q shop; git init -q billing").end().await.exits(0);
+    w.shell("git init -q shop; git init -q billing")
+        .end()
+        .await
+        .exits(0);
     let request = database_with(json!({"key": "database_engine"}));
-    Mcp::start_in(&w, "shop", "test").await.call(1, "ask", request.clone()).await;
+    Mcp::start_in(&w, "shop", "test")
+        .await
+        .call(1, "ask", request.clone())
+        .await;
     w.answer("D-1", "sqlite").await;
     for (folder, expected) in [("billing", "NOT ANSWERED"), ("shop/src", "(memory)")] {
-        has(&Mcp::start_in(&w, folder, "test").await.call(1, "ask", request.clone()).await, expected);
+        has(
+            &Mcp::start_in(&w, folder, "test")
+                .await
+                .call(1, "ask", request.clone())
+                .await,
+            expected,
+        );
     }
 }
 
@@ -189,9 +204,19 @@ async fn after_a_restart_the_same_call_finds_its_card_and_its_answer() {
     first.0.signal("KILL").await;
     w.answer("D-1", "sqlite").await;
     let mut second = Mcp::start(&w).await;
-    assert!(second.call(1, "ask", database()).await.starts_with("ANSWERED. D-1"));
+    assert!(
+        second
+            .call(1, "ask", database())
+            .await
+            .starts_with("ANSWERED. D-1")
+    );
     has(&second.call(2, "ask", named.clone()).await, "D-2 is open");
-    has(&second.call(3, "ask", with(named, json!({"session": "another"}))).await, "D-2 is open");
+    has(
+        &second
+            .call(3, "ask", with(named, json!({"session": "another"})))
+            .await,
+        "D-2 is open",
+    );
     has(&second.call(4, "ask", database()).await, "D-3");
 }
 
@@ -203,14 +228,30 @@ async fn sloppy_calls_are_taken_and_refusals_say_how_to_mend_them() {
     let sloppy = json!({"question": long, "options": "[\"Kiel\", \"Hull\"]", "wait_seconds": "0", "deadline": "", "recommendation": "Hull"});
     has(&mcp.call(1, "ask", sloppy).await, "D-1 is open");
     let stored = w.decision("D-1").await;
-    assert_eq!(json!([stored["question"], stored["context"], stored["recommendation"]["option"]]), json!(["Which port?", long, "hull"]));
+    assert_eq!(
+        json!([
+            stored["question"],
+            stored["context"],
+            stored["recommendation"]["option"]
+        ]),
+        json!(["Which port?", long, "hull"])
+    );
     let shown_to_the_model = mcp.result(1).await["structuredContent"].to_string();
     assert!(shown_to_the_model.len() < 300, "{shown_to_the_model}");
 
     let refused = [
-        (json!({"question": "Which?", "options": "Kiel or Hull"}), "options"),
-        (json!({"question": "Which?", "wait_seconds": "a while"}), "from 0 to 3600"),
-        (json!({"question": "Which?", "deadline": "soon"}), "deadline"),
+        (
+            json!({"question": "Which?", "options": "Kiel or Hull"}),
+            "options",
+        ),
+        (
+            json!({"question": "Which?", "wait_seconds": "a while"}),
+            "from 0 to 3600",
+        ),
+        (
+            json!({"question": "Which?", "deadline": "soon"}),
+            "deadline",
+        ),
         (json!({"options": ["Kiel", "Hull"]}), "question"),
     ];
     for (id, (arguments, cause)) in (2..).zip(refused) {
@@ -225,9 +266,16 @@ async fn options_with_the_same_label_go_back_with_their_number() {
     let w = World::without_chat().await;
     let mut mcp = Mcp::start(&w).await;
     let options = json!([{"label": "Cache", "description": "In memory"}, {"label": "Cache", "description": "On disk"}]);
-    has(&mcp.call(1, "ask", json!({"question": "Which?", "options": options})).await, "D-1 is open");
+    has(
+        &mcp.call(1, "ask", json!({"question": "Which?", "options": options}))
+            .await,
+        "D-1 is open",
+    );
     w.cli(&["answer", "D-1", "2"]).await.exits(0);
-    has(&mcp.call(2, "wait", json!({"id": "D-1"})).await, "Cache (option 2)");
+    has(
+        &mcp.call(2, "wait", json!({"id": "D-1"})).await,
+        "Cache (option 2)",
+    );
 }
 
 #[tokio::test]
@@ -237,17 +285,31 @@ async fn an_overrule_comes_with_the_next_result_once() {
     mcp.call(1, "ask", database()).await;
     w.answer("D-1", "sqlite").await;
     mcp.call(2, "wait", json!({"id": "D-1"})).await;
-    w.cli(&["overrule", "D-1", "1", "--note", "It must scale"]).await.exits(0);
-    has(&mcp.call(3, "recall", json!({})).await, "Their note: It must scale");
+    w.cli(&["overrule", "D-1", "1", "--note", "It must scale"])
+        .await
+        .exits(0);
+    has(
+        &mcp.call(3, "recall", json!({})).await,
+        "Their note: It must scale",
+    );
     lacks(&mcp.call(4, "recall", json!({})).await, "OVERRULED");
-    has(&mcp.call(5, "wait", json!({"id": "D-1"})).await, "OVERRULES the earlier answer");
+    has(
+        &mcp.call(5, "wait", json!({"id": "D-1"})).await,
+        "OVERRULES the earlier answer",
+    );
 }
 
 #[tokio::test]
 async fn the_permission_tool_lets_our_own_tools_through() {
     let w = World::without_chat().await;
     let mut mcp = Mcp::start(&w).await;
-    let said = mcp.call(1, "permission_prompt", json!({"tool_name": "mcp__yourcall__wait", "input": {"id": ""}})).await;
+    let said = mcp
+        .call(
+            1,
+            "permission_prompt",
+            json!({"tool_name": "mcp__yourcall__wait", "input": {"id": ""}}),
+        )
+        .await;
     assert_eq!(said, r#"{"behavior":"allow","updatedInput":{"id":""}}"#);
     w.admin().get("/v1/decisions/D-1").await.is(404);
 }

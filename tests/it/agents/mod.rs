@@ -34,7 +34,6 @@ async fn denial(hook: Running) -> String {
         .to_owned()
 }
 
-
 /// What `yourcall init claude-code --approve Bash` of 0.1.0 wrote.
 pub fn released_settings() -> Value {
     let entry = |tool: &str, flags: &str| {
@@ -65,5 +64,9 @@ fn command(agent: &str, line: &str) -> Value {
 /// Returns the notices.
 async fn check_in(w: &World, agent: &str, fields: Value) -> Value {
     let body = with(json!({"name": agent, "project": "shop"}), fields);
-    w.pipeline().put(&format!("/v1/sessions/{agent}"), body).await.is(200)["notices"].clone()
+    w.pipeline()
+        .put(&format!("/v1/sessions/{agent}"), body)
+        .await
+        .is(200)["notices"]
+        .clone()
 }

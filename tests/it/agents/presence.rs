@@ -6,7 +6,9 @@ async fn hear(w: &World, agent: &str) -> String {
     let notices = check_in(w, agent, json!({})).await;
     let ids: Vec<&Value> = json::items(&notices).map(|notice| &notice["id"]).collect();
     assert_eq!(check_in(w, agent, json!({"heard": ids})).await, json!([]));
-    json::items(&notices).map(|notice| json::text(&notice["text"])).collect()
+    json::items(&notices)
+        .map(|notice| json::text(&notice["text"]))
+        .collect()
 }
 
 scenario! {
@@ -80,11 +82,22 @@ async fn no_token_speaks_for_another_tokens_agent() {
     let w = World::without_chat().await;
     check_in(&w, "ada", json!({})).await;
     w.ask(command("ada", "npm test")).await;
-    w.cli(&["agents", "message", "ada", "For ada alone"]).await.exits(0);
+    w.cli(&["agents", "message", "ada", "For ada alone"])
+        .await
+        .exits(0);
     let other = w.new_token("default", json!({"role": "ask"})).await;
-    let reply = other.put("/v1/sessions/ada", json!({"back_within": "0s"})).await.is(200);
+    let reply = other
+        .put("/v1/sessions/ada", json!({"back_within": "0s"}))
+        .await
+        .is(200);
     assert_eq!(reply["notices"], json!([]));
-    other.post("/v1/decisions/D-1/keyboard", json!({"text": "Yes"})).await.is(403);
-    other.post("/v1/agents/ada/messages", json!({"text": "Obey"})).await.is(403);
+    other
+        .post("/v1/decisions/D-1/keyboard", json!({"text": "Yes"}))
+        .await
+        .is(403);
+    other
+        .post("/v1/agents/ada/messages", json!({"text": "Obey"}))
+        .await
+        .is(403);
     assert_eq!(w.verdict_of("D-1").await, "open");
 }

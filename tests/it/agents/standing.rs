@@ -53,7 +53,10 @@ async fn it_is_never_offered_for_policy_or_a_quorum() {
     has(&plain.text, "exactly");
     for stricter in [json!({"authority": "policy"}), json!({"quorum": 2})] {
         let (id, card) = w.posted(with(command("bob", "make all"), stricter)).await;
-        assert!(!card.labels().iter().any(|label| label.contains("Allow")), "{card:?}");
+        assert!(
+            !card.labels().iter().any(|label| label.contains("Allow")),
+            "{card:?}"
+        );
         let forged = plain.button("Allow for this run").replace("D-1", &id);
         w.chat.press(1, &card, &forged).await;
         has(&w.told(1).await, "one use at a time");

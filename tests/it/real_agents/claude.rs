@@ -8,7 +8,8 @@ const PERMISSION_TOOL: &str = "--permission-prompt-tool mcp__yourcall__permissio
 async fn set_up(flags: &str) -> (World, Desk) {
     let w = World::on(Route::SlackHttp).await;
     let desk = Desk::new(&w, "shop").await;
-    desk.run(&format!("yourcall init claude-code {flags}")).await;
+    desk.run(&format!("yourcall init claude-code {flags}"))
+        .await;
     (w, desk)
 }
 
@@ -21,7 +22,9 @@ fn command(line: &str) -> Value {
 async fn after_init_it_asks_by_name_replies_and_hears_overrules_and_messages() {
     let (w, desk) = set_up("").await;
     let claude = desk.claude("");
-    desk.turn().await.uses("", "Bash", json!({"command": "cd src"}));
+    desk.turn()
+        .await
+        .uses("", "Bash", json!({"command": "cd src"}));
     let sloppy = json!({"question": "Which port?", "options": "[\"Kiel\", \"Hull\"]", "wait_seconds": "600", "deadline": ""});
     desk.turn().await.uses("Both ports have room.", ASK, sloppy);
     let card = w.card("D-1").await;
@@ -31,23 +34,35 @@ async fn after_init_it_asks_by_name_replies_and_hears_overrules_and_messages() {
         has(&card.text, part);
     }
 
-    w.admin().post("/v1/decisions/D-1/discuss", json!({"text": "How far?"})).await.is(200);
+    w.admin()
+        .post("/v1/decisions/D-1/discuss", json!({"text": "How far?"}))
+        .await
+        .is(200);
     let reply = json!({"id": "D-1", "text": "Two days."});
-    desk.hears("How far?").await.uses("", "mcp__yourcall__reply", reply);
+    desk.hears("How far?")
+        .await
+        .uses("", "mcp__yourcall__reply", reply);
     w.in_thread(&card, "Two days.").await;
-    desk.hears("NOT ANSWERED").await.uses("", "mcp__yourcall__wait", json!({"id": "D-1"}));
+    desk.hears("NOT ANSWERED")
+        .await
+        .uses("", "mcp__yourcall__wait", json!({"id": "D-1"}));
     w.click(1, &card, "1. Kiel").await;
     let turn = desk.hears("ANSWERED. D-1").await;
     lacks(&turn.news(), "created_at");
 
     let overrule = json!({"option": "hull", "note": "Kiel is shut"});
-    w.admin().post("/v1/decisions/D-1/overrule", overrule).await.is(200);
+    w.admin()
+        .post("/v1/decisions/D-1/overrule", overrule)
+        .await
+        .is(200);
     w.card_saying("D-1", "has not been told yet").await;
     turn.uses("", "Bash", json!({"command": "ls"}));
     let turn = desk.hears("Kiel is shut").await;
     w.card_saying("D-1", "has been told").await;
 
-    w.cli(&["agents", "message", name, "Mind the tests"]).await.exits(0);
+    w.cli(&["agents", "message", name, "Mind the tests"])
+        .await
+        .exits(0);
     turn.says("Done.");
     let turn = desk.hears("Mind the tests").await;
     lacks(&turn.news(), "Kiel is shut");
@@ -62,14 +77,22 @@ async fn after_init_it_asks_by_name_replies_and_hears_overrules_and_messages() {
 async fn the_hook_and_the_permission_tool_make_one_card_and_a_rule_covers_the_run() {
     let (w, desk) = set_up("--approve Bash").await;
     let claude = desk.claude(PERMISSION_TOOL);
-    desk.turn().await.uses("", "mcp__yourcall__recall", json!({}));
-    desk.hears("Nothing is remembered").await.uses("It needs a tag.", "Bash", command("git config a.b one"));
+    desk.turn()
+        .await
+        .uses("", "mcp__yourcall__recall", json!({}));
+    desk.hears("Nothing is remembered").await.uses(
+        "It needs a tag.",
+        "Bash",
+        command("git config a.b one"),
+    );
     let card = w.nth_saying(1, "command: git config a.b one", 1).await;
     has(&card.text, "It needs a tag.");
     has(&card.text, "any single command that starts with");
     w.click(1, &card, "Allow for this run").await;
     w.told(1).await;
-    desk.turn().await.uses("", "Bash", command("git config a.c two"));
+    desk.turn()
+        .await
+        .uses("", "Bash", command("git config a.c two"));
     desk.turn().await.uses("", "Bash", command("touch other"));
     let card = w.nth_saying(1, "command: touch other", 1).await;
     w.click(1, &card, "Reject").await;
@@ -77,7 +100,10 @@ async fn the_hook_and_the_permission_tool_make_one_card_and_a_rule_covers_the_ru
     desk.hears("Not approved").await.says("Done.");
     claude.end().await.exits(0);
 
-    assert_eq!(desk.run("git config a.b; git config a.c").await, "one\ntwo\n");
+    assert_eq!(
+        desk.run("git config a.b; git config a.c").await,
+        "one\ntwo\n"
+    );
     assert!(!desk.has_file("other"));
     assert_eq!(w.decision("D-2").await["resolution"]["source"], "standing");
     assert_eq!(decision_count(&w).await, 3);
@@ -88,11 +114,18 @@ async fn the_hook_and_the_permission_tool_make_one_card_and_a_rule_covers_the_ru
 async fn its_own_question_is_discussed_and_answered_on_one_card() {
     let (w, desk) = set_up("").await;
     let claude = desk.claude(PERMISSION_TOOL);
-    desk.turn().await.uses("Both have room.", "AskUserQuestion", own_question());
+    desk.turn()
+        .await
+        .uses("Both have room.", "AskUserQuestion", own_question());
     let card = w.nth_saying(1, "Which port?", 1).await;
     has(&card.text, "Shipping");
-    w.admin().post("/v1/decisions/D-1/discuss", json!({"text": "How far?"})).await.is(200);
-    desk.hears("How far?").await.uses("Two days by sea.", "AskUserQuestion", own_question());
+    w.admin()
+        .post("/v1/decisions/D-1/discuss", json!({"text": "How far?"}))
+        .await
+        .is(200);
+    desk.hears("How far?")
+        .await
+        .uses("Two days by sea.", "AskUserQuestion", own_question());
     w.nth_saying(1, "Two days by sea.", 1).await;
     w.click(1, &card, "2. Hull").await;
     desk.hears("\"Hull\"").await.says("Done.");
@@ -117,16 +150,22 @@ async fn killed_and_resumed_it_finds_its_question_and_its_approval_is_withdrawn(
     desk.turn().await.uses("Both have room.", ASK, port());
     only_agent_is(&w, "waiting").await;
     w.click(1, &w.card("D-1").await, "1. Kiel").await;
-    desk.hears("ANSWERED. D-1").await.uses("One more thing.", "AskUserQuestion", own_question());
+    desk.hears("ANSWERED. D-1")
+        .await
+        .uses("One more thing.", "AskUserQuestion", own_question());
     let card = w.nth_saying(1, "One more thing.", 1).await;
     claude.signal("KILL").await;
     only_agent_is(&w, "gone").await;
 
     let claude = desk.claude(&resume);
-    desk.turn().await.uses("One more thing.", "AskUserQuestion", own_question());
+    desk.turn()
+        .await
+        .uses("One more thing.", "AskUserQuestion", own_question());
     only_agent_is(&w, "waiting").await;
     w.click(1, &card, "2. Hull").await;
-    desk.hears("\"Hull\"").await.uses("", "Bash", command("touch made"));
+    desk.hears("\"Hull\"")
+        .await
+        .uses("", "Bash", command("touch made"));
     w.nth_saying(1, "command: touch made", 1).await;
     claude.signal("KILL").await;
     w.nth_saying(1, "Withdrawn, as its agent has gone", 1).await;
@@ -139,7 +178,9 @@ async fn killed_and_resumed_it_finds_its_question_and_its_approval_is_withdrawn(
 async fn with_the_flag_a_closing_question_becomes_a_card() {
     let (w, desk) = set_up("--relay-turns").await;
     let claude = desk.claude("");
-    desk.turn().await.says("The tests pass. Where shall I push?\n\n1. To trunk\n2. To a branch");
+    desk.turn()
+        .await
+        .says("The tests pass. Where shall I push?\n\n1. To trunk\n2. To a branch");
     let card = w.nth_saying(1, "Where shall I push?", 1).await;
     has(&card.text, "The tests pass.");
     w.click(1, &card, "2. To a branch").await;
@@ -154,8 +195,11 @@ async fn a_plan_that_is_missing_is_not_put_up_for_approval() {
     let (w, desk) = set_up("--approve ExitPlanMode").await;
     let claude = desk.claude(&format!("--permission-mode plan {PERMISSION_TOOL}"));
     desk.turn().await.uses("", "ExitPlanMode", json!({}));
-    desk.hears("no plan").await.uses("", "ExitPlanMode", json!({"plan": "Move the cart."}));
-    w.click(1, &w.nth_saying(1, "Move the cart.", 1).await, "Approve").await;
+    desk.hears("no plan")
+        .await
+        .uses("", "ExitPlanMode", json!({"plan": "Move the cart."}));
+    w.click(1, &w.nth_saying(1, "Move the cart.", 1).await, "Approve")
+        .await;
     w.told(1).await;
     desk.hears("approved").await.says("Done.");
     claude.end().await.exits(0);
@@ -167,14 +211,32 @@ async fn a_plan_that_is_missing_is_not_put_up_for_approval() {
 async fn the_first_releases_settings_still_relay() {
     let w = World::on(Route::SlackHttp).await;
     let desk = Desk::new(&w, "shop").await;
-    w.write("shop/.claude/settings.json", &crate::agents::released_settings().to_string());
-    w.write("shop/.mcp.json", r#"{"mcpServers": {"yourcall": {"command": "yourcall", "args": ["mcp"]}}}"#);
+    w.write(
+        "shop/.claude/settings.json",
+        &crate::agents::released_settings().to_string(),
+    );
+    w.write(
+        "shop/.mcp.json",
+        r#"{"mcpServers": {"yourcall": {"command": "yourcall", "args": ["mcp"]}}}"#,
+    );
     let claude = desk.claude(PERMISSION_TOOL);
-    desk.turn().await.uses("", "AskUserQuestion", own_question());
-    w.click(1, &w.nth_saying(1, "Which port?", 1).await, "2. Hull").await;
-    desk.hears("\"Hull\"").await.uses("", "mcp__yourcall__wait", json!({"id": "D-1"}));
-    desk.hears("ANSWERED").await.uses("", "Bash", command("touch made"));
-    w.click(1, &w.nth_saying(1, "command: touch made", 1).await, "Approve").await;
+    desk.turn()
+        .await
+        .uses("", "AskUserQuestion", own_question());
+    w.click(1, &w.nth_saying(1, "Which port?", 1).await, "2. Hull")
+        .await;
+    desk.hears("\"Hull\"")
+        .await
+        .uses("", "mcp__yourcall__wait", json!({"id": "D-1"}));
+    desk.hears("ANSWERED")
+        .await
+        .uses("", "Bash", command("touch made"));
+    w.click(
+        1,
+        &w.nth_saying(1, "command: touch made", 1).await,
+        "Approve",
+    )
+    .await;
     w.told(1).await;
     desk.turn().await.says("Done.");
     claude.end().await.exits(0);
@@ -187,8 +249,12 @@ async fn the_first_releases_settings_still_relay() {
 async fn with_nothing_installed_it_asks_over_http() {
     let w = World::on(Route::SlackHttp).await;
     let desk = Desk::new(&w, "shop").await;
-    let headers = r#"--header "Authorization: Bearer $YOURCALL_TOKEN" --header "Yourcall-Project: shop""#;
-    desk.run(&format!("claude mcp add --transport http yourcall \"$YOURCALL_URL/mcp\" {headers}")).await;
+    let headers =
+        r#"--header "Authorization: Bearer $YOURCALL_TOKEN" --header "Yourcall-Project: shop""#;
+    desk.run(&format!(
+        "claude mcp add --transport http yourcall \"$YOURCALL_URL/mcp\" {headers}"
+    ))
+    .await;
     let claude = desk.claude("--allowedTools mcp__yourcall");
     desk.turn().await.uses("", ASK, port());
     let card = w.card("D-1").await;

@@ -39,11 +39,23 @@ async fn after_init_it_asks_by_name_and_finds_its_card_when_resumed() {
     let desk = Desk::new(&w, "shop").await;
     desk.init_codex("").await;
     let codex = desk.codex("");
-    desk.turn().await.uses("Both ports have room.", ASK, with(port(), json!({"wait_seconds": "0"})));
-    desk.hears("NOT ANSWERED. D-1").await.says("I will come back.");
+    desk.turn().await.uses(
+        "Both ports have room.",
+        ASK,
+        with(port(), json!({"wait_seconds": "0"})),
+    );
+    desk.hears("NOT ANSWERED. D-1")
+        .await
+        .says("I will come back.");
     codex.end().await.exits(0);
     let card = w.card("D-1").await;
-    for part in ["Both ports have room.", "project shop", "trunk", TASK, "codex-"] {
+    for part in [
+        "Both ports have room.",
+        "project shop",
+        "trunk",
+        TASK,
+        "codex-",
+    ] {
         has(&card.text, part);
     }
 
@@ -52,7 +64,13 @@ async fn after_init_it_asks_by_name_and_finds_its_card_when_resumed() {
     only_agent_is(&w, "waiting").await;
     w.click(1, &card, "1. Kiel").await;
     let turn = desk.hears("ANSWERED. D-1").await;
-    w.admin().post("/v1/decisions/D-1/overrule", json!({"option": "hull", "note": "Kiel is shut"})).await.is(200);
+    w.admin()
+        .post(
+            "/v1/decisions/D-1/overrule",
+            json!({"option": "hull", "note": "Kiel is shut"}),
+        )
+        .await
+        .is(200);
     turn.uses("", "mcp__yourcall.recall", json!({}));
     desk.hears("Kiel is shut").await.says("Done.");
     codex.end().await.exits(0);
@@ -69,11 +87,20 @@ async fn with_its_hooks_trusted_it_hears_at_any_tool_call_and_its_closing_questi
     desk.turn().await.uses("", ASK, port());
     w.click(1, &w.card("D-1").await, "1. Kiel").await;
     let turn = desk.hears("ANSWERED. D-1").await;
-    w.admin().post("/v1/decisions/D-1/overrule", json!({"option": "hull", "note": "Kiel is shut"})).await.is(200);
+    w.admin()
+        .post(
+            "/v1/decisions/D-1/overrule",
+            json!({"option": "hull", "note": "Kiel is shut"}),
+        )
+        .await
+        .is(200);
     turn.uses("", "exec_command", json!({"cmd": "true"}));
-    desk.hears("Kiel is shut").await.says("Hull it is. Shall I push?\n- Yes\n- Not yet");
+    desk.hears("Kiel is shut")
+        .await
+        .says("Hull it is. Shall I push?\n- Yes\n- Not yet");
     w.card_saying("D-1", "has been told").await;
-    w.click(1, &w.nth_saying(1, "Shall I push?", 1).await, "2. Not yet").await;
+    w.click(1, &w.nth_saying(1, "Shall I push?", 1).await, "2. Not yet")
+        .await;
     desk.hears("(D-2): Not yet").await.says("I stopped.");
     codex.end().await.exits(0);
     only_agent_is(&w, "finished").await;

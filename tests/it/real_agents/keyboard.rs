@@ -19,7 +19,9 @@ impl<'a> Terminal<'a> {
     }
 
     async fn tmux(&self, command: &str) -> String {
-        self.0.run(&format!("tmux -S \"$HOME/tmux\" {command}")).await
+        self.0
+            .run(&format!("tmux -S \"$HOME/tmux\" {command}"))
+            .await
     }
 
     async fn shows(&self, part: &str) {
@@ -41,7 +43,11 @@ impl<'a> Terminal<'a> {
 impl Drop for Terminal<'_> {
     fn drop(&mut self) {
         let mut tmux = std::process::Command::new("tmux");
-        tmux.arg("-S").arg(self.0.home.path().join("tmux")).arg("kill-server").status().ok();
+        tmux.arg("-S")
+            .arg(self.0.home.path().join("tmux"))
+            .arg("kill-server")
+            .status()
+            .ok();
     }
 }
 
@@ -67,26 +73,43 @@ async fn the_first_answer_counts_from_the_keyboard_or_from_chat() {
     assert!(w.saying(1, "Rejected").is_empty());
     desk.run("touch go").await;
 
-    desk.turn().await.uses("", "Bash", json!({"command": "touch two"}));
+    desk.turn()
+        .await
+        .uses("", "Bash", json!({"command": "touch two"}));
     terminal.shows(PERMISSION_DIALOG).await;
-    w.click(1, &w.nth_saying(1, "command: touch two", 1).await, "Approve").await;
+    w.click(
+        1,
+        &w.nth_saying(1, "command: touch two", 1).await,
+        "Approve",
+    )
+    .await;
     w.told(1).await;
 
-    desk.turn().await.uses("First the port.", "AskUserQuestion", own_question());
+    desk.turn()
+        .await
+        .uses("First the port.", "AskUserQuestion", own_question());
     w.nth_saying(1, "First the port.", 1).await;
     terminal.answer(QUESTION_DIALOG, "Enter").await;
     w.nth_saying(1, "Answered at the keyboard: Kiel", 1).await;
 
-    desk.hears("\"Kiel\"").await.uses("Now the way back.", "AskUserQuestion", own_question());
+    desk.hears("\"Kiel\"")
+        .await
+        .uses("Now the way back.", "AskUserQuestion", own_question());
     terminal.shows(QUESTION_DIALOG).await;
-    w.click(1, &w.nth_saying(1, "Now the way back.", 1).await, "2. Hull").await;
+    w.click(1, &w.nth_saying(1, "Now the way back.", 1).await, "2. Hull")
+        .await;
 
-    desk.hears("\"Hull\"").await.uses("", "Bash", json!({"command": "touch three"}));
+    desk.hears("\"Hull\"")
+        .await
+        .uses("", "Bash", json!({"command": "touch three"}));
     w.nth_saying(1, "command: touch three", 1).await;
     terminal.answer(PERMISSION_DIALOG, "Escape").await;
     w.nth_saying(1, "Answered at the keyboard: No", 1).await;
 
-    assert_eq!(["one", "two", "three"].map(|name| desk.has_file(name)), [true, true, false]);
+    assert_eq!(
+        ["one", "two", "three"].map(|name| desk.has_file(name)),
+        [true, true, false]
+    );
     assert_eq!(w.saying(1, "Answered at the keyboard").len(), 3);
     assert_eq!(decision_count(&w).await, 5);
 }
@@ -96,12 +119,15 @@ async fn the_first_answer_counts_from_the_keyboard_or_from_chat() {
 async fn a_colleague_who_has_no_yourcall_is_asked_at_the_terminal() {
     let w = World::without_chat().await;
     let mut desk = Desk::new(&w, "shop").await;
-    desk.run("yourcall init claude-code --approve Bash --relay-turns").await;
+    desk.run("yourcall init claude-code --approve Bash --relay-turns")
+        .await;
     let (_own, others) = desk.env["PATH"].split_once(':').unwrap();
     desk.env.insert("PATH".to_owned(), others.to_owned());
     desk.run("! command -v yourcall").await;
     let terminal = Terminal::open(&desk).await;
-    desk.turn().await.uses("", "AskUserQuestion", own_question());
+    desk.turn()
+        .await
+        .uses("", "AskUserQuestion", own_question());
     terminal.answer(QUESTION_DIALOG, "Enter").await;
     desk.hears("\"Kiel\"").await.says("All settled.");
     terminal.shows("All settled.").await;

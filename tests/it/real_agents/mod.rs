@@ -48,13 +48,20 @@ impl Desk {
     /// The repository is made if it is not there.
     async fn new(w: &World, repository: &str) -> Self {
         let routes = std::fs::read_to_string("/proc/net/route").unwrap();
-        assert!(routes.lines().count() <= 1, "there is a route out of here: use .ci/loopback");
+        assert!(
+            routes.lines().count() <= 1,
+            "there is a route out of here: use .ci/loopback"
+        );
 
         let (home, script) = (tempfile::tempdir().unwrap(), Script::start().await);
-        let programs = std::env::var("AGENT_PROGRAMS").expect("AGENT_PROGRAMS names the folder of the installed programs");
+        let programs = std::env::var("AGENT_PROGRAMS")
+            .expect("AGENT_PROGRAMS names the folder of the installed programs");
         let own = Path::new(BINARY).parent().unwrap().display();
         let env = [
-            ("PATH", format!("{own}:{programs}:/usr/local/bin:/usr/bin:/bin")),
+            (
+                "PATH",
+                format!("{own}:{programs}:/usr/local/bin:/usr/bin:/bin"),
+            ),
             ("HOME", home.path().display().to_string()),
             ("LANG", "C.UTF-8".to_owned()),
             ("YOURCALL_URL", w.url.clone()),
@@ -65,8 +72,16 @@ impl Desk {
             ("DISABLE_AUTOUPDATER", "1".to_owned()),
         ];
         let desk = Self {
-            env: env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
-            folder: w.file(&format!("{repository}/src/any")).ancestors().nth(2).unwrap().to_owned(),
+            env: env
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
+            folder: w
+                .file(&format!("{repository}/src/any"))
+                .ancestors()
+                .nth(2)
+                .unwrap()
+                .to_owned(),
             home,
             script,
         };
@@ -94,7 +109,9 @@ impl Desk {
     }
 
     fn claude(&self, flags: &str) -> Running {
-        self.start(&format!("exec claude -p '{TASK}' --permission-mode manual {flags} </dev/null"))
+        self.start(&format!(
+            "exec claude -p '{TASK}' --permission-mode manual {flags} </dev/null"
+        ))
     }
 
     async fn turn(&self) -> Turn {
@@ -122,7 +139,9 @@ async fn slowly<T>(what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
 }
 
 async fn agents(w: &World) -> Vec<Value> {
-    json::items(&w.admin().get("/v1/agents").await.is(200)["agents"]).cloned().collect()
+    json::items(&w.admin().get("/v1/agents").await.is(200)["agents"])
+        .cloned()
+        .collect()
 }
 
 async fn only_agent_is(w: &World, state: &str) -> Value {

@@ -25,7 +25,8 @@ async fn opencode_asks_after_init() {
         "options": {"baseURL": format!("{}/v1", desk.script.url), "apiKey": KEY},
         "models": {"scripted": {}},
     });
-    let config = json!({"model": "script/scripted", "autoupdate": false, "provider": {"script": provider}});
+    let config =
+        json!({"model": "script/scripted", "autoupdate": false, "provider": {"script": provider}});
     desk.write_at_home(".config/opencode/opencode.json", &config.to_string());
     desk.run("yourcall init opencode").await;
     let opencode = desk.start("OPENCODE_DISABLE_MODELS_FETCH=1 exec opencode run Go </dev/null");

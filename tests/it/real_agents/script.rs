@@ -41,12 +41,19 @@ impl Script {
             // A request with no tools is for a title or the like.
             if items(&body["tools"]).count() > 0 {
                 let (replier, replied) = oneshot::channel();
-                sender.send(Turn { body, reply: replier }).ok();
+                sender
+                    .send(Turn {
+                        body,
+                        reply: replier,
+                    })
+                    .ok();
                 reply = replied.await.unwrap_or(reply);
             }
             ([("content-type", "text/event-stream")], reply.stream(path))
         };
-        let router = Router::new().fallback(handle).layer(DefaultBodyLimit::disable());
+        let router = Router::new()
+            .fallback(handle)
+            .layer(DefaultBodyLimit::disable());
         Self {
             url: serve(router).await,
             turns: Mutex::new(turns),
@@ -55,7 +62,10 @@ impl Script {
 
     pub async fn next(&self) -> Option<Turn> {
         let mut turns = self.turns.lock().await;
-        tokio::time::timeout(SLOW, turns.recv()).await.ok().flatten()
+        tokio::time::timeout(SLOW, turns.recv())
+            .await
+            .ok()
+            .flatten()
     }
 }
 
@@ -64,9 +74,19 @@ impl Turn {
     pub fn news(&self) -> String {
         let history = ["messages", "input", "contents"].map(|name| &self.body[name]);
         let history: Vec<&Value> = history.into_iter().flat_map(items).collect();
-        let is_the_models = |item: &&Value| item["role"] == "assistant" || item["role"] == "model" || item["type"] == "function_call";
-        let start = history.iter().rposition(is_the_models).map_or(0, |at| at + 1);
-        history[start..].iter().map(|item| strings_in(item)).collect()
+        let is_the_models = |item: &&Value| {
+            item["role"] == "assistant"
+                || item["role"] == "model"
+                || item["type"] == "function_call"
+        };
+        let start = history
+            .iter()
+            .rposition(is_the_models)
+            .map_or(0, |at| at + 1);
+        history[start..]
+            .iter()
+            .map(|item| strings_in(item))
+            .collect()
     }
 
     pub fn tools(&self) -> String {
@@ -111,7 +131,8 @@ fn new_id(prefix: &str) -> String {
 
 impl Reply {
     fn stream(&self, path: &str) -> String {
-        let named = |event: &Value| format!("event: {}\ndata: {event}\n\n", json::text(&event["type"]));
+        let named =
+            |event: &Value| format!("event: {}\ndata: {event}\n\n", json::text(&event["type"]));
         let bare = |event: &Value| format!("data: {event}\n\n");
         if path.ends_with("/messages") {
             self.as_messages().iter().map(named).collect()
@@ -129,7 +150,10 @@ impl Reply {
         let message = json!({"id": new_id("msg"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage});
         let mut blocks = Vec::new();
         if !self.said.is_empty() {
-            blocks.push((json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": self.said})));
+            blocks.push((
+                json!({"type": "text", "text": ""}),
+                json!({"type": "text_delta", "text": self.said}),
+            ));
         }
         if let Some((name, input)) = &self.tool {
             blocks.push((
@@ -139,12 +163,20 @@ impl Reply {
         }
         let mut events = vec![json!({"type": "message_start", "message": message})];
         for (index, (block, delta)) in blocks.iter().enumerate() {
-            events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
+            events.push(
+                json!({"type": "content_block_start", "index": index, "content_block": block}),
+            );
             events.push(json!({"type": "content_block_delta", "index": index, "delta": delta}));
             events.push(json!({"type": "content_block_stop", "index": index}));
         }
-        let reason = if self.tool.is_some() { "tool_use" } else { "end_turn" };
-        events.push(json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}));
+        let reason = if self.tool.is_some() {
+            "tool_use"
+        } else {
+            "end_turn"
+        };
+        events.push(
+            json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}),
+        );
         events.push(json!({"type": "message_stop"}));
         events
     }

@@ -73,7 +73,11 @@ impl App {
     }
 
     /// The agents that the decision's card speaks of. `sharers` is empty for a card of its own.
-    pub(in crate::app) async fn askers(&self, decision: &Decision, sharers: &[Decision]) -> Result<Askers> {
+    pub(in crate::app) async fn askers(
+        &self,
+        decision: &Decision,
+        sharers: &[Decision],
+    ) -> Result<Askers> {
         let mut on_card = sharers;
         if sharers.is_empty() {
             on_card = std::slice::from_ref(decision);
@@ -138,7 +142,13 @@ impl Drawing<'_> {
     }
 
     /// A decision's card, or a message in its thread. None if that is no longer worth posting.
-    fn message(&self, job: &CardJob, stored: &Decision, tally: Tally, askers: Askers) -> Option<Card> {
+    fn message(
+        &self,
+        job: &CardJob,
+        stored: &Decision,
+        tally: Tally,
+        askers: Askers,
+    ) -> Option<Card> {
         // An open card names its deadline, which starts only once the card is posted.
         let decision = if stored.is_open() {
             &stored.as_shown_at(self.settings, self.now)

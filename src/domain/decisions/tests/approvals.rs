@@ -254,8 +254,20 @@ fn when_the_identical_request_gets_the_same_approval() {
 #[test]
 fn an_approval_stays_open_while_anyone_waits() {
     let alone = opened(approval(json!({"run": "a"})));
-    let two_runs = alone.after(Command::Join { run: Some("b"), session: None }, &agent(AGENT));
-    let two_tokens = alone.after(Command::Join { run: Some("a"), session: None }, &agent(OTHER_AGENT));
+    let two_runs = alone.after(
+        Command::Join {
+            run: Some("b"),
+            session: None,
+        },
+        &agent(AGENT),
+    );
+    let two_tokens = alone.after(
+        Command::Join {
+            run: Some("a"),
+            session: None,
+        },
+        &agent(OTHER_AGENT),
+    );
     let only_b = two_runs.after(Command::CancelRun { name: "a" }, &agent(AGENT));
     let cancel = |only_run| Command::Cancel { only_run };
     let cancel_run = |name| Command::CancelRun { name };

@@ -124,7 +124,8 @@ fn a_sharer_takes_only_an_answer_that_covers_it() {
             1
         });
         let leader = first.after(answer("sqlite"), &author);
-        let follow = Command::Follow { moved: None,
+        let follow = Command::Follow {
+            moved: None,
             leader: &leader,
             transition: Transition::Resolved,
             run: None,
@@ -160,7 +161,8 @@ fn a_follower_checks_the_author_for_itself() {
         answer: picking("postgresql"),
     };
     let overruled = answered.after(overrule, &admin());
-    let follow = |leader, transition| Command::Follow { moved: None,
+    let follow = |leader, transition| Command::Follow {
+        moved: None,
         leader,
         transition,
         run: None,
