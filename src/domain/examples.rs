@@ -64,6 +64,8 @@ pub fn decision(id: i64, request: Request, resolution: Option<Resolution>) -> De
         team: TeamId(1),
         id: DecisionId(id),
         tag: "tag".to_owned(),
+        departure: None,
+        is_unseen: false,
         asker: Asker::Token(TokenId(1)),
         created_at: Timestamp::UNIX_EPOCH,
         request,

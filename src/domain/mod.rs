@@ -18,7 +18,7 @@ mod examples;
 mod properties;
 
 pub use agents::{
-    agent::{Agent, AgentId, AgentState, CheckIn, Message},
+    agent::{Agent, AgentId, AgentState, CheckIn},
     names::nickname,
     notices::{Notice, NoticeId},
     tools::{Coverage, ToolUse},
@@ -27,8 +27,8 @@ pub use decisions::batch::{self, BatchId, Picking};
 pub use decisions::{
     Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Departure,
     Event, Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
-    Restored, Reviewed, Revision, Revocation, RoundEnd, Source, StandingApproval, State, Status,
-    Timer, Transition, Vote, Waiter, Withdrawal, apply, open,
+    Restored, Reviewed, Revision, RoundEnd, Source, StandingApproval, State, Status, Timer,
+    Transition, Vote, Waiter, Withdrawal, apply, open,
 };
 pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};

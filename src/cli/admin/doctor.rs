@@ -2,7 +2,6 @@
 
 use crate::{
     cli::{Exit, Session, agents, output::table, server},
-    domain::Role,
     wire::{self, Check, CheckResult},
 };
 

@@ -43,7 +43,7 @@ fn check(session: &Session, program: Program, folder: &Path) -> Option<Check> {
     match plan(Action::Undo) {
         Ok(ours) if ours.is_empty() => return None,
         Ok(_) => {}
-        Err(error) => return Some(Check::note(title, &format!("{error:#}"))),
+        Err(error) => return Some(Check::note(title, format!("{error:#}"))),
     }
     if !is_on_path(session) {
         return Some(Check::new(title, Err(NOT_ON_PATH.to_owned())));

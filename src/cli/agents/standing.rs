@@ -43,7 +43,7 @@ fn standing_row(standing: &wire::StandingApproval) -> Vec<String> {
     vec![
         standing.decision.to_string(),
         format!("{} {}", standing.scope, standing.within),
-        standing.by_name.clone().unwrap_or(standing.by.clone()),
+        standing.by_name.clone().unwrap_or(standing.by.to_string()),
         time(standing.until),
         covers,
     ]

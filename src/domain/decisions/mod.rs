@@ -37,6 +37,6 @@ pub use opening::{Background, Grouping, NewDecision, open};
 pub use resolution::{Answer, Resolution, Source};
 pub use rounds::{Outcome, OutcomeResult, PastRound, Revision, RoundEnd};
 pub use silence::Timer;
-pub use standing::{Revocation, StandingApproval};
+pub use standing::StandingApproval;
 pub use voting::Vote;
 pub use waiters::{Waiter, Withdrawal};

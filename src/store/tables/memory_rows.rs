@@ -1,6 +1,5 @@
 //! The stored form of runs and memories. The field names here are part of the data format.
 
-use std::collections::BTreeSet;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
