@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::Agent;
 use crate::{
     client::{self, LONG_POLL, RetryPolicy},
-    domain::{Request, Resolution, State, limits, text},
+    domain::{ChoiceOption, Request, Resolution, State, limits, text},
     wire::{self, Decision},
 };
 
@@ -95,11 +95,26 @@ pub fn fit(mut request: Request) -> Request {
             option.description = Some(followed_by(whole, option.description.take()));
         }
     }
+    number_namesakes(&mut request.options);
     if let Some(said) = &request.lead_in {
         // It is masked first, since the cut could leave a part of a credential that no longer looks like one.
         request.lead_in = Some(text::ending(&text::safe(said), limits::LEAD_IN));
     }
     request
+}
+
+/// An option with no id is known by its label, so each of several with one label gets its number.
+fn number_namesakes(options: &mut [ChoiceOption]) {
+    let labels: Vec<String> = options.iter().map(|option| option.label.clone()).collect();
+    for (number, option) in (1..).zip(options) {
+        let namesakes = labels
+            .iter()
+            .filter(|label| text::same(label, &option.label));
+        if namesakes.count() > 1 && option.id.is_empty() {
+            let suffix = format!(" (option {number})");
+            option.label = text::shorten(&option.label, limits::LABEL - suffix.len()) + &suffix;
+        }
+    }
 }
 
 pub fn followed_by(first: String, second: Option<String>) -> String {

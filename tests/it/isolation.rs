@@ -74,6 +74,7 @@ async fn two_teams(w: &mut World) -> world::Api {
 async fn all_of_ours(w: &World) -> Vec<Value> {
     let mut all = Vec::new();
     for path in [
+        "agents",
         "decisions",
         "events?peek=true",
         "memory",
@@ -96,7 +97,8 @@ fn valid(path: &str) -> (&'static str, Value) {
         "answer" if path.contains("batches") => ("", json!({"answers": "1, 1"})),
         "answer" | "overrule" => ("", json!({"option": "postgresql"})),
         "outcome" => ("", json!({"round": 1, "result": "ok"})),
-        "discuss" | "reply" => ("", json!({"text": "Why?"})),
+        "awaited" => ("?session=s1", json!({})),
+        "discuss" | "reply" | "keyboard" | "messages" => ("", json!({"text": "Why?"})),
         "revise" => ("", json!({"options": ["A", "B"]})),
         "remember" => ("", json!({"scope": "team"})),
         "changes" => ("", json!({"park": {}})),
@@ -132,6 +134,10 @@ fn valid(path: &str) -> (&'static str, Value) {
 async fn no_route_shows_or_changes_anything_of_another_team() {
     let mut w = World::on(Route::SlackHttp).await;
     let ops = two_teams(&mut w).await;
+    w.pipeline()
+        .put("/v1/sessions/s1", json!({"name": "ada", "task": OURS}))
+        .await
+        .is(200);
     let (before, document) = (
         all_of_ours(&w).await,
         w.with_token("").get("/openapi.json").await.is(200),
@@ -159,6 +165,7 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
             "batches" => &["B-4"],
             "plans" => &["P-1"],
             "learnings" => &["L-1"],
+            "agents" => &["ada"],
             "runs" => &["r"],
             "projects" => &["p"],
             "teams" => &["default"],

@@ -42,7 +42,8 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
     let mut w = World::without_chat().await;
     w.stop().await;
     let mut db = w.db().await;
-    db.run("UPDATE _sqlx_migrations SET version = 9999").await;
+    db.run("UPDATE _sqlx_migrations SET version = 9999 WHERE version = 2")
+        .await;
     db.close().await;
     let contents = async || {
         (

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -13,6 +13,8 @@ use crate::agents::relay::{Call, Interruption, OWN_TOOLS, Permission};
 const LONGEST_WAIT: Duration = Duration::from_hours(23);
 /// A hook hears of the same use a moment later, and knows more: the rule that Claude Code suggests.
 const HEAD_START_FOR_HOOK: Duration = Duration::from_millis(500);
+/// Calls are also cancelled when the agent dies. This process then exits first, and the questions stay.
+const UNTIL_EXIT: Duration = Duration::from_secs(2);
 
 impl Tools {
     pub(super) async fn permit(
@@ -49,12 +51,14 @@ impl Tools {
             tokio::time::sleep(HEAD_START_FOR_HOOK).await;
         }
         let caller = self.caller(&envelope).await;
+        ensure!(!cancelled.is_cancelled(), "the call was cancelled");
         call.lead_in = caller.lead_in;
         if caller.is_subagent {
             call.subagent = Some("subagent".to_owned());
         }
         let interrupted = async {
             cancelled.cancelled().await;
+            tokio::time::sleep(UNTIL_EXIT).await;
             Interruption::Cancelled
         };
         let relayed = call

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Call, QUESTION_TOOL, requests::request_id, withdraw};
+use super::{Call, QUESTION_TOOL, requests::request_id, withdraw_unless_discussed};
 use crate::{
     agents::{
         Agent,
@@ -110,7 +110,7 @@ pub(super) async fn report(
         let is_picked_up = decision.picked_up_at.is_some();
         let words = match answer {
             Keyboard::Dropped => {
-                withdraw(agent, asked).await;
+                withdraw_unless_discussed(agent, asked).await;
                 return Ok(());
             }
             // The answer from chat went in by another way, such as the permission tool.

@@ -139,7 +139,13 @@ impl Relay<'_> {
         let mut earlier = Vec::new();
         if self.call.subagent.is_none() {
             earlier = self.agent.awaited(timeout).await?;
-            earlier.retain(requests::is_relayed);
+            // What another relay of this very use has asked is not earlier, and its lead-in is no reply.
+            let is_of_this_use = |decision: &Decision| {
+                requests
+                    .iter()
+                    .any(|request| request.request_id == decision.request.request_id)
+            };
+            earlier.retain(|decision| requests::is_relayed(decision) && !is_of_this_use(decision));
         }
         discussion::reply(&self.agent, &mut earlier, self.call.lead_in.as_deref()).await?;
         let is_discussed = |decision: &Decision| !decision.history.discussion.is_empty();
@@ -230,12 +236,27 @@ impl Relay<'_> {
         if let Some(answer) = keyboard {
             return keyboard::report(&self.agent, self.call, &self.asked, &answer).await;
         }
-        self.withdraw().await;
+        if was_cancelled {
+            withdraw_unless_discussed(&self.agent, &self.asked).await;
+        } else {
+            self.withdraw().await;
+        }
         Ok(())
     }
 
     async fn withdraw(&self) {
         withdraw(&self.agent, &self.asked).await;
+    }
+}
+
+/// For a call that something else has ended. If that was another relay of the same use, handing over a
+/// person's question, the agent may already be waiting on these cards again.
+async fn withdraw_unless_discussed(agent: &Agent, asked: &[Decision]) {
+    if asked
+        .iter()
+        .all(|decision| decision.history.discussion.is_empty())
+    {
+        withdraw(agent, asked).await;
     }
 }
 

@@ -1,6 +1,6 @@
 //! The buttons that act on a decision.
 
-use super::Askers;
+use super::askers::Askers;
 use crate::{
     card::{
         buttons::{Action, ButtonId, Location},

@@ -1,7 +1,9 @@
 //! The card of a decision in its channel, open or settled.
 
 use super::{
-    Askers, approval, controls,
+    approval,
+    askers::Askers,
+    controls,
     people::{author, settler, to_ping},
     request, small_print,
     verdict::Verdict,

@@ -58,8 +58,7 @@ scenario! {
         check_in(w, "ada", json!({"back_within": "60s"})).await;
         w.posted(question("ada", "Ready.")).await;
         w.posted(command("ada", "npm test")).await;
-        w.clock.advance(61);
-        w.card_saying("D-1", "ada has gone").await;
+        w.at_speed(10, w.card_saying("D-1", "ada has gone")).await;
         w.card_saying("D-2", "Withdrawn, as its agent has gone").await;
         check_in(w, "ada", json!({"state": "working"})).await;
         w.idle().await;

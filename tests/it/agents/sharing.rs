@@ -30,6 +30,7 @@ scenario! {
         w.card_saying("D-1", "I will drop the table.").await;
         w.click(1, &as_seen, "1. Yes").await;
         w.settled("D-1").await;
+        dbg!(w.decision("D-2").await, as_seen.buttons);
         has(&w.live_card("D-2").await.text, "I will drop the table.");
         assert_eq!(w.verdict_of("D-2").await, "open");
     }
@@ -55,7 +56,7 @@ scenario! {
 #[tokio::test]
 async fn the_second_of_two_options_with_one_label_is_the_one_remembered() {
     let w = World::without_chat().await;
-    let options = json!([{"label": "Cache", "description": "In memory"}, {"label": "Cache", "description": "On disk"}]);
+    let options = json!([{"id": "a", "label": "Cache", "description": "In memory"}, {"id": "b", "label": "Cache", "description": "On disk"}]);
     let request = |agent| with(question(agent, "It is slow."), json!({"options": options}));
     w.ask(request("ada")).await;
     w.cli(&["answer", "D-1", "2"]).await.exits(0);

@@ -15,6 +15,7 @@ async fn is_allowed(w: &World, request: Value) -> bool {
 
 scenario! {
     async fn it_covers_what_the_card_said_for_the_run_then_the_project_until_revoked(w) {
+        w.change_team(json!({"policy": [w.chat.person(1)]})).await;
         let (_, card) = w.posted(command("ada", "npm test -- cart")).await;
         has(&card.text, "any single command that starts with");
         has(&w.click_for_reply(3, &card, "Allow for this run").await.text, "owner");
@@ -49,6 +50,7 @@ scenario! {
 #[tokio::test]
 async fn it_is_never_offered_for_policy_or_a_quorum() {
     let w = World::on(Route::SlackHttp).await;
+    w.change_team(json!({"policy": [w.chat.person(1)]})).await;
     let (_, plain) = w.posted(command("ada", "make")).await;
     has(&plain.text, "exactly");
     for stricter in [json!({"authority": "policy"}), json!({"quorum": 2})] {
@@ -73,11 +75,12 @@ async fn it_is_listed_and_audited_under_its_giver_and_ends_with_their_ownership(
     has(w.cli(&["allowed"]).await.exits(0), "starts with `npm test`");
     let audit = w.cli(&["export", "--format", "jsonl"]).await;
     let records: Vec<&str> = audit.exits(0).lines().collect();
-    for record in &records {
-        has(record, "standing");
-        has(record, &w.chat.person(1));
-    }
     assert_eq!(records.len(), 3);
+    has(records[1], r#""kind":"standing_approval""#);
+    has(records[2], r#""source":"standing""#);
+    for record in records {
+        has(record, &format!(r#""by":"{}""#, w.chat.person(1)));
+    }
 
     w.change_team(json!({"owners": [w.chat.person(2)]})).await;
     assert!(!is_allowed(&w, command("ada", "npm test")).await);

@@ -194,10 +194,19 @@ async fn with_the_flag_a_closing_question_becomes_a_card() {
 async fn a_plan_that_is_missing_is_not_put_up_for_approval() {
     let (w, desk) = set_up("--approve ExitPlanMode").await;
     let claude = desk.claude(&format!("--permission-mode plan {PERMISSION_TOOL}"));
+    let turn = desk.turn().await;
+    let news = turn.news();
+    let plan_file = news
+        .split_whitespace()
+        .find(|word| word.contains("/plans/"))
+        .unwrap();
+    turn.uses("", "ExitPlanMode", json!({}));
+    desk.hears("no plan").await.uses(
+        "",
+        "Write",
+        json!({"file_path": plan_file, "content": "Move the cart."}),
+    );
     desk.turn().await.uses("", "ExitPlanMode", json!({}));
-    desk.hears("no plan")
-        .await
-        .uses("", "ExitPlanMode", json!({"plan": "Move the cart."}));
     w.click(1, &w.nth_saying(1, "Move the cart.", 1).await, "Approve")
         .await;
     w.told(1).await;

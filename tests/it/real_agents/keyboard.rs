@@ -43,16 +43,16 @@ impl<'a> Terminal<'a> {
 impl Drop for Terminal<'_> {
     fn drop(&mut self) {
         let mut tmux = std::process::Command::new("tmux");
-        tmux.arg("-S")
-            .arg(self.0.home.path().join("tmux"))
-            .arg("kill-server")
-            .status()
-            .ok();
+        tmux.arg("-S").arg(self.0.home.path().join("tmux"));
+        if std::thread::panicking() {
+            tmux.args(["capture-pane", "-p", ";"]);
+        }
+        tmux.arg("kill-server").status().ok();
     }
 }
 
 const PERMISSION_DIALOG: &str = "Do you want to proceed?";
-const QUESTION_DIALOG: &str = "Enter to select";
+const QUESTION_DIALOG: &str = "enter to select";
 
 #[tokio::test]
 #[ignore = "needs the agent programs"]

@@ -115,7 +115,19 @@ impl Desk {
     }
 
     async fn turn(&self) -> Turn {
-        self.script.next().await.expect("the model was not called")
+        let Some(turn) = self.script.next().await else {
+            panic!(
+                "the model was not called; the decisions are:\n{}",
+                self.run("yourcall list --json").await
+            );
+        };
+        // Shown if the test fails.
+        let news = turn.news();
+        println!(
+            "The model was told: {}",
+            &news[news.floor_char_boundary(news.len().saturating_sub(600))..]
+        );
+        turn
     }
 
     /// The model's next turn, in which it has been told this.
