@@ -29,6 +29,7 @@ pub struct Caller {
     pub lead_in: Option<String>,
     /// A subagent shares its session with the agent that holds the conversation.
     pub is_subagent: bool,
+    pub transcript: Option<Transcript>,
 }
 
 impl Envelope {
@@ -82,6 +83,7 @@ impl Envelope {
             agent: Agent::new(client.clone(), identity),
             lead_in,
             is_subagent,
+            transcript,
         }
     }
 }

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{Tools, arguments::PermissionArgs, caller::Envelope};
-use crate::agents::relay::{Call, Interruption, OWN_TOOLS, Permission};
+use crate::agents::relay::{Call, Interruption, OWN_TOOLS, Permission, keyboard};
 
 const LONGEST_WAIT: Duration = Duration::from_hours(23);
 /// A hook hears of the same use a moment later, and knows more: the rule that Claude Code suggests.
 const HEAD_START_FOR_HOOK: Duration = Duration::from_millis(500);
 /// Calls are also cancelled when the agent dies. This process then exits first, and the questions stay.
 const UNTIL_EXIT: Duration = Duration::from_secs(2);
+const ENDED: &str = "the call ended before it was answered";
 
 impl Tools {
     pub(super) async fn permit(
@@ -51,19 +52,29 @@ impl Tools {
             tokio::time::sleep(HEAD_START_FOR_HOOK).await;
         }
         let caller = self.caller(&envelope).await;
-        ensure!(!cancelled.is_cancelled(), "the call was cancelled");
+        // If a hook answers first, this call is left running. Only the transcript shows that the use is over.
+        let watched = Call {
+            keyboard: caller.transcript,
+            ..call.clone()
+        };
+        ensure!(
+            !cancelled.is_cancelled() && keyboard::look(&watched).is_none(),
+            ENDED
+        );
         call.lead_in = caller.lead_in;
         if caller.is_subagent {
             call.subagent = Some("subagent".to_owned());
         }
         let interrupted = async {
-            cancelled.cancelled().await;
-            tokio::time::sleep(UNTIL_EXIT).await;
+            tokio::select! {
+                () = cancelled.cancelled() => tokio::time::sleep(UNTIL_EXIT).await,
+                _ = keyboard::watch(&watched) => {}
+            }
             Interruption::Cancelled
         };
         let relayed = call
             .relay(&caller.agent, Instant::now() + LONGEST_WAIT, interrupted)
             .await?;
-        relayed.ok_or_else(|| anyhow!("the call ended before it was answered"))
+        relayed.context(ENDED)
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     domain::fingerprint,
 };
 
+#[derive(Clone)]
 pub struct Call {
     pub tool: String,
     pub input: Value,

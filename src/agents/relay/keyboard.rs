@@ -28,7 +28,7 @@ pub enum Keyboard {
     Dropped,
 }
 
-pub(super) async fn watch(call: &Call) -> Keyboard {
+pub async fn watch(call: &Call) -> Keyboard {
     let Some(transcript) = &call.keyboard else {
         return std::future::pending().await;
     };
@@ -44,7 +44,7 @@ pub(super) async fn watch(call: &Call) -> Keyboard {
     }
 }
 
-pub(super) fn look(call: &Call) -> Option<Keyboard> {
+pub fn look(call: &Call) -> Option<Keyboard> {
     read(call, &call.keyboard.as_ref()?.tail())
 }
 

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::{FutureExt, future::BoxFuture};
 
 use crate::{
-    app::{App, ChatContext, Result, Surface, teams::chat_context::foreign_card},
+    app::{App, ChatContext, Error, Result, Surface, teams::chat_context::foreign_card},
     card::Target,
     domain::{
         Answer, Author, Command, Decision, Person, Refusal, Request, TeamId, Timestamp, apply,
@@ -98,14 +98,30 @@ impl App {
         })
     }
 
-    /// A press proves which agents the card showed, even if its edit has yet to be recorded.
+    /// An answer from this button is for the agents that were listed above it, and for no others.
     pub async fn note_listed(&self, context: &ChatContext, target: &Target) -> Result<()> {
         let Some(last) = target.last_listed else {
             return Ok(());
         };
-        let decision = self.decision_of_button(context, target).await?.decision;
+        // If the person may not answer, the action itself says why.
+        let decision = match self.inspect(context, target).await {
+            Err(Error::Refused(_)) => return Ok(()),
+            found => found?,
+        };
         self.write(decision.team(), move |app, tx, now| {
-            Box::pin(async move { app.list_sharers(tx, &decision, last, now).await })
+            Box::pin(async move {
+                for sharer in tx.sharers(&decision).await? {
+                    let is_listed = sharer.decision.id() <= last;
+                    let command = if is_listed {
+                        Command::List
+                    } else {
+                        Command::Unlist
+                    };
+                    app.carry_out(tx, sharer, command, &Author::System, now)
+                        .await?;
+                }
+                Ok(())
+            })
         })
         .await
     }

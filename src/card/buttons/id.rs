@@ -66,7 +66,7 @@ pub struct Target {
     pub id: DecisionId,
     pub round: u32,
     pub tag: String,
-    /// On a card that agents share, the last decision whose agent it lists.
+    /// On a card that agents may share, the last decision whose agent it lists.
     pub last_listed: Option<DecisionId>,
 }
 

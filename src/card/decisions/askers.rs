@@ -42,10 +42,12 @@ impl Askers {
         self.waiting().count() > 1
     }
 
-    /// The last decision that an open card lists, if it lists any that joined it.
+    /// The last decision that an open card lists, if others may join it.
     pub fn last_listed(&self) -> Option<DecisionId> {
         let last = self.waiting().take(MOST_LISTED).last()?;
-        last.shares()?;
+        if !last.may_share_card() {
+            return None;
+        }
         Some(last.id())
     }
 

@@ -3,7 +3,7 @@
 use super::views;
 use crate::{
     app::{App, ChatContext, Result},
-    card::{Action, Card, Form, Location, Target, Values, View, forms, notice, standing},
+    card::{Action, ButtonId, Card, Form, Location, Target, Values, View, forms, notice, standing},
     chat::incoming::{Reply, Submission},
     domain::{Answer, Author, Decision, Refusal, Request, Vote, read_form},
 };
@@ -32,7 +32,13 @@ impl<'a> DecisionButton<'a> {
     }
 
     pub async fn press(&self, action: Action) -> Result<Reply> {
-        self.app.note_listed(self.context, self.target).await?;
+        let opens_a_form = matches!(
+            action,
+            Action::Custom | Action::Discuss | Action::RequestChanges
+        );
+        if !opens_a_form {
+            self.app.note_listed(self.context, self.target).await?;
+        }
         match action {
             Action::Pick(number) => {
                 self.answer(move |request| read_form(request, Some(number), None))
@@ -63,6 +69,9 @@ impl<'a> DecisionButton<'a> {
     }
 
     pub async fn submit(&self, action: Action, submission: &Submission) -> Result<Reply> {
+        if action != Action::Discuss {
+            self.app.note_listed(self.context, self.target).await?;
+        }
         let values = submission.values.clone();
         match action {
             Action::Custom => {
@@ -101,7 +110,12 @@ impl<'a> DecisionButton<'a> {
 
     async fn open_form(&self, form: fn(&Decision, Location) -> Form) -> Result<Reply> {
         let decision = self.find_answerable().await?;
-        Ok(Reply::Form(form(&decision, self.location)))
+        let mut form = form(&decision, self.location);
+        // An agent that joins while the form is open is not among those that it answers.
+        if let ButtonId::Act { target, .. } = &mut form.id {
+            target.last_listed = self.target.last_listed;
+        }
+        Ok(Reply::Form(form))
     }
 
     async fn answer<F>(&self, read: F) -> Result<Reply>

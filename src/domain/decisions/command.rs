@@ -98,6 +98,8 @@ pub enum Command<'a> {
     },
     /// The card that it shares has shown its agent and lead-in.
     List,
+    /// Someone is about to answer from a view of the card that did not list its agent.
+    Unlist,
     /// A standing approval has just been given on `origin`, and may cover this one too.
     UseStanding {
         origin: &'a Decision,
@@ -194,6 +196,7 @@ pub fn apply(
             moved,
         } => draft.follow(leader, transition, run, moved)?,
         Command::List => draft.list(),
+        Command::Unlist => draft.unlist(),
         Command::UseStanding { origin } => draft.use_standing(origin),
         Command::AgentLeft(agent) => draft.note_agent_left(agent),
         Command::AgentReturned => draft.note_agent_returned(),

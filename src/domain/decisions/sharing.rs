@@ -118,6 +118,15 @@ impl Draft<'_> {
         }
     }
 
+    pub fn unlist(&mut self) {
+        let has_joined =
+            self.decision.shares().is_some() && self.decision.request.depends_on_lead_in();
+        if self.decision.is_open() && has_joined && !self.decision.is_unseen {
+            self.decision.is_unseen = true;
+            self.record(Transition::Listed);
+        }
+    }
+
     /// Has later requests find the card by what it shows now.
     pub fn refresh_share_key(&mut self) {
         // The key is never removed, since `may_share_card` goes by it.

@@ -30,9 +30,16 @@ scenario! {
         w.card_saying("D-1", "I will drop the table.").await;
         w.click(1, &as_seen, "1. Yes").await;
         w.settled("D-1").await;
-        dbg!(w.decision("D-2").await, as_seen.buttons);
         has(&w.live_card("D-2").await.text, "I will drop the table.");
         assert_eq!(w.verdict_of("D-2").await, "open");
+
+        w.ask(question("cy", "I will add an index.")).await;
+        let form = w.open_form(1, &w.card_saying("D-2", "I will add an index.").await).await;
+        w.ask(question("dee", "I will delete the backups.")).await;
+        w.card_saying("D-2", "I will delete the backups.").await;
+        w.chat.submit(1, &form, "Go on", None).await;
+        assert_eq!(w.settled("D-3").await["resolution"]["custom"], "Go on");
+        has(&w.live_card("D-4").await.text, "I will delete the backups.");
     }
 }
 

@@ -59,7 +59,7 @@ async fn it_is_never_offered_for_policy_or_a_quorum() {
             !card.labels().iter().any(|label| label.contains("Allow")),
             "{card:?}"
         );
-        let forged = plain.button("Allow for this run").replace("D-1", &id);
+        let forged = card.button("Approve").replace(":approve", ":allow");
         w.chat.press(1, &card, &forged).await;
         has(&w.told(1).await, "one use at a time");
         assert_eq!(w.verdict_of(&id).await, "open");
