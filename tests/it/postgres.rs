@@ -69,7 +69,7 @@ async fn a_poll_ends_even_if_no_notification_comes() {
         w.posted(database()).await.0
     ));
     w.clock.sleeping_for(600).await;
-    let unannounced = "UPDATE decisions SET state = 'cancelled', settled_at = 1; UPDATE teams SET last_event = 2;
+    let unannounced = "UPDATE decisions SET state = 'cancelled', cancelled_by = 'token:ask', settled_at = 1; UPDATE teams SET last_event = 2;
         INSERT INTO events SELECT team_id, 2, id, 'decision.cancelled', number, made_at, body FROM events";
     w.db().await.run(unannounced).await;
     assert_eq!(poll.await.unwrap().is(200)["state"], "cancelled");
