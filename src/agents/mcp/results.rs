@@ -34,9 +34,34 @@ pub struct BriefDecision {
     message: String,
     id: DecisionId,
     state: State,
+    round: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resolution: Option<BriefResolution>,
     /// Only for an approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     approved: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BriefResolution {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    option: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    custom: Option<String>,
+    source: Source,
+}
+
+impl From<&Resolution> for BriefResolution {
+    fn from(resolution: &Resolution) -> Self {
+        Self {
+            option: resolution.option.clone(),
+            label: resolution.label.clone(),
+            custom: resolution.custom.clone(),
+            source: resolution.source,
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,6 +97,8 @@ impl Found {
                 message,
                 id: decision.id,
                 state: decision.state,
+                round: decision.round,
+                resolution: decision.resolution.as_ref().map(BriefResolution::from),
                 approved: decision.approved,
             }),
             Self::Batch(batch) => json!(BriefBatch {

@@ -131,6 +131,7 @@ impl Command<'_> {
             self,
             Self::Show { .. }
                 | Self::List
+                | Self::Unlist
                 | Self::UseStanding { .. }
                 | Self::AgentLeft(_)
                 | Self::AgentReturned
