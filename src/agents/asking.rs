@@ -73,11 +73,30 @@ impl Agent {
 /// "Proceed?" after other words is another question. After a discussion, though, the words before
 /// the question are the agent's reply.
 pub fn is_repeat(request: &Request, earlier: &Decision) -> bool {
-    let has_same_lead_in = request.lead_in.is_none() || request.lead_in == earlier.request.lead_in;
-    let was_discussed = !earlier.history.discussion.is_empty();
+    // An agent that has been resumed may ask again without saying anything first.
+    let needs_no_lead_in = request.lead_in.is_none() && !request.is_bare();
+    let has_same_lead_in = needs_no_lead_in || request.lead_in == earlier.request.lead_in;
     request.repeats(&earlier.request)
         && earlier.history.at_keyboard.is_none()
-        && (has_same_lead_in || was_discussed || !request.depends_on_lead_in())
+        && (has_same_lead_in
+            || resumes_discussion(request, earlier)
+            || !request.depends_on_lead_in())
+}
+
+/// Whether the request asks `earlier` again after a person's question about it. A bare question does
+/// so only directly after its reply.
+pub fn resumes_discussion(request: &Request, earlier: &Decision) -> bool {
+    let Some(last) = earlier.history.discussion.last() else {
+        return false;
+    };
+    let follows_its_reply = !last.from_asker || last.text == reply_of(request.lead_in.as_deref());
+    request.repeats(&earlier.request) && (follows_its_reply || !request.is_bare())
+}
+
+/// What goes into the thread, for what the agent said after a person's question.
+pub fn reply_of(said: Option<&str>) -> String {
+    let words = text::safe(said.unwrap_or("(It went on without a reply.)"));
+    text::shorten(&words, limits::ANSWER)
 }
 
 /// Moves a question or a label that is too long to where there is room for it. No word is lost.

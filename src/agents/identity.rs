@@ -31,6 +31,8 @@ pub struct Identity {
     pub task: Option<String>,
     /// Where it works, if not at the top of its project. Within the project, the path is relative.
     pub folder: Option<String>,
+    /// False where nothing tells in which folder it works, as over HTTP.
+    pub is_located: bool,
 }
 
 impl Program {
@@ -98,6 +100,7 @@ impl Identity {
             branch: stated.branch,
             task: stated.task.as_deref().map(task_line),
             folder: None,
+            is_located: false,
         }
     }
 
@@ -133,6 +136,7 @@ impl Identity {
             .branch
             .or(repository.branch.as_deref().and_then(safe_name));
         self.folder = relative(&folder, &repository.top);
+        self.is_located = true;
         self
     }
 

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::{Agent, Program};
-use crate::domain::{AgentState, CheckIn, Notice, NoticeId, Period};
+use crate::domain::{AgentState, CheckIn, DecisionId, Notice, NoticeId, Period};
 
 const TIMEOUT: Duration = Duration::from_millis(1_500);
 pub const PULSE_EVERY: Duration = Duration::from_secs(20);
@@ -31,6 +31,17 @@ impl Agent {
             let check_in = CheckIn {
                 heard,
                 ..CheckIn::default()
+            };
+            self.check_in(&check_in).await;
+        }
+    }
+
+    /// Says that the model has been shown these decisions' answers, and may build on them.
+    pub(super) async fn note_read(&self, read: Vec<DecisionId>) {
+        if !read.is_empty() {
+            let check_in = CheckIn {
+                read,
+                ..self.description()
             };
             self.check_in(&check_in).await;
         }

@@ -18,7 +18,7 @@ mod examples;
 mod properties;
 
 pub use agents::{
-    agent::{Agent, AgentId, AgentState, CheckIn},
+    agent::{Agent, AgentId, AgentState, CheckIn, ReadAnswer},
     names::nickname,
     notices::{Notice, NoticeId},
     tools::{Coverage, ToolUse},

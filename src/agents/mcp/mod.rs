@@ -146,11 +146,14 @@ async fn hand_over_notices(agent: &Agent, found: Option<&Found>) -> Vec<Notice> 
         .confirm(notices.iter().map(|notice| notice.id).collect())
         .await;
     for decision in found.map(Found::decisions).unwrap_or_default() {
-        let in_result = NoticeId::Question {
-            id: decision.id,
-            remarks: decision.history.discussion.len(),
-        };
-        notices.retain(|notice| notice.id != in_result);
+        let id = decision.id;
+        let remarks = decision.history.discussion.len();
+        let round = decision.round;
+        let in_result = [
+            NoticeId::Question { id, remarks },
+            NoticeId::Overrule { id, round },
+        ];
+        notices.retain(|notice| !in_result.contains(&notice.id));
     }
     notices
 }

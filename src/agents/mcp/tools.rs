@@ -148,6 +148,8 @@ impl Call<'_> {
             all: false,
         };
         let learnings = client.learnings(&query).await?.learnings;
+        let read = memories.iter().map(|memory| memory.decision).collect();
+        self.agent().note_read(read).await;
         Ok(Found::Recalled {
             memories,
             learnings,

@@ -2,15 +2,13 @@
 //! is its reply.
 
 use crate::{
-    agents::Agent,
+    agents::{Agent, asking::reply_of},
     client,
-    domain::{AgentState, NoticeId, limits, text},
+    domain::{AgentState, NoticeId},
     wire::Decision,
 };
 
 pub use super::requests::is_relayed;
-
-const NO_REPLY: &str = "(It went on without a reply.)";
 
 /// The people's questions, in words for the model. None if nobody has asked anything.
 pub async fn hand_over(agent: &Agent, asked: &[Decision]) -> Option<String> {
@@ -50,7 +48,7 @@ pub async fn reply(
     }
     // Its words are no reply to a question that has yet to reach it.
     let unheard = agent.report(AgentState::Working).await;
-    let words = text::shorten(&text::safe(said.unwrap_or(NO_REPLY)), limits::ANSWER);
+    let words = reply_of(said);
     let mut has_replied = false;
     for decision in decisions {
         let is_unheard = unheard

@@ -18,7 +18,7 @@ use tokio::time::Instant;
 
 use super::{
     Agent,
-    asking::{Reading, is_repeat},
+    asking::{Reading, is_repeat, resumes_discussion},
 };
 use crate::{
     client::{self, RetryPolicy},
@@ -150,10 +150,9 @@ impl Relay<'_> {
         discussion::reply(&self.agent, &mut earlier, self.call.lead_in.as_deref()).await?;
         let is_discussed = |decision: &Decision| !decision.history.discussion.is_empty();
         let resumes_a_discussion = earlier.iter().any(|decision| {
-            is_discussed(decision)
-                && requests
-                    .iter()
-                    .any(|request| request.repeats(&decision.request))
+            requests
+                .iter()
+                .any(|request| resumes_discussion(request, decision))
         });
 
         self.asked.clear();

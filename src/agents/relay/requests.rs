@@ -116,7 +116,11 @@ fn tool_approval(call: &Call, identity: &Identity, mut common: Request) -> anyho
     } else {
         lines.extend(field_lines(&call.input, &[]));
     }
-    let command = plain_command(call);
+    // A command is allowed in advance only for one folder, so that has to be known.
+    let mut command = None;
+    if identity.is_located {
+        command = plain_command(call);
+    }
     let mut rule = None;
     if command.is_some() {
         rule = call.rule.clone().filter(|rule| !rule.is_empty());

@@ -9,6 +9,7 @@ use super::{
     Action, Edit, Relays, SERVER,
     hooks::{Hooks, WAIT, WAIT_SECONDS},
     json::{self, Settings},
+    others::edit_server,
 };
 use crate::agents::relay::{PLAN_TOOL, QUESTION_TOOL};
 
@@ -34,13 +35,8 @@ pub fn edits(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>
             Action::Undo => undo(settings),
         },
     )?;
-    let servers = json::edit(project.join(".mcp.json"), |settings| match action {
-        Action::Add(_) => settings.add(
-            &["mcpServers", SERVER],
-            json!({"command": "yourcall", "args": ["mcp"]}),
-        ),
-        Action::Undo => settings.remove(&["mcpServers", SERVER]),
-    })?;
+    let server = json!({"command": "yourcall", "args": ["mcp"]});
+    let servers = edit_server(project.join(".mcp.json"), "mcpServers", server, action)?;
     Ok(vec![settings, servers])
 }
 
@@ -109,13 +105,15 @@ fn relay_flags(tool: &str) -> String {
 }
 
 /// Removes the entries that 0.1.0 wrote, which block a colleague who has no yourcall, and returns
-/// their tools. An entry that somebody has changed stays.
+/// their tools. An entry that somebody has changed stays, and so does one that was moved to gate
+/// every use.
 fn remove_blocking_entries(settings: &mut Settings) -> Option<Vec<String>> {
     let mut tools = Vec::new();
     for event in RELAY_EVENTS {
         settings.retain(&["hooks", event], |entry| {
             let tool = entry["matcher"].as_str().unwrap_or_default();
-            if *entry != blocking_entry(tool) {
+            let was_moved = event == "PreToolUse" && ![QUESTION_TOOL, PLAN_TOOL].contains(&tool);
+            if was_moved || *entry != blocking_entry(tool) {
                 return true;
             }
             tools.push(tool.to_owned());

@@ -36,10 +36,12 @@ fn edit_config(path: PathBuf, action: &Action) -> anyhow::Result<Option<Edit>> {
     let mut config: DocumentMut = old
         .parse()
         .with_context(|| format!("{name}: it is not TOML, so it was left as it is"))?;
-    let is_there = config
-        .get(SERVERS)
-        .is_some_and(|servers| servers.get(SERVER).is_some());
-    if is_there == matches!(action, Action::Add(_)) {
+    let present = config.get(SERVERS).and_then(|servers| servers.get(SERVER));
+    let needs_change = match action {
+        Action::Add(_) => present.is_none(),
+        Action::Undo => present.is_some_and(is_as_written),
+    };
+    if !needs_change {
         return Ok(None);
     }
 
@@ -65,6 +67,12 @@ fn edit_config(path: PathBuf, action: &Action) -> anyhow::Result<Option<Edit>> {
         Some(text)
     };
     Ok(Some(Edit { path, text }))
+}
+
+/// An entry that somebody wrote or changed is theirs, and may hold their token.
+fn is_as_written(entry: &Item) -> bool {
+    let words = |table: &Table| table.to_string().split_whitespace().collect::<String>();
+    entry.as_table().map(words) == Some(words(&server()))
 }
 
 fn server() -> Table {

@@ -88,6 +88,22 @@ pub fn plan(
     Ok(edits.into_iter().flatten().collect())
 }
 
+/// The file that lists the program's MCP servers, if it still names yourcall.
+pub fn left_over(program: Program, project: &Path, surroundings: &Surroundings) -> Option<PathBuf> {
+    let path = match program {
+        Program::ClaudeCode => project.join(".mcp.json"),
+        Program::Codex => surroundings.codex_home.as_ref()?.join("config.toml"),
+        Program::OpenCode => others::opencode_file(project),
+        Program::Gemini => project.join(".gemini/settings.json"),
+        Program::Cursor => project.join(".cursor/mcp.json"),
+        Program::Other => return None,
+    };
+    if !fs::read_to_string(&path).ok()?.contains(SERVER) {
+        return None;
+    }
+    Some(path)
+}
+
 impl Edit {
     pub fn write(&self) -> anyhow::Result<()> {
         if let Some(text) = &self.text {

@@ -10,11 +10,16 @@ const CURSOR_ALLOWED: [&str; 2] = ["permissions", "allow"];
 const CURSOR_DENIED: [&str; 2] = ["permissions", "deny"];
 const CURSOR_RULE: &str = "Mcp(yourcall:*)";
 
-pub fn opencode(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
-    let mut path = project.join("opencode.jsonc");
-    if !path.exists() {
-        path.set_extension("json");
+pub fn opencode_file(project: &Path) -> PathBuf {
+    let with_comments = project.join("opencode.jsonc");
+    if with_comments.exists() {
+        return with_comments;
     }
+    project.join("opencode.json")
+}
+
+pub fn opencode(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
+    let path = opencode_file(project);
     let server = json!({"type": "local", "command": ["yourcall", "mcp"], "enabled": true});
     Ok(vec![edit_server(path, "mcp", server, action)?])
 }
@@ -64,7 +69,8 @@ pub fn cursor(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit
     Ok(vec![servers, permissions])
 }
 
-fn edit_server(
+/// An entry that somebody wrote or changed is theirs, and may hold their token, so it stays.
+pub fn edit_server(
     path: PathBuf,
     servers: &str,
     server: Value,
@@ -72,6 +78,9 @@ fn edit_server(
 ) -> anyhow::Result<Option<Edit>> {
     json::edit(path, |settings| match action {
         Action::Add(_) => settings.add(&[servers, SERVER], server),
-        Action::Undo => settings.remove(&[servers, SERVER]),
+        Action::Undo if settings.get(&[servers, SERVER]) == Some(&server) => {
+            settings.remove(&[servers, SERVER])
+        }
+        Action::Undo => Some(()),
     })
 }

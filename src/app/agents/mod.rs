@@ -1,5 +1,5 @@
 //! Agents: their coming and going, what they are told, and standing approvals.
 
 mod messages;
-mod presence;
+pub(super) mod presence;
 mod standing;

@@ -15,9 +15,24 @@ use crate::{
 /// How long an agent that has left is still listed, and keeps its unheard messages.
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const MOST_LISTED: u32 = 200;
-const MOST_HEARD: usize = 500;
+const MOST_AT_ONCE: usize = 2_000;
+
+/// Has the agents that read the decision's old answer told of the new one.
+pub(in crate::app) async fn tell_readers(tx: &mut Tx, overruled: &Decision) -> Result<()> {
+    for mut agent in tx.agents(overruled.team(), MOST_LISTED).await? {
+        if agent.note_overrule(overruled.id()) {
+            tx.save_agent(overruled.team(), &agent).await?;
+        }
+    }
+    Ok(())
+}
 
 impl App {
+    /// The agents that may have read an answer.
+    pub(in crate::app) async fn latest_agents(&self, team: TeamId) -> Result<Vec<Agent>> {
+        Ok(self.store.agents(team, MOST_LISTED).await?)
+    }
+
     /// Returns what the agent has yet to hear. Most check-ins change nothing, and are only a read.
     pub async fn check_in(
         &self,
@@ -25,8 +40,13 @@ impl App {
         session: &str,
         check_in: CheckIn,
     ) -> Result<wire::Notices> {
-        if check_in.heard.len() > MOST_HEARD {
-            return Err(Refusal::over_limit("heard", MOST_HEARD).into());
+        for (field, count) in [
+            ("heard", check_in.heard.len()),
+            ("read", check_in.read.len()),
+        ] {
+            if count > MOST_AT_ONCE {
+                return Err(Refusal::over_limit(field, MOST_AT_ONCE).into());
+            }
         }
         let session = text::name("session", session)?;
         let id = AgentId::of(caller.token.id, &session);
@@ -42,7 +62,10 @@ impl App {
                     .await?
             }
         };
-        let notices = agent.notices(&self.awaited_by(caller.team, &id).await?);
+        let read = agent.outdated_reading();
+        let read = self.store.records_numbered(caller.team, &read).await?;
+        let read: Vec<Decision> = read.into_iter().map(|record| record.decision).collect();
+        let notices = agent.notices(&self.awaited_by(caller.team, &id).await?, &read);
         Ok(wire::Notices { notices })
     }
 
@@ -66,8 +89,17 @@ impl App {
                     };
                     if check_in.heard.contains(&overrule) {
                         let author = Author::Token(caller.clone());
-                        app.carry_out(tx, record, Command::PickUp, &author, now)
+                        app.carry_out(tx, record, Command::HearOverrule, &author, now)
                             .await?;
+                    }
+                }
+                // Their cards say who has been told.
+                for id in before
+                    .outdated_reading()
+                    .difference(&agent.outdated_reading())
+                {
+                    if let Some(record) = tx.record(team, *id).await? {
+                        tx.redraw(&record, now).await?;
                     }
                 }
                 Ok(agent)
@@ -142,7 +174,7 @@ impl App {
     /// Those that wait first, then those that work. Within each, the one heard from last is first.
     pub async fn agents(&self, team: TeamId) -> Result<Vec<wire::Agent>> {
         let mut listed = Vec::new();
-        for agent in self.store.agents(team, MOST_LISTED).await? {
+        for agent in self.latest_agents(team).await? {
             listed.push(wire::Agent::new(
                 &agent,
                 &self.awaited_by(team, &agent.id).await?,

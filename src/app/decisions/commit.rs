@@ -11,6 +11,7 @@ use super::{
 use crate::{
     app::{
         App, Result,
+        agents::presence::tell_readers,
         memory::{learnings::teach, recall::update_memory},
     },
     domain::{Author, Command, DecisionId, Event, Source, TeamId, Timestamp, Transition, apply},
@@ -109,6 +110,9 @@ impl App {
         );
         if has_new_answer {
             update_memory(tx, decision, occasion, author, now).await?;
+        }
+        if occasion.transition == Transition::Overruled {
+            tell_readers(tx, decision).await?;
         }
         if occasion.is_follower {
             return Ok(record);

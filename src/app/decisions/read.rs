@@ -109,7 +109,7 @@ impl App {
         }
     }
 
-    /// Notes that a webhook has delivered the answer.
+    /// Notes that a webhook has delivered the answer. That brings it to no agent.
     pub(in crate::app) async fn pick_up(
         &self,
         tx: &mut Tx,
@@ -117,7 +117,9 @@ impl App {
         id: DecisionId,
         now: Timestamp,
     ) -> Result<()> {
-        if let Some(record) = tx.record(team, id).await? {
+        if let Some(record) = tx.record(team, id).await?
+            && record.decision.agent_id().is_none()
+        {
             self.carry_out(tx, record, Command::PickUp, &Author::System, now)
                 .await?;
         }

@@ -2,14 +2,15 @@
 
 use crate::{
     card::layout::{Block, Span, bold, italic, plain},
-    domain::{Decision, DecisionId, text},
+    domain::{Agent, Decision, DecisionId, ReadAnswer, text},
 };
 
 /// A card lists this many agents. Any others do not count as shown, and get a card of their own.
 const MOST_LISTED: usize = 12;
-/// How much of a lead-in is shown, where it is the only one and where there are several.
-const ONLY_LEAD_IN: usize = 600;
-const ONE_OF_SEVERAL: usize = 200;
+/// How much of a lead-in is shown at most, and how much of all of them together.
+const LEAD_IN: usize = 600;
+const ALL_LEAD_INS: usize = 2_400;
+const KEYBOARD_ANSWER: usize = 200;
 const DETAIL: usize = 40;
 
 #[derive(Default)]
@@ -18,10 +19,23 @@ pub struct Askers {
     on_card: Vec<Decision>,
     /// Those that took the card's answer from memory.
     recalled: Vec<Decision>,
+    /// The names of the other agents that read the card's answer, and what they know of it.
+    readers: Vec<(String, ReadAnswer)>,
 }
 
 impl Askers {
-    pub fn new(on_card: &[Decision], recalled: &[Decision]) -> Self {
+    pub fn new(on_card: &[Decision], recalled: &[Decision], agents: &[Agent]) -> Self {
+        let mut readers = Vec::new();
+        for agent in agents {
+            let mut all = on_card.iter().chain(recalled);
+            let has_asked = all.any(|decision| decision.agent_id().as_ref() == Some(&agent.id));
+            let read = on_card
+                .iter()
+                .find_map(|decision| agent.read.get(&decision.id()));
+            if !has_asked && let Some(read) = read {
+                readers.push((text::shorten(&agent.name, DETAIL), *read));
+            }
+        }
         let of_agents = |decisions: &[Decision]| {
             let all = decisions.iter();
             all.filter(|decision| decision.request().session.is_some())
@@ -31,6 +45,7 @@ impl Askers {
         Self {
             on_card: of_agents(on_card),
             recalled: of_agents(recalled),
+            readers,
         }
     }
 
@@ -77,7 +92,12 @@ impl Askers {
         }
         // These are titles, which are the last to be cut.
         let mut blocks = vec![Block::title([plain(heading)])];
-        blocks.extend(groups.iter().map(|group| Block::title(group_lines(group))));
+        let room = LEAD_IN.min(ALL_LEAD_INS / groups.len());
+        blocks.extend(
+            groups
+                .iter()
+                .map(|group| Block::title(group_lines(group, room))),
+        );
         blocks
     }
 
@@ -86,7 +106,7 @@ impl Askers {
         let mut blocks = Vec::new();
         for decision in self.on_card.iter().filter(|other| other.id() != shown.id()) {
             if let Some(answer) = decision.keyboard_answer() {
-                let answer = text::shorten(answer, ONE_OF_SEVERAL);
+                let answer = text::shorten(answer, KEYBOARD_ANSWER);
                 let line = format!(
                     "⌨️ {} was answered at its keyboard first: {answer}",
                     name(decision)
@@ -106,6 +126,13 @@ impl Askers {
                 _ if !decision.is_overruled() => {}
                 Some(_) => told.push(name(decision)),
                 None => untold.push(name(decision)),
+            }
+        }
+        for (name, read) in &self.readers {
+            match read {
+                ReadAnswer::Stands => {}
+                ReadAnswer::Overruled => untold.push(name.clone()),
+                ReadAnswer::Told => told.push(name.clone()),
             }
         }
         let words = match (told.as_slice(), untold.as_slice()) {
@@ -134,7 +161,7 @@ pub(super) fn lead_in(decision: &Decision) -> Vec<Block> {
     if let Some(said) = &decision.request().lead_in {
         blocks.push(Block::body([
             italic(format!("{} said:", name(decision))),
-            plain(format!(" {}", text::ending(said, ONLY_LEAD_IN))),
+            plain(format!(" {}", text::ending(said, LEAD_IN))),
         ]));
     }
     if decision.is_open() && decision.is_agent_gone() {
@@ -147,7 +174,7 @@ pub(super) fn lead_in(decision: &Decision) -> Vec<Block> {
     blocks
 }
 
-fn group_lines(group: &[&Decision]) -> Vec<Span> {
+fn group_lines(group: &[&Decision], room: usize) -> Vec<Span> {
     let mut spans = Vec::new();
     for decision in group {
         let request = decision.request();
@@ -163,7 +190,7 @@ fn group_lines(group: &[&Decision]) -> Vec<Span> {
     if let Some(said) = &group[0].request().lead_in {
         spans.push(plain(format!(
             "“{}”",
-            text::ending(&text::one_line(said), ONE_OF_SEVERAL)
+            text::ending(&text::one_line(said), room)
         )));
     }
     spans

@@ -42,13 +42,9 @@ pub fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     } else {
         Action::Add(relays)
     };
-    let edits = setup::plan(
-        args.program,
-        &args.folder,
-        &surroundings(session, None),
-        &action,
-    )
-    .map_err(BadInput)?;
+    let surroundings = surroundings(session, None);
+    let edits =
+        setup::plan(args.program, &args.folder, &surroundings, &action).map_err(BadInput)?;
     for edit in &edits {
         edit.write().map_err(BadInput)?;
         let verb = if edit.path.exists() {
@@ -63,6 +59,14 @@ pub fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         (true, false) => {}
         (false, true) => note!("It is set up already."),
         (false, false) => note!("{}", setup::advice(args.program)),
+    }
+    if args.undo
+        && let Some(path) = setup::left_over(args.program, &args.folder, &surroundings)
+    {
+        note!(
+            "{} still names yourcall, in lines that init did not write.",
+            path.display()
+        );
     }
     if !args.undo && !checks::is_on_path(session) {
         note!("{}.", checks::NOT_ON_PATH);

@@ -1,6 +1,9 @@
 //! One session of an agent, as it last described itself.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +18,7 @@ const USUAL_SILENCE: Period = Period::seconds(2 * 3_600);
 /// A check-in that brings no news is stored at most this often, since one comes with each tool call.
 const STORE_EVERY: Duration = Duration::from_secs(15);
 const MOST_MESSAGES: usize = 20;
+const MOST_READ: usize = 200;
 
 /// Made of the token and the session, so that no token can speak for another's agent.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,6 +47,18 @@ pub struct Agent {
     pub messages_sent: u32,
     /// For each open decision, how many of its remarks the agent has heard.
     pub remarks_heard: BTreeMap<DecisionId, usize>,
+    /// The answers that it was shown without asking, as by `recall`.
+    pub read: BTreeMap<DecisionId, ReadAnswer>,
+}
+
+/// What has become of an answer that an agent read.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReadAnswer {
+    Stands,
+    Overruled,
+    /// It was overruled, and the agent has heard.
+    Told,
 }
 
 /// An owner's words to an agent.
@@ -70,6 +86,8 @@ pub struct CheckIn {
     pub withdraw_approvals: bool,
     /// The notices that have reached the agent.
     pub heard: Vec<NoticeId>,
+    /// The decisions whose answers it has been shown, so that it hears if one is overruled.
+    pub read: Vec<DecisionId>,
 }
 
 impl AgentId {
@@ -101,6 +119,7 @@ impl Agent {
             messages: Vec::new(),
             messages_sent: 0,
             remarks_heard: BTreeMap::new(),
+            read: BTreeMap::new(),
         }
     }
 
@@ -118,6 +137,7 @@ impl Agent {
         let mut agent = self.clone();
         agent.describe(check_in)?;
         agent.hear(&check_in.heard);
+        agent.note_read(&check_in.read);
         match check_in.state {
             Some(AgentState::Working | AgentState::Waiting) => {
                 agent.state = AgentState::Working;
@@ -173,13 +193,42 @@ impl Agent {
                 NoticeId::Question { id, remarks } => {
                     self.remarks_heard.insert(id, remarks);
                 }
-                // That is noted on the decision.
-                NoticeId::Overrule { .. } => {}
+                // For a decision of its own, that is noted on the decision.
+                NoticeId::Overrule { id, .. } => {
+                    if let Some(answer @ ReadAnswer::Overruled) = self.read.get_mut(&id) {
+                        *answer = ReadAnswer::Told;
+                    }
+                }
             }
         }
         while self.remarks_heard.len() > MOST_MESSAGES {
             self.remarks_heard.pop_first();
         }
+    }
+
+    fn note_read(&mut self, ids: &[DecisionId]) {
+        for id in ids {
+            self.read.entry(*id).or_insert(ReadAnswer::Stands);
+        }
+        while self.read.len() > MOST_READ {
+            self.read.pop_first();
+        }
+    }
+
+    /// Returns whether it had read the answer that has just been overruled.
+    pub fn note_overrule(&mut self, id: DecisionId) -> bool {
+        let Some(answer) = self.read.get_mut(&id) else {
+            return false;
+        };
+        *answer = ReadAnswer::Overruled;
+        true
+    }
+
+    /// The answers that it read, and of whose overrule it has yet to hear.
+    pub fn outdated_reading(&self) -> BTreeSet<DecisionId> {
+        let all = self.read.iter();
+        let overruled = all.filter(|(_, answer)| **answer == ReadAnswer::Overruled);
+        overruled.map(|(id, _)| *id).collect()
     }
 
     /// It has said goodbye, or has been silent for too long.
@@ -241,6 +290,7 @@ impl Erase for Agent {
             withdraw_approvals: _,
             messages_sent: _,
             remarks_heard: _,
+            read: _,
         } = self;
         messages.retain(|message| !erasure.is_the_person(&message.by));
     }

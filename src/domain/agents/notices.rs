@@ -69,9 +69,15 @@ impl Decision {
 }
 
 impl Agent {
-    /// `awaited` are its decisions that are open, or whose answers it has not picked up.
-    pub fn notices(&self, awaited: &[Decision]) -> Vec<Notice> {
+    /// `awaited` are its decisions that are open, or whose answers it has not picked up. `read` are
+    /// the decisions of [`Agent::outdated_reading`].
+    pub fn notices(&self, awaited: &[Decision], read: &[Decision]) -> Vec<Notice> {
         let mut notices = Vec::new();
+        for decision in read {
+            if awaited.iter().all(|own| own.id() != decision.id()) {
+                notices.extend(overrule(decision));
+            }
+        }
         for decision in awaited {
             notices.extend(overrule(decision));
             let heard = self.remarks_heard.get(&decision.id()).unwrap_or(&0);

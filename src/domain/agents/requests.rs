@@ -1,6 +1,6 @@
 //! What is particular to a request that an agent makes. Such a request names its `session`.
 
-use crate::domain::{Authority, Kind, Request, Scope, ToolUse, fingerprint, nickname};
+use crate::domain::{Authority, Kind, Request, Scope, ToolUse, Wording, fingerprint, nickname};
 
 impl Request {
     /// The `agent` field, unless that is only the session's nickname.
@@ -23,6 +23,15 @@ impl Request {
     /// A choice's key says what it means.
     pub fn depends_on_lead_in(&self) -> bool {
         self.session.is_some() && (self.key.is_none() || self.kind == Kind::Approval)
+    }
+
+    /// Whether nothing but its lead-in says what it is about, as with "Proceed?".
+    pub fn is_bare(&self) -> bool {
+        let says_more = match self.kind {
+            Kind::Approval => self.key.is_some() || self.subject.is_some(),
+            Kind::Choice => self.key.is_some() || Wording::of(self).is_telling(),
+        };
+        self.session.is_some() && self.context.is_none() && !says_more
     }
 
     /// Whether all agents of its project who ask the same may share a card.

@@ -82,6 +82,8 @@ pub enum Command<'a> {
         newer: &'a Decision,
     },
     PickUp,
+    /// Its agent has been told that it was overruled.
+    HearOverrule,
     /// Something happened to a decision that this one shares a card with, or took its answer from.
     Follow {
         leader: &'a Decision,
@@ -189,7 +191,9 @@ pub fn apply(
         Command::RevokeStanding => draft.revoke_standing()?,
         Command::NoteKeyboard { answer } => draft.note_keyboard(&answer)?,
         Command::Outdate { newer } => draft.outdate(newer),
-        Command::PickUp => draft.pick_up(),
+        // Anyone with the agent's token may read an overrule, so that does not show that it has heard.
+        Command::PickUp if decision.is_overruled() && decision.agent_id().is_some() => {}
+        Command::PickUp | Command::HearOverrule => draft.pick_up(),
         Command::Follow {
             leader,
             transition,

@@ -141,9 +141,9 @@ impl Request {
 
     /// Equal for approvals that differ only in who waits and in `request_id`, and ask the same
     /// people. It is stored, so it must come out the same in every release. A use of a tool has
-    /// none, since its approval counts once.
+    /// none, since its approval counts once, and nor has an agent's bare "Proceed?".
     pub fn gate_key(&self, settings: &Settings) -> Option<String> {
-        if self.kind != Kind::Approval || self.tool.is_some() {
+        if self.kind != Kind::Approval || self.tool.is_some() || self.is_bare() {
             return None;
         }
         let in_any_run = Request {

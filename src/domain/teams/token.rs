@@ -69,7 +69,9 @@ impl Caller {
     }
 
     /// Whether reading an answer means that the pipeline has it, as opposed to a person looking.
+    /// One step of a script may ask and another collect, but an agent collects its own.
     pub fn is_pipeline_of(&self, decision: &Decision) -> bool {
-        decision.was_asked_by(self) || self.token.role == Role::Ask
+        decision.was_asked_by(self)
+            || (self.token.role == Role::Ask && decision.agent_id().is_none())
     }
 }

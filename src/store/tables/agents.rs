@@ -18,6 +18,12 @@ fn by_id(team: TeamId, id: &AgentId) -> Sql<'_> {
     sql(text).bind(team.0).bind(&id.0)
 }
 
+/// Those heard from last, the latest first.
+fn latest<'q>(team: TeamId, limit: u32) -> Sql<'q> {
+    let text = "SELECT agent FROM agents WHERE team_id = $1 ORDER BY seen_at DESC LIMIT $2";
+    sql(text).bind(team.0).bind(limit)
+}
+
 /// The agent's latest decisions that are open, or whose answers it has not picked up.
 fn awaited(team: TeamId, id: &AgentId) -> Sql<'_> {
     let text = records!(
@@ -48,11 +54,10 @@ impl Store {
         row::first(&rows, |row| row.json())
     }
 
-    /// Those heard from last, the latest first.
     pub async fn agents(&self, team: TeamId, limit: u32) -> Result<Vec<Agent>> {
-        let text = "SELECT agent FROM agents WHERE team_id = $1 ORDER BY seen_at DESC LIMIT $2";
-        let query = sql(text).bind(team.0).bind(limit);
-        row::each(&query.fetch_all(&self.reads).await?, |row| row.json())
+        row::each(&latest(team, limit).fetch_all(&self.reads).await?, |row| {
+            row.json()
+        })
     }
 
     /// Some of the agents, of any team, that should have checked in by now.
@@ -76,6 +81,10 @@ impl Tx {
     pub async fn agent(&mut self, team: TeamId, id: &AgentId) -> Result<Option<Agent>> {
         self.counters(team).await?;
         row::first(&self.read(by_id(team, id)).await?, |row| row.json())
+    }
+
+    pub async fn agents(&mut self, team: TeamId, limit: u32) -> Result<Vec<Agent>> {
+        row::each(&self.read(latest(team, limit)).await?, |row| row.json())
     }
 
     pub async fn save_agent(&mut self, team: TeamId, agent: &Agent) -> Result<()> {

@@ -204,7 +204,9 @@ impl Tx {
         // Under a batch's card, these notices are about one member, not about the whole batch.
         let is_about_member = decision.batch().is_some()
             && matches!(page.part, Part::Assignment | Part::Remark | Part::Round);
-        let about = if is_about_member {
+        // When a shared card comes to show another decision, the old pages have the wrong buttons.
+        let is_about_sharer = decision.batch().is_none() && page.part == Part::Question;
+        let about = if is_about_member || is_about_sharer {
             decision.id()
         } else {
             decision.card_holder()

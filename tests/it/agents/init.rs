@@ -147,3 +147,43 @@ async fn doctor_with_an_ask_token_checks_the_agents_side() {
         "token",
     );
 }
+
+#[tokio::test]
+async fn a_gate_that_was_moved_to_cover_every_use_stays_there() {
+    let w = project().await;
+    let gate = released_settings()["hooks"]["PermissionRequest"].clone();
+    w.write(
+        ".claude/settings.json",
+        &json!({"hooks": {"PreToolUse": gate}}).to_string(),
+    );
+    init(&w, "claude-code").await;
+    assert_eq!(
+        read_json(&w, ".claude/settings.json")["hooks"]["PreToolUse"][0],
+        gate[0]
+    );
+}
+
+#[tokio::test]
+async fn undo_leaves_a_server_that_somebody_else_wrote() {
+    let w = project().await;
+    for (program, file, theirs) in [
+        (
+            "claude-code",
+            ".mcp.json",
+            r#"{"mcpServers": {"yourcall": {"type": "http", "url": "https://example.org/mcp"}}}"#,
+        ),
+        (
+            "codex",
+            "codex/config.toml",
+            "[mcp_servers.yourcall]\nurl = \"https://example.org/mcp\"\n",
+        ),
+    ] {
+        w.write(file, theirs);
+        init(&w, program).await;
+        has(
+            &init(&w, &format!("{program} --undo")).await,
+            "init did not write",
+        );
+        assert_eq!(w.read(file), theirs);
+    }
+}

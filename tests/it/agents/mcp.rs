@@ -321,3 +321,33 @@ async fn the_tools_are_listed_with_plain_schemas_and_annotations() {
     mcp.send(json!({"id": 1, "method": "tools/list"})).await;
     insta::assert_json_snapshot!(mcp.result(1).await["tools"]);
 }
+
+#[tokio::test]
+async fn an_answer_that_was_recalled_and_then_overruled_is_corrected() {
+    let w = World::without_chat().await;
+    w.answer(&w.ask(database_with(json!({"key": "db"}))).await, "sqlite")
+        .await;
+    let mut mcp = Mcp::start(&w).await;
+    mcp.begin(1, "recall", json!({})).await;
+    has(&mcp.text(1).await, "SQLite");
+    w.cli(&["overrule", "D-1", "1"]).await.exits(0);
+    has(
+        &mcp.call(2, "ask", json!({"question": "Which day?"})).await,
+        "OVERRULED",
+    );
+}
+
+#[tokio::test]
+async fn an_uncollected_yes_does_not_answer_a_later_bare_question() {
+    let w = World::without_chat().await;
+    let mut mcp = Mcp::start(&w).await;
+    let bare = json!({"question": "Proceed?", "options": ["Yes", "No"]});
+    mcp.call(
+        1,
+        "ask",
+        with(bare.clone(), json!({"lead_in": "I will run the tests."})),
+    )
+    .await;
+    w.answer("D-1", "yes").await;
+    has(&mcp.call(2, "ask", bare).await, "D-2 is open");
+}

@@ -100,3 +100,28 @@ async fn no_token_speaks_for_another_tokens_agent() {
         .is(403);
     assert_eq!(w.verdict_of("D-1").await, "open");
 }
+
+#[tokio::test]
+async fn only_the_agent_itself_collects_its_answer_and_hears_its_overrule() {
+    let w = World::without_chat().await;
+    let other = w.new_token("default", json!({"role": "ask"})).await;
+    w.answer(&w.ask(question("ada", "Ready.")).await, "yes")
+        .await;
+    let read = other.get("/v1/decisions/D-1").await.is(200);
+    assert_eq!(read["picked_up_at"], Value::Null);
+    w.cli(&["overrule", "D-1", "2"]).await.exits(0);
+    w.pipeline().get("/v1/decisions/D-1").await.is(200);
+    has(&hear(&w, "ada").await, "OVERRULED");
+}
+
+scenario! {
+    async fn an_overrule_reaches_an_agent_that_only_read_the_answer(w) {
+        let (id, _) = w.posted(database_with(json!({"key": "db", "project": "shop"}))).await;
+        w.answer(&id, "sqlite").await;
+        check_in(w, "bob", json!({"read": [id]})).await;
+        w.cli(&["overrule", "D-1", "1"]).await.exits(0);
+        w.card_saying("D-1", "bob has not been told yet").await;
+        has(&hear(w, "bob").await, "from “SQLite” to “PostgreSQL”");
+        w.card_saying("D-1", "bob has been told").await;
+    }
+}

@@ -69,3 +69,38 @@ async fn the_second_of_two_options_with_one_label_is_the_one_remembered() {
     w.cli(&["answer", "D-1", "2"]).await.exits(0);
     assert_eq!(w.asked(request("bob")).await["resolution"]["number"], 2);
 }
+
+#[tokio::test]
+async fn a_bare_approval_is_never_given_from_another_agents() {
+    let w = World::on(Route::SlackHttp).await;
+    let bare = |agent: &str| json!({"kind": "approval", "question": "Proceed?", "project": "shop", "session": agent});
+    let (id, card) = w.posted(bare("ada")).await;
+    w.click_for_reply(1, &card, "Approve").await;
+    w.settled(&id).await;
+    assert_eq!(verdict(&w.asked(bare("bob")).await), "open");
+}
+
+scenario! {
+    async fn a_long_approval_can_still_be_approved_once_its_first_agent_has_gone(w) {
+        let long = json!({"context": "Step.\n".repeat(1_500)});
+        for agent in ["ada", "bob"] {
+            check_in(w, agent, json!({})).await;
+            w.ask(with(command(agent, "npm test"), long.clone())).await;
+            w.idle().await;
+        }
+        check_in(w, "ada", json!({"back_within": "0s"})).await;
+        w.click_for_reply(1, &w.live_card("D-2").await, "Approve").await;
+        assert_eq!(w.settled("D-2").await["approved"], true);
+    }
+}
+
+scenario! {
+    async fn a_late_keyboard_answer_does_not_speak_for_the_others_on_the_card(w) {
+        w.posted(command("ada", "npm test")).await;
+        w.ask(command("bob", "npm test")).await;
+        w.click_for_reply(1, &w.card_saying("D-1", "2 agents").await, "Approve").await;
+        w.pipeline().post("/v1/decisions/D-1/keyboard", json!({"text": "No"})).await.is(200);
+        let card = w.nth_saying(1, "ada was answered at its keyboard first: No", 1).await;
+        has(&card.text, "Approved");
+    }
+}

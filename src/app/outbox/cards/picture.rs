@@ -83,13 +83,15 @@ impl App {
             on_card = std::slice::from_ref(decision);
         }
         let mut recalled = Vec::new();
+        let mut agents = Vec::new();
         if decision.is_overruled() {
+            agents = self.latest_agents(decision.team()).await?;
             for sharer in on_card {
                 let records = self.store.recalled_from(sharer).await?;
                 recalled.extend(records.into_iter().map(|record| record.decision));
             }
         }
-        Ok(Askers::new(on_card, &recalled))
+        Ok(Askers::new(on_card, &recalled, &agents))
     }
 }
 
@@ -98,7 +100,13 @@ fn representative(sharers: &[Record]) -> Option<&Record> {
     sharers.iter().min_by_key(|Record { decision, .. }| {
         let is_settled = !decision.is_open();
         let has_no_answer = decision.resolution().is_none();
-        (is_settled, has_no_answer, Reverse(decision.settled_at()))
+        let went_unused = decision.keyboard_answer().is_some();
+        (
+            is_settled,
+            has_no_answer,
+            went_unused,
+            Reverse(decision.settled_at()),
+        )
     })
 }
 
