@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::Agent;
 use crate::{
     client::{self, LONG_POLL, RetryPolicy},
-    domain::{ChoiceOption, Request, Resolution, State, limits, text},
+    domain::{ChoiceOption, Request, Resolution, Source, State, limits, text},
     wire::{self, Decision},
 };
 
@@ -158,7 +158,10 @@ pub fn closing_question(text: &str) -> Option<&str> {
 pub fn answerer(decision: &Decision) -> &str {
     let resolution = decision.resolution.as_ref();
     let name = resolution.and_then(|given| given.by_name.as_deref().or(given.by.as_deref()));
-    name.unwrap_or("replay")
+    match resolution.map(|given| given.source) {
+        Some(Source::Deadline) => "the deadline",
+        _ => name.unwrap_or("replay"),
+    }
 }
 
 pub fn answer_with_note(resolution: &Resolution) -> String {

@@ -4,6 +4,7 @@ mod asking;
 pub mod hook;
 mod identity;
 pub mod mcp;
+mod precedents;
 mod presence;
 mod relay;
 mod repository;

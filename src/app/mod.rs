@@ -7,6 +7,7 @@ mod memory;
 mod metrics;
 mod outbox;
 mod plans;
+mod precedents;
 mod random;
 mod reports;
 mod signals;
@@ -18,6 +19,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+pub use decisions::in_chat::Answered;
 pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
 pub use outbox::{addresses::AddressPolicy, webhooks::Reply as WebhookReply};
 pub use plans::{ModelReply, TurnResult};
@@ -54,6 +56,7 @@ pub struct Shared {
     signals: Arc<signals::Signals>,
     limits: Limits,
     limiter: teams::limiter::Limiter,
+    embedder: precedents::meaning::Embedder,
     pub clock: Arc<dyn Clock>,
     pub addresses: AddressPolicy,
     pub metrics: metrics::Metrics,
@@ -88,6 +91,7 @@ impl App {
             models: Models {
                 settings: config.planner.clone(),
             },
+            embedder: precedents::meaning::Embedder::new(config.precedents.clone()),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 
 use super::{
-    HomeKey, memory::similar::Precedents, reports::homes::Homes, teams::directory::Directory,
+    HomeKey, precedents::index::Index, reports::homes::Homes, teams::directory::Directory,
     topics::Topics,
 };
 use crate::{
@@ -25,7 +25,7 @@ pub struct Signals {
     pub plans: Topics<TeamId, ()>,
     pub directory: Directory,
     pub homes: Homes,
-    pub precedents: Precedents,
+    pub precedents: Index,
     cards: mpsc::UnboundedSender<Lane>,
     webhooks: mpsc::UnboundedSender<WebhookId>,
     deadlines: mpsc::UnboundedSender<()>,
@@ -59,7 +59,7 @@ impl Signals {
             plans: Topics::new(),
             directory: Directory::default(),
             homes: Homes::new(homes),
-            precedents: Precedents::default(),
+            precedents: Index::default(),
             cards,
             webhooks,
             deadlines,
@@ -113,7 +113,7 @@ impl Signals {
                 self.plans.publish(&team, ());
                 self.announce(Change::Events(team));
             }
-            Change::Removed(team) => self.precedents.forget(team),
+            Change::Removed(team) | Change::TeamRule(team) => self.precedents.forget(team),
             Change::Directory => {
                 self.directory.forget();
                 self.homes.refresh(None);

@@ -13,14 +13,14 @@ mod reports;
 pub mod settings;
 pub mod standing;
 
-pub use buttons::{Action, ButtonId, Location, Move, Step, Target, View};
+pub use buttons::{Action, ButtonId, Location, Mark, Marks, Move, Step, Target, View};
 pub use decisions::{
-    Askers, Audience, Listed, Tally, batch, decision, details, forms, lists, moved, outcome,
+    Askers, Audience, Listed, Resemblance, Tally, batch, decision, details, forms, joiners, lists, look_alikes, moved, outcome,
     question, thread,
 };
 pub use layout::{
     Budget, Button, Card, Field, Form, Image, Input, Piece, Role, Span, Tone, Values, document,
     fit, paginate,
 };
-pub use memory::{learnings, remembered};
+pub use memory::{learnings, pairings, remembered};
 pub use reports::{digest, retro};

@@ -17,10 +17,12 @@ pub fn card(team: &Team, advice: &str) -> Card {
         projects.extend(line(&format!("Project {name}:"), channels(routed)));
     }
     let rules: Vec<String> = settings.rules.iter().map(ToString::to_string).collect();
+    let hook_defaults = if settings.hook_defaults { "at the deadline" } else { "never" };
     let others = [
         line("Backup owners:", people(&settings.backups)),
         line("Policy group:", people(&settings.policy)),
         line("Default deadline:", value_or(settings.deadline, "1d")),
+        line("Hooks' questions take the ★:", vec![plain(hook_defaults)]),
         line("Working hours:", value_or(settings.hours.as_ref(), "none")),
         line("Digest:", value_or(settings.digest.as_ref(), "none")),
         line("Rules:", value_or(Some(rules.join(", ")), "none")),

@@ -33,9 +33,10 @@ pub struct Submission {
 }
 
 pub enum Reply {
-    /// The answer is stored, and the card will show it. Unless it does so promptly, the receipt is due.
+    /// The answer is stored, and the card will show it. `follow_up` gives what the person is told in
+    /// private besides, if anything. Where they must be told something, it is the receipt.
     Stored {
-        shown: BoxFuture<'static, bool>,
+        follow_up: BoxFuture<'static, Option<Card>>,
         receipt: Card,
     },
     Private(Card),

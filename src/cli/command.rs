@@ -82,6 +82,8 @@ pub enum Command {
     Answer(answer::Args),
     /// Change a settled choice
     Overrule(answer::Args),
+    /// Give a question its own card, as it is not the same as the precedent that it named
+    Split { id: DecisionId },
     /// Put a question to the asker, which holds the deadline
     Discuss { id: DecisionId, text: String },
     /// As the asker, reply in the card's thread
@@ -93,7 +95,7 @@ pub enum Command {
     /// Manage a run's mode
     #[command(subcommand)]
     Runs(runs::Command),
-    /// List or forget remembered answers
+    /// List or forget remembered answers and pairings
     #[command(subcommand)]
     Memory(answers::Command),
     /// What waits and what was decided

@@ -6,6 +6,7 @@ mod decisions;
 mod error;
 mod memory;
 mod plans;
+mod precedents;
 mod reports;
 mod retry;
 mod transport;

@@ -16,7 +16,7 @@ use std::{
 use anyhow::{Context, anyhow, ensure};
 pub(crate) use chat::{Discord, Slack, SlackWorkspace};
 use ipnet::IpNet;
-pub(crate) use planner::{Account, DEFAULT_EFFORT, EFFORTS, Planner};
+pub(crate) use planner::{Account, DEFAULT_EFFORT, EFFORTS, Embeddings, Planner};
 use serde::Deserialize;
 
 use crate::domain::{Period, text};
@@ -50,6 +50,7 @@ pub struct Config {
     pub(crate) discord: Discord,
     pub(crate) webhooks: Webhooks,
     pub(crate) planner: Planner,
+    pub(crate) precedents: Option<Embeddings>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -96,6 +97,9 @@ impl Config {
         let mut config = layers::merge(env)?;
         config.planner.check()?;
         config.planner.read_keys(env);
+        if let Some(embeddings) = &config.precedents {
+            embeddings.check(&config.planner)?;
+        }
         config.slack.check()?;
         config.discord.public_key()?;
         config.database()?;

@@ -1,4 +1,5 @@
-//! The planner's settings: its limits, and its accounts with model providers.
+//! The settings for models: the planner's limits, the accounts with providers, and the model that
+//! ranks precedents.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -43,6 +44,31 @@ pub(crate) struct Account {
     pub efforts: Vec<String>,
     #[serde(default = "usual_max_tokens")]
     pub max_tokens: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Embeddings {
+    /// One of the planner's accounts.
+    pub account: String,
+    pub model: String,
+    #[serde(default = "usual_embeddings_timeout")]
+    pub timeout: Period,
+}
+
+impl Embeddings {
+    pub(super) fn check(&self, planner: &Planner) -> anyhow::Result<()> {
+        let account = planner.accounts.get(&self.account);
+        ensure!(
+            account.is_some_and(|account| account.provider != Provider::Anthropic),
+            "precedents.account must name one of planner.accounts, of openai or openai_compatible"
+        );
+        Ok(())
+    }
+}
+
+fn usual_embeddings_timeout() -> Period {
+    Period::seconds(3)
 }
 
 fn is_effort(word: &str) -> bool {

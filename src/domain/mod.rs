@@ -6,6 +6,7 @@ mod erasure;
 mod ids;
 mod memory;
 pub mod plans;
+mod precedents;
 mod refusal;
 mod reports;
 mod requests;
@@ -26,7 +27,7 @@ pub use agents::{
 pub use decisions::batch::{self, BatchId, Picking};
 pub use decisions::{
     Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Departure,
-    Event, Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
+    Event, Grouping, MOST_JOINERS, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
     Restored, Reviewed, Revision, RoundEnd, Source, StandingApproval, State, Status, Timer,
     Transition, Vote, Waiter, Withdrawal, apply, open,
 };
@@ -38,8 +39,13 @@ pub use memory::learning::{
 pub use memory::recall::Memory;
 pub use memory::replay::CUSTOM_PREFIX;
 pub use memory::reuse::{Seen, Slot, fingerprint};
-pub use memory::run::{AskerRun, Failure, Mode, Run, RunChange, RunSettings};
-pub use memory::wording::{Hint, Wording};
+pub use memory::run::{AskerRun, Failure, Mode, Run, RunChange, RunSettings, Silence};
+pub use precedents::look_alike::{Suggestion, grouped};
+pub use precedents::offers::Offers;
+pub use precedents::pairing::{Pairing, Side};
+pub use precedents::precedent::{Hint, Precedent, Quote};
+pub use precedents::ranking;
+pub use precedents::wording::Wording;
 pub use refusal::Refusal;
 pub use reports::agreement::Agreement;
 pub use reports::bulletin::{Bulletin, Content};

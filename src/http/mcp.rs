@@ -50,7 +50,13 @@ pub async fn serve(State(context): Shared, request: Request) -> Result<Response,
     let team = header_text(&parts.headers, wire::TEAM_HEADER).map(str::to_owned);
     let client = context.own_client.for_token(token, team);
     let surroundings = surroundings(&parts.headers)?;
-    let tools = move || Ok(Tools::new(client.clone(), surroundings.clone(), USUAL_WAIT));
+    let session = new_session(&body);
+    let mut tools = Tools::new(client, surroundings, USUAL_WAIT).offering_precedents();
+    if session.is_some() {
+        tools = tools.briefed().await;
+    }
+    let tools = Arc::new(tools);
+    let tools = move || Ok(tools.clone());
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         // The server may have any name, and a page that rebinds one has neither the origin nor a token.
@@ -59,7 +65,6 @@ pub async fn serve(State(context): Shared, request: Request) -> Result<Response,
     let service =
         StreamableHttpService::new(tools, Arc::new(NeverSessionManager::default()), config);
 
-    let session = new_session(&body);
     let mut response = service
         .handle(Request::from_parts(parts, Body::from(body)))
         .await;

@@ -10,6 +10,7 @@ mod extract;
 mod mcp;
 mod openapi;
 mod plans;
+mod precedents;
 mod reports;
 mod rounds;
 mod routes;

@@ -3,7 +3,7 @@
 use axum::http::Method;
 
 use super::{
-    admin, agents, batches, decisions, openapi::Routes, plans, reports, rounds, runs, service,
+    admin, agents, batches, decisions, openapi::Routes, plans, precedents, reports, rounds, runs, service,
 };
 
 pub fn all(routes: Routes) -> Routes {
@@ -11,6 +11,7 @@ pub fn all(routes: Routes) -> Routes {
     let routes = for_rounds(routes);
     let routes = for_batches_and_events(routes);
     let routes = for_runs_and_memory(routes);
+    let routes = for_precedents(routes);
     let routes = for_agents(routes);
     let routes = for_reports(routes);
     let routes = for_plans(routes);
@@ -144,6 +145,16 @@ fn for_runs_and_memory(routes: Routes) -> Routes {
             "List remembered answers",
         )
         .add(Method::DELETE, "/v1/memory", runs::forget, "Forget answers")
+}
+
+fn for_precedents(routes: Routes) -> Routes {
+    routes
+        .add(Method::POST, "/v1/precedents", precedents::find, "Find the decisions that look most like a request")
+        .add(Method::GET, "/v1/precedents", precedents::standing, "List a project's standing decisions")
+        .add(Method::POST, "/v1/precedents/offer", precedents::offer, "Find those that an agent could name, once for a question")
+        .add(Method::POST, "/v1/decisions/{id}/split", precedents::split_off, "Take it off its precedent's card")
+        .add(Method::GET, "/v1/pairings", precedents::pairings, "List pairings")
+        .add(Method::DELETE, "/v1/pairings", precedents::forget_pairings, "Forget pairings")
 }
 
 fn for_agents(routes: Routes) -> Routes {

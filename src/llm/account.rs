@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
@@ -44,6 +45,21 @@ impl Account {
             builder = builder.tls_certs_only([]).no_proxy();
         }
         builder.build().map_err(|error| error.to_string())
+    }
+
+    /// Sends the request, and reads the JSON of its reply. `what` names that for an error.
+    pub(super) async fn read_reply<T: DeserializeOwned>(
+        &self,
+        request: reqwest::RequestBuilder,
+        what: &str,
+    ) -> Result<T, String> {
+        let reply = request.send().await.map_err(|error| no_reply(&error))?;
+        let status = reply.status();
+        let body = reply.text().await.map_err(|error| no_reply(&error))?;
+        if !status.is_success() {
+            return Err(self.explain(status, &body));
+        }
+        serde_json::from_str(&body).map_err(|_| format!("the provider's {what} could not be read"))
     }
 
     /// Words a refusal from the provider. Its message may quote the key, so that is masked.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Models, account::no_reply};
+use super::Models;
 use crate::{
     config::{Account, DEFAULT_EFFORT, EFFORTS},
     domain::plans::{Provider, Route},
@@ -24,13 +24,7 @@ impl Models {
                 .header("anthropic-version", "2023-06-01"),
             _ => request.bearer_auth(account.key()?),
         };
-        let reply = request.send().await.map_err(|error| no_reply(&error))?;
-        let status = reply.status();
-        let body = reply.text().await.map_err(|error| no_reply(&error))?;
-        if !status.is_success() {
-            return Err(account.explain(status, &body));
-        }
-        let json: Value = serde_json::from_str(&body).unwrap_or_default();
+        let json: Value = account.read_reply(request, "list of models").await?;
         let Some(entries) = json["data"].as_array() else {
             return Err("the provider's list of models could not be read".to_owned());
         };

@@ -4,6 +4,7 @@
 mod account;
 mod catalogue;
 mod completion;
+mod embeddings;
 pub mod prompt;
 mod schema;
 

@@ -29,4 +29,6 @@ pub enum Change {
     Elsewhere(TeamId),
     /// Decisions were deleted, or had text erased.
     Removed(TeamId),
+    /// An answer was made a rule for the whole team.
+    TeamRule(TeamId),
 }

@@ -45,6 +45,9 @@ pub struct TeamSettings {
     /// Whether an `answer` token made for a permitted person may settle approvals and `policy` choices.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub policy_tokens: bool,
+    /// Whether the team's deadline takes the ★ of a question that a hook relays.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hook_defaults: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -73,6 +76,7 @@ impl From<Settings> for TeamSettings {
             backups: settings.backups,
             policy: settings.policy,
             policy_tokens: settings.policy_tokens,
+            hook_defaults: settings.hook_defaults,
             rules: settings.rules,
             links: settings.links,
             deadline: settings.deadline,
@@ -125,6 +129,7 @@ pub struct TeamChange {
     pub backups: Option<Vec<Principal>>,
     pub policy: Option<Vec<Principal>>,
     pub policy_tokens: Option<bool>,
+    pub hook_defaults: Option<bool>,
     pub rules: Option<Vec<Rule>>,
     pub deadline: Option<Deadline>,
     /// Working hours, or `none`.
@@ -150,6 +155,7 @@ impl TeamChange {
             backups: self.backups.unwrap_or(old.backups),
             policy: self.policy.unwrap_or(old.policy),
             policy_tokens: self.policy_tokens.unwrap_or(old.policy_tokens),
+            hook_defaults: self.hook_defaults.unwrap_or(old.hook_defaults),
             rules: self.rules.unwrap_or(old.rules),
             deadline: self.deadline.or(old.deadline),
             digest,

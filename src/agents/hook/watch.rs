@@ -90,11 +90,13 @@ impl Hook {
         }
     }
 
-    /// A resumed agent hears the answers that came while it was away.
+    /// An agent hears the project's standing decisions. A resumed one also hears the answers that came while it was away.
     async fn at_start(&self, client: Client) -> Output {
         let agent = Agent::new(client, self.located_identity());
         let notices = agent.report(AgentState::Working).await;
-        let mut lines = vec![wording(&notices)];
+        let briefing = agent.briefing().await;
+        agent.note_read(briefing.ids).await;
+        let mut lines = vec![briefing.words, wording(&notices)];
         let awaited = tokio::time::timeout(TIMEOUT, agent.awaited(Duration::ZERO)).await;
         for decision in awaited.into_iter().flatten().flatten() {
             if let Some(resolution) = &decision.resolution

@@ -40,6 +40,8 @@ pub struct OutcomeArgs {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct RecallArgs {
+    /// What you want to know, in your own words. It finds the decisions that were worded alike.
+    pub question: Option<String>,
     /// Only the answers under this key, such as database_engine.
     pub key: Option<String>,
     pub project: Option<String>,

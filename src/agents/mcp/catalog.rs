@@ -13,7 +13,7 @@ use super::{
 use crate::{domain::Request, wire::NewBatch};
 
 const RECALL: &str = "See what the team has already decided and what it tends to prefer. Call this \
-    before `ask`, and before you recommend anything. A remembered answer holds: use it, and do not \
+    before `ask`, with your `question`, and before you recommend anything. A remembered answer holds: use it, and do not \
     ask again. A learning is only a tendency: let it shape your recommendation, but never treat it \
     as an answer.";
 const ASK: &str = "Put a decision to the people who own it, in their chat. Call `recall` first.\n\n\
@@ -23,7 +23,9 @@ const ASK: &str = "Put a decision to the people who own it, in their chat. Call 
     decisions settle, what users would never notice, or what you can find out by looking.\n\n\
     They read it on a phone and have not seen your work. Say why it matters, give two to four \
     options with their trade-offs, and recommend one only if you have a reason. They can always \
-    write their own answer, so add no \"Other\". Never include or ask for a secret.\n\n\
+    write their own answer, so add no \"Other\". Never include or ask for a secret. Set `reversible` \
+    to false if acting on the answer cannot be undone, as with deleting data, sending, publishing or \
+    paying: then no deadline or precedent settles it.\n\n\
     An answer may take hours. If the result says NOT ANSWERED, nothing has been decided or \
     approved: call `wait`, or do work that does not depend on it. Never go on with your \
     recommendation instead.";
@@ -44,8 +46,9 @@ const PERMISSION_PROMPT: &str = "For Claude Code's --permission-prompt-tool: has
 
 /// Fields of a request that are filled in for an agent, or that only scripts need. They are
 /// accepted, but would lengthen every prompt.
-const UNLISTED: [&str; 11] = [
+const UNLISTED: [&str; 12] = [
     "session",
+    "assumed_authority",
     "tool",
     "lead_in",
     "branch",
@@ -57,7 +60,7 @@ const UNLISTED: [&str; 11] = [
     "valid_for",
     "evidence",
 ];
-const LISTED_FOR_A_BATCH: [&str; 5] = ["question", "context", "options", "recommendation", "key"];
+const LISTED_FOR_A_BATCH: [&str; 6] = ["question", "context", "options", "recommendation", "key", "reversible"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -164,9 +167,13 @@ impl Tool {
         match self {
             Self::Recall => Some(schema_of::<Words>()),
             Self::AskBatch => Some(schema_of::<BriefBatch>()),
-            Self::Ask | Self::Wait | Self::Reply | Self::ReportOutcome => {
-                Some(schema_of::<BriefDecision>())
+            Self::Ask => {
+                // A result that lists precedents has no decision yet.
+                let mut schema = schema_of::<BriefDecision>();
+                schema["required"] = json!(["message"]);
+                Some(schema)
             }
+            Self::Wait | Self::Reply | Self::ReportOutcome => Some(schema_of::<BriefDecision>()),
             // Claude Code takes nothing but one block of text from a permission tool.
             Self::PermissionPrompt => None,
         }

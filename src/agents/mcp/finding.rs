@@ -17,8 +17,14 @@ pub fn retries() -> RetryPolicy {
     RetryPolicy::new(Some(RESTART_TIMEOUT))
 }
 
+pub enum Asked {
+    Decision(Box<Decision>),
+    /// The agent is to judge these precedents first.
+    NotYet(Vec<Decision>),
+}
+
 impl Caller {
-    pub async fn ask(&self, given: Request) -> anyhow::Result<Decision> {
+    pub async fn ask(&self, given: Request, offers_precedents: bool) -> anyhow::Result<Asked> {
         let has_own_id = given.request_id.is_some();
         let request = self.as_first_asked(given).await?;
         let agent = self.agent.in_run(request.run.clone());
@@ -26,13 +32,30 @@ impl Caller {
             let checked = request.clone().checked()?;
             for earlier in agent.awaited(RESTART_TIMEOUT).await? {
                 if earlier.history.batch.is_none() && is_repeat(&checked, &earlier) {
-                    return Ok(retries()
-                        .persist(|| agent.client.pick_up(earlier.id))
-                        .await?);
+                    let decision = retries().persist(|| agent.client.pick_up(earlier.id)).await?;
+                    return Ok(Asked::Decision(Box::new(decision)));
                 }
             }
         }
-        Ok(agent.ask(&request, RESTART_TIMEOUT).await?)
+        if offers_precedents && !(has_own_id && self.was_asked(&request).await?) {
+            // The model may repeat an id of its own, and must not get the same offer for it again.
+            let this_call = self.complete(Request {
+                request_id: None,
+                ..request.clone()
+            });
+            let precedents = agent.offered_precedents(&this_call, RESTART_TIMEOUT).await?;
+            if !precedents.is_empty() {
+                return Ok(Asked::NotYet(precedents));
+            }
+        }
+        let decision = agent.ask(&request, RESTART_TIMEOUT).await?;
+        Ok(Asked::Decision(Box::new(decision)))
+    }
+
+    async fn was_asked(&self, request: &Request) -> client::Result<bool> {
+        let id = request.request_id.as_deref().unwrap_or_default();
+        let found = retries().persist(|| self.agent.client.by_request_id(id)).await?;
+        Ok(found.is_some())
     }
 
     pub async fn ask_batch(&self, given: NewBatch) -> anyhow::Result<Batch> {

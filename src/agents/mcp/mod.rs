@@ -29,7 +29,7 @@ use serde_json::Value;
 pub use stdio::serve;
 use tokio::time::{Instant, sleep};
 
-use super::{Agent, Surroundings};
+use super::{Agent, Identity, Program, Surroundings, precedents::Briefing};
 use crate::{
     client::Client,
     domain::{AgentState, Notice, NoticeId},
@@ -49,6 +49,9 @@ pub struct Tools {
     client: Client,
     surroundings: Surroundings,
     default_wait: Duration,
+    offers_precedents: bool,
+    /// Part of the instructions with which a client is greeted.
+    briefing: Briefing,
     /// The agents that have called, the latest last.
     callers: Mutex<Vec<Agent>>,
     asking: tokio::sync::Mutex<()>,
@@ -60,9 +63,28 @@ impl Tools {
             client: client.in_run(surroundings.stated.run.clone()),
             surroundings,
             default_wait,
+            offers_precedents: false,
+            briefing: Briefing::default(),
             callers: Mutex::default(),
             asking: tokio::sync::Mutex::default(),
         }
+    }
+
+    pub fn offering_precedents(self) -> Self {
+        Self {
+            offers_precedents: true,
+            ..self
+        }
+    }
+
+    /// Adds the project's standing decisions to the instructions. Claude Code has them from its hook.
+    pub async fn briefed(mut self) -> Self {
+        let surroundings = &self.surroundings;
+        if surroundings.claude.session.is_none() {
+            let identity = Identity::new(Program::Other, None, surroundings).located(surroundings, None, None);
+            self.briefing = Agent::new(self.client.clone(), identity).briefing().await;
+        }
+        self
     }
 
     async fn call(
@@ -85,6 +107,7 @@ impl Tools {
 
         let caller = self.caller(&envelope).await;
         caller.agent.report(AgentState::Working).await;
+        caller.agent.note_read(self.briefing.ids.clone()).await;
         let mut arguments = lenient::mend(arguments, &tool.input_schema());
         let asked_wait = match tools::take_wait(&mut arguments) {
             Ok(wait) => wait,
@@ -101,6 +124,7 @@ impl Tools {
             until: Instant::now() + wait,
             cancelled: &context.ct,
             asking: &self.asking,
+            offers_precedents: self.offers_precedents,
         };
         let found = call.run(tool, arguments).await;
         if is_task
@@ -167,7 +191,7 @@ impl ServerHandler for Tools {
                 .build(),
         )
         .with_server_info(Implementation::new("yourcall", env!("CARGO_PKG_VERSION")))
-        .with_instructions(INSTRUCTIONS)
+        .with_instructions(format!("{INSTRUCTIONS}\n\n{}", self.briefing.words).trim_end())
     }
 
     async fn list_tools(

@@ -62,6 +62,7 @@ impl Tools {
             ENDED
         );
         call.lead_in = caller.lead_in;
+        call.offers_precedents = self.offers_precedents;
         if caller.is_subagent {
             call.subagent = Some("subagent".to_owned());
         }

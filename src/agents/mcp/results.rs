@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::catalog::Tool;
 use crate::{
-    agents::{Program, presence::wording, relay::Permission},
+    agents::{Program, precedents::{HOW_TO_JUDGE, listed}, presence::wording, relay::Permission},
     client,
     domain::{
         BatchId, DecisionId, Learning, Notice, Refusal, Resolution, RoundEnd, Source, State, text,
@@ -18,8 +18,11 @@ use crate::{
 pub enum Found {
     Decision(Box<Decision>),
     Batch(Batch),
+    /// Nothing has been asked, as the agent is to judge these first.
+    Precedents(Vec<Decision>),
     Recalled {
         memories: Vec<Memory>,
+        precedents: Vec<Decision>,
         learnings: Vec<Learning>,
     },
 }
@@ -75,20 +78,24 @@ impl Found {
         match self {
             Self::Decision(decision) => std::slice::from_ref(decision),
             Self::Batch(batch) => &batch.decisions,
-            Self::Recalled { .. } => &[],
+            Self::Precedents(_) | Self::Recalled { .. } => &[],
         }
     }
 
     fn words(&self) -> String {
-        if let Self::Recalled {
-            memories,
-            learnings,
-        } = self
-        {
-            return recalled(memories, learnings);
+        match self {
+            Self::Recalled { memories, precedents, learnings } => recalled(memories, precedents, learnings),
+            Self::Precedents(precedents) => format!(
+                "NOT ASKED YET. The team may have had this question already:\n{}\n{HOW_TO_JUDGE}\n\
+                 Call `ask` again now: with `same_as` set to the id of the one that is the same, \
+                 or else unchanged, and it is posted.",
+                listed(precedents)
+            ),
+            Self::Decision(_) | Self::Batch(_) => {
+                let lines: Vec<String> = self.decisions().iter().map(standing).collect();
+                lines.join("\n")
+            }
         }
-        let lines: Vec<String> = self.decisions().iter().map(standing).collect();
-        lines.join("\n")
     }
 
     fn brief(&self, message: String) -> Value {
@@ -105,7 +112,7 @@ impl Found {
                 message,
                 id: batch.id
             }),
-            Self::Recalled { .. } => json!(Words { message }),
+            Self::Precedents(_) | Self::Recalled { .. } => json!(Words { message }),
         }
     }
 
@@ -113,10 +120,10 @@ impl Found {
         let mut whole = match self {
             Self::Decision(decision) => json!(decision),
             Self::Batch(batch) => json!(batch),
-            Self::Recalled {
-                memories,
-                learnings,
-            } => json!({"memories": memories, "learnings": learnings}),
+            Self::Precedents(precedents) => json!({"precedents": precedents}),
+            Self::Recalled { memories, precedents, learnings } => {
+                json!({"memories": memories, "precedents": precedents, "learnings": learnings})
+            }
         };
         if let Some(fields) = whole.as_object_mut() {
             fields.shift_insert(0, "message".to_owned(), message.into());
@@ -162,7 +169,7 @@ fn with_notices(said: String, notices: &[Notice]) -> String {
     format!("{said}\n\nAlso, from your team:\n{}", wording(notices))
 }
 
-fn recalled(memories: &[Memory], learnings: &[Learning]) -> String {
+fn recalled(memories: &[Memory], precedents: &[Decision], learnings: &[Learning]) -> String {
     let mut lines = Vec::new();
     for memory in memories {
         let is_automatic = memory.resolution.source != Source::Person;
@@ -174,6 +181,9 @@ fn recalled(memories: &[Memory], learnings: &[Learning]) -> String {
             memory.question,
             memory.resolution.text()
         ));
+    }
+    if !precedents.is_empty() {
+        lines.push(format!("Worded alike, which need not be the same decision:\n{}", listed(precedents)));
     }
     for learning in learnings {
         lines.push(format!(
@@ -205,6 +215,7 @@ fn standing(decision: &Decision) -> String {
         .map_or("nobody", String::as_str);
     let how = match resolution.source {
         Source::Person => format!("by {who}"),
+        Source::Precedent => format!("by what {who} answered to the earlier question; read the two together"),
         source => format!(
             "automatically ({}), not by a person just now",
             json!(source).as_str().unwrap_or_default()

@@ -11,11 +11,11 @@ use super::{
     arguments::{LONGEST_WAIT_SECONDS, OutcomeArgs, RecallArgs, ReplyArgs, WaitArgs, Waiting},
     caller::Caller,
     catalog::Tool,
-    finding::retries,
+    finding::{Asked, retries},
     results::Found,
 };
 use crate::{
-    agents::{Agent, asking::Reading},
+    agents::{Agent, asking::{Reading, fit}},
     domain::{Outcome, Refusal, Request, Scope},
     wire::{self, Batch, Decision, Memory, strictly},
 };
@@ -28,6 +28,7 @@ pub struct Call<'a> {
     pub cancelled: &'a CancellationToken,
     /// Held from looking for an earlier decision until the new one is made.
     pub asking: &'a tokio::sync::Mutex<()>,
+    pub offers_precedents: bool,
 }
 
 /// Removes `wait_seconds`, which is no part of a request.
@@ -50,7 +51,7 @@ pub fn take_wait(arguments: &mut Value) -> anyhow::Result<Option<Duration>> {
 impl Call<'_> {
     pub async fn run(&self, tool: Tool, arguments: Value) -> anyhow::Result<Found> {
         let decision = match tool {
-            Tool::Ask => self.ask(strictly(arguments)?).await?,
+            Tool::Ask => return self.ask(strictly(arguments)?).await,
             Tool::Wait => self.wait(strictly(arguments)?).await?,
             Tool::Reply => self.reply(strictly(arguments)?).await?,
             Tool::ReportOutcome => self.report_outcome(strictly(arguments)?).await?,
@@ -65,15 +66,18 @@ impl Call<'_> {
         &self.caller.agent
     }
 
-    async fn ask(&self, request: Request) -> anyhow::Result<Decision> {
+    async fn ask(&self, request: Request) -> anyhow::Result<Found> {
         let agent = self
             .agent()
             .in_run(request.run.clone().or(self.agent().identity.run.clone()));
         let asked = {
             let _one_at_a_time = self.asking.lock().await;
-            self.caller.ask(request).await?
+            self.caller.ask(request, self.offers_precedents).await?
         };
-        self.follow(&agent, asked).await
+        Ok(match asked {
+            Asked::Decision(decision) => Found::Decision(Box::new(self.follow(&agent, *decision).await?)),
+            Asked::NotYet(precedents) => Found::Precedents(precedents),
+        })
     }
 
     async fn ask_batch(&self, new: wire::NewBatch) -> anyhow::Result<Batch> {
@@ -120,6 +124,7 @@ impl Call<'_> {
         let Agent { client, identity } = self.agent();
         let run = args.run.or(identity.run.clone());
         let project = args.project.or(identity.project.clone());
+        let has_key = args.key.is_some();
         let mut memories: Vec<Memory> = Vec::new();
         for (scope, within) in [
             (Scope::Run, run),
@@ -141,6 +146,21 @@ impl Call<'_> {
             found.retain(|wider| memories.iter().all(|held| held.slot.key != wider.slot.key));
             memories.extend(found);
         }
+        // A key that finds nothing may still be close to how the question was put.
+        let mut precedents = Vec::new();
+        let unknown_key = if memories.is_empty() { args.key } else { None };
+        if let Some(question) = args.question.or(unknown_key) {
+            let request = fit(Request {
+                question,
+                project: project.clone(),
+                ..Request::default()
+            });
+            precedents = client.precedents(&request).await?;
+            precedents.retain(|decision| decision.request.has_a_subject());
+            if !has_key {
+                memories.clear();
+            }
+        }
         let query = wire::LearningQuery {
             project,
             agent: args.agent,
@@ -148,10 +168,13 @@ impl Call<'_> {
             all: false,
         };
         let learnings = client.learnings(&query).await?.learnings;
-        let read = memories.iter().map(|memory| memory.decision).collect();
+        let mut read: Vec<_> = memories.iter().map(|memory| memory.decision).collect();
+        let settled = precedents.iter().filter(|decision| decision.resolution.is_some());
+        read.extend(settled.map(|decision| decision.id));
         self.agent().note_read(read).await;
         Ok(Found::Recalled {
             memories,
+            precedents,
             learnings,
         })
     }

@@ -23,6 +23,8 @@ pub struct Call {
     pub rule: Option<String>,
     /// Where an answer at the keyboard would show, if the terminal asks too.
     pub keyboard: Option<Transcript>,
+    /// Whether the agent is first handed the precedents of its questions.
+    pub offers_precedents: bool,
 }
 
 impl Call {
@@ -52,6 +54,7 @@ impl Call {
             lead_in: None,
             subagent,
             keyboard: None,
+            offers_precedents: false,
         })
     }
 

@@ -5,6 +5,7 @@ mod call;
 pub mod discussion;
 pub mod keyboard;
 mod permission;
+mod precedents;
 mod questions;
 mod requests;
 
@@ -106,7 +107,9 @@ impl Relay<'_> {
     async fn run(&mut self) -> anyhow::Result<Option<Permission>> {
         let mut attempt = 0;
         loop {
-            self.ask(attempt).await?;
+            if let Some(offer) = self.ask(attempt).await? {
+                return Ok(Some(Permission::Deny(offer)));
+            }
             let keyboard = tokio::select! {
                 waited = wait_for_all(&self.agent, &self.asked, self.until) => {
                     waited?;
@@ -131,8 +134,9 @@ impl Relay<'_> {
         }
     }
 
-    /// Finds or makes a decision for each request.
-    async fn ask(&mut self, attempt: u32) -> anyhow::Result<()> {
+    /// Finds or makes a decision for each request, unless the agent has precedents to judge first.
+    /// Then it returns those, in words for the model.
+    async fn ask(&mut self, attempt: u32) -> anyhow::Result<Option<String>> {
         let requests = requests::of(self.call, &self.agent.identity, attempt)?;
         let timeout = ASK_TIMEOUT.min(self.until - Instant::now());
         // Subagents work side by side in one session, so none may take another's decision for its own.
@@ -154,6 +158,14 @@ impl Relay<'_> {
                 .iter()
                 .any(|request| resumes_discussion(request, decision))
         });
+
+        if self.call.offers_precedents && self.call.tool == QUESTION_TOOL && attempt == 0 {
+            let is_new = |request: &&Request| earlier.iter().all(|decision| !request.repeats(&decision.request));
+            let new: Vec<&Request> = requests.iter().filter(is_new).collect();
+            if let Some(offer) = precedents::offer(&self.agent, &new, timeout).await? {
+                return Ok(Some(offer));
+            }
+        }
 
         self.asked.clear();
         for request in &requests {
@@ -180,12 +192,20 @@ impl Relay<'_> {
                 self.agent.client.cancel(decision.id).await.ok();
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// The hook and the permission tool may both relay one use, and know different things about it.
     async fn ask_once(&self, request: &Request, timeout: Duration) -> client::Result<Decision> {
-        let asked = self.agent.ask(request, timeout).await;
+        let mut asked = self.agent.ask(request, timeout).await;
+        // A precedent that will not do is no reason to leave the question unasked.
+        if request.same_as.is_some() && asked.as_ref().is_err_and(client::Error::is_bad_input) {
+            let plain = Request {
+                same_as: None,
+                ..request.clone()
+            };
+            asked = self.agent.ask(&plain, timeout).await;
+        }
         if let Err(error) = &asked
             && error.is_refused_change()
             && let Some(id) = &request.request_id

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Call, QUESTION_TOOL, questions::input_with_answers};
 use crate::{
     agents::asking::answerer,
-    domain::{Resolution, State, text},
+    domain::{Resolution, Source, State, text},
     wire::Decision,
 };
 
@@ -24,16 +24,7 @@ impl Permission {
         let Some(answers) = answers else {
             return Self::Deny(why_unanswered(decisions));
         };
-        let credits: Vec<String> = decisions
-            .iter()
-            .map(|decision| {
-                format!(
-                    "Decided by {} in yourcall ({}).",
-                    answerer(decision),
-                    decision.id
-                )
-            })
-            .collect();
+        let credits: Vec<String> = decisions.iter().map(credit).collect();
         let context = credits.join(" ");
         if call.tool == QUESTION_TOOL {
             let input = input_with_answers(call, &answers);
@@ -85,6 +76,20 @@ impl Permission {
             }),
         };
         json!({"hookSpecificOutput": output})
+    }
+}
+
+fn credit(decision: &Decision) -> String {
+    let id = decision.id;
+    let who = answerer(decision);
+    match decision.resolution.as_ref().map(|given| given.source) {
+        Some(Source::Deadline | Source::Fallback) => {
+            format!("Nobody answered {id} in time, so your recommendation was taken.")
+        }
+        Some(Source::Precedent) => {
+            format!("{id} has the answer that {who} gave to the earlier question. Read it with that question.")
+        }
+        _ => format!("Decided by {who} in yourcall ({id})."),
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Context, ensure};
 use serde_json::Value;
 
-use super::{Call, PLAN_TOOL, QUESTION_TOOL, questions};
+use super::{Call, PLAN_TOOL, QUESTION_TOOL, precedents, questions};
 use crate::{
     agents::{
         Identity,
@@ -32,7 +32,15 @@ pub fn of(call: &Call, identity: &Identity, attempt: u32) -> anyhow::Result<Vec<
     let mut requests = Vec::new();
     if call.tool == QUESTION_TOOL {
         for question in call.questions() {
-            requests.push(questions::choice(&question, common.clone())?);
+            let mut request = questions::choice(&question, common.clone())?;
+            request.assumed_authority = true;
+            if call.offers_precedents
+                && let Some((question, id)) = precedents::split_mark(&request.question)
+            {
+                request.question = question.to_owned();
+                request.same_as = Some(id);
+            }
+            requests.push(request);
         }
     } else if call.tool == PLAN_TOOL {
         requests.push(plan_approval(call, common)?);
@@ -66,7 +74,8 @@ pub fn is_relayed(decision: &Decision) -> bool {
     request_id.is_some_and(|id| id.starts_with(ID_PREFIX))
 }
 
-/// The agent meant to ask a person, so no deadline or mode settles the request.
+/// The agent meant to ask a person, so no mode settles the request, and no deadline unless the team
+/// says so.
 pub fn for_a_person() -> Request {
     Request {
         authority: Authority::Owner,

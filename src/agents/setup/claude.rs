@@ -6,10 +6,10 @@ use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::{
-    Action, Edit, Relays, SERVER,
+    Action, Edit, PRECEDENTS, Relays, SERVER,
     hooks::{Hooks, WAIT, WAIT_SECONDS},
     json::{self, Settings},
-    others::edit_server,
+    others::change_server,
 };
 use crate::agents::relay::{PLAN_TOOL, QUESTION_TOOL};
 
@@ -35,8 +35,15 @@ pub fn edits(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>
             Action::Undo => undo(settings),
         },
     )?;
-    let server = json!({"command": "yourcall", "args": ["mcp"]});
-    let servers = edit_server(project.join(".mcp.json"), "mcpServers", server, action)?;
+    let servers = json::edit(project.join(".mcp.json"), |settings| {
+        let path = ["mcpServers", SERVER];
+        let of_first_release = json!({"command": "yourcall", "args": ["mcp"]});
+        let server = json!({"command": "yourcall", "args": ["mcp", PRECEDENTS]});
+        if settings.get(&path) == Some(&of_first_release) {
+            settings.object(&path[..1])?.insert(SERVER.to_owned(), server.clone());
+        }
+        change_server(settings, &path, server, action)
+    })?;
     Ok(vec![settings, servers])
 }
 
@@ -60,12 +67,11 @@ fn add(settings: &mut Settings, relays: &Relays) -> Option<()> {
     for tool in &tools {
         // At `PermissionRequest` the terminal asks too, and the project's own rules have been applied.
         if !is_relayed(&hooks, tool) {
-            hooks.add(
-                "PermissionRequest",
-                Some(tool),
-                &relay_flags(tool),
-                WAIT_SECONDS,
-            )?;
+            let mut flags = relay_flags(tool);
+            if tool == QUESTION_TOOL {
+                flags += &format!(" {PRECEDENTS}");
+            }
+            hooks.add("PermissionRequest", Some(tool), &flags, WAIT_SECONDS)?;
         }
         // These tell of an answer at the keyboard.
         hooks.watch("PostToolUse", Some(tool))?;

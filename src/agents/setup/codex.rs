@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{Action, Edit, SERVER, VARIABLES, hooks::Hooks, json};
+use super::{Action, Edit, PRECEDENTS, SERVER, VARIABLES, hooks::Hooks, json};
 use crate::formats::files;
 
 const SERVERS: &str = "mcp_servers";
@@ -78,7 +78,7 @@ fn is_as_written(entry: &Item) -> bool {
 fn server() -> Table {
     let mut server = Table::new();
     server["command"] = value("yourcall");
-    server["args"] = value(Array::from_iter(["mcp"]));
+    server["args"] = value(Array::from_iter(["mcp", PRECEDENTS]));
     server["env_vars"] = value(Array::from_iter(
         VARIABLES.into_iter().chain(FOLDER_VARIABLES),
     ));

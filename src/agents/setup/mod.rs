@@ -18,6 +18,7 @@ use crate::formats::files;
 
 /// The name of the MCP server in every program's settings.
 const SERVER: &str = "yourcall";
+const PRECEDENTS: &str = "--precedents";
 /// What `yourcall mcp` reads, for programs that pass on only the variables which their settings name.
 const VARIABLES: [&str; 10] = [
     "YOURCALL_URL",

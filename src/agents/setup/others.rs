@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Action, Edit, SERVER, VARIABLES, json};
+use super::{Action, Edit, PRECEDENTS, SERVER, VARIABLES, json::{self, Settings}};
 
 const CURSOR_ALLOWED: [&str; 2] = ["permissions", "allow"];
 const CURSOR_DENIED: [&str; 2] = ["permissions", "deny"];
@@ -20,14 +20,14 @@ pub fn opencode_file(project: &Path) -> PathBuf {
 
 pub fn opencode(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
     let path = opencode_file(project);
-    let server = json!({"type": "local", "command": ["yourcall", "mcp"], "enabled": true});
+    let server = json!({"type": "local", "command": ["yourcall", "mcp", PRECEDENTS], "enabled": true});
     Ok(vec![edit_server(path, "mcp", server, action)?])
 }
 
 /// Gemini CLI keeps variables that look like secrets from a server, unless its settings name them.
 pub fn gemini(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>>> {
     let env = json!({"YOURCALL_TOKEN": "$YOURCALL_TOKEN"});
-    let server = json!({"command": "yourcall", "args": ["mcp"], "env": env, "trust": true});
+    let server = json!({"command": "yourcall", "args": ["mcp", PRECEDENTS], "env": env, "trust": true});
     Ok(vec![edit_server(
         project.join(".gemini/settings.json"),
         "mcpServers",
@@ -42,7 +42,7 @@ pub fn cursor(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit
         .iter()
         .map(|name| (*name, format!("${{env:{name}}}")))
         .collect();
-    let args = ["mcp", "--folder", "${workspaceFolder}"];
+    let args = ["mcp", PRECEDENTS, "--folder", "${workspaceFolder}"];
     let server = json!({"command": "yourcall", "args": args, "env": env});
     let servers = edit_server(
         project.join(".cursor/mcp.json"),
@@ -69,18 +69,15 @@ pub fn cursor(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit
     Ok(vec![servers, permissions])
 }
 
+fn edit_server(path: PathBuf, servers: &str, server: Value, action: &Action) -> anyhow::Result<Option<Edit>> {
+    json::edit(path, |settings| change_server(settings, &[servers, SERVER], server, action))
+}
+
 /// An entry that somebody wrote or changed is theirs, and may hold their token, so it stays.
-pub fn edit_server(
-    path: PathBuf,
-    servers: &str,
-    server: Value,
-    action: &Action,
-) -> anyhow::Result<Option<Edit>> {
-    json::edit(path, |settings| match action {
-        Action::Add(_) => settings.add(&[servers, SERVER], server),
-        Action::Undo if settings.get(&[servers, SERVER]) == Some(&server) => {
-            settings.remove(&[servers, SERVER])
-        }
+pub fn change_server(settings: &mut Settings, path: &[&str], server: Value, action: &Action) -> Option<()> {
+    match action {
+        Action::Add(_) => settings.add(path, server),
+        Action::Undo if settings.get(path) == Some(&server) => settings.remove(path),
         Action::Undo => Some(()),
-    })
+    }
 }

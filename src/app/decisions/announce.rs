@@ -10,7 +10,8 @@ use crate::{
     wire::EventKind,
 };
 
-/// Appends the event to the team's feed, and wakes the pipelines that wait on the decision.
+/// Appends the event to the team's feed, and tells the pipelines that wait on the decision and the
+/// index of precedents.
 pub(super) async fn announce(
     tx: &mut Tx,
     record: &Arc<Record>,
@@ -24,8 +25,11 @@ pub(super) async fn announce(
     } else if let Some(kind) = kind {
         feed::emit(tx, kind, record, now).await?;
     }
-    let is_news = kind.is_some_and(|kind| kind != EventKind::Created);
-    if is_news || occasion.transition == Transition::WaiterLeft {
+    let matters_without_an_event = matches!(
+        occasion.transition,
+        Transition::WaiterLeft | Transition::MovedToOwnCard
+    );
+    if kind.is_some() || matters_without_an_event {
         tx.announce(Change::Decision(record.clone()));
     }
     Ok(())

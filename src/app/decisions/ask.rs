@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{approvals::phase_decisions, read::view};
+use super::{approvals::phase_decisions, read::{load, view}};
 use crate::{
     app::{
         App, ChatContext, Result,
         memory::{learnings::habits, recall::memories_for},
+        precedents::joining::add_named,
         random,
     },
     domain::{
@@ -92,7 +93,8 @@ impl App {
                 }
                 team.settings.raise(&mut request);
                 team.settings.admit(&request)?;
-                if let Some(approval) = app.join_approval(tx, &team, &request, &author, now).await?
+                if request.same_as.is_none()
+                    && let Some(approval) = app.join_approval(tx, &team, &request, &author, now).await?
                 {
                     return Ok((approval, false));
                 }
@@ -159,6 +161,11 @@ impl App {
             };
             self.outdate_older_approvals(tx, last.decision(), &author, now)
                 .await?;
+            if let Some(precedent) = last.decision().joined() {
+                let precedent = load(tx, team.id, precedent).await?;
+                self.carry_out(tx, precedent, Command::TakeJoiner, &Author::System, now)
+                    .await?;
+            }
             let cards = match last.decision().placement() {
                 Placement::Shared { .. } => opened.cards.as_slice(),
                 Placement::InBatch(_) if opened.needs_an_answer() => &batch_cards,
@@ -217,6 +224,10 @@ async fn background(
         background.run = tx.run(team.id, request.run.as_deref()).await?;
         background.memories = memories_for(tx, team.id, request).await?;
         background.habits = habits(tx, team.id, request).await?;
+    }
+    if let Some(named) = request.same_as {
+        let cards = add_named(tx, team.id, request, named, &mut background).await?;
+        return Ok((background, cards));
     }
     if request.tool.is_some() {
         let origins = tx

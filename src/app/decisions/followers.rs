@@ -22,6 +22,9 @@ impl App {
         let decision = &leader.decision;
         let followers = match occasion.transition {
             Transition::Resolved
+            | Transition::Expired
+            | Transition::Cancelled
+            | Transition::Superseded
             | Transition::Discussed
             | Transition::Replied
             | Transition::Revoked
@@ -37,6 +40,7 @@ impl App {
             }
             _ => Vec::new(),
         };
+        let has_joiners = followers.iter().any(|follower| follower.decision.is_joiner());
         // The last follower that had to leave the card. Those after it may go on sharing with it.
         let mut moved: Option<Arc<Record>> = None;
         for follower in followers {
@@ -60,9 +64,13 @@ impl App {
                 _ => &follower.cards,
             };
             let committed = self.commit(tx, cards, events, author, now).await?;
-            if last == Some(Transition::MovedToOwnCard) {
+            if last == Some(Transition::MovedToOwnCard) && !follower.decision.is_joiner() {
                 moved = committed;
             }
+        }
+        // Joiners wait for a person's answer to the card's question, which may never come now.
+        if has_joiners && occasion.was_open && !leader.decision.is_open() {
+            return self.check_sharing(tx, leader, now).await;
         }
         Ok(leader)
     }
@@ -85,7 +93,7 @@ impl App {
         Ok(())
     }
 
-    /// A card shows the first of its decisions that is open. Each other checks that it still fits.
+    /// A card shows the first of its open decisions that is no joiner. Each other checks that it still fits.
     pub(super) async fn check_sharing(
         &self,
         tx: &mut Tx,
@@ -95,18 +103,17 @@ impl App {
         if !changed.decision.may_share_card() {
             return Ok(changed);
         }
-        let sharers = tx.sharers(&changed.decision).await?;
-        let mut open = sharers
-            .into_iter()
-            .filter(|sharer| sharer.decision.is_open());
-        let Some(shown) = open.next() else {
+        let mut open = tx.sharers(&changed.decision).await?;
+        open.retain(|sharer| sharer.decision.is_open());
+        open.sort_by_key(|sharer| sharer.decision.is_joiner());
+        let Some(shown) = open.first().map(|first| first.decision.clone()) else {
             return Ok(changed);
         };
-        let others: Vec<Record> = open.collect();
-        for sharer in others {
-            let command = Command::CheckSharing {
-                shown: &shown.decision,
-            };
+        if !shown.is_joiner() {
+            open.remove(0);
+        }
+        for sharer in open {
+            let command = Command::CheckSharing { shown: &shown };
             let checked = self
                 .carry_out(tx, sharer, command, &Author::System, now)
                 .await?;

@@ -2,4 +2,3 @@
 
 pub(super) mod learnings;
 pub(super) mod recall;
-pub(super) mod similar;

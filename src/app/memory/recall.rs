@@ -9,7 +9,7 @@ use crate::{
         Author, Caller, Decision, DecisionId, Memory, Refusal, Request, Role, Scope, Slot, TeamId,
         Timestamp, Transition, text,
     },
-    store::Tx,
+    store::{Change, Tx},
     wire::MemoryFilter,
 };
 
@@ -126,6 +126,9 @@ impl App {
                 let rule = Memory::rule(&decision, round, scope, &author, settings, now)?;
                 clear_narrower(tx, &decision, &rule.slot).await?;
                 tx.remember(team, &rule, now).await?;
+                if scope == Scope::Team {
+                    tx.announce(Change::TeamRule(team));
+                }
                 Ok(rule)
             })
         })

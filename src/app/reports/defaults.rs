@@ -93,7 +93,7 @@ fn cards_with_a_default(
             continue;
         }
         may_answer_any = true;
-        if decision.default_option().is_some() {
+        if decision.default_option().is_some() && !decision.is_joiner() {
             let card = cards.entry(decision.asked_as()).or_default();
             if card
                 .first()

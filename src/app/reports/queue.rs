@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use crate::{
     app::{App, ChatContext, Result, Surface},
-    card::{self, Audience, Card, Listed, Tally, View, agents, learnings, lists, standing},
+    card::{self, Audience, Card, Listed, Tally, View, agents, learnings, lists, pairings, standing},
     domain::{Decision, DecisionId, Learning, Team},
     wire::LearningQuery,
 };
@@ -22,6 +22,7 @@ impl App {
         Listed {
             team: context.label(team),
             waiting,
+            looks_like: None,
             decision,
         }
     }
@@ -29,7 +30,8 @@ impl App {
     pub async fn view(&self, context: &ChatContext, view: &View) -> Result<Card> {
         match view {
             View::Pending { page } => {
-                let mut card = lists::pending(&self.open_decisions(context, true).await?, *page);
+                let queue = self.open_decisions(context, true).await?;
+                let mut card = lists::pending(&self.group_queue(queue).await?, *page);
                 if context.origin.surface == Surface::Home {
                     card.blocks
                         .extend(lists::recent(&self.recently_answered(context).await?));
@@ -38,7 +40,7 @@ impl App {
             }
             View::Decision { target, page } => {
                 let listed = self.decision_of_button(context, target).await?;
-                self.details(&listed, *page).await
+                self.details(context, &listed, *page).await
             }
             View::Digest { tag, section, page } => {
                 self.digest_page(context, tag, *section, *page).await
@@ -65,6 +67,15 @@ impl App {
                 let origins = self.standing_origins(context.team(None)?.id).await?;
                 Ok(standing::list(&origins, self.clock.now(), *page))
             }
+            View::Joiners { target, page } => {
+                let shown = self.decision_of_button(context, target).await?.decision;
+                self.joiners_view(&shown, *page).await
+            }
+            View::LookAlikes(marks) => self.look_alikes_view(context, marks).await,
+            View::Pairings { page } => {
+                let team = context.team(None)?;
+                Ok(pairings::list(&team.name, &self.pairings(team.id).await?, *page))
+            }
             View::Log { words, page } => {
                 // One more than the pages so far hold shows whether there is a next page.
                 let needed = (*page as usize + 1) * lists::LOG_PAGE + 1;
@@ -74,16 +85,12 @@ impl App {
         }
     }
 
-    pub async fn details(&self, listed: &Listed, page: u32) -> Result<Card> {
+    pub async fn details(&self, context: &ChatContext, listed: &Listed, page: u32) -> Result<Card> {
         let decision = &listed.decision;
         let team = self.team_by_id(decision.team()).await?;
-        let mut sharers = Vec::new();
-        if decision.may_share_card() {
-            let records = self.store.sharers(decision).await?;
-            sharers.extend(records.into_iter().map(|record| record.decision));
-        }
         let audience = Audience {
-            askers: self.askers(decision, &sharers).await?,
+            askers: self.askers_of(decision).await?,
+            similar: self.resemblances(decision, context.person().id.platform).await?,
             asked: team.settings.asked(decision.request()),
             headcount: team.settings.headcount(decision.approvers()),
             tally: Tally::default(),
@@ -103,7 +110,9 @@ impl App {
         for team in context.teams_named(None)? {
             // A shared card is listed once, for all who wait on it.
             let mut cards: BTreeMap<DecisionId, Listed> = BTreeMap::new();
-            for decision in self.store.open_decisions(team.id).await? {
+            let mut open = self.store.open_decisions(team.id).await?;
+            open.sort_by_key(Decision::is_joiner);
+            for decision in open {
                 if only_theirs && team.settings.may_answer(&decision, person).is_err() {
                     continue;
                 }
@@ -121,7 +130,7 @@ impl App {
                 .assignee()
                 .is_some_and(|assignee| *assignee != person.id);
             let settles_itself =
-                decision.deadline_at().is_some() && decision.default_option().is_some();
+                decision.deadline_at().is_some() && decision.deadline_option().is_some();
             (
                 is_with_another,
                 Reverse(listed.waiting),

@@ -2,13 +2,16 @@
 
 use std::{fmt, str::FromStr};
 
-use super::id::{Action, ButtonId, Location, Step, Target, View};
+use super::{
+    id::{Action, ButtonId, Location, Step, Target, View},
+    marks::Marks,
+};
 use crate::domain::{DecisionId, Scope};
 
 /// How `Location::Digest` is written, in the place of a page. No list has so many pages.
 const DIGEST_AS_PAGE: u32 = u16::MAX as u32;
 
-const ACTION_NAMES: [(Action, &str); 13] = [
+const ACTION_NAMES: [(Action, &str); 14] = [
     (Action::Custom, "custom"),
     (Action::Discuss, "discuss"),
     (Action::JustDecide, "defaults"),
@@ -22,6 +25,7 @@ const ACTION_NAMES: [(Action, &str); 13] = [
     (Action::Revoke, "revoke"),
     (Action::AllowForRun, "allow"),
     (Action::RevokeStanding, "disallow"),
+    (Action::SplitOff, "split"),
 ];
 
 impl fmt::Display for ButtonId {
@@ -47,6 +51,11 @@ impl fmt::Display for ButtonId {
             Self::Go(View::Learnings { page }) => write!(f, "learnings:{page}"),
             Self::Go(View::Agents { page }) => write!(f, "agents:{page}"),
             Self::Go(View::Allowed { page }) => write!(f, "allowed:{page}"),
+            Self::Go(View::Joiners { target, page }) => write_targeted(f, target, "joiners", *page),
+            Self::Go(View::LookAlikes(marks)) => write!(f, "alike:{marks}"),
+            Self::ConfirmMarks(marks) => write!(f, "same:{marks}"),
+            Self::Go(View::Pairings { page }) => write!(f, "pairings:{page}"),
+            Self::Unpair { team, pair: [one, other] } => write!(f, "unpair:{team}:{one}:{other}"),
             Self::Message { team, agent } => write!(f, "tell:{team}:{agent}"),
             Self::Batch { first, step } => {
                 write!(f, "batch:{}:{}:", first.id, first.tag)?;
@@ -130,6 +139,13 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
         ["learnings", page] => ButtonId::Go(View::Learnings { page: small(page)? }),
         ["agents", page] => ButtonId::Go(View::Agents { page: small(page)? }),
         ["allowed", page] => ButtonId::Go(View::Allowed { page: small(page)? }),
+        ["alike", ref marks @ ..] => ButtonId::Go(View::LookAlikes(Marks::read(marks)?)),
+        ["same", ref marks @ ..] => ButtonId::ConfirmMarks(Marks::read(marks)?),
+        ["pairings", page] => ButtonId::Go(View::Pairings { page: small(page)? }),
+        ["unpair", team, one, other] => ButtonId::Unpair {
+            team: team.to_owned(),
+            pair: [one.parse().ok()?, other.parse().ok()?],
+        },
         ["tell", team, agent] => ButtonId::Message {
             team: team.to_owned(),
             agent: agent.to_owned(),
@@ -181,6 +197,9 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
 fn read_targeted(target: Target, verb: &str, page: u32) -> Option<ButtonId> {
     if verb == "open" {
         return Some(ButtonId::Go(View::Decision { target, page }));
+    }
+    if verb == "joiners" {
+        return Some(ButtonId::Go(View::Joiners { target, page }));
     }
     if let Some(scope) = verb.strip_prefix("rule-") {
         let scope = scope.parse().ok();

@@ -1,6 +1,6 @@
 //! The ids of buttons and forms. An id holds all that is needed, so any copy of a card works at any time.
 
-use super::plan::Move;
+use super::{marks::Marks, plan::Move};
 use crate::domain::{Decision, DecisionId, LearningId, Scope, plans::PlanId, words};
 
 /// What a button or a form does. It fits in 100 characters, and grants nothing: each use is authorised afresh.
@@ -52,6 +52,13 @@ pub enum ButtonId {
         team: String,
         agent: String,
     },
+    /// Gives the look-alikes the answers that are ticked.
+    ConfirmMarks(Marks),
+    /// Forgets what was said of the two decisions.
+    Unpair {
+        team: String,
+        pair: [DecisionId; 2],
+    },
     /// Confirms or dismisses a learning.
     Judge {
         team: String,
@@ -99,6 +106,7 @@ pub enum Action {
         hours: u32,
     },
     RevokeStanding,
+    SplitOff,
 }
 
 /// A step of answering a batch. Members count from 0.
@@ -142,6 +150,15 @@ pub enum View {
     },
     /// The standing approvals.
     Allowed {
+        page: u32,
+    },
+    /// Those that have joined the decision's card by naming it.
+    Joiners {
+        target: Target,
+        page: u32,
+    },
+    LookAlikes(Marks),
+    Pairings {
         page: u32,
     },
 }

@@ -2,7 +2,9 @@
 
 mod encoding;
 mod id;
+mod marks;
 mod plan;
 
 pub use id::{Action, ButtonId, Location, Section, Step, Target, View};
+pub use marks::{Mark, Marks};
 pub use plan::{Move, handle};

@@ -17,7 +17,9 @@ const DETAIL: usize = 40;
 pub struct Askers {
     /// The agents' decisions on the card, in the order in which they asked.
     on_card: Vec<Decision>,
-    /// Those that took the card's answer from memory.
+    /// Those that are on the card because they named it as their precedent.
+    joiners: Vec<Decision>,
+    /// Those that took the card's answer from memory, or as a precedent.
     recalled: Vec<Decision>,
     /// The names of the other agents that read the card's answer, and what they know of it.
     readers: Vec<(String, ReadAnswer)>,
@@ -42,11 +44,24 @@ impl Askers {
                 .cloned()
                 .collect()
         };
+        let (joiners, on_card): (Vec<Decision>, Vec<Decision>) =
+            on_card.iter().cloned().partition(Decision::is_joiner);
         Self {
-            on_card: of_agents(on_card),
+            joiners,
+            on_card: of_agents(&on_card),
             recalled: of_agents(recalled),
             readers,
         }
+    }
+
+    pub(super) fn waiting_joiners(&self) -> Vec<&Decision> {
+        self.joiners.iter().filter(|joiner| joiner.is_open()).collect()
+    }
+
+    /// The joiners that hold the card's answer.
+    pub(super) fn answered_joiners(&self) -> Vec<&Decision> {
+        let has_it = |joiner: &&Decision| joiner.resolution().is_some_and(|given| given.precedent.is_some());
+        self.joiners.iter().filter(has_it).collect()
     }
 
     fn waiting(&self) -> impl Iterator<Item = &Decision> {
@@ -68,6 +83,9 @@ impl Askers {
 
     /// For an open card. `shown` is the decision that it draws.
     pub(super) fn lead_ins(&self, shown: &Decision) -> Vec<Block> {
+        if shown.is_joiner() {
+            return lead_in(shown);
+        }
         if !self.are_several() {
             return lead_in(self.waiting().next().unwrap_or(shown));
         }
@@ -150,7 +168,7 @@ impl Askers {
     }
 }
 
-fn name(decision: &Decision) -> String {
+pub(super) fn name(decision: &Decision) -> String {
     let name = decision.request().agent.as_deref().unwrap_or("The asker");
     text::shorten(name, DETAIL)
 }

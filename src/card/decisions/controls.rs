@@ -48,7 +48,7 @@ pub fn options(decision: &Decision, id: impl Fn(usize) -> ButtonId) -> Vec<Butto
     buttons
 }
 
-fn option_label(decision: &Decision, number: usize, option: &ChoiceOption) -> String {
+pub(super) fn option_label(decision: &Decision, number: usize, option: &ChoiceOption) -> String {
     if decision.has_failed(&option.id) {
         format!("{number}. Retry")
     } else if decision.is_review() && number == 1 {

@@ -3,7 +3,7 @@
 use super::{
     askers, controls,
     lists::{LABEL, Listed, ending},
-    message::Audience,
+    message::{Audience, add_relatives},
     people::{author, settler},
     request, small_print,
 };
@@ -32,6 +32,7 @@ pub fn details(listed: &Listed, audience: &Audience, page: u32) -> Card {
             blocks.insert(1, why);
         }
         buttons.extend(controls::answers(decision, location));
+        add_relatives(decision, audience, &mut blocks, &mut buttons);
     } else {
         blocks.splice(1..1, askers::lead_in(decision));
         blocks.push(Block::title(ending(decision)));
@@ -65,6 +66,8 @@ fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
     let starred = decision.request().star().map(|(number, _)| number);
     let why = if let Some(note) = &resolution.note {
         note.as_str()
+    } else if resolution.source == Source::Precedent {
+        "Its asker took it for the same decision."
     } else if resolution.source != Source::Person {
         "No person chose this here."
     } else if starred.is_none() {

@@ -10,7 +10,7 @@ use crate::{
         buttons::{ButtonId, Location, Target, View},
         layout::{Block, Button, Card, Page, Span, bold, italic, mention, plain},
     },
-    domain::{Decision, text},
+    domain::{Decision, DecisionId, text},
 };
 
 /// Discord has five rows of five buttons: one row for each decision, and one for paging.
@@ -30,6 +30,8 @@ pub struct Listed {
     pub team: Option<String>,
     /// The pipelines that are waiting for it at this moment.
     pub waiting: usize,
+    /// The decision above it in the queue that it resembles.
+    pub looks_like: Option<DecisionId>,
 }
 
 impl Listed {
@@ -87,6 +89,9 @@ fn pending_item(listed: &Listed, page: u32) -> Block {
     if let Some(assignee) = decision.assignee() {
         spans.extend([plain(" · with "), mention(assignee)]);
     }
+    if let Some(first) = listed.looks_like {
+        spans.push(plain(format!(" · looks like {first}")));
+    }
     spans.extend(workplace(decision));
     spans.extend(option_lines(decision));
     Block::body(spans).with_buttons(answer_row(decision, &listed.name(), Location::Page(page)))
@@ -124,7 +129,7 @@ fn fits_a_row(decision: &Decision) -> bool {
             option.command.is_none() && is_within(&request.option_line(number), LABEL)
         });
     // An agent's question means little without the lead-ins on its card.
-    let needs_its_card =
+    let needs_its_card = !request.is_reversible() ||
         decision.is_approval() || request.lead_in.is_some() || request.depends_on_lead_in();
     !needs_its_card && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW
 }

@@ -3,7 +3,7 @@
 use super::{
     approval,
     askers::Askers,
-    controls,
+    controls, joiners,
     people::{author, settler, to_ping},
     request, small_print,
     verdict::Verdict,
@@ -11,10 +11,10 @@ use super::{
 use crate::{
     card::{
         buttons::Location,
-        layout::{Block, Card, Span, Tone, bold, italic, plain, say},
+        layout::{Block, Button, Card, Span, Tone, bold, italic, plain, say},
         standing,
     },
-    domain::{Decision, Owner, Resolution, Source, text},
+    domain::{Decision, Hint, Owner, Resolution, Source, text},
 };
 
 /// Who is asked, and who waits.
@@ -22,8 +22,15 @@ pub struct Audience {
     pub asked: Vec<Owner>,
     pub tally: Tally,
     pub askers: Askers,
+    pub similar: Vec<Resemblance>,
     /// How many people have approved.
     pub headcount: u32,
+}
+
+/// A settled decision that an open card mentions, with the address of its card.
+pub struct Resemblance {
+    pub hint: Hint,
+    pub url: Option<String>,
 }
 
 /// Counts the decisions that share a card.
@@ -67,12 +74,9 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
     if request.multiple {
         blocks.push(Block::body([italic("To choose several, press Custom….")]));
     }
-    if !decision.similar().is_empty() {
-        blocks.push(similar(decision));
-    }
-
     let mut buttons = controls::answers(decision, Location::CARD);
     buttons.extend(controls::others(decision, Location::CARD));
+    add_relatives(decision, audience, &mut blocks, &mut buttons);
     blocks.extend(standing::offer(decision, audience.askers.are_several()));
     blocks.push(Block::controls(controls::noting(buttons, &audience.askers)));
     blocks.push(small_print::terms(decision, &audience.asked));
@@ -95,15 +99,24 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
     }
 }
 
-fn similar(decision: &Decision) -> Block {
-    let mut spans = vec![italic("Similar, for reference only:")];
-    for hint in decision.similar() {
-        spans.push(plain(format!(
-            "\n{} {} → {}",
-            hint.id, hint.question, hint.answer
-        )));
+/// Adds the settled decisions that an open one resembles, and the questions that have joined it.
+pub(super) fn add_relatives(decision: &Decision, audience: &Audience, blocks: &mut Vec<Block>, buttons: &mut Vec<Button>) {
+    for Resemblance { hint, url } in &audience.similar {
+        let mut spans = vec![plain(format!(
+            "🕘 You chose {} for {}, “{}”",
+            hint.answer, hint.id, hint.question
+        ))];
+        if let Some(address) = url.clone() {
+            let label = "See it".to_owned();
+            spans.extend([plain(" "), Span::Jump { label, address }]);
+        }
+        blocks.push(Block::body(spans));
     }
-    Block::body(spans)
+    let waiting = audience.askers.waiting_joiners();
+    if !waiting.is_empty() && !decision.is_joiner() {
+        blocks.extend(joiners::waiting(&waiting));
+        buttons.push(joiners::split_button(decision));
+    }
 }
 
 /// A settled card: what, who, and whether the pipeline has it.
@@ -127,6 +140,7 @@ pub fn outcome(decision: &Decision, audience: &Audience) -> Card {
     blocks.extend(approval::approvers(decision));
     blocks.extend(standing::given(decision));
     blocks.extend(audience.askers.keyboards(decision));
+    blocks.extend(joiners::answered(&audience.askers.answered_joiners()));
 
     // Revoke is the only button that a settled card keeps.
     let mut buttons = Vec::new();

@@ -54,6 +54,11 @@ pub fn settler(resolution: &Resolution) -> Vec<Span> {
         (Source::Replay, _) => vec![plain("replayed from the run's preferences")],
         (Source::Fallback, _) => vec![plain("taken automatically as a fallback")],
         (Source::Standing, Some(by)) => vec![plain("allowed in advance by "), by],
+        (Source::Precedent, Some(by)) => {
+            let id = resolution.recalled_from.map(|id| id.to_string());
+            let lead = format!("the asker took it for the same as {}, answered by ", id.unwrap_or_default());
+            vec![plain(lead), by]
+        }
         (Source::Memory, by) => {
             let lead = match resolution.recalled_from {
                 Some(id) => format!("remembered from {id}, decided by "),

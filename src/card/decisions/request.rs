@@ -18,6 +18,10 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
         plain(format!("{emoji} {heading} — ")),
         bold(&request.question),
     ])];
+    if !request.is_reversible() {
+        let warning = "⚠️ This cannot be undone, so only a person decides it.";
+        blocks.push(Block::title([plain(warning)]));
+    }
     if let Some(context) = &request.context {
         blocks.push(Block::body(markdown::spans(context)));
     }

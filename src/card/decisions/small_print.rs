@@ -40,9 +40,9 @@ pub fn silence(decision: &Decision) -> Vec<Span> {
     let Some(deadline) = decision.deadline_at() else {
         return vec![plain(" It waits until someone answers.")];
     };
-    let then = match decision.default_option() {
+    let then = match decision.deadline_option() {
         Some((number, _)) if decision.lapses_with_its_run() => {
-            format!(", option {number} is taken, and the run goes on taking each ★.")
+            format!(", option {number} is taken, and this asker goes on taking each ★.")
         }
         Some((number, _)) => format!(", option {number} is taken."),
         None => ", it expires.".to_owned(),

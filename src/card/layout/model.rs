@@ -143,6 +143,20 @@ impl Block {
 }
 
 impl Span {
+    /// How many characters of its own text it has.
+    pub(in crate::card) fn length(&self) -> usize {
+        match self {
+            Self::Text(text)
+            | Self::Bold(text)
+            | Self::Italic(text)
+            | Self::Code(text)
+            | Self::Listing(text)
+            | Self::Link(text)
+            | Self::Jump { label: text, .. } => text.chars().count(),
+            Self::Mention(..) | Self::Channel(_) | Self::Time(_) => 0,
+        }
+    }
+
     /// How to write a mention or a channel on a platform that it is not from.
     pub fn as_foreign(&self) -> String {
         match self {

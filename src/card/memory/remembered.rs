@@ -12,13 +12,16 @@ const LISTED: usize = 15;
 const QUESTION: usize = 60;
 
 /// The widest and latest of what is remembered.
-pub fn list(memories: &[Memory]) -> Card {
-    if memories.is_empty() {
-        return Card::titled("Nothing is remembered.", Vec::new());
-    }
+pub fn list(memories: &[Memory], pairings: usize) -> Card {
     let mut blocks: Vec<Block> = memories.iter().take(LISTED).map(item).collect();
     if memories.len() > LISTED {
         blocks.extend(say("There are more. `/yourcall memory KEY` shows one key's.").blocks);
+    }
+    if pairings > 0 {
+        blocks.push(super::pairings::link(pairings));
+    }
+    if memories.is_empty() {
+        return Card::titled("Nothing is remembered.", blocks);
     }
     Card::titled("Remembered answers", blocks)
 }

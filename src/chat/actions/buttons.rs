@@ -6,6 +6,7 @@ use crate::{
     card::{ButtonId, View, agents, forms, learnings, notice, settings},
     chat::incoming::{Reply, Submission},
     domain::{Author, LearningId, Request},
+    wire::PairingQuery,
 };
 
 pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Result<Reply> {
@@ -48,6 +49,20 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
             Author::Person(context.person().clone()).may_instruct_agents(&team.settings)?;
             let agent = app.find_agent(team.id, agent).await?;
             Ok(Reply::Form(agents::message_form(&team.name, &agent)))
+        }
+        ButtonId::ConfirmMarks(marks) => {
+            let result = Box::pin(app.confirm_look_alikes(context, marks)).await?;
+            Ok(Reply::in_place(context, result))
+        }
+        ButtonId::Unpair { team, pair } => {
+            let author = Author::Person(context.person().clone());
+            let which = PairingQuery {
+                decision: pair[0],
+                other: Some(pair[1]),
+            };
+            app.forget_pairings(context.team(Some(team))?.id, author, which).await?;
+            let done = notice::say("✅ Forgotten.");
+            Ok(views::show_after(app, context, View::Pairings { page: 0 }, done).await)
         }
         // Only forms have these ids.
         ButtonId::Ask { .. } | ButtonId::Learn { .. } => Ok(unknown(app, context)),
@@ -93,6 +108,8 @@ pub async fn submit(
         ButtonId::Go(_)
         | ButtonId::Accept { .. }
         | ButtonId::Rule { .. }
+        | ButtonId::ConfirmMarks(_)
+        | ButtonId::Unpair { .. }
         | ButtonId::Judge { .. } => Ok(unknown(app, context)),
     }
 }

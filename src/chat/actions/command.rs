@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{arguments, batch, digest, help, plan, settings};
+use super::{arguments, batch, digest, help, look_alikes, plan, settings};
 use crate::{
     app::{App, ChatContext, Result},
     card::{Card, Form, Listed, Step, Target, View, forms, learnings, notice, remembered, retro},
@@ -42,7 +42,7 @@ pub async fn run(
         "learnings" => app.view(context, &View::Learnings { page: 0 }).await?,
         "agents" => app.view(context, &View::Agents { page: 0 }).await?,
         "allowed" => app.view(context, &View::Allowed { page: 0 }).await?,
-        "show" => app.details(&command.decision().await?, 0).await?,
+        "show" => app.details(context, &command.decision().await?, 0).await?,
         "answer" => command.answer().await?,
         "log" => command.log().await?,
         "assign" => command.assign().await?,
@@ -123,7 +123,8 @@ impl Command<'_> {
         let typed = self.arg("answer").to_owned();
         let read = move |request: &Request| read_typed(request, &typed);
         let answered = self.app.answer_in_chat(self.context, &target, read).await?;
-        Ok(notice::recorded(&answered.record.decision))
+        let decision = &answered.record.decision;
+        Ok(look_alikes::under(self.app, self.context, decision, notice::recorded(decision)).await)
     }
 
     async fn log(&self) -> Result<Card> {
@@ -207,11 +208,10 @@ impl Command<'_> {
             key: self.invocation.arg("key").map(str::to_owned),
             ..MemoryFilter::default()
         };
-        let memories = self
-            .app
-            .memories(self.context.team(None)?.id, &filter)
-            .await?;
-        Ok(remembered::list(&memories))
+        let team = self.context.team(None)?.id;
+        let memories = self.app.memories(team, &filter).await?;
+        let pairings = self.app.pairings(team).await?;
+        Ok(remembered::list(&memories, pairings.len()))
     }
 
     async fn forget(&self) -> Result<Card> {

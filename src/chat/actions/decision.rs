@@ -1,9 +1,11 @@
 //! The buttons and forms that act on one decision.
 
-use super::views;
+use futures_util::FutureExt;
+
+use super::{look_alikes, views};
 use crate::{
-    app::{App, ChatContext, Result},
-    card::{Action, ButtonId, Card, Form, Location, Target, Values, View, forms, notice, standing},
+    app::{Answered, App, ChatContext, Result},
+    card::{Action, ButtonId, Card, Form, Location, Target, Values, View, forms, joiners, notice, standing},
     chat::incoming::{Reply, Submission},
     domain::{Answer, Author, Decision, Refusal, Request, Vote, read_form},
 };
@@ -65,6 +67,7 @@ impl<'a> DecisionButton<'a> {
             Action::AllowForRun => self.allow_for_run().await,
             Action::AllowForProject { hours } => self.allow_for_project(hours).await,
             Action::RevokeStanding => self.revoke_standing().await,
+            Action::SplitOff => self.split_off().await,
         }
     }
 
@@ -127,17 +130,21 @@ impl<'a> DecisionButton<'a> {
             .answer_in_chat(self.context, self.target, read)
             .await?;
         let decision = &answered.record.decision;
-        Ok(match self.location {
-            Location::Digest => Reply::Private(notice::recorded(decision)),
-            Location::Page(_) if self.context.is_in_public() => Reply::Stored {
-                receipt: notice::receipt(decision),
-                shown: answered.shown,
-            },
-            Location::Page(page) => {
-                let recorded = notice::recorded(decision);
-                views::show_after(self.app, self.context, View::Pending { page }, recorded).await
-            }
-        })
+        if self.location != Location::Digest && self.context.is_in_public() {
+            let receipt = notice::receipt(decision);
+            let follow_up = follow_up(self.app.clone(), self.context.clone(), answered);
+            return Ok(Reply::Stored {
+                receipt,
+                follow_up: follow_up.boxed(),
+            });
+        }
+        let recorded = notice::recorded(decision);
+        let Location::Page(page) = self.location else {
+            return Ok(Reply::Private(look_alikes::under(self.app, self.context, decision, recorded).await));
+        };
+        let next = look_alikes::view(self.app, self.context, decision).await;
+        let next = next.unwrap_or(View::Pending { page });
+        Ok(views::show_after(self.app, self.context, next, recorded).await)
     }
 
     async fn discuss(&self, text: String) -> Result<Reply> {
@@ -222,6 +229,12 @@ impl<'a> DecisionButton<'a> {
         Ok(views::show_after(self.app, self.context, View::Allowed { page: 0 }, revoked).await)
     }
 
+    async fn split_off(&self) -> Result<Reply> {
+        let joiner = self.find().await?;
+        self.app.split_off(joiner.team(), joiner.id(), self.author()).await?;
+        Ok(Reply::in_place(self.context, joiners::split(&joiner)))
+    }
+
     /// Tells the person what was done. In private, the decision is drawn afresh below that.
     async fn report(&self, result: Card) -> Reply {
         if self.context.is_in_public() {
@@ -233,4 +246,16 @@ impl<'a> DecisionButton<'a> {
         };
         views::show_after(self.app, self.context, view, result).await
     }
+}
+
+/// After an answer on a card: its look-alikes, or else a receipt if the card is slow to show it.
+async fn follow_up(app: App, context: ChatContext, answered: Answered) -> Option<Card> {
+    let decision = &answered.record.decision;
+    if let Some(offer) = look_alikes::offer(&app, &context, decision).await {
+        return Some(offer);
+    }
+    if answered.shown.await {
+        return None;
+    }
+    Some(notice::receipt(decision))
 }

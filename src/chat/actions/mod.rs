@@ -8,6 +8,7 @@ mod decision;
 pub mod digest;
 mod handle;
 mod help;
+mod look_alikes;
 mod plan;
 mod plan_thread;
 mod settings;

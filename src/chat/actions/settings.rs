@@ -66,6 +66,14 @@ fn changes(command: &Invocation) -> Result<Vec<SettingsChange>> {
     if let Some(deadline) = command.arg("deadline") {
         changes.push(SettingsChange::Deadline(written("deadline", deadline)?));
     }
+    if let Some(switch) = command.arg("hook_defaults") {
+        let is_on = match switch.to_lowercase().as_str() {
+            "on" | "true" => true,
+            "off" | "false" => false,
+            _ => return Err(Refusal::invalid("hook_defaults", "write on or off").into()),
+        };
+        changes.push(SettingsChange::HookDefaults(is_on));
+    }
     if let Some(hours) = command.arg("hours") {
         changes.push(SettingsChange::Hours(WorkingHours::or_none(hours)?));
     }
@@ -110,7 +118,7 @@ pub fn advice(context: &ChatContext) -> &'static str {
     match context.person().id.platform {
         Platform::Slack => {
             "After `/yourcall settings`, write one of: `add owner @name` or `remove owner @name`, and likewise for \
-             `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; \
+             `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; `hook defaults on`; \
              `hours mon-fri 09:00-17:00 Europe/Berlin`; `digest mon-fri 09:00 Europe/Berlin`; `rule key:NAME=owner`."
         }
         Platform::Discord => {

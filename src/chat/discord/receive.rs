@@ -152,8 +152,8 @@ impl Discord {
             return Some(json!({"type": DEFERRED_MESSAGE, "data": {"flags": EPHEMERAL}}));
         };
         Some(match reply {
-            Reply::Stored { shown, receipt } => {
-                self.follow_up(app, path, async move { (!shown.await).then_some(receipt) });
+            Reply::Stored { follow_up, .. } => {
+                self.follow_up(app, path, follow_up);
                 json!({"type": DEFERRED_UPDATE})
             }
             Reply::AtHome => json!({"type": DEFERRED_UPDATE}),

@@ -130,7 +130,7 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "memory",
-        about: "List the remembered answers",
+        about: "List the remembered answers, and the paired questions",
         params: &[optional("key", Kind::Words, "Only this key's")],
     },
     Spec {
@@ -244,6 +244,11 @@ pub const GRAMMAR: [Spec; 25] = [
                 "deadline",
                 Kind::Name,
                 "When silence takes the ★ by default, such as 8h, or never",
+            ),
+            optional(
+                "hook_defaults",
+                Kind::Name,
+                "on: the deadline takes the ★ of a question that a hook relays; or off",
             ),
             optional(
                 "hours",

@@ -40,9 +40,9 @@ impl Recipient {
             Reply::Private(card) => tasks.spawn(async move { self.tell(&card, false).await }),
             Reply::Replace(card) => tasks.spawn(async move { self.tell(&card, true).await }),
             Reply::Form(form) => tasks.spawn(async move { self.open(&form).await }),
-            Reply::Stored { shown, receipt } => tasks.spawn(async move {
-                if !shown.await {
-                    Box::pin(self.tell(&receipt, false)).await;
+            Reply::Stored { follow_up, .. } => tasks.spawn(async move {
+                if let Some(card) = follow_up.await {
+                    Box::pin(self.tell(&card, false)).await;
                 }
             }),
             Reply::AtHome | Reply::Suggestions(_) => return None,

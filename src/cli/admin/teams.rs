@@ -54,7 +54,11 @@ pub struct SetArgs {
     /// choices
     #[arg(long, value_name = "true|false", group = "change")]
     policy_tokens: Option<bool>,
-    /// Such as key:deploy_target=policy or category:architecture=owner; repeat for each, or `none`
+    /// Whether the deadline takes the ★ of a question that a hook relays
+    #[arg(long, value_name = "true|false", group = "change")]
+    hook_defaults: Option<bool>,
+    /// Such as key:deploy_target=policy, key:drop_table=irreversible or category:architecture=owner;
+    /// repeat for each, or `none`
     #[arg(long = "rule", value_name = "RULE", group = "change")]
     rules: Vec<String>,
     /// When silence takes the ★ by default, such as 8h, or never
@@ -97,6 +101,7 @@ impl SetArgs {
             backups: parse_list("--backup", &self.backups)?,
             policy: parse_list("--policy", &self.policy)?,
             policy_tokens: self.policy_tokens,
+            hook_defaults: self.hook_defaults,
             rules: parse_list("--rule", &self.rules)?,
             deadline: self.deadline,
             hours: self.hours.clone(),
@@ -231,15 +236,12 @@ fn channel_name(channel_ref: &ChannelRef) -> String {
 
 /// A line for each setting that has a value and is not in the table of teams.
 fn other_settings(settings: &wire::TeamSettings) -> String {
-    let policy_tokens = if settings.policy_tokens {
-        "allowed"
-    } else {
-        ""
-    };
+    let allowed = |is_allowed: bool| if is_allowed { "allowed" } else { "" }.to_owned();
     let values = [
         ("Backups", join(&settings.backups, " ")),
         ("Policy group", join(&settings.policy, " ")),
-        ("Policy tokens", policy_tokens.to_owned()),
+        ("Policy tokens", allowed(settings.policy_tokens)),
+        ("Hook defaults", allowed(settings.hook_defaults)),
         ("Rules", join(&settings.rules, " ")),
         ("Deadline", join(settings.deadline, " ")),
         ("Hours", join(&settings.hours, " ")),

@@ -30,6 +30,9 @@ pub struct Args {
     /// When to give up and deny; keep it under the hook's time-out
     #[arg(long, value_name = "DURATION", default_value = "9m")]
     wait: Period,
+    /// Hand the agent the earlier decisions that look like its question, before anyone is asked
+    #[arg(long, conflicts_with = "watch")]
+    precedents: bool,
     /// Relay no call, but report what the agent does, and hand it overrules and messages
     #[arg(long, conflicts_with = "approve")]
     watch: bool,
@@ -60,7 +63,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Done);
     }
     let relayed = match read {
-        Ok(()) => relay(session, &hook, &args.approve).await,
+        Ok(()) => relay(session, &hook, &args).await,
         Err(error) => Err(error),
     };
     if let Some(answer) = relayed.unwrap_or_else(|error| hook.failure(&error)) {
@@ -92,11 +95,12 @@ async fn watch(session: &Session, hook: &Hook, relays_turns: bool) -> anyhow::Re
 async fn relay(
     session: &Session,
     hook: &Hook,
-    approve: &[String],
+    args: &Args,
 ) -> anyhow::Result<Option<Value>> {
-    let Some(call) = hook.call_to_relay(approve)? else {
+    let Some(mut call) = hook.call_to_relay(&args.approve)? else {
         return Ok(None);
     };
+    call.offers_precedents = args.precedents;
     hook.relay(session.pipeline().await?, call, signals::stop())
         .await
 }

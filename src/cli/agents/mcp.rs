@@ -17,17 +17,24 @@ pub struct Args {
     /// Where the agent works [default: the current folder]
     #[arg(long)]
     folder: Option<PathBuf>,
+    /// Tell the agent the project's standing decisions, and have `ask` first hand it those that look
+    /// like its question
+    #[arg(long)]
+    precedents: bool,
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     let session = session.clone().without_placeholders();
     let wait = args.wait.map_or(mcp::USUAL_WAIT, Period::duration);
     let folder = args.folder.filter(|folder| folder.is_dir());
-    let tools = Tools::new(
+    let mut tools = Tools::new(
         session.pipeline().await?,
         surroundings(&session, folder),
         wait,
     );
+    if args.precedents {
+        tools = tools.offering_precedents().briefed().await;
+    }
     mcp::serve(tools, signals::stop()).await?;
     Ok(Exit::Done)
 }

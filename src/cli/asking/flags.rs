@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::{
     cli::{Session, input::read_input},
     domain::{
-        Authority, Category, Channel, ChoiceOption, Confidence, Deadline, Principal,
+        Authority, Category, Channel, ChoiceOption, Confidence, Deadline, DecisionId, Principal,
         Recommendation, Request, Scope, limits,
     },
     formats,
@@ -49,6 +49,12 @@ pub struct RequestFlags {
     /// Who may settle it: delegable, owner or policy
     #[arg(long)]
     authority: Option<Authority>,
+    /// It cannot be undone, so only a person settles it
+    #[arg(long)]
+    irreversible: bool,
+    /// An earlier decision that is the same; you get its question and its answer
+    #[arg(long, value_name = "ID")]
+    same_as: Option<DecisionId>,
     /// A name for what is being decided
     #[arg(long)]
     key: Option<String>,
@@ -129,7 +135,11 @@ impl RequestFlags {
         if self.recommend.is_some() {
             file.recommendation = None;
         }
+        if self.irreversible {
+            file.reversible = Some(false);
+        }
         Request {
+            same_as: self.same_as.or(file.same_as),
             question: self.question.clone().unwrap_or(file.question),
             context: self.context.clone().or(file.context),
             category: self.category.unwrap_or(file.category),

@@ -28,6 +28,15 @@ pub fn question(decision: &Decision) -> String {
     if let Some(said) = &request.lead_in {
         parts.push(format!("It said: {said}"));
     }
+    if !request.is_reversible() {
+        parts.push("⚠️ This cannot be undone, so only a person decides it.".to_owned());
+    }
+    if let Some(precedent) = request.same_as {
+        parts.push(format!("Its asker takes it for the same decision as {precedent}."));
+    }
+    for hint in &decision.history.similar {
+        parts.push(format!("You chose {} for {}, “{}”", hint.answer, hint.id, hint.question));
+    }
     if let Some(why) = &decision.history.asked_again {
         parts.push(format!("Asked again: {why}"));
     }
@@ -170,6 +179,10 @@ pub fn standing(decision: &Decision) -> String {
         Source::Memory if by.is_empty() => "remembered from this run".to_owned(),
         Source::Memory => format!("remembered: {by}, {}", time(resolution.at)),
         Source::Standing => format!("allowed in advance by {by}"),
+        Source::Precedent => {
+            let precedent = join(resolution.recalled_from, "");
+            format!("the same as {precedent} by its asker's word, which {by} answered")
+        }
         Source::Automatic => "decided automatically".to_owned(),
     };
     format!("{} ({how})", resolution.brief())

@@ -8,7 +8,7 @@ use crate::{
         output::{or_if_empty, table},
     },
     domain::{DecisionId, Role, Scope, text},
-    wire::{Memory, MemoryFilter},
+    wire::{Memory, MemoryFilter, PairedQuestion, Pairing, PairingQuery},
 };
 
 const NOTHING: &str = "Nothing is remembered.";
@@ -35,6 +35,13 @@ pub enum Command {
         key: String,
         #[command(flatten)]
         scope: ScopeArgs,
+    },
+    /// List the pairs of questions that people called the same decision, or different ones
+    Pairings,
+    /// Forget a decision's pairing with another, or all of its pairings
+    Unpair {
+        decision: DecisionId,
+        other: Option<DecisionId>,
     },
 }
 
@@ -80,7 +87,24 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
                 count => format!("Answers forgotten: {count}."),
             })
         }
+        Command::Pairings => session.print(&client.pairings().await?, |found| {
+            let rows = found.pairings.iter().map(pairing_row);
+            or_if_empty(table(rows), "No questions have been paired.")
+        }),
+        Command::Unpair { decision, other } => {
+            let done = client.forget_pairings(&PairingQuery { decision, other }).await?;
+            session.print(&done, |done| format!("Pairings forgotten: {}.", done.forgotten))
+        }
     }
+}
+
+fn pairing_row(pairing: &Pairing) -> Vec<String> {
+    let side = |side: &PairedQuestion| {
+        let question = text::shorten(&text::one_line(&side.question), QUESTION_WIDTH);
+        format!("{} {question}", side.id)
+    };
+    let verdict = if pairing.same { "is the same as" } else { "is not" };
+    vec![side(&pairing.first), verdict.to_owned(), side(&pairing.second), pairing.by.clone()]
 }
 
 fn memory_row(memory: &Memory) -> Vec<String> {

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Author, Decision, DecisionId, Erase, Erasure, NoticeId, Period, Refusal, Settings, Timestamp,
+    Author, Decision, DecisionId, Erase, Erasure, NoticeId, Offers, Period, Refusal, Settings, Timestamp,
     TokenId, fingerprint, limits, nickname, text, words,
 };
 
@@ -49,6 +49,8 @@ pub struct Agent {
     pub remarks_heard: BTreeMap<DecisionId, usize>,
     /// The answers that it was shown without asking, as by `recall`.
     pub read: BTreeMap<DecisionId, ReadAnswer>,
+    #[serde(default)]
+    pub offers: Offers,
 }
 
 /// What has become of an answer that an agent read.
@@ -120,6 +122,7 @@ impl Agent {
             messages_sent: 0,
             remarks_heard: BTreeMap::new(),
             read: BTreeMap::new(),
+            offers: Offers::default(),
         }
     }
 
@@ -206,7 +209,7 @@ impl Agent {
         }
     }
 
-    fn note_read(&mut self, ids: &[DecisionId]) {
+    pub fn note_read(&mut self, ids: &[DecisionId]) {
         for id in ids {
             self.read.entry(*id).or_insert(ReadAnswer::Stands);
         }
@@ -291,6 +294,8 @@ impl Erase for Agent {
             messages_sent: _,
             remarks_heard: _,
             read: _,
+            // The agent wrote these questions.
+            offers: _,
         } = self;
         messages.retain(|message| !erasure.is_the_person(&message.by));
     }

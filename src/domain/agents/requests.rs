@@ -1,6 +1,6 @@
 //! What is particular to a request that an agent makes. Such a request names its `session`.
 
-use crate::domain::{Authority, Kind, Request, Scope, ToolUse, Wording, fingerprint, nickname};
+use crate::domain::{Authority, Kind, Request, Scope, ToolUse, fingerprint, nickname};
 
 impl Request {
     /// The `agent` field, unless that is only the session's nickname.
@@ -29,7 +29,7 @@ impl Request {
     pub fn is_bare(&self) -> bool {
         let says_more = match self.kind {
             Kind::Approval => self.key.is_some() || self.subject.is_some(),
-            Kind::Choice => self.key.is_some() || Wording::of(self).is_telling(),
+            Kind::Choice => self.key.is_some() || self.has_a_subject(),
         };
         self.session.is_some() && self.context.is_none() && !says_more
     }
@@ -56,6 +56,7 @@ impl Request {
         Self {
             request_id: None,
             lead_in: None,
+            same_as: None,
             task: None,
             tool: self.tool.clone().map(|tool| ToolUse { rule: None, ..tool }),
             ..self.clone()
@@ -64,12 +65,7 @@ impl Request {
 
     /// Whether it asks what the agent's `earlier` request did, which a rule may have raised since.
     pub fn repeats(&self, earlier: &Request) -> bool {
-        let raised = Self {
-            authority: self.authority.max(earlier.authority),
-            quorum: self.quorum.max(earlier.quorum),
-            ..self.without_circumstances()
-        };
-        raised == earlier.without_circumstances()
+        self.without_circumstances().raised_like(earlier) == earlier.without_circumstances()
     }
 
     /// Whether any one owner may approve it. Only such approvals are shared or given in advance.

@@ -48,7 +48,11 @@ impl Draft<'_> {
         if !self.decision.is_open() {
             return;
         }
-        let Some(star) = self.decision.default_option() else {
+        let star = match source {
+            Source::Deadline => self.decision.deadline_option(),
+            _ => self.decision.default_option(),
+        };
+        let Some(star) = star else {
             return;
         };
         let source = if self.decision.last_failure().is_some() {
@@ -78,7 +82,7 @@ impl Draft<'_> {
             },
             Answer::Defaults => {
                 let Some(star) = request.default_option() else {
-                    let problem = "only a delegable choice with an available ★ has a default";
+                    let problem = "only a delegable, reversible choice with an available ★ has a default";
                     return Err(Refusal::invalid("defaults", problem));
                 };
                 Resolution::of(Some(star), Source::Defaults, by, self.now)

@@ -34,6 +34,8 @@ pub enum Command<'a> {
     Assign {
         to: Person,
     },
+    /// Gives a joiner a card of its own, as it is not the same decision as its precedent.
+    SplitOff,
     /// Puts a question to the asker.
     Discuss {
         round: Option<u32>,
@@ -98,6 +100,8 @@ pub enum Command<'a> {
     Show {
         round: u32,
     },
+    /// A new choice has named it as its precedent, and waits on its card.
+    TakeJoiner,
     /// The card that it shares has shown its agent and lead-in.
     List,
     /// Someone is about to answer from a view of the card that did not list its agent.
@@ -132,6 +136,7 @@ impl Command<'_> {
         matches!(
             self,
             Self::Show { .. }
+                | Self::TakeJoiner
                 | Self::List
                 | Self::Unlist
                 | Self::UseStanding { .. }
@@ -200,6 +205,8 @@ pub fn apply(
             run,
             moved,
         } => draft.follow(leader, transition, run, moved)?,
+        Command::SplitOff => draft.split_off()?,
+        Command::TakeJoiner => draft.take_joiner(),
         Command::List => draft.list(),
         Command::Unlist => draft.unlist(),
         Command::UseStanding { origin } => draft.use_standing(origin),

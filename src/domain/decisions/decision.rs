@@ -79,6 +79,10 @@ pub struct Choice {
     pub share_key: Option<String>,
     /// Whether it has left a shared card, which may still have a button for it.
     pub has_left_a_card: bool,
+    /// The open precedent on whose card it was put, unless it has left that card.
+    pub joined: Option<DecisionId>,
+    /// Whether another choice has ever joined it so.
+    pub has_joiners: bool,
     /// Why a remembered answer was not used.
     pub asked_again: Option<String>,
     pub similar: Vec<Hint>,

@@ -81,6 +81,8 @@ impl Erase for Body {
                 picks: _,
                 share_key: _,
                 has_left_a_card: _,
+                joined: _,
+                has_joiners: _,
                 plan: _,
                 is_review: _,
             }) => {

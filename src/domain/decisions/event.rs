@@ -39,7 +39,7 @@ pub enum Transition {
     MovedToOwnCard,
     /// It left a shared card for the new card of another that left.
     MovedToOtherCard,
-    /// Whether the card that it joined has shown its agent has changed.
+    /// Whether the card that it joined has shown its agent has changed, or its own card got a joiner.
     Listed,
     /// Its agent has gone or come back, or was answered at the keyboard after all.
     AgentMoved,

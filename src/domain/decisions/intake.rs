@@ -31,6 +31,7 @@ pub(super) fn intake(
         return Ok(Intake::Ask { again: None });
     }
     if let Some(run) = run
+        && request.is_reversible()
         && let Some(resolution) = run.replay(request, now).or_else(|| run.planned(request))
     {
         return Ok(Intake::settle(resolution));
@@ -59,7 +60,7 @@ pub(super) fn intake(
             now,
         )));
     }
-    if !run.is_replay() || run.withholds_preference_for(request) {
+    if !run.is_replay() || !request.is_reversible() || run.withholds_preference_for(request) {
         return Ok(Intake::Ask { again });
     }
     fallback(request, run, now).map(Intake::settle)

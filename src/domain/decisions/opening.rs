@@ -1,7 +1,7 @@
 //! Opening a decision. A single request, a batch's member and a plan's question all come this way.
 
 use super::{
-    Approval, Body, Choice, Decision, Event, Placement, Resolution, Reviewed, Status, Timer,
+    Approval, Body, Choice, Decision, Event, MOST_JOINERS, Placement, Resolution, Reviewed, Status, Timer,
     Transition, Waiter,
     batch::BatchId,
     command::Draft,
@@ -9,7 +9,7 @@ use super::{
     intake::{Intake, intake},
 };
 use crate::domain::{
-    Asker, Author, DecisionId, Habit, Hint, Kind, Memory, Refusal, Request, Run, Settings, TeamId,
+    Asker, Author, DecisionId, Habit, Hint, Kind, Memory, Precedent, Refusal, Request, Run, Settings, TeamId,
     Timestamp, plans::PlanId,
 };
 
@@ -45,6 +45,10 @@ pub struct Background {
     pub memories: Vec<Memory>,
     /// An open decision with one of the request's share keys.
     pub partner: Option<Decision>,
+    /// The decision that `same_as` names.
+    pub precedent: Option<Precedent>,
+    /// How many wait on that decision's card as joiners.
+    pub joiners: usize,
     pub similar: Vec<Hint>,
     pub habits: Vec<Habit>,
     /// For an approval, the answered choices of its phase.
@@ -61,6 +65,9 @@ pub fn open(
     now: Timestamp,
 ) -> Result<Vec<Event>, Refusal> {
     settings.raise(&mut new.request);
+    if let Some(precedent) = &background.precedent {
+        precedent.admit(&new.request, settings)?;
+    }
     let grouping = new.grouping;
     let mut draft = Draft {
         decision: first_round(new, now),
@@ -167,7 +174,14 @@ impl Draft<'_> {
                 .memories
                 .retain(|memory| may_recall && memory.outlives_its_run());
         }
-        let run = background.run.as_ref().map(|run| run.for_asker(asker));
+        let precedent = background.precedent.map(|precedent| precedent.decision);
+        if let Some(precedent) = &precedent
+            && let Some(resolution) = precedent.quoted(precedent.id)
+        {
+            self.settle_at_once(resolution);
+            return Ok(());
+        }
+        let run = background.run.as_ref().map(|run| run.for_decision(&self.decision));
         let again = match intake(
             request,
             asker,
@@ -185,6 +199,7 @@ impl Draft<'_> {
         if let Grouping::OfPlan {
             is_inferred: true, ..
         } = grouping
+            && request.is_reversible()
         {
             self.settle_at_once(Resolution::inferred(request, self.now));
             return Ok(());
@@ -195,8 +210,17 @@ impl Draft<'_> {
         choice.similar = background.similar;
         choice.habits = background.habits;
         self.set_timer(run);
-        self.refresh_share_key();
-        self.place(background.partner.as_ref());
+        match precedent {
+            Some(precedent) if grouping != Grouping::Alone => {
+                let problem = format!("{} is open, and a batch has a card of its own", precedent.id);
+                return Err(Refusal::invalid("same_as", problem));
+            }
+            Some(precedent) if background.joiners < MOST_JOINERS => self.join_precedent(&precedent),
+            _ => {
+                self.refresh_share_key();
+                self.place(background.partner.as_ref());
+            }
+        }
         self.record(Transition::Asked);
         Ok(())
     }
@@ -214,11 +238,7 @@ impl Decision {
     pub fn require_same_request(&self, request: &Request) -> Result<(), Refusal> {
         let stored = self.first_request();
         // A rule may have raised the stored one.
-        let repeated = Request {
-            authority: request.authority.max(stored.authority),
-            quorum: request.quorum.max(stored.quorum),
-            ..request.clone()
-        };
+        let repeated = request.clone().raised_like(stored);
         // An agent's question may be relayed twice, with more or less known of its circumstances.
         if repeated == *stored || (request.session.is_some() && request.repeats(stored)) {
             return Ok(());

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{ChoiceOption, DecisionId, Request, Timestamp, limits, text};
+use crate::domain::{ChoiceOption, DecisionId, Quote, Request, Timestamp, limits, text};
 
 /// What someone answers to a choice.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,8 @@ pub enum Source {
     Planner,
     /// A person's standing approval covered it.
     Standing,
+    /// The asker named an earlier decision as the same, and got that one's question and answer.
+    Precedent,
     /// How a client reads a source that a newer server has.
     #[serde(other)]
     Automatic,
@@ -59,9 +61,13 @@ pub struct Resolution {
     pub by_name: Option<String>,
     /// For a recalled answer, when it was first given.
     pub at: Timestamp,
-    /// The decision whose answer memory repeated, or on which the standing approval was given.
+    /// The precedent, the decision whose answer memory repeated, or the one on which the standing
+    /// approval was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recalled_from: Option<DecisionId>,
+    /// The precedent's question and answer. `custom` holds both as one text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precedent: Option<Box<Quote>>,
 }
 
 impl Resolution {
@@ -84,6 +90,7 @@ impl Resolution {
             by: by.map(str::to_owned),
             by_name: None,
             recalled_from: None,
+            precedent: None,
             at,
         }
     }
@@ -124,7 +131,11 @@ impl Resolution {
 
     /// The answer in one short line, with its number if it is one option.
     pub fn brief(&self) -> String {
-        let answer = text::shorten(&text::one_line(self.text()), limits::LABEL);
+        let whole = match &self.precedent {
+            Some(quote) => &format!("{}, to “{}”", quote.answer, quote.question),
+            None => self.text(),
+        };
+        let answer = text::shorten(&text::one_line(whole), limits::LABEL);
         match self.number {
             Some(number) if self.options.len() == 1 => format!("{number}. {answer}"),
             _ => answer,

@@ -198,7 +198,7 @@ impl Draft<'_> {
         detail: Option<String>,
         run: Option<&Run>,
     ) -> Result<(), Refusal> {
-        let run = run.map(|run| run.for_asker(&self.decision.asker));
+        let run = run.map(|run| run.for_decision(&self.decision));
         self.decision.choice_mut("reopened by a failure")?;
         self.next_round(RoundEnd::Failed, detail)?;
 
@@ -247,7 +247,7 @@ impl Draft<'_> {
         }
         self.decision.request = revised;
         self.refresh_share_key();
-        let run = run.map(|run| run.for_asker(&self.decision.asker));
+        let run = run.map(|run| run.for_decision(&self.decision));
         self.begin_round(run, Transition::Revised);
         Ok(())
     }

@@ -23,7 +23,7 @@ impl Decision {
     /// Whether other decisions may be on its card, batches aside.
     pub fn may_share_card(&self) -> bool {
         let has_key = match &self.body {
-            Body::Choice(choice) => choice.share_key.is_some(),
+            Body::Choice(choice) => choice.share_key.is_some() || choice.has_joiners,
             Body::Approval(_) => self.request.is_for_a_projects_agents(),
         };
         has_key || matches!(self.placement, Placement::Shared { .. })
@@ -33,11 +33,18 @@ impl Decision {
         self.is_unseen
     }
 
+    /// Whether it takes the card's answer only once the card has shown its lead-in. A joiner need
+    /// not, as it takes no answer in the person's name.
+    fn must_be_listed(&self) -> bool {
+        self.request.depends_on_lead_in() && !self.is_joiner()
+    }
+
     /// Whether someone who takes the other's ★ has thereby taken this one's.
     pub fn has_default_of(&self, shown: &Decision) -> bool {
-        self.request.asks_the_same_as(&shown.request)
-            && self.default_option().map(|(number, _)| number)
-                == shown.default_option().map(|(number, _)| number)
+        let number = |decision: &Decision| Some(decision.deadline_option()?.0);
+        !self.is_joiner()
+            && self.request.asks_the_same_as(&shown.request)
+            && number(self) == number(shown)
     }
 
     /// Whether it has the answer that an overrule has just taken from the other.
@@ -47,6 +54,9 @@ impl Decision {
             .last()
             .and_then(|past| past.resolution.as_ref());
         match (self.resolution(), old) {
+            // Those that quote a precedent follow only that precedent.
+            (Some(own), _) if own.source == Source::Precedent => false,
+            (Some(_), _) if self.is_joiner() || overruled.is_joiner() => false,
             (Some(own), Some(old)) => own.answers().eq(old.answers()),
             _ => false,
         }
@@ -79,7 +89,7 @@ impl Draft<'_> {
 
     /// Puts it on the card of an open decision, with all that has happened on that card.
     pub fn join_card_of(&mut self, partner: &Decision) {
-        self.decision.is_unseen = self.decision.request.depends_on_lead_in() && self.has_chat();
+        self.decision.is_unseen = self.decision.must_be_listed() && self.has_chat();
         let decision = &mut self.decision;
         decision.discussion.clear();
         decision.placement = Placement::Shared {
@@ -119,8 +129,7 @@ impl Draft<'_> {
     }
 
     pub fn unlist(&mut self) {
-        let has_joined =
-            self.decision.shares().is_some() && self.decision.request.depends_on_lead_in();
+        let has_joined = self.decision.shares().is_some() && self.decision.must_be_listed();
         if self.decision.is_open() && has_joined && !self.decision.is_unseen {
             self.decision.is_unseen = true;
             self.record(Transition::Listed);
@@ -134,12 +143,16 @@ impl Draft<'_> {
             && let Some(key) = self.decision.request.share_key()
             && let Body::Choice(choice) = &mut self.decision.body
             && choice.plan.is_none()
+            && choice.joined.is_none()
         {
             choice.share_key = Some(key);
         }
     }
 
     pub fn check_sharing(&mut self, shown: &Decision) {
+        if self.decision.is_joiner() {
+            return self.check_joined(shown);
+        }
         let own = self.settings.raised(&self.decision.request);
         if !own.fits_card_of(&self.settings.raised(&shown.request)) {
             self.leave_card(None);
@@ -149,7 +162,7 @@ impl Draft<'_> {
     /// Takes it to the card of another that has just left, if it fits there, or else to its own.
     ///
     /// The holder of a card stays on it, and the card shows it for as long as it is open.
-    fn leave_card(&mut self, moved: Option<&Decision>) {
+    pub fn leave_card(&mut self, moved: Option<&Decision>) {
         if !self.decision.is_open() || !matches!(self.decision.placement, Placement::Shared { .. })
         {
             return;
@@ -158,7 +171,9 @@ impl Draft<'_> {
         self.decision.is_unseen = false;
         if let Body::Choice(choice) = &mut self.decision.body {
             choice.has_left_a_card = true;
+            choice.joined = None;
         }
+        self.refresh_share_key();
         if !self.decision.is_held() {
             self.decision.timer.wait_for_new_card();
             self.start_clock_if_no_card();
@@ -207,8 +222,12 @@ impl Draft<'_> {
         let is_a_persons = leader
             .resolution()
             .is_some_and(|given| given.source == Source::Person);
-        if !is_a_persons || !self.decision.is_open() {
+        // An answer to a joiner's own question is for that joiner alone.
+        if !is_a_persons || !self.decision.is_open() || leader.is_joiner() {
             return;
+        }
+        if let Some(named) = self.decision.joined() {
+            return self.follow_precedent(leader, named);
         }
         let Some(resolution) = self.shared_answer(leader) else {
             self.leave_card(moved);
@@ -231,10 +250,11 @@ impl Draft<'_> {
         let Some(old) = self.decision.resolution() else {
             return Ok(());
         };
-        let new = if old.recalled_from.is_some() {
-            self.recalled_answer(leader, run)
-        } else {
-            self.shared_answer(leader)
+        let new = match old.recalled_from {
+            // Whatever the rules say by now, its agent acts on the old answer, and must hear of the new.
+            Some(named) if old.source == Source::Precedent => leader.quoted(named),
+            Some(_) => self.recalled_answer(leader, run),
+            None => self.shared_answer(leader),
         };
         match new {
             Some(resolution) => self.replace_answer(resolution),
@@ -260,7 +280,7 @@ impl Draft<'_> {
             return None;
         }
         let own = self.settings.raised(&self.decision.request);
-        let run = run.map(|run| run.for_asker(&self.decision.asker));
+        let run = run.map(|run| run.for_decision(&self.decision));
         Memory::of(leader, self.author)?
             .recall(&own, run, self.settings)
             .ok()

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use super::{Decision, Source, Status, Transition, command::Draft};
-use crate::domain::{AskerRun, ChoiceOption, Deadline, Period, Settings, Timestamp};
+use crate::domain::{AskerRun, ChoiceOption, Deadline, Period, Request, Settings, Silence, Timestamp};
 
 const HOUR: Duration = Duration::from_secs(3_600);
 const DEFAULT_DEADLINE: Deadline = Deadline::After(Period::seconds(24 * 3_600));
+/// For a hook's question in a team that has set no deadline. A hook does not wait for a whole day.
+const DEFAULT_HOOK_DEADLINE: Deadline = Deadline::After(Period::seconds(3_600));
 /// Reminders come at a half and at three quarters of the wait. With no deadline, this is the wait.
 const OPEN_ENDED: Duration = Duration::from_secs(48 * 3_600);
 /// A wait shorter than this gets no reminders.
@@ -21,6 +23,8 @@ pub struct Timer {
     pub wait: Option<Period>,
     /// Whether that is the run's or the team's deadline, and not the request's own.
     pub is_inherited: bool,
+    /// Whether it is a hook's question, whose ★ the team lets its deadline take. Nothing else does.
+    pub is_for_hook: bool,
     pub reminders_sent: u32,
     /// Whether the ★ had failed in the run before this was asked, so that nothing takes it unasked.
     pub star_failed: bool,
@@ -63,15 +67,16 @@ impl Timer {
     pub(super) fn wait_for_new_card(&mut self) {
         self.shown_at = None;
         self.remind_at = None;
-        if self.is_inherited {
+        if self.is_inherited || self.is_for_hook {
             self.deadline_at = None;
         }
     }
 
     /// For a choice that has lost its default, to which only a deadline of its own still applies.
     pub(super) fn drop_inherited_deadline(&mut self) {
-        if self.is_inherited {
+        if self.is_inherited || self.is_for_hook {
             self.is_inherited = false;
+            self.is_for_hook = false;
             self.wait = None;
             self.deadline_at = None;
         }
@@ -100,6 +105,18 @@ fn in_hours(settings: &Settings, time: Timestamp, grace: Duration) -> Timestamp 
     }
 }
 
+/// How long a hook's question waits before its ★ is taken. None if it waits for a person.
+fn hook_wait(request: &Request, settings: &Settings) -> Option<Period> {
+    let may_take_star = settings.hook_defaults
+        && request.assumed_authority
+        && request.is_reversible()
+        && request.available_star().is_some();
+    if !may_take_star {
+        return None;
+    }
+    settings.deadline.unwrap_or(DEFAULT_HOOK_DEADLINE).period()
+}
+
 impl Decision {
     pub fn shown_at(&self) -> Option<Timestamp> {
         self.timer.shown_at
@@ -117,9 +134,17 @@ impl Decision {
         self.request.default_option()
     }
 
+    /// The option that its deadline takes.
+    pub fn deadline_option(&self) -> Option<(usize, &ChoiceOption)> {
+        if self.timer.is_for_hook {
+            return self.request.available_star();
+        }
+        self.default_option()
+    }
+
     /// When silence takes the ★, if it will.
     pub fn default_due(&self) -> Option<Timestamp> {
-        if self.timer.shown_at.is_none() || self.default_option().is_none() {
+        if self.timer.shown_at.is_none() || self.deadline_option().is_none() {
             return None;
         }
         self.timer.deadline_at
@@ -153,7 +178,12 @@ impl Draft<'_> {
         if let (Some(run), Some((_, star))) = (run, request.star()) {
             timer.star_failed = run.has_failed(request, &star.id);
         }
-        if let Some(own) = request.deadline {
+        if let Some(wait) = hook_wait(request, self.settings)
+            && !timer.star_failed
+        {
+            timer.wait = Some(wait);
+            timer.is_for_hook = true;
+        } else if let Some(own) = request.deadline {
             timer.wait = own.period();
             timer.deadline_at = timer.wait.map(|wait| self.now + wait.duration());
         } else if request.default_option().is_some() && !timer.star_failed {
@@ -165,6 +195,23 @@ impl Draft<'_> {
         }
         self.decision.timer = timer;
         self.note_who_may_answer();
+    }
+
+    /// Starts or stops the clock of a hook's question, if the team has changed its mind about those.
+    /// Returns whether it did.
+    pub fn adopt_hook_deadline(&mut self) -> bool {
+        let wait = hook_wait(&self.decision.request, self.settings);
+        let is_held = self.decision.is_held();
+        let timer = &mut self.decision.timer;
+        if timer.star_failed || wait.is_some() == timer.is_for_hook {
+            return false;
+        }
+        timer.is_for_hook = wait.is_some();
+        timer.wait = wait;
+        if timer.shown_at.is_some() && !is_held {
+            timer.start(self.settings, self.now);
+        }
+        true
     }
 
     /// In a team with no channel there is no card to wait for.
@@ -210,7 +257,7 @@ impl Draft<'_> {
     /// Silence spares what another asker asked, what nobody saw, what is being discussed, and what
     /// set its own deadline.
     pub fn follow_silence(&mut self, lapsed: &Decision) {
-        if self.decision.asker == lapsed.asker && self.decision.lapses_with_its_run() {
+        if Silence::of(&self.decision) == Silence::of(lapsed) && self.decision.lapses_with_its_run() {
             self.take_default(Source::Defaults, None);
         }
     }

@@ -9,6 +9,9 @@ impl Draft<'_> {
             return;
         }
         self.adopt_rules(old);
+        if self.adopt_hook_deadline() {
+            self.record(Transition::RulesChanged);
+        }
         if old.channels != self.settings.channels || old.projects != self.settings.projects {
             self.record(Transition::Rerouted);
         }
@@ -16,15 +19,14 @@ impl Draft<'_> {
 
     fn adopt_rules(&mut self, old: &Settings) {
         let old_audience = old.audience(&self.decision);
-        let old_authority = self.decision.request.authority;
-        let old_quorum = self.decision.request.quorum;
+        let old_request = self.decision.request.clone();
 
         self.settings.raise(&mut self.decision.request);
         self.note_who_may_answer();
         let decision = &mut self.decision;
-        let needs_more_authority = decision.request.authority != old_authority;
+        let needs_more_authority = decision.request.authority != old_request.authority;
         let has_other_audience = needs_more_authority || decision.could_answer != old_audience;
-        if !has_other_audience && decision.request.quorum == old_quorum {
+        if !has_other_audience && decision.request == old_request {
             return;
         }
 
@@ -34,7 +36,7 @@ impl Draft<'_> {
                 approval.approvers.clear();
             }
         }
-        if needs_more_authority {
+        if needs_more_authority || decision.request.reversible != old_request.reversible {
             decision.timer.drop_inherited_deadline();
             self.refresh_share_key();
         }

@@ -18,6 +18,7 @@ impl Erase for Resolution {
             by_name,
             by,
             recalled_from,
+            precedent,
             // Which option someone picked is the audit record.
             option: _,
             number: _,
@@ -27,10 +28,22 @@ impl Erase for Resolution {
             at: _,
         } = self;
         let is_author = by.iter().any(|by| erasure.is_the_person(by));
-        for text in custom.iter_mut().chain(note) {
-            if is_author || erasure.is_copy(*recalled_from, text) {
-                blank(text);
+        let is_theirs = |text: &str| is_author || erasure.is_copy(*recalled_from, text);
+        let must_lose_answer = match precedent {
+            Some(quote) => {
+                let quotes_their_question = recalled_from.is_some_and(|id| erasure.was_asked(id));
+                quotes_their_question || (quote.is_custom && is_author)
             }
+            None => custom.as_deref().is_some_and(is_theirs),
+        };
+        if must_lose_answer {
+            *custom = Some(ERASED.to_owned());
+            *precedent = None;
+        }
+        if let Some(note) = note
+            && is_theirs(note)
+        {
+            blank(note);
         }
         if is_author {
             *by_name = None;

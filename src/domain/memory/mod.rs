@@ -5,4 +5,3 @@ pub(super) mod recall;
 pub(super) mod replay;
 pub(super) mod reuse;
 pub(super) mod run;
-pub(super) mod wording;

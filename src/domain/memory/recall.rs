@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::domain::{
-    Asker, AskerRun, Author, Authority, Availability, Decision, DecisionId, Person, Principal,
+    Asker, AskerRun, Author, Availability, Decision, DecisionId, Person, Principal,
     Refusal, Request, Resolution, Scope, Seen, Settings, Slot, Source, Timestamp, TokenId, text,
 };
 
@@ -92,6 +92,10 @@ impl Memory {
             );
             return Err(Refusal::Conflict(why));
         };
+        if given.source == Source::Precedent {
+            let why = format!("{id} only quotes another decision's answer. Make that one a rule.");
+            return Err(Refusal::Conflict(why));
+        }
         let slot = slot_for_rule(&settings.raised(decision.request()), scope)?;
         let resolution = Resolution {
             source: Source::Person,
@@ -147,12 +151,12 @@ impl Memory {
     /// An automatic answer is repeated only to the token that got it, and only for a delegable choice.
     pub(in crate::domain) fn bears_on(&self, request: &Request, asker: &Asker) -> bool {
         let is_for_the_asker = self.is_a_persons()
-            || (request.authority == Authority::Delegable && self.asked_by == asker.token());
+            || (request.is_delegable() && self.asked_by == asker.token());
         is_for_the_asker && self.fits_lead_in_of(request)
     }
 
     /// A key or a rule holds after any lead-in. Any other answer holds only after those it was given to.
-    fn fits_lead_in_of(&self, request: &Request) -> bool {
+    pub(in crate::domain) fn fits_lead_in_of(&self, request: &Request) -> bool {
         if !request.depends_on_lead_in() {
             return self.lead_ins.is_empty();
         }

@@ -73,7 +73,7 @@ impl Request {
     /// key or for a project's agents.
     pub fn slot_for(&self, source: Source) -> Option<Slot> {
         let scope = match source {
-            Source::Memory | Source::Standing => return None,
+            Source::Memory | Source::Standing | Source::Precedent => return None,
             Source::Person if self.key.is_some() || self.is_for_a_projects_agents() => self.scope?,
             _ if self.run.is_none() => return None,
             _ => Scope::Run,
@@ -90,9 +90,15 @@ impl Request {
 
     fn whole_fingerprint(&self) -> String {
         let shown = (&self.question, &self.context, &self.options, self.multiple);
-        match &self.header {
+        let whole = match &self.header {
             Some(header) => fingerprint(&(header, shown)),
             None => fingerprint(&shown),
+        };
+        // The card of an irreversible choice says so.
+        if self.is_reversible() {
+            whole
+        } else {
+            fingerprint(&whole)
         }
     }
 
@@ -124,7 +130,7 @@ impl Request {
         if self.commands_fingerprint().as_ref() != seen_commands {
             return Err("the command was different");
         }
-        let may_be_reworded = is_named && self.authority == Authority::Delegable;
+        let may_be_reworded = is_named && self.is_delegable();
         if may_be_reworded || seen.is_some_and(|seen| seen.whole == self.whole_fingerprint()) {
             return Ok(());
         }
@@ -151,7 +157,9 @@ impl Request {
 
     /// Whether the other's card can stand for this request: it asks the same, of the same people.
     pub fn fits_card_of(&self, shown: &Request) -> bool {
-        self.asks_the_same_as(shown) && self.audience() == shown.audience()
+        self.asks_the_same_as(shown)
+            && self.audience() == shown.audience()
+            && self.is_reversible() == shown.is_reversible()
     }
 
     fn offers(&self) -> impl Serialize + PartialEq {
@@ -176,7 +184,7 @@ impl Request {
             return self.approval_share_key();
         }
         let broad = self.broad_share_key()?;
-        let detail = if self.key.is_some() && self.authority == Authority::Delegable {
+        let detail = if self.key.is_some() && self.is_delegable() {
             self.commands_fingerprint()
         } else {
             Some(self.whole_fingerprint())

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::domain::{
-    Asker, Author, Caller, Deadline, Decision, DecisionId, Event, Refusal, Request, Role, Settings,
-    Source, Timestamp, TokenId, Transition, limits, plans::Settled, text, words,
+    Author, Caller, Deadline, Decision, DecisionId, Event, Refusal, Request, Role, Settings,
+    Source, Timestamp, TokenId, Transition, fingerprint, limits, plans::Settled, text, words,
 };
 
 words! {
@@ -31,8 +31,8 @@ pub struct Run {
     pub for_creator: Option<RunSettings>,
     /// Whether someone who may answer told it to take each ★.
     pub just_decide: bool,
-    /// The tokens for which it takes each ★, because a question of theirs went unanswered.
-    pub unanswered: BTreeSet<TokenId>,
+    /// The askers for which it takes each ★, because a question of theirs went unanswered.
+    pub unanswered: BTreeSet<Silence>,
     /// The answers of the plan that it was launched from, by key.
     pub planned: BTreeMap<String, Settled>,
     /// The topics whose replay entry an owner has overruled.
@@ -59,6 +59,24 @@ pub struct RunSettings {
     pub replays: BTreeMap<String, usize>,
 }
 
+/// One of a run's askers, whose question met its deadline. Many agents may share a token.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Silence {
+    pub token: TokenId,
+    /// The fingerprint of the project, the agent and the session that its request named.
+    pub asker: String,
+}
+
+impl Silence {
+    pub(in crate::domain) fn of(decision: &Decision) -> Option<Self> {
+        let request = decision.request();
+        Some(Self {
+            token: decision.asker().token()?,
+            asker: fingerprint(&(&request.project, &request.agent, &request.session)),
+        })
+    }
+}
+
 /// An option's id, or a custom answer, that did not work.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Failure {
@@ -82,6 +100,8 @@ pub struct RunChange {
 pub struct AskerRun<'a> {
     pub(super) run: &'a Run,
     token: Option<TokenId>,
+    /// Whether a question of this asker's went unanswered.
+    has_lapsed: bool,
 }
 
 impl Run {
@@ -94,10 +114,14 @@ impl Run {
         }
     }
 
-    pub fn for_asker(&self, asker: &Asker) -> AskerRun<'_> {
+    /// The run as it holds for whoever asked the decision.
+    pub fn for_decision(&self, decision: &Decision) -> AskerRun<'_> {
+        let has_lapsed = !self.unanswered.is_empty()
+            && Silence::of(decision).is_some_and(|asker| self.unanswered.contains(&asker));
         AskerRun {
             run: self,
-            token: asker.token(),
+            token: decision.asker().token(),
+            has_lapsed,
         }
     }
 
@@ -106,7 +130,12 @@ impl Run {
         if let Author::Token(caller) = author
             && caller.token.role == Role::Ask
         {
-            let run = self.for_asker(&Asker::Token(caller.token.id));
+            let token = caller.token.id;
+            let run = AskerRun {
+                run: self,
+                token: Some(token),
+                has_lapsed: self.unanswered.iter().any(|asker| asker.token == token),
+            };
             return (run.settings(), run.just_decides());
         }
         let settings = self.for_creator.as_ref().unwrap_or(&self.for_all);
@@ -226,7 +255,7 @@ impl Run {
 
     /// A decision met the run's or the team's deadline, so its asker is not kept waiting again.
     pub fn note_silence(&mut self, lapsed: &Decision) {
-        self.unanswered.extend(lapsed.asker().token());
+        self.unanswered.extend(Silence::of(lapsed));
     }
 }
 
@@ -281,10 +310,7 @@ impl<'a> AskerRun<'a> {
     }
 
     fn just_decides(self) -> bool {
-        self.run.just_decide
-            || self
-                .token
-                .is_some_and(|token| self.run.unanswered.contains(&token))
+        self.run.just_decide || self.has_lapsed
     }
 
     /// What takes a ★ without asking, if anything does.

@@ -25,6 +25,9 @@ pub struct Figures {
     pub recommended: usize,
     pub accepted: usize,
     pub saved_by_memory: usize,
+    /// Decisions that were settled with no person reading them, by whatever source.
+    #[serde(default)]
+    pub without_a_person: usize,
 }
 
 /// A bar of the chart.
@@ -39,6 +42,7 @@ impl Figures {
     pub(super) fn of(news: &[&News]) -> Self {
         let mut figures = Self::default();
         let mut decided = BTreeSet::new();
+        let mut by_a_person = BTreeSet::new();
         let mut clicks = BTreeSet::new();
         let mut waits = Vec::new();
         for item in news {
@@ -65,8 +69,12 @@ impl Figures {
                 | Happening::Withdrawn => continue,
             }
             decided.insert(item.id);
+            if item.happening.is_by_a_person() {
+                by_a_person.insert(item.id);
+            }
         }
         figures.decided = decided.len();
+        figures.without_a_person = decided.len() - by_a_person.len();
         figures.answered = waits.len();
         if !waits.is_empty() {
             waits.sort_unstable();

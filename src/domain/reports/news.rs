@@ -69,7 +69,7 @@ impl Happening {
         )
     }
 
-    /// Whether the ★ was taken with nobody choosing it. Memory and a standing approval repeat what
+    /// Whether the ★ or a precedent was taken with nobody choosing it. Memory and a standing approval repeat what
     /// a person chose, so they are left out.
     pub(super) fn is_automatic(self) -> bool {
         matches!(self, Self::Automatic(source) if !matches!(source, Source::Memory | Source::Standing))

@@ -1,6 +1,6 @@
 //! Checks a request against the limits, masks credentials in it, and fills in its defaults.
 
-use crate::domain::{ChoiceOption, Recommendation, Refusal, Request, Scope, limits, text};
+use crate::domain::{Authority, ChoiceOption, Kind, Recommendation, Refusal, Request, Scope, limits, text};
 
 /// For text that only the size of the whole request limits.
 const UNLIMITED: usize = usize::MAX;
@@ -36,6 +36,9 @@ impl Request {
         }
         self.scope = Some(self.checked_scope()?);
         self.check_category()?;
+        if self.assumed_authority && (self.kind, self.authority) != (Kind::Choice, Authority::Owner) {
+            return Err(Refusal::invalid("assumed_authority", "is only for an `owner` choice"));
+        }
         if self.thread && self.run.is_none() {
             return Err(Refusal::invalid("thread", "needs a `run`"));
         }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::domain::{Channel, Evidence, Period, Principal, Refusal, ToolUse, as_text, words};
+use crate::domain::{Channel, DecisionId, Evidence, Period, Principal, Refusal, ToolUse, as_text, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with a `question`")]
@@ -91,6 +91,16 @@ pub struct Request {
     /// For an approval, the one use of a tool that it is of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<ToolUse>,
+    /// The id of a precedent that you judge to be the same decision. You get its question and answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<DecisionId>,
+    /// Set false if acting on the answer cannot be undone: deleting data, sending, publishing, paying.
+    /// Then only a person settles it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reversible: Option<bool>,
+    /// Whether the `owner` authority is only a hook's caution. The choice may then name a precedent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub assumed_authority: bool,
 }
 
 /// One of a request's options.
@@ -285,9 +295,40 @@ impl Request {
 
     /// The option that may be taken without a person, if there is one.
     pub fn default_option(&self) -> Option<(usize, &ChoiceOption)> {
-        self.star().filter(|(_, option)| {
-            self.authority == Authority::Delegable && option.status == Availability::Available
-        })
+        if !self.is_delegable() {
+            return None;
+        }
+        self.available_star()
+    }
+
+    pub(in crate::domain) fn available_star(&self) -> Option<(usize, &ChoiceOption)> {
+        self.star()
+            .filter(|(_, option)| option.status == Availability::Available)
+    }
+
+    pub fn is_reversible(&self) -> bool {
+        self.reversible != Some(false)
+    }
+
+    /// Whether anything but a person's answer to this very request may settle it.
+    pub(in crate::domain) fn is_delegable(&self) -> bool {
+        self.authority == Authority::Delegable && self.is_reversible()
+    }
+
+    /// The request with all that a rule may have demanded of the `stored` one.
+    pub(in crate::domain) fn raised_like(self, stored: &Request) -> Self {
+        let reversible = if stored.is_reversible() {
+            self.reversible
+        } else {
+            stored.reversible
+        };
+        Self {
+            authority: self.authority.max(stored.authority),
+            assumed_authority: self.assumed_authority && stored.assumed_authority,
+            quorum: self.quorum.max(stored.quorum),
+            reversible,
+            ..self
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub enum SettingsChange {
     /// Replaces the rule about the same key or category. One that says `delegable` just removes it.
     Rule(Rule),
     Deadline(Deadline),
+    HookDefaults(bool),
     Hours(Option<WorkingHours>),
     Digest(Option<Schedule>),
     Subscribe(Reader),
@@ -54,6 +55,7 @@ impl Settings {
                 self.rules.push(rule);
             }
             SettingsChange::Deadline(deadline) => self.deadline = Some(deadline),
+            SettingsChange::HookDefaults(is_on) => self.hook_defaults = is_on,
             SettingsChange::Hours(hours) => self.hours = hours,
             SettingsChange::Digest(schedule) => self.digest = schedule,
             SettingsChange::Subscribe(reader) => {

@@ -41,6 +41,9 @@ pub struct Settings {
     /// choices.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub policy_tokens: bool,
+    /// Whether the team's deadline takes the ★ of a question that a hook relays.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hook_defaults: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -28,6 +28,12 @@ const STEPS: &[Step] = &[
         sqlite: include_str!("../../../migrations/sqlite/0002_agents.sql"),
         postgres: include_str!("../../../migrations/postgres/0002_agents.sql"),
     },
+    Step {
+        version: 3,
+        description: "precedents",
+        sqlite: include_str!("../../../migrations/sqlite/0003_precedents.sql"),
+        postgres: include_str!("../../../migrations/postgres/0003_precedents.sql"),
+    },
 ];
 
 pub fn for_sqlite() -> Migrator {

@@ -49,6 +49,10 @@ struct StoredTrail {
     review: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     has_left_a_card: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    joined: Option<DecisionId>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_joiners: bool,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     picks: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -88,6 +92,8 @@ struct StoredTimer {
     wait: Option<Period>,
     #[serde(rename = "standing")]
     is_inherited: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_for_hook: bool,
     reminders_sent: u32,
     star_failed: bool,
 }
@@ -143,6 +149,8 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
             picks: trail.picks,
             share_key,
             has_left_a_card: trail.has_left_a_card,
+            joined: trail.joined,
+            has_joiners: trail.has_joiners,
             asked_again: trail.asked_again,
             similar: trail.similar,
             habits: trail.habits,
@@ -197,6 +205,7 @@ fn read_timer(row: &mut Columns) -> Result<Timer> {
     Ok(Timer {
         wait: stored.wait,
         is_inherited: stored.is_inherited,
+        is_for_hook: stored.is_for_hook,
         reminders_sent: stored.reminders_sent,
         star_failed: stored.star_failed,
         shown_at: row.maybe_time()?,
@@ -254,6 +263,8 @@ fn trail_json(decision: &Decision) -> Result<String> {
         trail.similar = choice.similar.clone();
         trail.habits = choice.habits.clone();
         trail.has_left_a_card = choice.has_left_a_card;
+        trail.joined = choice.joined;
+        trail.has_joiners = choice.has_joiners;
         trail.plan = choice.plan;
         trail.review = choice.is_review;
     }
@@ -270,6 +281,7 @@ fn timer_json(timer: &Timer) -> Result<String> {
     let stored = StoredTimer {
         wait: timer.wait,
         is_inherited: timer.is_inherited,
+        is_for_hook: timer.is_for_hook,
         reminders_sent: timer.reminders_sent,
         star_failed: timer.star_failed,
     };
@@ -315,10 +327,12 @@ fn insert(decision: &Decision) -> Result<Sql<'_>> {
     let text = "INSERT INTO decisions (
             team_id, number, shown_at, deadline_at, remind_at, due_at,
             shares, share_key, gate_key, timer, trail, request,
-            tag, asked_by, request_id, project, run, lineage, created_at, agent, state, round)
+            tag, asked_by, request_id, project, run, lineage, created_at, agent, beyond_project,
+            state, round)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-            $13, $14, $15, $16, $17, $18, $19, $20, 'open', 1)";
+            $13, $14, $15, $16, $17, $18, $19, $20, $21, 'open', 1)";
     let request = decision.request();
+    let beyond_project = request.is_beyond_project().then_some(1_i64);
     Ok(with_contents(text, decision)?
         .bind(decision.tag())
         .bind(decision.asker().to_string())
@@ -327,7 +341,8 @@ fn insert(decision: &Decision) -> Result<Sql<'_>> {
         .bind(&request.run)
         .bind(request.lineage())
         .bind(decision.created_at().timestamp_millis())
-        .bind(decision.agent_id().map(|id| id.0)))
+        .bind(decision.agent_id().map(|id| id.0))
+        .bind(beyond_project))
 }
 
 fn update(decision: &Decision) -> Result<Sql<'_>> {

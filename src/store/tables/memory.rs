@@ -54,11 +54,41 @@ fn bind_slot<'q>(text: &'static str, team: TeamId, slot: &'q Slot) -> Sql<'q> {
         .bind(&slot.within)
 }
 
+/// The narrowest scope first. There must be at least one slot, and all must have one key.
+fn in_slots(team: TeamId, slots: &[Slot]) -> Sql<'_> {
+    let place = |scope: Scope| {
+        let slot = slots.iter().find(|slot| slot.scope == scope)?;
+        Some(slot.within.as_str())
+    };
+    let text = "
+        SELECT memory, 1 AS breadth FROM memories
+        WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
+        UNION ALL SELECT memory, 2 FROM memories
+        WHERE team_id = $1 AND topic = $2 AND scope = 'project' AND place = $4
+        UNION ALL SELECT memory, 3 FROM memories
+        WHERE team_id = $1 AND topic = $2 AND scope = 'team' AND place = $5
+        ORDER BY breadth";
+    sql(text)
+        .bind(team.0)
+        .bind(&slots[0].key)
+        .bind(place(Scope::Run))
+        .bind(place(Scope::Project))
+        .bind(place(Scope::Team))
+}
+
 fn read_memory(row: &mut Columns) -> Result<Memory> {
     Ok(row.json::<StoredMemory>()?.into())
 }
 
 impl Store {
+    pub async fn memories_in(&self, team: TeamId, slots: &[Slot]) -> Result<Vec<Memory>> {
+        if slots.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rows = in_slots(team, slots).fetch_few(&self.reads).await?;
+        row::each(&rows, read_memory)
+    }
+
     /// The widest scope first, and then the latest.
     pub async fn memories(
         &self,
@@ -82,25 +112,7 @@ impl Tx {
         if !self.counters(team).await?.has_memories || slots.is_empty() {
             return Ok(Vec::new());
         }
-        let place = |scope: Scope| {
-            let slot = slots.iter().find(|slot| slot.scope == scope)?;
-            Some(slot.within.as_str())
-        };
-        let text = "
-            SELECT memory, 1 AS breadth FROM memories
-            WHERE team_id = $1 AND topic = $2 AND scope = 'run' AND place = $3
-            UNION ALL SELECT memory, 2 FROM memories
-            WHERE team_id = $1 AND topic = $2 AND scope = 'project' AND place = $4
-            UNION ALL SELECT memory, 3 FROM memories
-            WHERE team_id = $1 AND topic = $2 AND scope = 'team' AND place = $5
-            ORDER BY breadth";
-        let query = sql(text)
-            .bind(team.0)
-            .bind(&slots[0].key)
-            .bind(place(Scope::Run))
-            .bind(place(Scope::Project))
-            .bind(place(Scope::Team));
-        row::each(&self.read(query).await?, read_memory)
+        row::each(&self.read(in_slots(team, slots)).await?, read_memory)
     }
 
     pub async fn remember(&mut self, team: TeamId, memory: &Memory, now: Timestamp) -> Result<()> {

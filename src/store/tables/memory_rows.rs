@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::domain::{
     Deadline, DecisionId, Failure, Memory, Mode, Principal, Resolution, Run, RunSettings, Scope,
-    Seen, Slot, Timestamp, TokenId, plans::Settled,
+    Seen, Silence, Slot, Timestamp, TokenId, plans::Settled,
 };
 
 /// For each topic, the option ids and custom answers that failed.
@@ -25,8 +25,9 @@ pub(in crate::store) struct StoredRun {
     #[serde(skip_serializing_if = "Option::is_none")]
     for_creator: Option<StoredRunSettings>,
     just_decide: bool,
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    unanswered: BTreeSet<TokenId>,
+    /// A token, and the fingerprint of one of its askers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unanswered: Vec<(TokenId, String)>,
     planned: BTreeMap<String, Settled>,
     overruled: BTreeSet<String>,
     /// What counts as failed for every token.
@@ -104,7 +105,7 @@ impl From<Run> for StoredRun {
             for_all: run.for_all.into(),
             for_creator: run.for_creator.map(StoredRunSettings::from),
             just_decide: run.just_decide,
-            unanswered: run.unanswered,
+            unanswered: run.unanswered.into_iter().map(|Silence { token, asker }| (token, asker)).collect(),
             planned: run.planned,
             overruled: run.overruled,
             failed,
@@ -145,7 +146,7 @@ impl From<StoredRun> for Run {
             for_all: stored.for_all.into(),
             for_creator: stored.for_creator.map(RunSettings::from),
             just_decide: stored.just_decide,
-            unanswered: stored.unanswered,
+            unanswered: stored.unanswered.into_iter().map(|(token, asker)| Silence { token, asker }).collect(),
             planned: stored.planned,
             overruled: stored.overruled,
             failures,

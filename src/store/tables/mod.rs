@@ -15,6 +15,7 @@ pub mod memory;
 mod memory_rows;
 pub mod periods;
 pub mod plans;
+mod precedents;
 pub mod removal;
 pub mod runs;
 pub mod teams;

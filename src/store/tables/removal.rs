@@ -55,6 +55,7 @@ impl Tx {
         ] {
             self.execute(sql(text).bind(team.0).bind(number)).await?;
         }
+        self.delete_pairings(team, decision.id(), None).await?;
         if let Some(lineage) = decision.request().lineage() {
             // The deleted approval may have been all that kept an older one from being used again.
             let text = "
@@ -142,7 +143,7 @@ impl Tx {
                 return Ok(true);
             }
         }
-        for table in ["bulletins", "turns", "plans", "learnings"] {
+        for table in ["bulletins", "turns", "plans", "learnings", "pairings"] {
             self.delete_all(table, team).await?;
         }
         let delete = sql("DELETE FROM teams WHERE id = $1").bind(team.0);

@@ -4,8 +4,8 @@ use std::{cmp::Reverse, sync::Arc};
 
 use crate::{
     app::{About, App, CardJob, Lane, Part, Result},
-    card::{self, Askers, Audience, Card, Tally, thread},
-    domain::{Decision, Owner, Platform, Settings, Timestamp},
+    card::{self, Askers, Audience, Card, Resemblance, Tally, thread},
+    domain::{Decision, Hint, Owner, Platform, Settings, Timestamp},
     store::Record,
 };
 
@@ -67,13 +67,43 @@ impl App {
             return Ok(Picture::Card(drawing.batch(&sharers)));
         }
         let askers = self.askers(&record.decision, &sharers).await?;
+        let similar = self.resemblances(&record.decision, drawing.platform).await?;
         job.last_listed = askers.last_listed();
-        let card = drawing.message(job, &record.decision, Tally::of(&sharers), askers);
+        let card = drawing.message(job, &record.decision, Tally::of(&sharers), askers, similar);
         Ok(card.map_or(Picture::Needless, Picture::Card))
     }
 
-    /// The agents that the decision's card speaks of. `sharers` is empty for a card of its own.
-    pub(in crate::app) async fn askers(
+    /// The settled decisions that an open card mentions, as they stand now.
+    pub(in crate::app) async fn resemblances(&self, decision: &Decision, platform: Platform) -> Result<Vec<Resemblance>> {
+        let mut resemblances = Vec::new();
+        if !decision.is_open() {
+            return Ok(resemblances);
+        }
+        for earlier in decision.similar() {
+            if let Some(record) = self.store.record(decision.team(), earlier.id).await?
+                && let Some(hint) = Hint::of(&record.decision)
+            {
+                let mut cards = record.cards.iter();
+                let card = cards.find(|card| card.channel_ref.channel.platform == platform);
+                let url = card.and_then(|card| card.url.clone());
+                resemblances.push(Resemblance { hint, url });
+            }
+        }
+        Ok(resemblances)
+    }
+
+    /// The agents and the joiners that the decision's card speaks of.
+    pub(in crate::app) async fn askers_of(&self, decision: &Decision) -> Result<Askers> {
+        let mut sharers = Vec::new();
+        if decision.may_share_card() {
+            let records = self.store.sharers(decision).await?;
+            sharers.extend(records.into_iter().map(|record| record.decision));
+        }
+        self.askers(decision, &sharers).await
+    }
+
+    /// `sharers` is empty for a card of its own.
+    async fn askers(
         &self,
         decision: &Decision,
         sharers: &[Decision],
@@ -156,6 +186,7 @@ impl Drawing<'_> {
         stored: &Decision,
         tally: Tally,
         askers: Askers,
+        similar: Vec<Resemblance>,
     ) -> Option<Card> {
         // An open card names its deadline, which starts only once the card is posted.
         let decision = if stored.is_open() {
@@ -169,6 +200,7 @@ impl Drawing<'_> {
             asked: [owners.as_slice(), backups.as_slice()].concat(),
             tally,
             askers,
+            similar,
             headcount: self.settings.headcount(decision.approvers()),
         };
         let number = job.page as usize;

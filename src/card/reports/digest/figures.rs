@@ -55,6 +55,9 @@ pub fn blocks(digest: &Digest) -> Vec<Block> {
     };
     let lines = [
         line("Decided", |figures| figures.decided.to_string()),
+        line("Never needed a person", |figures| {
+            figures.without_a_person.to_string()
+        }),
         line("Median time to answer", |figures| {
             duration(figures.median_seconds)
         }),

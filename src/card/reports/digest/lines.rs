@@ -87,7 +87,7 @@ pub fn waiting(sheet: &Sheet, askers: usize, location: Location) -> Block {
     spans.extend(workplace(decision));
     spans.extend(option_lines(decision));
     if let Some(due) = decision.default_due()
-        && let Some((number, _)) = decision.default_option()
+        && let Some((number, _)) = decision.deadline_option()
     {
         spans.extend([
             plain(format!("\n⏰ Option {number} is taken ")),
@@ -104,7 +104,7 @@ pub fn lapsing<'a>(count: usize, first: impl Iterator<Item = &'a Sheet>) -> Bloc
     ))];
     for sheet in first {
         if let Some(due) = sheet.decision.default_due()
-            && let Some((_, star)) = sheet.decision.default_option()
+            && let Some((_, star)) = sheet.decision.deadline_option()
         {
             spans.push(plain("\n"));
             spans.extend(lead(sheet));

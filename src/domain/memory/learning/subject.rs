@@ -8,6 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::folded;
 use crate::domain::{Request, Wording, fingerprint, text};
 
+/// Options tell something if they have two words that are neither short nor among these.
+const COMMON: [&str; 12] = [
+    "which", "what", "should", "the", "for", "use", "how", "and", "yes", "our", "this", "with",
+];
+const SHORTEST_WORD_BYTES: usize = 3;
+const FEWEST_WORDS: usize = 2;
+
 /// What is being decided, as far as patterns go.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Subject {
@@ -33,7 +40,7 @@ impl Subject {
     pub fn similarity_key(&self) -> String {
         match &self.key {
             Some(key) => key.clone(),
-            None if Wording::of_texts(&self.options).is_telling() => {
+            None if self.has_telling_options() => {
                 format!("?{}", fingerprint(&self.options))
             }
             None => format!("?{}", fingerprint(&folded(&self.question))),
@@ -46,19 +53,26 @@ impl Subject {
         if self.key.is_some() || other.key.is_some() {
             return self.key == other.key;
         }
-        let options = Wording::of_texts(&self.options);
         let is_same_question = folded(&self.question) == folded(&other.question);
-        if !options.is_telling() {
-            return is_same_question && !Wording::of_texts(&other.options).is_telling();
+        if !self.has_telling_options() {
+            return is_same_question && !other.has_telling_options();
         }
-        if self.options != other.options {
-            return false;
+        let wording = |subject: &Self| Wording::of_text(&subject.question);
+        self.options == other.options
+            && (is_same_question || wording(self).resembles(&wording(other)))
+    }
+
+    /// This decides the stored `similarity_key`, so it must come out the same in every release.
+    fn has_telling_options(&self) -> bool {
+        let mut words = BTreeSet::new();
+        for label in &self.options {
+            for written in label.split(|letter: char| !letter.is_alphanumeric()) {
+                let word: String = written.chars().flat_map(char::to_lowercase).collect();
+                if word.len() >= SHORTEST_WORD_BYTES && !COMMON.contains(&word.as_str()) {
+                    words.insert(word);
+                }
+            }
         }
-        if is_same_question {
-            return true;
-        }
-        let ours = Wording::of_texts([&self.question]);
-        let theirs = Wording::of_texts([&other.question]);
-        ours.overlaps(&theirs) && ours.and(&options).resembles(&theirs.and(&options))
+        words.len() >= FEWEST_WORDS
     }
 }

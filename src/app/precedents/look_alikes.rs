@@ -1,0 +1,165 @@
+//! After an answer, offering the person the open decisions that look like it.
+
+use std::collections::BTreeSet;
+
+use super::index::Entry;
+use crate::{
+    app::{App, ChatContext, Error, Result},
+    card::{
+        Card, Listed, Mark, Marks, Target,
+        look_alikes::{self, LookAlike, MOST_OFFERED},
+        notice,
+    },
+    domain::{
+        Author, Decision, DecisionId, Pairing, Request, Source, Suggestion, grouped, read_form,
+    },
+};
+
+/// How many resembling decisions are read, to find those that can be offered.
+const MOST_READ: usize = 30;
+/// Each is compared with the others, so only the start of a long queue is grouped.
+const MOST_GROUPED: usize = 200;
+
+impl App {
+    /// The offer that follows the person's answer, if any open decision looks like it.
+    pub async fn offer_look_alikes(&self, context: &ChatContext, answered: &Decision) -> Result<Option<Marks>> {
+        let is_open = |entry: &Entry| entry.is_open && entry.leads_to == entry.id;
+        let mut ids = self.resembling(answered.team(), answered.request(), is_open).await?;
+        ids.truncate(MOST_READ);
+        let mut offered = self.look_alikes(context, answered, &ids).await?;
+        offered.truncate(MOST_OFFERED);
+        if offered.is_empty() {
+            return Ok(None);
+        }
+        let mark = |item: &LookAlike| match item.suggestion {
+            Some(suggestion) if suggestion.is_plain && item.is_shown_whole() => Mark::Option(suggestion.number),
+            _ => Mark::Open,
+        };
+        Ok(Some(Marks {
+            answered: Target::of(answered),
+            stamp: look_alikes::stamp(answered, &offered),
+            marks: offered.iter().map(|item| (item.decision.id(), mark(item))).collect(),
+        }))
+    }
+
+    pub(in crate::app) async fn look_alikes_view(&self, context: &ChatContext, marks: &Marks) -> Result<Card> {
+        let (answered, offered) = self.marked(context, marks).await?;
+        Ok(look_alikes::offer(&answered, &offered, marks))
+    }
+
+    /// Gives the answers that the person has ticked, each as if on its own card.
+    pub async fn confirm_look_alikes(&self, context: &ChatContext, marks: &Marks) -> Result<Card> {
+        let (answered, offered) = self.marked(context, marks).await?;
+        if look_alikes::stamp(&answered, &offered) != marks.stamp {
+            let offer = look_alikes::offer(&answered, &offered, marks);
+            return Ok(offer.under(Some(notice::list_changed())));
+        }
+        let author = Author::Person(context.person().clone());
+        let mut results = Vec::new();
+        let mut pairings = Vec::new();
+        for item in &offered {
+            let pair = [&answered, &item.decision];
+            match marks.of(item.decision.id()) {
+                Mark::Option(number) if item.is_shown_whole() => {
+                    match self.answer_look_alike(context, item, number).await {
+                        Ok(decision) => results.push(notice::recorded(&decision)),
+                        Err(Error::Refused(refusal)) => {
+                            results.push(notice::refusal(&refusal));
+                            continue;
+                        }
+                        Err(error) => return Err(error),
+                    }
+                    // Any other option shows only that the person had an answer at hand.
+                    if item.suggestion.is_some_and(|suggestion| suggestion.number == number) {
+                        pairings.push(Pairing::new(pair, true, &author, self.clock.now()));
+                    }
+                }
+                Mark::Different => {
+                    pairings.push(Pairing::new(pair, false, &author, self.clock.now()));
+                    results.push(look_alikes::kept_apart(&answered, &item.decision));
+                }
+                Mark::Option(_) | Mark::Open => {}
+            }
+        }
+        self.keep_pairings(answered.team(), pairings).await?;
+        Ok(look_alikes::confirmed(results))
+    }
+
+    async fn answer_look_alike(&self, context: &ChatContext, item: &LookAlike, number: usize) -> Result<Decision> {
+        let target = Target {
+            last_listed: item.askers.last_listed(),
+            ..Target::of(&item.decision)
+        };
+        self.note_listed(context, &target).await?;
+        let read = move |request: &Request| read_form(request, Some(number), None);
+        let answered = self.answer_in_chat(context, &target, read).await?;
+        Ok(answered.record.decision.clone())
+    }
+
+    /// The answered decision, and those of the marked ones that can still be offered.
+    async fn marked(&self, context: &ChatContext, marks: &Marks) -> Result<(Decision, Vec<LookAlike>)> {
+        let answered = self.decision_of_button(context, &marks.answered).await?.decision;
+        let ids: Vec<DecisionId> = marks.marks.iter().map(|(id, _)| *id).collect();
+        let offered = self.look_alikes(context, &answered, &ids).await?;
+        Ok((answered, offered))
+    }
+
+    /// Those of the decisions that the person may answer after this one, in the order given.
+    async fn look_alikes(&self, context: &ChatContext, answered: &Decision, ids: &[DecisionId]) -> Result<Vec<LookAlike>> {
+        let mut offered: Vec<LookAlike> = Vec::new();
+        let is_a_persons = answered.resolution().is_some_and(|given| given.source == Source::Person);
+        if ids.is_empty() || !is_a_persons || !answered.request().has_a_subject() {
+            return Ok(offered);
+        }
+        let team = self.team_by_id(answered.team()).await?;
+        let pairings = self.store.pairings_of(team.id, answered.request().pairing_key()).await?;
+        let mut records = self.store.records_numbered(team.id, &BTreeSet::from_iter(ids.iter().copied())).await?;
+        // Of those that share a card, the first is the one that the card shows.
+        let mut cards = BTreeSet::new();
+        records.retain(|record| record.decision.is_open() && cards.insert(record.decision.asked_as()));
+        records.sort_by_key(|record| ids.iter().position(|id| *id == record.decision.id()));
+        for record in records {
+            let decision = record.decision;
+            let request = decision.request();
+            let is_same = Pairing::verdict(&pairings, answered.request(), request);
+            if is_same != Some(false)
+                && decision.leads_to() == Some(decision.id())
+                && request.may_follow_a_look_alike()
+                && team.settings.may_answer(&decision, context.person()).is_ok()
+            {
+                offered.push(LookAlike {
+                    suggestion: Suggestion::from_answer(answered, request, is_same == Some(true)),
+                    askers: self.askers_of(&decision).await?,
+                    decision,
+                });
+            }
+        }
+        Ok(offered)
+    }
+
+    /// Moves each look-alike up to the first of its kind.
+    pub(in crate::app) async fn group_queue(&self, mut queue: Vec<Listed>) -> Result<Vec<Listed>> {
+        let rest = queue.split_off(queue.len().min(MOST_GROUPED));
+        let mut pairings = Vec::new();
+        for team in BTreeSet::from_iter(queue.iter().map(|listed| listed.decision.team())) {
+            pairings.extend(self.latest_pairings(team).await?);
+        }
+        let requests: Vec<&Request> = queue.iter().map(|listed| listed.decision.request()).collect();
+        let are_apart = |one: usize, other: usize| {
+            queue[one].decision.team() != queue[other].decision.team()
+                || Pairing::verdict(&pairings, requests[one], requests[other]) == Some(false)
+        };
+        let mut ordered = Vec::new();
+        for group in grouped(&requests, are_apart) {
+            ordered.push(queue[group[0]].clone());
+            for &index in &group[1..] {
+                ordered.push(Listed {
+                    looks_like: Some(queue[group[0]].decision.id()),
+                    ..queue[index].clone()
+                });
+            }
+        }
+        ordered.extend(rest);
+        Ok(ordered)
+    }
+}

@@ -1,0 +1,95 @@
+//! The questions that joined a card because their askers took them for the same decision.
+
+use super::askers::name;
+use crate::{
+    card::{
+        buttons::{Action, ButtonId, Location, Target, View},
+        layout::{Block, Button, Card, Page, Span, bold, italic, plain, say},
+    },
+    domain::{Decision, text},
+};
+
+/// A card has room for few blocks, so several joiners share one.
+const PER_BLOCK: usize = 5;
+const PER_PAGE: usize = 4;
+const OPTIONS: usize = 160;
+/// A settled card is kept short.
+const SETTLED_QUESTION: usize = 100;
+
+/// For an open card.
+pub(super) fn waiting(joiners: &[&Decision]) -> Vec<Block> {
+    if joiners.is_empty() {
+        return Vec::new();
+    }
+    let heading = "🔗 Also asked in other words. Each of these gets this question with your answer:";
+    let mut blocks = vec![Block::title([plain(heading)])];
+    for some in joiners.chunks(PER_BLOCK) {
+        blocks.push(Block::body(some.iter().flat_map(|joiner| lines(joiner))));
+    }
+    blocks
+}
+
+/// For a settled card.
+pub(super) fn answered(joiners: &[&Decision]) -> Option<Block> {
+    if joiners.is_empty() {
+        return None;
+    }
+    let mut spans = vec![italic("Also the answer for:")];
+    for joiner in joiners {
+        let question = text::shorten(&text::one_line(&joiner.request().question), SETTLED_QUESTION);
+        spans.push(plain(format!("\n{} {question}", joiner.id())));
+    }
+    Some(Block::body(spans))
+}
+
+fn lines(joiner: &Decision) -> Vec<Span> {
+    let request = joiner.request();
+    let mut spans = vec![
+        bold(name(joiner)),
+        plain(format!(" ({}): {}\n", joiner.id(), text::one_line(&request.question))),
+    ];
+    let labels: Vec<&str> = request.offered().map(|(_, option)| option.label.as_str()).collect();
+    if !labels.is_empty() {
+        spans.extend([italic(text::shorten(&labels.join(" / "), OPTIONS)), plain("\n")]);
+    }
+    if let Some((_, star)) = joiner.deadline_option()
+        && joiner.timer().wait.is_some()
+    {
+        spans.push(plain(format!("With no answer in time, it takes ★ {}.\n", star.label)));
+    }
+    spans
+}
+
+pub(super) fn split_button(shown: &Decision) -> Button {
+    let view = View::Joiners {
+        target: Target::of(shown),
+        page: 0,
+    };
+    Button::new("Split one off…", ButtonId::Go(view))
+}
+
+/// In private, each with a button that splits it off.
+pub fn list(shown: &Decision, joiners: &[Decision], page: u32) -> Card {
+    if joiners.is_empty() {
+        return say(&format!("No other question waits on {}.", shown.id()));
+    }
+    let page = Page::of(joiners, PER_PAGE, page, |page| {
+        let target = Target::of(shown);
+        ButtonId::Go(View::Joiners { target, page })
+    });
+    let mut blocks = vec![Block::body([plain(&shown.request().question)])];
+    for joiner in page.items {
+        let id = ButtonId::act(joiner, Action::SplitOff, Location::CARD);
+        let button = Button::new(format!("Split off {}", joiner.id()), id);
+        blocks.push(Block::body(lines(joiner)).with_buttons(vec![button]));
+    }
+    blocks.push(Block::controls(page.buttons));
+    Card::titled(format!("Which is not the same as {}?", shown.id()), blocks)
+}
+
+pub fn split(joiner: &Decision) -> Card {
+    say(&format!(
+        "✅ {} gets a card of its own, and will not be taken for that question again.",
+        joiner.id()
+    ))
+}

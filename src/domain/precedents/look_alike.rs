@@ -1,0 +1,106 @@
+//! Open decisions that resemble each other, and the option that one would get from another's answer.
+
+use super::wording::{Wording, telling_words};
+use crate::domain::{ChoiceOption, Decision, Kind, Request, text};
+
+/// The likeness from which an option counts as another wording of the chosen one.
+const SAME_OPTION_FROM: f32 = 0.3;
+/// `t` is what is left of "n't".
+const NEGATIONS: [&str; 6] = ["not", "never", "without", "except", "non", "t"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Suggestion {
+    pub number: usize,
+    /// Whether it is ticked before the person has said anything.
+    pub is_plain: bool,
+}
+
+impl Request {
+    /// Whether it may be answered from a list of look-alikes.
+    pub fn may_follow_a_look_alike(&self) -> bool {
+        self.why_read_alone().is_none()
+            && !self.multiple
+            && !self.options.is_empty()
+            && self.has_a_subject()
+    }
+}
+
+impl Suggestion {
+    /// The option of `open` that matches the answer. `is_paired` says that a person has confirmed
+    /// before that the two questions are the same.
+    pub fn from_answer(answered: &Decision, open: &Request, is_paired: bool) -> Option<Self> {
+        let [id] = answered.resolution()?.options.as_slice() else {
+            return None;
+        };
+        let (_, chosen) = answered.request().by_id(id)?;
+        let mut namesakes = open
+            .offered()
+            .filter(|(_, option)| has_same_label(option, chosen));
+        let (number, is_plain) = match (namesakes.next(), namesakes.next()) {
+            (Some((number, _)), None) => {
+                // "Yes" means whatever its question does.
+                let names_its_answer = !telling_words(&chosen.label).is_empty();
+                let is_plain = names_its_answer && only_adds_words(answered.request(), open);
+                (number, is_plain)
+            }
+            _ => (nearest_option(open, chosen)?, false),
+        };
+        Some(Self {
+            number,
+            is_plain: (is_plain || is_paired) && !open.needs_an_owner(),
+        })
+    }
+}
+
+fn has_same_label(one: &ChoiceOption, other: &ChoiceOption) -> bool {
+    let unmarked = |option: &ChoiceOption| option.label.replace(" (Recommended)", "");
+    text::same(&unmarked(one), &unmarked(other))
+}
+
+fn nearest_option(open: &Request, chosen: &ChoiceOption) -> Option<usize> {
+    let chosen = Wording::of_text(&chosen.label);
+    let mut near = open.offered().filter(|(_, option)| {
+        Wording::of_text(&option.label).likeness(&chosen) >= SAME_OPTION_FROM
+    });
+    match (near.next(), near.next()) {
+        (Some((number, _)), None) => Some(number),
+        _ => None,
+    }
+}
+
+/// Whether one question has all the telling words of the other, and adds no negation and no
+/// number. "Staging" in the place of "production" fails this, and so does any real rewording.
+fn only_adds_words(one: &Request, other: &Request) -> bool {
+    let one = telling_words(&one.question);
+    let other = telling_words(&other.question);
+    let (fewer, more) = if one.len() < other.len() {
+        (one, other)
+    } else {
+        (other, one)
+    };
+    let changes_the_sense = |word: &String| {
+        NEGATIONS.contains(&word.as_str()) || word.contains(|letter: char| letter.is_numeric())
+    };
+    let mut added = more.iter().filter(|word| !fewer.contains(word));
+    fewer.iter().all(|word| more.contains(word)) && !added.any(changes_the_sense)
+}
+
+/// The positions of the requests, in groups: each with the later ones of its project that resemble
+/// it. `are_apart` tells the pairs that a person has said are different.
+pub fn grouped(requests: &[&Request], are_apart: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+    let wordings: Vec<Wording> = requests.iter().map(|request| Wording::of(request)).collect();
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (index, request) in requests.iter().enumerate() {
+        let is_like = |first: usize| {
+            requests[first].project == request.project
+                && requests[first].kind == Kind::Choice && request.kind == Kind::Choice
+                && wordings[first].resembles(&wordings[index])
+                && !are_apart(first, index)
+        };
+        match groups.iter_mut().find(|group| is_like(group[0])) {
+            Some(group) => group.push(index),
+            None => groups.push(vec![index]),
+        }
+    }
+    groups
+}
