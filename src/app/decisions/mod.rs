@@ -9,7 +9,7 @@ pub(super) mod ask;
 pub(super) mod batches;
 pub(super) mod commit;
 pub(super) mod followers;
-pub(super) pub(super) mod in_chat;
+pub(super) mod in_chat;
 pub(super) mod read;
 pub(super) mod rounds;
 pub(super) mod runs;
