@@ -73,8 +73,9 @@ impl Agent {
 /// "Proceed?" after other words is another question. After a discussion, though, the words before
 /// the question are the agent's reply.
 pub fn is_repeat(request: &Request, earlier: &Decision) -> bool {
-    // An agent that has been resumed may ask again without saying anything first.
-    let needs_no_lead_in = request.lead_in.is_none() && !request.is_bare();
+    // An agent that has been resumed asks again after other words, or after none.
+    let may_be_resumed = request.lead_in.is_none() || earlier.history.agent_gone;
+    let needs_no_lead_in = may_be_resumed && !request.is_bare();
     let has_same_lead_in = needs_no_lead_in || request.lead_in == earlier.request.lead_in;
     request.repeats(&earlier.request)
         && earlier.history.at_keyboard.is_none()

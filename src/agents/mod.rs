@@ -4,6 +4,7 @@ mod asking;
 pub mod hook;
 mod identity;
 pub mod mcp;
+mod parent;
 mod presence;
 mod relay;
 mod repository;
@@ -12,6 +13,7 @@ mod surroundings;
 mod transcript;
 
 pub use identity::{Identity, Program};
+pub use parent::Parent;
 pub use repository::Repository;
 pub use surroundings::{Stated, Surroundings};
 

@@ -32,6 +32,9 @@ fn commands(decision: &Decision, covers: &Coverage) -> Vec<Span> {
 
 /// What the button "Allow for this run" does. It is a title, since titles are the last to be cut.
 pub(super) fn offer(decision: &Decision, is_for_several: bool) -> Option<Block> {
+    if decision.editor().is_some() {
+        return None;
+    }
     let mut spans = vec![bold("Allow for this run"), plain(" also approves ")];
     spans.extend(commands(decision, &decision.offered_coverage()?));
     let request = decision.request();

@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{
-    Agent, Identity, Program, Surroundings,
+    Agent, Identity, Parent, Program, Surroundings,
     relay::{Call, Interruption, Permission, QUESTION_TOOL},
     transcript::Transcript,
 };
@@ -25,6 +25,7 @@ pub struct Hook {
     pub program: Program,
     pub input: Value,
     pub surroundings: Surroundings,
+    pub parent: Parent,
     /// When a wait for a person ends.
     pub until: Instant,
 }
@@ -100,10 +101,12 @@ impl Hook {
     async fn interruption(&self, stopped: impl Future) -> Interruption {
         tokio::select! {
             _ = stopped => Interruption::Cancelled,
+            () = self.parent.death() => Interruption::Died,
             () = self.death_of_program() => Interruption::Died,
         }
     }
 
+    /// For a hook that a shell or a wrapper runs, which outlives the program.
     async fn death_of_program(&self) {
         let (Program::ClaudeCode, Some(process)) = (self.program, self.surroundings.claude.process)
         else {

@@ -9,10 +9,10 @@ use crate::{
         Agent,
         asking::{Reading, answer_with_note, answerer, closing_question, fit},
         presence::wording,
-        relay::{ASK_TIMEOUT, Interruption, discussion, for_a_person},
+        relay::{ASK_TIMEOUT, Interruption, discussion, for_a_person, unmarked},
     },
     client::{self, Client},
-    domain::{AgentState, ChoiceOption, Request, Scope, State, limits, text},
+    domain::{AgentState, ChoiceOption, Recommendation, Request, Scope, State, limits, text},
     wire::Decision,
 };
 
@@ -191,9 +191,18 @@ fn question_in(message: &str) -> Option<Request> {
         ..for_a_person()
     };
     for (number, item) in (1..).zip(options) {
+        let id = format!("{number}");
+        let mut label = item.replace("**", "");
+        if request.recommendation.is_none() && unmarked(&label) != label {
+            label = unmarked(&label).to_owned();
+            request.recommendation = Some(Recommendation {
+                option: id.clone(),
+                ..Recommendation::default()
+            });
+        }
         request.options.push(ChoiceOption {
-            id: format!("{number}"),
-            ..ChoiceOption::labelled(&item.replace("**", ""))
+            id,
+            ..ChoiceOption::labelled(&label)
         });
     }
     Some(request)
@@ -213,6 +222,12 @@ fn list_item(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn advice_in_the_list_becomes_the_star() {
+        let request = question_in("Which?\n1. Kiel\n2. Hull (recommended)").unwrap();
+        assert_eq!(request.star().unwrap().1.label, "Hull");
+    }
 
     #[test]
     fn only_a_message_that_ends_in_a_question_asks() {

@@ -9,13 +9,12 @@ use super::{Hook, Output};
 use crate::{
     agents::{
         Agent, Program,
-        asking::{answer_with_note, answerer},
         identity::task_line,
         presence::wording,
         relay::{Call, OWN_TOOLS, keyboard},
     },
     client::Client,
-    domain::{AgentState, Kind, Notice},
+    domain::{AgentState, Notice},
 };
 
 /// How long the requests of one event may hold the agent up.
@@ -94,24 +93,7 @@ impl Hook {
     async fn at_start(&self, client: Client) -> Output {
         let agent = Agent::new(client, self.located_identity());
         let notices = agent.report(AgentState::Working).await;
-        let mut lines = vec![wording(&notices)];
-        let awaited = tokio::time::timeout(TIMEOUT, agent.awaited(Duration::ZERO)).await;
-        for decision in awaited.into_iter().flatten().flatten() {
-            if let Some(resolution) = &decision.resolution
-                && decision.request.kind == Kind::Choice
-                && decision.history.rounds.is_empty()
-                && decision.history.at_keyboard.is_none()
-            {
-                lines.push(format!(
-                    "While you were away, {} answered {}, “{}”: {}",
-                    answerer(&decision),
-                    decision.id,
-                    decision.request.question,
-                    answer_with_note(resolution)
-                ));
-            }
-        }
-        self.telling(lines.join("\n").trim().to_owned(), &notices)
+        self.telling(wording(&notices), &notices)
     }
 
     async fn at_prompt(&self, client: Client) -> Output {

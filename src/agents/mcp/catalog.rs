@@ -119,7 +119,9 @@ impl Tool {
         let day = json!({"question": "Which day?", "options": ["Monday", "Friday"]});
         match self {
             Self::Recall => json!({"key": "database_engine"}),
-            Self::Ask => port,
+            Self::Ask => {
+                json!({"question": "Which port?", "options": ["Kiel", "Hull"], "recommendation": {"option": "Kiel"}})
+            }
             Self::AskBatch => json!({"decisions": [port, day]}),
             Self::Wait => json!({"id": "D-12", "wait_seconds": 45}),
             Self::Reply => json!({"id": "D-12", "text": "About 2 GB."}),

@@ -152,6 +152,7 @@ async fn hand_over_notices(agent: &Agent, found: Option<&Found>) -> Vec<Notice> 
         let in_result = [
             NoticeId::Question { id, remarks },
             NoticeId::Overrule { id, round },
+            NoticeId::Answer { id, round },
         ];
         notices.retain(|notice| !in_result.contains(&notice.id));
     }

@@ -8,7 +8,10 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{Tools, arguments::PermissionArgs, caller::Envelope};
-use crate::agents::relay::{Call, Interruption, OWN_TOOLS, Permission, keyboard};
+use crate::agents::{
+    relay::{Call, Interruption, OWN_TOOLS, Permission, keyboard},
+    transcript::Transcript,
+};
 
 const LONGEST_WAIT: Duration = Duration::from_hours(23);
 /// A hook hears of the same use a moment later, and knows more: the rule that Claude Code suggests.
@@ -33,7 +36,7 @@ impl Tools {
     async fn relay(
         &self,
         arguments: Value,
-        envelope: Envelope,
+        mut envelope: Envelope,
         cancelled: &CancellationToken,
     ) -> anyhow::Result<Permission> {
         let args: PermissionArgs = serde_json::from_value(arguments).context("its arguments")?;
@@ -44,12 +47,15 @@ impl Tools {
                 context: String::new(),
             });
         }
-        let envelope = Envelope {
-            use_id: call.use_id.clone(),
-            ..envelope
-        };
+        envelope.use_id = call.use_id.clone();
         if self.surroundings.claude.session.is_some() {
             tokio::time::sleep(HEAD_START_FOR_HOOK).await;
+            // After `--continue` or `/clear`, this process has been told another session than the real one.
+            if let Some(id) = &call.use_id
+                && let Some(session) = Transcript::session_of_use(id, &self.surroundings)
+            {
+                envelope.session = Some(session);
+            }
         }
         let caller = self.caller(&envelope).await;
         // If a hook answers first, this call is left running. Only the transcript shows that the use is over.

@@ -1,14 +1,14 @@
 //! Serving on standard input and output. This process lives as long as its agent, so it can tell the
 //! server that the agent is there, and when it has gone.
 
-use std::{os::unix::process::parent_id, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use rmcp::ServiceExt;
 
 use super::Tools;
 use crate::{
-    agents::{Agent, Identity, Program, presence::PULSE_EVERY, transcript::Transcript},
+    agents::{Agent, Identity, Parent, Program, presence::PULSE_EVERY, transcript::Transcript},
     domain::{AgentState, Period},
 };
 
@@ -19,7 +19,7 @@ const FOR_A_RESTART: Period = Period::seconds(30);
 
 /// Serves one client until it leaves, or until `stopped` ends.
 pub async fn serve(tools: Tools, stopped: impl Future) -> anyhow::Result<()> {
-    let parent = parent_id();
+    let parent = Parent::now();
     let tools = Arc::new(tools);
     let service = tools.clone().serve(rmcp::transport::stdio()).await?;
     let program = service
@@ -27,8 +27,11 @@ pub async fn serve(tools: Tools, stopped: impl Future) -> anyhow::Result<()> {
         .peer_info()
         .map(|info| Program::named(&info.client_info.name));
     let is_claude_code = program == Some(Program::ClaudeCode);
+    let calls = service.cancellation_token();
     tokio::select! {
         _ = service.waiting() => {}
+        // A call that went on waiting would pick up an answer that nobody reads.
+        () = parent.death() => calls.cancel(),
         _ = stopped => {}
         never = keep_pulsing(&tools, is_claude_code) => never,
     }
@@ -38,7 +41,7 @@ pub async fn serve(tools: Tools, stopped: impl Future) -> anyhow::Result<()> {
         return Ok(());
     }
     tokio::time::sleep(UNTIL_ORPHANED).await;
-    let has_crashed = parent_id() != parent;
+    let has_crashed = parent.has_died();
     let take_leave = async |agent: &Agent| {
         if has_crashed {
             agent.leave().await;

@@ -13,6 +13,7 @@ use std::time::Duration;
 pub use call::Call;
 use futures_util::future::try_join_all;
 pub use permission::Permission;
+pub use questions::unmarked;
 pub use requests::for_a_person;
 use tokio::time::Instant;
 

@@ -45,6 +45,9 @@ impl Permission {
             return Self::Allow { input, context };
         }
         let mut reason = format!("Not approved: {}. {context}", answers[0].text());
+        if answers[0].option.as_deref() == Some("edit_directly") {
+            reason += " They have made changes themselves: look at those, and ask again if it is still needed.";
+        }
         if let Some(note) = &answers[0].note {
             reason += &format!("\n{note}");
         }

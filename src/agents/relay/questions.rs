@@ -108,7 +108,7 @@ pub fn choice(question: &Value, common: Request) -> anyhow::Result<Request> {
 }
 
 /// The label without any mark of advice.
-fn unmarked(label: &str) -> &str {
+pub fn unmarked(label: &str) -> &str {
     let mut rest = without_stars(label);
     for (open, close) in BRACKETS {
         if let Some((before, word)) = rest

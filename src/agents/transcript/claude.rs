@@ -1,6 +1,9 @@
 //! Claude Code's transcripts.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cmp::Reverse,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 
@@ -9,12 +12,27 @@ use super::{Ending, Entry, children, string, words_in};
 /// How Claude Code tells its model that a person said no, and how it brings in their words.
 const DECLINED: &str = "The user doesn't want to proceed";
 const THEIR_WORDS: &str = "the user said:";
+/// How many sessions on one machine may be at work at the same time.
+const MOST_AT_WORK: usize = 30;
 
 pub fn find(home: &Path, session: &str) -> Option<PathBuf> {
     let projects = children(&home.join("projects")).into_iter();
     projects
         .map(|project| project.join(format!("{session}.jsonl")))
         .find(|path| path.is_file())
+}
+
+/// The transcripts that were written to last, the latest first.
+pub fn latest(home: &Path) -> Vec<PathBuf> {
+    let projects = children(&home.join("projects"));
+    let mut paths: Vec<PathBuf> = projects
+        .iter()
+        .flat_map(|project| children(project))
+        .collect();
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "jsonl"));
+    paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+    paths.truncate(MOST_AT_WORK);
+    paths
 }
 
 pub fn entries(row: &Value) -> Vec<Entry> {

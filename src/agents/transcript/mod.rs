@@ -81,6 +81,17 @@ impl Transcript {
         Some(Self::at(program, path?))
     }
 
+    /// The Claude Code session that has just made this use of a tool, or whose subagent has.
+    pub fn session_of_use(use_id: &str, surroundings: &Surroundings) -> Option<String> {
+        let has_it = |transcript: &Self| transcript.tail().has_use(use_id);
+        let mut latest = claude::latest(surroundings.claude.home.as_ref()?).into_iter();
+        let path = latest.find(|path| {
+            let transcript = Self::at(Program::ClaudeCode, path.clone());
+            has_it(&transcript) || transcript.subagents().iter().any(has_it)
+        })?;
+        Some(path.file_stem()?.to_str()?.to_owned())
+    }
+
     /// Claude Code keeps each subagent's transcript in a folder beside the session's.
     pub fn of_subagent(&self, id: &str) -> Option<Self> {
         if !is_plain_id(id) {

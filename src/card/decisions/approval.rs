@@ -2,7 +2,7 @@
 
 use super::people::settler;
 use crate::{
-    card::layout::{Block, bold, code, comma_separated, italic, markdown, mention, plain},
+    card::layout::{Block, Span, bold, code, comma_separated, italic, markdown, mention, plain},
     domain::{Decision, Request, limits, text},
 };
 
@@ -16,7 +16,12 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
     blocks.extend(subject(request));
     // The context is shown as it was typed, since Markdown can hold text that is never drawn, such as a link's title.
     if let Some(context) = &request.context {
-        blocks.push(Block::body([plain(context)]));
+        // A listing cannot show a backtick as it is.
+        if is_of_a_command(request) && !context.contains('`') {
+            blocks.push(Block::body([Span::Listing(context.clone())]));
+        } else {
+            blocks.push(Block::body([plain(context)]));
+        }
     }
     blocks.push(evidence(request));
     if !decision.reviewed_decisions().is_empty() {
@@ -25,6 +30,13 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
     blocks.push(progress(decision, headcount));
     blocks.extend(approvers(decision));
     blocks
+}
+
+pub fn is_of_a_command(request: &Request) -> bool {
+    request
+        .tool
+        .as_ref()
+        .is_some_and(|tool| tool.command.is_some())
 }
 
 /// It is a title, since titles are the last to be cut.

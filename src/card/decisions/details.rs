@@ -65,6 +65,8 @@ fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
     let starred = decision.request().star().map(|(number, _)| number);
     let why = if let Some(note) = &resolution.note {
         note.as_str()
+    } else if resolution.source == Source::Standing {
+        "A standing approval covered it."
     } else if resolution.source != Source::Person {
         "No person chose this here."
     } else if starred.is_none() {
@@ -98,7 +100,7 @@ fn history_entries(decision: &Decision) -> Vec<(Timestamp, Vec<Span>)> {
     let asker = match decision.asker().person() {
         Some(person) => mention(person),
         None if decision.plan().is_some() => plain("the planner"),
-        None => plain("a pipeline"),
+        None => plain(decision.request().agent.as_deref().unwrap_or("a pipeline")),
     };
     let mut entries = vec![(decision.created_at(), vec![plain("asked by "), asker])];
     for assignment in decision.assignments() {

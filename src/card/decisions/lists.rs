@@ -42,7 +42,7 @@ impl Listed {
     }
 
     pub fn headline(&self) -> String {
-        let question = text::one_line(&self.decision.request().question);
+        let question = self.decision.request().headline();
         format!("{} · {}", self.name(), text::shorten(&question, QUESTION))
     }
 }

@@ -57,7 +57,13 @@ pub fn decision(decision: &Decision, audience: &Audience) -> Card {
 pub fn question(decision: &Decision, audience: &Audience) -> Card {
     let request = decision.request();
     let mut blocks = request::blocks(decision, audience.headcount);
-    blocks.splice(1..1, audience.askers.lead_ins(decision));
+    // A command is the question, so it comes before what the agents said.
+    let after = if approval::is_of_a_command(request) {
+        2
+    } else {
+        1
+    };
+    blocks.splice(after..after, audience.askers.lead_ins(decision));
     if let Some(why) = request::why_now(decision) {
         blocks.insert(1, why);
     }

@@ -53,7 +53,15 @@ pub fn settler(resolution: &Resolution) -> Vec<Span> {
         (Source::Planner, _) => vec![plain("inferred by the planner")],
         (Source::Replay, _) => vec![plain("replayed from the run's preferences")],
         (Source::Fallback, _) => vec![plain("taken automatically as a fallback")],
-        (Source::Standing, Some(by)) => vec![plain("allowed in advance by "), by],
+        (Source::Standing, Some(by)) => {
+            let mut spans = vec![plain("allowed in advance by "), by];
+            spans.extend(
+                resolution
+                    .recalled_from
+                    .map(|id| plain(format!(" on {id}"))),
+            );
+            spans
+        }
         (Source::Memory, by) => {
             let lead = match resolution.recalled_from {
                 Some(id) => format!("remembered from {id}, decided by "),

@@ -63,7 +63,8 @@ pub fn remark(decision: &Decision, index: usize) -> Option<Card> {
         lead.extend([mention(&person), plain(" ")]);
         ping.push(person);
     }
-    lead.push(italic("The asker replies:"));
+    let asker = remark.agent.as_deref().unwrap_or("The asker");
+    lead.push(italic(format!("{asker} replies:")));
     let blocks = vec![
         Block::title(lead),
         Block::body(markdown::spans(&remark.text)),

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::surroundings;
 use crate::{
-    agents::{Program, hook::Hook},
+    agents::{Parent, Program, hook::Hook},
     cli::{BadInput, Exit, Session, signals},
     domain::{Period, Role},
     formats,
@@ -50,6 +50,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         program,
         input: Value::Null,
         surroundings: surroundings(session, None),
+        parent: Parent::now(),
         until: Instant::now() + args.wait.duration(),
     };
     let read = read_input().map(|input| hook.input = input);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{checks, surroundings};
 use crate::{
     agents::{
-        Program,
+        Program, Repository,
         setup::{self, Action, Relays},
     },
     cli::{BadInput, Exit, Session},
@@ -66,6 +66,18 @@ pub fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         note!(
             "{} still names yourcall, in lines that init did not write.",
             path.display()
+        );
+    }
+    if args.program != Program::Codex
+        && let Some(repository) = Repository::around(&args.folder)
+        && args
+            .folder
+            .canonicalize()
+            .is_ok_and(|folder| folder != repository.top)
+    {
+        note!(
+            "This is a subfolder. For agents that start at the top of the repository, run it in {}.",
+            repository.top.display()
         );
     }
     if !args.undo && !checks::is_on_path(session) {

@@ -275,7 +275,7 @@ pub fn log(decisions: &[Decision]) -> String {
 }
 
 fn log_row(decision: &Decision) -> Vec<String> {
-    let question = text::shorten(&text::one_line(&decision.request.question), QUESTION_WIDTH);
+    let question = text::shorten(&decision.request.headline(), QUESTION_WIDTH);
     let mut standing = standing(decision);
     if decision
         .delivery

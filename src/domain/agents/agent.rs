@@ -47,6 +47,8 @@ pub struct Agent {
     pub messages_sent: u32,
     /// For each open decision, how many of its remarks the agent has heard.
     pub remarks_heard: BTreeMap<DecisionId, usize>,
+    /// For each decision that it has not picked up, the round whose answer it has been told.
+    pub answers_heard: BTreeMap<DecisionId, u32>,
     /// The answers that it was shown without asking, as by `recall`.
     pub read: BTreeMap<DecisionId, ReadAnswer>,
 }
@@ -119,6 +121,7 @@ impl Agent {
             messages: Vec::new(),
             messages_sent: 0,
             remarks_heard: BTreeMap::new(),
+            answers_heard: BTreeMap::new(),
             read: BTreeMap::new(),
         }
     }
@@ -190,6 +193,9 @@ impl Agent {
                 NoticeId::Message(number) => {
                     self.messages.retain(|message| message.number != number);
                 }
+                NoticeId::Answer { id, round } => {
+                    self.answers_heard.insert(id, round);
+                }
                 NoticeId::Question { id, remarks } => {
                     self.remarks_heard.insert(id, remarks);
                 }
@@ -203,6 +209,9 @@ impl Agent {
         }
         while self.remarks_heard.len() > MOST_MESSAGES {
             self.remarks_heard.pop_first();
+        }
+        while self.answers_heard.len() > MOST_READ {
+            self.answers_heard.pop_first();
         }
     }
 
@@ -290,6 +299,7 @@ impl Erase for Agent {
             withdraw_approvals: _,
             messages_sent: _,
             remarks_heard: _,
+            answers_heard: _,
             read: _,
         } = self;
         messages.retain(|message| !erasure.is_the_person(&message.by));

@@ -16,6 +16,11 @@ pub struct Notice {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoticeId {
+    /// An answer that the agent has not come for.
+    Answer {
+        id: DecisionId,
+        round: u32,
+    },
     Overrule {
         id: DecisionId,
         round: u32,
@@ -31,6 +36,7 @@ pub enum NoticeId {
 impl fmt::Display for NoticeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Answer { id, round } => write!(f, "answer:{id}:{round}"),
             Self::Overrule { id, round } => write!(f, "overrule:{id}:{round}"),
             Self::Question { id, remarks } => write!(f, "question:{id}:{remarks}"),
             Self::Message(number) => write!(f, "message:{number}"),
@@ -43,6 +49,10 @@ impl FromStr for NoticeId {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let read = || match text.split(':').collect::<Vec<_>>()[..] {
+            ["answer", id, round] => Some(Self::Answer {
+                id: id.parse().ok()?,
+                round: round.parse().ok()?,
+            }),
             ["overrule", id, round] => Some(Self::Overrule {
                 id: id.parse().ok()?,
                 round: round.parse().ok()?,
@@ -80,6 +90,9 @@ impl Agent {
         }
         for decision in awaited {
             notices.extend(overrule(decision));
+            if self.answers_heard.get(&decision.id()) != Some(&decision.round()) {
+                notices.extend(answer(decision));
+            }
             let heard = self.remarks_heard.get(&decision.id()).unwrap_or(&0);
             if decision.is_held() && decision.discussion().len() > *heard {
                 notices.extend(question(decision));
@@ -94,6 +107,34 @@ impl Agent {
         }
         notices
     }
+}
+
+/// An approval is left out, since it counts only once the agent has come for it.
+fn answer(decision: &Decision) -> Option<Notice> {
+    if decision.is_approval() || decision.is_overruled() || decision.keyboard_answer().is_some() {
+        return None;
+    }
+    let id = decision.id();
+    let given = decision.resolution()?;
+    let question = &decision.request().question;
+    let mut text = match given.by_name.as_ref().or(given.by.as_ref()) {
+        Some(by) => format!(
+            "Meanwhile, {by} answered {id}, “{question}”: {}",
+            given.text()
+        ),
+        None => format!(
+            "Nobody answered {id}, “{question}”, so it was settled as: {}",
+            given.text()
+        ),
+    };
+    if let Some(note) = &given.note {
+        text += &format!(" Their note: {note}");
+    }
+    let round = decision.round();
+    Some(Notice {
+        id: NoticeId::Answer { id, round },
+        text,
+    })
 }
 
 fn overrule(decision: &Decision) -> Option<Notice> {

@@ -22,6 +22,9 @@ pub struct Assignment {
 pub struct Remark {
     pub by: String,
     pub from_asker: bool,
+    /// The agent that replied, as several may share a card.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     pub round: u32,
     pub text: String,
     pub at: Timestamp,
@@ -80,8 +83,14 @@ impl Draft<'_> {
     }
 
     fn new_remark(&self, text: String, from_asker: bool) -> Remark {
+        let request = &self.decision.request;
+        let mut agent = None;
+        if from_asker && request.session.is_some() {
+            agent = request.agent.clone();
+        }
         Remark {
             by: self.author.name(),
+            agent,
             from_asker,
             round: self.decision.round,
             text,

@@ -143,6 +143,7 @@ impl Draft<'_> {
         let chosen = self.decision.request.by_id(option);
         let by = voter.to_string();
         let mut resolution = Resolution::of(chosen, Source::Person, Some(&by), self.now);
+        resolution.by_name = self.author.display_name();
         if let Some(note) = note {
             resolution.note = Some(text::exact("note", &note, limits::ANSWER)?);
         }

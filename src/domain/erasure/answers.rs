@@ -75,6 +75,7 @@ impl Erase for Remark {
             text,
             by,
             from_asker: _,
+            agent: _,
             round: _,
             at: _,
         } = self;

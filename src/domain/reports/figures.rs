@@ -55,9 +55,7 @@ impl Figures {
                         figures.count_agreement(agreement, advised);
                     }
                 }
-                Happening::Automatic(Source::Memory | Source::Standing) => {
-                    figures.saved_by_memory += 1
-                }
+                Happening::Automatic(Source::Memory) => figures.saved_by_memory += 1,
                 Happening::Automatic(_) | Happening::TookDefault => {}
                 Happening::Overruled
                 | Happening::Failed

@@ -45,6 +45,20 @@ impl Request {
         )
     }
 
+    /// The question in one line, for a list. All uses of a tool have the same question, so there the
+    /// input follows it.
+    pub fn headline(&self) -> String {
+        let Some(tool) = &self.tool else {
+            return text::one_line(&self.question);
+        };
+        let input = tool.command.as_ref().or(self.context.as_ref());
+        text::one_line(&format!(
+            "{} {}",
+            self.question,
+            input.map_or("", String::as_str)
+        ))
+    }
+
     /// Under which key, and how widely, a person's answer is kept. Whatever takes an answer must
     /// show this, since the answer is then given to later requests in that person's name.
     pub fn key_reach(&self) -> Option<String> {

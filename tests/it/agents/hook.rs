@@ -196,3 +196,36 @@ async fn a_watching_hook_never_holds_an_agent_up() {
         ""
     );
 }
+
+#[tokio::test]
+async fn a_hook_whose_agent_was_killed_leaves_the_answer_for_the_resumed_one() {
+    let w = World::without_chat().await;
+    let call = json!({"session_id": "s1", "cwd": "/repo/shop", "tool_name": "AskUserQuestion", "tool_input": {"questions": [questions()["questions"][0]]}});
+    let agent = w.shell(&format!(
+        "yourcall hook claude-code >/dev/null 2>&1 <<'END'\n{call}\nEND\ntrue"
+    ));
+    w.appears("D-1").await;
+    agent.signal("KILL").await;
+    eventually("the agent to have gone", async || {
+        (w.decision("D-1").await["agent_gone"] == true).then_some(())
+    })
+    .await;
+    w.answer("D-1", "2").await;
+    let resumed = output(hook(&w, "--watch", "SessionStart", "", json!({}))).await;
+    has(
+        json::text(&resumed["additionalContext"]),
+        "“Which database?”: Postgres",
+    );
+}
+
+#[tokio::test]
+async fn an_answer_that_the_agent_has_not_come_for_reaches_it_once_at_a_tool_call() {
+    let w = World::without_chat().await;
+    w.answer(&w.ask(question("s1", "Ready.")).await, "no").await;
+    let next_call = || hook(&w, "--watch", "PreToolUse", "Bash", json!({}));
+    has(
+        json::text(&output(next_call()).await["additionalContext"]),
+        "answered D-1, “Proceed?”: No",
+    );
+    assert_eq!(next_call().end().await.exits(0), "");
+}

@@ -187,3 +187,17 @@ async fn undo_leaves_a_server_that_somebody_else_wrote() {
         assert_eq!(w.read(file), theirs);
     }
 }
+
+#[tokio::test]
+async fn in_a_subfolder_it_says_where_the_top_is() {
+    let w = project().await;
+    w.shell("git init -q shop; mkdir shop/src")
+        .end()
+        .await
+        .exits(0);
+    has(
+        &init(&w, "claude-code shop/src").await,
+        "This is a subfolder",
+    );
+    lacks(&init(&w, "claude-code shop").await, "This is a subfolder");
+}

@@ -104,3 +104,13 @@ scenario! {
         has(&card.text, "Approved");
     }
 }
+
+scenario! {
+    async fn lists_name_the_command_and_the_thread_names_who_replies(w) {
+        let (_, card) = w.posted(command("ada", "rm -rf build")).await;
+        has(&w.slash(1, 1, "pending", &[]).await.text, "May it use Bash? rm -rf build");
+        has(w.cli(&["list"]).await.exits(0), "rm -rf build");
+        w.pipeline().post("/v1/decisions/D-1/reply", json!({"text": "It is stale."})).await.is(200);
+        has(&w.in_thread(&card, "It is stale.").await.text, "ada replies");
+    }
+}

@@ -273,3 +273,24 @@ async fn with_nothing_installed_it_asks_over_http() {
     desk.hears("ANSWERED. D-1").await.says("Done.");
     claude.end().await.exits(0);
 }
+
+#[tokio::test]
+#[ignore = "needs the agent programs"]
+async fn continued_it_is_still_one_agent_with_one_card_for_a_command() {
+    let (w, desk) = set_up("--approve Bash").await;
+    let claude = desk.claude("");
+    desk.turn().await.says("Done.");
+    claude.end().await.exits(0);
+
+    let claude = desk.claude(&format!("--continue {PERMISSION_TOOL}"));
+    desk.turn().await.uses("", "Bash", command("touch made"));
+    let card = w.nth_saying(1, "command: touch made", 1).await;
+    // The permission tool hears of the use a moment after the hook, and shows no sign of having done so.
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    w.click(1, &card, "Approve").await;
+    w.told(1).await;
+    desk.turn().await.says("Done.");
+    claude.end().await.exits(0);
+    only_agent_is(&w, "finished").await;
+    assert_eq!(decision_count(&w).await, 1);
+}

@@ -57,7 +57,7 @@ fn lead(Sheet { decision, url }: &Sheet) -> Vec<Span> {
         Some(address) => Span::Jump { label, address },
         None => plain(label),
     };
-    let question = short(&decision.request().question, QUESTION);
+    let question = short(&decision.request().headline(), QUESTION);
     vec![id, plain(format!(" {question}"))]
 }
 
