@@ -27,7 +27,11 @@ pub struct Briefing {
 
 impl Agent {
     /// The precedents that the agent should judge before the request is posted. It gets them once.
-    pub(super) async fn offered_precedents(&self, request: &Request, timeout: Duration) -> client::Result<Vec<Decision>> {
+    pub(super) async fn offered_precedents(
+        &self,
+        request: &Request,
+        timeout: Duration,
+    ) -> client::Result<Vec<Decision>> {
         RetryPolicy::new(Some(timeout))
             .persist(|| self.client.offer_precedents(request))
             .await
@@ -44,12 +48,17 @@ impl Agent {
         for decision in &decisions {
             if let Some(resolution) = &decision.resolution {
                 let question = brief(&decision.request.question);
-                briefing.words += &format!("\n- {question} → {} ({})", brief(resolution.text()), decision.id);
+                briefing.words += &format!(
+                    "\n- {question} → {} ({})",
+                    brief(resolution.text()),
+                    decision.id
+                );
                 briefing.ids.push(decision.id);
             }
         }
         if !briefing.ids.is_empty() {
-            let lead = "The latest standing decisions here. Do not ask them again; `recall` finds others.";
+            let lead =
+                "The latest standing decisions here. Do not ask them again; `recall` finds others.";
             briefing.words.insert_str(0, lead);
         }
         briefing
@@ -69,18 +78,29 @@ pub fn listed(precedents: &[Decision]) -> String {
 fn line(decision: &Decision) -> String {
     let request = &decision.request;
     let mut line = format!("{}: “{}”", decision.id, text::one_line(&request.question));
-    let labels: Vec<&str> = request.options.iter().map(|option| option.label.as_str()).collect();
+    let labels: Vec<&str> = request
+        .options
+        .iter()
+        .map(|option| option.label.as_str())
+        .collect();
     if !labels.is_empty() {
         line += &format!(" [{}]", brief(&labels.join(" | ")));
     }
     if let Some(context) = &request.context {
         line += &format!(" Context: {}", brief(context));
     } else if let Some(said) = &request.lead_in {
-        line += &format!(" Asked after: {}", text::ending(&text::one_line(said), DETAIL));
+        line += &format!(
+            " Asked after: {}",
+            text::ending(&text::one_line(said), DETAIL)
+        );
     }
     match &decision.resolution {
         Some(resolution) => {
-            line += &format!(" {} answered: {}", answerer(decision), brief(resolution.text()));
+            line += &format!(
+                " {} answered: {}",
+                answerer(decision),
+                brief(resolution.text())
+            );
             if let Some(note) = &resolution.note {
                 line += &format!(" Their note: {}", brief(note));
             }

@@ -15,8 +15,8 @@ pub mod standing;
 
 pub use buttons::{Action, ButtonId, Location, Mark, Marks, Move, Step, Target, View};
 pub use decisions::{
-    Askers, Audience, Listed, Resemblance, Tally, batch, decision, details, forms, joiners, lists, look_alikes, moved, outcome,
-    question, thread,
+    Askers, Audience, Listed, Resemblance, Tally, batch, decision, details, forms, joiners, lists,
+    look_alikes, moved, outcome, question, thread,
 };
 pub use layout::{
     Budget, Button, Card, Field, Form, Image, Input, Piece, Role, Span, Tone, Values, document,

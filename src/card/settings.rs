@@ -17,7 +17,11 @@ pub fn card(team: &Team, advice: &str) -> Card {
         projects.extend(line(&format!("Project {name}:"), channels(routed)));
     }
     let rules: Vec<String> = settings.rules.iter().map(ToString::to_string).collect();
-    let hook_defaults = if settings.hook_defaults { "at the deadline" } else { "never" };
+    let hook_defaults = if settings.hook_defaults {
+        "at the deadline"
+    } else {
+        "never"
+    };
     let others = [
         line("Backup owners:", people(&settings.backups)),
         line("Policy group:", people(&settings.policy)),

@@ -184,6 +184,7 @@ impl Command {
             Self::Inbox => inbox::run(session).await,
             Self::Answer(args) => answer::answer(session, args).await,
             Self::Overrule(args) => answer::overrule(session, args).await,
+            Self::Split { id } => rounds::split(session, id).await,
             Self::Discuss { id, text } => rounds::discuss(session, id, text).await,
             Self::Reply { id, text } => rounds::reply(session, id, text).await,
             Self::Revise(args) => rounds::revise(session, args).await,

@@ -35,7 +35,10 @@ impl Client {
         self.get(&["pairings"]).await
     }
 
-    pub async fn forget_pairings(&self, query: &wire::PairingQuery) -> Result<wire::ForgottenPairings> {
+    pub async fn forget_pairings(
+        &self,
+        query: &wire::PairingQuery,
+    ) -> Result<wire::ForgottenPairings> {
         let request = self.request(Method::DELETE, &["pairings"]).query(query);
         self.send(request).await
     }

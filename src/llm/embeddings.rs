@@ -19,7 +19,11 @@ struct Item {
 
 impl Models {
     /// One vector for each text, in their order.
-    pub async fn embed(&self, settings: &Embeddings, texts: &[String]) -> Result<Vec<Box<[f32]>>, String> {
+    pub async fn embed(
+        &self,
+        settings: &Embeddings,
+        texts: &[String],
+    ) -> Result<Vec<Box<[f32]>>, String> {
         let account = self.account(&settings.account)?;
         let request = account
             .http(settings.timeout.duration())?

@@ -1,82 +1,22 @@
-//! How the time of common operations grows with the database: `cargo bench`.
+//! How the time of common operations grows with the database: `cargo bench --bench scale`.
 //!
 //! Each database gets a history by copying rows that the server wrote, and then the same two weeks through the API.
 
-use std::{
-    collections::HashMap,
-    path::Path,
-    sync::{Arc, Mutex},
-    time::{Duration, Instant},
-};
+mod common;
 
-use chrono::{DateTime, Utc};
+use std::{path::Path, time::Duration};
+
+use common::{Bench, measure, timed};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
-use yourcall::{Clock, Config, Server};
 
 const SIZES: [usize; 2] = [100_000, 1_000_000];
 const SEED: usize = 1_000;
 const PER_DAY: usize = 715;
 const DAY: Duration = Duration::from_secs(86_400);
 
-struct SetClock(Mutex<DateTime<Utc>>);
-
-#[async_trait::async_trait]
-impl Clock for SetClock {
-    fn now(&self) -> DateTime<Utc> {
-        *self.0.lock().unwrap()
-    }
-
-    async fn sleep_until(&self, _: DateTime<Utc>) {
-        std::future::pending().await
-    }
-}
-
-struct Bench {
-    folder: tempfile::TempDir,
-    clock: Arc<SetClock>,
-    http: reqwest::Client,
-    server: Option<Server>,
-}
-
 impl Bench {
-    async fn start(&mut self) {
-        let env = [
-            ("YOURCALL_DATA_DIR", self.folder.path().to_str().unwrap()),
-            ("YOURCALL_LISTEN", "127.0.0.1:0"),
-            ("YOURCALL_LIMITS__REQUESTS_PER_SECOND", "1000000"),
-        ];
-        let config = Config::from_env(&HashMap::from(
-            env.map(|(name, value)| (name.to_owned(), value.to_owned())),
-        ))
-        .unwrap();
-        self.server = Some(Server::start(&config, self.clock.clone()).await.unwrap());
-    }
-
-    async fn stop(&mut self) {
-        self.server.take().unwrap().stop().await;
-    }
-
-    async fn call(&self, path: &str, body: Option<Value>) -> String {
-        let url = format!(
-            "http://{}/v1/{path}",
-            self.server.as_ref().unwrap().address()
-        );
-        let token = std::fs::read_to_string(self.folder.path().join("admin.token")).unwrap();
-        let request = body.map_or(self.http.get(&url), |body| self.http.post(&url).json(&body));
-        request
-            .bearer_auth(token.trim())
-            .send()
-            .await
-            .unwrap()
-            .error_for_status()
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-    }
-
     async fn ask(&self, n: usize) -> String {
         let request = json!({
             "question": format!("Which store for part {}?", n % 200), "key": format!("store_{}", n % 200),
@@ -115,22 +55,7 @@ impl Bench {
     }
 
     async fn with_history(size: usize) -> Self {
-        let (folder, clock) = (
-            tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
-            Mutex::new("2026-01-01T08:00:00Z".parse().unwrap()),
-        );
-        let http = reqwest::Client::builder()
-            .no_proxy()
-            .tls_certs_only([])
-            .build()
-            .unwrap();
-        let mut bench = Self {
-            folder,
-            clock: Arc::new(SetClock(clock)),
-            http,
-            server: None,
-        };
-        bench.start().await;
+        let mut bench = Self::started().await;
         bench.decide(0..SEED, usize::MAX).await;
         bench.stop().await;
         copy_history(
@@ -199,42 +124,8 @@ async fn copy_history(file: &Path, copies: usize) {
     std::fs::File::open(file).unwrap().sync_all().unwrap();
 }
 
-/// The median for each database, in milliseconds. They take turns, so that a slow spell falls on both.
-async fn measure(
-    name: &str,
-    benches: &mut [Bench],
-    times: usize,
-    run: impl AsyncFn(&mut Bench, usize) -> Duration,
-) {
-    let mut took = vec![Vec::new(); benches.len()];
-    for turn in 0..times {
-        for (bench, took) in benches.iter_mut().zip(&mut took) {
-            took.push(run(bench, turn).await);
-        }
-    }
-    let medians: Vec<f64> = took
-        .iter_mut()
-        .map(|it| it.select_nth_unstable(times / 2).1.as_secs_f64() * 1e3)
-        .collect();
-    println!(
-        "| {name} | {:.2} | {:.2} | {:.2} |",
-        medians[0],
-        medians[1],
-        medians[1] / medians[0]
-    );
-}
-
-async fn timed<T>(work: impl Future<Output = T>) -> Duration {
-    let began = Instant::now();
-    work.await;
-    began.elapsed()
-}
-
 #[tokio::main]
 async fn main() {
-    rustls::crypto::aws_lc_rs::default_provider()
-        .install_default()
-        .ok();
     let mut benches = Vec::new();
     for size in SIZES {
         benches.push(Bench::with_history(size).await);

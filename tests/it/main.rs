@@ -34,6 +34,7 @@ mod outside;
 mod parking;
 mod planner;
 mod postgres;
+mod precedents;
 mod properties;
 mod real_agents;
 mod released;

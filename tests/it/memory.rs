@@ -206,8 +206,7 @@ scenario! {
         let past = w.ask(database_with(json!({"question": "Which database for the orders service?"}))).await;
         w.admin().post(&format!("/v1/decisions/{past}/answer"), json!({"option": "sqlite"})).await.is(200);
         let (id, card) = w.posted(database_with(json!({"question": "Which database for the orders service now?"}))).await;
-        has(&card.text, "Similar, for reference only");
-        has(&card.text, "D-1 Which database for the orders service?");
+        has(&card.text, "You chose SQLite for D-1, “Which database for the orders service?”");
         assert_eq!(verdict(&w.decision(&id).await), "open");
     }
 }

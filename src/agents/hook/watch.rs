@@ -9,13 +9,12 @@ use super::{Hook, Output};
 use crate::{
     agents::{
         Agent, Program,
-        asking::{answer_with_note, answerer},
         identity::task_line,
         presence::wording,
         relay::{Call, OWN_TOOLS, keyboard},
     },
     client::Client,
-    domain::{AgentState, Kind, Notice},
+    domain::{AgentState, Notice},
 };
 
 /// How long the requests of one event may hold the agent up.
@@ -96,24 +95,8 @@ impl Hook {
         let notices = agent.report(AgentState::Working).await;
         let briefing = agent.briefing().await;
         agent.note_read(briefing.ids).await;
-        let mut lines = vec![briefing.words, wording(&notices)];
-        let awaited = tokio::time::timeout(TIMEOUT, agent.awaited(Duration::ZERO)).await;
-        for decision in awaited.into_iter().flatten().flatten() {
-            if let Some(resolution) = &decision.resolution
-                && decision.request.kind == Kind::Choice
-                && decision.history.rounds.is_empty()
-                && decision.history.at_keyboard.is_none()
-            {
-                lines.push(format!(
-                    "While you were away, {} answered {}, “{}”: {}",
-                    answerer(&decision),
-                    decision.id,
-                    decision.request.question,
-                    answer_with_note(resolution)
-                ));
-            }
-        }
-        self.telling(lines.join("\n").trim().to_owned(), &notices)
+        let words = format!("{}\n\n{}", briefing.words, wording(&notices));
+        self.telling(words.trim().to_owned(), &notices)
     }
 
     async fn at_prompt(&self, client: Client) -> Output {

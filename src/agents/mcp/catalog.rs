@@ -60,7 +60,14 @@ const UNLISTED: [&str; 12] = [
     "valid_for",
     "evidence",
 ];
-const LISTED_FOR_A_BATCH: [&str; 6] = ["question", "context", "options", "recommendation", "key", "reversible"];
+const LISTED_FOR_A_BATCH: [&str; 6] = [
+    "question",
+    "context",
+    "options",
+    "recommendation",
+    "key",
+    "reversible",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -122,7 +129,9 @@ impl Tool {
         let day = json!({"question": "Which day?", "options": ["Monday", "Friday"]});
         match self {
             Self::Recall => json!({"key": "database_engine"}),
-            Self::Ask => port,
+            Self::Ask => {
+                json!({"question": "Which port?", "options": ["Kiel", "Hull"], "recommendation": {"option": "Kiel"}})
+            }
             Self::AskBatch => json!({"decisions": [port, day]}),
             Self::Wait => json!({"id": "D-12", "wait_seconds": 45}),
             Self::Reply => json!({"id": "D-12", "text": "About 2 GB."}),

@@ -32,7 +32,9 @@ impl Caller {
             let checked = request.clone().checked()?;
             for earlier in agent.awaited(RESTART_TIMEOUT).await? {
                 if earlier.history.batch.is_none() && is_repeat(&checked, &earlier) {
-                    let decision = retries().persist(|| agent.client.pick_up(earlier.id)).await?;
+                    let decision = retries()
+                        .persist(|| agent.client.pick_up(earlier.id))
+                        .await?;
                     return Ok(Asked::Decision(Box::new(decision)));
                 }
             }
@@ -43,7 +45,9 @@ impl Caller {
                 request_id: None,
                 ..request.clone()
             });
-            let precedents = agent.offered_precedents(&this_call, RESTART_TIMEOUT).await?;
+            let precedents = agent
+                .offered_precedents(&this_call, RESTART_TIMEOUT)
+                .await?;
             if !precedents.is_empty() {
                 return Ok(Asked::NotYet(precedents));
             }
@@ -54,7 +58,9 @@ impl Caller {
 
     async fn was_asked(&self, request: &Request) -> client::Result<bool> {
         let id = request.request_id.as_deref().unwrap_or_default();
-        let found = retries().persist(|| self.agent.client.by_request_id(id)).await?;
+        let found = retries()
+            .persist(|| self.agent.client.by_request_id(id))
+            .await?;
         Ok(found.is_some())
     }
 

@@ -81,7 +81,8 @@ impl Tools {
     pub async fn briefed(mut self) -> Self {
         let surroundings = &self.surroundings;
         if surroundings.claude.session.is_none() {
-            let identity = Identity::new(Program::Other, None, surroundings).located(surroundings, None, None);
+            let identity =
+                Identity::new(Program::Other, None, surroundings).located(surroundings, None, None);
             self.briefing = Agent::new(self.client.clone(), identity).briefing().await;
         }
         self
@@ -176,6 +177,7 @@ async fn hand_over_notices(agent: &Agent, found: Option<&Found>) -> Vec<Notice> 
         let in_result = [
             NoticeId::Question { id, remarks },
             NoticeId::Overrule { id, round },
+            NoticeId::Answer { id, round },
         ];
         notices.retain(|notice| !in_result.contains(&notice.id));
     }

@@ -7,7 +7,12 @@ use serde_json::{Value, json};
 
 use super::catalog::Tool;
 use crate::{
-    agents::{Program, precedents::{HOW_TO_JUDGE, listed}, presence::wording, relay::Permission},
+    agents::{
+        Program,
+        precedents::{HOW_TO_JUDGE, listed},
+        presence::wording,
+        relay::Permission,
+    },
     client,
     domain::{
         BatchId, DecisionId, Learning, Notice, Refusal, Resolution, RoundEnd, Source, State, text,
@@ -84,7 +89,11 @@ impl Found {
 
     fn words(&self) -> String {
         match self {
-            Self::Recalled { memories, precedents, learnings } => recalled(memories, precedents, learnings),
+            Self::Recalled {
+                memories,
+                precedents,
+                learnings,
+            } => recalled(memories, precedents, learnings),
             Self::Precedents(precedents) => format!(
                 "NOT ASKED YET. The team may have had this question already:\n{}\n{HOW_TO_JUDGE}\n\
                  Call `ask` again now: with `same_as` set to the id of the one that is the same, \
@@ -121,7 +130,11 @@ impl Found {
             Self::Decision(decision) => json!(decision),
             Self::Batch(batch) => json!(batch),
             Self::Precedents(precedents) => json!({"precedents": precedents}),
-            Self::Recalled { memories, precedents, learnings } => {
+            Self::Recalled {
+                memories,
+                precedents,
+                learnings,
+            } => {
                 json!({"memories": memories, "precedents": precedents, "learnings": learnings})
             }
         };
@@ -183,7 +196,10 @@ fn recalled(memories: &[Memory], precedents: &[Decision], learnings: &[Learning]
         ));
     }
     if !precedents.is_empty() {
-        lines.push(format!("Worded alike, which need not be the same decision:\n{}", listed(precedents)));
+        lines.push(format!(
+            "Worded alike, which need not be the same decision:\n{}",
+            listed(precedents)
+        ));
     }
     for learning in learnings {
         lines.push(format!(
@@ -215,7 +231,9 @@ fn standing(decision: &Decision) -> String {
         .map_or("nobody", String::as_str);
     let how = match resolution.source {
         Source::Person => format!("by {who}"),
-        Source::Precedent => format!("by what {who} answered to the earlier question; read the two together"),
+        Source::Precedent => {
+            format!("by what {who} answered to the earlier question; read the two together")
+        }
         source => format!(
             "automatically ({}), not by a person just now",
             json!(source).as_str().unwrap_or_default()

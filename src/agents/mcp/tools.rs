@@ -15,7 +15,10 @@ use super::{
     results::Found,
 };
 use crate::{
-    agents::{Agent, asking::{Reading, fit}},
+    agents::{
+        Agent,
+        asking::{Reading, fit},
+    },
     domain::{Outcome, Refusal, Request, Scope},
     wire::{self, Batch, Decision, Memory, strictly},
 };
@@ -75,7 +78,9 @@ impl Call<'_> {
             self.caller.ask(request, self.offers_precedents).await?
         };
         Ok(match asked {
-            Asked::Decision(decision) => Found::Decision(Box::new(self.follow(&agent, *decision).await?)),
+            Asked::Decision(decision) => {
+                Found::Decision(Box::new(self.follow(&agent, *decision).await?))
+            }
             Asked::NotYet(precedents) => Found::Precedents(precedents),
         })
     }
@@ -169,7 +174,9 @@ impl Call<'_> {
         };
         let learnings = client.learnings(&query).await?.learnings;
         let mut read: Vec<_> = memories.iter().map(|memory| memory.decision).collect();
-        let settled = precedents.iter().filter(|decision| decision.resolution.is_some());
+        let settled = precedents
+            .iter()
+            .filter(|decision| decision.resolution.is_some());
         read.extend(settled.map(|decision| decision.id));
         self.agent().note_read(read).await;
         Ok(Found::Recalled {

@@ -14,6 +14,7 @@ use std::time::Duration;
 pub use call::Call;
 use futures_util::future::try_join_all;
 pub use permission::Permission;
+pub use questions::unmarked;
 pub use requests::for_a_person;
 use tokio::time::Instant;
 
@@ -160,7 +161,11 @@ impl Relay<'_> {
         });
 
         if self.call.offers_precedents && self.call.tool == QUESTION_TOOL && attempt == 0 {
-            let is_new = |request: &&Request| earlier.iter().all(|decision| !request.repeats(&decision.request));
+            let is_new = |request: &&Request| {
+                earlier
+                    .iter()
+                    .all(|decision| !request.repeats(&decision.request))
+            };
             let new: Vec<&Request> = requests.iter().filter(is_new).collect();
             if let Some(offer) = precedents::offer(&self.agent, &new, timeout).await? {
                 return Ok(Some(offer));

@@ -36,6 +36,9 @@ impl Permission {
             return Self::Allow { input, context };
         }
         let mut reason = format!("Not approved: {}. {context}", answers[0].text());
+        if answers[0].option.as_deref() == Some("edit_directly") {
+            reason += " They have made changes themselves: look at those, and ask again if it is still needed.";
+        }
         if let Some(note) = &answers[0].note {
             reason += &format!("\n{note}");
         }
@@ -87,7 +90,9 @@ fn credit(decision: &Decision) -> String {
             format!("Nobody answered {id} in time, so your recommendation was taken.")
         }
         Some(Source::Precedent) => {
-            format!("{id} has the answer that {who} gave to the earlier question. Read it with that question.")
+            format!(
+                "{id} has the answer that {who} gave to the earlier question. Read it with that question."
+            )
         }
         _ => format!("Decided by {who} in yourcall ({id})."),
     }

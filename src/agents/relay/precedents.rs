@@ -16,19 +16,30 @@ const MARK: &str = "[same as ";
 
 /// The question without its `[same as D-12]`, and the id in that.
 pub fn split_mark(question: &str) -> Option<(&str, DecisionId)> {
-    let marked = question.trim_end().trim_end_matches('?').strip_suffix(']')?;
+    let marked = question
+        .trim_end()
+        .trim_end_matches('?')
+        .strip_suffix(']')?;
     let start = marked.to_ascii_lowercase().rfind(MARK)?;
     let id = marked[start + MARK.len()..].trim().parse().ok()?;
     Some((marked[..start].trim_end(), id))
 }
 
 /// What the model is told in place of an answer, if any of the requests has precedents to judge.
-pub async fn offer(agent: &Agent, requests: &[&Request], timeout: Duration) -> client::Result<Option<String>> {
+pub async fn offer(
+    agent: &Agent,
+    requests: &[&Request],
+    timeout: Duration,
+) -> client::Result<Option<String>> {
     let mut parts = Vec::new();
     for request in requests {
         let precedents = agent.offered_precedents(request, timeout).await?;
         if !precedents.is_empty() {
-            parts.push(format!("Like your “{}”:\n{}", request.question, listed(&precedents)));
+            parts.push(format!(
+                "Like your “{}”:\n{}",
+                request.question,
+                listed(&precedents)
+            ));
         }
     }
     if parts.is_empty() {

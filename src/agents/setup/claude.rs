@@ -40,7 +40,9 @@ pub fn edits(project: &Path, action: &Action) -> anyhow::Result<Vec<Option<Edit>
         let of_first_release = json!({"command": "yourcall", "args": ["mcp"]});
         let server = json!({"command": "yourcall", "args": ["mcp", PRECEDENTS]});
         if settings.get(&path) == Some(&of_first_release) {
-            settings.object(&path[..1])?.insert(SERVER.to_owned(), server.clone());
+            settings
+                .object(&path[..1])?
+                .insert(SERVER.to_owned(), server.clone());
         }
         change_server(settings, &path, server, action)
     })?;

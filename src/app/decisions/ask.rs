@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{approvals::phase_decisions, read::{load, view}};
+use super::{
+    approvals::phase_decisions,
+    read::{load, view},
+};
 use crate::{
     app::{
         App, ChatContext, Result,
@@ -94,7 +97,8 @@ impl App {
                 team.settings.raise(&mut request);
                 team.settings.admit(&request)?;
                 if request.same_as.is_none()
-                    && let Some(approval) = app.join_approval(tx, &team, &request, &author, now).await?
+                    && let Some(approval) =
+                        app.join_approval(tx, &team, &request, &author, now).await?
                 {
                     return Ok((approval, false));
                 }

@@ -40,7 +40,9 @@ impl App {
             }
             _ => Vec::new(),
         };
-        let has_joiners = followers.iter().any(|follower| follower.decision.is_joiner());
+        let has_joiners = followers
+            .iter()
+            .any(|follower| follower.decision.is_joiner());
         // The last follower that had to leave the card. Those after it may go on sharing with it.
         let mut moved: Option<Arc<Record>> = None;
         for follower in followers {

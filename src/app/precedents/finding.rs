@@ -7,7 +7,8 @@ use super::index::{Depth, Entry};
 use crate::{
     app::{App, Result, decisions::read::view},
     domain::{
-        Caller, DecisionId, Hint, Kind, Pairing, Precedent, Request, Scope, TeamId, Wording, ranking,
+        Caller, DecisionId, Hint, Kind, Pairing, Precedent, Request, Scope, TeamId, Wording,
+        ranking,
     },
     store::Record,
     wire,
@@ -39,7 +40,13 @@ impl App {
         let request = request.checked()?;
         let candidates = self.candidates(caller.team, &request).await?;
         let found = self
-            .checked(caller.team, &request, &candidates.ids, MOST_PRECEDENTS, |_| true)
+            .checked(
+                caller.team,
+                &request,
+                &candidates.ids,
+                MOST_PRECEDENTS,
+                |_| true,
+            )
             .await?;
         Ok(listed(caller, &found))
     }
@@ -55,11 +62,16 @@ impl App {
             ..Request::default()
         };
         let is_answered = |entry: &Entry| !entry.is_open && entry.leads_to == entry.id;
-        let entries = self.entries(caller.team, &request, Depth::Recent, is_answered).await?;
+        let entries = self
+            .entries(caller.team, &request, Depth::Recent, is_answered)
+            .await?;
         let ids: Vec<DecisionId> = entries.iter().map(|entry| entry.id).collect();
         let outlives_its_run = |precedent: &Precedent| {
             let request = precedent.decision.request();
-            let is_a_rule = precedent.memories.iter().any(|memory| memory.is_rule_from(&precedent.decision));
+            let is_a_rule = precedent
+                .memories
+                .iter()
+                .any(|memory| memory.is_rule_from(&precedent.decision));
             (request.scope != Some(Scope::Run) || is_a_rule) && request.has_a_subject()
         };
         let found = self
@@ -69,11 +81,21 @@ impl App {
     }
 
     /// The settled decisions that the request's card mentions.
-    pub(in crate::app) async fn similar(&self, team: TeamId, request: &Request) -> Result<Vec<Hint>> {
-        let ids = self.resembling(team, request, |entry| !entry.is_open).await?;
+    pub(in crate::app) async fn similar(
+        &self,
+        team: TeamId,
+        request: &Request,
+    ) -> Result<Vec<Hint>> {
+        let ids = self
+            .resembling(team, request, |entry| !entry.is_open)
+            .await?;
         let is_settled = |precedent: &Precedent| !precedent.decision.is_open();
-        let found = self.checked(team, request, &ids, MOST_HINTS, is_settled).await?;
-        let hints = found.iter().filter_map(|found| Hint::of(&found.record.decision));
+        let found = self
+            .checked(team, request, &ids, MOST_HINTS, is_settled)
+            .await?;
+        let hints = found
+            .iter()
+            .filter_map(|found| Hint::of(&found.record.decision));
         Ok(hints.collect())
     }
 
@@ -89,7 +111,9 @@ impl App {
         }
         let wording = Wording::of(request);
         let resembles = |entry: &Entry| test(entry) && entry.text.wording.resembles(&wording);
-        let entries = self.entries(team, request, Depth::Recent, resembles).await?;
+        let entries = self
+            .entries(team, request, Depth::Recent, resembles)
+            .await?;
         let mut scored: Vec<(f32, DecisionId)> = entries
             .iter()
             .map(|entry| (entry.text.wording.likeness(&wording), entry.leads_to))
@@ -105,7 +129,10 @@ impl App {
         }
         let wordings: Vec<&Wording> = entries.iter().map(|entry| &entry.text.wording).collect();
         let mut ranked = ranking::by_wording(&Wording::of(request), &wordings);
-        if let Some(by_meaning) = self.rank_by_meaning(team, request, &entries, &ranked).await? {
+        if let Some(by_meaning) = self
+            .rank_by_meaning(team, request, &entries, &ranked)
+            .await?
+        {
             ranked = ranking::merged([ranked, by_meaning], entries.len());
         }
 
@@ -121,7 +148,11 @@ impl App {
             }
         }
         let id = |ranked: &ranking::Ranked| entries[ranked.index].leads_to;
-        let close = ranked.iter().take(MOST_READ).filter(|ranked| ranked.is_close).map(id);
+        let close = ranked
+            .iter()
+            .take(MOST_READ)
+            .filter(|ranked| ranked.is_close)
+            .map(id);
         Ok(Candidates {
             close: close.chain(confirmed.iter().copied()).collect(),
             ids: without_repeats(confirmed.into_iter().chain(ranked.iter().map(id))),
@@ -143,17 +174,26 @@ impl App {
             return Ok(found);
         }
         let pairings = self.store.pairings_of(team, request.pairing_key()).await?;
-        for some in candidates.chunks(READ_AT_ONCE).take(MOST_READ / READ_AT_ONCE) {
+        for some in candidates
+            .chunks(READ_AT_ONCE)
+            .take(MOST_READ / READ_AT_ONCE)
+        {
             let ids = some.iter().copied().collect();
             let mut records = self.store.records_numbered(team, &ids).await?;
             records.sort_by_key(|record| some.iter().position(|id| *id == record.decision.id()));
             for record in records {
                 let decision = &record.decision;
-                if found.iter().any(|earlier| decision.is_repeat_of(&earlier.record.decision)) {
+                if found
+                    .iter()
+                    .any(|earlier| decision.is_repeat_of(&earlier.record.decision))
+                {
                     continue;
                 }
                 let precedent = Precedent {
-                    memories: self.store.memories_in(team, &decision.request().slots()).await?,
+                    memories: self
+                        .store
+                        .memories_in(team, &decision.request().slots())
+                        .await?,
                     is_same: Pairing::verdict(&pairings, request, decision.request()),
                     decision: decision.clone(),
                 };
@@ -179,7 +219,9 @@ fn without_repeats(ids: impl Iterator<Item = DecisionId>) -> Vec<DecisionId> {
 }
 
 pub(super) fn listed(caller: &Caller, found: &[Found]) -> wire::Precedents {
-    let decisions = found.iter().map(|found| view(&caller.team_name, &found.record));
+    let decisions = found
+        .iter()
+        .map(|found| view(&caller.team_name, &found.record));
     wire::Precedents {
         precedents: decisions.collect(),
     }

@@ -162,7 +162,10 @@ impl App {
         depth: Depth,
     ) -> Result<Arc<Mutex<List>>> {
         // The list takes note of changes from here on, so none is missed while the rest is read.
-        let list = self.signals.precedents.list((team, project.map(str::to_owned)));
+        let list = self
+            .signals
+            .precedents
+            .list((team, project.map(str::to_owned)));
         {
             let mut list = locked(&list);
             list.wanted = list.wanted.max(depth);
@@ -171,7 +174,10 @@ impl App {
             return Ok(list);
         }
         let stored = self.store.candidates(team, project, depth as usize).await?;
-        let entries: Vec<Entry> = stored.iter().filter_map(|decision| Entry::new(decision, None)).collect();
+        let entries: Vec<Entry> = stored
+            .iter()
+            .filter_map(|decision| Entry::new(decision, None))
+            .collect();
         let mut rules = Vec::new();
         if project.is_none() {
             rules = self.team_rule_entries(team).await?;
@@ -192,10 +198,15 @@ impl App {
     /// A project's decision whose answer was made a rule for the team has the team's scope too.
     async fn team_rule_entries(&self, team: TeamId) -> Result<Vec<Entry>> {
         let selection = (None, Some(Scope::Team), None);
-        let memories = self.store.memories(team, selection, MOST_TEAM_RULES).await?;
+        let memories = self
+            .store
+            .memories(team, selection, MOST_TEAM_RULES)
+            .await?;
         let ids = memories.iter().map(|memory| memory.decision).collect();
         let records = self.store.records_numbered(team, &ids).await?;
-        let entries = records.iter().filter_map(|record| Entry::new(&record.decision, None));
+        let entries = records
+            .iter()
+            .filter_map(|record| Entry::new(&record.decision, None));
         Ok(entries.collect())
     }
 }

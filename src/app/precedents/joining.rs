@@ -9,7 +9,8 @@ use crate::{
     },
     card::{Card, joiners},
     domain::{
-        Author, Background, Caller, Command, Decision, DecisionId, Pairing, Precedent, Refusal, Request, TeamId,
+        Author, Background, Caller, Command, Decision, DecisionId, Pairing, Precedent, Refusal,
+        Request, TeamId,
     },
     store::{CardState, Record, Tx},
     wire,
@@ -47,17 +48,25 @@ pub(in crate::app) async fn add_named(
 
 impl App {
     /// Gives a joiner its own card, and keeps that it is not the same as its precedent.
-    pub async fn split_off(&self, team: TeamId, id: DecisionId, author: Author) -> Result<Arc<Record>> {
+    pub async fn split_off(
+        &self,
+        team: TeamId,
+        id: DecisionId,
+        author: Author,
+    ) -> Result<Arc<Record>> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let record = load(tx, team, id).await?;
                 let joined = record.decision.joined();
-                let split = app.carry_out(tx, record, Command::SplitOff, &author, now).await?;
+                let split = app
+                    .carry_out(tx, record, Command::SplitOff, &author, now)
+                    .await?;
                 if let Some(joined) = joined
                     && let Some(precedent) = tx.record(team, joined).await?
                 {
                     let pair = [&split.decision, &precedent.decision];
-                    tx.save_pairing(team, &Pairing::new(pair, false, &author, now)).await?;
+                    tx.save_pairing(team, &Pairing::new(pair, false, &author, now))
+                        .await?;
                 }
                 Ok(split)
             })
@@ -65,15 +74,22 @@ impl App {
         .await
     }
 
-    pub async fn split_off_by_token(&self, caller: &Caller, id: DecisionId) -> Result<wire::Decision> {
-        let record = self.split_off(caller.team, id, Author::Token(caller.clone())).await?;
+    pub async fn split_off_by_token(
+        &self,
+        caller: &Caller,
+        id: DecisionId,
+    ) -> Result<wire::Decision> {
+        let record = self
+            .split_off(caller.team, id, Author::Token(caller.clone()))
+            .await?;
         Ok(view(&caller.team_name, &record))
     }
 
     /// The joiners on the decision's card, for an owner to split off.
     pub(in crate::app) async fn joiners_view(&self, shown: &Decision, page: u32) -> Result<Card> {
         let sharers = self.store.sharers(shown).await?;
-        let mut waiting: Vec<Decision> = sharers.into_iter().map(|sharer| sharer.decision).collect();
+        let mut waiting: Vec<Decision> =
+            sharers.into_iter().map(|sharer| sharer.decision).collect();
         waiting.retain(|sharer| sharer.is_open() && sharer.is_joiner());
         Ok(joiners::list(shown, &waiting, page))
     }

@@ -22,9 +22,15 @@ const MOST_GROUPED: usize = 200;
 
 impl App {
     /// The offer that follows the person's answer, if any open decision looks like it.
-    pub async fn offer_look_alikes(&self, context: &ChatContext, answered: &Decision) -> Result<Option<Marks>> {
+    pub async fn offer_look_alikes(
+        &self,
+        context: &ChatContext,
+        answered: &Decision,
+    ) -> Result<Option<Marks>> {
         let is_open = |entry: &Entry| entry.is_open && entry.leads_to == entry.id;
-        let mut ids = self.resembling(answered.team(), answered.request(), is_open).await?;
+        let mut ids = self
+            .resembling(answered.team(), answered.request(), is_open)
+            .await?;
         ids.truncate(MOST_READ);
         let mut offered = self.look_alikes(context, answered, &ids).await?;
         offered.truncate(MOST_OFFERED);
@@ -32,17 +38,26 @@ impl App {
             return Ok(None);
         }
         let mark = |item: &LookAlike| match item.suggestion {
-            Some(suggestion) if suggestion.is_plain && item.is_shown_whole() => Mark::Option(suggestion.number),
+            Some(suggestion) if suggestion.is_plain && item.is_shown_whole() => {
+                Mark::Option(suggestion.number)
+            }
             _ => Mark::Open,
         };
         Ok(Some(Marks {
             answered: Target::of(answered),
             stamp: look_alikes::stamp(answered, &offered),
-            marks: offered.iter().map(|item| (item.decision.id(), mark(item))).collect(),
+            marks: offered
+                .iter()
+                .map(|item| (item.decision.id(), mark(item)))
+                .collect(),
         }))
     }
 
-    pub(in crate::app) async fn look_alikes_view(&self, context: &ChatContext, marks: &Marks) -> Result<Card> {
+    pub(in crate::app) async fn look_alikes_view(
+        &self,
+        context: &ChatContext,
+        marks: &Marks,
+    ) -> Result<Card> {
         let (answered, offered) = self.marked(context, marks).await?;
         Ok(look_alikes::offer(&answered, &offered, marks))
     }
@@ -70,7 +85,10 @@ impl App {
                         Err(error) => return Err(error),
                     }
                     // Any other option shows only that the person had an answer at hand.
-                    if item.suggestion.is_some_and(|suggestion| suggestion.number == number) {
+                    if item
+                        .suggestion
+                        .is_some_and(|suggestion| suggestion.number == number)
+                    {
                         pairings.push(Pairing::new(pair, true, &author, self.clock.now()));
                     }
                 }
@@ -85,7 +103,12 @@ impl App {
         Ok(look_alikes::confirmed(results))
     }
 
-    async fn answer_look_alike(&self, context: &ChatContext, item: &LookAlike, number: usize) -> Result<Decision> {
+    async fn answer_look_alike(
+        &self,
+        context: &ChatContext,
+        item: &LookAlike,
+        number: usize,
+    ) -> Result<Decision> {
         let target = Target {
             last_listed: item.askers.last_listed(),
             ..Target::of(&item.decision)
@@ -97,26 +120,47 @@ impl App {
     }
 
     /// The answered decision, and those of the marked ones that can still be offered.
-    async fn marked(&self, context: &ChatContext, marks: &Marks) -> Result<(Decision, Vec<LookAlike>)> {
-        let answered = self.decision_of_button(context, &marks.answered).await?.decision;
+    async fn marked(
+        &self,
+        context: &ChatContext,
+        marks: &Marks,
+    ) -> Result<(Decision, Vec<LookAlike>)> {
+        let answered = self
+            .decision_of_button(context, &marks.answered)
+            .await?
+            .decision;
         let ids: Vec<DecisionId> = marks.marks.iter().map(|(id, _)| *id).collect();
         let offered = self.look_alikes(context, &answered, &ids).await?;
         Ok((answered, offered))
     }
 
     /// Those of the decisions that the person may answer after this one, in the order given.
-    async fn look_alikes(&self, context: &ChatContext, answered: &Decision, ids: &[DecisionId]) -> Result<Vec<LookAlike>> {
+    async fn look_alikes(
+        &self,
+        context: &ChatContext,
+        answered: &Decision,
+        ids: &[DecisionId],
+    ) -> Result<Vec<LookAlike>> {
         let mut offered: Vec<LookAlike> = Vec::new();
-        let is_a_persons = answered.resolution().is_some_and(|given| given.source == Source::Person);
+        let is_a_persons = answered
+            .resolution()
+            .is_some_and(|given| given.source == Source::Person);
         if ids.is_empty() || !is_a_persons || !answered.request().has_a_subject() {
             return Ok(offered);
         }
         let team = self.team_by_id(answered.team()).await?;
-        let pairings = self.store.pairings_of(team.id, answered.request().pairing_key()).await?;
-        let mut records = self.store.records_numbered(team.id, &BTreeSet::from_iter(ids.iter().copied())).await?;
+        let pairings = self
+            .store
+            .pairings_of(team.id, answered.request().pairing_key())
+            .await?;
+        let mut records = self
+            .store
+            .records_numbered(team.id, &BTreeSet::from_iter(ids.iter().copied()))
+            .await?;
         // Of those that share a card, the first is the one that the card shows.
         let mut cards = BTreeSet::new();
-        records.retain(|record| record.decision.is_open() && cards.insert(record.decision.asked_as()));
+        records
+            .retain(|record| record.decision.is_open() && cards.insert(record.decision.asked_as()));
         records.sort_by_key(|record| ids.iter().position(|id| *id == record.decision.id()));
         for record in records {
             let decision = record.decision;
@@ -125,7 +169,10 @@ impl App {
             if is_same != Some(false)
                 && decision.leads_to() == Some(decision.id())
                 && request.may_follow_a_look_alike()
-                && team.settings.may_answer(&decision, context.person()).is_ok()
+                && team
+                    .settings
+                    .may_answer(&decision, context.person())
+                    .is_ok()
             {
                 offered.push(LookAlike {
                     suggestion: Suggestion::from_answer(answered, request, is_same == Some(true)),
@@ -144,7 +191,10 @@ impl App {
         for team in BTreeSet::from_iter(queue.iter().map(|listed| listed.decision.team())) {
             pairings.extend(self.latest_pairings(team).await?);
         }
-        let requests: Vec<&Request> = queue.iter().map(|listed| listed.decision.request()).collect();
+        let requests: Vec<&Request> = queue
+            .iter()
+            .map(|listed| listed.decision.request())
+            .collect();
         let are_apart = |one: usize, other: usize| {
             queue[one].decision.team() != queue[other].decision.team()
                 || Pairing::verdict(&pairings, requests[one], requests[other]) == Some(false)

@@ -59,7 +59,11 @@ impl App {
             .collect();
         let records = self.store.records_numbered(team, &missing).await?;
         let mut texts = vec![request.compared_text()];
-        texts.extend(records.iter().map(|record| record.decision.request().compared_text()));
+        texts.extend(
+            records
+                .iter()
+                .map(|record| record.decision.request().compared_text()),
+        );
 
         let mut vectors = match self.models.embed(settings, &texts).await {
             Ok(vectors) => vectors,
@@ -71,7 +75,10 @@ impl App {
         };
         let asked = vectors.remove(0);
         for (record, vector) in records.iter().zip(vectors) {
-            if let Some(entry) = entries.iter().find(|entry| entry.id == record.decision.id()) {
+            if let Some(entry) = entries
+                .iter()
+                .find(|entry| entry.id == record.decision.id())
+            {
                 entry.text.embedding.get_or_init(|| vector);
             }
         }

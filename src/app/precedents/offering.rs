@@ -10,7 +10,11 @@ use crate::{
 impl App {
     /// The precedents that the request could name, unless its agent has had them. With none, the
     /// agent asks at once.
-    pub async fn offer_precedents(&self, caller: &Caller, request: Request) -> Result<wire::Precedents> {
+    pub async fn offer_precedents(
+        &self,
+        caller: &Caller,
+        request: Request,
+    ) -> Result<wire::Precedents> {
         let mut request = request.checked()?;
         let Some(session) = request.session.clone() else {
             return Err(Refusal::invalid("session", "is required").into());
@@ -20,12 +24,20 @@ impl App {
         let mut found = Vec::new();
         if request.same_as.is_none() && request.why_no_precedent().is_none() {
             let candidates = self.candidates(team.id, &request).await?;
-            let may_be_named = |precedent: &Precedent| precedent.admit(&request, &team.settings).is_ok();
+            let may_be_named =
+                |precedent: &Precedent| precedent.admit(&request, &team.settings).is_ok();
             found = self
-                .checked(team.id, &request, &candidates.ids, MOST_PRECEDENTS, may_be_named)
+                .checked(
+                    team.id,
+                    &request,
+                    &candidates.ids,
+                    MOST_PRECEDENTS,
+                    may_be_named,
+                )
                 .await?;
             let is_close = |found: &Found| candidates.close.contains(&found.record.decision.id());
-            let needs_no_judge = |found: &Found| found.precedent.serves_unnamed(&request, &team.settings);
+            let needs_no_judge =
+                |found: &Found| found.precedent.serves_unnamed(&request, &team.settings);
             if !found.iter().any(is_close) || found.iter().any(needs_no_judge) {
                 found.clear();
             }
@@ -33,7 +45,10 @@ impl App {
 
         let token = caller.token.id;
         let has_precedents = !found.is_empty();
-        let settled = found.iter().map(|found| &found.record.decision).filter(|decision| !decision.is_open());
+        let settled = found
+            .iter()
+            .map(|found| &found.record.decision)
+            .filter(|decision| !decision.is_open());
         let read: Vec<_> = settled.map(|decision| decision.id()).collect();
         let team = team.id;
         let is_offered = self

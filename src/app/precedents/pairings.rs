@@ -39,7 +39,10 @@ impl App {
             .collect();
         let listed = pairings.iter().filter_map(|pairing| {
             let [one, other] = &pairing.sides;
-            let pair = [*decisions.get(&one.decision)?, *decisions.get(&other.decision)?];
+            let pair = [
+                *decisions.get(&one.decision)?,
+                *decisions.get(&other.decision)?,
+            ];
             Some(wire::Pairing::new(pairing, pair))
         });
         Ok(listed.collect())
@@ -55,7 +58,9 @@ impl App {
             Box::pin(async move {
                 let why = "Only an owner may have a pairing forgotten.";
                 author.require_owner(&tx.team(team).await?.settings, why)?;
-                let forgotten = tx.delete_pairings(team, which.decision, which.other).await?;
+                let forgotten = tx
+                    .delete_pairings(team, which.decision, which.other)
+                    .await?;
                 Ok(wire::ForgottenPairings { forgotten })
             })
         })

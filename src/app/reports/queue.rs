@@ -4,7 +4,9 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use crate::{
     app::{App, ChatContext, Result, Surface},
-    card::{self, Audience, Card, Listed, Tally, View, agents, learnings, lists, pairings, standing},
+    card::{
+        self, Audience, Card, Listed, Tally, View, agents, learnings, lists, pairings, standing,
+    },
     domain::{Decision, DecisionId, Learning, Team},
     wire::LearningQuery,
 };
@@ -74,7 +76,11 @@ impl App {
             View::LookAlikes(marks) => self.look_alikes_view(context, marks).await,
             View::Pairings { page } => {
                 let team = context.team(None)?;
-                Ok(pairings::list(&team.name, &self.pairings(team.id).await?, *page))
+                Ok(pairings::list(
+                    &team.name,
+                    &self.pairings(team.id).await?,
+                    *page,
+                ))
             }
             View::Log { words, page } => {
                 // One more than the pages so far hold shows whether there is a next page.
@@ -90,7 +96,9 @@ impl App {
         let team = self.team_by_id(decision.team()).await?;
         let audience = Audience {
             askers: self.askers_of(decision).await?,
-            similar: self.resemblances(decision, context.person().id.platform).await?,
+            similar: self
+                .resemblances(decision, context.person().id.platform)
+                .await?,
             asked: team.settings.asked(decision.request()),
             headcount: team.settings.headcount(decision.approvers()),
             tally: Tally::default(),

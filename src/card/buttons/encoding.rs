@@ -55,7 +55,10 @@ impl fmt::Display for ButtonId {
             Self::Go(View::LookAlikes(marks)) => write!(f, "alike:{marks}"),
             Self::ConfirmMarks(marks) => write!(f, "same:{marks}"),
             Self::Go(View::Pairings { page }) => write!(f, "pairings:{page}"),
-            Self::Unpair { team, pair: [one, other] } => write!(f, "unpair:{team}:{one}:{other}"),
+            Self::Unpair {
+                team,
+                pair: [one, other],
+            } => write!(f, "unpair:{team}:{one}:{other}"),
             Self::Message { team, agent } => write!(f, "tell:{team}:{agent}"),
             Self::Batch { first, step } => {
                 write!(f, "batch:{}:{}:", first.id, first.tag)?;

@@ -34,7 +34,11 @@ impl Marks {
         let mut after = self.clone();
         for (marked, mark) in &mut after.marks {
             if *marked == id {
-                *mark = if *mark == pressed { Mark::Open } else { pressed };
+                *mark = if *mark == pressed {
+                    Mark::Open
+                } else {
+                    pressed
+                };
             }
         }
         after

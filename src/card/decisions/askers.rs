@@ -55,12 +55,19 @@ impl Askers {
     }
 
     pub(super) fn waiting_joiners(&self) -> Vec<&Decision> {
-        self.joiners.iter().filter(|joiner| joiner.is_open()).collect()
+        self.joiners
+            .iter()
+            .filter(|joiner| joiner.is_open())
+            .collect()
     }
 
     /// The joiners that hold the card's answer.
     pub(super) fn answered_joiners(&self) -> Vec<&Decision> {
-        let has_it = |joiner: &&Decision| joiner.resolution().is_some_and(|given| given.precedent.is_some());
+        let has_it = |joiner: &&Decision| {
+            joiner
+                .resolution()
+                .is_some_and(|given| given.precedent.is_some())
+        };
         self.joiners.iter().filter(has_it).collect()
     }
 

@@ -21,7 +21,8 @@ pub(super) fn waiting(joiners: &[&Decision]) -> Vec<Block> {
     if joiners.is_empty() {
         return Vec::new();
     }
-    let heading = "🔗 Also asked in other words. Each of these gets this question with your answer:";
+    let heading =
+        "🔗 Also asked in other words. Each of these gets this question with your answer:";
     let mut blocks = vec![Block::title([plain(heading)])];
     for some in joiners.chunks(PER_BLOCK) {
         blocks.push(Block::body(some.iter().flat_map(|joiner| lines(joiner))));
@@ -36,7 +37,10 @@ pub(super) fn answered(joiners: &[&Decision]) -> Option<Block> {
     }
     let mut spans = vec![italic("Also the answer for:")];
     for joiner in joiners {
-        let question = text::shorten(&text::one_line(&joiner.request().question), SETTLED_QUESTION);
+        let question = text::shorten(
+            &text::one_line(&joiner.request().question),
+            SETTLED_QUESTION,
+        );
         spans.push(plain(format!("\n{} {question}", joiner.id())));
     }
     Some(Block::body(spans))
@@ -46,16 +50,29 @@ fn lines(joiner: &Decision) -> Vec<Span> {
     let request = joiner.request();
     let mut spans = vec![
         bold(name(joiner)),
-        plain(format!(" ({}): {}\n", joiner.id(), text::one_line(&request.question))),
+        plain(format!(
+            " ({}): {}\n",
+            joiner.id(),
+            text::one_line(&request.question)
+        )),
     ];
-    let labels: Vec<&str> = request.offered().map(|(_, option)| option.label.as_str()).collect();
+    let labels: Vec<&str> = request
+        .offered()
+        .map(|(_, option)| option.label.as_str())
+        .collect();
     if !labels.is_empty() {
-        spans.extend([italic(text::shorten(&labels.join(" / "), OPTIONS)), plain("\n")]);
+        spans.extend([
+            italic(text::shorten(&labels.join(" / "), OPTIONS)),
+            plain("\n"),
+        ]);
     }
     if let Some((_, star)) = joiner.deadline_option()
         && joiner.timer().wait.is_some()
     {
-        spans.push(plain(format!("With no answer in time, it takes ★ {}.\n", star.label)));
+        spans.push(plain(format!(
+            "With no answer in time, it takes ★ {}.\n",
+            star.label
+        )));
     }
     spans
 }

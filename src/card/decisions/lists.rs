@@ -44,7 +44,7 @@ impl Listed {
     }
 
     pub fn headline(&self) -> String {
-        let question = text::one_line(&self.decision.request().question);
+        let question = self.decision.request().headline();
         format!("{} · {}", self.name(), text::shorten(&question, QUESTION))
     }
 }
@@ -129,8 +129,10 @@ fn fits_a_row(decision: &Decision) -> bool {
             option.command.is_none() && is_within(&request.option_line(number), LABEL)
         });
     // An agent's question means little without the lead-ins on its card.
-    let needs_its_card = !request.is_reversible() ||
-        decision.is_approval() || request.lead_in.is_some() || request.depends_on_lead_in();
+    let needs_its_card = !request.is_reversible()
+        || decision.is_approval()
+        || request.lead_in.is_some()
+        || request.depends_on_lead_in();
     !needs_its_card && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW
 }
 

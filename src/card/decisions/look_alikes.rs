@@ -66,23 +66,38 @@ impl LookAlike {
         let mark = marks.of(decision.id());
         let toggle = |label: String, pressed: Mark| {
             let id = ButtonId::Go(View::LookAlikes(marks.toggled(decision.id(), pressed)));
-            let label = if mark == pressed { format!("☑ {label}") } else { label };
+            let label = if mark == pressed {
+                format!("☑ {label}")
+            } else {
+                label
+            };
             Button::new(label, id)
         };
         let open = || {
             let target = Target::of(decision);
-            Button::new(format!("Open {}", decision.id()), ButtonId::Go(View::Decision { target, page: 0 }))
+            Button::new(
+                format!("Open {}", decision.id()),
+                ButtonId::Go(View::Decision { target, page: 0 }),
+            )
         };
         let mut buttons = Vec::new();
-        let mut spans = vec![self.headline(), plain("\nOpen it to see all of it, and to answer.")];
+        let mut spans = vec![
+            self.headline(),
+            plain("\nOpen it to see all of it, and to answer."),
+        ];
         let offered: Vec<_> = decision.request().offered().collect();
         if self.is_shown_whole() {
             spans = self.whole_text();
             spans.push(self.outcome(mark));
             for &(number, option) in &offered {
-                let is_suggested = self.suggestion.is_some_and(|suggestion| suggestion.number == number);
+                let is_suggested = self
+                    .suggestion
+                    .is_some_and(|suggestion| suggestion.number == number);
                 if offered.len() <= OPTIONS_PER_ROW || is_suggested {
-                    buttons.push(toggle(option_label(decision, number, option), Mark::Option(number)));
+                    buttons.push(toggle(
+                        option_label(decision, number, option),
+                        Mark::Option(number),
+                    ));
                 }
             }
         }
@@ -96,16 +111,25 @@ impl LookAlike {
     /// What Confirm would do to it.
     fn outcome(&self, mark: Mark) -> Span {
         let option = |number: usize| {
-            let label = self.decision.request().by_number(number).map(|option| option.label.as_str());
+            let label = self
+                .decision
+                .request()
+                .by_number(number)
+                .map(|option| option.label.as_str());
             format!("{number}. {}", label.unwrap_or_default())
         };
         plain(match (mark, self.suggestion) {
             (Mark::Option(number), _) => format!("\n☑ It gets {}", option(number)),
             (Mark::Different, _) => "\n☑ It is another decision, and stays open".to_owned(),
             (Mark::Open, Some(suggestion)) => {
-                format!("\n☐ It would get {}. Tap that if it is right", option(suggestion.number))
+                format!(
+                    "\n☐ It would get {}. Tap that if it is right",
+                    option(suggestion.number)
+                )
             }
-            (Mark::Open, None) => "\n☐ No option matches your answer. Tap one, or leave it".to_owned(),
+            (Mark::Open, None) => {
+                "\n☐ No option matches your answer. Tap one, or leave it".to_owned()
+            }
         })
     }
 }
@@ -114,7 +138,13 @@ impl LookAlike {
 pub fn stamp(answered: &Decision, offered: &[LookAlike]) -> String {
     let shown: Vec<_> = offered
         .iter()
-        .map(|item| (item.decision.id(), item.decision.round(), item.askers.last_listed()))
+        .map(|item| {
+            (
+                item.decision.id(),
+                item.decision.round(),
+                item.askers.last_listed(),
+            )
+        })
         .collect();
     fingerprint(&(answered.round(), shown))[..STAMP_LENGTH].to_owned()
 }
@@ -127,7 +157,14 @@ pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Marks) -> Car
     let stamp = stamp(answered, offered);
     let mark = |item: &LookAlike| {
         let id = item.decision.id();
-        (id, if stamp == earlier.stamp { earlier.of(id) } else { Mark::Open })
+        (
+            id,
+            if stamp == earlier.stamp {
+                earlier.of(id)
+            } else {
+                Mark::Open
+            },
+        )
     };
     let marks = Marks {
         answered: Target::of(answered),
@@ -135,13 +172,24 @@ pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Marks) -> Car
         stamp: stamp.clone(),
     };
 
-    let question = text::shorten(&text::one_line(&answered.request().question), ANSWERED_QUESTION);
-    let answer = answered.resolution().map(|given| given.brief()).unwrap_or_default();
-    let mut blocks = vec![Block::body([plain(format!("You answered “{question}” with ")), bold(answer)])];
+    let question = text::shorten(
+        &text::one_line(&answered.request().question),
+        ANSWERED_QUESTION,
+    );
+    let answer = answered
+        .resolution()
+        .map(|given| given.brief())
+        .unwrap_or_default();
+    let mut blocks = vec![Block::body([
+        plain(format!("You answered “{question}” with ")),
+        bold(answer),
+    ])];
     blocks.extend(offered.iter().map(|item| item.block(&marks)));
     let mut buttons = Vec::new();
     if marks.marks.iter().any(|(_, mark)| *mark != Mark::Open) {
-        buttons.push(Button::new("Confirm what is ticked", ButtonId::ConfirmMarks(marks)).highlighted());
+        buttons.push(
+            Button::new("Confirm what is ticked", ButtonId::ConfirmMarks(marks)).highlighted(),
+        );
     }
     buttons.push(pending_button());
     blocks.push(Block::controls(buttons));
@@ -166,9 +214,15 @@ pub fn kept_apart(answered: &Decision, other: &Decision) -> Card {
 
 /// `results` says what became of each look-alike.
 pub fn confirmed(results: Vec<Card>) -> Card {
-    let summaries: Vec<&str> = results.iter().map(|result| result.summary.as_str()).collect();
+    let summaries: Vec<&str> = results
+        .iter()
+        .map(|result| result.summary.as_str())
+        .collect();
     let summary = summaries.join(" ");
-    let mut blocks: Vec<Block> = results.into_iter().flat_map(|result| result.blocks).collect();
+    let mut blocks: Vec<Block> = results
+        .into_iter()
+        .flat_map(|result| result.blocks)
+        .collect();
     blocks.push(Block::controls(vec![pending_button()]));
     Card::new(summary, blocks)
 }

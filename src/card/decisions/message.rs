@@ -64,7 +64,13 @@ pub fn decision(decision: &Decision, audience: &Audience) -> Card {
 pub fn question(decision: &Decision, audience: &Audience) -> Card {
     let request = decision.request();
     let mut blocks = request::blocks(decision, audience.headcount);
-    blocks.splice(1..1, audience.askers.lead_ins(decision));
+    // A command is the question, so it comes before what the agents said.
+    let after = if approval::is_of_a_command(request) {
+        2
+    } else {
+        1
+    };
+    blocks.splice(after..after, audience.askers.lead_ins(decision));
     if let Some(why) = request::why_now(decision) {
         blocks.insert(1, why);
     }
@@ -100,7 +106,12 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
 }
 
 /// Adds the settled decisions that an open one resembles, and the questions that have joined it.
-pub(super) fn add_relatives(decision: &Decision, audience: &Audience, blocks: &mut Vec<Block>, buttons: &mut Vec<Button>) {
+pub(super) fn add_relatives(
+    decision: &Decision,
+    audience: &Audience,
+    blocks: &mut Vec<Block>,
+    buttons: &mut Vec<Button>,
+) {
     for Resemblance { hint, url } in &audience.similar {
         let mut spans = vec![plain(format!(
             "🕘 You chose {} for {}, “{}”",

@@ -17,8 +17,14 @@ pub fn list(team: &str, pairings: &[Pairing], page: u32) -> Card {
     if pairings.is_empty() {
         return Card::titled("No questions have been paired.", Vec::new());
     }
-    let page = Page::of(pairings, PER_PAGE, page, |page| ButtonId::Go(View::Pairings { page }));
-    let mut blocks: Vec<Block> = page.items.iter().map(|pairing| item(team, pairing)).collect();
+    let page = Page::of(pairings, PER_PAGE, page, |page| {
+        ButtonId::Go(View::Pairings { page })
+    });
+    let mut blocks: Vec<Block> = page
+        .items
+        .iter()
+        .map(|pairing| item(team, pairing))
+        .collect();
     blocks.push(Block::controls(page.buttons));
     Card::titled("Questions that you called the same, or not", blocks)
 }
@@ -28,7 +34,11 @@ fn item(team: &str, pairing: &Pairing) -> Block {
         let question = text::shorten(&text::one_line(&side.question), QUESTION);
         plain(format!("{} {question}\n", side.id))
     };
-    let verdict = if pairing.same { "is the same as" } else { "is not the same as" };
+    let verdict = if pairing.same {
+        "is the same as"
+    } else {
+        "is not the same as"
+    };
     let spans = [
         line(&pairing.first),
         italic(verdict),
@@ -48,5 +58,8 @@ fn item(team: &str, pairing: &Pairing) -> Block {
 /// Leads from the remembered answers to this list.
 pub(super) fn link(count: usize) -> Block {
     let label = format!("Paired questions ({count})");
-    Block::controls(vec![Button::new(label, ButtonId::Go(View::Pairings { page: 0 }))])
+    Block::controls(vec![Button::new(
+        label,
+        ButtonId::Go(View::Pairings { page: 0 }),
+    )])
 }

@@ -60,7 +60,8 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
                 decision: pair[0],
                 other: Some(pair[1]),
             };
-            app.forget_pairings(context.team(Some(team))?.id, author, which).await?;
+            app.forget_pairings(context.team(Some(team))?.id, author, which)
+                .await?;
             let done = notice::say("✅ Forgotten.");
             Ok(views::show_after(app, context, View::Pairings { page: 0 }, done).await)
         }

@@ -5,7 +5,10 @@ use futures_util::FutureExt;
 use super::{look_alikes, views};
 use crate::{
     app::{Answered, App, ChatContext, Result},
-    card::{Action, ButtonId, Card, Form, Location, Target, Values, View, forms, joiners, notice, standing},
+    card::{
+        Action, ButtonId, Card, Form, Location, Target, Values, View, forms, joiners, notice,
+        standing,
+    },
     chat::incoming::{Reply, Submission},
     domain::{Answer, Author, Decision, Refusal, Request, Vote, read_form},
 };
@@ -140,7 +143,9 @@ impl<'a> DecisionButton<'a> {
         }
         let recorded = notice::recorded(decision);
         let Location::Page(page) = self.location else {
-            return Ok(Reply::Private(look_alikes::under(self.app, self.context, decision, recorded).await));
+            return Ok(Reply::Private(
+                look_alikes::under(self.app, self.context, decision, recorded).await,
+            ));
         };
         let next = look_alikes::view(self.app, self.context, decision).await;
         let next = next.unwrap_or(View::Pending { page });
@@ -231,7 +236,9 @@ impl<'a> DecisionButton<'a> {
 
     async fn split_off(&self) -> Result<Reply> {
         let joiner = self.find().await?;
-        self.app.split_off(joiner.team(), joiner.id(), self.author()).await?;
+        self.app
+            .split_off(joiner.team(), joiner.id(), self.author())
+            .await?;
         Ok(Reply::in_place(self.context, joiners::split(&joiner)))
     }
 

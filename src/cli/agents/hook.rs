@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::surroundings;
 use crate::{
-    agents::{Program, hook::Hook},
+    agents::{Parent, Program, hook::Hook},
     cli::{BadInput, Exit, Session, signals},
     domain::{Period, Role},
     formats,
@@ -53,6 +53,7 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         program,
         input: Value::Null,
         surroundings: surroundings(session, None),
+        parent: Parent::now(),
         until: Instant::now() + args.wait.duration(),
     };
     let read = read_input().map(|input| hook.input = input);
@@ -92,11 +93,7 @@ async fn watch(session: &Session, hook: &Hook, relays_turns: bool) -> anyhow::Re
     Ok(())
 }
 
-async fn relay(
-    session: &Session,
-    hook: &Hook,
-    args: &Args,
-) -> anyhow::Result<Option<Value>> {
+async fn relay(session: &Session, hook: &Hook, args: &Args) -> anyhow::Result<Option<Value>> {
     let Some(mut call) = hook.call_to_relay(&args.approve)? else {
         return Ok(None);
     };

@@ -7,7 +7,9 @@ use crate::{
 };
 
 /// The flags of `ask` that mean nothing for an approval.
-const CHOICE_FLAGS: [&str; 6] = [
+const CHOICE_FLAGS: [&str; 8] = [
+    "irreversible",
+    "same_as",
     "options",
     "multiple",
     "recommend",

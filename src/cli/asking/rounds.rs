@@ -42,6 +42,11 @@ pub struct OutcomeArgs {
     round: Option<u32>,
 }
 
+pub async fn split(session: &Session, id: DecisionId) -> anyhow::Result<Exit> {
+    let client = session.client(Role::Admin)?;
+    session.print(&client.split_off(id).await?, summary)
+}
+
 pub async fn discuss(session: &Session, id: DecisionId, text: String) -> anyhow::Result<Exit> {
     let client = session.client(Role::Admin)?;
     session.print(&client.discuss(id, text).await?, summary)

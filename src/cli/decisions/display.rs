@@ -32,10 +32,15 @@ pub fn question(decision: &Decision) -> String {
         parts.push("⚠️ This cannot be undone, so only a person decides it.".to_owned());
     }
     if let Some(precedent) = request.same_as {
-        parts.push(format!("Its asker takes it for the same decision as {precedent}."));
+        parts.push(format!(
+            "Its asker takes it for the same decision as {precedent}."
+        ));
     }
     for hint in &decision.history.similar {
-        parts.push(format!("You chose {} for {}, “{}”", hint.answer, hint.id, hint.question));
+        parts.push(format!(
+            "You chose {} for {}, “{}”",
+            hint.answer, hint.id, hint.question
+        ));
     }
     if let Some(why) = &decision.history.asked_again {
         parts.push(format!("Asked again: {why}"));
@@ -288,7 +293,7 @@ pub fn log(decisions: &[Decision]) -> String {
 }
 
 fn log_row(decision: &Decision) -> Vec<String> {
-    let question = text::shorten(&text::one_line(&decision.request.question), QUESTION_WIDTH);
+    let question = text::shorten(&decision.request.headline(), QUESTION_WIDTH);
     let mut standing = standing(decision);
     if decision
         .delivery

@@ -92,8 +92,12 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
             or_if_empty(table(rows), "No questions have been paired.")
         }),
         Command::Unpair { decision, other } => {
-            let done = client.forget_pairings(&PairingQuery { decision, other }).await?;
-            session.print(&done, |done| format!("Pairings forgotten: {}.", done.forgotten))
+            let done = client
+                .forget_pairings(&PairingQuery { decision, other })
+                .await?;
+            session.print(&done, |done| {
+                format!("Pairings forgotten: {}.", done.forgotten)
+            })
         }
     }
 }
@@ -103,8 +107,17 @@ fn pairing_row(pairing: &Pairing) -> Vec<String> {
         let question = text::shorten(&text::one_line(&side.question), QUESTION_WIDTH);
         format!("{} {question}", side.id)
     };
-    let verdict = if pairing.same { "is the same as" } else { "is not" };
-    vec![side(&pairing.first), verdict.to_owned(), side(&pairing.second), pairing.by.clone()]
+    let verdict = if pairing.same {
+        "is the same as"
+    } else {
+        "is not"
+    };
+    vec![
+        side(&pairing.first),
+        verdict.to_owned(),
+        side(&pairing.second),
+        pairing.by.clone(),
+    ]
 }
 
 fn memory_row(memory: &Memory) -> Vec<String> {

@@ -82,7 +82,8 @@ impl Draft<'_> {
             },
             Answer::Defaults => {
                 let Some(star) = request.default_option() else {
-                    let problem = "only a delegable, reversible choice with an available ★ has a default";
+                    let problem =
+                        "only a delegable, reversible choice with an available ★ has a default";
                     return Err(Refusal::invalid("defaults", problem));
                 };
                 Resolution::of(Some(star), Source::Defaults, by, self.now)

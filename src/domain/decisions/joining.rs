@@ -58,7 +58,11 @@ impl Draft<'_> {
     /// Leaves the card, unless it still asks the precedent's question and the rules still allow that.
     pub fn check_joined(&mut self, shown: &Decision) {
         // Its question has stood on the card for all of its wait, so the deadline is about to settle it.
-        if self.decision.default_due().is_some_and(|due| due <= self.now) {
+        if self
+            .decision
+            .default_due()
+            .is_some_and(|due| due <= self.now)
+        {
             return;
         }
         if shown.is_joiner() || self.decision.last_failure().is_some() || !self.may_follow(shown) {

@@ -1,16 +1,16 @@
 //! Opening a decision. A single request, a batch's member and a plan's question all come this way.
 
 use super::{
-    Approval, Body, Choice, Decision, Event, MOST_JOINERS, Placement, Resolution, Reviewed, Status, Timer,
-    Transition, Waiter,
+    Approval, Body, Choice, Decision, Event, MOST_JOINERS, Placement, Resolution, Reviewed, Status,
+    Timer, Transition, Waiter,
     batch::BatchId,
     command::Draft,
     event::Events,
     intake::{Intake, intake},
 };
 use crate::domain::{
-    Asker, Author, DecisionId, Habit, Hint, Kind, Memory, Precedent, Refusal, Request, Run, Settings, TeamId,
-    Timestamp, plans::PlanId,
+    Asker, Author, DecisionId, Habit, Hint, Kind, Memory, Precedent, Refusal, Request, Run,
+    Settings, TeamId, Timestamp, plans::PlanId,
 };
 
 pub struct NewDecision {
@@ -181,7 +181,10 @@ impl Draft<'_> {
             self.settle_at_once(resolution);
             return Ok(());
         }
-        let run = background.run.as_ref().map(|run| run.for_decision(&self.decision));
+        let run = background
+            .run
+            .as_ref()
+            .map(|run| run.for_decision(&self.decision));
         let again = match intake(
             request,
             asker,
@@ -212,7 +215,10 @@ impl Draft<'_> {
         self.set_timer(run);
         match precedent {
             Some(precedent) if grouping != Grouping::Alone => {
-                let problem = format!("{} is open, and a batch has a card of its own", precedent.id);
+                let problem = format!(
+                    "{} is open, and a batch has a card of its own",
+                    precedent.id
+                );
                 return Err(Refusal::invalid("same_as", problem));
             }
             Some(precedent) if background.joiners < MOST_JOINERS => self.join_precedent(&precedent),

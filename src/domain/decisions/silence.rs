@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::{Decision, Source, Status, Transition, command::Draft};
-use crate::domain::{AskerRun, ChoiceOption, Deadline, Period, Request, Settings, Silence, Timestamp};
+use crate::domain::{
+    AskerRun, ChoiceOption, Deadline, Period, Request, Settings, Silence, Timestamp,
+};
 
 const HOUR: Duration = Duration::from_secs(3_600);
 const DEFAULT_DEADLINE: Deadline = Deadline::After(Period::seconds(24 * 3_600));
@@ -257,7 +259,8 @@ impl Draft<'_> {
     /// Silence spares what another asker asked, what nobody saw, what is being discussed, and what
     /// set its own deadline.
     pub fn follow_silence(&mut self, lapsed: &Decision) {
-        if Silence::of(&self.decision) == Silence::of(lapsed) && self.decision.lapses_with_its_run() {
+        if Silence::of(&self.decision) == Silence::of(lapsed) && self.decision.lapses_with_its_run()
+        {
             self.take_default(Source::Defaults, None);
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::domain::{
-    Asker, AskerRun, Author, Availability, Decision, DecisionId, Person, Principal,
-    Refusal, Request, Resolution, Scope, Seen, Settings, Slot, Source, Timestamp, TokenId, text,
+    Asker, AskerRun, Author, Availability, Decision, DecisionId, Person, Principal, Refusal,
+    Request, Resolution, Scope, Seen, Settings, Slot, Source, Timestamp, TokenId, text,
 };
 
 /// How much of an earlier answer a card quotes, in saying why it asks again.
@@ -150,8 +150,8 @@ impl Memory {
 
     /// An automatic answer is repeated only to the token that got it, and only for a delegable choice.
     pub(in crate::domain) fn bears_on(&self, request: &Request, asker: &Asker) -> bool {
-        let is_for_the_asker = self.is_a_persons()
-            || (request.is_delegable() && self.asked_by == asker.token());
+        let is_for_the_asker =
+            self.is_a_persons() || (request.is_delegable() && self.asked_by == asker.token());
         is_for_the_asker && self.fits_lead_in_of(request)
     }
 

@@ -88,12 +88,16 @@ fn only_adds_words(one: &Request, other: &Request) -> bool {
 /// The positions of the requests, in groups: each with the later ones of its project that resemble
 /// it. `are_apart` tells the pairs that a person has said are different.
 pub fn grouped(requests: &[&Request], are_apart: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
-    let wordings: Vec<Wording> = requests.iter().map(|request| Wording::of(request)).collect();
+    let wordings: Vec<Wording> = requests
+        .iter()
+        .map(|request| Wording::of(request))
+        .collect();
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (index, request) in requests.iter().enumerate() {
         let is_like = |first: usize| {
             requests[first].project == request.project
-                && requests[first].kind == Kind::Choice && request.kind == Kind::Choice
+                && requests[first].kind == Kind::Choice
+                && request.kind == Kind::Choice
                 && wordings[first].resembles(&wordings[index])
                 && !are_apart(first, index)
         };

@@ -26,9 +26,8 @@ struct Offer {
 impl Offers {
     /// Returns whether the agent is to be handed the request's precedents, and keeps note of that.
     pub fn consider(&mut self, request: &Request, has_precedents: bool) -> bool {
-        let is_same_call = |offer: &Offer| {
-            offer.request_id.is_some() && offer.request_id == request.request_id
-        };
+        let is_same_call =
+            |offer: &Offer| offer.request_id.is_some() && offer.request_id == request.request_id;
         if self.0.iter().any(is_same_call) {
             return has_precedents;
         }

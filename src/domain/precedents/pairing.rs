@@ -49,9 +49,9 @@ impl Pairing {
         }
         let mut keys = [one.pairing_key(), other.pairing_key()];
         keys.sort();
-        let found = pairings.iter().find(|pairing| {
-            pairing.sides[0].key == keys[0] && pairing.sides[1].key == keys[1]
-        });
+        let found = pairings
+            .iter()
+            .find(|pairing| pairing.sides[0].key == keys[0] && pairing.sides[1].key == keys[1]);
         Some(found?.is_same)
     }
 }

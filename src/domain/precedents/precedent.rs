@@ -12,7 +12,9 @@ use crate::domain::{
 /// A question with fewer telling letters than this, options included, says nothing by itself.
 const FEWEST_LETTERS: usize = 6;
 /// Words that only say whether to go on.
-const FILLERS: [&str; 8] = ["abort", "cancel", "first", "not", "now", "stop", "wait", "yet"];
+const FILLERS: [&str; 8] = [
+    "abort", "cancel", "first", "not", "now", "stop", "wait", "yet",
+];
 /// The length at which a hint's question and its answer are cut.
 const HINT_LENGTH: usize = 160;
 
@@ -47,7 +49,12 @@ impl Request {
     /// Whether the question and its options say what is decided, as "Proceed?" does not.
     pub fn has_a_subject(&self) -> bool {
         let mut words = telling_words(&self.question);
-        for part in self.options.iter().map(|option| &option.label).chain(&self.key) {
+        for part in self
+            .options
+            .iter()
+            .map(|option| &option.label)
+            .chain(&self.key)
+        {
             words.extend(telling_words(part));
         }
         words.retain(|word| !FILLERS.contains(&word.as_str()));
@@ -102,13 +109,16 @@ impl Decision {
     /// that it named. None if there is no such decision.
     pub fn leads_to(&self) -> Option<DecisionId> {
         // A plan's answers are drafts, and a batch's card takes no joiners.
-        if self.is_approval() || self.plan().is_some() || self.request().scope == Some(Scope::None) {
+        if self.is_approval() || self.plan().is_some() || self.request().scope == Some(Scope::None)
+        {
             return None;
         }
         match self.resolution() {
             Some(given) if given.source == Source::Person => Some(self.id()),
             Some(given) if given.source == Source::Precedent => given.recalled_from,
-            None if self.is_open() && self.batch().is_none() => Some(self.joined().unwrap_or(self.id())),
+            None if self.is_open() && self.batch().is_none() => {
+                Some(self.joined().unwrap_or(self.id()))
+            }
             _ => None,
         }
     }
@@ -117,7 +127,8 @@ impl Decision {
     pub fn is_repeat_of(&self, listed: &Decision) -> bool {
         let ours = self.request();
         let theirs = listed.request();
-        let is_on_its_card = self.asked_as() == listed.asked_as() && !self.is_joiner() && !listed.is_joiner();
+        let is_on_its_card =
+            self.asked_as() == listed.asked_as() && !self.is_joiner() && !listed.is_joiner();
         let is_asked_alike = self.is_open() == listed.is_open()
             && ours.project == theirs.project
             && ours.seen() == theirs.seen();
@@ -138,7 +149,9 @@ impl Decision {
         }
         let question = &request.question;
         Some(Resolution {
-            custom: Some(format!("{named} asked “{question}” The answer was: {answer}")),
+            custom: Some(format!(
+                "{named} asked “{question}” The answer was: {answer}"
+            )),
             precedent: Some(Box::new(Quote {
                 question: question.clone(),
                 answer: given.text().to_owned(),
@@ -186,7 +199,9 @@ impl Precedent {
         }
         self.require_bearing(request).map_err(refuse)?;
         if !self.is_from_those_asked(request, settings) {
-            return Err(refuse(format!("{id} was put to other people than this request is")));
+            return Err(refuse(format!(
+                "{id} was put to other people than this request is"
+            )));
         }
         Ok(())
     }

@@ -62,7 +62,10 @@ impl Wording {
                 (Vec::from_iter(word.chars()), CHARACTERS_PER_GRAM)
             } else {
                 // The spaces make a word's start and end count.
-                (Vec::from_iter(format!(" {word} ").chars()), LETTERS_PER_GRAM)
+                (
+                    Vec::from_iter(format!(" {word} ").chars()),
+                    LETTERS_PER_GRAM,
+                )
             };
             for gram in letters.windows(length.min(letters.len())) {
                 grams.push(hasher.hash_one(gram) as u16);

@@ -5,7 +5,9 @@ use std::{fmt, str::FromStr};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::domain::{Channel, DecisionId, Evidence, Period, Principal, Refusal, ToolUse, as_text, words};
+use crate::domain::{
+    Channel, DecisionId, Evidence, Period, Principal, Refusal, ToolUse, as_text, words,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with a `question`")]

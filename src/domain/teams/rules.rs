@@ -104,7 +104,9 @@ impl FromStr for Rule {
             } else if let Ok(quorum) = part.parse() {
                 rule.quorum = quorum;
             } else if position == 0 {
-                rule.authority = part.parse().map_err(|problem| format!("{problem}, {IRREVERSIBLE}"))?;
+                rule.authority = part
+                    .parse()
+                    .map_err(|problem| format!("{problem}, {IRREVERSIBLE}"))?;
             } else {
                 return Err(wrong());
             }

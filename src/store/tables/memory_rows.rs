@@ -105,7 +105,11 @@ impl From<Run> for StoredRun {
             for_all: run.for_all.into(),
             for_creator: run.for_creator.map(StoredRunSettings::from),
             just_decide: run.just_decide,
-            unanswered: run.unanswered.into_iter().map(|Silence { token, asker }| (token, asker)).collect(),
+            unanswered: run
+                .unanswered
+                .into_iter()
+                .map(|Silence { token, asker }| (token, asker))
+                .collect(),
             planned: run.planned,
             overruled: run.overruled,
             failed,
@@ -146,7 +150,11 @@ impl From<StoredRun> for Run {
             for_all: stored.for_all.into(),
             for_creator: stored.for_creator.map(RunSettings::from),
             just_decide: stored.just_decide,
-            unanswered: stored.unanswered.into_iter().map(|(token, asker)| Silence { token, asker }).collect(),
+            unanswered: stored
+                .unanswered
+                .into_iter()
+                .map(|(token, asker)| Silence { token, asker })
+                .collect(),
             planned: stored.planned,
             overruled: stored.overruled,
             failures,

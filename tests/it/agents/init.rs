@@ -101,7 +101,7 @@ async fn it_keeps_other_hooks_and_leaves_a_broken_project_alone() {
     );
     assert_eq!(
         read_json(&w, ".mcp.json")["mcpServers"],
-        json!({"other": {"command": "x"}, "yourcall": {"command": "yourcall", "args": ["mcp"]}})
+        json!({"other": {"command": "x"}, "yourcall": {"command": "yourcall", "args": ["mcp", "--precedents"]}})
     );
     init(&w, "claude-code --undo").await;
     assert_eq!(read_json(&w, ".claude/settings.json"), theirs);
@@ -113,8 +113,13 @@ async fn the_first_releases_entries_are_upgraded_and_keep_their_tools() {
     init(&w, "claude-code --approve Bash").await;
     let fresh = read_json(&w, ".claude/settings.json");
     w.write(".claude/settings.json", &released_settings().to_string());
+    w.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"yourcall": {"command": "yourcall", "args": ["mcp"]}}}"#,
+    );
     init(&w, "claude-code").await;
     assert_eq!(read_json(&w, ".claude/settings.json"), fresh);
+    has(&w.read(".mcp.json"), "--precedents");
 }
 
 #[tokio::test]
@@ -186,4 +191,18 @@ async fn undo_leaves_a_server_that_somebody_else_wrote() {
         );
         assert_eq!(w.read(file), theirs);
     }
+}
+
+#[tokio::test]
+async fn in_a_subfolder_it_says_where_the_top_is() {
+    let w = project().await;
+    w.shell("git init -q shop; mkdir shop/src")
+        .end()
+        .await
+        .exits(0);
+    has(
+        &init(&w, "claude-code shop/src").await,
+        "This is a subfolder",
+    );
+    lacks(&init(&w, "claude-code shop").await, "This is a subfolder");
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 
-struct Mcp(Running);
+pub(super) struct Mcp(Running);
 
 impl Mcp {
     async fn start(w: &World) -> Self {
@@ -10,9 +10,16 @@ impl Mcp {
     }
 
     async fn start_in(w: &World, folder: &str, client: &str) -> Self {
-        let mut mcp = Self(w.shell(&format!(
-            "mkdir -p {folder}; cd {folder}; exec yourcall mcp"
-        )));
+        Self::started_by(
+            w,
+            &format!("mkdir -p {folder}; cd {folder}; exec yourcall mcp"),
+            client,
+        )
+        .await
+    }
+
+    pub(super) async fn started_by(w: &World, script: &str, client: &str) -> Self {
+        let mut mcp = Self(w.shell(script));
         let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}});
         mcp.send(json!({"id": 0, "method": "initialize", "params": hello}))
             .await;
@@ -28,17 +35,17 @@ impl Mcp {
             .await;
     }
 
-    async fn begin(&mut self, id: u32, tool: &str, arguments: Value) {
+    pub(super) async fn begin(&mut self, id: u32, tool: &str, arguments: Value) {
         self.send(json!({"id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})).await;
     }
 
-    async fn call(&mut self, id: u32, tool: &str, arguments: Value) -> String {
+    pub(super) async fn call(&mut self, id: u32, tool: &str, arguments: Value) -> String {
         self.begin(id, tool, with(json!({"wait_seconds": 0}), arguments))
             .await;
         self.text(id).await
     }
 
-    async fn result(&self, id: u32) -> Value {
+    pub(super) async fn result(&self, id: u32) -> Value {
         let reply = |line: &str| {
             serde_json::from_str::<Value>(line)
                 .ok()
@@ -51,7 +58,7 @@ impl Mcp {
             .clone()
     }
 
-    async fn text(&self, id: u32) -> String {
+    pub(super) async fn text(&self, id: u32) -> String {
         self.result(id).await["content"][0]["text"]
             .as_str()
             .unwrap()

@@ -4,6 +4,7 @@ mod hook;
 mod init;
 mod mcp;
 mod mcp_over_http;
+mod precedents;
 mod presence;
 mod sharing;
 mod standing;

@@ -273,3 +273,51 @@ async fn with_nothing_installed_it_asks_over_http() {
     desk.hears("ANSWERED. D-1").await.says("Done.");
     claude.end().await.exits(0);
 }
+
+#[tokio::test]
+#[ignore = "needs the agent programs"]
+async fn continued_it_is_still_one_agent_with_one_card_for_a_command() {
+    let (w, desk) = set_up("--approve Bash").await;
+    let claude = desk.claude("");
+    desk.turn().await.says("Done.");
+    claude.end().await.exits(0);
+
+    let claude = desk.claude(&format!("--continue {PERMISSION_TOOL}"));
+    desk.turn().await.uses("", "Bash", command("touch made"));
+    let card = w.nth_saying(1, "command: touch made", 1).await;
+    // The permission tool hears of the use a moment after the hook, and shows no sign of having done so.
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    w.click(1, &card, "Approve").await;
+    w.told(1).await;
+    desk.turn().await.says("Done.");
+    claude.end().await.exits(0);
+    only_agent_is(&w, "finished").await;
+    assert_eq!(decision_count(&w).await, 1);
+}
+
+#[tokio::test]
+#[ignore = "needs the agent programs"]
+async fn it_is_told_what_stands_and_names_a_precedent_with_either_tool() {
+    let (w, desk) = set_up("").await;
+    let earlier = json!({"question": "Which port do we ship from?", "options": ["Kiel", "Hull"], "project": "shop"});
+    w.answer(&w.ask(earlier).await, "hull").await;
+    let claude = desk.claude(PERMISSION_TOOL);
+    let mut marked = own_question();
+    marked["questions"][0]["question"] = "Which port? [same as D-1]".into();
+    let harbour = json!({"question": "Kiel or Hull, for the harbour?"});
+    desk.hears("ship from? → Hull")
+        .await
+        .uses("", "AskUserQuestion", own_question());
+    desk.hears("Nobody has been asked yet")
+        .await
+        .uses("", "AskUserQuestion", marked);
+    desk.hears("The answer was: Hull")
+        .await
+        .uses("", ASK, harbour.clone());
+    desk.hears("NOT ASKED YET")
+        .await
+        .uses("", ASK, with(harbour, json!({"same_as": "D-1"})));
+    desk.hears("ANSWERED. D-3").await.says("Done.");
+    claude.end().await.exits(0);
+    assert_eq!(decision_count(&w).await, 3);
+}

@@ -67,14 +67,20 @@ impl App {
             return Ok(Picture::Card(drawing.batch(&sharers)));
         }
         let askers = self.askers(&record.decision, &sharers).await?;
-        let similar = self.resemblances(&record.decision, drawing.platform).await?;
+        let similar = self
+            .resemblances(&record.decision, drawing.platform)
+            .await?;
         job.last_listed = askers.last_listed();
         let card = drawing.message(job, &record.decision, Tally::of(&sharers), askers, similar);
         Ok(card.map_or(Picture::Needless, Picture::Card))
     }
 
     /// The settled decisions that an open card mentions, as they stand now.
-    pub(in crate::app) async fn resemblances(&self, decision: &Decision, platform: Platform) -> Result<Vec<Resemblance>> {
+    pub(in crate::app) async fn resemblances(
+        &self,
+        decision: &Decision,
+        platform: Platform,
+    ) -> Result<Vec<Resemblance>> {
         let mut resemblances = Vec::new();
         if !decision.is_open() {
             return Ok(resemblances);
@@ -103,11 +109,7 @@ impl App {
     }
 
     /// `sharers` is empty for a card of its own.
-    async fn askers(
-        &self,
-        decision: &Decision,
-        sharers: &[Decision],
-    ) -> Result<Askers> {
+    async fn askers(&self, decision: &Decision, sharers: &[Decision]) -> Result<Askers> {
         let mut on_card = sharers;
         if sharers.is_empty() {
             on_card = std::slice::from_ref(decision);
@@ -126,6 +128,7 @@ impl App {
 }
 
 /// The decision that a shared card draws: the first that is open, or else the one answered last.
+/// A joiner stands for no other, so it comes last.
 fn representative(sharers: &[Record]) -> Option<&Record> {
     sharers.iter().min_by_key(|Record { decision, .. }| {
         let is_settled = !decision.is_open();
@@ -134,6 +137,7 @@ fn representative(sharers: &[Record]) -> Option<&Record> {
         (
             is_settled,
             has_no_answer,
+            decision.is_joiner(),
             went_unused,
             Reverse(decision.settled_at()),
         )
