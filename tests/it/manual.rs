@@ -39,6 +39,11 @@ async fn follow(page: &str) -> (World, String) {
 }
 
 #[tokio::test]
+async fn precedents() {
+    has(&follow("precedents").await.1, "orders service?” The answer was: PostgreSQL");
+}
+
+#[tokio::test]
 async fn parking() {
     has(&follow("parking").await.1, "releasing 1.4.0 as Canary");
 }
