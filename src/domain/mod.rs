@@ -27,9 +27,9 @@ pub use agents::{
 pub use decisions::batch::{self, BatchId, Picking};
 pub use decisions::{
     Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Departure,
-    Event, Grouping, MOST_JOINERS, NewDecision, Outcome, OutcomeResult, PastRound, Placement,
-    Remark, Resolution, Restored, Reviewed, Revision, RoundEnd, Source, StandingApproval, State,
-    Status, Timer, Transition, Vote, Waiter, Withdrawal, apply, open,
+    Event, Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
+    Restored, Reviewed, Revision, RoundEnd, Source, StandingApproval, State, Status, Timer,
+    Transition, Vote, Waiter, Withdrawal, apply, open,
 };
 pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};

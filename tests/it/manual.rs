@@ -40,7 +40,10 @@ async fn follow(page: &str) -> (World, String) {
 
 #[tokio::test]
 async fn precedents() {
-    has(&follow("precedents").await.1, "orders service?” The answer was: PostgreSQL");
+    has(
+        &follow("precedents").await.1,
+        "orders service?” The answer was: PostgreSQL",
+    );
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! After an answer, offering the person the open decisions that look like it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::index::Entry;
 use crate::{
@@ -188,7 +188,7 @@ impl App {
     pub(in crate::app) async fn group_queue(&self, mut queue: Vec<Listed>) -> Result<Vec<Listed>> {
         let rest = queue.split_off(queue.len().min(MOST_GROUPED));
         let mut pairings = Vec::new();
-        for team in BTreeSet::from_iter(queue.iter().map(|listed| listed.decision.team())) {
+        for team in HashSet::<_>::from_iter(queue.iter().map(|listed| listed.decision.team())) {
             pairings.extend(self.latest_pairings(team).await?);
         }
         let requests: Vec<&Request> = queue
