@@ -164,10 +164,10 @@ impl Tool {
 
     fn output_schema(self) -> Option<Value> {
         match self {
-            Self::Recall => Some(schema_of::<Words>()),
-            Self::AskBatch => Some(schema_of::<BriefBatch>()),
+            Self::Recall => Some(result_schema_of::<Words>()),
+            Self::AskBatch => Some(result_schema_of::<BriefBatch>()),
             Self::Ask | Self::Wait | Self::Reply | Self::ReportOutcome => {
-                Some(schema_of::<BriefDecision>())
+                Some(result_schema_of::<BriefDecision>())
             }
             // Claude Code takes nothing but one block of text from a permission tool.
             Self::PermissionPrompt => None,
@@ -192,7 +192,15 @@ impl Tool {
 
 /// A schema with no references and no nulls, which is what every model's vendor can read.
 fn schema_of<T: JsonSchema>() -> Value {
-    let mut settings = SchemaSettings::draft2020_12().with_transform(RecursiveTransform(simplify));
+    inlined::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(simplify)))
+}
+
+/// Clients check results against it, and a whole decision has nulls.
+fn result_schema_of<T: JsonSchema>() -> Value {
+    inlined::<T>(SchemaSettings::draft2020_12())
+}
+
+fn inlined<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
     settings.inline_subschemas = true;
     settings.meta_schema = None;
     let mut schema = settings.into_generator().into_root_schema_for::<T>();

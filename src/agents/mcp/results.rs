@@ -50,6 +50,7 @@ struct BriefResolution {
     label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     custom: Option<String>,
+    #[schemars(with = "String")]
     source: Source,
 }
 
