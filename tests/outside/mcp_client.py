@@ -33,6 +33,11 @@ async def session(transport, mode, revision):
             progress.append(value)
 
         request = {"question": "Which database?", "options": ["PostgreSQL", "SQLite"], "key": key, "wait_seconds": 2}
+        if transport is http and mode == "auto":
+            # The session before this one has had the same question answered, under another key.
+            offered = await client.call_tool("ask", request)
+            assert offered.content[0].text.startswith("NOT ASKED YET"), offered
+            assert len(offered.structured_content["precedents"]) == 1, offered
         asked = await client.call_tool("ask", request, progress_callback=note)
         assert asked.content[0].text.startswith("NOT ANSWERED") and progress, (asked, progress)
 
