@@ -13,7 +13,7 @@ mod reports;
 pub mod settings;
 pub mod standing;
 
-pub use buttons::{Action, ButtonId, Location, Mark, Marks, Move, Step, Target, View};
+pub use buttons::{Action, ButtonId, Location, Move, Step, Target, Tick, Ticks, View};
 pub use decisions::{
     Askers, Audience, Listed, Resemblance, Tally, batch, decision, details, forms, joiners, lists,
     look_alikes, moved, outcome, question, thread,

@@ -31,10 +31,10 @@ async fn add_ops(w: &World) -> world::Api {
 
 scenario! {
     async fn pending_ranks_pages_and_is_answered_in_place(w) {
-        w.ask(with(about("defaults"), json!({"deadline": "4h"}))).await;
-        for topic in ["b", "c", "d", "e", "blocked"] {
+        w.ask(with(about("service 1"), json!({"deadline": "4h"}))).await;
+        for service in 2..=6 {
             w.clock.advance(1);
-            w.ask(about(topic)).await;
+            w.ask(about(&format!("service {service}"))).await;
         }
         w.ask(with(about("someone else"), json!({"owners": [w.chat.person(2)]}))).await;
         let waiting = w.pipeline().poll("/v1/decisions/D-6?wait=600");

@@ -64,7 +64,7 @@ scenario! {
     async fn a_days_silence_takes_the_star_and_the_run_goes_on_by_itself(w) {
         let in_run = |question: &str, fields: Value| with(database_with(json!({"question": question, "run": "night"})), fields);
         let (first, card) = w.posted(in_run("First?", json!({}))).await;
-        has(&card.text, "the run goes on taking each ★");
+        has(&card.text, "this asker goes on taking each ★");
         w.clock.advance(3_600);
         let (second, _) = w.posted(in_run("Second?", json!({}))).await;
         let (guarded, _) = w.posted(in_run("Guarded?", json!({"authority": "owner"}))).await;

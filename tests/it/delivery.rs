@@ -4,7 +4,7 @@ use crate::support::*;
 
 scenario! {
     async fn a_throttled_channel_waits_as_told_and_delays_nothing_else(w) {
-        let (earlier, earlier_card) = w.posted(database()).await;
+        let (earlier, earlier_card) = w.posted(json!({"question": "Which queue?", "options": ["Kafka", "NATS"]})).await;
         w.trouble(Call::Post, 1, Trouble::Throttle(30));
         let held = [w.ask(database()).await, w.ask(database()).await];
         w.clock.sleeping_for(30).await;

@@ -23,8 +23,8 @@ async fn home_saying(w: &World, who: u32, part: &str) -> Shown {
 async fn home_shows_the_queue_and_stays_current() {
     for route in [Route::SlackSocket, Route::SlackHttp] {
         let w = World::on(route).await;
-        for _ in 0..3 {
-            w.posted(database()).await;
+        for service in 0..3 {
+            w.posted(database_for(service)).await;
         }
         for who in [1, 2, 7] {
             open(&w, who).await;

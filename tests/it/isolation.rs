@@ -104,6 +104,8 @@ fn valid(path: &str) -> (&'static str, Value) {
         "changes" => ("", json!({"park": {}})),
         "preview" => ("?profile=product", json!({})),
         "memory" => ("?key=settled", json!({})),
+        "pairings" => ("?decision=D-1", json!({})),
+        "precedents" | "offer" => ("", database_with(json!({"project": "p", "session": "s1"}))),
         "retro" => ("?project=p", json!({})),
         "decisions" => (
             "",

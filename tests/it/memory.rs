@@ -29,7 +29,7 @@ scenario! {
         has(&w.slash(7, 1, "memory", &[]).await.text, "engine");
         has(&w.slash(7, 1, "forget", &[("key", "engine")]).await.text, "Only an owner");
         has(&w.slash(2, 1, "forget", &[("key", "Engine")]).await.text, "Forgotten");
-        has(&w.posted(keyed(json!({}))).await.1.text, "D-1 Which database? → SQLite");
+        has(&w.posted(keyed(json!({}))).await.1.text, "You chose SQLite for D-1");
     }
 }
 

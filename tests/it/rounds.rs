@@ -35,6 +35,7 @@ scenario! {
         has(w.asked(tracker(json!({"run": "r"}))).await["asked_again"].as_str().unwrap(), "failed in this run");
 
         w.chat.submit(1, &w.open_form(1, &card).await, "use the EU site", Some(2)).await;
+        has(&w.told(1).await, "1 open question looks like D-1");
         assert_eq!(w.decision(&id).await["resolution"]["note"], "use the EU site");
         w.cli(&["outcome", &id, "ok", "--round", "2"]).await.exits(0);
         assert_eq!(w.decision(&id).await["outcome"]["result"], "ok");

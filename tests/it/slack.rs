@@ -94,8 +94,10 @@ async fn a_click_counts_once_whatever_else_its_payload_holds() {
 #[tokio::test]
 async fn a_refresh_loses_no_click_on_either_connection() {
     let w = World::on(Route::SlackSocket).await;
-    let ((first, first_card), (second, second_card)) =
-        (w.posted(database()).await, w.posted(database()).await);
+    let ((first, first_card), (second, second_card)) = (
+        w.posted(database_for(1)).await,
+        w.posted(database_for(2)).await,
+    );
     w.slack.sockets.send("not JSON");
     w.slack
         .sockets
@@ -224,7 +226,9 @@ async fn anyone_excludes_guests_and_an_unknown_group_lets_nobody_in() {
 
     w.click(7, &card, "1").await;
     w.told(7).await;
-    let (_, next) = w.posted(database()).await;
+    let (_, next) = w
+        .posted(json!({"question": "Which queue?", "options": ["Kafka", "NATS"]}))
+        .await;
     w.trouble(Call::Other, 0, Trouble::Throttle(30));
     for card in [card, next] {
         w.click(5, &card, "1").await;

@@ -45,7 +45,7 @@ impl App {
                 &request,
                 &candidates.ids,
                 MOST_PRECEDENTS,
-                |_| true,
+                |precedent| precedent.bears_on(&request),
             )
             .await?;
         Ok(listed(caller, &found))
@@ -66,16 +66,10 @@ impl App {
             .entries(caller.team, &request, Depth::Recent, is_answered)
             .await?;
         let ids: Vec<DecisionId> = entries.iter().map(|entry| entry.id).collect();
-        let outlives_its_run = |precedent: &Precedent| {
-            let request = precedent.decision.request();
-            let is_a_rule = precedent
-                .memories
-                .iter()
-                .any(|memory| memory.is_rule_from(&precedent.decision));
-            (request.scope != Some(Scope::Run) || is_a_rule) && request.has_a_subject()
-        };
+        let stands =
+            |precedent: &Precedent| precedent.bears_on(&request) && precedent.outlives_its_run();
         let found = self
-            .checked(caller.team, &request, &ids, MOST_STANDING, outlives_its_run)
+            .checked(caller.team, &request, &ids, MOST_STANDING, stands)
             .await?;
         Ok(listed(caller, &found))
     }
@@ -89,7 +83,9 @@ impl App {
         let ids = self
             .resembling(team, request, |entry| !entry.is_open)
             .await?;
-        let is_settled = |precedent: &Precedent| !precedent.decision.is_open();
+        let is_settled = |precedent: &Precedent| {
+            !precedent.decision.is_open() && precedent.is_related_to(request)
+        };
         let found = self
             .checked(team, request, &ids, MOST_HINTS, is_settled)
             .await?;
@@ -159,7 +155,7 @@ impl App {
         })
     }
 
-    /// The first `most` of the candidates that bear on the request and pass the test. Of those that
+    /// The first `most` of the candidates that pass the test. Of those that
     /// share a card, or ask in the same words, only one counts.
     pub(super) async fn checked(
         &self,
@@ -197,7 +193,7 @@ impl App {
                     is_same: Pairing::verdict(&pairings, request, decision.request()),
                     decision: decision.clone(),
                 };
-                if precedent.bears_on(request) && test(&precedent) {
+                if test(&precedent) {
                     found.push(Found { precedent, record });
                 }
                 if found.len() == most {

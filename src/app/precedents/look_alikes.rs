@@ -6,7 +6,7 @@ use super::index::Entry;
 use crate::{
     app::{App, ChatContext, Error, Result},
     card::{
-        Card, Listed, Mark, Marks, Target,
+        Card, Listed, Target, Tick, Ticks,
         look_alikes::{self, LookAlike, MOST_OFFERED},
         notice,
     },
@@ -26,7 +26,7 @@ impl App {
         &self,
         context: &ChatContext,
         answered: &Decision,
-    ) -> Result<Option<Marks>> {
+    ) -> Result<Option<Ticks>> {
         let is_open = |entry: &Entry| entry.is_open && entry.leads_to == entry.id;
         let mut ids = self
             .resembling(answered.team(), answered.request(), is_open)
@@ -37,18 +37,18 @@ impl App {
         if offered.is_empty() {
             return Ok(None);
         }
-        let mark = |item: &LookAlike| match item.suggestion {
+        let tick = |item: &LookAlike| match item.suggestion {
             Some(suggestion) if suggestion.is_plain && item.is_shown_whole() => {
-                Mark::Option(suggestion.number)
+                Tick::Option(suggestion.number)
             }
-            _ => Mark::Open,
+            _ => Tick::Open,
         };
-        Ok(Some(Marks {
+        Ok(Some(Ticks {
             answered: Target::of(answered),
             stamp: look_alikes::stamp(answered, &offered),
-            marks: offered
+            list: offered
                 .iter()
-                .map(|item| (item.decision.id(), mark(item)))
+                .map(|item| (item.decision.id(), tick(item)))
                 .collect(),
         }))
     }
@@ -56,17 +56,17 @@ impl App {
     pub(in crate::app) async fn look_alikes_view(
         &self,
         context: &ChatContext,
-        marks: &Marks,
+        ticks: &Ticks,
     ) -> Result<Card> {
-        let (answered, offered) = self.marked(context, marks).await?;
-        Ok(look_alikes::offer(&answered, &offered, marks))
+        let (answered, offered) = self.ticked(context, ticks).await?;
+        Ok(look_alikes::offer(&answered, &offered, ticks))
     }
 
     /// Gives the answers that the person has ticked, each as if on its own card.
-    pub async fn confirm_look_alikes(&self, context: &ChatContext, marks: &Marks) -> Result<Card> {
-        let (answered, offered) = self.marked(context, marks).await?;
-        if look_alikes::stamp(&answered, &offered) != marks.stamp {
-            let offer = look_alikes::offer(&answered, &offered, marks);
+    pub async fn confirm_look_alikes(&self, context: &ChatContext, ticks: &Ticks) -> Result<Card> {
+        let (answered, offered) = self.ticked(context, ticks).await?;
+        if look_alikes::stamp(&answered, &offered) != ticks.stamp {
+            let offer = look_alikes::offer(&answered, &offered, ticks);
             return Ok(offer.under(Some(notice::list_changed())));
         }
         let author = Author::Person(context.person().clone());
@@ -74,8 +74,8 @@ impl App {
         let mut pairings = Vec::new();
         for item in &offered {
             let pair = [&answered, &item.decision];
-            match marks.of(item.decision.id()) {
-                Mark::Option(number) if item.is_shown_whole() => {
+            match ticks.of(item.decision.id()) {
+                Tick::Option(number) if item.is_shown_whole() => {
                     match self.answer_look_alike(context, item, number).await {
                         Ok(decision) => results.push(notice::recorded(&decision)),
                         Err(Error::Refused(refusal)) => {
@@ -92,11 +92,11 @@ impl App {
                         pairings.push(Pairing::new(pair, true, &author, self.clock.now()));
                     }
                 }
-                Mark::Different => {
+                Tick::Different => {
                     pairings.push(Pairing::new(pair, false, &author, self.clock.now()));
                     results.push(look_alikes::kept_apart(&answered, &item.decision));
                 }
-                Mark::Option(_) | Mark::Open => {}
+                Tick::Option(_) | Tick::Open => {}
             }
         }
         self.keep_pairings(answered.team(), pairings).await?;
@@ -119,17 +119,17 @@ impl App {
         Ok(answered.record.decision.clone())
     }
 
-    /// The answered decision, and those of the marked ones that can still be offered.
-    async fn marked(
+    /// The answered decision, and those of the ticked ones that can still be offered.
+    async fn ticked(
         &self,
         context: &ChatContext,
-        marks: &Marks,
+        ticks: &Ticks,
     ) -> Result<(Decision, Vec<LookAlike>)> {
         let answered = self
-            .decision_of_button(context, &marks.answered)
+            .decision_of_button(context, &ticks.answered)
             .await?
             .decision;
-        let ids: Vec<DecisionId> = marks.marks.iter().map(|(id, _)| *id).collect();
+        let ids: Vec<DecisionId> = ticks.list.iter().map(|(id, _)| *id).collect();
         let offered = self.look_alikes(context, &answered, &ids).await?;
         Ok((answered, offered))
     }

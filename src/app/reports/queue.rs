@@ -73,7 +73,7 @@ impl App {
                 let shown = self.decision_of_button(context, target).await?.decision;
                 self.joiners_view(&shown, *page).await
             }
-            View::LookAlikes(marks) => self.look_alikes_view(context, marks).await,
+            View::LookAlikes(ticks) => self.look_alikes_view(context, ticks).await,
             View::Pairings { page } => {
                 let team = context.team(None)?;
                 Ok(pairings::list(

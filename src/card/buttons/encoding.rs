@@ -2,10 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{
-    id::{Action, ButtonId, Location, Step, Target, View},
-    marks::Marks,
-};
+use super::id::{Action, ButtonId, Location, Step, Target, Ticks, View};
 use crate::domain::{DecisionId, Scope};
 
 /// How `Location::Digest` is written, in the place of a page. No list has so many pages.
@@ -52,8 +49,8 @@ impl fmt::Display for ButtonId {
             Self::Go(View::Agents { page }) => write!(f, "agents:{page}"),
             Self::Go(View::Allowed { page }) => write!(f, "allowed:{page}"),
             Self::Go(View::Joiners { target, page }) => write_targeted(f, target, "joiners", *page),
-            Self::Go(View::LookAlikes(marks)) => write!(f, "alike:{marks}"),
-            Self::ConfirmMarks(marks) => write!(f, "same:{marks}"),
+            Self::Go(View::LookAlikes(ticks)) => write!(f, "alike:{ticks}"),
+            Self::ConfirmTicks(ticks) => write!(f, "same:{ticks}"),
             Self::Go(View::Pairings { page }) => write!(f, "pairings:{page}"),
             Self::Unpair {
                 team,
@@ -142,8 +139,8 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
         ["learnings", page] => ButtonId::Go(View::Learnings { page: small(page)? }),
         ["agents", page] => ButtonId::Go(View::Agents { page: small(page)? }),
         ["allowed", page] => ButtonId::Go(View::Allowed { page: small(page)? }),
-        ["alike", ref marks @ ..] => ButtonId::Go(View::LookAlikes(Marks::read(marks)?)),
-        ["same", ref marks @ ..] => ButtonId::ConfirmMarks(Marks::read(marks)?),
+        ["alike", ref ticks @ ..] => ButtonId::Go(View::LookAlikes(Ticks::read(ticks)?)),
+        ["same", ref ticks @ ..] => ButtonId::ConfirmTicks(Ticks::read(ticks)?),
         ["pairings", page] => ButtonId::Go(View::Pairings { page: small(page)? }),
         ["unpair", team, one, other] => ButtonId::Unpair {
             team: team.to_owned(),

@@ -1,6 +1,6 @@
 //! The ids of buttons and forms. An id holds all that is needed, so any copy of a card works at any time.
 
-use super::{marks::Marks, plan::Move};
+use super::plan::Move;
 use crate::domain::{Decision, DecisionId, LearningId, Scope, plans::PlanId, words};
 
 /// What a button or a form does. It fits in 100 characters, and grants nothing: each use is authorised afresh.
@@ -53,7 +53,7 @@ pub enum ButtonId {
         agent: String,
     },
     /// Gives the look-alikes the answers that are ticked.
-    ConfirmMarks(Marks),
+    ConfirmTicks(Ticks),
     /// Forgets what was said of the two decisions.
     Unpair {
         team: String,
@@ -109,6 +109,25 @@ pub enum Action {
     SplitOff,
 }
 
+/// What a person has ticked in an offer of look-alikes. It travels in the buttons, so nothing is
+/// stored until they confirm.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ticks {
+    pub answered: Target,
+    /// Stands for the very questions that were shown.
+    pub stamp: String,
+    pub list: Vec<(DecisionId, Tick)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tick {
+    /// It is left as it is.
+    Open,
+    Option(usize),
+    /// It is another decision than the answered one.
+    Different,
+}
+
 /// A step of answering a batch. Members count from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -157,7 +176,7 @@ pub enum View {
         target: Target,
         page: u32,
     },
-    LookAlikes(Marks),
+    LookAlikes(Ticks),
     Pairings {
         page: u32,
     },

@@ -2,9 +2,9 @@
 
 mod encoding;
 mod id;
-mod marks;
-mod plan;
 
-pub use id::{Action, ButtonId, Location, Section, Step, Target, View};
-pub use marks::{Mark, Marks};
+mod plan;
+mod ticks;
+
+pub use id::{Action, ButtonId, Location, Section, Step, Target, Tick, Ticks, View};
 pub use plan::{Move, handle};

@@ -3,7 +3,7 @@
 use super::{askers::Askers, controls::option_label};
 use crate::{
     card::{
-        buttons::{ButtonId, Mark, Marks, Target, View},
+        buttons::{ButtonId, Target, Tick, Ticks, View},
         layout::{Block, Button, Card, Span, bold, italic, plain, say},
     },
     domain::{Decision, Suggestion, fingerprint, text},
@@ -61,12 +61,12 @@ impl LookAlike {
         bold(format!("{} · {question}", self.decision.id()))
     }
 
-    fn block(&self, marks: &Marks) -> Block {
+    fn block(&self, ticks: &Ticks) -> Block {
         let decision = &self.decision;
-        let mark = marks.of(decision.id());
-        let toggle = |label: String, pressed: Mark| {
-            let id = ButtonId::Go(View::LookAlikes(marks.toggled(decision.id(), pressed)));
-            let label = if mark == pressed {
+        let tick = ticks.of(decision.id());
+        let toggle = |label: String, pressed: Tick| {
+            let id = ButtonId::Go(View::LookAlikes(ticks.toggled(decision.id(), pressed)));
+            let label = if tick == pressed {
                 format!("☑ {label}")
             } else {
                 label
@@ -88,7 +88,7 @@ impl LookAlike {
         let offered: Vec<_> = decision.request().offered().collect();
         if self.is_shown_whole() {
             spans = self.whole_text();
-            spans.push(self.outcome(mark));
+            spans.push(self.outcome(tick));
             for &(number, option) in &offered {
                 let is_suggested = self
                     .suggestion
@@ -96,7 +96,7 @@ impl LookAlike {
                 if offered.len() <= OPTIONS_PER_ROW || is_suggested {
                     buttons.push(toggle(
                         option_label(decision, number, option),
-                        Mark::Option(number),
+                        Tick::Option(number),
                     ));
                 }
             }
@@ -104,12 +104,12 @@ impl LookAlike {
         if buttons.len() < offered.len() {
             buttons.push(open());
         }
-        buttons.push(toggle("Not the same".to_owned(), Mark::Different));
+        buttons.push(toggle("Not the same".to_owned(), Tick::Different));
         Block::body(spans).with_buttons(buttons)
     }
 
     /// What Confirm would do to it.
-    fn outcome(&self, mark: Mark) -> Span {
+    fn outcome(&self, tick: Tick) -> Span {
         let option = |number: usize| {
             let label = self
                 .decision
@@ -118,16 +118,16 @@ impl LookAlike {
                 .map(|option| option.label.as_str());
             format!("{number}. {}", label.unwrap_or_default())
         };
-        plain(match (mark, self.suggestion) {
-            (Mark::Option(number), _) => format!("\n☑ It gets {}", option(number)),
-            (Mark::Different, _) => "\n☑ It is another decision, and stays open".to_owned(),
-            (Mark::Open, Some(suggestion)) => {
+        plain(match (tick, self.suggestion) {
+            (Tick::Option(number), _) => format!("\n☑ It gets {}", option(number)),
+            (Tick::Different, _) => "\n☑ It is another decision, and stays open".to_owned(),
+            (Tick::Open, Some(suggestion)) => {
                 format!(
                     "\n☐ It would get {}. Tap that if it is right",
                     option(suggestion.number)
                 )
             }
-            (Mark::Open, None) => {
+            (Tick::Open, None) => {
                 "\n☐ No option matches your answer. Tap one, or leave it".to_owned()
             }
         })
@@ -149,26 +149,26 @@ pub fn stamp(answered: &Decision, offered: &[LookAlike]) -> String {
     fingerprint(&(answered.round(), shown))[..STAMP_LENGTH].to_owned()
 }
 
-pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Marks) -> Card {
+pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Ticks) -> Card {
     if offered.is_empty() {
         return confirmed(vec![say("Those questions no longer wait for you.")]);
     }
     // A number may mean another option in a later round, so no tick outlives a change.
     let stamp = stamp(answered, offered);
-    let mark = |item: &LookAlike| {
+    let tick = |item: &LookAlike| {
         let id = item.decision.id();
         (
             id,
             if stamp == earlier.stamp {
                 earlier.of(id)
             } else {
-                Mark::Open
+                Tick::Open
             },
         )
     };
-    let marks = Marks {
+    let ticks = Ticks {
         answered: Target::of(answered),
-        marks: offered.iter().map(mark).collect(),
+        list: offered.iter().map(tick).collect(),
         stamp: stamp.clone(),
     };
 
@@ -184,11 +184,11 @@ pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Marks) -> Car
         plain(format!("You answered “{question}” with ")),
         bold(answer),
     ])];
-    blocks.extend(offered.iter().map(|item| item.block(&marks)));
+    blocks.extend(offered.iter().map(|item| item.block(&ticks)));
     let mut buttons = Vec::new();
-    if marks.marks.iter().any(|(_, mark)| *mark != Mark::Open) {
+    if ticks.list.iter().any(|(_, tick)| *tick != Tick::Open) {
         buttons.push(
-            Button::new("Confirm what is ticked", ButtonId::ConfirmMarks(marks)).highlighted(),
+            Button::new("Confirm what is ticked", ButtonId::ConfirmTicks(ticks)).highlighted(),
         );
     }
     buttons.push(pending_button());

@@ -50,8 +50,8 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
             let agent = app.find_agent(team.id, agent).await?;
             Ok(Reply::Form(agents::message_form(&team.name, &agent)))
         }
-        ButtonId::ConfirmMarks(marks) => {
-            let result = Box::pin(app.confirm_look_alikes(context, marks)).await?;
+        ButtonId::ConfirmTicks(ticks) => {
+            let result = Box::pin(app.confirm_look_alikes(context, ticks)).await?;
             Ok(Reply::in_place(context, result))
         }
         ButtonId::Unpair { team, pair } => {
@@ -109,7 +109,7 @@ pub async fn submit(
         ButtonId::Go(_)
         | ButtonId::Accept { .. }
         | ButtonId::Rule { .. }
-        | ButtonId::ConfirmMarks(_)
+        | ButtonId::ConfirmTicks(_)
         | ButtonId::Unpair { .. }
         | ButtonId::Judge { .. } => Ok(unknown(app, context)),
     }

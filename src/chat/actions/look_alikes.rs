@@ -8,8 +8,8 @@ use crate::{
 };
 
 pub async fn view(app: &App, context: &ChatContext, answered: &Decision) -> Option<View> {
-    let marks = logged(app.offer_look_alikes(context, answered).await)?;
-    marks.map(View::LookAlikes)
+    let ticks = logged(app.offer_look_alikes(context, answered).await)?;
+    ticks.map(View::LookAlikes)
 }
 
 pub async fn offer(app: &App, context: &ChatContext, answered: &Decision) -> Option<Card> {

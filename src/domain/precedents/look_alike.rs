@@ -18,10 +18,7 @@ pub struct Suggestion {
 impl Request {
     /// Whether it may be answered from a list of look-alikes.
     pub fn may_follow_a_look_alike(&self) -> bool {
-        self.why_read_alone().is_none()
-            && !self.multiple
-            && !self.options.is_empty()
-            && self.has_a_subject()
+        self.why_no_precedent().is_none() && !self.multiple && !self.options.is_empty()
     }
 }
 
@@ -45,9 +42,11 @@ impl Suggestion {
             }
             _ => (nearest_option(open, chosen)?, false),
         };
+        let earlier = answered.request();
+        let has_same_subject = open.context == earlier.context && open.key == earlier.key;
         Some(Self {
             number,
-            is_plain: (is_plain || is_paired) && !open.needs_an_owner(),
+            is_plain: (is_plain || is_paired) && has_same_subject,
         })
     }
 }

@@ -66,41 +66,27 @@ impl Request {
         self.project.is_none() || self.scope == Some(Scope::Team)
     }
 
-    /// Why only a person who reads this very request may answer it, if that is so.
-    pub(in crate::domain) fn why_read_alone(&self) -> Option<&'static str> {
+    /// Why it can be on neither side of a `same_as`, if that is so.
+    pub fn why_no_precedent(&self) -> Option<&'static str> {
         if self.kind == Kind::Approval {
             Some("an approval")
-        } else if self.authority == Authority::Policy {
-            Some("a `policy` choice")
-        } else if !self.is_reversible() {
-            Some("irreversible")
         } else if self.category == Category::ToolInstallation {
             Some("an installation")
+        } else if self.authority == Authority::Policy {
+            Some("a `policy` choice")
+        } else if self.authority == Authority::Owner && !self.assumed_authority {
+            Some("an `owner` choice")
+        } else if !self.is_reversible() {
+            Some("irreversible")
         } else if self.options.iter().any(|option| option.command.is_some()) {
             Some("a choice of a command to run")
         } else if self.scope == Some(Scope::None) {
             Some("of the scope `none`")
-        } else {
-            None
-        }
-    }
-
-    /// Why it can be on neither side of a `same_as`, if that is so.
-    pub fn why_no_precedent(&self) -> Option<&'static str> {
-        if let Some(why) = self.why_read_alone() {
-            Some(why)
-        } else if self.needs_an_owner() {
-            Some("an `owner` choice")
         } else if !self.has_a_subject() {
             Some("a bare question, which does not say what it is about")
         } else {
             None
         }
-    }
-
-    /// Whether the asker or a rule demands an owner, and not only a hook's caution.
-    pub(in crate::domain) fn needs_an_owner(&self) -> bool {
-        self.authority != Authority::Delegable && !self.assumed_authority
     }
 }
 
@@ -182,9 +168,14 @@ impl Hint {
 }
 
 impl Precedent {
-    /// Whether it is worth showing to whoever asks or answers the request.
+    /// Whether the request's card may mention it. That is so even if its answer has been forgotten.
+    pub fn is_related_to(&self, request: &Request) -> bool {
+        self.require_relation(request).is_ok()
+    }
+
+    /// Whether it is worth showing to whoever asks the request.
     pub fn bears_on(&self, request: &Request) -> bool {
-        self.require_bearing(request).is_ok()
+        self.is_related_to(request) && self.still_stands()
     }
 
     /// Refuses unless the request, which the team's rules have raised, may name it in `same_as`.
@@ -197,7 +188,12 @@ impl Precedent {
         if let Some(why) = settings.raised(self.decision.request()).why_no_precedent() {
             return Err(refuse(format!("{id} is {why}")));
         }
-        self.require_bearing(request).map_err(refuse)?;
+        self.require_relation(request).map_err(refuse)?;
+        if !self.still_stands() {
+            return Err(refuse(format!(
+                "the answer to {id} has been forgotten or replaced"
+            )));
+        }
         if !self.is_from_those_asked(request, settings) {
             return Err(refuse(format!(
                 "{id} was put to other people than this request is"
@@ -220,7 +216,7 @@ impl Precedent {
         })
     }
 
-    fn require_bearing(&self, request: &Request) -> Result<(), String> {
+    fn require_relation(&self, request: &Request) -> Result<(), String> {
         let decision = &self.decision;
         let id = decision.id();
         if decision.request().project != request.project && !self.is_team_wide() {
@@ -235,13 +231,18 @@ impl Precedent {
             };
             return Err(format!("{id} is {what}"));
         }
-        if !self.still_stands() {
-            return Err(format!("the answer to {id} has been forgotten or replaced"));
-        }
         if self.is_same == Some(false) {
             return Err(format!("a person has said that {id} is another decision"));
         }
         Ok(())
+    }
+
+    /// Whether its answer is one to tell an agent that starts work.
+    pub fn outlives_its_run(&self) -> bool {
+        let request = self.decision.request();
+        let is_a_rule = |memory: &Memory| memory.is_rule_from(&self.decision);
+        (request.scope != Some(Scope::Run) || self.memories.iter().any(is_a_rule))
+            && request.has_a_subject()
     }
 
     fn is_team_wide(&self) -> bool {

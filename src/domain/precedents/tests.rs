@@ -111,7 +111,10 @@ fn same_as_is_refused_with_its_reason_on_either_side() {
         (json!({"authority": "owner"}), "an `owner` choice"),
         (json!({"authority": "policy"}), "a `policy` choice"),
         (json!({"reversible": false}), "irreversible"),
-        (json!({"category": "tool_installation"}), "an installation"),
+        (
+            json!({"category": "tool_installation", "options": [{"id": "postgresql", "label": "Install"}, "Skip"]}),
+            "an installation",
+        ),
         (json!({"options": install}), "a command"),
         (json!({"scope": "none"}), "scope `none`"),
         (
@@ -236,6 +239,20 @@ fn an_option_is_ticked_only_where_that_is_plain() {
             "{other}"
         );
         assert!(suggest(true).is_none_or(|found| found.is_plain), "{other}");
+    }
+}
+
+#[test]
+fn the_same_words_about_another_thing_are_not_ticked() {
+    let answered = in_shop(json!({"context": "For orders"})).after(answer("sqlite"), &person(1));
+    for (context, is_plain) in [("For orders", true), ("For analytics", false)] {
+        let open = choice(json!({"project": "shop", "context": context}));
+        assert_eq!(
+            Suggestion::from_answer(&answered, &open, true)
+                .unwrap()
+                .is_plain,
+            is_plain
+        );
     }
 }
 

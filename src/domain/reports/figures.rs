@@ -25,9 +25,10 @@ pub struct Figures {
     pub recommended: usize,
     pub accepted: usize,
     pub saved_by_memory: usize,
-    /// Decisions that were settled with no person reading them, by whatever source.
-    #[serde(default)]
-    pub without_a_person: usize,
+    /// Decisions that were settled with no person reading them, by whatever source. A digest that
+    /// version 0.1.0 made has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without_a_person: Option<usize>,
 }
 
 /// A bar of the chart.
@@ -72,7 +73,7 @@ impl Figures {
             }
         }
         figures.decided = decided.len();
-        figures.without_a_person = decided.len() - by_a_person.len();
+        figures.without_a_person = Some(decided.len() - by_a_person.len());
         figures.answered = waits.len();
         if !waits.is_empty() {
             waits.sort_unstable();

@@ -142,6 +142,8 @@ async fn a_task_works_until_there_is_news_and_cancelling_it_withdraws_the_questi
         json!(["completed", "sqlite person"])
     );
 
+    let offer = with_tasks(&w, "tools/call", ask.clone()).await;
+    has(&offer["result"]["content"].to_string(), "NOT ASKED YET");
     let task = json!({"taskId": with_tasks(&w, "tools/call", ask).await["result"]["taskId"]});
     with_tasks(&w, "tasks/cancel", task.clone()).await;
     assert_eq!(w.verdict_of("D-2").await, "cancelled");

@@ -12,7 +12,7 @@ async fn joined(w: &World) -> Shown {
 scenario! {
     async fn a_joiner_is_listed_in_its_own_words_and_gets_the_question_with_the_answer(w) {
         let card = joined(w).await;
-        has(&card.text, "bob (D-2)");
+        has(&card.text, "bob");
         w.restart().await;
         w.click(1, &card, "1. PostgreSQL").await;
         let resolution = w.settled("D-2").await["resolution"].clone();

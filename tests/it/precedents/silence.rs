@@ -55,7 +55,8 @@ scenario! {
         has(&card.text, "It waits until someone answers");
         assert!(!card.labels().contains(&"Just decide"));
         w.admin().post("/v1/decisions/D-1/answer", json!({"defaults": true})).await.is(422);
-        assert!(w.slash(1, 1, "digest", &[]).await.labels().iter().all(|label| !label.contains('★')));
+        let digest = w.slash(1, 1, "digest", &[]).await;
+        has(&w.click_for_reply(1, &digest, "Accept the ★").await.text, "No choice that waits");
 
         let (id, _) = w.posted(drop_table(json!({"deadline": "1m"}))).await;
         w.clock.advance(60);

@@ -139,6 +139,11 @@ pub fn verdict(decision: &Value) -> String {
 }
 
 /// The plain request, with these fields too.
+/// One of several questions that are no look-alikes, as each names a number of its own.
+pub fn database_for(service: u32) -> Value {
+    database_with(serde_json::json!({"question": format!("Which database for service {service}?")}))
+}
+
 pub fn database_with(fields: Value) -> Value {
     with(database(), fields)
 }

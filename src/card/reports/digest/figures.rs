@@ -56,7 +56,8 @@ pub fn blocks(digest: &Digest) -> Vec<Block> {
     let lines = [
         line("Decided", |figures| figures.decided.to_string()),
         line("Never needed a person", |figures| {
-            figures.without_a_person.to_string()
+            let count = figures.without_a_person;
+            count.map_or("not counted".to_owned(), |count| count.to_string())
         }),
         line("Median time to answer", |figures| {
             duration(figures.median_seconds)
