@@ -12,7 +12,9 @@ use crate::{
 /// A card has room for few blocks, so several joiners share one.
 const PER_BLOCK: usize = 5;
 const PER_PAGE: usize = 4;
-const OPTIONS: usize = 160;
+/// How much of a joiner's context, and of its options, the card shows. The private list has more.
+const ON_CARD: usize = 160;
+const IN_LIST: usize = 500;
 /// A settled card is kept short.
 const SETTLED_QUESTION: usize = 100;
 
@@ -25,7 +27,9 @@ pub(super) fn waiting(joiners: &[&Decision]) -> Vec<Block> {
         "🔗 Also asked in other words. Each of these gets this question with your answer:";
     let mut blocks = vec![Block::title([plain(heading)])];
     for some in joiners.chunks(PER_BLOCK) {
-        blocks.push(Block::body(some.iter().flat_map(|joiner| lines(joiner))));
+        blocks.push(Block::body(
+            some.iter().flat_map(|joiner| lines(joiner, ON_CARD)),
+        ));
     }
     blocks
 }
@@ -46,7 +50,7 @@ pub(super) fn answered(joiners: &[&Decision]) -> Option<Block> {
     Some(Block::body(spans))
 }
 
-fn lines(joiner: &Decision) -> Vec<Span> {
+fn lines(joiner: &Decision, length: usize) -> Vec<Span> {
     let request = joiner.request();
     let mut spans = vec![
         bold(name(joiner)),
@@ -56,15 +60,19 @@ fn lines(joiner: &Decision) -> Vec<Span> {
             text::one_line(&request.question)
         )),
     ];
-    let labels: Vec<&str> = request
+    let brief = |whole: &str| text::shorten(&text::one_line(whole), length);
+    if let Some(context) = &request.context {
+        spans.push(plain(brief(context) + "\n"));
+    }
+    let options: Vec<String> = request
         .offered()
-        .map(|(_, option)| option.label.as_str())
+        .map(|(_, option)| match &option.description {
+            Some(description) if length == IN_LIST => format!("{}: {description}", option.label),
+            _ => option.label.clone(),
+        })
         .collect();
-    if !labels.is_empty() {
-        spans.extend([
-            italic(text::shorten(&labels.join(" / "), OPTIONS)),
-            plain("\n"),
-        ]);
+    if !options.is_empty() {
+        spans.extend([italic(brief(&options.join(" / "))), plain("\n")]);
     }
     if let Some((_, star)) = joiner.deadline_option()
         && joiner.timer().wait.is_some()
@@ -98,7 +106,7 @@ pub fn list(shown: &Decision, joiners: &[Decision], page: u32) -> Card {
     for joiner in page.items {
         let id = ButtonId::act(joiner, Action::SplitOff, Location::CARD);
         let button = Button::new(format!("Split off {}", joiner.id()), id);
-        blocks.push(Block::body(lines(joiner)).with_buttons(vec![button]));
+        blocks.push(Block::body(lines(joiner, IN_LIST)).with_buttons(vec![button]));
     }
     blocks.push(Block::controls(page.buttons));
     Card::titled(format!("Which is not the same as {}?", shown.id()), blocks)

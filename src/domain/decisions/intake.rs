@@ -18,12 +18,14 @@ impl Intake {
     }
 }
 
-/// `memories` are what the request's slots hold, the narrowest first.
+/// `memories` are what the request's slots hold, the narrowest first. `quote` is the answer of the
+/// precedent that it names.
 pub(super) fn intake(
     request: &Request,
     asker: &Asker,
     run: Option<AskerRun>,
     memories: &[Memory],
+    quote: Option<Resolution>,
     settings: &Settings,
     now: Timestamp,
 ) -> Result<Intake, Refusal> {
@@ -39,12 +41,20 @@ pub(super) fn intake(
     let mut again = None;
     if let Some(memory) = memories
         .iter()
+        .filter(|memory| memory.is_a_persons() || quote.is_none())
         .find(|memory| memory.bears_on(request, asker))
     {
         match memory.recall(request, run, settings) {
             Ok(resolution) => return Ok(Intake::settle(resolution)),
             Err(why) => again = Some(why),
         }
+    }
+    if let Some(quote) = quote {
+        if run.is_some_and(|run| run.has_failed(request, quote.text())) {
+            let problem = "that answer failed in this run; ask without it";
+            return Err(Refusal::invalid("same_as", problem));
+        }
+        return Ok(Intake::settle(quote));
     }
     let Some(run) = run else {
         return Ok(Intake::Ask { again });

@@ -175,12 +175,9 @@ impl Draft<'_> {
                 .retain(|memory| may_recall && memory.outlives_its_run());
         }
         let precedent = background.precedent.map(|precedent| precedent.decision);
-        if let Some(precedent) = &precedent
-            && let Some(resolution) = precedent.quoted(precedent.id)
-        {
-            self.settle_at_once(resolution);
-            return Ok(());
-        }
+        let quote = precedent
+            .as_ref()
+            .and_then(|precedent| precedent.quoted(precedent.id));
         let run = background
             .run
             .as_ref()
@@ -190,6 +187,7 @@ impl Draft<'_> {
             asker,
             run,
             &background.memories,
+            quote,
             self.settings,
             self.now,
         )? {

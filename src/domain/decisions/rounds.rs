@@ -95,11 +95,15 @@ impl Decision {
             .filter(|past| past.ended == RoundEnd::Failed)
     }
 
-    pub fn has_failed(&self, option: &str) -> bool {
+    fn failed_answers(&self) -> impl Iterator<Item = &Resolution> {
         self.past_rounds
             .iter()
             .filter(|past| past.ended == RoundEnd::Failed)
             .filter_map(|past| past.resolution.as_ref())
+    }
+
+    pub fn has_failed(&self, option: &str) -> bool {
+        self.failed_answers()
             .any(|resolution| resolution.options.iter().any(|id| id == option))
     }
 
@@ -122,6 +126,13 @@ impl Decision {
 
     /// After a failure: the ★ if it has not failed, else the next option, and the fallback last.
     fn next_best_option(&self, run: Option<AskerRun>) -> Option<String> {
+        // A precedent's answer is none of its options, so any of them may be the one that failed.
+        if self
+            .failed_answers()
+            .any(|failed| failed.source == Source::Precedent)
+        {
+            return None;
+        }
         let request = &self.request;
         let star = request.star().map(|(_, star)| &star.id);
         // With no ★ to begin with, nothing says that the next in the list is safe to take.

@@ -25,7 +25,7 @@ pub struct Ranked {
 pub fn by_wording(asked: &Wording, candidates: &[&Wording]) -> Vec<Ranked> {
     let mut holders = vec![0_u32; GRAMS];
     for candidate in candidates {
-        for &gram in &candidate.grams {
+        for gram in candidate.all_grams() {
             holders[usize::from(gram)] += 1;
         }
     }
@@ -37,14 +37,14 @@ pub fn by_wording(asked: &Wording, candidates: &[&Wording]) -> Vec<Ranked> {
 
     let mut weight_if_asked = vec![0.0; GRAMS];
     let mut asked_total = 0.0;
-    for &gram in &asked.grams {
+    for gram in asked.all_grams() {
         weight_if_asked[usize::from(gram)] = weight(gram);
         asked_total += weight(gram);
     }
     let scores = candidates.iter().map(|candidate| {
         let mut shared = 0.0;
         let mut total = 0.0;
-        for &gram in &candidate.grams {
+        for gram in candidate.all_grams() {
             shared += weight_if_asked[usize::from(gram)];
             total += weight(gram);
         }

@@ -310,3 +310,15 @@ fn a_rule_can_make_a_choice_irreversible() {
             .contains("irreversible")
     );
 }
+
+#[test]
+fn a_shared_header_helps_the_ranking_and_makes_no_look_alike() {
+    let [one, other] = ["Pick a mascot?", "Which database?"].map(|question| {
+        Wording::of(&Request {
+            header: Some("Approach".to_owned()),
+            ..asking(question, &[])
+        })
+    });
+    assert!(!one.resembles(&other));
+    assert_eq!(ranking::by_wording(&one, &[&other]).len(), 1);
+}

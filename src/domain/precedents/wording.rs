@@ -21,7 +21,10 @@ const RESEMBLES_FROM: f32 = 0.18;
 /// A text's grams, as short hashes in order.
 #[derive(Clone, Debug)]
 pub struct Wording {
-    pub(super) grams: Box<[u16]>,
+    grams: Box<[u16]>,
+    /// Those that only its header has. They help to rank it, but a header such as "Approach"
+    /// makes no two questions look-alikes.
+    header: Box<[u16]>,
     /// The numbers that the question names.
     numbers: Box<[u64]>,
 }
@@ -29,10 +32,17 @@ pub struct Wording {
 impl Request {
     /// The question and its options, as they are compared.
     pub fn compared_text(&self) -> String {
+        match &self.header {
+            Some(header) => format!("{header}\n{}", self.text_below_header()),
+            None => self.text_below_header(),
+        }
+    }
+
+    fn text_below_header(&self) -> String {
         let mut text = self.question.clone();
-        for name in self.header.iter().chain(&self.key) {
+        if let Some(key) = &self.key {
             text += "\n";
-            text += name;
+            text += key;
         }
         for option in &self.options {
             text += "\n";
@@ -48,35 +58,26 @@ impl Request {
 
 impl Wording {
     pub fn of(request: &Request) -> Self {
+        let grams = grams_in(&request.text_below_header());
+        let mut header = grams_in(request.header.as_deref().unwrap_or_default());
+        header.retain(|gram| !grams.contains(gram));
         Self {
+            grams: grams.into(),
+            header: header.into(),
             numbers: numbers_in(&request.question),
-            ..Self::of_text(&request.compared_text())
         }
     }
 
     pub fn of_text(text: &str) -> Self {
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        let mut grams = Vec::new();
-        for word in telling_words(text) {
-            let (letters, length) = if word.starts_with(is_dense) {
-                (Vec::from_iter(word.chars()), CHARACTERS_PER_GRAM)
-            } else {
-                // The spaces make a word's start and end count.
-                (
-                    Vec::from_iter(format!(" {word} ").chars()),
-                    LETTERS_PER_GRAM,
-                )
-            };
-            for gram in letters.windows(length.min(letters.len())) {
-                grams.push(hasher.hash_one(gram) as u16);
-            }
-        }
-        grams.sort_unstable();
-        grams.dedup();
         Self {
-            grams: grams.into(),
+            grams: grams_in(text).into(),
+            header: Box::default(),
             numbers: Box::default(),
         }
+    }
+
+    pub(super) fn all_grams(&self) -> impl Iterator<Item = u16> {
+        self.grams.iter().chain(&self.header).copied()
     }
 
     /// From 0, for nothing in common, to 1.
@@ -113,6 +114,28 @@ impl Wording {
             .iter()
             .any(|number| !other.numbers.contains(number))
     }
+}
+
+fn grams_in(text: &str) -> Vec<u16> {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let mut grams = Vec::new();
+    for word in telling_words(text) {
+        let (letters, length) = if word.starts_with(is_dense) {
+            (Vec::from_iter(word.chars()), CHARACTERS_PER_GRAM)
+        } else {
+            // The spaces make a word's start and end count.
+            (
+                Vec::from_iter(format!(" {word} ").chars()),
+                LETTERS_PER_GRAM,
+            )
+        };
+        for gram in letters.windows(length.min(letters.len())) {
+            grams.push(hasher.hash_one(gram) as u16);
+        }
+    }
+    grams.sort_unstable();
+    grams.dedup();
+    grams
 }
 
 fn is_dense(character: char) -> bool {

@@ -194,3 +194,42 @@ scenario! {
         assert!(precedents(w, orders()).await.is_empty());
     }
 }
+
+#[tokio::test]
+async fn after_a_precedents_answer_has_failed_nothing_takes_it_again() {
+    let w = World::without_chat().await;
+    w.answer(&w.ask(orders()).await, "sqlite").await;
+    let request = storage(json!({
+        "same_as": "D-1", "run": "night", "deadline": "5m", "recommendation": {"option": "embedded_sqlite"},
+    }));
+    let id = w.ask(request.clone()).await;
+    let failed = json!({"round": 1, "result": "failed"});
+    let path = format!("/v1/decisions/{id}/outcome");
+    let reopened = w.pipeline().post(&path, failed).await.is(200);
+    assert_eq!(reopened["state"], "open");
+    assert_eq!(reopened["recommendation"], Value::Null);
+
+    let again = w.pipeline().post("/v1/decisions", request).await;
+    has(&again.refused(422, "invalid"), "failed in this run");
+}
+
+#[tokio::test]
+async fn a_persons_answer_to_the_request_itself_comes_before_the_precedents() {
+    let w = World::without_chat().await;
+    w.answer(&w.ask(orders()).await, "postgresql").await;
+    let keyed = storage(json!({"key": "storage"}));
+    w.answer(&w.ask(keyed.clone()).await, "embedded_sqlite")
+        .await;
+    let id = w.ask(with(keyed, json!({"same_as": "D-1"}))).await;
+    assert_eq!(w.verdict_of(&id).await, "embedded_sqlite memory");
+}
+
+scenario! {
+    async fn an_owner_sees_what_sets_a_joiner_apart(w) {
+        w.posted(orders()).await;
+        let options = json!([{"label": "Embedded SQLite", "description": "Thrown away after each test"}]);
+        w.ask(storage(json!({"same_as": "D-1", "context": "For the test suite only", "options": options}))).await;
+        let card = w.card_saying("D-1", "For the test suite only").await;
+        has(&w.click_for_reply(1, &card, "Split one off").await.text, "Thrown away after each test");
+    }
+}

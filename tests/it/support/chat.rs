@@ -107,7 +107,8 @@ pub struct State {
 pub struct Stage {
     state: Mutex<State>,
     clock: Option<Arc<ManualClock>>,
-    recording: Mutex<std::fs::File>,
+    /// Only tests have one.
+    recording: Option<Mutex<std::fs::File>>,
     /// If it is set before the fakes start, they are reached only over TLS.
     pub tls: OnceLock<Tls>,
 }
@@ -115,14 +116,15 @@ pub struct Stage {
 impl Stage {
     /// Requests are recorded under the target folder, where `.ci/run` checks them against published schemas.
     pub fn new(clock: Option<Arc<ManualClock>>) -> Arc<Self> {
-        let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("payloads");
-        std::fs::create_dir_all(&folder).unwrap();
-        let test = std::thread::current()
-            .name()
-            .unwrap_or("test")
-            .replace("::", "-");
-        let recording =
-            Mutex::new(std::fs::File::create(folder.join(format!("{test}.jsonl"))).unwrap());
+        let recording = option_env!("CARGO_TARGET_TMPDIR").map(|target| {
+            let folder = std::path::Path::new(target).join("payloads");
+            std::fs::create_dir_all(&folder).unwrap();
+            let test = std::thread::current()
+                .name()
+                .unwrap_or("test")
+                .replace("::", "-");
+            Mutex::new(std::fs::File::create(folder.join(format!("{test}.jsonl"))).unwrap())
+        });
         Arc::new(Self {
             state: Mutex::default(),
             clock,
@@ -159,11 +161,13 @@ impl Stage {
         let line = json!({"platform": platform, "method": method, "path": path, "body": body})
             .to_string()
             + "\n";
-        self.recording
-            .lock()
-            .unwrap()
-            .write_all(line.as_bytes())
-            .unwrap();
+        if let Some(recording) = &self.recording {
+            recording
+                .lock()
+                .unwrap()
+                .write_all(line.as_bytes())
+                .unwrap();
+        }
     }
 
     pub fn whisper(&self, who: u32, message: Shown) {
@@ -250,6 +254,8 @@ pub trait FakeChat: Send + Sync {
     /// People and channels in the arguments are written as in the API, and picked as a person would pick them.
     async fn command(&self, who: u32, channel: u32, name: &str, args: &[(&str, &str)]);
     async fn delete(&self, message: &Shown);
+    /// Writes in the message's thread. Discord tells a bot of that only over the gateway.
+    async fn write_in_thread(&self, who: u32, message: &Shown, text: &str);
     /// Someone else's message.
     fn chatter(&self, channel: u32);
 

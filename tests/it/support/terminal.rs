@@ -14,7 +14,11 @@ use tokio::{
 
 use super::{PATIENCE, eventually};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_yourcall");
+/// Cargo gives the path to tests, and not to the example that shares this code.
+pub const BINARY: &str = match option_env!("CARGO_BIN_EXE_yourcall") {
+    Some(path) => path,
+    None => "yourcall",
+};
 
 #[derive(Debug)]
 pub struct Ended {

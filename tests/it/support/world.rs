@@ -26,7 +26,7 @@ use super::{
     tls::Tls,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Route {
     SlackSocket,
     SlackHttp,

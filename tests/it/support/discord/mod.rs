@@ -380,6 +380,18 @@ impl FakeChat for FakeDiscord {
         );
     }
 
+    async fn write_in_thread(&self, who: u32, message: &Shown, text: &str) {
+        self.state().threads.insert(message.id.clone());
+        let member = self.member(who);
+        let written = json!({
+            "id": self.snowflake(), "channel_id": message.id, "guild_id": GUILD, "content": text,
+            "member": {"roles": member["roles"]}, "author": member["user"],
+        });
+        if !self.over_http {
+            self.gateway.dispatch("MESSAGE_CREATE", written);
+        }
+    }
+
     fn chatter(&self, channel: u32) {
         let id = self.snowflake();
         self.stage.state().messages.push(Shown {

@@ -398,6 +398,15 @@ impl FakeChat for FakeSlack {
         .await;
     }
 
+    async fn write_in_thread(&self, who: u32, message: &Shown, text: &str) {
+        let channel = format!("C{}", message.channel);
+        self.event(json!({
+            "type": "message", "user": format!("U{who}"), "channel": channel, "thread_ts": message.id,
+            "ts": self.next_ts(), "text": text,
+        }))
+        .await;
+    }
+
     fn chatter(&self, channel: u32) {
         let id = self.next_ts();
         self.stage.state().messages.push(Shown {
