@@ -53,6 +53,12 @@ impl Agent {
                     brief(resolution.text()),
                     decision.id
                 );
+                if let Some(context) = &decision.request.context {
+                    briefing.words += &format!(" Context: {}", brief(context));
+                }
+                if let Some(note) = &resolution.note {
+                    briefing.words += &format!(" Their note: {}", brief(note));
+                }
                 briefing.ids.push(decision.id);
             }
         }

@@ -92,7 +92,7 @@ async fn all_of_ours(w: &World) -> Vec<Value> {
 }
 
 /// A request that the default team's own token would have carried out.
-fn valid(path: &str) -> (&'static str, Value) {
+fn valid(method: &Method, path: &str) -> (&'static str, Value) {
     match path.rsplit('/').next().unwrap() {
         "answer" if path.contains("batches") => ("", json!({"answers": "1, 1"})),
         "answer" | "overrule" => ("", json!({"option": "postgresql"})),
@@ -104,7 +104,7 @@ fn valid(path: &str) -> (&'static str, Value) {
         "changes" => ("", json!({"park": {}})),
         "preview" => ("?profile=product", json!({})),
         "memory" => ("?key=settled", json!({})),
-        "pairings" => ("?decision=D-1", json!({})),
+        "pairings" if method == Method::DELETE => ("?decision=D-1", json!({})),
         "precedents" | "offer" => ("", database_with(json!({"project": "p", "session": "s1"}))),
         "retro" => ("?project=p", json!({})),
         "decisions" => (
@@ -174,7 +174,10 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
             "tokens" => &["1", "2"],
             _ => &["1"],
         };
-        let ((query, body), is_ours) = (valid(path), path.contains('{') && method != Method::PUT);
+        let ((query, body), is_ours) = (
+            valid(&method, path),
+            path.contains('{') && method != Method::PUT,
+        );
         for name in if is_ours { names } else { &names[..1] } {
             let path = path.replace("{id}", name).replace("{name}", name) + query;
             let body = if method == Method::GET {

@@ -181,10 +181,7 @@ async fn an_owners_messages_in_the_thread_are_heard_once_and_queue_during_a_call
         let (call, summary) = (model.call().await, w.card("P-1").await);
         w.in_thread(&summary, "working").await;
         w.chat.write_in_thread(3, &summary, "not an owner").await;
-        for (who, id, text) in [
-            (1, "72", "keep it cheap"),
-            (1, "72", "keep it cheap"),
-        ] {
+        for (who, id, text) in [(1, "72", "keep it cheap"), (1, "72", "keep it cheap")] {
             match route {
                 Route::SlackSocket => w.slack.event(json!({"type": "message", "user": format!("U{who}"), "channel": "C1", "thread_ts": summary.id, "ts": id, "text": text})).await,
                 _ => w.discord.gateway.dispatch("MESSAGE_CREATE", json!({"id": id, "channel_id": summary.id, "content": text, "member": {"roles": []}, "author": {"id": (200 + who).to_string(), "username": "ana"}})),

@@ -9,13 +9,12 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 folder, port = sys.argv[1:]
-tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
-tokenizer.no_padding()
+tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json").compile()
 model = onnxruntime.InferenceSession(f"{folder}/onnx/model.onnx")
 
 
 def embed(text):
-    ids = numpy.array([tokenizer.encode(text).ids])
+    ids = numpy.array([tokenizer.encode(text, padding=None).ids], dtype=numpy.int64)
     inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
     return model.run(None, inputs)[0][0].mean(axis=0).tolist()
 

@@ -34,6 +34,9 @@ pub fn of(call: &Call, identity: &Identity, attempt: u32) -> anyhow::Result<Vec<
         for question in call.questions() {
             let mut request = questions::choice(&question, common.clone())?;
             request.assumed_authority = true;
+            if calls_itself_irreversible(&request) {
+                request.reversible = Some(false);
+            }
             if call.offers_precedents
                 && let Some((question, id)) = precedents::split_mark(&request.question)
             {
@@ -60,6 +63,13 @@ pub fn of(call: &Call, identity: &Identity, attempt: u32) -> anyhow::Result<Vec<
         checked.push(fit(identity.sign(request)).checked()?);
     }
     Ok(checked)
+}
+
+/// The tool has no field for this, so the agent can only say it.
+fn calls_itself_irreversible(request: &Request) -> bool {
+    let words = request.compared_text().to_lowercase();
+    let phrases = ["irreversible", "cannot be undone", "can't be undone"];
+    phrases.iter().any(|phrase| words.contains(phrase))
 }
 
 pub fn request_id(call_id: &str, index: usize, attempt: u32) -> String {

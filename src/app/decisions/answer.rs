@@ -7,7 +7,7 @@ use super::{
     read::{load, view, view_in_run},
 };
 use crate::{
-    app::{App, Result, plans::check_still_planned},
+    app::{App, Result, plans::check_still_planned, precedents::joining::note_overrule},
     domain::{Answer, Author, Caller, Command, DecisionId, Refusal, Request, Role, TeamId, apply},
     store::Record,
     wire,
@@ -96,6 +96,7 @@ impl App {
                     now,
                 )?;
                 check_still_planned(tx, &before.decision).await?;
+                note_overrule(tx, &before.decision, &author, now).await?;
                 let mut runs = Vec::new();
                 if let Some(overruled) = events.last() {
                     runs = runs_that_used_old_answer(tx, overruled.decision()).await?;

@@ -25,6 +25,7 @@ impl App {
             | Transition::Expired
             | Transition::Cancelled
             | Transition::Superseded
+            | Transition::Revised
             | Transition::Discussed
             | Transition::Replied
             | Transition::Revoked

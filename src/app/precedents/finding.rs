@@ -66,8 +66,10 @@ impl App {
             .entries(caller.team, &request, Depth::Recent, is_answered)
             .await?;
         let ids: Vec<DecisionId> = entries.iter().map(|entry| entry.id).collect();
-        let stands =
-            |precedent: &Precedent| precedent.bears_on(&request) && precedent.outlives_its_run();
+        let team = self.team_by_id(caller.team).await?;
+        let stands = |precedent: &Precedent| {
+            precedent.bears_on(&request) && precedent.is_for_a_briefing(&team.settings)
+        };
         let found = self
             .checked(caller.team, &request, &ids, MOST_STANDING, stands)
             .await?;

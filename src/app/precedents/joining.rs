@@ -10,9 +10,9 @@ use crate::{
     card::{Card, joiners},
     domain::{
         Author, Background, Caller, Command, Decision, DecisionId, Pairing, Precedent, Refusal,
-        Request, TeamId,
+        Request, Source, TeamId, Timestamp,
     },
-    store::{CardState, Record, Tx},
+    store::{CardState, Filter, Record, Tx},
     wire,
 };
 
@@ -46,8 +46,35 @@ pub(in crate::app) async fn add_named(
     Ok(cards)
 }
 
+/// `before` is a decision that the author is about to overrule.
+pub(in crate::app) async fn note_overrule(
+    tx: &mut Tx,
+    before: &Decision,
+    author: &Author,
+    now: Timestamp,
+) -> Result<()> {
+    let team = before.team();
+    // To give it an answer of its own is to say that it is not the same as its precedent.
+    if let Some(given) = before.resolution()
+        && given.source == Source::Precedent
+        && let Some(named) = given.recalled_from
+        && let Some(precedent) = tx.record(team, named).await?
+    {
+        let pair = [before, &precedent.decision];
+        tx.save_pairing(team, &Pairing::new(pair, false, author, now))
+            .await?;
+    }
+    for open in tx.records(team, &Filter::open()).await? {
+        let hints = open.decision.similar();
+        if hints.iter().any(|hint| hint.id == before.id()) {
+            tx.redraw(&open, now).await?;
+        }
+    }
+    Ok(())
+}
+
 impl App {
-    /// Gives a joiner its own card, and keeps that it is not the same as its precedent.
+    /// Gives a joiner its own card, as it does any other in the same words, and keeps that it is not the same as its precedent.
     pub async fn split_off(
         &self,
         team: TeamId,
@@ -67,6 +94,17 @@ impl App {
                     let pair = [&split.decision, &precedent.decision];
                     tx.save_pairing(team, &Pairing::new(pair, false, &author, now))
                         .await?;
+                    let wording = split.decision.request().pairing_key();
+                    for twin in tx.sharers(&precedent.decision).await? {
+                        let other = &twin.decision;
+                        if other.is_open()
+                            && other.is_joiner()
+                            && other.request().pairing_key() == wording
+                        {
+                            app.carry_out(tx, twin, Command::SplitOff, &author, now)
+                                .await?;
+                        }
+                    }
                 }
                 Ok(split)
             })

@@ -23,8 +23,7 @@ pub(super) fn waiting(joiners: &[&Decision]) -> Vec<Block> {
     if joiners.is_empty() {
         return Vec::new();
     }
-    let heading =
-        "🔗 Also asked in other words. Each of these gets this question with your answer:";
+    let heading = "🔗 Others asked the same in their own words. Your answer goes to them too:";
     let mut blocks = vec![Block::title([plain(heading)])];
     for some in joiners.chunks(PER_BLOCK) {
         blocks.push(Block::body(
@@ -75,10 +74,10 @@ fn lines(joiner: &Decision, length: usize) -> Vec<Span> {
         spans.extend([italic(brief(&options.join(" / "))), plain("\n")]);
     }
     if let Some((_, star)) = joiner.deadline_option()
-        && joiner.timer().wait.is_some()
+        && let Some(wait) = joiner.timer().wait
     {
         spans.push(plain(format!(
-            "With no answer in time, it takes ★ {}.\n",
+            "This asker waits {wait}, and then takes its own ★ {}.\n",
             star.label
         )));
     }

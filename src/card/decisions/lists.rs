@@ -131,6 +131,7 @@ fn fits_a_row(decision: &Decision) -> bool {
     // An agent's question means little without the lead-ins on its card.
     let needs_its_card = !request.is_reversible()
         || decision.is_approval()
+        || decision.has_joiners()
         || request.lead_in.is_some()
         || request.depends_on_lead_in();
     !needs_its_card && is_shown_whole && request.offered().count() < BUTTONS_PER_ROW

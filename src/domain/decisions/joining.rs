@@ -16,6 +16,11 @@ impl Decision {
     pub fn is_joiner(&self) -> bool {
         self.joined().is_some()
     }
+
+    /// Whether another choice has ever joined its card by naming it.
+    pub fn has_joiners(&self) -> bool {
+        self.as_choice().is_some_and(|choice| choice.has_joiners)
+    }
 }
 
 impl Draft<'_> {
@@ -46,10 +51,11 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// A person has answered the card that it joined.
-    pub fn follow_precedent(&mut self, leader: &Decision, named: DecisionId) {
+    /// A person has answered the card that it joined. The leader may be another sharer than the one
+    /// that it named, and it is the leader that could be overruled.
+    pub fn follow_precedent(&mut self, leader: &Decision) {
         let may_take = self.require_permission().is_ok() && self.may_follow(leader);
-        match leader.quoted(named) {
+        match leader.quoted(leader.id) {
             Some(resolution) if may_take => self.resolve(resolution, Transition::Resolved),
             _ => self.leave_card(None),
         }

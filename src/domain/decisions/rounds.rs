@@ -250,6 +250,7 @@ impl Draft<'_> {
         self.next_round(RoundEnd::Revised, None)?;
         if sharers
             .iter()
+            .filter(|sharer| !sharer.is_joiner())
             .any(|sharer| sharer.is_open() || sharer.resolution().is_some())
         {
             let id = self.decision.id;

@@ -197,6 +197,8 @@ impl Draft<'_> {
         self.events.mark_as_followers();
         match transition {
             Transition::Resolved => self.follow_answer(leader, moved),
+            // The question that it took for its own is no longer the one on the card.
+            Transition::Revised if self.decision.is_joiner() => self.leave_card(None),
             Transition::Revoked => self.vote(None, Vote::Revoke)?,
             Transition::StandingRevoked => self.revoke_standing()?,
             Transition::Overruled => self.follow_overrule(leader, run)?,
@@ -226,8 +228,8 @@ impl Draft<'_> {
         if !is_a_persons || !self.decision.is_open() || leader.is_joiner() {
             return;
         }
-        if let Some(named) = self.decision.joined() {
-            return self.follow_precedent(leader, named);
+        if self.decision.is_joiner() {
+            return self.follow_precedent(leader);
         }
         let Some(resolution) = self.shared_answer(leader) else {
             self.leave_card(moved);

@@ -60,6 +60,7 @@ impl Erase for Memory {
             groups: _,
             seen: _,
             asked_by: _,
+            silent_asker: _,
             lead_ins: _,
         } = self;
         erasure.erase_copy(resolution, *decision);

@@ -22,6 +22,8 @@ pub struct Memory {
     pub seen: Option<Seen>,
     /// The token that asked. An automatic answer is repeated only to that token.
     pub asked_by: Option<TokenId>,
+    /// For an answer that silence took, whose silence it was. It is repeated only to that asker.
+    pub silent_asker: Option<String>,
     /// For an agent's question with no key, the fingerprints of the lead-ins that the card showed.
     pub lead_ins: BTreeSet<String>,
 }
@@ -52,8 +54,15 @@ impl Memory {
             Some(person) if resolution.source == Source::Person => Some(person.groups.clone()),
             _ => None,
         };
+        let mut silent_asker = None;
+        if matches!(resolution.source, Source::Deadline | Source::Defaults)
+            && resolution.by.is_none()
+        {
+            silent_asker = Some(decision.request().asker_fingerprint());
+        }
         Self {
             slot,
+            silent_asker,
             decision: decision.id(),
             question: decision.request().question.clone(),
             resolution,
@@ -152,7 +161,11 @@ impl Memory {
     pub(in crate::domain) fn bears_on(&self, request: &Request, asker: &Asker) -> bool {
         let is_for_the_asker =
             self.is_a_persons() || (request.is_delegable() && self.asked_by == asker.token());
-        is_for_the_asker && self.fits_lead_in_of(request)
+        let is_anothers_silence = self
+            .silent_asker
+            .as_ref()
+            .is_some_and(|silent| *silent != request.asker_fingerprint());
+        is_for_the_asker && !is_anothers_silence && self.fits_lead_in_of(request)
     }
 
     /// A key or a rule holds after any lead-in. Any other answer holds only after those it was given to.

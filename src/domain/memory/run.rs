@@ -63,17 +63,23 @@ pub struct RunSettings {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Silence {
     pub token: TokenId,
-    /// The fingerprint of the project, the agent and the session that its request named.
+    /// See [`Request::asker_fingerprint`].
     pub asker: String,
 }
 
 impl Silence {
     pub(in crate::domain) fn of(decision: &Decision) -> Option<Self> {
-        let request = decision.request();
         Some(Self {
             token: decision.asker().token()?,
-            asker: fingerprint(&(&request.project, &request.agent, &request.session)),
+            asker: decision.request().asker_fingerprint(),
         })
+    }
+}
+
+impl Request {
+    /// Tells apart the askers that share a token.
+    pub(super) fn asker_fingerprint(&self) -> String {
+        fingerprint(&(&self.project, &self.agent, &self.session))
     }
 }
 

@@ -5,8 +5,10 @@ use crate::domain::{ChoiceOption, Decision, Kind, Request, text};
 
 /// The likeness from which an option counts as another wording of the chosen one.
 const SAME_OPTION_FROM: f32 = 0.3;
-/// `t` is what is left of "n't".
-const NEGATIONS: [&str; 6] = ["not", "never", "without", "except", "non", "t"];
+/// Words whose presence changes no question's sense.
+const FILLERS: [&str; 13] = [
+    "a", "an", "do", "does", "i", "please", "shall", "should", "the", "want", "we", "would", "you",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Suggestion {
@@ -33,16 +35,16 @@ impl Suggestion {
         let mut namesakes = open
             .offered()
             .filter(|(_, option)| has_same_label(option, chosen));
+        let earlier = answered.request();
+        let asks_the_same = is_paired || have_same_words(earlier, open);
+        // "Yes" means whatever its question does.
+        if telling_words(&chosen.label).is_empty() && !asks_the_same {
+            return None;
+        }
         let (number, is_plain) = match (namesakes.next(), namesakes.next()) {
-            (Some((number, _)), None) => {
-                // "Yes" means whatever its question does.
-                let names_its_answer = !telling_words(&chosen.label).is_empty();
-                let is_plain = names_its_answer && only_adds_words(answered.request(), open);
-                (number, is_plain)
-            }
+            (Some((number, _)), None) => (number, asks_the_same && open.lead_in == earlier.lead_in),
             _ => (nearest_option(open, chosen)?, false),
         };
-        let earlier = answered.request();
         let has_same_subject = open.context == earlier.context && open.key == earlier.key;
         Some(Self {
             number,
@@ -67,21 +69,16 @@ fn nearest_option(open: &Request, chosen: &ChoiceOption) -> Option<usize> {
     }
 }
 
-/// Whether one question has all the telling words of the other, and adds no negation and no
-/// number. "Staging" in the place of "production" fails this, and so does any real rewording.
-fn only_adds_words(one: &Request, other: &Request) -> bool {
-    let one = telling_words(&one.question);
-    let other = telling_words(&other.question);
-    let (fewer, more) = if one.len() < other.len() {
-        (one, other)
-    } else {
-        (other, one)
+/// One word can turn a question round, as with "migrate from" and "migrate to", so all must agree.
+fn have_same_words(one: &Request, other: &Request) -> bool {
+    let words = |request: &Request| -> Vec<String> {
+        let question = request.question.to_lowercase();
+        let all = question.split(|letter: char| letter.is_whitespace() || "?.,!".contains(letter));
+        all.filter(|word| !word.is_empty() && !FILLERS.contains(word))
+            .map(str::to_owned)
+            .collect()
     };
-    let changes_the_sense = |word: &String| {
-        NEGATIONS.contains(&word.as_str()) || word.contains(|letter: char| letter.is_numeric())
-    };
-    let mut added = more.iter().filter(|word| !fewer.contains(word));
-    fewer.iter().all(|word| more.contains(word)) && !added.any(changes_the_sense)
+    one.header == other.header && words(one) == words(other)
 }
 
 /// The positions of the requests, in groups: each with the later ones of its project that resemble

@@ -238,8 +238,12 @@ impl Precedent {
     }
 
     /// Whether its answer is one to tell an agent that starts work.
-    pub fn outlives_its_run(&self) -> bool {
-        let request = self.decision.request();
+    pub fn is_for_a_briefing(&self, settings: &Settings) -> bool {
+        let request = settings.raised(self.decision.request());
+        // These are asked each time, so no agent may be led to act on an earlier answer.
+        if !request.is_reversible() || request.authority == Authority::Policy {
+            return false;
+        }
         let is_a_rule = |memory: &Memory| memory.is_rule_from(&self.decision);
         (request.scope != Some(Scope::Run) || self.memories.iter().any(is_a_rule))
             && request.has_a_subject()

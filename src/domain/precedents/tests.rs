@@ -177,11 +177,32 @@ fn an_option_is_ticked_only_where_that_is_plain() {
     let databases = ["PostgreSQL", "SQLite"];
     let cases = [
         (
-            "Which database?",
+            "Which database should we use?",
             &databases[..],
-            "Which database for orders?",
+            "which database do you want to use",
             &["SQLite", "postgresql"][..],
-            Some((2, true)),
+            Some((2, false)),
+        ),
+        (
+            "Which database should we use?",
+            &databases,
+            "which database do I use",
+            &databases,
+            Some((1, true)),
+        ),
+        (
+            "Which database do we migrate from?",
+            &databases,
+            "Which database do we migrate to?",
+            &databases,
+            Some((1, false)),
+        ),
+        (
+            "Welche Datenbank verwenden?",
+            &databases,
+            "Welche Datenbank nicht verwenden?",
+            &databases,
+            Some((1, false)),
         ),
         (
             "Which database?",
@@ -209,14 +230,14 @@ fn an_option_is_ticked_only_where_that_is_plain() {
             &["Yes", "No"],
             "Block weekend bookings?",
             &["Yes", "No"],
-            Some((1, false)),
+            None,
         ),
         (
             "Delete the logs?",
             &["Yes", "No"],
             "Delete the logs' backups?",
             &["Yes", "No"],
-            Some((1, false)),
+            None,
         ),
         (
             "Which database?",

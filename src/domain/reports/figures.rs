@@ -25,7 +25,7 @@ pub struct Figures {
     pub recommended: usize,
     pub accepted: usize,
     pub saved_by_memory: usize,
-    /// Decisions that were settled with no person reading them, by whatever source. A digest that
+    /// Decisions that were settled without waiting for a person. A digest that
     /// version 0.1.0 made has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub without_a_person: Option<usize>,
@@ -43,7 +43,7 @@ impl Figures {
     pub(super) fn of(news: &[&News]) -> Self {
         let mut figures = Self::default();
         let mut decided = BTreeSet::new();
-        let mut by_a_person = BTreeSet::new();
+        let mut needed_a_person = BTreeSet::new();
         let mut clicks = BTreeSet::new();
         let mut waits = Vec::new();
         for item in news {
@@ -68,12 +68,15 @@ impl Figures {
                 | Happening::Withdrawn => continue,
             }
             decided.insert(item.id);
-            if item.happening.is_by_a_person() {
-                by_a_person.insert(item.id);
+            // What met its deadline did need a person, though none came.
+            if item.happening.is_by_a_person()
+                || item.happening == Happening::Automatic(Source::Deadline)
+            {
+                needed_a_person.insert(item.id);
             }
         }
         figures.decided = decided.len();
-        figures.without_a_person = Some(decided.len() - by_a_person.len());
+        figures.without_a_person = Some(decided.len() - needed_a_person.len());
         figures.answered = waits.len();
         if !waits.is_empty() {
             waits.sort_unstable();

@@ -68,6 +68,17 @@ pub struct Filter {
     pub limit: u32,
 }
 
+impl Filter {
+    /// All the open decisions.
+    pub fn open() -> Self {
+        Self {
+            state: Some(State::Open),
+            limit: u32::MAX,
+            ..Self::default()
+        }
+    }
+}
+
 /// The join gives one row for each card, with a decision's rows together.
 pub(super) fn read_records(rows: &[Row]) -> Result<Vec<Record>> {
     let mut records: Vec<Record> = Vec::new();

@@ -178,6 +178,8 @@ pub(in crate::store) struct StoredMemory {
     seen_commands: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     asked_by: Option<TokenId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    silent_asker: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     lead_ins: BTreeSet<String>,
 }
@@ -195,6 +197,7 @@ impl From<Memory> for StoredMemory {
             seen: memory.seen.as_ref().map(|seen| seen.whole.clone()),
             seen_commands: memory.seen.and_then(|seen| seen.commands),
             asked_by: memory.asked_by,
+            silent_asker: memory.silent_asker,
             lead_ins: memory.lead_ins,
         }
     }
@@ -217,6 +220,7 @@ impl From<StoredMemory> for Memory {
                 commands: stored.seen_commands,
             }),
             asked_by: stored.asked_by,
+            silent_asker: stored.silent_asker,
             lead_ins: stored.lead_ins,
         }
     }

@@ -174,3 +174,24 @@ async fn an_agent_that_starts_is_told_the_standing_decisions_and_later_their_ove
     w.cli(&["overrule", "D-1", "2"]).await.exits(0);
     has(&told("PreToolUse").await, "OVERRULED");
 }
+
+#[tokio::test]
+async fn no_deadline_takes_a_hooks_question_that_says_it_cannot_be_undone() {
+    let w = World::without_chat().await;
+    w.change_team(json!({"hook_defaults": true})).await;
+    let options = json!([{"label": "Drop (Recommended)"}, {"label": "Keep"}]);
+    let question =
+        json!({"question": "Drop the table? This cannot be undone.", "options": options});
+    let _asking = hook(
+        &w,
+        "",
+        "PreToolUse",
+        "AskUserQuestion",
+        json!({"questions": [question]}),
+    );
+    let asked = w.appears("D-1").await;
+    assert_eq!(
+        json!([asked["reversible"], asked["deadline_at"]]),
+        json!([false, null])
+    );
+}

@@ -28,7 +28,7 @@ scenario! {
 
         let digest = w.slash(1, 1, "digest", &[]).await.text;
         has(digest.split("without you").nth(1).unwrap(), "Storage for order records?");
-        has(&digest, "Never needed a person: 1");
+        has(&digest.replace('*', ""), "Never needed a person: 1");
     }
 }
 
@@ -104,7 +104,7 @@ scenario! {
 
 scenario! {
     async fn no_joiner_is_stranded_however_its_precedent_ends(w) {
-        for ending in ["cancel", "deadline", "rule", "failure"] {
+        for ending in ["cancel", "deadline", "rule", "revise", "failure"] {
             let first = with(orders(), json!({"project": ending, "key": ending, "recommendation": {"option": "sqlite"}, "deadline": "5m"}));
             let (first, _) = w.posted(first).await;
             let joiner = w.ask(storage(json!({"project": ending, "same_as": first}))).await;
@@ -112,6 +112,7 @@ scenario! {
             match ending {
                 "cancel" => _ = w.cli(&["cancel", &first]).await.exits(0),
                 "deadline" => w.clock.advance(300),
+                "revise" => _ = w.pipeline().post(&format!("/v1/decisions/{first}/revise"), json!({"question": "Which cache?"})).await.is(200),
                 "rule" => w.change_team(json!({"rules": ["key:rule=irreversible"]})).await,
                 _ => {
                     w.answer(&first, "sqlite").await;
@@ -145,6 +146,8 @@ scenario! {
         w.cli(&["overrule", "D-2", "2"]).await.exits(0);
         has(&hear("bob").await, "to “Postgres in Docker”");
         assert_eq!(w.verdict_of("D-1").await, "sqlite person");
+        let again = w.pipeline().post("/v1/decisions", storage(json!({"same_as": "D-1"}))).await;
+        has(&again.refused(422, "invalid"), "a person has said");
         assert_eq!(w.decision("D-3").await["resolution"]["precedent"]["answer"], "SQLite");
         w.idle().await;
         has(&w.card("D-1").await.text, "2. SQLite");
@@ -155,9 +158,15 @@ scenario! {
 async fn an_answer_to_a_joiner_is_for_it_alone_and_an_ask_token_splits_nothing() {
     let w = World::without_chat().await;
     w.ask(orders()).await;
-    for same_as in ["D-1", "D-2", "D-1"] {
+    for (same_as, question) in [
+        ("D-1", "Order storage?"),
+        ("D-2", "Order engine?"),
+        ("D-1", "Order files?"),
+        ("D-1", "Order files?"),
+    ] {
         assert_eq!(
-            w.asked(storage(json!({"same_as": same_as}))).await["shares"],
+            w.asked(storage(json!({"same_as": same_as, "question": question})))
+                .await["shares"],
             "D-1"
         );
     }
@@ -176,7 +185,10 @@ async fn an_answer_to_a_joiner_is_for_it_alone_and_an_ask_token_splits_nothing()
         w.decision("D-3").await["resolution"]["recalled_from"],
         "D-1"
     );
-    assert_eq!(w.verdict_of("D-4").await, "open");
+    assert_eq!(
+        [w.verdict_of("D-4").await, w.verdict_of("D-5").await],
+        ["open", "open"]
+    );
     has(w.cli(&["memory", "pairings"]).await.exits(0), "is not");
     has(
         w.cli(&["memory", "unpair", "D-4"]).await.exits(0),
@@ -230,6 +242,23 @@ scenario! {
         let options = json!([{"label": "Embedded SQLite", "description": "Thrown away after each test"}]);
         w.ask(storage(json!({"same_as": "D-1", "context": "For the test suite only", "options": options}))).await;
         let card = w.card_saying("D-1", "For the test suite only").await;
+        assert!(!w.slash(1, 1, "pending", &[]).await.labels().contains(&"1. PostgreSQL"));
         has(&w.click_for_reply(1, &card, "Split one off").await.text, "Thrown away after each test");
     }
+}
+
+#[tokio::test]
+async fn an_overrule_reaches_a_joiner_whose_precedent_left_the_card_to_a_sharer() {
+    let w = World::without_chat().await;
+    for _ in 0..2 {
+        w.ask(with(orders(), json!({"key": "database"}))).await;
+    }
+    w.ask(storage(json!({"same_as": "D-1"}))).await;
+    w.cli(&["cancel", "D-1"]).await.exits(0);
+    w.answer("D-2", "postgresql").await;
+    w.cli(&["overrule", "D-2", "2"]).await.exits(0);
+    assert_eq!(
+        w.decision("D-3").await["resolution"]["precedent"]["answer"],
+        "SQLite"
+    );
 }

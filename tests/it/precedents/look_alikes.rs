@@ -5,7 +5,7 @@ use super::*;
 fn plain() -> Value {
     with(
         orders(),
-        json!({"question": "Which database for orders?", "options": ["SQLite", "PostgreSQL"]}),
+        json!({"question": "Which database would the orders service use?", "options": ["SQLite", "PostgreSQL"]}),
     )
 }
 
@@ -73,5 +73,15 @@ scenario! {
         w.ask(with(plain(), json!({"context": "It matters. ".repeat(100)}))).await;
         let offer = w.slash(1, 1, "answer", &[("id", "D-1"), ("answer", "1")]).await;
         assert_eq!(offer.labels(), ["Open D-2", "Not the same", "‹ Pending"]);
+    }
+}
+
+scenario! {
+    async fn what_a_card_says_that_you_chose_follows_an_overrule(w) {
+        w.answer(&w.ask(orders()).await, "postgresql").await;
+        w.ask(plain()).await;
+        has(&w.live_card("D-2").await.text, "You chose PostgreSQL for D-1");
+        w.cli(&["overrule", "D-1", "2"]).await.exits(0);
+        has(&w.live_card("D-2").await.text, "You chose SQLite for D-1");
     }
 }

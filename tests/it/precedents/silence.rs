@@ -110,3 +110,34 @@ scenario! {
         }
     }
 }
+
+#[tokio::test]
+async fn what_silence_took_under_a_key_is_remembered_for_that_asker_alone() {
+    let w = World::without_chat().await;
+    let named = |agent| {
+        starred(
+            "Name the helper?",
+            json!({"key": "name", "deadline": "5m", "agent": agent}),
+        )
+    };
+    w.ask(named("ada")).await;
+    w.clock.advance(300);
+    w.settled("D-1").await;
+    assert_eq!(verdict(&w.asked(named("ada")).await), "yes memory");
+    assert_eq!(verdict(&w.asked(named("bob")).await), "open");
+}
+
+#[tokio::test]
+async fn no_agent_is_told_to_act_on_an_earlier_irreversible_answer() {
+    let w = World::without_chat().await;
+    w.answer(&w.ask(drop_table(json!({"run": null}))).await, "yes")
+        .await;
+    w.answer(&w.ask(orders()).await, "sqlite").await;
+    let standing = w
+        .pipeline()
+        .get("/v1/precedents?project=shop")
+        .await
+        .is(200);
+    let ids = json::items(&standing["precedents"]).map(|decision| json::text(&decision["id"]));
+    assert_eq!(Vec::from_iter(ids), ["D-2"]);
+}
