@@ -22,7 +22,7 @@ const TAIL_BYTES: u64 = 1 << 20;
 /// How many rows may come before the first prompt.
 const HEAD_ROWS: usize = 200;
 /// A call can arrive just before its row is written, so the row is looked for a few times.
-const LOOKS: u32 = 6;
+const LOOKS: u32 = 16;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
