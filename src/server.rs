@@ -8,14 +8,17 @@ use std::{
 use anyhow::Context;
 use tokio::net::TcpListener;
 
-pub(crate) use crate::store::{InUse, back_up, copy};
 use crate::{
     app::App,
-    chat::{Chats, discord::Discord, slack::Slack},
+    chat::{Chats, Network, discord::Discord, slack::Slack},
     clock::Clock,
     config::Config,
     domain::{Platform, Role, Team},
     http, wire, workers,
+};
+pub(crate) use crate::{
+    chat::slack::creation_link,
+    store::{InUse, back_up, copy},
 };
 
 /// How long requests and calls in flight get to finish at a stop. Whatever is cut short is redone
@@ -106,8 +109,9 @@ pub(crate) struct Platforms {
 
 impl Platforms {
     pub fn new(config: &Config, clock: Arc<dyn Clock>) -> anyhow::Result<Self> {
-        let slack = Slack::new(&config.slack)?;
-        let discord = Discord::new(&config.discord, clock)?;
+        let network = Network::new(&config.proxies);
+        let slack = Slack::new(&config.slack, &network)?;
+        let discord = Discord::new(&config.discord, &network, clock)?;
         let mut chats = Chats::default();
         if let Some(slack) = &slack {
             chats.add(Platform::Slack, slack.clone());

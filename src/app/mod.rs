@@ -19,7 +19,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-pub use decisions::in_chat::Answered;
+pub use decisions::taps::Answered;
 pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
 pub use outbox::{addresses::AddressPolicy, webhooks::Reply as WebhookReply};
 pub use plans::{ModelReply, TurnResult};
@@ -56,6 +56,7 @@ pub struct Shared {
     signals: Arc<signals::Signals>,
     limits: Limits,
     limiter: teams::limiter::Limiter,
+    calls: outbox::cards::RecentCalls,
     embedder: precedents::meaning::Embedder,
     pub clock: Arc<dyn Clock>,
     pub addresses: AddressPolicy,
@@ -85,6 +86,7 @@ impl App {
             signals,
             limits: config.limits,
             limiter: teams::limiter::Limiter::new(config.limits.requests_per_second),
+            calls: outbox::cards::RecentCalls::default(),
             clock,
             addresses: AddressPolicy::new(config.webhooks.allow_private.clone()),
             metrics: metrics::Metrics::new(),
@@ -158,3 +160,4 @@ impl App {
         self.clock.now() + length
     }
 }
+pub use random::tag as new_mark;

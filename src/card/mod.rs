@@ -9,18 +9,23 @@ mod layout;
 mod memory;
 pub mod notice;
 pub mod plan;
+mod queue;
 mod reports;
+pub mod samples;
 pub mod settings;
-pub mod standing;
 
-pub use buttons::{Action, ButtonId, Location, Move, Step, Target, Tick, Ticks, View};
+pub use buttons::{
+    Action, ButtonId, Location, Move, QueueFilter, SettingsPart, Spot, Stars, Step, Target, Tick,
+    Ticks, View,
+};
 pub use decisions::{
-    Askers, Audience, Listed, Resemblance, Tally, batch, decision, details, forms, joiners, lists,
-    look_alikes, moved, outcome, question, thread,
+    Askers, Audience, Called, Listed, Resemblance, Tally, batch, decision, details, forms, joiners,
+    lists, look_alikes, moved, outcome, question, standing, thread, written,
 };
 pub use layout::{
-    Budget, Button, Card, Field, Form, Image, Input, Piece, Role, Span, Tone, Values, document,
-    fit, paginate,
+    Budget, Button, Card, Field, Form, Image, Input, Menu, Piece, Role, Span, Tone, Values,
+    document, fit, paginate, trimmed,
 };
 pub use memory::{learnings, pairings, remembered};
+pub use queue::{morning, pending, stars};
 pub use reports::{digest, retro};

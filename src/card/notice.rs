@@ -2,10 +2,11 @@
 
 pub use super::layout::say;
 use super::{
-    decisions::{Verdict, owners, settler},
-    layout::{Block, Card, Span, Values, bold, code, mention, plain},
+    buttons::{Action, ButtonId, Location, View},
+    decisions::{Verdict, controls, owners, settler},
+    layout::{Block, Button, Card, Span, Values, bold, mention, plain},
 };
-use crate::domain::{Decision, DecisionId, Principal, Refusal, Resolution, text};
+use crate::domain::{Decision, Delay, Principal, Refusal, Resolution, text};
 
 /// The summary stands alone, for places that take only plain text.
 pub fn refusal(refusal: &Refusal) -> Card {
@@ -22,6 +23,7 @@ pub fn refusal(refusal: &Refusal) -> Card {
             Card::line(summary, spans)
         }
         Refusal::Settled(decision) => too_late(decision),
+        Refusal::Tapped(decision) => came_second(decision),
         Refusal::StaleRound { id, .. } => say(&format!(
             "The options of {id} have changed since this button was drawn, so nothing was recorded. \
              Use the current card."
@@ -50,17 +52,89 @@ fn too_late(decision: &Decision) -> Card {
     ];
     spans.extend(settler(resolution));
     spans.push(plain("."));
-    Card::line(
+    let buttons = controls::others(decision, Location::Elsewhere);
+    Card::new(
         format!("Nothing was changed. {}", decision.outcome()),
-        spans,
+        vec![Block::title(spans).with_buttons(buttons)],
     )
 }
 
+fn came_second(decision: &Decision) -> Card {
+    let counted = decision.as_if_counted();
+    let mut card = too_late(&counted);
+    // It cannot be changed yet, but whoever was first can still undo it.
+    card.blocks[0].buttons = Vec::from_iter(controls::undo(decision));
+    card
+}
+
+/// The line, with Undo while the decision's answer can be taken back.
+fn undoable(mut line: Card, decision: &Decision) -> Card {
+    line.blocks[0].buttons.extend(controls::undo(decision));
+    line
+}
+
+pub fn undone(decisions: &[Decision]) -> Card {
+    let ids: Vec<String> = decisions
+        .iter()
+        .map(|decision| decision.id().to_string())
+        .collect();
+    say(&format!("↩️ Taken back. Open again: {}.", ids.join(", ")))
+}
+
+pub fn too_late_to_undo(decision: &Decision) -> Card {
+    let id = decision.id();
+    if decision.is_open() {
+        return say(&format!("There is nothing to undo, as {id} is still open."));
+    }
+    let mut card = say(&format!("It is too late to undo that, as {id} is settled."));
+    card.blocks[0].buttons = controls::others(decision, Location::Elsewhere);
+    card
+}
+
+pub fn snoozed(decision: &Decision, person: &Principal) -> Card {
+    let id = decision.id();
+    let mut spans = vec![plain(format!("🕓 {id} is put off. You will be reminded "))];
+    spans.extend(decision.snoozed_until(person).map(Span::Time));
+    spans.push(plain("."));
+    if let Some(deadline) = decision.deadline_at() {
+        spans.extend([
+            plain(" Its deadline is still "),
+            Span::Time(deadline),
+            plain("."),
+        ]);
+    }
+    let later = |label, delay| {
+        Button::new(
+            label,
+            ButtonId::act(decision, Action::Later(delay), Location::Elsewhere),
+        )
+    };
+    let buttons = vec![
+        later("In an hour", Delay::Hour),
+        later("Next morning", Delay::Tomorrow),
+    ];
+    Card::new(
+        format!("{id} is put off."),
+        vec![Block::title(spans).with_buttons(buttons)],
+    )
+}
+
+pub fn reopened(decision: &Decision) -> Card {
+    let id = decision.id();
+    if !decision.is_open() {
+        return say(&format!(
+            "{id} could not stay open, as a newer one has been asked since."
+        ));
+    }
+    say(&format!(
+        "↩️ {id} is open again. A pipeline that has stopped gets the new verdict when it asks again."
+    ))
+}
+
 fn brief_answer(decision: &Decision) -> String {
-    decision
-        .resolution()
-        .map(Resolution::brief)
-        .unwrap_or_default()
+    let tapped = decision.tap().map(|tap| &tap.resolution);
+    let given = decision.resolution().or(tapped);
+    given.map(Resolution::brief).unwrap_or_default()
 }
 
 /// For the person who answered, when the card is slow to show it.
@@ -70,14 +144,14 @@ pub fn receipt(decision: &Decision) -> Card {
         decision.id(),
         brief_answer(decision)
     );
-    Card::line(&text, [plain(&text)])
+    undoable(Card::line(&text, [plain(&text)]), decision)
 }
 
 /// For the person who answered from a list or with a command.
 pub fn recorded(decision: &Decision) -> Card {
     let id = decision.id();
     let answer = brief_answer(decision);
-    let kind = match decision.resolution() {
+    let kind = match decision.as_if_counted().resolution() {
         Some(resolution) if resolution.custom.is_some() => "your own answer",
         _ => "your answer",
     };
@@ -85,7 +159,10 @@ pub fn recorded(decision: &Decision) -> Card {
         plain(format!("✅ Recorded as {kind} to {id}: ")),
         bold(&answer),
     ];
-    Card::line(format!("Recorded for {id}: {answer}"), spans)
+    undoable(
+        Card::line(format!("Recorded for {id}: {answer}"), spans),
+        decision,
+    )
 }
 
 pub fn asked(decision: &Decision) -> Card {
@@ -118,11 +195,15 @@ pub fn sent_to_asker(decision: &Decision) -> Card {
 }
 
 pub fn voted(decision: &Decision) -> Card {
-    let standing = match decision.resolution() {
-        Some(_) => Verdict::of(decision).words,
+    let counted = decision.as_if_counted();
+    let standing = match counted.resolution() {
+        Some(_) => Verdict::of(&counted).words,
         None => "It is still open".to_owned(),
     };
-    say(&format!("Recorded for {}. {standing}.", decision.id()))
+    undoable(
+        say(&format!("Recorded for {}. {standing}.", decision.id())),
+        decision,
+    )
 }
 
 pub fn revoked(decision: &Decision) -> Card {
@@ -152,20 +233,7 @@ pub fn overruled(decision: &Decision, runs: &[String]) -> Card {
         let runs = runs.join(", ");
         spans.push(plain(format!("\nRuns that used the old answer: {runs}")));
     }
-    Card::line(format!("{id} was overruled."), spans)
-}
-
-pub fn just_deciding(run: &str, settled: &[DecisionId]) -> Card {
-    let mut text = format!("✅ The run {run} takes the ★ wherever no owner's authority is needed.");
-    if !settled.is_empty() {
-        let ids: Vec<String> = settled.iter().map(ToString::to_string).collect();
-        text += &format!(" Settled now: {}.", ids.join(", "));
-    }
-    let spans = [
-        plain(text + " To end that: "),
-        code(format!("/yourcall ask_again {run}")),
-    ];
-    Card::line("The run takes each ★.", spans)
+    Card::line(format!("{id} was changed."), spans)
 }
 
 pub fn asking_again(run: &str) -> Card {
@@ -194,6 +262,20 @@ pub fn with_draft(mut refusal: Card, typed: &Values) -> Card {
             .push(Block::body([plain("You wrote:\n"), draft]));
     }
     refusal
+}
+
+/// Each group has a title, and its commands with what they do.
+pub fn commands(intro: &str, groups: Vec<(&str, Vec<(String, &str)>)>) -> Card {
+    let mut card = say(intro);
+    card.blocks[0].buttons = vec![Button::new("My queue", ButtonId::Go(View::QUEUE))];
+    for (title, commands) in groups {
+        let mut spans = vec![bold(title)];
+        for (usage, about) in commands {
+            spans.extend([plain("\n"), Span::Code(usage), plain(format!(" — {about}"))]);
+        }
+        card.blocks.push(Block::body(spans));
+    }
+    card
 }
 
 pub fn list_changed() -> Card {

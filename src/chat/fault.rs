@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::wire::Check;
+use crate::{domain::text, wire::Check};
+
+const DETAILS: usize = 400;
 
 /// The four ways in which a call does not succeed.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,12 @@ impl Fault {
             cause,
             problem: problem.into(),
         }
+    }
+
+    /// `details` are what the platform said of it.
+    pub(super) fn detailed(cause: Cause, remedy: &str, details: &[String]) -> Self {
+        let details = text::shorten(&text::safe(&details.join("; ")), DETAILS);
+        Self::refused(cause, format!("{remedy} ({details})"))
     }
 
     pub(super) fn uncertain(problem: &str) -> Self {

@@ -8,7 +8,7 @@ use super::outbound::Chat;
 use crate::{app::ChatContext, domain::Person};
 
 /// Leaves time to reply within the platforms' three seconds, even for a command that looks up two people.
-const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
+pub(super) const LOOKUP_LIMIT: Duration = Duration::from_millis(1_200);
 
 /// Adds the groups that hold `person`, among those that could matter to the context's teams. Returns the
 /// problem if some could not be checked. Unless `fresh`, a recent list of members will do.

@@ -5,8 +5,8 @@ use futures_util::future::BoxFuture;
 use super::grammar::Invocation;
 use crate::{
     app::{App, ChatContext, Surface},
-    card::{ButtonId, Card, Form, Values},
-    domain::Platform,
+    card::{ButtonId, Card, Form, Values, notice},
+    domain::{Person, Platform},
 };
 
 /// What a person did. The id of a button or form is parsed when this is made, and nowhere else.
@@ -15,6 +15,8 @@ pub enum Incoming {
     Press(ButtonId),
     Submit(ButtonId, Submission),
     Command(Invocation),
+    /// A message is to become a decision. This is its text.
+    FromMessage(String),
     /// A command is being typed. `focused` names the argument that the cursor is in.
     Suggest {
         command: Invocation,
@@ -30,6 +32,8 @@ pub struct Submission {
     /// The same if the platform delivers the form twice.
     pub id: String,
     pub values: Values,
+    /// What the platform told us of the people who were picked.
+    pub mentioned: Vec<Person>,
 }
 
 pub enum Reply {
@@ -92,7 +96,11 @@ impl Submission {
     /// Fields that were left blank are dropped.
     pub fn new(id: String, mut values: Values) -> Self {
         values.retain(|_, value| !value.trim().is_empty());
-        Self { id, values }
+        Self {
+            id,
+            values,
+            mentioned: Vec::new(),
+        }
     }
 
     /// What was entered in the field, which may be nothing.
@@ -108,6 +116,19 @@ impl Reply {
             Self::Replace(card)
         } else {
             Self::Private(card)
+        }
+    }
+
+    /// The reply as a private message, which is all that can follow once it has come too late.
+    pub fn into_message(self, incoming: &Incoming) -> Card {
+        match self {
+            Self::Rejected { why, .. } => match incoming {
+                // The form has closed, so what the person typed is handed back.
+                Incoming::Submit(_, submission) => notice::with_draft(why, &submission.values),
+                _ => why,
+            },
+            Self::Stored { receipt: card, .. } | Self::Private(card) | Self::Replace(card) => card,
+            Self::Form(_) | Self::AtHome | Self::Suggestions(_) => notice::form_not_opened(),
         }
     }
 }

@@ -25,6 +25,22 @@ pub struct Sent {
     pub message: String,
     /// Whether text was cut, so that the thread needs the card's `pages`.
     pub cut: bool,
+    /// Whether it was meant for a thread, and the platform put it in the channel.
+    pub has_left_thread: bool,
+}
+
+impl Sent {
+    pub fn new(message: String, cut: bool) -> Self {
+        Self {
+            message,
+            cut,
+            has_left_thread: false,
+        }
+    }
+
+    pub fn whole(message: String) -> Self {
+        Self::new(message, false)
+    }
 }
 
 /// One platform. An adapter makes one attempt at each call, and never retries or sleeps.
@@ -33,6 +49,10 @@ pub trait Chat: Send + Sync {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault>;
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault>;
+
+    /// Shows the card to one person, as privately and as near the place as the platform allows.
+    async fn whisper(&self, place: Place<'_>, person: &Principal, card: &Card)
+    -> Result<(), Fault>;
 
     /// Looks for a message with the marker, posted at or after `since`.
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault>;
@@ -61,6 +81,12 @@ pub trait Chat: Send + Sync {
 
     /// Whether an owner may bring a channel into their team without a set-up code. The error says why not.
     async fn may_claim(&self, context: &ChatContext, channel: &Channel) -> Result<(), String>;
+
+    /// Why the channel can never take the bot's cards, if that is so and can be told.
+    async fn why_unfit(&self, context: &ChatContext, channel: &Channel) -> Option<&'static str>;
+
+    /// Has the bot enter the channel, where a platform has such a step and allows it.
+    async fn join(&self, _channel_ref: &ChannelRef) {}
 
     /// For platforms that have a Home tab.
     async fn publish_home(

@@ -4,6 +4,7 @@ mod chat;
 mod layers;
 mod lists;
 mod planner;
+mod proxies;
 
 use std::{
     collections::HashMap,
@@ -17,6 +18,7 @@ use anyhow::{Context, anyhow, ensure};
 pub(crate) use chat::{Discord, Slack, SlackWorkspace};
 use ipnet::IpNet;
 pub(crate) use planner::{Account, DEFAULT_EFFORT, EFFORTS, Embeddings, Planner};
+pub(crate) use proxies::Proxies;
 use serde::Deserialize;
 
 use crate::domain::{Period, text};
@@ -51,6 +53,8 @@ pub struct Config {
     pub(crate) webhooks: Webhooks,
     pub(crate) planner: Planner,
     pub(crate) precedents: Option<Embeddings>,
+    #[serde(skip)]
+    pub(crate) proxies: Proxies,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -95,6 +99,7 @@ impl Config {
 
     fn read(env: &HashMap<String, String>) -> anyhow::Result<Self> {
         let mut config = layers::merge(env)?;
+        config.proxies = Proxies::read(env);
         config.planner.check()?;
         config.planner.read_keys(env);
         if let Some(embeddings) = &config.precedents {

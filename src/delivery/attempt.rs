@@ -1,12 +1,13 @@
 //! One attempt to make a message show the stored state: the calls that its steps need.
 
 use super::{
+    direct,
     failure::{self, Message, Remedy},
     follow_up::{self, Shown},
     step::{Doubt, Search, Situation, Step, Wanted, next_step},
 };
 use crate::{
-    app::{self, App, CardJob, CardOutcome, Drawn, Page, Part, Picture},
+    app::{self, App, CardJob, CardOutcome, Drawn, Failed, Page, Part, Picture},
     card::{self, Card},
     chat::{Chat, Chats, Fault, Place, Sent},
     domain::{State, Timestamp, text},
@@ -40,6 +41,12 @@ fn setback(fault: Fault, job: &CardJob) -> Setback {
 pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOutcome, Setback> {
     let began_at = app.clock.now();
     let picture = app.picture(job, began_at).await?;
+    if let Picture::NotBefore(time) = picture {
+        return Ok(CardOutcome::Failed(Failed {
+            retry_at: Some(time),
+            ..Failed::default()
+        }));
+    }
     let mut situation = situation(job, &picture);
     // A message can be dropped even where its platform is not configured.
     if next_step(situation, began_at) == Step::Drop {
@@ -48,9 +55,15 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
     let platform = job.card.channel_ref.channel.platform;
     let chat = chats.get(platform).map_err(|fault| setback(fault, job))?;
 
+    if job.card.message.is_none() && !direct::is_still_theirs(app, chat, job).await? {
+        return Ok(CardOutcome::Dropped);
+    }
+
     let mut card = match picture {
         Picture::Card(card) => card,
-        Picture::Moved | Picture::Needless => card::moved(&job.about.name()),
+        Picture::Moved | Picture::Needless | Picture::NotBefore(_) => {
+            card::moved(&job.about.name())
+        }
     };
     let mut page_count = None;
     if matches!(job.part, Part::Question | Part::Answer) && situation.wanted != Wanted::Moved {
@@ -80,7 +93,7 @@ fn situation(job: &CardJob, picture: &Picture) -> Situation {
         Picture::Card(_) if state == Some(State::Cancelled) => Wanted::CancelledCard,
         Picture::Card(_) => Wanted::Card,
         Picture::Moved => Wanted::Moved,
-        Picture::Needless => Wanted::Nothing,
+        Picture::Needless | Picture::NotBefore(_) => Wanted::Nothing,
     };
     let doubt = job.tried_at.map(|began_at| Doubt {
         began_at,
@@ -130,11 +143,7 @@ impl Attempt<'_> {
                 Step::Search { since } => {
                     let search = match self.chat.find(self.place(), since).await {
                         Ok(Some(message)) => {
-                            let found = Sent {
-                                message,
-                                cut: false,
-                            };
-                            return Ok(self.drawn(found, since).await);
+                            return Ok(self.drawn(Sent::whole(message), since).await);
                         }
                         Ok(None) => Search::FoundNothing {
                             at: self.app.clock.now(),
@@ -203,8 +212,17 @@ impl Attempt<'_> {
     }
 
     /// The outcome for a message that has been in chat since `at`.
-    async fn drawn(&self, Sent { message, cut }: Sent, at: Timestamp) -> CardOutcome {
+    async fn drawn(&self, sent: Sent, at: Timestamp) -> CardOutcome {
+        let Sent {
+            message,
+            cut,
+            has_left_thread,
+        } = sent;
         let job = self.job;
+        let mut place = self.place();
+        if has_left_thread {
+            place.thread = None;
+        }
         let shown = match (job.about.decision(), self.page_count) {
             (Some(decision), _) if job.part == Part::Card => Shown::Card {
                 is_open: decision.is_open(),
@@ -218,13 +236,13 @@ impl Attempt<'_> {
             _ => Shown::Other,
         };
         let follow_up = follow_up::next_page(shown).map(|(part, number)| Page {
-            thread: job.thread.as_ref().unwrap_or(&message).clone(),
+            thread: place.thread.unwrap_or(&message).to_owned(),
             part,
             number,
         });
         let mut url = None;
         if matches!(shown, Shown::Card { .. }) && job.card.url.is_none() {
-            url = self.chat.link(self.place(), &message).await;
+            url = self.chat.link(place, &message).await;
         }
         // After a doubt, this may be the earlier post: the search found it, or the platform returned it
         // in place of a repeat. What that shows is unknown, so a message that can change is edited next.
@@ -235,6 +253,7 @@ impl Attempt<'_> {
             url,
             at,
             is_current: !(may_be_an_earlier_post && can_change),
+            has_left_thread,
             follow_up,
         })
     }
@@ -247,6 +266,7 @@ impl Attempt<'_> {
             is_of_a_decision: job.about.decision().is_some(),
             is_posted: job.card.message.is_some(),
             is_in_a_thread: job.thread.is_some(),
+            is_direct: job.notifying.reader.is_some(),
         };
         match failure::remedy(&fault, message) {
             // Any earlier post has been searched for by now.
@@ -255,6 +275,13 @@ impl Attempt<'_> {
                 is_in_doubt: false,
             }),
             Remedy::StartOver => Ok(CardOutcome::Gone),
+            Remedy::Drop if message.is_direct && fault.cause().is_some() => {
+                tracing::warn!(
+                    "cards no longer go to someone by direct message: {}",
+                    fault.problem()
+                );
+                Ok(CardOutcome::ReaderUnreachable)
+            }
             Remedy::Drop => {
                 if job.part == Part::Chart {
                     tracing::warn!("a digest's chart is left out: {}", fault.problem());

@@ -28,6 +28,8 @@ pub struct Message {
     pub is_of_a_decision: bool,
     pub is_posted: bool,
     pub is_in_a_thread: bool,
+    /// Whether it is one person's copy of what a channel shows too.
+    pub is_direct: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +49,10 @@ pub fn remedy(fault: &Fault, message: Message) -> Remedy {
     match fault {
         // The figures are in the digest, so its chart is not worth holding the channel up for.
         Fault::Refused { .. } if message.part == Part::Chart => Remedy::Drop,
+        Fault::Refused {
+            cause: Cause::Content | Cause::Channel,
+            ..
+        } if message.is_direct => Remedy::Drop,
         // It may be the thread that refuses the card.
         Fault::Refused {
             cause: Cause::Content,
@@ -156,6 +162,7 @@ mod tests {
             is_of_a_decision: true,
             is_posted: false,
             is_in_a_thread: false,
+            is_direct: false,
         };
         let posted = Message {
             is_posted: true,

@@ -4,6 +4,7 @@
 //! message, and `worker` takes each channel's messages in turn.
 
 mod attempt;
+mod direct;
 mod failure;
 mod follow_up;
 mod step;

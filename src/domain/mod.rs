@@ -24,12 +24,12 @@ pub use agents::{
     notices::{Notice, NoticeId},
     tools::{Coverage, ToolUse},
 };
-pub use decisions::batch::{self, BatchId, Picking};
+pub use decisions::batch::{self, BatchId, Pick, Picking};
 pub use decisions::{
-    Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Departure,
-    Event, Grouping, NewDecision, Outcome, OutcomeResult, PastRound, Placement, Remark, Resolution,
-    Restored, Reviewed, Revision, RoundEnd, Source, StandingApproval, State, Status, Timer,
-    Transition, Vote, Waiter, Withdrawal, apply, open,
+    Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Delay,
+    Departure, Event, Grouping, Hold, Intent, NewDecision, Outcome, OutcomeResult, PastRound,
+    Placement, Remark, Resolution, Restored, Reviewed, Revision, RoundEnd, Snooze, Source,
+    StandingApproval, State, Status, Tap, Timer, Transition, Vote, Waiter, Withdrawal, apply, open,
 };
 pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};
@@ -59,6 +59,7 @@ pub use requests::request::{
     Request, Scope,
 };
 pub use requests::typed::{read_form, read_typed, several};
+pub use teams::absence::Absence;
 pub use teams::author::Author;
 pub use teams::changes::{Roster, SettingsChange};
 pub use teams::hours::WorkingHours;

@@ -287,7 +287,7 @@ proptest! {
             prop_assert_eq!(read_typed(&request, &format!("#{number}")), Ok(picked.clone()));
             for typed in [number.to_string(), choice.label.clone()] {
                 prop_assert!(read_typed(&request, &typed).ok().is_none_or(|answer| answer == picked));
-                prop_assert!(read_form(&request, None, Some(&typed)).is_err());
+                prop_assert_eq!(read_form(&request, None, Some(&typed)), read_typed(&request, &typed));
             }
         }
     }

@@ -19,6 +19,9 @@ pub enum Refusal {
     NotOwner(Vec<Owner>),
     #[error("{}", .0.outcome())]
     Settled(Box<Decision>),
+    /// Someone was first, though they can still undo that.
+    #[error("{} has just been answered in chat by {}; read it again in a few seconds", .0.id(), .0.tapper())]
+    Tapped(Box<Decision>),
     #[error("{id} is in round {current}; read it again and answer with that `round`")]
     StaleRound { id: DecisionId, current: u32 },
     #[error("the team is over its limit of {0} requests a second")]

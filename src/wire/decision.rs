@@ -101,7 +101,6 @@ pub struct History {
 
 impl History {
     fn of(decision: &domain::Decision) -> Self {
-        let picks = decision.as_choice().map(|choice| choice.picks.clone());
         Self {
             rounds: decision.past_rounds().to_vec(),
             could_answer: decision.could_answer().to_vec(),
@@ -114,7 +113,7 @@ impl History {
             batch: decision.batch(),
             plan: decision.plan(),
             review: decision.is_review(),
-            picks: picks.unwrap_or_default(),
+            picks: decision.picked_options(),
             approvals: decision.approvers().to_vec(),
             editing: decision.editor().cloned(),
             reviewed: decision.reviewed_decisions().to_vec(),
@@ -288,6 +287,7 @@ words! {
         Resolved = "decision.resolved",
         Discussed = "decision.discussed",
         Replied = "decision.replied",
+        Chased = "decision.chased",
         Revised = "decision.revised",
         Succeeded = "decision.succeeded",
         Failed = "decision.failed",

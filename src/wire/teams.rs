@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    self, ChannelRef, Deadline, DecisionId, Link, Owner, Principal, Reader, Refusal, Rule,
-    Schedule, Settings, Timestamp, WorkingHours,
+    self, Absence, ChannelRef, Deadline, DecisionId, Link, Owner, Period, Principal, Reader,
+    Refusal, Rule, Schedule, Settings, Timestamp, WorkingHours,
     plans::{Profile, Routing},
 };
 
@@ -60,6 +60,17 @@ pub struct TeamSettings {
     pub digest: Option<Schedule>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readers: Vec<Reader>,
+    /// A second digest, of the whole week.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weekly_digest: Option<Schedule>,
+    /// How long a tap can be taken back. With none, 5s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Period>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub absences: Vec<Absence>,
+    /// Those who get their cards by direct message.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub direct: Vec<Reader>,
     /// The team's own planning profiles, and each project's model.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub profiles: Vec<Profile>,
@@ -83,6 +94,10 @@ impl From<Settings> for TeamSettings {
             hours: settings.hours,
             digest: settings.digest,
             readers: settings.readers,
+            weekly_digest: settings.weekly_digest,
+            undo: settings.undo,
+            absences: settings.absences,
+            direct: settings.direct,
             profiles: settings.profiles,
             routing: settings.routing,
         }
@@ -136,6 +151,9 @@ pub struct TeamChange {
     pub hours: Option<String>,
     /// A schedule, or `none`.
     pub digest: Option<String>,
+    /// A schedule with one day, or `none`.
+    pub weekly_digest: Option<String>,
+    pub undo: Option<Period>,
 }
 
 impl TeamChange {
@@ -143,6 +161,10 @@ impl TeamChange {
         let digest = match self.digest {
             Some(written) => Schedule::or_none(&written)?,
             None => old.digest,
+        };
+        let weekly_digest = match self.weekly_digest {
+            Some(written) => Schedule::or_none(&written)?,
+            None => old.weekly_digest,
         };
         let hours = match self.hours {
             Some(written) => WorkingHours::or_none(&written)?,
@@ -159,6 +181,8 @@ impl TeamChange {
             rules: self.rules.unwrap_or(old.rules),
             deadline: self.deadline.or(old.deadline),
             digest,
+            weekly_digest,
+            undo: self.undo.or(old.undo),
             hours,
             ..old
         };

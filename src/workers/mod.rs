@@ -2,10 +2,10 @@
 
 mod agents;
 mod deadlines;
-mod digests;
 mod homes;
 mod plans;
 mod retention;
+mod schedules;
 mod webhooks;
 
 use crate::{
@@ -22,11 +22,11 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
         chats: chats.clone(),
     };
     lanes::start(app, homes, wakers.homes);
-    let digests = digests::Digests {
+    let schedules = schedules::Schedules {
         app: app.clone(),
         chats: chats.clone(),
     };
-    lanes::start(app, digests, wakers.digests);
+    lanes::start(app, schedules, wakers.digests);
     let delivery = Delivery {
         app: app.clone(),
         chats,

@@ -44,6 +44,8 @@ pub enum Move {
         message: usize,
         text: String,
     },
+    /// Picks the app's entry in the menu of someone's message
+    Menu { who: u32, text: String },
     /// Moves the clock on, such as by 5s or 8h. It stands still otherwise
     Wait {
         #[arg(value_parser = humantime::parse_duration)]
@@ -98,6 +100,7 @@ impl Move {
                 let message = screen.message(message);
                 world.chat.write_in_thread(who, message, &text).await;
             }
+            Self::Menu { who, text } => world.chat.use_message_menu(who, 1, &text).await,
             Self::Wait { time } => world.clock.advance(time.as_secs()),
             Self::Restart => world.restart().await,
         }

@@ -117,6 +117,9 @@ impl Screen {
         if !message.pinged.is_empty() {
             text += &format!(", notified {}", message.pinged.join(" "));
         }
+        if message.is_silent {
+            text += ", without a sound";
+        }
         text += &format!("\n{}\n", message.text);
         for label in message.labels() {
             text += &format!("[{label}] ");

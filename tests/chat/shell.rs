@@ -48,7 +48,12 @@ const FAILED: &str = "error: ";
 async fn main() -> anyhow::Result<ExitCode> {
     let Arguments { socket, command } = Arguments::parse();
     if let Command::Start { route } = command {
-        let world = World::on(route).await;
+        let world = World::start(support::Setup {
+            route: Some(route),
+            undo: true,
+            ..Default::default()
+        })
+        .await;
         let outcome = serve(world, UnixListener::bind(&socket)?).await;
         std::fs::remove_file(socket)?;
         return outcome.map(|()| ExitCode::SUCCESS);

@@ -7,7 +7,7 @@ use crate::support::*;
 scenario! {
     async fn a_click_resumes_the_waiting_pipeline(w) {
         let (id, card) = w.posted(database()).await;
-        assert_eq!(card.labels(), ["★ 1. PostgreSQL", "2. SQLite", "Custom…", "Discuss"]);
+        assert_eq!(card.labels(), ["★ 1. PostgreSQL", "2. SQLite", "Custom…", "Discuss", "Later", "Ask a colleague"]);
         assert_eq!(card.pinged, [w.chat.person(1), w.chat.person(2)]);
         let waiting = w.pipeline().poll(&format!("/v1/decisions/{id}?wait=600"));
         w.clock.sleeping_for(600).await;
@@ -22,7 +22,7 @@ scenario! {
         let card = w.card_saying(&id, "picked up by the pipeline").await;
         has(&card.text, "2. SQLite");
         has(&card.text, &format!("answered by {}", w.chat.mention(1)));
-        assert!(card.buttons.is_empty());
+        assert_eq!(card.labels(), ["Change…"]);
         assert_eq!((w.calls(Call::Post), w.calls(Call::Edit)), (1, 1));
     }
 }
@@ -136,7 +136,7 @@ scenario! {
     async fn the_form_refuses_what_it_should_not_store(w) {
         let (id, card) = w.posted(database()).await;
         let form = w.open_form(1, &card).await;
-        for (typed, reason) in [("", "Write an answer"), ("2", "could mean option 2"), (&format!("use {}", credential()), "credential")] {
+        for (typed, reason) in [("", "Write an answer"), ("postgres", "Did you mean 1. PostgreSQL?"), (&format!("use {}", credential()), "credential")] {
             w.chat.submit(1, &form, typed, None).await;
             let reply = w.told(1).await;
             has(&reply, reason);
@@ -155,7 +155,7 @@ scenario! {
 scenario! {
     async fn a_question_with_no_options_asks_for_free_text(w) {
         let (id, card) = w.posted(json!({"question": "What should the release be called?"})).await;
-        assert_eq!(card.labels(), ["Custom…", "Discuss"]);
+        assert_eq!(card.labels(), ["Custom…", "Discuss", "Later", "Ask a colleague"]);
         w.chat.submit(1, &w.open_form(1, &card).await, "1", None).await;
         assert_eq!(w.decision(&id).await["resolution"]["custom"], "1");
     }

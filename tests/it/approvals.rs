@@ -29,7 +29,7 @@ scenario! {
         w.pipeline().put("/v1/runs/r", json!({"mode": "express"})).await.is(200);
         let gate = w.spawn(&[&DEPLOY[..], &["--run", "r"]].concat());
         let card = w.card_saying("D-1", "4f2a91c").await;
-        assert_eq!(card.labels(), ["Approve", "Request changes", "Edit directly", "Reject", "Discuss"]);
+        assert_eq!(card.labels(), ["Approve", "Request changes", "Edit directly", "Reject", "Discuss", "Later"]);
         w.admin().post("/v1/decisions/D-1/answer", json!({"option": "approve"})).await.refused(403, "forbidden");
         has(&w.slash(1, 1, "answer", &[("id", "1"), ("answer", "approve")]).await.text, "use the buttons");
         has(&vote(w, 7, &card, "Approve").await, "Only this decision's owners");
@@ -93,7 +93,7 @@ scenario! {
         let id = w.ask(request.clone()).await;
         let card = w.card_saying(&id, "The diff (on git.example)").await;
         has(&card.text, "D-1 Which database? → 2. SQLite, answered by admin");
-        has(&card.text, "Why: cheap");
+        has(&card.text, "Their note: cheap");
 
         vote(w, 1, &card, "Edit directly").await;
         has(&vote(w, 2, &card, "Approve").await, "being edited");

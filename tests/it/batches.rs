@@ -42,7 +42,7 @@ scenario! {
 
         press(w, 1, &changed, "Confirm").await;
         assert_eq!(verdicts(w, "B-1").await, ["sqlite person", "nats person", "region_20 person"]);
-        assert!(w.card_saying("B-1", "0 of 3 questions open").await.buttons.is_empty());
+        assert_eq!(w.card_saying("B-1", "0 of 3 questions open").await.labels(), ["Change D-1", "Change D-2", "Change D-3"]);
         assert_eq!(w.calls(Call::Post), 1);
     }
 }
@@ -52,7 +52,8 @@ scenario! {
         w.answer(&w.posted(database_with(json!({"key": "engine"}))).await.0, "sqlite").await;
         w.pipeline().post("/v1/batches", batch()).await.is(201);
         let card = w.card_saying("B-2", "remembered from D-1").await;
-        w.click(1, &card, "Type answers").await;
+        // The cards of version 0.1.0 have this button.
+        w.chat.press(1, &card, &card.button("Choose").replace(":next", ":type")).await;
         let form = w.modal().await;
         for (typed, reply) in [("1", "Which region?”: no answer"), ("1, 2, 3", "3 answers came for 2"), ("3, 1", "Which queue?”: 3 is not")] {
             w.chat.fill(1, &form, &[("answers", typed)]).await;

@@ -61,7 +61,7 @@ scenario! {
         });
         let (id, card) = w.posted(request).await;
         assert_eq!(card.pinged, [w.chat.person(1), w.chat.person(2)]);
-        w.chat.submit(1, &w.open_form(1, &card).await, hostile, None).await;
+        w.chat.submit(1, &w.open_form(1, &card).await, hostile, Some(0)).await;
         for shown in [card, w.card_saying(&id, "Custom answer").await] {
             has(&shown.text, "evil.example");
             assert!(!w.chat.is_live(&shown, "evil.example"), "{}", shown.text);
@@ -77,7 +77,7 @@ scenario! {
             .collect();
         let request = json!({"question": "<".repeat(500), "context": words("c", 2000).join(" & "), "options": options});
         let (_, card) = w.posted(request).await;
-        assert_eq!(card.buttons.len(), 22);
+        assert_eq!(card.buttons.len(), 24);
         has(&card.text, "whole text is in the thread");
 
         let thread = eventually("the last page", async || {

@@ -72,7 +72,7 @@ scenario! {
     async fn a_decision_with_many_options_is_opened_from_the_list(w) {
         let options: Vec<String> = (1..=20).map(|n| format!("Region {n}")).collect();
         let (id, card) = w.posted(json!({"question": "Which region?", "options": options})).await;
-        assert_eq!(card.buttons.len(), 22);
+        assert_eq!(card.buttons.len(), 24);
         let list = w.slash(1, 1, "pending", &[]).await;
         assert_eq!(list.labels(), ["Open D-1"]);
         w.click(1, &list, "Open").await;
@@ -122,7 +122,7 @@ scenario! {
         for part in ["Zürich", "1. ★ PostgreSQL", "✅ 2. SQLite", &answered, "cheaper to run", "asked by a pipeline", &handed, "picked up"] {
             has(&shown.text, part);
         }
-        assert_eq!(shown.labels(), ["Overrule…", "‹ Pending"]);
+        assert_eq!(shown.labels(), ["Change…", "‹ List"]);
 
         for (words, found) in [("", "D-2 D-1"), ("ZÜRICH cheaper", "D-1"), ("%", "D-2"), ("label", ""), ("open", "")] {
             let log = w.slash(7, 1, "log", &[("words", words)]).await.text;
@@ -145,12 +145,12 @@ scenario! {
         let form = w.modal().await;
         w.chat.fill(7, &form, &[("options", "Thai\nThai")]).await;
         has(&w.told(7).await, "Duplicate option");
-        w.chat.fill(7, &form, &[("options", "1. Thai\r\n\n2. Pizza\n"), ("recommendation", "2")]).await;
+        w.chat.fill(7, &form, &[("options", "1. Thai\r\n\n2. Pizza\n"), ("recommendation", "first")]).await;
         has(&w.told(7).await, "Your question is D-1");
 
         w.delivery_is("D-1", "delivered").await;
         let card = w.card_saying("D-1", &format!("asked by {}", w.chat.mention(7))).await;
-        assert_eq!((card.channel, card.labels()), (2, vec!["1. Thai", "★ 2. Pizza", "Custom…"]));
+        assert_eq!((card.channel, card.labels()), (2, vec!["★ 1. Thai", "2. Pizza", "Custom…", "Later", "Ask a colleague"]));
         w.click(1, &card, "1").await;
         assert_eq!(w.in_thread(&card, "1. Thai").await.pinged, [w.chat.person(7)]);
         lacks(&w.card_saying("D-1", "answered by").await.text, "pipeline");
@@ -277,7 +277,7 @@ async fn slack_forgives_phone_typing_and_names_the_nearest_command() {
         ("pendng", "Did you mean `/yourcall pending`?"),
         ("decide", "Did you mean `/yourcall answer`?"),
         ("help answer", "`/yourcall answer ID ANSWER`"),
-        ("", "`/yourcall help`"),
+        ("?", "`/yourcall help`"),
         (
             "answer 1",
             "The answer is missing. Write `/yourcall answer ID ANSWER`",

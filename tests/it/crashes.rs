@@ -59,7 +59,7 @@ scenario! {
         crash(w).await;
 
         assert_eq!(w.decision(&id).await["resolution"]["option"], "sqlite");
-        assert!(w.card_saying(&id, "answered by").await.buttons.is_empty());
+        assert_eq!(w.card_saying(&id, "answered by").await.labels(), ["Change…"]);
         // A slow machine may have let the receipt for the slow edit go out.
         w.stage.state().private.retain(|(_, reply)| !reply.text.contains("is stored"));
     }

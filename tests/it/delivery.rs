@@ -102,7 +102,7 @@ scenario! {
             w.trouble(Call::Edit, 1, trouble);
         }
         w.answer(&id, "sqlite").await;
-        assert!(w.in_time(w.card_saying(&id, "answered by")).await.buttons.is_empty());
+        assert_eq!(w.in_time(w.card_saying(&id, "answered by")).await.labels(), ["Change…"]);
     }
 }
 
@@ -159,6 +159,6 @@ scenario! {
         w.card(&id).await;
         w.set_team("default", &[3], &[w.chat.person(1)]).await;
         let cards = || w.copies(&id).iter().map(|copy| (copy.channel, copy.buttons.len())).collect::<Vec<_>>();
-        w.in_time(eventually("the old card to be retired", async || (cards() == [(1, 0), (3, 4)]).then_some(()))).await;
+        w.in_time(eventually("the old card to be retired", async || (cards() == [(1, 0), (3, 6)]).then_some(()))).await;
     }
 }

@@ -148,25 +148,26 @@ fn figures(from: &str, to: &str) -> [String; 5] {
     ]
 }
 
-#[track_caller]
-fn shows_figures(digest: &Shown, [before, from, to]: [&str; 3]) {
-    let names = [
-        "Decided",
-        "Median time to answer",
-        "90th percentile",
-        "★ accepted",
-        "Saved by memory",
-    ];
-    for ((name, now), previous) in names
-        .iter()
-        .zip(figures(from, to))
-        .zip(figures(before, from))
-    {
+/// The figures are one tap from the digest.
+async fn shows_figures(w: &World, digest: &Shown, [before, from, to]: [&str; 3]) {
+    let page = w
+        .click_for_reply(1, digest, "Figures")
+        .await
+        .text
+        .replace('*', "");
+    let (now, previous) = (figures(from, to), figures(before, from));
+    has(&page, &format!("{} settled:", now[0]));
+    for (index, name) in (1..).zip(["Median time to answer", "90th percentile", "★ accepted"]) {
         has(
-            &digest.text.replace('*', ""),
-            &format!("{name}: {now} (before: {previous})"),
+            &page,
+            &format!("{name}: {} (before: {})", now[index], previous[index]),
         );
     }
+    assert_eq!(
+        page.contains(&format!("{} from memory", now[4])),
+        now[4] != "0",
+        "{page}"
+    );
 }
 
 /// Asks the line's question of both teams, and has it end as the script says.
@@ -269,7 +270,7 @@ fn picture(digest: &Shown) -> String {
 
 scenario! {
     async fn a_week_is_digested_daily_for_one_team_and_weekly_for_another(w) {
-        const DIGEST: &str = "Digest for the team";
+        const DIGEST: &str = "igest for the team";
         w.clock.set("03-22T08:30");
         w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
         w.set_team("ops", &[3], &[w.chat.person(1), w.chat.person(2)]).await;
@@ -295,14 +296,14 @@ scenario! {
             }
             w.clock.set(times[2]);
             last = w.nth_saying(1, DIGEST, day + 1).await;
-            shows_figures(&last, times.try_into().unwrap());
+            shows_figures(w, &last, times.try_into().unwrap()).await;
             assert_eq!(last.pinged, Vec::<String>::new());
         }
         let platform = w.chat.channel(1).split(':').next().unwrap().to_owned();
         insta::assert_snapshot!(format!("daily_digest_{platform}"), picture(&last));
 
         let weekly = w.nth_saying(3, DIGEST, 1).await;
-        shows_figures(&weekly, ["03-15T08:00", "03-22T08:00", "03-29T07:00"]);
+        shows_figures(w, &weekly, ["03-15T08:00", "03-22T08:00", "03-29T07:00"]).await;
         insta::assert_snapshot!(format!("weekly_digest_{platform}"), picture(&weekly));
         let (png, alt) = eventually("the chart", async || w.saying(3, "").pop()?.image).await;
         assert!(png.starts_with(b"\x89PNG") && png.len() < 50_000);

@@ -4,7 +4,8 @@ use reqwest::Method;
 
 use crate::support::*;
 
-const DIGEST: &str = "Digest for the team";
+/// A weekly one has it too.
+const DIGEST: &str = "igest for the team";
 const DAY: u64 = 86_400;
 
 fn about(what: &str, fields: Value) -> Value {
@@ -37,6 +38,10 @@ async fn schedule(w: &World) {
         .is(200);
 }
 
+async fn answered(w: &World, digest: &Shown) -> String {
+    w.click_for_reply(1, digest, "Answered").await.text
+}
+
 fn ids(section: &Value) -> Vec<&str> {
     section
         .as_array()
@@ -55,41 +60,31 @@ scenario! {
         w.posted(about("mail", json!({"deadline": "2h"}))).await;
         w.posted(json!({"question": "Deploy?", "kind": "approval"})).await;
         let digest = post(w).await;
-        let order = ["for search", "2 askers blocked", "for billing", "for audit", "Defaults also taken within a day: 1", "for mail"];
+        let order = ["for search", "for billing", "for audit", "for mail", "Deploy?", "silence takes the ★ on 1"];
         assert!(order.map(|part| digest.text.find(part).expect(part)).is_sorted(), "{}", digest.text);
+        assert_eq!(digest.labels(), ["Start answering", "See the list", "Accept ★s…"]);
+        has(&w.click_for_reply(3, &digest, "Start").await.text, "Nothing is waiting for you");
+        has(&w.click_for_reply(3, &digest, "Accept").await.text, "No other choice");
 
-        w.click(3, &digest, "2").await;
-        has(&w.told(3).await, "Only this decision's owners");
-        w.click(3, &digest, "Accept").await;
-        has(&w.told(3).await, "Only this decision's owners");
+        w.slash(1, 1, "answer", &[("id", "D-1"), ("answer", "DuckDB")]).await;
+        let digest = w.nth_saying(1, "4 decisions wait for you", 1).await;
+        lacks(&digest.text, "for billing");
 
-        let (_, billing) = digest.buttons.iter().find(|(label, id)| label.starts_with("Custom") && id.starts_with("D-1:")).unwrap();
-        w.chat.press(1, &digest, billing).await;
-        w.chat.submit(1, &w.modal().await, "DuckDB", None).await;
-        has(&w.told(1).await, "Recorded as your own answer to D-1");
-        let digest = w.nth_saying(1, "custom answer", 1).await;
-        has(&digest.text, DIGEST);
-        assert!(digest.buttons.iter().all(|(_, id)| !id.starts_with("D-1:")));
-
-        w.click(1, &digest, "Accept").await;
-        let stale = w.reply(1).await;
-        has(&stale.text, "Accept the ★ on these 2?");
+        let stale = w.click_for_reply(1, &digest, "Accept").await;
         ["audit", "Deploy", "billing"].iter().for_each(|other| lacks(&stale.text, other));
         w.answer("D-5", "sqlite").await;
-        w.click(1, &stale, "Confirm").await;
-        let fresh = w.reply(1).await;
+        let fresh = w.click_for_reply(1, &stale, "Accept 2").await;
         has(&fresh.text, "nothing was recorded");
         assert_eq!(verdict(&w.decision("D-2").await), "open");
-        w.click(1, &fresh, "Confirm").await;
-        has(&w.told(1).await, "taken on 1");
+        has(&w.click_for_reply(1, &fresh, "Accept 1").await.text, "taken on D-2");
         for (id, expected) in [("D-2", "postgresql defaults"), ("D-3", "postgresql defaults"), ("D-4", "open"), ("D-6", "open")] {
             assert_eq!(verdict(&w.decision(id).await), expected);
         }
-        w.click(2, &digest, "Open the queue").await;
+        w.click(2, &digest, "See the list").await;
         has(&w.told(2).await, "2 decisions wait for you");
 
         post(w).await;
-        assert_eq!(w.nth_saying(1, "see the newer digest", 1).await.labels(), ["Open the queue"]);
+        assert_eq!(w.nth_saying(1, "The newer digest", 1).await.labels(), ["Start answering", "See the list"]);
     }
 }
 
@@ -102,17 +97,20 @@ scenario! {
             w.answer(&w.ask(repeated(run)).await, "postgresql").await;
         }
         let digest = post(w).await;
-        has(&digest.text, "3 times in a row");
+        let automatic = w.click_for_reply(1, &digest, "Decided without you").await;
+        let lessons = w.click_for_reply(1, &digest, "Figures").await;
+        has(&lessons.text, "3 times in a row");
         for (who, expected) in [(3, "owners may answer"), (1, "D-1 is now")] {
-            w.click(who, &digest, "Overrule D-1").await;
+            w.click(who, &automatic, "Change D-1").await;
             w.chat.submit(who, &w.modal().await, "", Some(2)).await;
             has(&w.told(who).await, expected);
         }
-        has(&w.nth_saying(1, "overrules 1. PostgreSQL", 1).await.text, DIGEST);
+        has(&w.nth_saying(1, "SQLite", 1).await.text, DIGEST);
+        has(&w.click_for_reply(1, &digest, "Decided without you").await.text, "overrules 1. PostgreSQL");
 
-        w.click(3, &digest, "Make this a rule").await;
+        w.click(3, &lessons, "Make this a rule").await;
         has(&w.told(3).await, "owners may answer");
-        w.click(2, &digest, "Make this a rule").await;
+        w.click(2, &lessons, "Make this a rule").await;
         let offer = w.reply(2).await;
         w.click(3, &offer, "For the project").await;
         has(&w.told(3).await, "owners may answer");
@@ -144,11 +142,12 @@ scenario! {
         has(&own.text, "for search");
         ["billing", "audit"].iter().for_each(|other| lacks(&own.text, other));
 
+        let opened = w.click_for_reply(4, &own, "Start answering").await;
         w.stage.state().groups.insert(1, vec![]);
-        w.click(4, &own, "2").await;
+        w.click(4, &opened, "2").await;
         has(&w.told(4).await, "nothing was recorded");
         w.stage.state().groups.insert(1, vec![4]);
-        w.click(4, &own, "2").await;
+        w.click(4, &opened, "2").await;
         has(&w.told(4).await, "Recorded");
         assert_eq!(verdict(&w.decision("D-2").await), "sqlite person");
 
@@ -193,8 +192,8 @@ scenario! {
         w.stop().await;
         w.clock.set("01-19T12:00");
         w.restart().await;
-        let catch_up = w.nth_saying(1, DIGEST, 2).await;
-        assert_eq!(["first", "second", "third"].map(|it| catch_up.text.contains(it)), [false, true, true]);
+        let catch_up = answered(w, &w.nth_saying(1, DIGEST, 2).await).await;
+        assert_eq!(["first", "second", "third"].map(|it| catch_up.contains(it)), [false, true, true]);
 
         w.clock.set("01-20T09:00");
         eventually("the empty period to pass", async || {
@@ -203,7 +202,7 @@ scenario! {
         has(&w.cli(&["digest", "--post"]).await.stderr, "nothing is posted");
         decide(w, "fourth").await;
         w.clock.set("01-21T09:00");
-        has(&w.nth_saying(1, DIGEST, 3).await.text, "fourth");
+        has(&answered(w, &w.nth_saying(1, DIGEST, 3).await).await, "fourth");
     }
 }
 
@@ -262,29 +261,34 @@ async fn five_thousand_decisions_fit(route: Route) {
     }
     w.set_team("default", &[1], &[w.chat.person(1)]).await;
     let digest = post(&w).await;
-    ["· 30, of which", "· 4940, of which 3 here", "4970"]
-        .iter()
-        .for_each(|count| has(&digest.text, count));
+    has(&digest.text, "30 decisions wait");
     assert!(!w.chat.is_live(&digest, "evil.example"));
-    w.click(1, &digest, "See the rest").await;
-    let page = w.reply(1).await;
-    w.click(1, &page, "Next").await;
-    let page = w.reply(1).await;
-    has(&page.text, "9 to 16 of 4940");
+    let page = w
+        .click_for_reply(1, &digest, "Decided without you · 4940")
+        .await;
+    let page = w.click_for_reply(1, &page, "Next").await;
+    has(&page.text, "7 to 12 of 4940");
     assert_eq!(
         page.labels()
             .iter()
-            .filter(|label| label.starts_with("Overrule"))
+            .filter(|label| label.starts_with("Change"))
             .count(),
-        8
+        6
     );
-    w.click(1, &page, "Decided (30)").await;
-    has(&w.told(1).await, "1 to 8 of 30");
-    w.click(1, &digest, "Accept").await;
-    let listing = w.reply(1).await;
-    lacks(&listing.text, "Cut to fit");
-    w.click(1, &listing, "Confirm").await;
-    has(&w.told(1).await, "Accept the ★ on these");
+    has(
+        &w.click_for_reply(1, &page, "Answered · 30").await.text,
+        "1 to 6 of 30",
+    );
+    has(
+        &w.click_for_reply(1, &page, "Figures").await.text,
+        "4970 settled: 30 answered, 4940 decided without you",
+    );
+    for label in ["Accept", "See the list"] {
+        lacks(
+            &w.click_for_reply(1, &digest, label).await.text,
+            "Cut to fit",
+        );
+    }
     w.finish().await;
 }
 
@@ -324,13 +328,13 @@ scenario! {
         has(w.cli(&["digest", "week"]).await.exits(0), "1. PostgreSQL failed: port in use");
 
         let private = w.slash(1, 1, "digest", &[("period", "day")]).await;
-        has(&private.text, "Waiting for you");
-        w.click(1, &private, "See the rest").await;
+        has(&private.text, "wait for you");
+        w.click(1, &private, "Needs attention").await;
         has(&w.told(1).await, "Needs attention · 1 to 4 of 4");
-        lacks(&w.slash(3, 1, "digest", &[]).await.text, "Waiting for you");
+        lacks(&w.slash(3, 1, "digest", &[]).await.text, "wait for you");
         w.admin().post("/v1/teams", json!({"name": "ops"})).await.is(201);
         w.set_team("ops", &[3], &[w.chat.person(5)]).await;
-        w.click(5, &Shown { channel: 3, ..private }, "See the rest").await;
+        w.click(5, &Shown { channel: 3, ..private }, "Needs attention").await;
         lacks(&w.told(5).await, "database");
         assert!(w.saying(1, DIGEST).is_empty());
     }

@@ -27,7 +27,7 @@ async fn the_server_prints_the_invite_and_registers_commands_only_when_they_chan
     })
     .await;
     w.process()
-        .says("client_id=901&scope=bot+applications.commands&permissions=309237763072")
+        .says("client_id=901&scope=bot+applications.commands&permissions=309237746688")
         .await;
     w.process().says("registered /yourcall").await;
     w.signal("TERM").await.exits(0);
@@ -257,11 +257,11 @@ async fn a_refused_form_hands_back_what_was_typed() {
         .fill(
             1,
             &w.open_form(1, &card).await,
-            &[("answer", "A long thought"), ("option", "two")],
+            &[("answer", &format!("A long thought on {}", credential()))],
         )
         .await;
     let reply = w.told(1).await;
-    has(&reply, "by its number");
+    has(&reply, "looks like a credential");
     has(&reply, "A long thought");
     w.finish().await;
 }
@@ -277,7 +277,7 @@ async fn doctor_names_the_remedy_for_each_failure() {
 
     w.env.remove("DISCORD_PUBLIC_KEY");
     w.restart().await;
-    w.discord.state().denied = 1 << 14;
+    w.discord.state().denied = 1 << 15;
     w.stage.state().closed.insert(2);
     w.set_team("default", &[1, 2], &[w.chat.group(1), w.chat.group(9)])
         .await;
@@ -291,7 +291,7 @@ async fn doctor_names_the_remedy_for_each_failure() {
     assert_eq!(failures.len(), 4, "{failures:#?}");
     for (line, remedy) in failures.iter().zip([
         "set DISCORD_PUBLIC_KEY",
-        "allow the bot to: embed links",
+        "allow the bot to: attach files",
         "invite the bot",
         "no such role",
     ]) {
@@ -345,7 +345,7 @@ async fn a_team_on_both_platforms_has_one_decision_with_two_cards() {
         both(&id, "answered by")
             .await
             .iter()
-            .all(|card| card.buttons.is_empty())
+            .all(|card| card.labels() == ["Change…"])
     );
 
     let id = w.ask(database()).await;

@@ -54,7 +54,7 @@ async fn home_shows_the_queue_and_stays_current() {
         w.card_saying("D-2", "DuckDB").await;
         w.click(1, &home_saying(&w, 1, "1 decision waits").await, "Open")
             .await;
-        home_saying(&w, 1, "History").await;
+        home_saying(&w, 1, "With no answer by").await;
 
         w.trouble(Call::Other, 0, Trouble::FailBefore);
         w.answer("D-3", "sqlite").await;

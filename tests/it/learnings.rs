@@ -45,7 +45,7 @@ scenario! {
         has(&card.text.replace('*', ""), "SQLite\n💡 This team chose SQLite 4 of the last 5 times");
         assert_eq!(verdict(&w.decision(&id).await), "open");
         lacks(&w.posted(asking(json!({"project": "blog"}))).await.1.text, "This team chose");
-        has(&w.slash(1, 1, "digest", &[]).await.text, "L-1 For “Which database?”, this team prefers “SQLite” to the recommended “PostgreSQL”.");
+        has(&w.click_for_reply(1, &w.slash(1, 1, "digest", &[]).await, "Figures").await.text, "L-1 For “Which database?”, this team prefers “SQLite” to the recommended “PostgreSQL”.");
 
         let list = w.slash(3, 1, "learnings", &[]).await;
         has(&list.text, "project shop · agents architect · phases design\nEvidence: D-5 ✓, D-4 ✗, D-3 ✓");

@@ -10,6 +10,7 @@ mod approvals;
 mod batches;
 mod cards;
 mod categories;
+mod chat;
 mod cli;
 mod commands;
 mod crashes;

@@ -77,7 +77,7 @@ scenario! {
         let recalled = w.ask(keyed(json!({"run": "b"}))).await;
         has(&w.slash(7, 1, "overrule", &[("id", &first), ("answer", "1")]).await.text, "Only this decision's owners");
 
-        w.click(2, &w.slash(2, 1, "show", &[("id", &first)]).await, "Overrule").await;
+        w.click(2, &w.slash(2, 1, "show", &[("id", &first)]).await, "Change").await;
         w.chat.submit(2, &w.modal().await, "audit needs", Some(1)).await;
         has(&w.told(2).await, "Runs that used the old answer: a, b");
 

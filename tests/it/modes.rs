@@ -95,7 +95,7 @@ scenario! {
         w.click(7, &card, "Just decide").await;
         has(&w.told(7).await, "Only this decision's owners");
 
-        w.click(1, &card, "Just decide").await;
+        w.click(1, &w.click_for_reply(1, &card, "Just decide").await, "Yes").await;
         has(&w.told(1).await, "Settled now: D-1, D-2");
         lacks(&w.card_saying(&first, "taken as the default").await.text, "answered by");
         assert_eq!([verdict(&w.decision(&second).await), verdict(&w.decision(&guarded).await)], ["postgresql defaults", "open"]);
@@ -103,7 +103,7 @@ scenario! {
 
         w.slash(1, 1, "ask_again", &[]).await;
         let later = w.ask(in_run("e", json!({}))).await;
-        has(&w.slash(2, 1, "just_decide", &[]).await.text, &later);
+        has(&w.click_for_reply(2, &w.slash(2, 1, "just_decide", &[]).await, "Yes").await.text, &later);
         has(&w.slash(2, 1, "overrule", &[("id", &later), ("answer", "2")]).await.text, "2. SQLite");
 
         assert_eq!(w.cli(&["runs", "cancel", "r"]).await.exits(0), "Decisions withdrawn: 1.\n");

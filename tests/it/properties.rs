@@ -99,7 +99,7 @@ async fn every_card_fits_keeps_its_buttons_and_pings_only_the_owners(route: Rout
             .filter(|(option, _)| option["status"] != "unavailable");
         let expected: Vec<String> = offered
             .map(|(_, number)| number.to_string())
-            .chain(["Custom…", "Discuss"].map(String::from))
+            .chain(["Custom…", "Discuss", "Later", "Ask a colleague"].map(String::from))
             .collect();
         let labels: Vec<&str> = card
             .labels()
@@ -109,7 +109,7 @@ async fn every_card_fits_keeps_its_buttons_and_pings_only_the_owners(route: Rout
         assert_eq!(
             labels
                 .into_iter()
-                .filter(|&label| label != "Just decide")
+                .filter(|&label| label != "Just decide…")
                 .collect::<Vec<_>>(),
             expected,
             "{request}"

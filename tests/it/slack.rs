@@ -282,6 +282,8 @@ async fn each_workspace_serves_only_its_own_channels() {
         "lab",
         "--owner",
         "slack:U1",
+        "--undo",
+        "0s",
     ])
     .await
     .exits(0);

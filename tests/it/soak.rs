@@ -209,17 +209,16 @@ impl Soak {
             if is_silent {
                 return None;
             }
+            let is_settled = async || (read("peek=true").await["state"] != "open").then_some(());
             let owner = async |who: u32, label: &str| {
                 until("a click to count", async || {
                     let is_acknowledged = self.click(team, who, &card, label).await;
-                    let is_settled = read("peek=true").await["state"] != "open";
-                    assert!(
-                        is_settled || !is_acknowledged,
-                        "an acknowledged click on {path} of t{team} was lost"
-                    );
-                    is_settled.then_some(())
+                    (is_acknowledged || is_settled().await.is_some()).then_some(())
                 })
-                .await
+                .await;
+                // Nobody clicks again, whatever is killed in the wait for Undo.
+                let what = format!("an acknowledged click on {path} of t{team} to count");
+                until(&what, &is_settled).await
             };
             let terminal = async {
                 if is_approval || !number.is_multiple_of(3) {
@@ -235,7 +234,6 @@ impl Soak {
                     .await;
                 (reply.status != 409).then(|| reply.is(200))
             };
-            // Reject opens a form, so both owners approve.
             tokio::join!(
                 owner(1, labels[0]),
                 owner(2, labels[usize::from(!is_approval)]),
@@ -428,7 +426,10 @@ async fn nothing_is_lost_invented_or_left_stale() {
             .post("/v1/teams", json!({"name": name}))
             .await
             .is(201);
-        let settings = json!({"channels": [{"channel": chat.channel(team)}], "owners": [chat.person(1), chat.person(2)]});
+        let settings = json!({
+            "channels": [{"channel": chat.channel(team)}], "owners": [chat.person(1), chat.person(2)],
+            "undo": if team > TEAMS / 2 { "1s" } else { "0s" },
+        });
         soak.call(team, Method::PATCH, &format!("/v1/teams/{name}"), settings)
             .await
             .is(200);

@@ -29,7 +29,7 @@ scenario! {
         let card = w.card(&asked_early).await;
         assert_eq!((card.channel, &card.pinged), (3, &vec![w.chat.person(4)]));
         w.click(4, &card, "1").await;
-        assert_eq!(w.decision(&asked_early).await["state"], "resolved");
+        assert_eq!(w.in_time(w.settled(&asked_early)).await["state"], "resolved");
     }
 }
 

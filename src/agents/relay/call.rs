@@ -65,6 +65,10 @@ impl Call {
             Some(_) => None,
             None => tail.waiting_use(&self.tool, &self.input),
         };
+        // A transcript that lags would show the last use of the tool as the one that waits.
+        if self.use_id.is_none() {
+            Transcript::let_catch_up().await;
+        }
         let tail = transcript.tail_with(|tail| find(tail).is_some()).await;
         if let Some(id) = find(&tail) {
             self.lead_in = tail.lead_in(&id);

@@ -24,6 +24,8 @@ const HEAD_ROWS: usize = 200;
 /// A call can arrive just before its row is written, so the row is looked for a few times.
 const LOOKS: u32 = 16;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+/// Rows are written a little after what they record.
+const USUAL_LAG: Duration = Duration::from_millis(300);
 
 #[derive(Clone)]
 pub struct Transcript {
@@ -127,6 +129,10 @@ impl Transcript {
     pub fn tail(&self) -> Tail {
         let start = self.length().saturating_sub(TAIL_BYTES);
         Tail(self.rows_from(start).flatten().collect())
+    }
+
+    pub async fn let_catch_up() {
+        tokio::time::sleep(USUAL_LAG).await;
     }
 
     /// The tail as soon as it holds what is wanted, or as it is after a short while.

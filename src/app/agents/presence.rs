@@ -27,6 +27,17 @@ pub(in crate::app) async fn tell_readers(tx: &mut Tx, overruled: &Decision) -> R
     Ok(())
 }
 
+/// Has the decision's agent told of a person's question once more.
+pub(in crate::app) async fn repeat_question(tx: &mut Tx, chased: &Decision) -> Result<()> {
+    if let Some(id) = chased.agent_id()
+        && let Some(mut agent) = tx.agent(chased.team(), &id).await?
+        && agent.remarks_heard.remove(&chased.id()).is_some()
+    {
+        tx.save_agent(chased.team(), &agent).await?;
+    }
+    Ok(())
+}
+
 impl App {
     /// The agents that may have read an answer.
     pub(in crate::app) async fn latest_agents(&self, team: TeamId) -> Result<Vec<Agent>> {

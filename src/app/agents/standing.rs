@@ -3,34 +3,39 @@
 use std::sync::Arc;
 
 use crate::{
-    app::{App, Result, decisions::read::view},
+    app::{
+        App, Result,
+        decisions::read::{load, view},
+    },
     domain::{Author, Caller, Command, Decision, DecisionId, TeamId},
     store::Record,
     wire,
 };
 
 impl App {
-    /// `round` is the one that the author saw.
-    pub async fn allow_for_run(
-        &self,
-        found: &Decision,
-        round: u32,
-        author: Author,
-    ) -> Result<Arc<Record>> {
-        let command = Command::AllowForRun { round: Some(round) };
-        self.command(found.team(), found.id(), author, command)
-            .await
-    }
-
     pub async fn allow_for_project(
         &self,
         found: &Decision,
         hours: u32,
         author: Author,
     ) -> Result<Arc<Record>> {
-        let command = Command::AllowForProject { hours };
-        self.command(found.team(), found.id(), author, command)
-            .await
+        let (team, id) = (found.team(), found.id());
+        self.write(team, move |app, tx, now| {
+            Box::pin(async move {
+                // Whoever goes on to allow more has not tapped by mistake.
+                let mut record = load(tx, team, id).await?;
+                if record
+                    .decision
+                    .tap()
+                    .is_some_and(|tap| author.person().is_some_and(|person| person.id == tap.by.id))
+                {
+                    record = app.count_tap(tx, record, now).await?;
+                }
+                let command = Command::AllowForProject { hours };
+                app.carry_out(tx, record, command, &author, now).await
+            })
+        })
+        .await
     }
 
     /// Revokes all that was allowed on the decision's card.

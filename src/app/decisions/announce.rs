@@ -25,6 +25,10 @@ pub(super) async fn announce(
     } else if let Some(kind) = kind {
         feed::emit(tx, kind, record, now).await?;
     }
+    // No event says so, but a tap takes the decision out of people's queues.
+    if matches!(occasion.transition, Transition::Tapped | Transition::Undone) {
+        tx.announce(Change::Events(record.decision.team()));
+    }
     let matters_without_an_event = matches!(
         occasion.transition,
         Transition::WaiterLeft | Transition::MovedToOwnCard
@@ -48,13 +52,19 @@ fn feed_kind(transition: Transition) -> Option<EventKind> {
         Transition::Failed => Some(EventKind::Failed),
         Transition::Revised => Some(EventKind::Revised),
         Transition::Voted => Some(EventKind::Voted),
-        Transition::Revoked => Some(EventKind::Revoked),
+        Transition::Revoked | Transition::Reopened => Some(EventKind::Revoked),
         Transition::Assigned => Some(EventKind::Assigned),
         Transition::Discussed => Some(EventKind::Discussed),
         Transition::Replied => Some(EventKind::Replied),
+        Transition::Chased => Some(EventKind::Chased),
         Transition::StandingGiven => Some(EventKind::StandingGiven),
         Transition::StandingRevoked => Some(EventKind::StandingRevoked),
         Transition::Reminded
+        | Transition::Tapped
+        | Transition::Undone
+        | Transition::HoldEnded
+        | Transition::Snoozed
+        | Transition::SnoozeEnded { .. }
         | Transition::MovedToOtherCard
         | Transition::Listed
         | Transition::AgentMoved

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::read::load;
 use crate::{
     app::{App, ChatContext, Result},
+    card::Target,
     domain::{
-        Author, Command, DecisionId, Principal, Request, Reviewed, Team, TeamId, Timestamp, Vote,
+        Author, Command, Decision, DecisionId, Principal, Request, Reviewed, Team, TeamId,
+        Timestamp, Vote,
     },
     store::{Filter, Record, Tx},
 };
@@ -66,20 +68,42 @@ impl App {
         Ok(Some(joined))
     }
 
-    /// `round` is the one that the author saw.
-    pub async fn vote(
-        &self,
-        team: TeamId,
-        id: DecisionId,
-        round: Option<u32>,
-        author: Author,
-        vote: Vote,
-    ) -> Result<Arc<Record>> {
-        self.answer_or_vote(team, id, author, Command::Vote { round, vote })
-            .await
+    /// Takes the person's approval back.
+    pub async fn revoke(&self, context: &ChatContext, target: &Target) -> Result<Decision> {
+        let command = Command::Vote {
+            round: Some(target.round),
+            vote: Vote::Revoke,
+        };
+        self.take_back(context, target, command).await
     }
 
-    /// A revocation can reopen an approval that a newer subject has outdated meanwhile.
+    /// Takes a rejection back.
+    pub async fn reopen(&self, context: &ChatContext, target: &Target) -> Result<Decision> {
+        self.take_back(
+            context,
+            target,
+            Command::Reopen {
+                round: Some(target.round),
+            },
+        )
+        .await
+    }
+
+    async fn take_back(
+        &self,
+        context: &ChatContext,
+        target: &Target,
+        command: Command<'static>,
+    ) -> Result<Decision> {
+        let found = self.decision_of_button(context, target).await?.decision;
+        let author = Author::Person(context.person().clone());
+        let record = self
+            .answer_or_vote(found.team(), found.id(), author, command)
+            .await?;
+        Ok(record.decision.clone())
+    }
+
+    /// Taking a verdict back can reopen an approval that a newer subject has outdated meanwhile.
     pub(super) async fn answer_or_vote(
         &self,
         team: TeamId,

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     app::{
         App, Result,
-        agents::presence::tell_readers,
+        agents::presence::{repeat_question, tell_readers},
         memory::{learnings::teach, recall::update_memory},
     },
     domain::{Author, Command, DecisionId, Event, Source, TeamId, Timestamp, Transition, apply},
@@ -113,6 +113,9 @@ impl App {
         }
         if occasion.transition == Transition::Overruled {
             tell_readers(tx, decision).await?;
+        }
+        if occasion.transition == Transition::Chased {
+            repeat_question(tx, decision).await?;
         }
         if occasion.is_follower {
             return Ok(record);

@@ -29,6 +29,9 @@ impl App {
             | Transition::Discussed
             | Transition::Replied
             | Transition::Revoked
+            | Transition::Reopened
+            | Transition::Tapped
+            | Transition::Undone
             | Transition::StandingRevoked
             | Transition::Assigned => tx.other_sharers(decision).await?,
             Transition::Overruled => holders_of_old_answer(tx, decision).await?,

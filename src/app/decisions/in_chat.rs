@@ -1,26 +1,11 @@
 //! What a person in chat does to a decision.
 
-use std::{sync::Arc, time::Duration};
-
-use futures_util::{FutureExt, future::BoxFuture};
-
 use crate::{
     app::{App, ChatContext, Error, Result, Surface, teams::chat_context::foreign_card},
     card::Target,
-    domain::{
-        Answer, Author, Command, Decision, Person, Refusal, Request, TeamId, Timestamp, apply,
-    },
+    domain::{Author, Command, Decision, Delay, Person, TeamId, Timestamp},
     store::{Record, Tx},
 };
-
-/// How long a card may take to show an answer before it counts as slow.
-const CARD_TIMEOUT: Duration = Duration::from_secs(2);
-
-pub struct Answered {
-    pub record: Arc<Record>,
-    /// Tells whether a card showed the answer promptly.
-    pub shown: BoxFuture<'static, bool>,
-}
 
 impl App {
     /// The open decision behind a button, if the person may answer it. It is for showing them a form.
@@ -30,72 +15,6 @@ impl App {
         let team = self.team_by_id(decision.team()).await?;
         team.settings.may_answer(&decision, context.person())?;
         Ok(decision)
-    }
-
-    /// Answers with what `read` makes of the person's input, and returns once that is stored.
-    pub async fn answer_in_chat<F>(
-        &self,
-        context: &ChatContext,
-        target: &Target,
-        read: F,
-    ) -> Result<Answered>
-    where
-        F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
-    {
-        let team = self.team_of_button(context, target).await?;
-        let platform = context.person().id.platform;
-        let mut drawn = self.signals.drawn.subscribe(((team, target.id), platform));
-        let context = context.clone();
-        let target = target.clone();
-        let answered = self.write(team, move |app, tx, now| {
-            Box::pin(async move {
-                let settings = &tx.team(team).await?.settings;
-                let mut record = load(tx, team, &target).await?;
-                let round = Some(target.round);
-                // The input was made for that round's options, so it is read only against them.
-                record.decision.answerable(round)?;
-                let command = Command::Answer {
-                    round,
-                    answer: read(record.decision.request())?,
-                };
-                let author = Author::Person(context.person().clone());
-                let events = apply(&record.decision, command, &author, settings, now)?;
-                adopt_stray(tx, &mut record, &context, now).await?;
-                let after = app.commit(tx, &record.cards, events, &author, now).await?;
-                Ok(after.unwrap_or_else(|| Arc::new(record)))
-            })
-        });
-        let record = answered.await?;
-        // Lets the waiting pipeline be told first. The platform allows three seconds for our reply.
-        tokio::task::yield_now().await;
-
-        let app = self.clone();
-        let until = self.after(CARD_TIMEOUT);
-        let settled = record.clone();
-        let shown = async move {
-            if app.wait(until, drawn.next()).await.is_some() {
-                return true;
-            }
-            // A stopping server may still draw the card.
-            if app.stopping.is_cancelled()
-                && tokio::time::timeout(CARD_TIMEOUT, drawn.next())
-                    .await
-                    .is_ok()
-            {
-                return true;
-            }
-            // Another replica may have drawn it.
-            app.is_replica()
-                && app
-                    .store
-                    .is_drawn(&settled.decision, platform)
-                    .await
-                    .unwrap_or(false)
-        };
-        Ok(Answered {
-            record,
-            shown: shown.boxed(),
-        })
     }
 
     /// An answer from this button is for the agents that were listed above it, and for no others.
@@ -134,6 +53,25 @@ impl App {
         Ok(())
     }
 
+    /// Returns the decision, with the time at which the person will be reminded.
+    pub async fn snooze(
+        &self,
+        context: &ChatContext,
+        target: &Target,
+        delay: Delay,
+    ) -> Result<Decision> {
+        let found = self.inspect(context, target).await?;
+        let author = Author::Person(context.person().clone());
+        let command = Command::Snooze {
+            round: target.round,
+            delay,
+        };
+        let record = self
+            .command(found.team(), found.id(), author, command)
+            .await?;
+        Ok(record.decision.clone())
+    }
+
     /// Cancels a decision that the person has found.
     pub async fn withdraw(&self, context: &ChatContext, found: &Decision) -> Result<()> {
         let author = Author::Person(context.person().clone());
@@ -163,7 +101,7 @@ impl App {
 }
 
 /// The tag shows that the button was made for this team's decision.
-async fn load(tx: &mut Tx, team: TeamId, target: &Target) -> Result<Record> {
+pub(super) async fn load(tx: &mut Tx, team: TeamId, target: &Target) -> Result<Record> {
     match tx.record(team, target.id).await? {
         Some(record) if record.decision.tag() == target.tag => Ok(record),
         _ => Err(foreign_card().into()),
@@ -171,7 +109,7 @@ async fn load(tx: &mut Tx, team: TeamId, target: &Target) -> Result<Record> {
 }
 
 /// If the press came from a duplicate that a lost reply left behind, keeps that up to date from now on.
-async fn adopt_stray(
+pub(super) async fn adopt_stray(
     tx: &mut Tx,
     record: &mut Record,
     context: &ChatContext,

@@ -14,4 +14,7 @@ pub(super) mod read;
 pub(super) mod rounds;
 pub(super) mod runs;
 mod show;
+pub(super) mod stars;
+pub(super) mod taps;
 pub(super) mod timers;
+pub(super) mod written;

@@ -1,9 +1,9 @@
 //! A run's settings, "just decide", and cancelling a run.
 
 use crate::{
-    app::{App, ChatContext, Result},
+    app::{App, Result},
     domain::{
-        Asker, Author, Caller, Command, DecisionId, Event, Refusal, Run, RunChange, State, TeamId,
+        Asker, Author, Caller, Command, DecisionId, Event, Refusal, Run, RunChange, TeamId,
         Timestamp, Transition, limits, text,
     },
     store::{Filter, Tx},
@@ -59,30 +59,6 @@ impl App {
         .await
     }
 
-    /// Switches "just decide" for an owner in chat. Returns the decisions that this settled.
-    pub async fn just_decide(
-        &self,
-        context: &ChatContext,
-        team: TeamId,
-        name: String,
-        is_on: bool,
-    ) -> Result<Vec<DecisionId>> {
-        let author = Author::Person(context.person().clone());
-        self.write(team, move |app, tx, now| {
-            Box::pin(async move {
-                let mut run = load_run(tx, team, &name).await?;
-                run.switch_just_decide(is_on, &author, &tx.team(team).await?.settings)?;
-                tx.save_run(team, &run).await?;
-                if !is_on {
-                    return Ok(Vec::new());
-                }
-                app.put_to_run(tx, team, &run, || Command::JustDecide, &author, now)
-                    .await
-            })
-        })
-        .await
-    }
-
     /// Withdraws what the caller may of the run's open decisions.
     pub async fn cancel_run(&self, caller: &Caller, name: String) -> Result<wire::Cancelled> {
         let caller = caller.clone();
@@ -102,7 +78,7 @@ impl App {
     }
 
     /// Puts a command to each open decision that the run waits for. Returns those that it settled.
-    pub(super) async fn put_to_run<'a>(
+    pub(in crate::app) async fn put_to_run<'a>(
         &self,
         tx: &mut Tx,
         team: TeamId,
@@ -112,10 +88,8 @@ impl App {
         now: Timestamp,
     ) -> Result<Vec<DecisionId>> {
         let filter = Filter {
-            state: Some(State::Open),
             run: Some(run.name.clone()),
-            limit: u32::MAX,
-            ..Filter::default()
+            ..Filter::open()
         };
         let mut ids = run.joined.clone();
         ids.extend(

@@ -3,7 +3,7 @@
 use super::commit::Occasion;
 use crate::{
     app::{Part, Result, outbox::cards::tell_in_thread},
-    domain::{Placement, Timestamp, Transition},
+    domain::{Placement, Reader, Settings, Timestamp, Transition},
     store::{Record, Tx},
 };
 
@@ -17,7 +17,20 @@ pub(super) async fn post_notice(
     let decision = &record.decision;
     let last_index = |length: usize| length.saturating_sub(1) as u32;
     let (platform, part, number) = match occasion.transition {
-        Transition::Failed | Transition::Revised if occasion.ends_open => (None, Part::Round, 0),
+        Transition::Failed | Transition::Revised | Transition::Reopened if occasion.ends_open => {
+            (None, Part::Round, 0)
+        }
+        Transition::Chased => (None, Part::Chase, last_index(decision.discussion().len())),
+        Transition::HoldEnded => (
+            None,
+            Part::HoldEnded,
+            last_index(decision.discussion().len()),
+        ),
+        Transition::SnoozeEnded { index } => (
+            Some(decision.snoozes()[index].by.platform),
+            Part::Snooze,
+            index as u32,
+        ),
         Transition::Reminded => (None, Part::Reminder, decision.timer().reminders_sent),
         Transition::Discussed | Transition::Replied if !occasion.is_follower => {
             (None, Part::Remark, last_index(decision.discussion().len()))
@@ -62,6 +75,9 @@ pub(super) async fn update_cards(
         Transition::Shown
         | Transition::Listed
         | Transition::Picked
+        | Transition::Chased
+        | Transition::Snoozed
+        | Transition::SnoozeEnded { .. }
         | Transition::WaiterJoined
         | Transition::WaiterLeft => false,
         _ => true,
@@ -82,6 +98,7 @@ pub(super) async fn update_cards(
     match occasion.transition {
         _ if !occasion.ends_open => return Ok(()),
         Transition::MovedToOwnCard => record.cards.clear(),
+        Transition::Assigned => return add_direct_cards(tx, record, &team.settings, now).await,
         // What was settled automatically, and then failed, has had no card yet.
         Transition::Asked | Transition::Failed | Transition::Revised | Transition::Rerouted => {}
         _ => return Ok(()),
@@ -97,6 +114,36 @@ pub(super) async fn update_cards(
         if !is_served {
             let card = tx
                 .insert_card(&record.decision, destination, None, now)
+                .await?;
+            record.cards.push(card);
+        }
+    }
+    if occasion.transition == Transition::Rerouted {
+        return Ok(());
+    }
+    add_direct_cards(tx, record, &team.settings, now).await
+}
+
+/// Adds a copy for each person who gets their cards by direct message, and may be among those asked.
+async fn add_direct_cards(
+    tx: &mut Tx,
+    record: &mut Record,
+    settings: &Settings,
+    now: Timestamp,
+) -> Result<()> {
+    for Reader {
+        person,
+        channel_ref,
+    } in &settings.direct
+    {
+        let has_one = record
+            .cards
+            .iter()
+            .any(|card| card.channel_ref == *channel_ref);
+        let audience = settings.audience(&record.decision);
+        if !has_one && audience.iter().any(|owner| owner.may_include(person)) {
+            let card = tx
+                .insert_card(&record.decision, channel_ref, None, now)
                 .await?;
             record.cards.push(card);
         }

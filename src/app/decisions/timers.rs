@@ -65,13 +65,19 @@ impl App {
         Ok(self.store.next_deadlines(limit).await?)
     }
 
-    /// Sends the decision's reminder or applies its deadline, if that is still due.
+    /// Has the decision's tap count, sends its reminder or applies its deadline, if that is still due.
     pub async fn lapse(&self, team: TeamId, id: DecisionId) -> Result<()> {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let Some(record) = tx.record(team, id).await? else {
                     return Ok(());
                 };
+                if let Some(tap) = record.decision.tap() {
+                    if tap.counts_at <= now {
+                        app.count_tap(tx, record, now).await?;
+                    }
+                    return Ok(());
+                }
                 // Version 0.1.0 shared cards too freely, and silence settles only what was shown.
                 let checked = app.check_sharing(tx, Arc::new(record), now).await?;
                 let record = Arc::unwrap_or_clone(checked);

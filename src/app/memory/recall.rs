@@ -147,6 +147,19 @@ impl App {
             &team.settings,
             "Only an owner may have an answer forgotten.",
         )?;
+        // What was asked with no key is forgotten by its decision's id.
+        if key.starts_with(['D', 'd'])
+            && let Ok(id) = key.parse()
+            && let Some(record) = self.store.record(team.id, id).await?
+        {
+            return self
+                .forget_topic(
+                    team.id,
+                    record.decision.request().topic(),
+                    MemoryFilter::default(),
+                )
+                .await;
+        }
         let filter = MemoryFilter {
             key: Some(key.to_owned()),
             ..MemoryFilter::default()
@@ -157,8 +170,17 @@ impl App {
     async fn forget_in(&self, team: TeamId, filter: MemoryFilter) -> Result<Vec<Memory>> {
         let key = filter
             .key
+            .as_ref()
             .ok_or_else(|| Refusal::invalid("key", "is required"))?;
-        let key = text::slug(&key);
+        self.forget_topic(team, text::slug(key), filter).await
+    }
+
+    async fn forget_topic(
+        &self,
+        team: TeamId,
+        key: String,
+        filter: MemoryFilter,
+    ) -> Result<Vec<Memory>> {
         self.write(team, move |_, tx, _| {
             Box::pin(async move {
                 let selection = (Some(key.as_str()), filter.scope, filter.within.as_deref());

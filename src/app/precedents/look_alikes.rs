@@ -4,14 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::index::Entry;
 use crate::{
-    app::{App, ChatContext, Error, Result},
+    app::{App, ChatContext, Error, Result, random},
     card::{
         Card, Listed, Target, Tick, Ticks,
         look_alikes::{self, LookAlike, MOST_OFFERED},
         notice,
     },
     domain::{
-        Author, Decision, DecisionId, Pairing, Request, Source, Suggestion, grouped, read_form,
+        Author, Decision, DecisionId, Intent, Pairing, Request, Source, Suggestion, grouped,
+        read_form,
     },
 };
 
@@ -27,6 +28,7 @@ impl App {
         context: &ChatContext,
         answered: &Decision,
     ) -> Result<Option<Ticks>> {
+        let answered = &answered.as_if_counted();
         let is_open = |entry: &Entry| entry.is_open && entry.leads_to == entry.id;
         let mut ids = self
             .resembling(answered.team(), answered.request(), is_open)
@@ -34,7 +36,8 @@ impl App {
         ids.truncate(MOST_READ);
         let mut offered = self.look_alikes(context, answered, &ids).await?;
         offered.truncate(MOST_OFFERED);
-        if offered.is_empty() {
+        // With no option to suggest, the offer would only cost a tap.
+        if offered.iter().all(|item| item.suggestion.is_none()) {
             return Ok(None);
         }
         let tick = |item: &LookAlike| match item.suggestion {
@@ -72,11 +75,12 @@ impl App {
         let author = Author::Person(context.person().clone());
         let mut results = Vec::new();
         let mut pairings = Vec::new();
+        let mark = random::tag();
         for item in &offered {
             let pair = [&answered, &item.decision];
             match ticks.of(item.decision.id()) {
                 Tick::Option(number) if item.is_shown_whole() => {
-                    match self.answer_look_alike(context, item, number).await {
+                    match self.answer_look_alike(context, item, number, &mark).await {
                         Ok(decision) => results.push(notice::recorded(&decision)),
                         Err(Error::Refused(refusal)) => {
                             results.push(notice::refusal(&refusal));
@@ -108,14 +112,16 @@ impl App {
         context: &ChatContext,
         item: &LookAlike,
         number: usize,
+        mark: &str,
     ) -> Result<Decision> {
         let target = Target {
             last_listed: item.askers.last_listed(),
             ..Target::of(&item.decision)
         };
         self.note_listed(context, &target).await?;
-        let read = move |request: &Request| read_form(request, Some(number), None);
-        let answered = self.answer_in_chat(context, &target, read).await?;
+        let read =
+            move |request: &Request| read_form(request, Some(number), None).map(Intent::Answer);
+        let answered = self.tap(context, &target, mark.to_owned(), read).await?;
         Ok(answered.record.decision.clone())
     }
 
@@ -128,7 +134,8 @@ impl App {
         let answered = self
             .decision_of_button(context, &ticks.answered)
             .await?
-            .decision;
+            .decision
+            .as_if_counted();
         let ids: Vec<DecisionId> = ticks.list.iter().map(|(id, _)| *id).collect();
         let offered = self.look_alikes(context, &answered, &ids).await?;
         Ok((answered, offered))
@@ -159,14 +166,16 @@ impl App {
             .await?;
         // Of those that share a card, the first is the one that the card shows.
         let mut cards = BTreeSet::new();
-        records
-            .retain(|record| record.decision.is_open() && cards.insert(record.decision.asked_as()));
+        records.retain(|record| {
+            record.decision.needs_an_answer() && cards.insert(record.decision.asked_as())
+        });
         records.sort_by_key(|record| ids.iter().position(|id| *id == record.decision.id()));
         for record in records {
             let decision = record.decision;
             let request = decision.request();
             let is_same = Pairing::verdict(&pairings, answered.request(), request);
             if is_same != Some(false)
+                && decision.asked_as() != answered.asked_as()
                 && decision.leads_to() == Some(decision.id())
                 && request.may_follow_a_look_alike()
                 && team

@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     app::{App, Result, decisions::read::view},
-    card::{
-        Card,
-        digest::{self, Medium},
-        document,
-    },
+    card::{Card, digest, document},
     domain::{DecisionId, Digest, Team},
     store::Record,
     wire::{self, Announcement, Entry, Format, Report},
@@ -25,7 +21,7 @@ impl App {
         let zone = team.settings.zone();
         Ok(match format {
             Format::Json => {
-                let ids = digest::listed(digest, Medium::Document);
+                let ids = digest::document::listed(digest);
                 let records = self.store.records_numbered(team.id, &ids).await?;
                 Report::Json(to_json(&team.name, digest, &records, posted))
             }
@@ -42,11 +38,9 @@ impl App {
     }
 
     async fn digest_document(&self, team: &Team, digest: &Digest) -> Result<Card> {
-        let ids = digest::listed(digest, Medium::Document);
-        let view = self
-            .digest_view(team, digest, &ids, Medium::Document, None)
-            .await?;
-        Ok(digest::card(&view))
+        let ids = digest::document::listed(digest);
+        let view = self.digest_view(team, digest, &ids, None).await?;
+        Ok(digest::document::card(&view))
     }
 }
 

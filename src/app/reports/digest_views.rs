@@ -9,7 +9,7 @@ use crate::app::{App, ChatContext, Part, Picture, Result};
 use crate::{
     card::{
         self, Card,
-        digest::{self, DigestView, Medium, Section, Sheet, pages},
+        digest::{self, DigestView, Section, Sheet, message, pages},
     },
     domain::{Bulletin, ChannelRef, Content, DecisionId, Digest, Platform, Refusal, Team},
     store::Record,
@@ -35,11 +35,6 @@ impl App {
         if !is_wanted {
             return Ok(Picture::Needless);
         }
-        let medium = if bulletin.follows.is_some() {
-            Medium::Posted
-        } else {
-            Medium::Outdated
-        };
         let platform = channel_ref.channel.platform;
         Ok(Picture::Card(match &bulletin.content {
             Content::Plan(id) => return self.plan_picture(&team, *id, part, page).await,
@@ -52,9 +47,12 @@ impl App {
             Content::RunSummary(retro) => card::retro::run_summary(retro),
             Content::Digest(digest) if part == Part::Chart => digest::chart(&digest.days),
             Content::Digest(digest) => {
-                self.digest_card(&team, bulletin, digest, medium, platform)
-                    .await?
+                let is_outdated = bulletin.follows.is_none();
+                let card = self.digest_card(&team, bulletin, digest, is_outdated, platform);
+                card.await?
             }
+            // The first has a picture of its own, and the second is never posted.
+            Content::Morning | Content::Written { .. } => return Ok(Picture::Needless),
         }))
     }
 
@@ -63,18 +61,18 @@ impl App {
         team: &Team,
         bulletin: &Bulletin,
         digest: &Digest,
-        medium: Medium,
+        is_outdated: bool,
         platform: Platform,
     ) -> Result<Card> {
-        let ids = digest::listed(digest, medium);
-        let view = self
-            .digest_view(team, digest, &ids, medium, Some(platform))
-            .await?;
-        Ok(digest::card(&DigestView {
+        let open = BTreeSet::from_iter(self.store.open_ids(team.id).await?);
+        let ids = message::listed(digest, &open);
+        let view = DigestView {
             tag: &bulletin.tag,
-            title: digest::title(&team.name, bulletin.reader.is_some()),
-            ..view
-        }))
+            title: digest::title(&team.name, digest.window, bulletin.reader.is_some()),
+            open,
+            ..self.digest_view(team, digest, &ids, Some(platform)).await?
+        };
+        Ok(message::card(&view, is_outdated))
     }
 
     /// The digest with the present state of the decisions `ids`. Each links to its card on the
@@ -84,7 +82,6 @@ impl App {
         team: &Team,
         digest: &'a Digest,
         ids: &BTreeSet<DecisionId>,
-        medium: Medium,
         platform: Option<Platform>,
     ) -> Result<DigestView<'a>> {
         let mut sheets = BTreeMap::new();
@@ -101,10 +98,9 @@ impl App {
         Ok(DigestView {
             digest,
             tag: "",
-            title: digest::title(&team.name, false),
-            medium,
+            title: digest::title(&team.name, digest.window, false),
             sheets,
-            open: self.store.open_ids(team.id).await?.into_iter().collect(),
+            open: BTreeSet::new(),
         })
     }
 
@@ -137,7 +133,7 @@ impl App {
         let platform = context.person().id.platform;
         let ids = pages::listed(&digest, section, page);
         let view = self
-            .digest_view(&team, &digest, &ids, Medium::Private, Some(platform))
+            .digest_view(&team, &digest, &ids, Some(platform))
             .await?;
         Ok(pages::section(&DigestView { tag, ..view }, section, page))
     }

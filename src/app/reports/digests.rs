@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use crate::app::{App, ChatContext, Part, Result, random};
 use crate::{
-    card::{Card, digest::Medium},
+    card::Card,
     domain::{
         Bulletin, Caller, ChannelRef, Content, Decision, Digest, Material, Period, Person,
         Principal, Refusal, Request, Role, Settings, Team, TeamId, Timestamp, Window,
@@ -15,11 +15,20 @@ use crate::{
 
 /// How long the buttons of a digest that was shown in private keep working.
 const PRIVATE_LIFETIME: Duration = Duration::from_secs(24 * 3_600);
-/// From this length on, a digest that is posted on demand has a chart.
-const CHARTED_FROM: Period = Period::seconds(7 * 24 * 3_600);
+/// From this length on, a digest has a chart.
+const WEEK: Period = Period::seconds(7 * 24 * 3_600);
 
 /// Someone who gets their own digest, with their groups as they are now.
 pub type Recipient = (Person, ChannelRef);
+
+/// Why a digest is posted.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    /// It goes to the recipients too, and the next one begins where it ends.
+    Regular,
+    Weekly,
+    Requested(Period),
+}
 
 /// A digest that is to be posted.
 struct Posting {
@@ -46,26 +55,35 @@ pub(in crate::app) fn bulletin(
 }
 
 impl App {
-    pub async fn teams_with_digests(&self) -> Result<Vec<TeamId>> {
-        Ok(self
-            .all_teams()
-            .await?
-            .iter()
-            .filter(|team| team.settings.digest.is_some())
-            .map(|team| team.id)
-            .collect())
+    /// The teams that have a digest to post, or an absence to end.
+    pub async fn teams_with_schedules(&self) -> Result<Vec<TeamId>> {
+        let teams = self.all_teams().await?;
+        let has_one = |team: &&Arc<Team>| {
+            let settings = &team.settings;
+            settings.digest.is_some()
+                || settings.weekly_digest.is_some()
+                || !settings.absences.is_empty()
+        };
+        Ok(teams.iter().filter(has_one).map(|team| team.id).collect())
     }
 
+    /// When the next of its digests is due.
     pub async fn digest_due(&self, team: TeamId) -> Result<Option<Timestamp>> {
-        Ok(self.store.digest_clock(team).await?.due_at)
+        let clock = self.store.digest_clock(team).await?;
+        Ok(clock.due_at.into_iter().chain(clock.weekly_due_at).min())
     }
 
-    /// Posts the team's digest if it is due. However many were missed, it is one, of all the time
-    /// since the last.
+    /// Posts a digest of the team's that is due. However many were missed, it is one, of all the
+    /// time since the last.
     pub async fn post_due_digest(&self, team: &Arc<Team>, recipients: &[Recipient]) -> Result<()> {
         let clock = self.store.digest_clock(team.id).await?;
-        if clock.due_at.is_some_and(|due| due <= self.clock.now()) {
-            self.post_digest(team, None, clock, recipients).await?;
+        let is_due = |time: Option<Timestamp>| time.is_some_and(|time| time <= self.clock.now());
+        if is_due(clock.due_at) {
+            self.post_digest(team, Occasion::Regular, clock, recipients)
+                .await?;
+        } else if is_due(clock.weekly_due_at) {
+            self.post_digest(team, Occasion::Weekly, clock, recipients)
+                .await?;
         }
         Ok(())
     }
@@ -93,7 +111,8 @@ impl App {
                     let why = format!("the team `{}` has no channel to post in", team.name);
                     return Err(Refusal::Conflict(why).into());
                 }
-                self.post_digest(&team, period, clock, recipients).await?
+                let occasion = period.map_or(Occasion::Regular, Occasion::Requested);
+                self.post_digest(&team, occasion, clock, recipients).await?
             }
         };
         let posted = recipients.is_some() && !digest.is_empty();
@@ -103,17 +122,20 @@ impl App {
         Ok((report, posted))
     }
 
-    /// With no period, this is the team's regular digest. That goes to the recipients too, and the
-    /// next one begins where it ends.
     async fn post_digest(
         &self,
         team: &Arc<Team>,
-        period: Option<Period>,
+        occasion: Occasion,
         clock: DigestClock,
         recipients: &[Recipient],
     ) -> Result<Digest> {
         let settings = &team.settings;
-        let is_regular = period.is_none();
+        let period = match occasion {
+            Occasion::Regular => None,
+            Occasion::Weekly => Some(WEEK),
+            Occasion::Requested(period) => Some(period),
+        };
+        let is_regular = occasion == Occasion::Regular;
         let material = self.material(team, period, clock).await?;
         let whole = material.whole_digest();
         let home_channels = settings.destinations(&Request::default());
@@ -127,7 +149,7 @@ impl App {
         }
         postings.retain(|posting| !posting.channels.is_empty() && !posting.digest.is_empty());
         let is_charted = match period {
-            Some(period) => period >= CHARTED_FROM,
+            Some(period) => period >= WEEK,
             None => settings
                 .digest
                 .as_ref()
@@ -139,6 +161,9 @@ impl App {
             Box::pin(async move {
                 if is_regular {
                     advance_clock(tx, team, clock, whole.window, now).await?;
+                }
+                if occasion == Occasion::Weekly {
+                    advance_weekly_clock(tx, team, clock, now).await?;
                 }
                 for posting in postings {
                     if is_regular {
@@ -167,13 +192,7 @@ impl App {
         let content = Content::Digest(Box::new(digest.clone()));
         let bulletin = bulletin(team.id, None, content, self.clock.now());
         let card = self
-            .digest_card(
-                team,
-                &bulletin,
-                &digest,
-                Medium::Private,
-                person.id.platform,
-            )
+            .digest_card(team, &bulletin, &digest, false, person.id.platform)
             .await?;
         self.write(team.id, move |_, tx, now| {
             Box::pin(async move {
@@ -211,8 +230,36 @@ fn personal_postings(
     postings
 }
 
-/// Has the next period begin after `covered`. Refuses if the clock is no longer as it was `seen`,
-/// so that no period is posted twice.
+/// Refuses if the clock is no longer as it was `seen`, so that no period is posted twice.
+async fn require_unchanged(tx: &mut Tx, team: TeamId, seen: DigestClock) -> Result<()> {
+    if tx.digest_clock(team).await? != seen {
+        let why = "a digest was posted or rescheduled just now; try again";
+        return Err(Refusal::Conflict(why.to_owned()).into());
+    }
+    Ok(())
+}
+
+async fn advance_weekly_clock(
+    tx: &mut Tx,
+    team: TeamId,
+    seen: DigestClock,
+    now: Timestamp,
+) -> Result<()> {
+    require_unchanged(tx, team, seen).await?;
+    let schedule = &tx.team(team).await?.settings.weekly_digest;
+    let weekly_due_at = schedule.as_ref().map(|schedule| schedule.next_after(now));
+    Ok(tx
+        .set_digest_clock(
+            team,
+            DigestClock {
+                weekly_due_at,
+                ..seen
+            },
+        )
+        .await?)
+}
+
+/// Has the next period begin after `covered`.
 async fn advance_clock(
     tx: &mut Tx,
     team: TeamId,
@@ -220,10 +267,7 @@ async fn advance_clock(
     covered: Window,
     now: Timestamp,
 ) -> Result<()> {
-    if tx.digest_clock(team).await? != seen {
-        let why = "a digest was posted or rescheduled just now; try again";
-        return Err(Refusal::Conflict(why.to_owned()).into());
-    }
+    require_unchanged(tx, team, seen).await?;
     let settings = &tx.team(team).await?.settings;
     let due_at = match seen.due_at {
         Some(due) if due > now => Some(due),
@@ -235,6 +279,7 @@ async fn advance_clock(
     let clock = DigestClock {
         due_at,
         last: Some(covered),
+        ..seen
     };
     Ok(tx.set_digest_clock(team, clock).await?)
 }

@@ -1,6 +1,5 @@
 //! What people read: digests, retros, their queue and the Home tab.
 
-pub(super) mod defaults;
 mod digest_report;
 pub(super) mod digest_views;
 pub(super) mod digests;

@@ -87,6 +87,10 @@ fn news(event: &StoredEvent) -> serde_json::Result<News> {
         asked_as,
         at: logged.timestamp,
         happening,
+        consequence: ended
+            .resolution
+            .as_ref()
+            .map_or(0, |given| request.consequence(given)),
         audience: Request {
             authority: request.authority,
             owners: request.owners,

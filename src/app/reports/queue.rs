@@ -5,13 +5,27 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use crate::{
     app::{App, ChatContext, Result, Surface},
     card::{
-        self, Audience, Card, Listed, Tally, View, agents, learnings, lists, pairings, standing,
+        self, Audience, Called, Card, Listed, QueueFilter, Spot, Tally, View, agents, learnings,
+        lists, pairings, pending, standing,
     },
-    domain::{Decision, DecisionId, Learning, Team},
+    domain::{Decision, DecisionId, Learning, Principal, Team},
     wire::LearningQuery,
 };
 
 const RECENT: usize = 5;
+
+/// Whether the person has done their part for now. It stays in their queue, since the others may never do theirs.
+fn is_set_aside(decision: &Decision, person: &Principal) -> bool {
+    decision
+        .assignee()
+        .is_some_and(|assignee| assignee != person)
+        || decision.snoozed_until(person).is_some()
+        || decision.holds_its_deadline()
+        || decision
+            .approvers()
+            .iter()
+            .any(|approver| approver.by == *person)
+}
 
 impl App {
     pub(in crate::app) fn listed(
@@ -31,18 +45,21 @@ impl App {
 
     pub async fn view(&self, context: &ChatContext, view: &View) -> Result<Card> {
         match view {
-            View::Pending { page } => {
-                let queue = self.open_decisions(context, true).await?;
-                let mut card = lists::pending(&self.group_queue(queue).await?, *page);
+            View::Pending(spot) => {
+                let queue = self.queue(context, spot.filter).await?;
+                let mut card = pending::list(&queue, &context.person().id, *spot);
                 if context.origin.surface == Surface::Home {
                     card.blocks
                         .extend(lists::recent(&self.recently_answered(context).await?));
                 }
                 Ok(card)
             }
-            View::Decision { target, page } => {
+            View::Next(filter) => self.next_in_queue(context, *filter).await,
+            View::Filters => Ok(pending::filters(&self.queue(context, None).await?)),
+            View::Stars(ticks) => self.stars_view(context, ticks).await,
+            View::Decision { target, spot } => {
                 let listed = self.decision_of_button(context, target).await?;
-                self.details(context, &listed, *page).await
+                self.details(context, &listed, *spot).await
             }
             View::Digest { tag, section, page } => {
                 self.digest_page(context, tag, *section, *page).await
@@ -91,7 +108,47 @@ impl App {
         }
     }
 
-    pub async fn details(&self, context: &ChatContext, listed: &Listed, page: u32) -> Result<Card> {
+    /// What waits for the person, with look-alikes together.
+    pub(in crate::app) async fn queue(
+        &self,
+        context: &ChatContext,
+        filter: Option<QueueFilter>,
+    ) -> Result<Vec<Listed>> {
+        let mut queue = self.open_decisions(context, true).await?;
+        if let Some(filter) = filter {
+            queue.retain(|listed| filter.name_in(listed.decision.request()).is_some());
+        }
+        self.group_queue(queue).await
+    }
+
+    /// The first that the person has not set aside, opened. With none left, the list.
+    async fn next_in_queue(
+        &self,
+        context: &ChatContext,
+        filter: Option<QueueFilter>,
+    ) -> Result<Card> {
+        let person = &context.person().id;
+        let spot = Spot::first(filter);
+        let queue = self.queue(context, filter).await?;
+        let left: Vec<&Listed> = queue
+            .iter()
+            .filter(|listed| !is_set_aside(&listed.decision, person))
+            .collect();
+        match left.first() {
+            Some(next) => Ok(self
+                .details(context, next, spot)
+                .await?
+                .under(Some(pending::progress(left.len())))),
+            None => Ok(pending::list(&queue, person, spot)),
+        }
+    }
+
+    pub async fn details(
+        &self,
+        context: &ChatContext,
+        listed: &Listed,
+        spot: Spot,
+    ) -> Result<Card> {
         let decision = &listed.decision;
         let team = self.team_by_id(decision.team()).await?;
         let audience = Audience {
@@ -99,15 +156,15 @@ impl App {
             similar: self
                 .resemblances(decision, context.person().id.platform)
                 .await?,
-            asked: team.settings.asked(decision.request()),
+            asked: Called::all(team.settings.asked(decision.request())),
             headcount: team.settings.headcount(decision.approvers()),
             tally: Tally::default(),
         };
-        Ok(card::details(listed, &audience, page))
+        Ok(card::details(listed, &audience, spot))
     }
 
     /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What
-    /// was handed to someone else comes last, but stays, since they may never answer.
+    /// the person has set aside comes last.
     pub async fn open_decisions(
         &self,
         context: &ChatContext,
@@ -121,7 +178,10 @@ impl App {
             let mut open = self.store.open_decisions(team.id).await?;
             open.sort_by_key(Decision::is_joiner);
             for decision in open {
-                if only_theirs && team.settings.may_answer(&decision, person).is_err() {
+                let is_theirs = decision.needs_an_answer()
+                    && !decision.has_approval_of(&person.id)
+                    && team.settings.may_answer(&decision, person).is_ok();
+                if only_theirs && !is_theirs {
                     continue;
                 }
                 let listed = self.listed(context, team, decision);
@@ -134,13 +194,10 @@ impl App {
         }
         queue.sort_by_key(|listed| {
             let decision = &listed.decision;
-            let is_with_another = decision
-                .assignee()
-                .is_some_and(|assignee| *assignee != person.id);
             let settles_itself =
                 decision.deadline_at().is_some() && decision.deadline_option().is_some();
             (
-                is_with_another,
+                is_set_aside(decision, &person.id),
                 Reverse(listed.waiting),
                 settles_itself,
                 decision.created_at(),

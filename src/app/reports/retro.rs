@@ -10,7 +10,7 @@ use crate::app::{
 };
 use crate::{
     card::{self, document},
-    domain::{Author, Caller, Content, DecisionId, Period, Refusal, Retro, TeamId},
+    domain::{Author, Caller, Command, Content, DecisionId, Period, Refusal, Retro, TeamId},
     store::Filter,
     wire::{self, EventKind, Format, Report, RetroQuery},
 };
@@ -136,7 +136,7 @@ impl App {
         name: String,
         author: Author,
     ) -> Result<wire::Run> {
-        self.write(team, move |_, tx, now| {
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
                 let mut run = load_run(tx, team, &name).await?;
@@ -144,6 +144,9 @@ impl App {
                     return Ok(wire::Run::new(&run, &author));
                 }
                 tx.save_run(team, &run).await?;
+                let finished = || Command::RunFinished { name: &name };
+                app.put_to_run(tx, team, &run, finished, &Author::System, now)
+                    .await?;
 
                 let filter = Filter {
                     run: Some(name.clone()),

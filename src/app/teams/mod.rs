@@ -1,5 +1,6 @@
 //! Teams, their tokens, who is calling, and removing what they stored.
 
+mod absences;
 pub(super) mod chat_context;
 pub(super) mod directory;
 pub(super) mod limiter;

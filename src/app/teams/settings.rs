@@ -5,10 +5,10 @@ use std::{sync::Arc, time::Duration};
 use crate::{
     app::{App, ChatContext, Result, decisions::read::load, random},
     domain::{
-        Author, Caller, ChannelRef, Command, Owner, Placement, Principal, Refusal, Role, Settings,
-        SettingsChange, State, Team, Timestamp, check_name,
+        Author, Caller, Channel, ChannelRef, Command, Owner, Placement, Principal, Refusal, Role,
+        Schedule, Settings, SettingsChange, State, Team, Timestamp, check_name,
     },
-    store::{DigestClock, Filter, Tx},
+    store::{Filter, Tx},
     wire,
 };
 
@@ -113,6 +113,22 @@ impl App {
         .await
     }
 
+    /// The platform has given one of a team's channels a new id. Its messages are still there.
+    pub async fn rename_channel(&self, old: ChannelRef, new: Channel) -> Result<()> {
+        let Some(id) = self.team_at(&old).await?.map(|team| team.id) else {
+            return Ok(());
+        };
+        self.write(id, move |_, tx, _| {
+            Box::pin(async move {
+                let settings = tx.team(id).await?.settings.clone();
+                tx.save_settings(id, settings.with_channel_renamed(&old.channel, &new))
+                    .await?;
+                Ok(tx.rename_channel(id, &old.channel, &new).await?)
+            })
+        })
+        .await
+    }
+
     /// Only an admin of the team may be shown the result.
     pub async fn issue_setup_code(&self, team: &Team) -> Result<wire::SetupCode> {
         let id = team.id;
@@ -155,7 +171,7 @@ impl App {
     }
 
     /// Stores new settings, and has the digest's schedule and the open decisions follow them.
-    async fn store_settings(
+    pub(super) async fn store_settings(
         &self,
         tx: &mut Tx,
         old: &Team,
@@ -170,18 +186,7 @@ impl App {
             }
         }
         let team = tx.save_settings(old.id, settings).await?;
-        if team.settings.digest != old.settings.digest {
-            let due_at = team
-                .settings
-                .digest
-                .as_ref()
-                .map(|schedule| schedule.next_after(now));
-            let clock = DigestClock {
-                due_at,
-                ..tx.digest_clock(team.id).await?
-            };
-            tx.set_digest_clock(team.id, clock).await?;
-        }
+        reschedule(tx, &old.settings, &team, now).await?;
         for channel in old.settings.channel_refs() {
             if !team.settings.has(channel) {
                 leave_channel(tx, &team, channel, now).await?;
@@ -219,6 +224,22 @@ impl App {
             }
         }
     }
+}
+
+/// Has the digests, and the end of each absence, follow the new settings.
+async fn reschedule(tx: &mut Tx, old: &Settings, team: &Team, now: Timestamp) -> Result<()> {
+    let new = &team.settings;
+    let next =
+        |schedule: &Option<Schedule>| schedule.as_ref().map(|schedule| schedule.next_after(now));
+    let mut clock = tx.digest_clock(team.id).await?;
+    if new.digest != old.digest {
+        clock.due_at = next(&new.digest);
+    }
+    if new.weekly_digest != old.weekly_digest {
+        clock.weekly_due_at = next(&new.weekly_digest);
+    }
+    // This wakes the worker, which also ends the absences.
+    Ok(tx.set_digest_clock(team.id, clock).await?)
 }
 
 /// Sends the bulletins that wait for a channel to the team's home, and drops the other messages.

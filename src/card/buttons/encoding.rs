@@ -2,13 +2,21 @@
 
 use std::{fmt, str::FromStr};
 
-use super::id::{Action, ButtonId, Location, Step, Target, Ticks, View};
+use super::{
+    id::{Action, ButtonId, Location, Step, Target, Ticks, View},
+    queue::{Spot, Stars},
+};
 use crate::domain::{DecisionId, Scope};
 
-/// How `Location::Digest` is written, in the place of a page. No list has so many pages.
-const DIGEST_AS_PAGE: u32 = u16::MAX as u32;
+/// How `Location::Elsewhere` is written, in the place of a page. No list has so many pages.
+const ELSEWHERE: Spot = Spot {
+    page: u16::MAX as u32,
+    filter: None,
+};
 
-const ACTION_NAMES: [(Action, &str); 14] = [
+const ACTION_NAMES: [(Action, &str); 16] = [
+    (Action::AskColleague, "colleague"),
+    (Action::Reopen, "reopen"),
     (Action::Custom, "custom"),
     (Action::Discuss, "discuss"),
     (Action::JustDecide, "defaults"),
@@ -33,14 +41,40 @@ impl fmt::Display for ButtonId {
                 action,
                 location,
             } => {
-                let page = match location {
-                    Location::Page(page) => *page,
-                    Location::Digest => DIGEST_AS_PAGE,
-                };
-                write_targeted(f, target, &action_name(*action), page)
+                let verb = action_name(*action);
+                match location {
+                    Location::List(spot) => write_targeted(f, target, &verb, *spot),
+                    Location::Opened(spot) => {
+                        write_targeted(f, target, &verb, Spot::START)?;
+                        write!(f, ":{spot}:opened")
+                    }
+                    Location::Elsewhere => write_targeted(f, target, &verb, ELSEWHERE),
+                }
             }
-            Self::Go(View::Decision { target, page }) => write_targeted(f, target, "open", *page),
-            Self::Go(View::Pending { page }) => write!(f, "pending:{page}"),
+            Self::Go(View::Decision { target, spot }) => write_targeted(f, target, "open", *spot),
+            Self::Go(View::Pending(spot)) => write!(f, "pending:{spot}"),
+            Self::Go(View::Next(filter)) => write!(f, "next:{}", Spot::first(*filter)),
+            Self::Go(View::Filters) => f.write_str("filters"),
+            Self::Help => f.write_str("help"),
+            Self::Go(View::Stars(stars)) => write!(f, "stars:{stars}"),
+            Self::AcceptStars(stars) => write!(f, "accept-stars:{stars}"),
+            Self::JustDecide { target, seen } => {
+                write_targeted(f, target, &format!("decide:{seen}"), Spot::START)
+            }
+            Self::Undo { target, mark } => {
+                write_targeted(f, target, &format!("undo:{mark}"), Spot::START)
+            }
+            Self::Written {
+                target,
+                tag,
+                is_answer,
+            } => write_targeted(
+                f,
+                target,
+                &format!("written:{tag}:{is_answer}"),
+                Spot::START,
+            ),
+            Self::Settings { team, part } => write!(f, "settings:{team}:{part}"),
             Self::Go(View::Log { words, page }) => write!(f, "log:{page}:{words}"),
             Self::Go(View::Digest { tag, section, page }) => {
                 write!(f, "digest:{tag}:{section}:{page}")
@@ -48,7 +82,9 @@ impl fmt::Display for ButtonId {
             Self::Go(View::Learnings { page }) => write!(f, "learnings:{page}"),
             Self::Go(View::Agents { page }) => write!(f, "agents:{page}"),
             Self::Go(View::Allowed { page }) => write!(f, "allowed:{page}"),
-            Self::Go(View::Joiners { target, page }) => write_targeted(f, target, "joiners", *page),
+            Self::Go(View::Joiners { target, page }) => {
+                write_targeted(f, target, &format!("joiners:{page}"), Spot::START)
+            }
             Self::Go(View::LookAlikes(ticks)) => write!(f, "alike:{ticks}"),
             Self::ConfirmTicks(ticks) => write!(f, "same:{ticks}"),
             Self::Go(View::Pairings { page }) => write!(f, "pairings:{page}"),
@@ -62,12 +98,9 @@ impl fmt::Display for ButtonId {
                 write_step(f, step)
             }
             Self::Ask { team } => write!(f, "ask:{team}"),
-            Self::Accept { tag, seen } => {
-                write!(f, "accept:{tag}:{}", seen.as_deref().unwrap_or_default())
-            }
             Self::Rule { target, scope } => {
                 let verb = format!("rule-{}", scope.map_or("", Scope::as_str));
-                write_targeted(f, target, &verb, 0)
+                write_targeted(f, target, &verb, Spot::START)
             }
             Self::Schedule { team } => write!(f, "schedule:{team}"),
             Self::Plan { id, tag, step } => write!(f, "plan:{id}:{tag}:{step}"),
@@ -84,19 +117,22 @@ fn action_name(action: Action) -> String {
     if let Action::AllowForProject { hours } = action {
         return format!("allow-{hours}");
     }
+    if let Action::Later(delay) = action {
+        return format!("later-{delay}");
+    }
     let named = ACTION_NAMES.iter().find(|(named, _)| *named == action);
     let (_, name) = named.expect("every other action has a name");
     (*name).to_owned()
 }
 
-fn write_targeted(f: &mut fmt::Formatter, target: &Target, verb: &str, page: u32) -> fmt::Result {
+fn write_targeted(f: &mut fmt::Formatter, target: &Target, verb: &str, spot: Spot) -> fmt::Result {
     write!(f, "{}:{}", target.id, target.round)?;
     if let Some(last) = target.last_listed {
         write!(f, "+{}", last.0)?;
     }
     write!(f, ":{}:{verb}", target.tag)?;
-    if page > 0 {
-        write!(f, ":{page}")?;
+    if spot != Spot::START {
+        write!(f, ":{spot}")?;
     }
     Ok(())
 }
@@ -110,6 +146,8 @@ fn write_step(f: &mut fmt::Formatter, step: &Step) -> fmt::Result {
             round,
             number,
         } => write!(f, "pick:{index}:{round}:{number}"),
+        Step::Skip { index, round } => write!(f, "skip:{index}:{round}"),
+        Step::Custom { index, round } => write!(f, "custom:{index}:{round}"),
         Step::Type => f.write_str("type"),
         Step::Confirm(combination) => write!(f, "confirm:{combination}"),
     }
@@ -126,7 +164,16 @@ impl FromStr for ButtonId {
 
 fn read(parts: &[&str]) -> Option<ButtonId> {
     let id = match *parts {
-        ["pending", page] => ButtonId::Go(View::Pending { page: small(page)? }),
+        ["pending", spot] => ButtonId::Go(View::Pending(Spot::read(spot)?)),
+        ["next", spot] => ButtonId::Go(View::Next(Spot::read(spot)?.filter)),
+        ["filters"] => ButtonId::Go(View::Filters),
+        ["help"] => ButtonId::Help,
+        ["stars", ref stars @ ..] => ButtonId::Go(View::Stars(Stars::read(stars)?)),
+        ["accept-stars", ref stars @ ..] => ButtonId::AcceptStars(Stars::read(stars)?),
+        ["settings", team, part] => ButtonId::Settings {
+            team: team.to_owned(),
+            part: part.parse().ok()?,
+        },
         ["log", page, ref words @ ..] => ButtonId::Go(View::Log {
             words: words.join(":"),
             page: small(page)?,
@@ -160,10 +207,8 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
             step: read_step(step)?,
         },
         ["ask", team] => ButtonId::Ask { team: team.into() },
-        ["accept", tag, seen] => ButtonId::Accept {
-            tag: tag.to_owned(),
-            seen: (!seen.is_empty()).then(|| seen.to_owned()),
-        },
+        // The digests of version 0.1.0 have this.
+        ["accept", _, _] => ButtonId::Go(View::Stars(Stars::default())),
         ["schedule", team] => ButtonId::Schedule { team: team.into() },
         ["plan", id, tag, ref step @ ..] => ButtonId::Plan {
             id: id.parse().ok()?,
@@ -187,39 +232,64 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
                 last_listed,
                 tag: tag.to_owned(),
             };
-            read_targeted(target, verb, small(rest.first().unwrap_or(&"0"))?)?
+            read_targeted(target, verb, rest)?
         }
         _ => return None,
     };
     Some(id)
 }
 
-fn read_targeted(target: Target, verb: &str, page: u32) -> Option<ButtonId> {
-    if verb == "open" {
-        return Some(ButtonId::Go(View::Decision { target, page }));
+fn read_targeted(target: Target, verb: &str, rest: &[&str]) -> Option<ButtonId> {
+    let spot = || Spot::read(rest.first().unwrap_or(&"0"));
+    let id = match (verb, rest) {
+        ("open", _) => ButtonId::Go(View::Decision {
+            target,
+            spot: spot()?,
+        }),
+        ("joiners", _) => ButtonId::Go(View::Joiners {
+            target,
+            page: spot()?.page,
+        }),
+        ("decide", [seen]) => ButtonId::JustDecide {
+            target,
+            seen: (*seen).to_owned(),
+        },
+        ("undo", [mark]) => ButtonId::Undo {
+            target,
+            mark: (*mark).to_owned(),
+        },
+        ("written", [tag, is_answer]) => ButtonId::Written {
+            target,
+            tag: (*tag).to_owned(),
+            is_answer: is_answer.parse().ok()?,
+        },
+        _ if let Some(scope) = verb.strip_prefix("rule-") => ButtonId::Rule {
+            target,
+            scope: scope.parse().ok(),
+        },
+        _ => ButtonId::Act {
+            target,
+            action: read_action(verb)?,
+            location: match spot()? {
+                ELSEWHERE => Location::Elsewhere,
+                spot if rest.last() == Some(&"opened") => Location::Opened(spot),
+                spot => Location::List(spot),
+            },
+        },
+    };
+    Some(id)
+}
+
+fn read_action(verb: &str) -> Option<Action> {
+    if let Some((action, _)) = ACTION_NAMES.iter().find(|(_, name)| *name == verb) {
+        return Some(*action);
     }
-    if verb == "joiners" {
-        return Some(ButtonId::Go(View::Joiners { target, page }));
-    }
-    if let Some(scope) = verb.strip_prefix("rule-") {
-        let scope = scope.parse().ok();
-        return Some(ButtonId::Rule { target, scope });
-    }
-    let action = match ACTION_NAMES.iter().find(|(_, name)| *name == verb) {
-        Some((action, _)) => *action,
-        None if let Some(hours) = verb.strip_prefix("allow-") => Action::AllowForProject {
+    Some(match verb.split_once('-') {
+        Some(("allow", hours)) => Action::AllowForProject {
             hours: small(hours)?,
         },
-        None => Action::Pick(verb.parse().ok()?),
-    };
-    let location = match page {
-        DIGEST_AS_PAGE => Location::Digest,
-        page => Location::Page(page),
-    };
-    Some(ButtonId::Act {
-        target,
-        action,
-        location,
+        Some(("later", delay)) => Action::Later(delay.parse().ok()?),
+        _ => Action::Pick(verb.parse().ok()?),
     })
 }
 
@@ -231,6 +301,14 @@ fn read_step(parts: &[&str]) -> Option<Step> {
             index: small(index)?,
             round: small(round)?,
             number: small(number)?,
+        }),
+        ["skip", index, round] => Some(Step::Skip {
+            index: small(index)?,
+            round: small(round)?,
+        }),
+        ["custom", index, round] => Some(Step::Custom {
+            index: small(index)?,
+            round: small(round)?,
         }),
         ["type"] => Some(Step::Type),
         ["confirm", combination] => Some(Step::Confirm(combination.to_owned())),
@@ -267,8 +345,6 @@ mod tests {
             "batch:D-4:tag:type",
             "batch:D-4:tag:confirm:abc",
             "ask:web",
-            "accept:tag:",
-            "accept:tag:abc",
             "schedule:web",
             "plan:P-1:tag:summary",
             "plan:P-1:tag:model:0:aa:bb",
@@ -279,6 +355,12 @@ mod tests {
         for text in released {
             assert_eq!(text.parse::<ButtonId>().expect(text).to_string(), text);
         }
+        for text in ["accept:tag:", "accept:tag:abc"] {
+            assert_eq!(
+                text.parse(),
+                Ok(ButtonId::Go(View::Stars(Stars::default())))
+            );
+        }
     }
 
     #[test]
@@ -288,8 +370,14 @@ mod tests {
             _ => None,
         };
         assert_eq!(location("D-1:1:tag:2"), Some(Location::CARD));
-        assert_eq!(location("D-1:1:tag:2:7"), Some(Location::Page(7)));
-        assert_eq!(location("D-1:1:tag:2:65535"), Some(Location::Digest));
+        assert_eq!(
+            location("D-1:1:tag:2:7"),
+            Some(Location::List(Spot {
+                page: 7,
+                filter: None
+            }))
+        );
+        assert_eq!(location("D-1:1:tag:2:65535"), Some(Location::Elsewhere));
         assert_eq!(location("D-1:1:tag:2:65536"), None);
     }
 }

@@ -1,7 +1,10 @@
 //! The ids of buttons and forms. An id holds all that is needed, so any copy of a card works at any time.
 
-use super::plan::Move;
-use crate::domain::{Decision, DecisionId, LearningId, Scope, plans::PlanId, words};
+use super::{
+    plan::Move,
+    queue::{QueueFilter, Spot, Stars},
+};
+use crate::domain::{Decision, DecisionId, Delay, LearningId, Scope, plans::PlanId, words};
 
 /// What a button or a form does. It fits in 100 characters, and grants nothing: each use is authorised afresh.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +15,8 @@ pub enum ButtonId {
         action: Action,
         location: Location,
     },
+    /// Lists the commands.
+    Help,
     /// Opens a private view.
     Go(View),
     /// `first` is the batch's first member.
@@ -19,15 +24,32 @@ pub enum ButtonId {
         first: Target,
         step: Step,
     },
-    /// The form with which a person asks.
+    /// Opens, and submits, the form with which a person asks.
     Ask {
         team: String,
     },
-    /// Takes the ★ on a digest's choices. `seen` is the fingerprint of the list that the person was
-    /// shown. Without it, the button only shows that list.
-    Accept {
+    /// Takes the ★ of the choices that are ticked.
+    AcceptStars(Stars),
+    /// Has the decision's run take each ★. `seen` stands for the choices that the person was told of.
+    JustDecide {
+        target: Target,
+        seen: String,
+    },
+    /// Takes back the taps with this mark. `target` is one of their decisions.
+    Undo {
+        target: Target,
+        mark: String,
+    },
+    /// Uses what the person wrote in the decision's thread, which is kept under the tag.
+    Written {
+        target: Target,
         tag: String,
-        seen: Option<String>,
+        is_answer: bool,
+    },
+    /// Opens, and submits, one of the forms of the settings.
+    Settings {
+        team: String,
+        part: SettingsPart,
     },
     /// Makes an answer a rule. Without a scope, the button asks for one.
     Rule {
@@ -80,10 +102,12 @@ pub struct Target {
 /// Where a button that acts on a decision is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Location {
-    /// On the decision's card, or in private. The person's queue continues at this page afterwards.
-    Page(u32),
-    /// On a posted digest, whose message must not be taken for the decision's card.
-    Digest,
+    /// On the decision's card, or in a private list. The person's queue continues here afterwards.
+    List(Spot),
+    /// On the decision as it was opened in private. The next in the queue is opened afterwards.
+    Opened(Spot),
+    /// On another posted message, such as a digest, which must not be taken for the decision's card.
+    Elsewhere,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +116,11 @@ pub enum Action {
     Pick(usize),
     Custom,
     Discuss,
+    /// Only asks whether to.
     JustDecide,
+    Later(Delay),
+    AskColleague,
+    Reopen,
     Overrule,
     All,
     Approve,
@@ -138,6 +166,16 @@ pub enum Step {
         round: u32,
         number: usize,
     },
+    Skip {
+        index: usize,
+        round: u32,
+    },
+    /// Opens, and submits, the form for an answer in the person's own words.
+    Custom {
+        index: usize,
+        round: u32,
+    },
+    /// The form for all the answers at once, which only the cards of version 0.1.0 open.
     Type,
     Confirm(String),
 }
@@ -145,12 +183,15 @@ pub enum Step {
 /// Something that a person looks at in private. Pages count from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub enum View {
-    Pending {
-        page: u32,
-    },
+    Pending(Spot),
+    /// The first in the queue, opened.
+    Next(Option<QueueFilter>),
+    /// The names by which the queue can be filtered.
+    Filters,
+    Stars(Stars),
     Decision {
         target: Target,
-        page: u32,
+        spot: Spot,
     },
     Log {
         words: String,
@@ -183,8 +224,16 @@ pub enum View {
 }
 
 words! {
-    /// The parts of a digest that can be paged through.
-    Section { Automatic = "automatic", Decided = "decided", Attention = "attention" }
+    /// The parts of a digest that are a tap away.
+    Section { Automatic = "automatic", Decided = "decided", Attention = "attention", Figures = "figures" }
+}
+
+words! {
+    SettingsPart { Times = "times", Answers = "answers", People = "people", Mine = "mine" }
+}
+
+impl View {
+    pub const QUEUE: Self = Self::Pending(Spot::START);
 }
 
 impl ButtonId {
@@ -211,13 +260,13 @@ impl Target {
 
 impl Location {
     /// A card has no page, so the queue would continue from its start.
-    pub const CARD: Self = Self::Page(0);
+    pub const CARD: Self = Self::List(Spot::START);
 
-    /// The page at which the person's queue continues.
-    pub fn page(self) -> u32 {
+    /// Where the person's queue continues.
+    pub fn spot(self) -> Spot {
         match self {
-            Self::Page(page) => page,
-            Self::Digest => 0,
+            Self::List(spot) | Self::Opened(spot) => spot,
+            Self::Elsewhere => Spot::START,
         }
     }
 }

@@ -2,9 +2,10 @@
 
 mod encoding;
 mod id;
-
 mod plan;
+mod queue;
 mod ticks;
 
-pub use id::{Action, ButtonId, Location, Section, Step, Target, Tick, Ticks, View};
+pub use id::{Action, ButtonId, Location, Section, SettingsPart, Step, Target, Tick, Ticks, View};
 pub use plan::{Move, handle};
+pub use queue::{QueueFilter, Spot, Stars};

@@ -1,6 +1,6 @@
 //! The parts of an approval's card.
 
-use super::people::settler;
+use super::people::{labelled_reason, settler};
 use crate::{
     card::layout::{Block, Span, bold, code, comma_separated, italic, markdown, mention, plain},
     domain::{Decision, Request, limits, text},
@@ -75,7 +75,7 @@ fn reviewed_decisions(decision: &Decision) -> Block {
         )));
         spans.extend(settler(&reviewed.resolution));
         if let Some(reason) = &reviewed.reason {
-            spans.push(plain(format!(". Why: {reason}")));
+            spans.push(plain(labelled_reason(&reviewed.resolution, reason)));
         }
     }
     Block::body(spans)

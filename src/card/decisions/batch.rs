@@ -2,17 +2,19 @@
 
 use super::{
     controls,
-    message::Tally,
-    people::{owners, settler, to_ping},
+    forms::{about, answer_fields},
+    message::{Tally, run_finished},
+    people::{Called, settler},
     request,
     small_print::silence,
+    written,
 };
 use crate::{
     card::{
-        buttons::{ButtonId, Step, Target},
+        buttons::{Action, ButtonId, Location, Step, Target},
         layout::{Block, Button, Card, Field, Form, Input, Tone, bold, plain},
     },
-    domain::{BatchId, Decision, Owner, batch::combination, limits, text},
+    domain::{BatchId, Decision, Pick, batch::combination, limits, text},
 };
 
 const QUESTION_IN_REVIEW: usize = 120;
@@ -38,7 +40,7 @@ fn open_members(members: &[Decision]) -> impl DoubleEndedIterator<Item = (usize,
     members
         .iter()
         .enumerate()
-        .filter(|(_, member)| member.is_open())
+        .filter(|(_, member)| member.needs_an_answer())
 }
 
 /// A member's question, with its options. Only choices are batched, so nobody has approved.
@@ -50,12 +52,14 @@ fn question_blocks(member: &Decision) -> Vec<Block> {
 }
 
 fn settled_member(member: &Decision) -> Block {
+    let emoji = if member.tap().is_some() { "⏳" } else { "✅" };
+    let member = &member.as_if_counted();
     let lead = format!("{} {} → ", member.id(), member.request().question);
     let Some(resolution) = member.resolution() else {
         return Block::body([plain(format!("🚫 {lead}{}", member.state()))]);
     };
     let mut spans = vec![
-        plain(format!("✅ {lead}")),
+        plain(format!("{emoji} {lead}")),
         bold(resolution.brief()),
         plain(", "),
     ];
@@ -77,40 +81,58 @@ fn open_member(member: &Decision) -> Block {
     Block::body(spans)
 }
 
-pub fn card(members: &[Decision], asked: &[Owner]) -> Card {
+/// Takes back the answers that were confirmed last, while that is possible.
+fn undo_button(members: &[Decision]) -> Option<Button> {
+    let latest = members
+        .iter()
+        .max_by_key(|member| member.tap().map(|tap| tap.counts_at));
+    controls::undo(latest?)
+}
+
+pub fn card(members: &[Decision], asked: &Called) -> Card {
     let name = name(members);
     let tally = Tally::of(members);
-    let is_open = tally.waiting > 0;
-    let summary = format!(
-        "{name}: {} of {} questions open",
-        tally.waiting,
-        members.len()
-    );
+    let open_count = open_members(members).count();
+    let is_open = open_count > 0;
+    let summary = format!("{name}: {} of {} questions open", open_count, members.len());
     let mut blocks = vec![Block::title([plain("🗂️ "), bold(&summary)])];
+    if let Some((_, first)) = open_members(members).next() {
+        blocks.extend(run_finished(first, tally));
+    }
     for member in members {
-        if member.is_open() {
+        if member.needs_an_answer() {
             blocks.push(open_member(member));
         } else {
             blocks.push(settled_member(member));
         }
     }
     let mut footer = vec![plain(format!("{name} · "))];
+    let mut buttons = Vec::from_iter(undo_button(members));
     if is_open {
-        blocks.push(Block::controls(vec![
-            button(members, "Choose…", Step::Show(None)).highlighted(),
-            button(members, "Type answers…", Step::Type),
-        ]));
+        buttons.push(button(members, "Choose…", Step::Show(None)).highlighted());
         footer.push(plain("for "));
-        footer.extend(owners(asked));
+        footer.extend(asked.spans());
+    } else if tally.waiting > 0 {
+        footer.push(plain("the answers count in a moment"));
     } else {
         footer.push(plain(format!(
             "{} of {} answers picked up",
             tally.picked_up, tally.answered
         )));
     }
+    if !is_open {
+        for member in members
+            .iter()
+            .filter(|member| member.resolution().is_some())
+        {
+            let id = ButtonId::act(member, Action::Overrule, Location::CARD);
+            buttons.push(Button::new(format!("Change {}", member.id()), id));
+        }
+    }
+    blocks.push(Block::controls(buttons));
     blocks.push(Block::small_print(footer));
     Card {
-        ping: to_ping(asked),
+        ping: asked.ping(),
         has_thread: true,
         tone: if is_open { Tone::Waiting } else { Tone::Done },
         ..Card::new(summary, blocks)
@@ -150,6 +172,10 @@ fn member_page(members: &[Decision], index: usize) -> Card {
             },
         )
     });
+    buttons.extend([
+        button(members, "Custom…", Step::Custom { index, round }),
+        button(members, "Skip", Step::Skip { index, round }),
+    ]);
     if let Some((previous, _)) = open_members(members).rfind(|(other, _)| *other < index) {
         buttons.push(button(members, "‹ Back", Step::Show(Some(previous))));
     }
@@ -168,34 +194,50 @@ fn review_page(members: &[Decision], person: &str) -> Card {
     for member in members {
         blocks.push(picked_member(member, person).unwrap_or_else(|| settled_member(member)));
     }
-    let Some(combination) = combination(members, person) else {
-        return Card::titled(format!("{} is settled", name(members)), blocks);
-    };
-    let mut buttons = vec![button(members, "Confirm", Step::Confirm(combination)).highlighted()];
+    let mut buttons = Vec::from_iter(undo_button(members));
+    let mut state = "is settled";
+    if let Some(combination) = combination(members, person) {
+        buttons.push(button(members, "Confirm", Step::Confirm(combination)).highlighted());
+        state = "is ready to confirm";
+    } else if open_members(members).next().is_some() {
+        state = "still has open questions";
+    }
     for (index, member) in open_members(members) {
         let label = format!("Change {}", member.id());
         buttons.push(button(members, &label, Step::Show(Some(index))));
     }
     blocks.push(Block::controls(buttons));
-    Card::titled(format!("{} is ready to confirm", name(members)), blocks)
+    Card::titled(format!("{} {state}", name(members)), blocks)
 }
 
 fn picked_member(member: &Decision, person: &str) -> Option<Block> {
-    let (number, option) = member.pick_of(person)?;
+    if !member.needs_an_answer() {
+        return None;
+    }
+    let answer = match member.pick_of(person)? {
+        Pick::Answer(answer) => written::in_words(member.request(), answer),
+        Pick::Skip => "skipped, so it stays open".to_owned(),
+    };
     let question = text::shorten(
         &text::one_line(&member.request().question),
         QUESTION_IN_REVIEW,
     );
-    let label = text::shorten(&option.label, LABEL_IN_REVIEW);
     let mut spans = vec![
         plain(format!("{} {question} → ", member.id())),
-        bold(format!("{number}. {label}")),
+        bold(text::shorten(&answer, LABEL_IN_REVIEW)),
     ];
     // Someone who types their answers comes straight to this page.
     if let Some(reach) = member.request().key_reach() {
         spans.push(plain(format!(" · {reach}")));
     }
     Some(Block::body(spans))
+}
+
+/// For an answer to one member in the person's own words. None if there is no such member.
+pub fn custom_form(members: &[Decision], index: usize, round: u32) -> Option<Form> {
+    let member = members.get(index)?;
+    let id = button_id(members, Step::Custom { index, round });
+    Some(about(member, "Answer", id, answer_fields(member.request())))
 }
 
 /// For typing all the answers at once.

@@ -3,10 +3,10 @@
 use super::askers::Askers;
 use crate::{
     card::{
-        buttons::{Action, ButtonId, Location},
+        buttons::{Action, ButtonId, Location, Target},
         layout::Button,
     },
-    domain::{ChoiceOption, Decision, text},
+    domain::{ChoiceOption, Decision, Delay, text},
 };
 
 /// Phones clip longer labels, and the whole option is in the body.
@@ -98,23 +98,47 @@ pub fn others(decision: &Decision, location: Location) -> Vec<Button> {
     if decision.is_open() && request.multiple {
         offer("All", Action::All);
     }
-    if decision.is_open() && decision.asker().is_pipeline() {
-        offer("Discuss", Action::Discuss);
-        if request.run.is_some() && decision.default_option().is_some() {
-            offer("Just decide", Action::JustDecide);
+    if decision.is_open() {
+        if decision.asker().is_pipeline() {
+            offer("Discuss", Action::Discuss);
+        }
+        offer("Later", Action::Later(Delay::FewHours));
+        if !decision.is_approval() {
+            offer("Ask a colleague", Action::AskColleague);
+        }
+        if decision.asker().is_pipeline()
+            && request.run.is_some()
+            && decision.default_option().is_some()
+        {
+            offer("Just decide…", Action::JustDecide);
         }
     }
     if is_revocable(decision) {
         offer("Revoke", Action::Revoke);
     }
-    if decision.resolution().is_some() && !decision.is_approval() {
-        offer("Overrule…", Action::Overrule);
+    if decision.may_be_reopened() {
+        offer("Reopen", Action::Reopen);
+    }
+    if decision.resolution().is_some()
+        && !decision.is_approval()
+        && decision.keyboard_answer().is_none()
+    {
+        offer("Change…", Action::Overrule);
     }
     buttons
 }
 
+/// None unless the decision has a tap that can be taken back.
+pub fn undo(decision: &Decision) -> Option<Button> {
+    let id = ButtonId::Undo {
+        target: Target::of(decision),
+        mark: decision.tap()?.mark.clone(),
+    };
+    Some(Button::new("Undo", id))
+}
+
 /// Whether someone has approved, and no pipeline has acted on that yet.
-pub fn is_revocable(decision: &Decision) -> bool {
+fn is_revocable(decision: &Decision) -> bool {
     let awaits_pickup = decision.approved() == Some(true) && decision.picked_up_at().is_none();
     !decision.approvers().is_empty() && (decision.is_open() || awaits_pickup)
 }

@@ -3,15 +3,14 @@
 use super::{
     askers, controls,
     lists::{LABEL, Listed, ending},
-    message::{Audience, add_relatives},
+    message::{Audience, add_relatives, run_finished, tapped},
     people::{author, settler},
-    request, small_print,
+    request, small_print, standing,
 };
 use crate::{
     card::{
-        buttons::{ButtonId, Location, View},
+        buttons::{ButtonId, Location, Spot, View},
         layout::{Block, Button, Card, Span, italic, mention, plain},
-        standing,
     },
     domain::{Decision, Resolution, Source, Timestamp, text},
 };
@@ -19,10 +18,13 @@ use crate::{
 const HISTORY_LINES: usize = 12;
 
 /// The question and the options as they were shown, who decided and why, and the history.
-/// `page` is the page of the queue that the person came from.
-pub fn details(listed: &Listed, audience: &Audience, page: u32) -> Card {
+/// `spot` is where in the queue the person came from.
+pub fn details(listed: &Listed, audience: &Audience, spot: Spot) -> Card {
     let decision = &listed.decision;
-    let location = Location::Page(page);
+    if let Some(card) = tapped(decision) {
+        return card;
+    }
+    let location = Location::Opened(spot);
     let mut blocks = request::blocks(decision, audience.headcount);
     let mut buttons = Vec::new();
     if decision.is_open() {
@@ -31,8 +33,10 @@ pub fn details(listed: &Listed, audience: &Audience, page: u32) -> Card {
         if let Some(why) = request::why_now(decision) {
             blocks.insert(1, why);
         }
-        buttons.extend(controls::answers(decision, location));
+        blocks.splice(1..1, run_finished(decision, audience.tally));
         add_relatives(decision, audience, &mut blocks, &mut buttons);
+        let answers = controls::answers(decision, location);
+        blocks.push(Block::controls(controls::noting(answers, &audience.askers)));
     } else {
         blocks.splice(1..1, askers::lead_in(decision));
         blocks.push(Block::title(ending(decision)));
@@ -42,12 +46,9 @@ pub fn details(listed: &Listed, audience: &Audience, page: u32) -> Card {
         }
     }
     buttons.extend(controls::others(decision, location));
-    buttons.push(Button::new(
-        "‹ Pending",
-        ButtonId::Go(View::Pending { page }),
-    ));
-    blocks.push(history(decision));
+    buttons.push(Button::new("‹ List", ButtonId::Go(View::Pending(spot))));
     blocks.push(Block::controls(controls::noting(buttons, &audience.askers)));
+    blocks.push(history(decision));
     if decision.is_open() {
         blocks.push(small_print::terms(decision, &audience.asked));
     }
@@ -87,6 +88,9 @@ fn history(decision: &Decision) -> Block {
     let mut entries = history_entries(decision);
     entries.sort_by_key(|(at, _)| *at);
     let skipped = entries.len().saturating_sub(HISTORY_LINES);
+    if let [(asked_at, _)] = entries.as_slice() {
+        return Block::small_print([plain("Asked "), Span::Time(*asked_at)]);
+    }
     let mut spans = match skipped {
         0 => vec![italic("History")],
         _ => vec![italic(format!("History, after {skipped} earlier entries"))],

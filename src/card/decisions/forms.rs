@@ -3,17 +3,19 @@
 use crate::{
     card::{
         buttons::{Action, ButtonId, Location},
-        layout::{Field, Form, Input, Values},
+        layout::{Field, Form, Input, Menu, Values},
     },
-    domain::{Answer, ChoiceOption, Decision, Refusal, Request, limits, read_form, several},
+    domain::{Answer, ChoiceOption, Decision, Refusal, Request, limits, read_form, several, text},
 };
 
+/// Half of what the fields take, since the platforms may count a character as two.
+const PREFILLED_QUESTION: usize = limits::QUESTION / 2;
+const PREFILLED_CONTEXT: usize = limits::ANSWER / 2;
 /// The two fields of a request for changes become one note, with a few words between them.
 const HALF_A_NOTE: usize = limits::ANSWER / 2 - 10;
-const OPTION_NUMBER_DIGITS: usize = 2;
 
 /// A form that acts on the decision, and shows its question.
-fn about(decision: &Decision, verb: &str, id: ButtonId, fields: Vec<Field>) -> Form {
+pub(super) fn about(decision: &Decision, verb: &str, id: ButtonId, fields: Vec<Field>) -> Form {
     Form {
         id,
         title: format!("{verb} {}", decision.id()),
@@ -30,34 +32,60 @@ pub fn custom(decision: &Decision, location: Location) -> Form {
 
 pub fn overrule(decision: &Decision, location: Location) -> Form {
     let id = ButtonId::act(decision, Action::Overrule, location);
-    about(decision, "Overrule", id, answer_fields(decision.request()))
+    let mut form = about(decision, "Change", id, answer_fields(decision.request()));
+    // Someone who adds only a note keeps their option.
+    if let (Input::Pick(menu) | Input::PickSeveral(menu), Some(given)) =
+        (&mut form.fields[0].input, decision.resolution())
+    {
+        for (number, _) in given
+            .options
+            .iter()
+            .filter_map(|id| decision.request().by_id(id))
+        {
+            for item in &mut menu.items {
+                item.is_picked |= item.value == number.to_string();
+            }
+        }
+    }
+    if let (Some(intro), Some(given)) = (&mut form.intro, decision.resolution()) {
+        *intro += &format!("\nThe answer so far: {}", given.brief());
+        if decision.picked_up_at().is_some() && decision.asker().is_pipeline() {
+            *intro += "\nThe asker has it already, and may have acted on it.";
+        }
+    }
+    form
 }
 
-fn answer_fields(request: &Request) -> Vec<Field> {
+pub fn colleague(decision: &Decision, location: Location) -> Form {
+    let hint = "They are called to the card, and may answer it. You still can too.";
+    let fields =
+        vec![Field::required("person", "Who knows best?", Input::Person(None)).with_hint(hint)];
+    let id = ButtonId::act(decision, Action::AskColleague, location);
+    about(decision, "Hand on", id, fields)
+}
+
+pub(super) fn answer_fields(request: &Request) -> Vec<Field> {
     let hint = "The channel and the pipeline will see this. Never paste a password or a token.";
     let text = Input::paragraph(limits::ANSWER);
     if request.options.is_empty() {
         return vec![Field::required("answer", "Your answer", text).with_hint(hint)];
     }
-    let answer = Field::optional("answer", "Your own answer, or a note", text).with_hint(hint);
-    let mut picks = vec![(0, "0. My own answer".to_owned())];
+    let answer =
+        Field::optional("answer", "A note on the option, or your own answer", text).with_hint(hint);
+    let mut menu = Menu::default();
     for (number, option) in request.offered() {
-        picks.push((number, format!("{number}. {}", option.label)));
+        menu.add(number, format!("{number}. {}", option.label), false);
+    }
+    // A pick of one cannot be taken back, so there is one for no option.
+    if !request.multiple || menu.items.is_empty() {
+        menu.add(0, "None of these: my own answer", false);
     }
     let option = if request.multiple {
-        Field::optional(
-            "option",
-            "Options; any text is then a note",
-            Input::PickSeveral(picks),
-        )
+        Field::optional("option", "Options", Input::PickSeveral(menu))
     } else {
-        Field::optional(
-            "option",
-            "Option, if the text is a note",
-            Input::Pick(picks),
-        )
+        Field::optional("option", "Option", Input::Pick(menu))
     };
-    vec![answer, option]
+    vec![option, answer]
 }
 
 /// Reads the `custom` or the `overrule` form.
@@ -71,7 +99,7 @@ pub fn read_answer(request: &Request, values: &Values) -> Result<Answer, Refusal
             note: text.cloned(),
         });
     }
-    read_form(request, number(values, "option")?, text.map(String::as_str))
+    read_form(request, picked_number(values)?, text.map(String::as_str))
 }
 
 pub fn discuss(decision: &Decision, location: Location) -> Form {
@@ -101,9 +129,10 @@ pub fn read_changes(values: &Values) -> Result<String, Refusal> {
     Ok(format!("{}\nWhy: {}", given("what")?, given("why")?))
 }
 
-pub fn ask(team: &str, question: &str) -> Form {
+pub fn ask(team: &str, question: &str, context: &str) -> Form {
     let question = Input::prefilled_line(limits::QUESTION, question);
-    let number = Input::line(OPTION_NUMBER_DIGITS);
+    let mut recommend = Menu::default();
+    recommend.add("first", "I recommend the first option", false);
     let fields = vec![
         Field::required("question", "Question", question),
         Field::optional("options", "Options", Input::paragraph(limits::ANSWER))
@@ -111,10 +140,13 @@ pub fn ask(team: &str, question: &str) -> Form {
         Field::optional(
             "context",
             "Why it matters",
-            Input::paragraph(limits::ANSWER),
+            Input::prefilled_paragraph(limits::ANSWER, context),
         ),
-        Field::optional("recommendation", "The option that you recommend", number)
-            .with_hint("Its number, counted from 1."),
+        Field::optional(
+            "recommendation",
+            "Recommendation",
+            Input::PickSeveral(recommend),
+        ),
     ];
     Form {
         id: ButtonId::Ask { team: team.into() },
@@ -122,6 +154,20 @@ pub fn ask(team: &str, question: &str) -> Form {
         intro: None,
         fields,
     }
+}
+
+/// The form that asks, filled in from a message: its first line, and all of it if there is more.
+pub fn ask_about(team: &str, message: &str) -> Form {
+    let message = text::safe(message);
+    let message = message.trim();
+    let question = text::shorten(
+        message.lines().next().unwrap_or_default(),
+        PREFILLED_QUESTION,
+    );
+    if question == message {
+        return ask(team, &question, "");
+    }
+    ask(team, &question, &text::shorten(message, PREFILLED_CONTEXT))
 }
 
 pub fn read_ask(values: &Values) -> Result<Request, Refusal> {
@@ -140,8 +186,8 @@ pub fn read_ask(values: &Values) -> Result<Request, Refusal> {
         ..Request::default()
     };
     let mut request = request.checked()?;
-    if let Some(number) = number(values, "recommendation")? {
-        request.recommendation = Some(request.recommending(number)?);
+    if values.contains_key("recommendation") {
+        request.recommendation = Some(request.recommending(1)?);
     }
     Ok(request)
 }
@@ -155,14 +201,10 @@ fn without_list_mark(line: &str, number: usize) -> &str {
     stripped.unwrap_or(line)
 }
 
-/// An option's number, which may be typed as `2`, `#2` or `2.`.
-fn number(values: &Values, field: &str) -> Result<Option<usize>, Refusal> {
-    let Some(typed) = values.get(field) else {
-        return Ok(None);
-    };
-    let digits = typed.trim().trim_start_matches('#').trim_end_matches('.');
-    match digits.parse() {
-        Ok(number) => Ok(Some(number)),
-        Err(_) => Err(Refusal::invalid(field, "give the option by its number")),
-    }
+fn picked_number(values: &Values) -> Result<Option<usize>, Refusal> {
+    let number = values
+        .get("option")
+        .map(|picked| picked.parse())
+        .transpose();
+    number.map_err(|_| Refusal::invalid("option", "pick one of the options"))
 }

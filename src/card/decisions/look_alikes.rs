@@ -3,13 +3,13 @@
 use super::{askers::Askers, controls::option_label};
 use crate::{
     card::{
-        buttons::{ButtonId, Target, Tick, Ticks, View},
+        buttons::{ButtonId, Spot, Target, Tick, Ticks, View},
         layout::{Block, Button, Card, Span, bold, italic, plain, say},
     },
     domain::{Decision, Suggestion, fingerprint, text},
 };
 
-/// Discord has five rows of five buttons: a row for each look-alike, and one to confirm.
+/// With five buttons each, these stay within the 40 components of a message on Discord.
 pub const MOST_OFFERED: usize = 4;
 const OPTIONS_PER_ROW: usize = 4;
 /// So that all of them fit a message uncut.
@@ -77,7 +77,10 @@ impl LookAlike {
             let target = Target::of(decision);
             Button::new(
                 format!("Open {}", decision.id()),
-                ButtonId::Go(View::Decision { target, page: 0 }),
+                ButtonId::Go(View::Decision {
+                    target,
+                    spot: Spot::START,
+                }),
             )
         };
         let mut buttons = Vec::new();
@@ -146,7 +149,8 @@ pub fn stamp(answered: &Decision, offered: &[LookAlike]) -> String {
             )
         })
         .collect();
-    fingerprint(&(answered.round(), shown))[..STAMP_LENGTH].to_owned()
+    let answer = answered.resolution().map(|given| given.text());
+    fingerprint(&(answered.round(), answer, shown))[..STAMP_LENGTH].to_owned()
 }
 
 pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Ticks) -> Card {
@@ -191,7 +195,7 @@ pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Ticks) -> Car
             Button::new("Confirm what is ticked", ButtonId::ConfirmTicks(ticks)).highlighted(),
         );
     }
-    buttons.push(pending_button());
+    buttons.push(next_button());
     blocks.push(Block::controls(buttons));
     let title = match offered.len() {
         1 => format!("1 open question looks like {}", answered.id()),
@@ -200,8 +204,8 @@ pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Ticks) -> Car
     Card::titled(title, blocks)
 }
 
-fn pending_button() -> Button {
-    Button::new("‹ Pending", ButtonId::Go(View::Pending { page: 0 }))
+fn next_button() -> Button {
+    Button::new("Next decision ›", ButtonId::Go(View::Next(None)))
 }
 
 pub fn kept_apart(answered: &Decision, other: &Decision) -> Card {
@@ -223,6 +227,16 @@ pub fn confirmed(results: Vec<Card>) -> Card {
         .into_iter()
         .flat_map(|result| result.blocks)
         .collect();
-    blocks.push(Block::controls(vec![pending_button()]));
+    // One Undo takes all of it back.
+    let mut buttons = Vec::new();
+    for block in &mut blocks {
+        for button in std::mem::take(&mut block.buttons) {
+            if buttons.is_empty() && matches!(button.id, ButtonId::Undo { .. }) {
+                buttons.push(button);
+            }
+        }
+    }
+    buttons.push(next_button());
+    blocks.push(Block::controls(buttons));
     Card::new(summary, blocks)
 }

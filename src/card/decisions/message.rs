@@ -4,22 +4,22 @@ use super::{
     approval,
     askers::Askers,
     controls, joiners,
-    people::{author, settler, to_ping},
-    request, small_print,
+    people::{Called, author, settler},
+    request, small_print, standing,
     verdict::Verdict,
 };
 use crate::{
     card::{
         buttons::Location,
         layout::{Block, Button, Card, Span, Tone, bold, italic, plain, say},
-        standing,
     },
-    domain::{Decision, Hint, Owner, Resolution, Source, text},
+    domain::{Decision, Hint, Resolution, Source, limits, text},
 };
 
 /// Who is asked, and who waits.
+#[derive(Default)]
 pub struct Audience {
-    pub asked: Vec<Owner>,
+    pub asked: Called,
     pub tally: Tally,
     pub askers: Askers,
     pub similar: Vec<Resemblance>,
@@ -39,6 +39,8 @@ pub struct Tally {
     pub(super) waiting: usize,
     pub(super) answered: usize,
     pub(super) picked_up: usize,
+    /// Of those that are open.
+    pub(super) in_finished_runs: usize,
 }
 
 impl Tally {
@@ -48,16 +50,50 @@ impl Tally {
             waiting: count(|sharer| sharer.is_open()),
             answered: count(|sharer| sharer.resolution().is_some()),
             picked_up: count(|sharer| sharer.picked_up_at().is_some()),
+            in_finished_runs: count(|sharer| sharer.is_open() && sharer.is_run_finished()),
         }
     }
 }
 
 pub fn decision(decision: &Decision, audience: &Audience) -> Card {
-    if decision.is_open() {
+    if let Some(card) = tapped(decision) {
+        card
+    } else if decision.is_open() {
         question(decision, audience)
     } else {
         outcome(decision, audience)
     }
+}
+
+/// The card while its answer can be undone. None if it has no such answer.
+pub(super) fn tapped(decision: &Decision) -> Option<Card> {
+    let tap = decision.tap()?;
+    let words = Verdict::of(&decision.as_if_counted()).words;
+    let question = decision.request().headline();
+    let question = text::shorten(&question, limits::QUESTION);
+    let blocks = vec![
+        Block::title([plain(format!("⏳ {question}\n")), bold(&words)])
+            .with_buttons(Vec::from_iter(controls::undo(decision))),
+        Block::small_print([
+            plain(format!("{} · chosen by ", decision.id())),
+            Span::Mention(tap.by.id.clone(), tap.by.display_name()),
+            plain(". It counts in a moment."),
+        ]),
+    ];
+    Some(Card::new(
+        format!("{}: {question} — {words}", decision.id()),
+        blocks,
+    ))
+}
+
+/// Says so if no pipeline waits for the answer any more.
+pub(super) fn run_finished(decision: &Decision, tally: Tally) -> Option<Block> {
+    if !decision.is_run_finished() || tally.in_finished_runs < tally.waiting {
+        return None;
+    }
+    Some(Block::title([plain(
+        "🏁 Its run has finished, so nothing waits for this answer.",
+    )]))
 }
 
 /// An open card.
@@ -74,16 +110,18 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
     if let Some(why) = request::why_now(decision) {
         blocks.insert(1, why);
     }
+    blocks.splice(1..1, run_finished(decision, audience.tally));
     if request.options.is_empty() {
         blocks.push(Block::body([italic("Press Custom… to write your answer.")]));
     }
     if request.multiple {
         blocks.push(Block::body([italic("To choose several, press Custom….")]));
     }
-    let mut buttons = controls::answers(decision, Location::CARD);
-    buttons.extend(controls::others(decision, Location::CARD));
+    let answers = controls::answers(decision, Location::CARD);
+    let mut buttons = controls::others(decision, Location::CARD);
     add_relatives(decision, audience, &mut blocks, &mut buttons);
     blocks.extend(standing::offer(decision, audience.askers.are_several()));
+    blocks.push(Block::controls(controls::noting(answers, &audience.askers)));
     blocks.push(Block::controls(controls::noting(buttons, &audience.askers)));
     blocks.push(small_print::terms(decision, &audience.asked));
     let mut origin = small_print::origin(decision);
@@ -95,7 +133,7 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
     }
     blocks.push(origin);
 
-    let mut ping = to_ping(&audience.asked);
+    let mut ping = audience.asked.ping();
     ping.extend(decision.assignee().cloned());
     Card {
         ping,
@@ -153,18 +191,13 @@ pub fn outcome(decision: &Decision, audience: &Audience) -> Card {
     blocks.extend(audience.askers.keyboards(decision));
     blocks.extend(joiners::answered(&audience.askers.answered_joiners()));
 
-    // Revoke is the only button that a settled card keeps.
-    let mut buttons = Vec::new();
-    if controls::is_revocable(decision) {
-        buttons = controls::others(decision, Location::CARD);
-    }
-    blocks.push(Block::controls(buttons));
     let mut footer = vec![plain(format!("{} · ", decision.id()))];
     footer.extend(match resolution {
         Some(resolution) => how_answered(decision, resolution, audience),
         None => how_closed(decision),
     });
-    blocks.push(Block::small_print(footer));
+    let buttons = controls::others(decision, Location::CARD);
+    blocks.push(Block::small_print(footer).with_buttons(buttons));
 
     let goes_ahead = resolution.is_some() && decision.approved() != Some(false);
     Card {

@@ -16,13 +16,44 @@ pub fn owners(owners: &[Owner]) -> Vec<Span> {
     }))
 }
 
-/// The owners whom a message can notify.
-pub fn to_ping(owners: &[Owner]) -> Vec<Principal> {
-    owners
-        .iter()
-        .filter_map(Owner::principal)
-        .cloned()
-        .collect()
+/// Those whom a message is for. To name someone is to notify them, so some may be left unnamed.
+#[derive(Clone, Debug, Default)]
+pub struct Called {
+    pub named: Vec<Owner>,
+    pub has_unnamed: bool,
+}
+
+impl Called {
+    pub fn all(named: Vec<Owner>) -> Self {
+        Self {
+            named,
+            has_unnamed: false,
+        }
+    }
+
+    pub(in crate::card) fn is_nobody(&self) -> bool {
+        self.named.is_empty() && !self.has_unnamed
+    }
+
+    pub(in crate::card) fn spans(&self) -> Vec<Span> {
+        let mut spans = owners(&self.named);
+        if self.has_unnamed {
+            spans.push(plain(if spans.is_empty() {
+                "the owners"
+            } else {
+                " and others"
+            }));
+        }
+        spans
+    }
+
+    pub(in crate::card) fn ping(&self) -> Vec<Principal> {
+        self.named
+            .iter()
+            .filter_map(Owner::principal)
+            .cloned()
+            .collect()
+    }
 }
 
 /// A person or a token. `name` is the person's name in chat, if it is known.
@@ -81,4 +112,13 @@ pub fn settler(resolution: &Resolution) -> Vec<Span> {
     };
     spans.extend([plain(", "), Span::Time(resolution.at)]);
     spans
+}
+
+/// `reason` is the person's note or, with none, the asker's argument for its ★. The reader must be
+/// able to tell which.
+pub fn labelled_reason(resolution: &Resolution, reason: &str) -> String {
+    match resolution.note {
+        Some(_) => format!(". Their note: {reason}"),
+        None => format!(". The asker's case for it: {reason}"),
+    }
 }

@@ -1,21 +1,21 @@
 //! A decision's small print: who may answer, what silence does, and where it comes from.
 
-use super::people::owners;
+use super::people::Called;
 use crate::{
     card::layout::{Block, Span, code, mention, plain},
-    domain::{Decision, Owner, text},
+    domain::{Decision, text},
 };
 
 /// The longest that a name is shown.
 pub const NAME: usize = 60;
 
 /// Who may answer, and what silence does.
-pub fn terms(decision: &Decision, asked: &[Owner]) -> Block {
+pub fn terms(decision: &Decision, asked: &Called) -> Block {
     let mut spans = Vec::new();
     if let Some(assignee) = decision.assignee() {
         spans.extend([plain("Handed to "), mention(assignee), plain(". ")]);
     }
-    if asked.is_empty() {
+    if asked.is_nobody() {
         spans.extend([
             plain("Nobody may answer in chat, because no owner is set. "),
             code("yourcall team set NAME --owner ID"),
@@ -23,7 +23,7 @@ pub fn terms(decision: &Decision, asked: &[Owner]) -> Block {
         ]);
     } else {
         spans.push(plain("For "));
-        spans.extend(owners(asked));
+        spans.extend(asked.spans());
         spans.push(plain("."));
     }
     spans.extend(silence(decision));
@@ -32,9 +32,9 @@ pub fn terms(decision: &Decision, asked: &[Owner]) -> Block {
 
 /// What happens if nobody answers.
 pub fn silence(decision: &Decision) -> Vec<Span> {
-    if decision.is_held() {
+    if decision.holds_its_deadline() {
         return vec![plain(
-            " It waits for the asker's reply to a question in the thread, with no deadline meanwhile.",
+            " It waits a few hours for the asker's reply to a question in the thread, with no deadline meanwhile.",
         )];
     }
     let Some(deadline) = decision.deadline_at() else {

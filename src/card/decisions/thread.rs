@@ -1,18 +1,27 @@
 //! The messages under a card. An edit notifies nobody, so these do.
 
 use super::{
-    people::{author, owners, to_ping},
+    people::{Called, author, owners},
     small_print::silence,
 };
 use crate::{
-    card::layout::{Block, Card, Span, bold, italic, markdown, mention, plain},
-    domain::{Assignment, Decision, Owner, Principal, RoundEnd},
+    card::layout::{Block, Card, Span, bold, italic, markdown, mention, plain, say},
+    domain::{Assignment, Decision, Principal, RoundEnd},
 };
 
 /// Tells someone that the decision was handed to them. `index` counts the decision's assignments.
-pub fn handed(decision: &Decision, index: usize) -> Option<Card> {
+pub fn handed(
+    decision: &Decision,
+    index: usize,
+    is_spared: impl Fn(&Principal) -> bool,
+) -> Option<Card> {
     let Assignment { to, by, .. } = decision.assignments().get(index)?;
     let id = decision.id();
+    if is_spared(to) {
+        return Some(say(&format!(
+            "{id} was handed to a colleague. They are off work now, so they were not called."
+        )));
+    }
     let summary = format!("{id} is your call: {}", decision.request().question);
     let spans = [
         mention(to),
@@ -76,13 +85,13 @@ pub fn remark(decision: &Decision, index: usize) -> Option<Card> {
 }
 
 /// Notifies the owners, and says what silence does.
-fn call(decision: &Decision, called: &[Owner], what: &str) -> Card {
+fn call(decision: &Decision, called: &Called, what: &str) -> Card {
     let id = decision.id();
-    let mut spans = owners(called);
+    let mut spans = owners(&called.named);
     spans.push(plain(format!(" {id} {what}")));
     spans.extend(silence(decision));
     Card {
-        ping: to_ping(called),
+        ping: called.ping(),
         ..Card::line(
             format!("{id} {what} {}", decision.request().question),
             spans,
@@ -90,31 +99,57 @@ fn call(decision: &Decision, called: &[Owner], what: &str) -> Card {
     }
 }
 
-pub fn new_round(decision: &Decision, asked: &[Owner]) -> Card {
+pub fn new_round(decision: &Decision, asked: &Called) -> Card {
     let what = match decision.past_rounds().last() {
         Some(past) if past.ended == RoundEnd::Failed => "needs you again, as its answer failed.",
+        Some(past) if past.ended == RoundEnd::Revoked => {
+            "is open again, as its rejection was taken back."
+        }
         _ => "was revised by its asker.",
     };
     call(decision, asked, what)
 }
 
-pub fn reminder(decision: &Decision, asked: &[Owner]) -> Option<Card> {
-    let called = match decision.assignee() {
-        Some(assignee) => vec![Owner::Named(assignee.clone())],
-        None => asked.to_vec(),
-    };
-    if called.is_empty() {
+pub fn reminder(decision: &Decision, called: &Called) -> Option<Card> {
+    if called.is_nobody() {
         return None;
     }
-    Some(call(decision, &called, "is still waiting for you."))
+    Some(call(decision, called, "is still waiting for you."))
 }
 
-pub fn escalation(decision: &Decision, backups: &[Owner]) -> Option<Card> {
-    if backups.is_empty() {
+pub fn escalation(decision: &Decision, backups: &Called) -> Option<Card> {
+    if backups.is_nobody() {
         return None;
     }
     let what = "has had no answer, so you may answer it as a backup owner.";
     Some(call(decision, backups, what))
+}
+
+/// Reminds someone who pressed Later.
+pub fn snooze_ended(decision: &Decision, called: &Called) -> Card {
+    call(decision, called, "was put off until now.")
+}
+
+/// A tap was to settle it, but the team's rules or its votes changed in the wait for Undo.
+pub fn lapsed(decision: &Decision, asked: &Called) -> Card {
+    call(
+        decision,
+        asked,
+        "is still open, as the last tap could no longer settle it.",
+    )
+}
+
+/// Tells whoever asked the asker that no reply has come. None if one has since.
+pub fn unanswered(decision: &Decision, has_hold_ended: bool, called: &Called) -> Option<Card> {
+    if !decision.is_held() {
+        return None;
+    }
+    if !has_hold_ended {
+        return Some(say(
+            "The asker has not replied, so it has been asked again. You can answer meanwhile.",
+        ));
+    }
+    Some(call(decision, called, "got no reply from its asker."))
 }
 
 /// What a run's thread starts from.

@@ -59,7 +59,7 @@ fn literal(span: &Span, zone: Tz) -> String {
         | Span::Listing(text)
         | Span::Link(text) => text.clone(),
         Span::Jump { label, .. } => label.clone(),
-        Span::Mention(..) | Span::Channel(_) => span.as_foreign(),
+        Span::Mention(..) | Span::Channel(_) => span.with_id(),
         Span::Time(time) => time
             .with_timezone(&zone)
             .format("%a %-d %b %Y %H:%M %Z")

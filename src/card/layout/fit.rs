@@ -1,8 +1,9 @@
-//! Fits a card to a platform. Sizes are measured after escaping.
+//! Fits a card to a platform. Sizes are those of what the platform is sent.
 
 use std::collections::VecDeque;
 
 use super::model::{Block, Button, Card, Role, Span, plain};
+use crate::card::buttons::ButtonId;
 
 const ELLIPSIS: &str = "…";
 const IN_THE_THREAD: &str = "✂️ Cut to fit. The whole text is in the thread.";
@@ -10,29 +11,33 @@ const APPROVE_IN_THE_THREAD: &str =
     "✂️ Cut to fit. The whole text is in the card's thread, with Approve at its end.";
 const ELSEWHERE: &str = "✂️ Cut to fit. `yourcall show` in a terminal has a decision's whole text.";
 /// Enough for an option's number and the start of its label.
-const SHORTEST_BODY: usize = 60;
+const SHORTEST_BODY: usize = 120;
 /// Keeps a page within any platform's count of blocks.
 const BLOCKS_PER_PAGE: usize = 30;
 /// What a page keeps free for its "part 1 of 2".
-const HEADING_ROOM: usize = 50;
+const HEADING_ROOM: usize = 100;
 /// The most bytes that one unit of a platform's measure can stand for.
 const BYTES_PER_UNIT: usize = 4;
 
-/// A platform's markup, and how much of it a message holds.
+/// How much a platform's message holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
-    /// Writes a span, escaped.
-    pub markup: fn(&Span, &mut String),
-    /// Gives a text's size in the platform's unit.
-    pub measure: fn(&str) -> usize,
+    /// Gives a span's size once it is drawn, in the platform's unit.
+    pub size: fn(&Span) -> usize,
     pub per_block: usize,
     pub total: usize,
 }
 
-/// A block, drawn. Either part may be empty.
+impl Budget {
+    fn size_of(self, spans: &[Span]) -> usize {
+        spans.iter().map(self.size).sum()
+    }
+}
+
+/// A block that fits. Either part may be empty.
 pub struct Piece<'a> {
     pub role: Role,
-    pub text: String,
+    pub spans: Vec<Span>,
     pub buttons: Vec<&'a Button>,
 }
 
@@ -48,7 +53,7 @@ impl Allowance {
     fn largest(pieces: &[Piece], budget: Budget, total: usize) -> Self {
         let sizes: Vec<(Role, usize)> = pieces
             .iter()
-            .map(|piece| (piece.role, (budget.measure)(&piece.text)))
+            .map(|piece| (piece.role, budget.size_of(&piece.spans)))
             .collect();
         let fits = |body, other| {
             let allowance = Self { body, other };
@@ -70,17 +75,17 @@ impl Allowance {
     }
 }
 
-/// Draws each block, and returns whether any was cut. The longest bodies give way first.
+/// Fits each block, and returns whether any was cut. The longest bodies give way first.
 pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
     let drawn = card.blocks.iter().map(|block| Piece {
         role: block.role,
-        text: draw(&block.spans, budget),
+        spans: trimmed(block.spans.clone()),
         buttons: block.buttons.iter().collect(),
     });
     let mut pieces: Vec<Piece> = drawn.collect();
     let sizes: Vec<usize> = pieces
         .iter()
-        .map(|piece| (budget.measure)(&piece.text))
+        .map(|piece| budget.size_of(&piece.spans))
         .collect();
     let is_too_large = sizes.iter().any(|&size| size > budget.per_block)
         || sizes.iter().sum::<usize>() > budget.total;
@@ -92,28 +97,39 @@ pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
 
 /// Shortens the card's pieces, and adds one that says where the whole text is.
 fn cut(card: &Card, pieces: &mut Vec<Piece>, budget: Budget) {
-    let notice = if !withheld_buttons(card).is_empty() {
-        APPROVE_IN_THE_THREAD
-    } else if card.has_thread {
-        IN_THE_THREAD
-    } else {
-        ELSEWHERE
-    };
-    let allowance = Allowance::largest(pieces, budget, budget.total - notice.len());
-    for (piece, block) in pieces.iter_mut().zip(&card.blocks) {
+    let notice = plain(
+        if withheld_buttons(card)
+            .iter()
+            .any(|button| matches!(button.id, ButtonId::Act { .. }))
+        {
+            APPROVE_IN_THE_THREAD
+        } else if card.has_thread {
+            IN_THE_THREAD
+        } else {
+            ELSEWHERE
+        },
+    );
+    let ellipsis = plain(ELLIPSIS);
+    let allowance = Allowance::largest(pieces, budget, budget.total - (budget.size)(&notice));
+    for piece in pieces.iter_mut() {
         piece
             .buttons
             .retain(|button| !button.needs_the_whole_text());
         let limit = allowance.of(piece.role);
-        if (budget.measure)(&piece.text) > limit {
-            let room = limit.saturating_sub(ELLIPSIS.len());
-            let kept = take(&mut block.spans.clone().into(), budget, room);
-            piece.text = draw(&kept, budget) + ELLIPSIS;
+        if budget.size_of(&piece.spans) > limit {
+            let room = limit.saturating_sub((budget.size)(&ellipsis));
+            let mut whole = std::mem::take(&mut piece.spans).into();
+            piece.spans = trimmed(take(&mut whole, budget, room));
+            piece.spans.push(ellipsis.clone());
+            // A row of a list that is cut can only be opened.
+            piece
+                .buttons
+                .retain(|button| !matches!(button.id, ButtonId::Act { .. }));
         }
     }
     pieces.push(Piece {
         role: Role::SmallPrint,
-        text: notice.to_owned(),
+        spans: vec![notice],
         buttons: Vec::new(),
     });
 }
@@ -138,7 +154,7 @@ pub fn paginate(card: &Card, budget: Budget) -> Vec<Card> {
         let mut rest: VecDeque<Span> = block.spans.clone().into();
         while !rest.is_empty() {
             let spans = take(&mut rest, budget, budget.per_block);
-            let size = (budget.measure)(&draw(&spans, budget));
+            let size = budget.size_of(&spans);
             match pages.last_mut() {
                 Some(page) if size <= room && page.len() < BLOCKS_PER_PAGE => {
                     page.push(Block::body(spans));
@@ -164,21 +180,25 @@ pub fn paginate(card: &Card, budget: Budget) -> Vec<Card> {
     cards
 }
 
-fn draw(spans: &[Span], budget: Budget) -> String {
-    let mut text = String::new();
-    for span in spans {
-        (budget.markup)(span, &mut text);
+/// The spans with no empty text among them, and no white space at either end.
+pub fn trimmed(mut spans: Vec<Span>) -> Vec<Span> {
+    let is_blank = |span: &Span| matches!(span, Span::Text(text) if text.trim().is_empty());
+    while spans.pop_if(|last| is_blank(last)).is_some() {}
+    let start = spans.iter().position(|span| !is_blank(span));
+    spans.drain(..start.unwrap_or_default());
+    if let Some(Span::Text(first)) = spans.first_mut() {
+        first.drain(..first.len() - first.trim_start().len());
     }
-    text.trim().to_owned()
+    if let Some(Span::Text(last)) = spans.last_mut() {
+        last.truncate(last.trim_end().len());
+    }
+    spans.retain(|span| !span.is_empty());
+    spans
 }
 
 /// Removes from the front of `rest` what can be drawn in `room`, splitting a text between words if it can.
 fn take(rest: &mut VecDeque<Span>, budget: Budget, mut room: usize) -> Vec<Span> {
-    let size = |span: &Span| {
-        let mut drawn = String::new();
-        (budget.markup)(span, &mut drawn);
-        (budget.measure)(&drawn)
-    };
+    let size = budget.size;
     let mut taken = Vec::new();
     while let Some(span) = rest.pop_front() {
         if let Some(left) = room.checked_sub(size(&span)) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::card::buttons::ButtonId;
+use crate::{card::buttons::ButtonId, domain::Principal};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
@@ -31,10 +31,38 @@ pub enum Input {
         limit: usize,
         initial: String,
     },
-    /// Numbers and labels. A platform with no menus has the number typed.
-    Pick(Vec<(usize, String)>),
-    /// Any of them. What comes back is their numbers, joined by commas.
-    PickSeveral(Vec<(usize, String)>),
+    Pick(Menu),
+    /// What comes back is the values, joined by commas.
+    PickSeveral(Menu),
+    /// With whoever is picked at first. What comes back is a person as the API writes one.
+    Person(Option<Principal>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Menu {
+    pub items: Vec<MenuItem>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MenuItem {
+    pub value: String,
+    pub label: String,
+    pub is_picked: bool,
+}
+
+impl Menu {
+    pub(in crate::card) fn add(
+        &mut self,
+        value: impl ToString,
+        label: impl ToString,
+        is_picked: bool,
+    ) {
+        self.items.push(MenuItem {
+            value: value.to_string(),
+            label: label.to_string(),
+            is_picked,
+        });
+    }
 }
 
 /// What was entered, by field. Fields left empty are absent.
@@ -54,10 +82,14 @@ impl Input {
     }
 
     pub(in crate::card) fn paragraph(limit: usize) -> Self {
+        Self::prefilled_paragraph(limit, "")
+    }
+
+    pub(in crate::card) fn prefilled_paragraph(limit: usize, initial: &str) -> Self {
         Self::Text {
             multiline: true,
             limit,
-            initial: String::new(),
+            initial: initial.to_owned(),
         }
     }
 }

@@ -7,8 +7,8 @@ pub mod markdown;
 mod model;
 mod paging;
 
-pub use fit::{Budget, Piece, fit, paginate};
-pub use form::{Field, Form, Input, Values};
+pub use fit::{Budget, Piece, fit, paginate, trimmed};
+pub use form::{Field, Form, Input, Menu, Values};
 pub use model::{
     Block, Button, Card, Image, Role, Span, Tone, bold, code, comma_separated, italic, mention,
     plain, say,

@@ -11,6 +11,8 @@ pub struct Card {
     pub summary: String,
     /// The only people and groups that posting it may notify.
     pub ping: Vec<Principal>,
+    /// Whether it should not even sound for those who follow the whole channel.
+    pub is_silent: bool,
     pub blocks: Vec<Block>,
     /// Whether its whole text follows in its thread, if it has to be cut.
     pub has_thread: bool,
@@ -102,6 +104,19 @@ impl Card {
         Self::new(title, blocks)
     }
 
+    /// The card with no mention of these people, since on some platforms any mention notifies.
+    pub fn sparing(mut self, is_spared: impl Fn(&Principal) -> bool) -> Self {
+        self.ping.retain(|principal| !is_spared(principal));
+        for span in self.blocks.iter_mut().flat_map(|block| &mut block.spans) {
+            if let Span::Mention(principal, name) = span
+                && is_spared(principal)
+            {
+                *span = plain(name.as_deref().unwrap_or("a colleague"));
+            }
+        }
+        self
+    }
+
     /// The card below a banner, if there is one.
     pub fn under(mut self, banner: Option<Card>) -> Self {
         if let Some(banner) = banner {
@@ -157,10 +172,34 @@ impl Span {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        match self {
+            Self::Text(text)
+            | Self::Bold(text)
+            | Self::Italic(text)
+            | Self::Code(text)
+            | Self::Listing(text) => text.is_empty(),
+            _ => false,
+        }
+    }
+
     /// How to write a mention or a channel on a platform that it is not from.
     pub fn as_foreign(&self) -> String {
         match self {
             Self::Mention(who, Some(name)) => format!("{name} (on {})", who.platform.title()),
+            Self::Mention(who, None) if who.is_group => {
+                format!("a group on {}", who.platform.title())
+            }
+            Self::Mention(who, None) => format!("someone on {}", who.platform.title()),
+            Self::Channel(channel) => format!("a channel on {}", channel.platform.title()),
+            _ => String::new(),
+        }
+    }
+
+    /// The same for a document, whose reader can look an id up.
+    pub(super) fn with_id(&self) -> String {
+        match self {
+            Self::Mention(_, Some(_)) => self.as_foreign(),
             Self::Mention(who, None) if who.is_group => {
                 format!("{} group or role {}", who.platform.title(), who.id)
             }
@@ -190,14 +229,19 @@ impl Button {
         }
     }
 
-    /// A person approves only what they can see whole.
+    /// A person approves, or confirms a list, only if they can see it whole.
     pub(super) fn needs_the_whole_text(&self) -> bool {
         matches!(
             self.id,
             ButtonId::Act {
                 action: Action::Approve | Action::AllowForRun,
                 ..
-            }
+            } | ButtonId::AcceptStars(_)
+                | ButtonId::JustDecide { .. }
+                | ButtonId::Written {
+                    is_answer: true,
+                    ..
+                }
         )
     }
 }

@@ -34,7 +34,12 @@ fn item(memory: &Memory) -> Block {
         text::shorten(&memory.question, QUESTION),
         memory.resolution.brief()
     );
-    let mut spans = vec![code(key), plain(answer)];
+    let name = if memory.slot.has_a_key() {
+        code(key)
+    } else {
+        plain("An answer")
+    };
+    let mut spans = vec![name, plain(answer)];
     spans.extend(settler(&memory.resolution));
     Block::body(spans)
 }

@@ -67,9 +67,9 @@ pub fn line(item: &Item, cut: fn(&str) -> String) -> String {
     };
     let resolution = &answer.resolution;
     let mut line = format!("{title} → {} ({state}", cut(resolution.text()));
-    let by = resolution.by.as_ref().map(ToString::to_string);
-    if let Some(by) = resolution.by_name.clone().or(by) {
-        line += &format!(" by {}", by.trim_start_matches("token:"));
+    if let Some(by) = resolution.by.as_ref().map(ToString::to_string) {
+        let name = resolution.by_name.as_deref().or(by.strip_prefix("token:"));
+        line += &format!(" by {}", name.unwrap_or("an owner"));
     }
     line += &format!(", {})", answer.decision);
     if let Some(reason) = &answer.reason {

@@ -6,7 +6,10 @@ use crate::{
         buttons::Move,
         layout::{Block, Card, markdown, plain},
     },
-    domain::plans::{Input, Plan, Turn, TurnEnd},
+    domain::{
+        Principal,
+        plans::{Input, Plan, Turn, TurnEnd},
+    },
 };
 
 /// With no turn yet, it shows that the planner is working.
@@ -53,7 +56,11 @@ fn under_way(plan: &Plan) -> Card {
 /// What people said to the planner.
 fn quotes(inputs: &[Input]) -> Block {
     Block::body(inputs.iter().map(|input| {
-        let by = input.by.trim_start_matches("token:");
+        // A mention would notify the writer of their own words.
+        let by = match input.by.parse::<Principal>() {
+            Ok(_) => "An owner",
+            Err(_) => input.by.trim_start_matches("token:"),
+        };
         plain(format!("💬 {by}: {}\n", long(&input.text)))
     }))
 }

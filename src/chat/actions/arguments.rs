@@ -5,7 +5,8 @@ use std::str::FromStr;
 use crate::{
     app::{App, ChatContext, Result},
     card::Listed,
-    domain::{Channel, Principal, Refusal, text},
+    chat::{groups, outbound::Chat},
+    domain::{Channel, Person, Principal, Refusal, text},
 };
 
 /// A search's words travel in the ids of its paging buttons, so they are limited, in UTF-16 units.
@@ -31,6 +32,21 @@ pub fn written<T: FromStr<Err = String>>(field: &str, value: &str) -> Result<T> 
 /// A person or a group that the platform has recognised.
 pub fn principal(value: &str) -> Result<Principal> {
     picked(value, '@')
+}
+
+/// Someone who was picked, with their groups. If those cannot be checked, they count as no owner.
+/// `known` are the people of whom the platform has told us more.
+pub async fn person(
+    chat: &dyn Chat,
+    context: &ChatContext,
+    value: &str,
+    known: &[Person],
+) -> Result<Person> {
+    let id = principal(value)?;
+    let known = known.iter().find(|person| person.id == id);
+    let mut person = known.cloned().unwrap_or(Person::bare(id));
+    groups::look_up(chat, context, &mut person, true).await;
+    Ok(person)
 }
 
 /// A channel that the platform has recognised.

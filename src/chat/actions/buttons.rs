@@ -1,10 +1,13 @@
 //! Hands each button and form to the function for its subject.
 
-use super::{batch, decision::DecisionButton, digest, plan, views};
+use super::{batch, decision::DecisionButton, digest, help, plan, settings, views};
 use crate::{
     app::{App, ChatContext, Result},
-    card::{ButtonId, View, agents, forms, learnings, notice, settings},
-    chat::incoming::{Reply, Submission},
+    card::{self, ButtonId, Location, Spot, Target, View, agents, forms, learnings, notice},
+    chat::{
+        incoming::{Reply, Submission},
+        outbound::Chat,
+    },
     domain::{Author, LearningId, Request},
     wire::PairingQuery,
 };
@@ -25,17 +28,31 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
             let first = app.decision_of_button(context, first).await?.decision;
             Box::pin(batch::press(app, context, &first, step.clone())).await
         }
-        ButtonId::Accept { tag, seen } => {
-            let card = app
-                .accept_defaults(context, tag.clone(), seen.clone())
-                .await?;
-            Ok(Reply::in_place(context, card))
+        ButtonId::Help => Ok(Reply::in_place(context, help::help(""))),
+        ButtonId::Ask { team } => Ok(Reply::Form(forms::ask(team, "", ""))),
+        ButtonId::AcceptStars(ticks) => {
+            let card = Box::pin(app.accept_stars(context, ticks)).await?;
+            Ok(views::in_place(app, context, card))
         }
+        ButtonId::JustDecide { target, seen } => {
+            let card = app.just_decide(context, target, seen.clone()).await?;
+            Ok(views::in_place(app, context, card))
+        }
+        ButtonId::Undo { target, mark } => Box::pin(undo(app, context, target, mark)).await,
+        ButtonId::Written {
+            target,
+            tag,
+            is_answer,
+        } => {
+            let button = DecisionButton::new(app, context, target, Location::Elsewhere);
+            Box::pin(button.use_words(tag, *is_answer)).await
+        }
+        ButtonId::Settings { team, part } => settings::open_form(app, context, team, *part).await,
         ButtonId::Rule { target, scope } => {
             let card = digest::make_rule(app, context, target, *scope).await?;
             Ok(Reply::in_place(context, card))
         }
-        ButtonId::Schedule { team } => Ok(Reply::Form(settings::schedule_form(team))),
+        ButtonId::Schedule { team } => Ok(Reply::Form(card::settings::forms::schedule(team))),
         ButtonId::Plan { id, tag, step } => {
             let plan = app.plan_of_button(context, *id, tag).await?;
             Box::pin(plan::step(app, context, plan, step.clone(), None)).await
@@ -65,13 +82,14 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
             let done = notice::say("✅ Forgotten.");
             Ok(views::show_after(app, context, View::Pairings { page: 0 }, done).await)
         }
-        // Only forms have these ids.
-        ButtonId::Ask { .. } | ButtonId::Learn { .. } => Ok(unknown(app, context)),
+        // Only a form has this id.
+        ButtonId::Learn { .. } => Ok(unknown(app, context)),
     }
 }
 
 pub async fn submit(
     app: &App,
+    chat: &dyn Chat,
     context: &ChatContext,
     form: &ButtonId,
     submission: &Submission,
@@ -83,12 +101,15 @@ pub async fn submit(
             location,
         } => {
             DecisionButton::new(app, context, target, *location)
-                .submit(*action, submission)
+                .submit(chat, *action, submission)
                 .await
         }
-        ButtonId::Batch { first, .. } => {
+        ButtonId::Batch { first, step } => {
             let first = app.decision_of_button(context, first).await?.decision;
-            batch::pick_typed(app, context, &first, submission.text("answers")).await
+            batch::submit(app, context, &first, step, submission).await
+        }
+        ButtonId::Settings { team, part } => {
+            settings::submit(app, chat, context, team, *part, submission).await
         }
         ButtonId::Plan { id, tag, step } => {
             let plan = app.plan_of_button(context, *id, tag).await?;
@@ -107,7 +128,11 @@ pub async fn submit(
         }
         // Only buttons have these ids.
         ButtonId::Go(_)
-        | ButtonId::Accept { .. }
+        | ButtonId::Help
+        | ButtonId::AcceptStars(_)
+        | ButtonId::JustDecide { .. }
+        | ButtonId::Undo { .. }
+        | ButtonId::Written { .. }
         | ButtonId::Rule { .. }
         | ButtonId::ConfirmTicks(_)
         | ButtonId::Unpair { .. }
@@ -120,6 +145,31 @@ pub fn unknown(app: &App, context: &ChatContext) -> Reply {
     app.metrics.unreadable_payloads.inc();
     tracing::warn!(by = %context.person().id, "a button's id could not be read");
     Reply::Private(notice::unknown_button())
+}
+
+/// In private, what was taken back is offered again.
+async fn undo(app: &App, context: &ChatContext, target: &Target, mark: &str) -> Result<Reply> {
+    let undone = app.undo(context, target, mark).await?;
+    if undone.is_empty() {
+        let decision = app.decision_of_button(context, target).await?.decision;
+        return Ok(views::in_place(
+            app,
+            context,
+            notice::too_late_to_undo(&decision),
+        ));
+    }
+    let result = notice::undone(&undone);
+    if context.is_in_public() {
+        return Ok(Reply::Private(result));
+    }
+    let view = match undone.as_slice() {
+        [only] => View::Decision {
+            target: Target::of(only),
+            spot: Spot::START,
+        },
+        _ => View::QUEUE,
+    };
+    Ok(views::show_after(app, context, view, result).await)
 }
 
 async fn ask(

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{arguments, batch, digest, help, look_alikes, plan, settings};
+use super::{arguments, batch, direct, help, look_alikes, plan, settings};
 use crate::{
     app::{App, ChatContext, Result},
-    card::{Card, Form, Listed, Step, Target, View, forms, learnings, notice, remembered, retro},
-    chat::{grammar::Invocation, groups, incoming::Reply, outbound::Chat},
-    domain::{Author, BatchId, Period, Person, Refusal, Request, limits, read_typed, text},
+    card::{
+        Card, Form, Listed, QueueFilter, Spot, Step, Target, View, forms, learnings, notice,
+        pending, remembered, retro,
+    },
+    chat::{grammar::Invocation, incoming::Reply, outbound::Chat},
+    domain::{Author, BatchId, Period, Refusal, Request, limits, read_typed, text},
     wire::MemoryFilter,
 };
 
@@ -17,6 +20,11 @@ pub async fn run(
     context: &ChatContext,
     invocation: &Invocation,
 ) -> Result<Reply> {
+    if invocation.name.is_empty() && context.teams_named(None).is_ok() {
+        let queue = app.view(context, &View::QUEUE).await?;
+        let team = context.team(None).ok().map(|team| team.name.as_str());
+        return Ok(Reply::Private(pending::with_next_steps(queue, team)));
+    }
     let spec = match invocation.spec() {
         Some(spec) if spec.name != "help" => spec,
         _ => return Ok(Reply::Private(help::help(&invocation.name))),
@@ -38,28 +46,31 @@ pub async fn run(
     let card = match spec.name {
         "ask" => return Ok(Reply::Form(command.ask()?)),
         "learn" => return Ok(Reply::Form(command.learn()?)),
-        "pending" => app.view(context, &View::Pending { page: 0 }).await?,
+        "pending" => command.pending().await?,
         "learnings" => app.view(context, &View::Learnings { page: 0 }).await?,
         "agents" => app.view(context, &View::Agents { page: 0 }).await?,
         "allowed" => app.view(context, &View::Allowed { page: 0 }).await?,
-        "show" => app.details(context, &command.decision().await?, 0).await?,
+        "show" => {
+            app.details(context, &command.decision().await?, Spot::START)
+                .await?
+        }
         "answer" => command.answer().await?,
         "log" => command.log().await?,
         "assign" => command.assign().await?,
         "cancel" => command.cancel().await?,
         "overrule" => command.overrule().await?,
-        "just_decide" => command.just_decide(true).await?,
-        "ask_again" => command.just_decide(false).await?,
+        "just_decide" => command.just_decide().await?,
+        "ask_again" => command.ask_again().await?,
         "memory" => command.memory().await?,
         "forget" => command.forget().await?,
         "digest" => command.digest().await?,
         "retro" => command.retro().await?,
         "finish" => command.finish().await?,
         "link" => command.link().await?,
-        "dm" => digest::switch(app, chat, context, command.arg("switch")).await?,
+        "dm" => direct::switch(app, chat, context, command.arg("switch")).await?,
         "plan" => plan::command(app, context, invocation.arg("goal")).await?,
         "settings" => settings::command(app, chat, context, invocation).await?,
-        "setup" => settings::set_up(app, context, command.arg("code")).await?,
+        "setup" => settings::set_up(app, chat, context, command.arg("code")).await?,
         other => help::help(other),
     };
     Ok(Reply::Private(card))
@@ -107,7 +118,7 @@ impl Command<'_> {
 
     fn ask(&self) -> Result<Form> {
         let question = self.prefill("question")?;
-        Ok(forms::ask(&self.context.team(None)?.name, &question))
+        Ok(forms::ask(&self.context.team(None)?.name, &question, ""))
     }
 
     fn learn(&self) -> Result<Form> {
@@ -116,6 +127,13 @@ impl Command<'_> {
         Author::Person(self.context.person().clone()).may_teach(&team.settings)?;
         let sentence = self.prefill("sentence")?;
         Ok(learnings::form(&team.name, &sentence))
+    }
+
+    async fn pending(&self) -> Result<Card> {
+        let filter = self.invocation.arg("name").map(QueueFilter::of);
+        self.app
+            .view(self.context, &View::Pending(Spot::first(filter)))
+            .await
     }
 
     async fn answer(&self) -> Result<Card> {
@@ -136,19 +154,14 @@ impl Command<'_> {
 
     async fn assign(&self) -> Result<Card> {
         let listed = self.decision().await?;
-        let id = arguments::principal(self.arg("person"))?;
-        let known = self
-            .invocation
-            .mentioned
-            .iter()
-            .find(|person| person.id == id);
-        let mut assignee = known.cloned().unwrap_or(Person::bare(id.clone()));
-        // If their groups cannot be checked, they count as no owner.
-        groups::look_up(self.chat, self.context, &mut assignee, true).await;
+        let known = &self.invocation.mentioned;
+        let assignee =
+            arguments::person(self.chat, self.context, self.arg("person"), known).await?;
+        let done = notice::assigned(&listed.name(), &assignee.id);
         self.app
             .assign(self.context, &listed.decision, assignee)
             .await?;
-        Ok(notice::assigned(&listed.name(), &id))
+        Ok(done)
     }
 
     async fn cancel(&self) -> Result<Card> {
@@ -169,26 +182,25 @@ impl Command<'_> {
         Ok(notice::overruled(&record.decision, &runs))
     }
 
-    /// With `on` false, this is `ask_again`.
-    async fn just_decide(&self, on: bool) -> Result<Card> {
+    async fn just_decide(&self) -> Result<Card> {
         let team = self.context.team(None)?.id;
-        let run = match self.invocation.arg("run") {
-            Some(run) => run.to_owned(),
-            None => self.only_open_run().await?,
-        };
-        let settled = self
-            .app
-            .just_decide(self.context, team, run.clone(), on)
-            .await?;
-        if on {
-            Ok(notice::just_deciding(&run, &settled))
-        } else {
-            Ok(notice::asking_again(&run))
-        }
+        self.app
+            .offer_just_decide(self.context, team, self.run().await?)
+            .await
     }
 
-    /// The run that has open questions, if there is exactly one.
-    async fn only_open_run(&self) -> Result<String> {
+    async fn ask_again(&self) -> Result<Card> {
+        let team = self.context.team(None)?.id;
+        let run = self.run().await?;
+        self.app.ask_again(self.context, team, run.clone()).await?;
+        Ok(notice::asking_again(&run))
+    }
+
+    /// The run that was named, or else the only one that has open questions.
+    async fn run(&self) -> Result<String> {
+        if let Some(run) = self.invocation.arg("run") {
+            return Ok(run.to_owned());
+        }
         let open = self.app.open_decisions(self.context, false).await?;
         let runs: BTreeSet<&str> = open
             .iter()

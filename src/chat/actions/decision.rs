@@ -2,15 +2,20 @@
 
 use futures_util::FutureExt;
 
-use super::{look_alikes, views};
+use super::{arguments, look_alikes, views};
 use crate::{
     app::{Answered, App, ChatContext, Result},
     card::{
         Action, ButtonId, Card, Form, Location, Target, Values, View, forms, joiners, notice,
         standing,
     },
-    chat::incoming::{Reply, Submission},
-    domain::{Answer, Author, Decision, Refusal, Request, Vote, read_form},
+    chat::{
+        incoming::{Reply, Submission},
+        outbound::Chat,
+    },
+    domain::{
+        Answer, Author, Decision, Delay, Intent, Refusal, Request, Vote, read_form, read_typed,
+    },
 };
 
 /// A button or form of a decision, as a person uses it.
@@ -39,7 +44,7 @@ impl<'a> DecisionButton<'a> {
     pub async fn press(&self, action: Action) -> Result<Reply> {
         let opens_a_form = matches!(
             action,
-            Action::Custom | Action::Discuss | Action::RequestChanges
+            Action::Custom | Action::Discuss | Action::RequestChanges | Action::AskColleague
         );
         if !opens_a_form {
             self.app.note_listed(self.context, self.target).await?;
@@ -57,6 +62,12 @@ impl<'a> DecisionButton<'a> {
             Action::Custom => self.open_form(forms::custom).await,
             Action::Discuss => self.open_form(forms::discuss).await,
             Action::RequestChanges => self.open_form(forms::request_changes).await,
+            Action::AskColleague => self.open_form(forms::colleague).await,
+            Action::Later(delay) => self.put_off(delay).await,
+            Action::Reopen => {
+                let decision = self.app.reopen(self.context, self.target).await?;
+                Ok(self.report(notice::reopened(&decision)).await)
+            }
             Action::Overrule => Ok(Reply::Form(forms::overrule(
                 &self.find().await?,
                 self.location,
@@ -66,7 +77,10 @@ impl<'a> DecisionButton<'a> {
             Action::EditDirectly => self.vote(Vote::EditDirectly).await,
             Action::Done => self.vote(Vote::Done).await,
             Action::Reject => self.vote(Vote::Reject(None)).await,
-            Action::Revoke => self.vote_on(&self.find().await?, Vote::Revoke).await,
+            Action::Revoke => {
+                let decision = self.app.revoke(self.context, self.target).await?;
+                Ok(self.report(notice::revoked(&decision)).await)
+            }
             Action::AllowForRun => self.allow_for_run().await,
             Action::AllowForProject { hours } => self.allow_for_project(hours).await,
             Action::RevokeStanding => self.revoke_standing().await,
@@ -74,8 +88,13 @@ impl<'a> DecisionButton<'a> {
         }
     }
 
-    pub async fn submit(&self, action: Action, submission: &Submission) -> Result<Reply> {
-        if action != Action::Discuss {
+    pub async fn submit(
+        &self,
+        chat: &dyn Chat,
+        action: Action,
+        submission: &Submission,
+    ) -> Result<Reply> {
+        if !matches!(action, Action::Discuss | Action::AskColleague) {
             self.app.note_listed(self.context, self.target).await?;
         }
         let values = submission.values.clone();
@@ -87,12 +106,26 @@ impl<'a> DecisionButton<'a> {
             Action::Discuss => self.discuss(submission.text("text")).await,
             Action::Overrule => self.overrule(values).await,
             Action::RequestChanges => {
-                let decision = self.find_answerable().await?;
-                let vote = Vote::RequestChanges(forms::read_changes(&values)?);
-                self.vote_on(&decision, vote).await
+                self.vote(Vote::RequestChanges(forms::read_changes(&values)?))
+                    .await
             }
+            Action::AskColleague => self.ask_colleague(chat, submission).await,
             // The other actions have no form.
             _ => Ok(Reply::Private(notice::unknown_button())),
+        }
+    }
+
+    /// Uses what the person wrote in the thread as their answer, or else as a question to the asker.
+    pub async fn use_words(&self, tag: &str, is_answer: bool) -> Result<Reply> {
+        let words = self
+            .app
+            .written_words(self.context, self.target, tag)
+            .await?;
+        if is_answer {
+            self.answer(move |request| read_typed(request, &words))
+                .await
+        } else {
+            self.discuss(words).await
         }
     }
 
@@ -133,7 +166,7 @@ impl<'a> DecisionButton<'a> {
             .answer_in_chat(self.context, self.target, read)
             .await?;
         let decision = &answered.record.decision;
-        if self.location != Location::Digest && self.context.is_in_public() {
+        if self.location != Location::Elsewhere && self.context.is_in_public() {
             let receipt = notice::receipt(decision);
             let follow_up = follow_up(self.app.clone(), self.context.clone(), answered);
             return Ok(Reply::Stored {
@@ -142,14 +175,31 @@ impl<'a> DecisionButton<'a> {
             });
         }
         let recorded = notice::recorded(decision);
-        let Location::Page(page) = self.location else {
-            return Ok(Reply::Private(
-                look_alikes::under(self.app, self.context, decision, recorded).await,
-            ));
-        };
-        let next = look_alikes::view(self.app, self.context, decision).await;
-        let next = next.unwrap_or(View::Pending { page });
-        Ok(views::show_after(self.app, self.context, next, recorded).await)
+        if self.location == Location::Elsewhere {
+            let card = look_alikes::under(self.app, self.context, decision, recorded).await;
+            return Ok(Reply::in_place(self.context, card));
+        }
+        match look_alikes::view(self.app, self.context, decision).await {
+            Some(offer) => Ok(views::show_after(self.app, self.context, offer, recorded).await),
+            None => Ok(self.go_on(recorded).await),
+        }
+    }
+
+    async fn put_off(&self, delay: Delay) -> Result<Reply> {
+        let decision = self.app.snooze(self.context, self.target, delay).await?;
+        Ok(self
+            .go_on(notice::snoozed(&decision, &self.context.person().id))
+            .await)
+    }
+
+    async fn ask_colleague(&self, chat: &dyn Chat, submission: &Submission) -> Result<Reply> {
+        let decision = self.find_answerable().await?;
+        let picked = submission.text("person");
+        let colleague =
+            arguments::person(chat, self.context, &picked, &submission.mentioned).await?;
+        let done = notice::assigned(&decision.id().to_string(), &colleague.id);
+        self.app.assign(self.context, &decision, colleague).await?;
+        Ok(self.go_on(done).await)
     }
 
     async fn discuss(&self, text: String) -> Result<Reply> {
@@ -158,7 +208,7 @@ impl<'a> DecisionButton<'a> {
         self.app
             .discuss(decision.team(), decision.id(), round, self.author(), text)
             .await?;
-        Ok(self.report(notice::sent_to_asker(&decision)).await)
+        Ok(self.go_on(notice::sent_to_asker(&decision)).await)
     }
 
     async fn overrule(&self, values: Values) -> Result<Reply> {
@@ -177,39 +227,34 @@ impl<'a> DecisionButton<'a> {
     async fn just_decide(&self) -> Result<Reply> {
         let decision = self.find_answerable().await?;
         let run = decision.request().run.clone().unwrap_or_default();
-        let settled = self
+        let offer = self
             .app
-            .just_decide(self.context, decision.team(), run.clone(), true)
+            .offer_just_decide(self.context, decision.team(), run)
             .await?;
-        Ok(self.report(notice::just_deciding(&run, &settled)).await)
+        Ok(views::in_place(self.app, self.context, offer))
     }
 
     async fn vote(&self, vote: Vote) -> Result<Reply> {
-        self.vote_on(&self.find_answerable().await?, vote).await
-    }
-
-    async fn vote_on(&self, decision: &Decision, vote: Vote) -> Result<Reply> {
-        let round = Some(self.target.round);
-        let reply = match vote {
-            Vote::Revoke => notice::revoked,
-            _ => notice::voted,
-        };
-        let record = self
+        let decision = self
             .app
-            .vote(decision.team(), decision.id(), round, self.author(), vote)
+            .act_in_chat(self.context, self.target, Intent::Vote(vote))
             .await?;
-        Ok(self.report(reply(&record.decision)).await)
+        let voted = notice::voted(&decision);
+        if decision.editor().is_some() {
+            return Ok(self.report(voted).await);
+        }
+        Ok(self.go_on(voted).await)
     }
 
     async fn allow_for_run(&self) -> Result<Reply> {
-        let decision = self.find().await?;
-        let record = self
+        let decision = self
             .app
-            .allow_for_run(&decision, self.target.round, self.author())
+            .act_in_chat(self.context, self.target, Intent::AllowForRun)
             .await?;
-        Ok(Reply::in_place(
+        Ok(views::in_place(
+            self.app,
             self.context,
-            standing::receipt(&record.decision),
+            standing::receipt(&decision),
         ))
     }
 
@@ -219,7 +264,8 @@ impl<'a> DecisionButton<'a> {
             .app
             .allow_for_project(&decision, hours, self.author())
             .await?;
-        Ok(Reply::in_place(
+        Ok(views::in_place(
+            self.app,
             self.context,
             standing::receipt(&record.decision),
         ))
@@ -244,13 +290,30 @@ impl<'a> DecisionButton<'a> {
 
     /// Tells the person what was done. In private, the decision is drawn afresh below that.
     async fn report(&self, result: Card) -> Reply {
-        if self.context.is_in_public() {
-            return Reply::Private(result);
-        }
-        let view = View::Decision {
-            target: self.target.clone(),
-            page: self.location.page(),
+        let target = self.target.clone();
+        self.tell(
+            result,
+            View::Decision {
+                target,
+                spot: self.location.spot(),
+            },
+        )
+        .await
+    }
+
+    /// Tells the person what was done. In private, their queue goes on below that.
+    async fn go_on(&self, result: Card) -> Reply {
+        let next = match self.location {
+            Location::Opened(spot) => View::Next(spot.filter),
+            other => View::Pending(other.spot()),
         };
+        self.tell(result, next).await
+    }
+
+    async fn tell(&self, result: Card, view: View) -> Reply {
+        if self.context.is_in_public() || self.location == Location::Elsewhere {
+            return views::in_place(self.app, self.context, result);
+        }
         views::show_after(self.app, self.context, view, result).await
     }
 }

@@ -1,22 +1,17 @@
 //! Digests in chat: their buttons, their schedule, and the owners who get their own.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use crate::{
     app::{App, ChatContext, Recipient, Result},
-    card::{Card, Target, digest::pages, notice, settings},
+    card::{Card, Target, digest::pages, settings},
     chat::{
-        fault::Fault,
         groups,
         incoming::{Reply, Submission},
-        outbound::{Chat, Place},
         platforms::Chats,
     },
-    domain::{Author, ChannelRef, Person, Reader, Refusal, Schedule, Scope, SettingsChange, Team},
+    domain::{Author, Person, Reader, Refusal, Schedule, Scope, SettingsChange, Team},
 };
-
-/// Leaves time to reply within the platforms' three seconds.
-const GREETING_LIMIT: Duration = Duration::from_millis(1_500);
 
 /// The team's readers, with their groups as they are now.
 pub async fn recipients(chats: &Chats, team: &Arc<Team>) -> Vec<Recipient> {
@@ -37,67 +32,6 @@ pub async fn recipients(chats: &Chats, team: &Arc<Team>) -> Vec<Recipient> {
         recipients.push((context.origin.person, channel_ref.clone()));
     }
     recipients
-}
-
-/// Starts or stops the person's own digest.
-pub(super) async fn switch(
-    app: &App,
-    chat: &dyn Chat,
-    context: &ChatContext,
-    switch: &str,
-) -> Result<Card> {
-    match switch.to_lowercase().as_str() {
-        "" | "on" | "yes" | "start" => subscribe(app, chat, context).await,
-        "off" | "no" | "stop" => {
-            let change = SettingsChange::Unsubscribe(context.person().id.clone());
-            app.change_settings(context, None, vec![change]).await?;
-            Ok(notice::say("✅ You get no digest of your own."))
-        }
-        _ => {
-            let advice = "write `/yourcall dm on` or `/yourcall dm off`";
-            Err(Refusal::invalid("switch", advice).into())
-        }
-    }
-}
-
-async fn subscribe(app: &App, chat: &dyn Chat, context: &ChatContext) -> Result<Card> {
-    // Making no change checks that they are an owner, before anything is sent to them.
-    let team = app.change_settings(context, None, Vec::new()).await?;
-    let greeted = tokio::time::timeout(GREETING_LIMIT, greet(chat, context, &team)).await;
-    let channel_ref = match greeted.unwrap_or(Err(Fault::uncertain("no reply came in time"))) {
-        Ok(channel_ref) => channel_ref,
-        Err(fault) => {
-            let problem = format!("the bot could not write to you: {}", fault.problem());
-            return Err(Refusal::invalid("dm", problem).into());
-        }
-    };
-    let person = context.person().id.clone();
-    let change = SettingsChange::Subscribe(Reader {
-        person,
-        channel_ref,
-    });
-    let team = app.change_settings(context, None, vec![change]).await?;
-    Ok(settings::subscribed(&team))
-}
-
-/// Sends a first direct message, which shows that the person can be written to. Returns its channel.
-async fn greet(
-    chat: &dyn Chat,
-    context: &ChatContext,
-    team: &Team,
-) -> std::result::Result<ChannelRef, Fault> {
-    let workspace = context.origin.workspace.as_deref();
-    let channel = chat.open_direct(workspace, &context.person().id).await?;
-    let channel_ref = context.origin.channel_ref(&channel);
-    let marker = format!("hello-{:x}", rand::random::<u64>());
-    let place = Place {
-        channel_ref: &channel_ref,
-        thread: None,
-        marker: &marker,
-        thread_name: "",
-    };
-    chat.post(place, &settings::greeting(team)).await?;
-    Ok(channel_ref)
 }
 
 pub(super) async fn schedule(

@@ -5,7 +5,7 @@ use tracing::{Instrument, Span, field};
 use super::{buttons, command, suggest, views};
 use crate::{
     app::{App, ChatContext, Error, Origin, Result, Surface},
-    card::{ButtonId, Card, Location, View, notice},
+    card::{ButtonId, Card, Location, Spot, View, forms, notice},
     chat::{
         groups,
         incoming::{Incoming, Reply},
@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// The commands that change nothing by an owner's authority, so that a recent list of a group's members will do.
-const READING_COMMANDS: [&str; 12] = [
+const READING_COMMANDS: [&str; 13] = [
+    "",
     "agents",
     "allowed",
     "pending",
@@ -32,8 +33,10 @@ const READING_COMMANDS: [&str; 12] = [
 
 /// Returns once any change is stored, so the adapter may then acknowledge.
 pub async fn handle(app: &App, chat: &dyn Chat, mut origin: Origin, incoming: &Incoming) -> Reply {
-    if location(incoming) == Some(Location::Digest) {
-        // Otherwise the digest would be taken for a stray copy of the decision's card.
+    if location(incoming) == Some(Location::Elsewhere)
+        && matches!(origin.surface, Surface::Channel(_))
+    {
+        // Otherwise the message would be taken for a stray copy of the decision's card.
         origin.surface = Surface::Channel(None);
     }
     let span = tracing::info_span!(
@@ -93,8 +96,8 @@ async fn handle_in(
     };
     if matches!(incoming, Incoming::Press(_)) && !context.is_in_public() {
         // The list was out of date, so it is drawn afresh below the reason.
-        let page = location(incoming).map_or(0, Location::page);
-        return views::show_after(app, &context, View::Pending { page }, why).await;
+        let spot = location(incoming).map_or(Spot::START, Location::spot);
+        return views::show_after(app, &context, View::Pending(spot), why).await;
     }
     refuse(incoming, &error, why)
 }
@@ -109,9 +112,13 @@ async fn act(
     match incoming {
         Incoming::Press(button) => buttons::press(app, context, button).await,
         Incoming::Submit(form, submission) => {
-            Box::pin(buttons::submit(app, context, form, submission)).await
+            Box::pin(buttons::submit(app, chat, context, form, submission)).await
         }
         Incoming::Command(command) => Box::pin(command::run(app, chat, context, command)).await,
+        Incoming::FromMessage(text) => Ok(Reply::Form(forms::ask_about(
+            &context.team(None)?.name,
+            text,
+        ))),
         Incoming::Suggest { command, focused } => {
             let suggestions = Box::pin(suggest::suggest(app, context, command, focused)).await?;
             Ok(Reply::Suggestions(suggestions))
@@ -126,6 +133,7 @@ fn name(incoming: &Incoming) -> &'static str {
         Incoming::Press(_) => "press",
         Incoming::Submit(..) => "submit",
         Incoming::Command(command) => command.spec().map_or("unknown", |spec| spec.name),
+        Incoming::FromMessage(_) => "from_message",
         Incoming::Suggest { .. } => "suggest",
         Incoming::Unreadable => "unknown",
     }
@@ -135,6 +143,9 @@ fn decision_id(incoming: &Incoming) -> Option<DecisionId> {
     match incoming.button()? {
         ButtonId::Act { target, .. }
         | ButtonId::Rule { target, .. }
+        | ButtonId::Undo { target, .. }
+        | ButtonId::Written { target, .. }
+        | ButtonId::JustDecide { target, .. }
         | ButtonId::Batch { first: target, .. }
         | ButtonId::Go(View::Decision { target, .. }) => Some(target.id),
         _ => None,
@@ -144,6 +155,7 @@ fn decision_id(incoming: &Incoming) -> Option<DecisionId> {
 fn location(incoming: &Incoming) -> Option<Location> {
     match incoming.button()? {
         ButtonId::Act { location, .. } => Some(*location),
+        ButtonId::Written { .. } => Some(Location::Elsewhere),
         _ => None,
     }
 }
@@ -152,7 +164,7 @@ fn only_reads(incoming: &Incoming) -> bool {
     match incoming {
         Incoming::Press(button) => matches!(button, ButtonId::Go(_)),
         Incoming::Command(command) => READING_COMMANDS.contains(&command.name.as_str()),
-        Incoming::Suggest { .. } | Incoming::Unreadable => true,
+        Incoming::FromMessage(_) | Incoming::Suggest { .. } | Incoming::Unreadable => true,
         Incoming::Submit(..) => false,
     }
 }
@@ -170,7 +182,7 @@ fn may_depend_on_groups(error: &Error, context: &ChatContext) -> bool {
     lacks_authority(error) || (is_not_found && context.channel_ref.is_none())
 }
 
-fn explain(error: &Error) -> Card {
+pub fn explain(error: &Error) -> Card {
     match error {
         Error::Refused(refusal) => notice::refusal(refusal),
         Error::Store(error) => {

@@ -4,13 +4,20 @@ use super::settings;
 use crate::{
     app::ChatContext,
     card::{Card, notice},
-    chat::grammar::{GRAMMAR, Invocation, Spec},
+    chat::grammar::{GRAMMAR, Invocation, Spec, Topic},
     domain::text,
 };
 
 /// How alike two words must be, from 0 to 1, for one to be offered in place of the other.
 const LEAST_LIKENESS: f64 = 0.8;
 const QUOTED_NAME: usize = 30;
+const TOPICS: [(Topic, &str); 5] = [
+    (Topic::Answering, "Answering"),
+    (Topic::Asking, "Asking"),
+    (Topic::Agents, "Agents, and what they remember"),
+    (Topic::LookingBack, "Looking back"),
+    (Topic::Settings, "Settings"),
+];
 /// What people may try, and the command that they are after.
 const SYNONYMS: [(&str, &str); 10] = [
     ("list", "pending"),
@@ -27,17 +34,21 @@ const SYNONYMS: [(&str, &str); 10] = [
 
 /// `typed` is the name that the person gave, which may be no command's.
 pub fn help(typed: &str) -> Card {
-    let mut text = match typed {
+    let intro = match typed {
         "" | "?" | "help" => {
             "Pipelines and people post questions here, and owners answer them.".to_owned()
         }
         _ => no_such_command(typed),
     };
-    text.push('\n');
-    for spec in &GRAMMAR {
-        text += &format!("\n`{}` — {}", spec.usage(), spec.about);
+    let mut groups = Vec::new();
+    for (topic, title) in TOPICS {
+        let specs = GRAMMAR.iter().filter(|spec| spec.topic == topic);
+        groups.push((
+            title,
+            specs.map(|spec| (spec.usage(), spec.about)).collect(),
+        ));
     }
-    notice::say(&text)
+    notice::commands(&intro, groups)
 }
 
 fn no_such_command(typed: &str) -> String {

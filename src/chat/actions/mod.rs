@@ -6,14 +6,15 @@ mod buttons;
 mod command;
 mod decision;
 pub mod digest;
+mod direct;
 mod handle;
 mod help;
 mod look_alikes;
 mod plan;
-mod plan_thread;
 mod settings;
 mod suggest;
+mod thread;
 mod views;
 
 pub use handle::handle;
-pub use plan_thread::{ThreadMessage, heard};
+pub use thread::{ThreadMessage, heard};

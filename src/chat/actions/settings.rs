@@ -1,11 +1,27 @@
-//! `/yourcall settings` and `/yourcall setup`.
+//! `/yourcall settings` with its forms, and `/yourcall setup`.
 
-use super::arguments::{self, principal, written};
+use tokio::time::timeout;
+
+use super::{
+    arguments::{self, principal, written},
+    direct,
+};
 use crate::{
     app::{App, ChatContext, Result},
-    card::{Card, notice, settings},
-    chat::{grammar::Invocation, outbound::Chat},
-    domain::{Platform, Refusal, Roster, Schedule, SettingsChange, WorkingHours},
+    card::{
+        Card, SettingsPart, notice,
+        settings::{self, forms},
+    },
+    chat::{
+        grammar::Invocation,
+        groups::LOOKUP_LIMIT,
+        incoming::{Reply, Submission},
+        outbound::Chat,
+    },
+    domain::{
+        Absence, Channel, Platform, Refusal, Roster, Schedule, Settings, SettingsChange,
+        WorkingHours,
+    },
 };
 
 /// Makes the changes that the arguments ask for, if any, and shows the settings.
@@ -17,6 +33,23 @@ pub async fn command(
 ) -> Result<Card> {
     let mut changes = changes(command)?;
     changes.extend(project_route(chat, context, command).await?);
+    if command.arg("away").or(command.arg("stand_in")).is_some() {
+        let settings = &context.team(command.arg("team"))?.settings;
+        let mut change = absence(
+            app,
+            context,
+            settings,
+            command.arg("away"),
+            command.arg("stand_in"),
+        )?;
+        // A new date alone keeps the stand-in.
+        if let SettingsChange::Leave(new) = &mut change
+            && let Some(old) = settings.absence_of(&new.person)
+        {
+            new.stand_in = new.stand_in.take().or(old.stand_in.clone());
+        }
+        changes.push(change);
+    }
     let banner = if changes.is_empty() {
         None
     } else if command.arg("project").is_some() {
@@ -32,12 +65,94 @@ pub async fn command(
     Ok(settings::card(&team, advice(context)).under(banner))
 }
 
+/// Someone who may not change the settings is told so before they fill the form in.
+pub async fn open_form(
+    app: &App,
+    context: &ChatContext,
+    team: &str,
+    part: SettingsPart,
+) -> Result<Reply> {
+    let team = app.change_settings(context, Some(team), Vec::new()).await?;
+    Ok(Reply::Form(forms::form(&team, part, &context.person().id)))
+}
+
+pub async fn submit(
+    app: &App,
+    chat: &dyn Chat,
+    context: &ChatContext,
+    name: &str,
+    part: SettingsPart,
+    submission: &Submission,
+) -> Result<Reply> {
+    let team = app.change_settings(context, Some(name), Vec::new()).await?;
+    let values = &submission.values;
+    let changes = match part {
+        SettingsPart::Times => forms::read_times(values, &team.settings)?,
+        SettingsPart::Answers => forms::read_answers(values)?,
+        SettingsPart::People => forms::read_people(values)?,
+        SettingsPart::Mine => {
+            let entered = |field: &str| values.get(field).map(String::as_str);
+            // The form holds the last stand-in, so emptying the date is enough to come back.
+            let is_away = team.settings.absence_of(&context.person().id).is_some();
+            let stand_in = entered("stand_in").filter(|_| entered("away").is_some() || !is_away);
+            let absence = absence(app, context, &team.settings, entered("away"), stand_in)?;
+            let wanted = submission.text("direct");
+            let (cards, digest) = (
+                wanted.contains(forms::CARDS),
+                wanted.contains(forms::DIGEST),
+            );
+            let mut changes = direct::changes(chat, context, &team, cards, digest).await?;
+            changes.push(absence);
+            changes
+        }
+    };
+    let team = app.change_settings(context, Some(name), changes).await?;
+    let card = settings::card(&team, advice(context)).under(Some(notice::say("✅ Saved.")));
+    Ok(Reply::in_place(context, card))
+}
+
+/// With no day on which the person is back, they are here.
+fn absence(
+    app: &App,
+    context: &ChatContext,
+    settings: &Settings,
+    back: Option<&str>,
+    stand_in: Option<&str>,
+) -> Result<SettingsChange> {
+    let person = context.person().id.clone();
+    let stand_in = stand_in.map(principal).transpose()?;
+    match settings.read_return(back.unwrap_or_default(), app.clock.now())? {
+        Some(until) => Ok(SettingsChange::Leave(Absence {
+            person,
+            until,
+            stand_in,
+        })),
+        None if stand_in.is_some() => {
+            Err(Refusal::invalid("away", "say on which day you are back, such as monday").into())
+        }
+        None => Ok(SettingsChange::Return(person)),
+    }
+}
+
 /// Makes the channel that the person is in a team's home.
-pub async fn set_up(app: &App, context: &ChatContext, code: &str) -> Result<Card> {
-    let home = context.origin.channel_ref(arguments::here(context)?);
+pub async fn set_up(app: &App, chat: &dyn Chat, context: &ChatContext, code: &str) -> Result<Card> {
+    let here = arguments::here(context)?;
+    require_fit(chat, context, here).await?;
+    let home = context.origin.channel_ref(here);
     let person = &context.person().id;
-    let team = app.redeem_setup_code(code, home, person.clone()).await?;
+    let team = app
+        .redeem_setup_code(code, home.clone(), person.clone())
+        .await?;
+    timeout(LOOKUP_LIMIT, chat.join(&home)).await.ok();
     Ok(settings::set_up(&team, person.platform))
+}
+
+/// A channel about which the platform says nothing in time is given the benefit of the doubt.
+async fn require_fit(chat: &dyn Chat, context: &ChatContext, channel: &Channel) -> Result<()> {
+    match timeout(LOOKUP_LIMIT, chat.why_unfit(context, channel)).await {
+        Ok(Some(why)) => Err(Refusal::invalid("channel", why).into()),
+        _ => Ok(()),
+    }
 }
 
 /// The changes that can be read from the arguments alone.
@@ -80,6 +195,12 @@ fn changes(command: &Invocation) -> Result<Vec<SettingsChange>> {
     if let Some(schedule) = command.arg("digest") {
         changes.push(SettingsChange::Digest(Schedule::or_none(schedule)?));
     }
+    if let Some(schedule) = command.arg("weekly_digest") {
+        changes.push(SettingsChange::WeeklyDigest(Schedule::or_none(schedule)?));
+    }
+    if let Some(period) = command.arg("undo") {
+        changes.push(SettingsChange::Undo(written("undo", period)?));
+    }
     Ok(changes)
 }
 
@@ -104,6 +225,7 @@ async fn project_route(
         let advice = format!("do that from {}", channel.platform.title());
         return Err(Refusal::invalid("channel", advice).into());
     }
+    require_fit(chat, context, channel).await?;
     chat.may_claim(context, channel)
         .await
         .map_err(|problem| Refusal::invalid("channel", problem))?;
@@ -117,12 +239,11 @@ async fn project_route(
 pub fn advice(context: &ChatContext) -> &'static str {
     match context.person().id.platform {
         Platform::Slack => {
-            "After `/yourcall settings`, write one of: `add owner @name` or `remove owner @name`, and likewise for \
-             `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `deadline 8h`; `hook defaults on`; \
-             `hours mon-fri 09:00-17:00 Europe/Berlin`; `digest mon-fri 09:00 Europe/Berlin`; `rule key:NAME=owner`."
+            "For groups, projects and rules, write after `/yourcall settings`: `add owner @group` or `remove owner @group`, \
+             and likewise for `backup` and `policy`; `project NAME #channel`; `remove project NAME`; `rule key:NAME=owner`."
         }
         Platform::Discord => {
-            "To change any of these, give `/yourcall settings` one of its options."
+            "For roles, projects and rules, give `/yourcall settings` one of its options."
         }
     }
 }

@@ -26,3 +26,12 @@ pub async fn show_after(app: &App, context: &ChatContext, view: View, result: Ca
     let shown = show(app, context, view, Some(result.clone())).await;
     shown.unwrap_or(Reply::Replace(result))
 }
+
+/// Shows a card that is no view. On the Home tab, it stands above the queue.
+pub fn in_place(app: &App, context: &ChatContext, card: Card) -> Reply {
+    if context.origin.surface == Surface::Home {
+        app.show_home(&context.origin, View::QUEUE, Some(card));
+        return Reply::AtHome;
+    }
+    Reply::in_place(context, card)
+}

@@ -11,12 +11,15 @@ use serenity::{interactions_endpoint::Verifier, model::Permissions};
 use tokio::sync::SetOnce;
 
 use super::{handled::Handled, rest::Rest};
-use crate::{chat::fault::Fault, clock::Clock, config};
+use crate::{
+    chat::{fault::Fault, network::Network},
+    clock::Clock,
+    config,
+};
 
 /// The least that works: cards, their threads, charts, and finding a post whose reply was lost.
 pub const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::SEND_MESSAGES)
-    .union(Permissions::EMBED_LINKS)
     .union(Permissions::ATTACH_FILES)
     .union(Permissions::READ_MESSAGE_HISTORY)
     .union(Permissions::CREATE_PUBLIC_THREADS)
@@ -24,6 +27,7 @@ pub const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
 
 pub struct Discord {
     pub(super) rest: Rest,
+    pub(super) network: Network,
     pub(super) verifier: Option<Verifier>,
     pub(super) public_key: Option<String>,
     pub(super) application: SetOnce<Application>,
@@ -58,6 +62,7 @@ impl Discord {
     /// None if Discord is not configured. Nothing is contacted yet.
     pub fn new(
         config: &config::Discord,
+        network: &Network,
         clock: Arc<dyn Clock>,
     ) -> anyhow::Result<Option<Arc<Self>>> {
         let Some(token) = &config.token else {
@@ -65,7 +70,8 @@ impl Discord {
         };
         let key = config.public_key()?;
         Ok(Some(Arc::new(Self {
-            rest: Rest::new(token, config, clock)?,
+            rest: Rest::new(token, config, network, clock)?,
+            network: network.clone(),
             verifier: key
                 .map(Verifier::try_new)
                 .transpose()

@@ -1,4 +1,4 @@
-//! Registers the grammar as Discord's `/yourcall`.
+//! Registers the grammar as Discord's `/yourcall`, and the command in a message's menu.
 
 use serde_json::{Value, json};
 use serenity::{
@@ -15,6 +15,9 @@ use crate::chat::{
     grammar::{GRAMMAR, Kind, Param},
 };
 
+/// The type of a command in a message's menu.
+pub const ON_A_MESSAGE: u64 = 3;
+
 fn definition() -> Value {
     let subcommands = GRAMMAR.iter().map(|spec| {
         CreateCommandOption::new(CommandOptionType::SubCommand, spec.name, spec.about)
@@ -22,9 +25,11 @@ fn definition() -> Value {
     });
     let command =
         CreateCommand::new("yourcall").description("Decisions that pipelines and people wait for");
-    json!([command
+    let command = command
         .contexts(vec![InteractionContext::Guild])
-        .set_options(subcommands.collect())])
+        .set_options(subcommands.collect());
+    let in_the_menu = json!({"name": "Make it a decision", "type": ON_A_MESSAGE, "contexts": [InteractionContext::Guild]});
+    json!([command, in_the_menu])
 }
 
 fn option(param: &Param) -> CreateCommandOption {
@@ -55,7 +60,7 @@ fn essence(list: &Value, are_options: bool) -> Vec<Value> {
         let flags = (item["required"] == true, item["autocomplete"] == true);
         json!([
             item["name"],
-            item["description"],
+            item["description"].as_str().unwrap_or_default(),
             kind,
             flags,
             listed("channel_types"),
@@ -63,7 +68,12 @@ fn essence(list: &Value, are_options: bool) -> Vec<Value> {
             essence(&item["options"], true)
         ])
     };
-    list.as_array().into_iter().flatten().map(one).collect()
+    let mut essence: Vec<Value> = list.as_array().into_iter().flatten().map(one).collect();
+    // Only options keep their order.
+    if !are_options {
+        essence.sort_by_key(ToString::to_string);
+    }
+    essence
 }
 
 fn path(application: &str) -> String {

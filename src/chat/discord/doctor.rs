@@ -1,6 +1,6 @@
 //! Checks a Discord set-up, and names the remedy for each failure.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use serde_json::Value;
 use serenity::model::Permissions;
@@ -8,6 +8,7 @@ use serenity::model::Permissions;
 use super::{
     adapter::{Application, Discord, PERMISSIONS},
     commands,
+    faults::{UNKNOWN_MEMBER, UNKNOWN_USER},
 };
 use crate::{
     chat::fault::{Cause, Fault},
@@ -17,6 +18,15 @@ use crate::{
 
 /// A rate limit that ends within this time is waited out.
 const SHORT_WAIT: Duration = Duration::from_secs(5);
+
+/// The types of forum and media channels, which hold only threads.
+const FORUMS: [u64; 2] = [15, 16];
+
+/// Why the channel takes no cards, if it is of such a kind.
+pub fn why_unfit(channel: &Value) -> Option<&'static str> {
+    let is_a_forum = FORUMS.iter().any(|&kind| channel["type"] == kind);
+    is_a_forum.then_some("a forum takes no messages; use a text channel")
+}
 
 pub async fn diagnose(discord: &Discord, teams: &[Team]) -> Vec<Check> {
     let subject = "Discord token".to_owned();
@@ -86,6 +96,7 @@ async fn diagnose_team(discord: &Discord, team: &Team) -> Vec<Check> {
         .collect();
     unseen.retain(|owner| owner.is_group && owner.platform == Platform::Discord);
     let mut has_listed_roles = false;
+    let mut guilds = BTreeSet::new();
     let mut checks = Vec::new();
     for ChannelRef { channel, .. } in team.settings.channel_refs() {
         if channel.platform != Platform::Discord {
@@ -98,6 +109,7 @@ async fn diagnose_team(discord: &Discord, team: &Team) -> Vec<Check> {
                 continue;
             }
         };
+        guilds.insert(standing.guild.clone());
         for role in &standing.roles {
             has_listed_roles = true;
             let Some(index) = unseen.iter().position(|owner| role["id"] == owner.id) else {
@@ -120,12 +132,36 @@ async fn diagnose_team(discord: &Discord, team: &Team) -> Vec<Check> {
             checks.push(Check::new(subject(owner.to_string()), Err(remedy)));
         }
     }
+    for owner in team.settings.people_on(Platform::Discord) {
+        if has_left(discord, &guilds, owner).await {
+            let remedy = "they are not in the team's server; remove them in `/yourcall settings`";
+            checks.push(Check::new(
+                subject(owner.to_string()),
+                Err(remedy.to_owned()),
+            ));
+        }
+    }
     checks
+}
+
+/// Whether Discord says of each of the servers that the person is not in it.
+async fn has_left(discord: &Discord, guilds: &BTreeSet<String>, person: &Principal) -> bool {
+    for guild in guilds {
+        let member = discord
+            .rest
+            .get::<Value>(&format!("/guilds/{guild}/members/{}", person.id))
+            .await;
+        if !member.is_err_and(|failure| failure.is(UNKNOWN_MEMBER) || failure.is(UNKNOWN_USER)) {
+            return false;
+        }
+    }
+    !guilds.is_empty()
 }
 
 /// What the bot may do in a channel, and the roles of the channel's server.
 struct Standing {
     name: String,
+    guild: String,
     granted: Permissions,
     roles: Vec<Value>,
 }
@@ -185,6 +221,9 @@ fn union(items: &Value, ids: &[&str], field: &str) -> Permissions {
 /// everyone, for those roles, and for the member.
 async fn standing(discord: &Discord, id: &str) -> Result<Standing, Fault> {
     let mut channel = get(discord, &format!("/channels/{id}")).await?;
+    if let Some(why) = why_unfit(&channel) {
+        return Err(Fault::refused(Cause::Channel, why));
+    }
     let name = text(&channel["name"]).to_owned();
     // A thread has the permissions of its channel.
     if channel["thread_metadata"].is_object() {
@@ -213,6 +252,7 @@ async fn standing(discord: &Discord, id: &str) -> Result<Standing, Fault> {
     }
     Ok(Standing {
         name,
+        guild: guild.to_owned(),
         granted,
         roles: list(&roles).to_vec(),
     })

@@ -22,7 +22,7 @@ impl Discord {
                 app.tasks
                     .spawn(self.clone().receive(app.clone(), Interaction(data)));
             }
-            "MESSAGE_CREATE" if data["author"]["bot"] != true && data["content"] != "" => {
+            "MESSAGE_CREATE" if data["author"]["bot"] != true => {
                 app.tasks.spawn(self.clone().hear(app.clone(), data));
             }
             "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use reqwest::StatusCode;
+use serde_json::Value;
 
 use crate::chat::fault::{Cause, Fault};
 
@@ -15,6 +16,7 @@ const NO_ACCESS: &str = "invite the bot to the server with the link that `yourca
 pub const UNKNOWN_CHANNEL: u64 = 10_003;
 pub const UNKNOWN_MEMBER: u64 = 10_007;
 pub const UNKNOWN_MESSAGE: u64 = 10_008;
+pub const UNKNOWN_USER: u64 = 10_013;
 pub const UNKNOWN_WEBHOOK: u64 = 10_015;
 pub const CANNOT_HAVE_THREADS: u64 = 50_024;
 pub const THREAD_ARCHIVED: u64 = 50_083;
@@ -78,18 +80,32 @@ pub fn from_error(error: reqwest::Error) -> Failure {
     if error.is_connect() {
         return Fault::RetryLater {
             after: None,
-            problem: "Discord cannot be reached; check the server's network".to_owned(),
+            problem: "Discord cannot be reached; check the server's network and any proxy"
+                .to_owned(),
         }
         .into();
     }
     Fault::Uncertain("Discord's reply was lost, or did not come in time".to_owned()).into()
 }
 
-pub fn from_reply(status: StatusCode, code: u64) -> Failure {
-    let refused = |cause: Cause, remedy: &str| Fault::Refused {
-        cause,
-        problem: format!("{remedy} (Discord's code {code})"),
-    };
+/// Adds each field that an error's `errors` names, as in `components.0.label: Must be 80 or fewer`.
+fn list_bad_fields(errors: &Value, path: &str, found: &mut Vec<String>) {
+    for (name, inside) in errors.as_object().into_iter().flatten() {
+        if name == "_errors" {
+            let message = inside[0]["message"].as_str().unwrap_or_default();
+            found.push(format!("{}: {message}", path.trim_start_matches('.')));
+        } else {
+            list_bad_fields(inside, &format!("{path}.{name}"), found);
+        }
+    }
+}
+
+/// `error` is the body of the reply.
+pub fn from_reply(status: StatusCode, error: &Value) -> Failure {
+    let code = error["code"].as_u64().unwrap_or_default();
+    let mut details = vec![format!("Discord's code {code}")];
+    list_bad_fields(&error["errors"], "", &mut details);
+    let refused = |cause: Cause, remedy: &str| Fault::detailed(cause, remedy, &details);
     let fault = match (status.as_u16(), code) {
         (
             _,

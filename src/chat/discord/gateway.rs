@@ -8,11 +8,8 @@ use serenity::{
     constants::{GATEWAY_VERSION, Opcode, close_codes},
     model::gateway::GatewayIntents,
 };
-use tokio::{
-    net::TcpStream,
-    time::{self, Instant},
-};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
+use tokio::time::{self, Instant};
+use tokio_tungstenite::tungstenite::Message;
 use url::Url;
 
 use super::{
@@ -26,6 +23,7 @@ use crate::{
     chat::{
         fault::{Cause, Fault},
         incoming::unreadable,
+        network::Socket,
     },
     domain::Platform,
 };
@@ -45,14 +43,12 @@ const SCARCE: u32 = 500;
 const STANDBY: Duration = Duration::from_secs(1);
 /// How many of the day's identifies are never used.
 const RESERVE: u32 = 10;
-/// After this many greetings in a row that Discord did not take up, the session is given up.
-const MOST_GREETINGS: u32 = 3;
+/// After this many attempts in a row to resume, the session and its address are given up.
+const MOST_RESUMES: u32 = 3;
 
 // The close codes by which Discord refuses this version of its gateway.
 const INVALID_SHARD: u16 = 4010;
 const INVALID_API_VERSION: u16 = 4012;
-
-type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 /// What a resume needs.
 struct Session {
@@ -73,8 +69,8 @@ struct Gateway {
     discord: Arc<Discord>,
     app: App,
     session: Option<Session>,
-    /// Greetings in a row that were not taken up.
-    greetings: u32,
+    /// Attempts in a row to resume, however far each came.
+    resumes: u32,
     /// Whether an identify has been used since the last wait for one.
     identified: bool,
 }
@@ -85,7 +81,7 @@ pub async fn keep_open(discord: Arc<Discord>, app: App) {
         discord,
         app: app.clone(),
         session: None,
-        greetings: 0,
+        resumes: 0,
         identified: false,
     };
     app.stopping.run_until_cancelled(gateway.take_turns()).await;
@@ -181,10 +177,10 @@ impl Gateway {
     }
 
     async fn open_socket(&mut self) -> Result<(Socket, Url), Fault> {
-        if self.greetings > MOST_GREETINGS {
+        if self.resumes >= MOST_RESUMES {
             self.session = None;
-            self.greetings = 0;
         }
+        self.resumes += u32::from(self.session.is_some());
         let mut url = match &self.session {
             Some(session) => session.url.clone(),
             None => self.address_for_identify().await?,
@@ -197,10 +193,7 @@ impl Gateway {
             )));
         }
         url.set_query(Some(&format!("v={GATEWAY_VERSION}&encoding=json")));
-        let handshake = tokio_tungstenite::connect_async_with_config(url.as_str(), None, true);
-        let Ok(Ok((socket, _))) = time::timeout(rest.timeout, handshake).await else {
-            return Err(Fault::uncertain("the WebSocket handshake failed"));
-        };
+        let socket = self.discord.network.open_socket(&url, rest.timeout).await?;
         Ok((socket, url))
     }
 
@@ -267,7 +260,6 @@ impl Gateway {
                 // Discord asks for the first beat at a random point of the period.
                 pulse.next_beat = Instant::now() + pulse.period.mul_f64(rand::random());
                 pulse.is_answered = true;
-                self.greetings += 1;
                 if self.session.is_none() {
                     self.identified = true;
                 }
@@ -358,7 +350,7 @@ impl Gateway {
             session.sequence = frame.sequence;
         }
         if matches!(event.as_str(), "READY" | "RESUMED") {
-            self.greetings = 0;
+            self.resumes = 0;
             self.note(None);
             tracing::info!("connected to Discord's gateway");
         } else {

@@ -7,7 +7,15 @@ use crate::{
 
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
 
-pub fn write(span: &Span, out: &mut String) {
+pub fn drawn(spans: &[Span]) -> String {
+    let mut out = String::new();
+    for span in spans {
+        write(span, &mut out);
+    }
+    out
+}
+
+fn write(span: &Span, out: &mut String) {
     match span {
         Span::Text(text) => escape(text, out),
         Span::Bold(text) => styled("**", text, out),
@@ -35,7 +43,7 @@ pub fn write(span: &Span, out: &mut String) {
     }
 }
 
-pub fn mention(Principal { id, is_group, .. }: &Principal) -> String {
+fn mention(Principal { id, is_group, .. }: &Principal) -> String {
     if *is_group {
         format!("<@&{id}>")
     } else {
@@ -51,7 +59,7 @@ fn defused(text: &str) -> String {
 
 /// `allowed_mentions` is what keeps a text from pinging. This keeps it from looking like a mention, a link
 /// or a heading.
-pub fn escape(text: &str, out: &mut String) {
+fn escape(text: &str, out: &mut String) {
     for (index, letter) in text.char_indices() {
         let rest = &text[index + letter.len_utf8()..];
         let starts_line = |marks: fn(char) -> bool| {

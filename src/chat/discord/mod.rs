@@ -1,6 +1,6 @@
-//! Discord: embeds out through the REST API, and interactions in through the gateway or signed HTTP.
+//! Discord: components out through the REST API, and interactions in through the gateway or signed HTTP.
 //!
-//! serenity builds the payloads and verifies signatures. Its HTTP client and its gateway are not used:
+//! serenity builds the commands and verifies signatures. Its HTTP client and its gateway are not used:
 //! the first hides rate limits or ignores the configured host, and the second falls back to the real
 //! host, ignores the address for resuming, and drops an interaction that has an unexpected field.
 
@@ -13,6 +13,7 @@ mod frames;
 mod gateway;
 mod handled;
 mod markup;
+mod modal;
 mod pacing;
 mod payload;
 mod receive;

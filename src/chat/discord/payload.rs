@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::{commands::ON_A_MESSAGE, modal::USER_MENU, render::EPHEMERAL};
 use crate::{
     app::{Origin, Surface},
     card::Values,
@@ -12,7 +13,6 @@ use crate::{
     domain::{Channel, Person, Principal},
 };
 
-pub const EPHEMERAL: u64 = 1 << 6;
 const THREAD_TYPES: [u64; 3] = [10, 11, 12];
 
 // The types of interaction.
@@ -103,6 +103,10 @@ impl Interaction {
         let data = &self.0["data"];
         let custom_id = text(&data["custom_id"]);
         match self.0["type"].as_u64()? {
+            COMMAND if data["type"] == ON_A_MESSAGE => {
+                let message = &data["resolved"]["messages"][text(&data["target_id"])];
+                Some(Incoming::FromMessage(text(&message["content"])))
+            }
             COMMAND => Some(Incoming::Command(self.invocation())),
             BUTTON => Some(Incoming::press(&custom_id)),
             FORM => Some(Incoming::submit(&custom_id, self.submission())),
@@ -125,28 +129,54 @@ impl Interaction {
         for row in items(&self.0["data"]["components"]) {
             // An input sits in a row's `components`, or in a label's `component`.
             for input in items(&row["components"]).chain(row.get("component")) {
-                values.insert(text(&input["custom_id"]), text(&input["value"]));
+                values.insert(text(&input["custom_id"]), self.entered(input));
             }
         }
-        Submission::new(self.field("id"), values)
+        Submission {
+            mentioned: self.mentioned(),
+            ..Submission::new(self.field("id"), values)
+        }
+    }
+
+    /// What was typed or picked in an input. Several picks are joined by commas.
+    fn entered(&self, input: &Value) -> String {
+        let mut picks: Vec<String> = items(&input["values"])
+            .chain(input.get("value"))
+            .map(text)
+            .collect();
+        if input["type"] == USER_MENU {
+            picks = picks.iter().map(|id| self.user(id)).collect();
+        }
+        picks.join(",")
+    }
+
+    fn user(&self, id: &str) -> String {
+        if self.0["data"]["resolved"]["users"][id]["bot"] == true {
+            return "a bot".to_owned();
+        }
+        format!("discord:{id}")
+    }
+
+    /// The people who were picked in a command or a form.
+    fn mentioned(&self) -> Vec<Person> {
+        let resolved = &self.0["data"]["resolved"];
+        let users = resolved["users"].as_object().into_iter().flatten();
+        users
+            .filter_map(|(id, user)| person(user, &resolved["members"][id]))
+            .collect()
     }
 
     fn invocation(&self) -> Invocation {
         let subcommand = &self.0["data"]["options"][0];
-        let resolved = &self.0["data"]["resolved"];
         let mut invocation = Invocation {
             name: text(&subcommand["name"]),
+            mentioned: self.mentioned(),
             ..Invocation::default()
         };
         for option in items(&subcommand["options"]) {
             invocation
                 .args
                 .insert(text(&option["name"]), self.argument(option));
-        }
-        for (id, user) in resolved["users"].as_object().into_iter().flatten() {
-            invocation
-                .mentioned
-                .extend(person(user, &resolved["members"][id]));
         }
         invocation
     }
@@ -159,13 +189,11 @@ impl Interaction {
         match option["type"].as_u64() {
             // The role that everyone has would open the team to all, from any channel.
             Some(MENTIONABLE) if self.0["guild_id"] == value => "@everyone".to_owned(),
-            Some(USER | MENTIONABLE) if resolved["users"][&value]["bot"] == true => {
-                "a bot".to_owned()
-            }
             Some(MENTIONABLE) if resolved["roles"][&value].is_object() => {
                 format!("discord:role:{value}")
             }
-            Some(USER | CHANNEL | MENTIONABLE) => format!("discord:{value}"),
+            Some(USER | MENTIONABLE) => self.user(&value),
+            Some(CHANNEL) => format!("discord:{value}"),
             _ => value,
         }
     }

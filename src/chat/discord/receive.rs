@@ -2,14 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
     adapter::Discord,
     faults::UNKNOWN_WEBHOOK,
     handled::REPLAY_WINDOW,
-    payload::{EPHEMERAL, Interaction},
-    render,
+    modal::modal,
+    payload::Interaction,
+    render::{self, EPHEMERAL},
 };
 use crate::{
     app::App,
@@ -19,7 +21,7 @@ use crate::{
         fault::Fault,
         incoming::{HttpRefusal, Incoming, Reply, Suggestion, unreadable},
     },
-    domain::Platform,
+    domain::{Platform, text},
 };
 
 /// A first response is worth trying for three seconds, and a follow-up for much longer.
@@ -38,35 +40,16 @@ const UPDATE: u8 = 7;
 const SUGGESTIONS: u8 = 8;
 const MODAL: u8 = 9;
 
-fn ephemeral(card: &Card) -> Value {
-    let mut body = render::private(card);
-    body["flags"] = EPHEMERAL.into();
-    body
-}
-
 fn private_response(card: &Card) -> Value {
-    json!({"type": MESSAGE, "data": ephemeral(card)})
+    json!({"type": MESSAGE, "data": render::private(card)})
 }
 
 fn suggestions_response(suggestions: &[Suggestion]) -> Value {
     let mut choices = Vec::new();
     for Suggestion { label, value } in suggestions {
-        choices.push(json!({"name": render::clip(label, render::SUGGESTION), "value": value}));
+        choices.push(json!({"name": text::clip(label, render::SUGGESTION), "value": value}));
     }
     json!({"type": SUGGESTIONS, "data": {"choices": choices}})
-}
-
-/// A reply as a private message, which is all that can follow a deferral.
-fn as_message(reply: Reply, incoming: &Incoming) -> Card {
-    match reply {
-        Reply::Rejected { why, .. } => match incoming {
-            // The form has closed, so what the person typed is handed back.
-            Incoming::Submit(_, submission) => notice::with_draft(why, &submission.values),
-            _ => why,
-        },
-        Reply::Stored { receipt: card, .. } | Reply::Private(card) | Reply::Replace(card) => card,
-        Reply::Form(_) | Reply::AtHome | Reply::Suggestions(_) => notice::form_not_opened(),
-    }
 }
 
 impl Discord {
@@ -111,7 +94,8 @@ impl Discord {
             interaction.field("id"),
             interaction.field("token")
         );
-        self.deliver(&path, &response, CALLBACK_RETRY).await;
+        self.deliver(Method::POST, &path, &response, CALLBACK_RETRY)
+            .await;
     }
 
     /// Returns the first response once any change is stored, or none for a repeat.
@@ -147,8 +131,14 @@ impl Discord {
             if matches!(incoming, Incoming::Suggest { .. }) {
                 return Some(suggestions_response(&[]));
             }
-            let late = async move { Some(as_message(handling.await, &incoming)) };
-            self.follow_up(app, path, late);
+            let discord = self.clone();
+            app.tasks.spawn(async move {
+                let (late, _) = render::edit(&handling.await.into_message(&incoming));
+                let original = format!("{path}/messages/@original");
+                discord
+                    .deliver(Method::PATCH, &original, &late, FOLLOW_UP_RETRY)
+                    .await;
+            });
             return Some(json!({"type": DEFERRED_MESSAGE, "data": {"flags": EPHEMERAL}}));
         };
         Some(match reply {
@@ -158,10 +148,10 @@ impl Discord {
             }
             Reply::AtHome => json!({"type": DEFERRED_UPDATE}),
             Reply::Private(_) | Reply::Rejected { .. } => {
-                private_response(&as_message(reply, &incoming))
+                private_response(&reply.into_message(&incoming))
             }
-            Reply::Replace(card) => json!({"type": UPDATE, "data": render::private(&card)}),
-            Reply::Form(form) => json!({"type": MODAL, "data": render::modal(&form)}),
+            Reply::Replace(card) => json!({"type": UPDATE, "data": render::edit(&card).0}),
+            Reply::Form(form) => json!({"type": MODAL, "data": modal(&form)}),
             Reply::Suggestions(suggestions) => suggestions_response(&suggestions),
         })
     }
@@ -177,15 +167,24 @@ impl Discord {
         app.tasks.spawn(async move {
             if let Some(card) = card.await {
                 discord
-                    .deliver(&path, &ephemeral(&card), FOLLOW_UP_RETRY)
+                    .deliver(
+                        Method::POST,
+                        &path,
+                        &render::private(&card),
+                        FOLLOW_UP_RETRY,
+                    )
                     .await;
             }
         });
     }
 
-    async fn deliver(&self, path: &str, body: &Value, backoff: Duration) {
+    async fn deliver(&self, method: Method, path: &str, body: &Value, backoff: Duration) {
         for attempt in 1..=ATTEMPTS {
-            let Err(failure) = self.rest.post::<Value>(path, body).await else {
+            let Err(failure) = self
+                .rest
+                .send::<Value>(method.clone(), path, |request| request.json(body))
+                .await
+            else {
                 return;
             };
             tracing::warn!(

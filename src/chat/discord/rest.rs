@@ -19,7 +19,10 @@ use super::{
     pacing::{Pacer, Route},
 };
 use crate::{
-    chat::fault::{Cause, Fault},
+    chat::{
+        fault::{Cause, Fault},
+        network::Network,
+    },
     clock::Clock,
     config::{self, Secret},
 };
@@ -50,6 +53,7 @@ impl Rest {
     pub fn new(
         token: &Secret,
         config: &config::Discord,
+        network: &Network,
         clock: Arc<dyn Clock>,
     ) -> anyhow::Result<Self> {
         let token = token.expose().trim_start_matches("Bot ").to_owned();
@@ -63,16 +67,11 @@ impl Rest {
             .map_or("https://discord.com", Url::as_str)
             .trim_end_matches('/');
         let timeout = config.timeout.duration();
-        let mut client = Client::builder()
-            .user_agent(USER_AGENT)
-            .timeout(timeout)
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none());
-        if !host.starts_with("https:") {
-            client = client.tls_certs_only([]);
-        }
+        let client = network
+            .client(host, timeout)
+            .and_then(|client| client.user_agent(USER_AGENT).build());
         Ok(Self {
-            client: client.build().context("cannot set up HTTPS for Discord")?,
+            client: client.context("cannot set up HTTPS or the proxy for Discord")?,
             base_url: format!("{host}/api/v10"),
             api_url: config.api_url.clone(),
             pacer: Pacer::default(),
@@ -118,7 +117,7 @@ impl Rest {
     }
 
     /// Makes one call, unless a rate limit that Discord has announced forbids it. `fill` adds the body.
-    async fn send<T: DeserializeOwned>(
+    pub async fn send<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &str,
@@ -157,8 +156,7 @@ impl Rest {
             if status == StatusCode::UNAUTHORIZED && !route.is_interaction() {
                 self.refuse_token();
             }
-            let code = error["code"].as_u64().unwrap_or_default();
-            return Err(faults::from_reply(status, code));
+            return Err(faults::from_reply(status, &error));
         }
         let body: &[u8] = match status {
             StatusCode::NO_CONTENT => b"null",

@@ -14,7 +14,7 @@ use super::{
         CANNOT_HAVE_THREADS, Failure, THREAD_ARCHIVED, THREAD_EXISTS, UNKNOWN_CHANNEL,
         UNKNOWN_MEMBER, UNKNOWN_MESSAGE,
     },
-    render,
+    render::{self, IMAGE},
 };
 use crate::{
     app::ChatContext,
@@ -23,7 +23,7 @@ use crate::{
         fault::Fault,
         outbound::{Chat, Place, Sent},
     },
-    domain::{Channel, Principal, Team, Timestamp},
+    domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
 };
 
@@ -32,7 +32,6 @@ const CLOCK_SKEW: Duration = Duration::from_secs(120);
 /// An id counts milliseconds from this time, in the bits above its lowest `ID_TIME_SHIFT`.
 const EPOCH_MILLIS: i64 = 1_420_070_400_000;
 const ID_TIME_SHIFT: u32 = 22;
-const IMAGE: &str = "chart.png";
 const HISTORY_PAGE: usize = 100;
 
 #[derive(Deserialize)]
@@ -57,9 +56,20 @@ fn nonce(place: Place<'_>) -> String {
     hex::encode(&Sha256::digest(format!("{channel} {}", place.marker))[..8])
 }
 
-/// Discord forgets a nonce within minutes, and a message has no hidden field, so this is how a post is found later.
-fn footer(place: Place<'_>) -> String {
-    format!("ref {}", &nonce(place)[..8])
+/// Discord forgets a nonce within minutes, so a post is found later by this id of its container.
+/// It lies far above the ids that Discord gives the other components.
+fn mark(place: Place<'_>) -> u32 {
+    let random = u32::from_str_radix(&nonce(place)[..8], 16).expect("a nonce is hexadecimal");
+    (1 << 30) | (random >> 2)
+}
+
+/// Whether a message in the history is the one that was posted to the place.
+fn has_mark(message: &Value, place: Place<'_>) -> bool {
+    // Version 0.1.0 marked its posts in a footer.
+    let footer = format!("ref {}", &nonce(place)[..8]);
+    message["author"]["bot"] == true
+        && (message["components"][0]["id"] == mark(place)
+            || message["embeds"][0]["footer"]["text"] == footer)
 }
 
 impl Discord {
@@ -87,7 +97,6 @@ impl Discord {
         image: &Image,
     ) -> Result<Posted, Failure> {
         body["attachments"] = json!([{"id": "0", "filename": IMAGE, "description": image.alt}]);
-        body["embeds"][0]["image"] = json!({"url": format!("attachment://{IMAGE}")});
         let path = format!("/channels/{channel}/messages");
         self.rest
             .post_file(&path, &body, IMAGE, image.png.clone())
@@ -162,7 +171,7 @@ impl Discord {
 #[async_trait]
 impl Chat for Discord {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
-        let (mut body, cut) = render::message(card, Some(&footer(place)));
+        let (mut body, cut) = render::post(card, mark(place));
         body["nonce"] = nonce(place).into();
         body["enforce_nonce"] = true.into();
         let channel = &place.channel_ref.channel.id;
@@ -176,14 +185,11 @@ impl Chat for Discord {
         } else {
             self.post_in_channel(channel, body).await?
         };
-        Ok(Sent {
-            message: posted.id,
-            cut,
-        })
+        Ok(Sent::new(posted.id, cut))
     }
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
-        let (body, cut) = render::message(card, None);
+        let (body, cut) = render::edit(card);
         match self.edit_in(innermost(place), message, &body).await {
             // It was posted beside the thread's first message, as the team's channel is itself a thread.
             Err(failure) if failure.is(UNKNOWN_CHANNEL) && place.thread.is_some() => {
@@ -192,24 +198,47 @@ impl Chat for Discord {
             }
             edited => edited?,
         };
-        Ok(Sent {
-            message: message.to_owned(),
-            cut,
-        })
+        Ok(Sent::new(message.to_owned(), cut))
+    }
+
+    /// Only the response to an interaction can be private, so this is a direct message. Someone who
+    /// takes none is answered in the place itself.
+    async fn whisper(
+        &self,
+        place: Place<'_>,
+        person: &Principal,
+        card: &Card,
+    ) -> Result<(), Fault> {
+        let direct = async {
+            let channel = self.open_direct(None, person).await?;
+            let channel_ref = ChannelRef {
+                channel,
+                workspace: None,
+            };
+            self.post(
+                Place {
+                    channel_ref: &channel_ref,
+                    thread: None,
+                    ..place
+                },
+                card,
+            )
+            .await
+        };
+        if direct.await.is_err() {
+            self.post(place, card).await?;
+        }
+        Ok(())
     }
 
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
         let channel = innermost(place);
-        let footer = footer(place);
-        let is_ours = |message: &&Value| {
-            message["author"]["bot"] == true && message["embeds"][0]["footer"]["text"] == footer
-        };
         let id = |message: &Value| message["id"].as_str().and_then(|id| id.parse::<u64>().ok());
         let mut after = first_id_at(since - CLOCK_SKEW);
         loop {
             let path = format!("/channels/{channel}/messages?after={after}&limit={HISTORY_PAGE}");
             let page: Vec<Value> = self.rest.get(&path).await?;
-            if let Some(message) = page.iter().find(is_ours) {
+            if let Some(message) = page.iter().find(|message| has_mark(message, place)) {
                 return Ok(id(message).map(|id| id.to_string()));
             }
             match page.iter().filter_map(id).max() {
@@ -272,6 +301,15 @@ impl Chat for Discord {
             return Err("do that from one of the team's channels, and name the channel".to_owned());
         }
         Ok(())
+    }
+
+    async fn why_unfit(&self, _: &ChatContext, channel: &Channel) -> Option<&'static str> {
+        let found: Value = self
+            .rest
+            .get(&format!("/channels/{}", channel.id))
+            .await
+            .ok()?;
+        doctor::why_unfit(&found)
     }
 
     fn outage(&self) -> Option<String> {

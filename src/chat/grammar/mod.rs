@@ -5,5 +5,5 @@ mod table;
 mod typed;
 
 pub use invocation::Invocation;
-pub use table::{GRAMMAR, Kind, Param, Spec};
+pub use table::{GRAMMAR, Kind, Param, Spec, Topic};
 pub use typed::parse;

@@ -1,7 +1,18 @@
 //! Every command, with its parameters.
 
+/// The groups in which commands are listed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Answering,
+    Asking,
+    Agents,
+    LookingBack,
+    Settings,
+}
+
 pub struct Spec {
     pub name: &'static str,
+    pub topic: Topic,
     pub about: &'static str,
     pub params: &'static [Param],
 }
@@ -53,14 +64,21 @@ const RUN: Param = optional(
     "The run, unless only one has questions open",
 );
 
+/// Discord takes no more than these 25.
 pub const GRAMMAR: [Spec; 25] = [
     Spec {
         name: "pending",
+        topic: Topic::Answering,
         about: "What waits for you, answerable in place",
-        params: &[],
+        params: &[optional(
+            "name",
+            Kind::Words,
+            "Only this project's, run's or agent's",
+        )],
     },
     Spec {
         name: "answer",
+        topic: Topic::Answering,
         about: "Answer a decision",
         params: &[
             ID,
@@ -73,31 +91,37 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "show",
+        topic: Topic::Answering,
         about: "A decision in full: who decided, why, and its history",
         params: &[ID],
     },
     Spec {
         name: "log",
+        topic: Topic::LookingBack,
         about: "Search past decisions",
         params: &[optional("words", Kind::Words, "Words that it must hold")],
     },
     Spec {
         name: "ask",
+        topic: Topic::Asking,
         about: "Put a decision to the team",
         params: &[optional("question", Kind::Words, "Your question")],
     },
     Spec {
         name: "assign",
+        topic: Topic::Answering,
         about: "Hand a choice to someone else",
         params: &[ID, required("person", Kind::Person, "Who should answer")],
     },
     Spec {
         name: "cancel",
+        topic: Topic::Answering,
         about: "Withdraw a decision",
         params: &[ID],
     },
     Spec {
         name: "overrule",
+        topic: Topic::Answering,
         about: "Change a settled choice",
         params: &[
             ID,
@@ -110,36 +134,47 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "just_decide",
+        topic: Topic::Answering,
         about: "Have a run take each ★ without asking",
         params: &[RUN],
     },
     Spec {
         name: "ask_again",
+        topic: Topic::Answering,
         about: "Have a run that just decides ask again",
         params: &[RUN],
     },
     Spec {
         name: "agents",
+        topic: Topic::Agents,
         about: "Who is working, waiting, finished or gone; send one a message",
         params: &[],
     },
     Spec {
         name: "allowed",
+        topic: Topic::Agents,
         about: "List and revoke the commands that are allowed in advance",
         params: &[],
     },
     Spec {
         name: "memory",
+        topic: Topic::Agents,
         about: "List the remembered answers, and the paired questions",
         params: &[optional("key", Kind::Words, "Only this key's")],
     },
     Spec {
         name: "forget",
+        topic: Topic::Agents,
         about: "Have a remembered answer asked again",
-        params: &[required("key", Kind::Words, "Its key")],
+        params: &[required(
+            "key",
+            Kind::Words,
+            "Its key, or its decision such as D-12",
+        )],
     },
     Spec {
         name: "digest",
+        topic: Topic::LookingBack,
         about: "What waits and what was decided",
         params: &[optional(
             "period",
@@ -149,11 +184,17 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "dm",
-        about: "Get your own digest as a direct message",
-        params: &[optional("switch", Kind::Name, "on or off")],
+        topic: Topic::Settings,
+        about: "Get your own digest, or your cards, by direct message",
+        params: &[optional(
+            "switch",
+            Kind::Name,
+            "on for your digest, cards, or off",
+        )],
     },
     Spec {
         name: "retro",
+        topic: Topic::LookingBack,
         about: "How recommendations were received and turned out",
         params: &[optional(
             "subject",
@@ -163,21 +204,25 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "finish",
+        topic: Topic::Agents,
         about: "Mark a run as finished, and post its summary",
         params: &[required("run", Kind::Words, "The run")],
     },
     Spec {
         name: "learnings",
+        topic: Topic::Agents,
         about: "List, confirm and dismiss what the team has learned",
         params: &[],
     },
     Spec {
         name: "learn",
+        topic: Topic::Agents,
         about: "Add a learning for agents",
         params: &[optional("sentence", Kind::Words, "What they should know")],
     },
     Spec {
         name: "plan",
+        topic: Topic::Asking,
         about: "Have the planner turn a goal into decisions",
         params: &[optional(
             "goal",
@@ -187,6 +232,7 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "link",
+        topic: Topic::Settings,
         about: "Have your Slack and Discord accounts count as one person",
         params: &[optional(
             "account",
@@ -196,6 +242,7 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "settings",
+        topic: Topic::Settings,
         about: "See or change who answers, where, and what silence does",
         params: &[
             optional(
@@ -261,6 +308,26 @@ pub const GRAMMAR: [Spec; 25] = [
                 "Such as mon-fri 09:00 Europe/Berlin, weekly mon 9am UTC, or none",
             ),
             optional(
+                "weekly_digest",
+                Kind::Words,
+                "A digest of the week besides, such as fri 16:00 Berlin, or none",
+            ),
+            optional(
+                "undo",
+                Kind::Name,
+                "How long a tap can be undone, such as 5s",
+            ),
+            optional(
+                "away",
+                Kind::Words,
+                "The day on which you are back, such as monday or 20 Jan, or none",
+            ),
+            optional(
+                "stand_in",
+                Kind::Person,
+                "Who is called in your place while you are away",
+            ),
+            optional(
                 "team",
                 Kind::Name,
                 "Which of your teams, outside its channels",
@@ -269,6 +336,7 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "setup",
+        topic: Topic::Settings,
         about: "Make this channel a team's home",
         params: &[required(
             "code",
@@ -278,6 +346,7 @@ pub const GRAMMAR: [Spec; 25] = [
     },
     Spec {
         name: "help",
+        topic: Topic::Settings,
         about: "List these commands",
         params: &[],
     },

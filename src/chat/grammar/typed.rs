@@ -34,7 +34,11 @@ pub fn parse(text: &str) -> Invocation {
             invocation.leftover = Some(rest.trim().to_owned());
             break;
         };
-        let value = value(param.kind, &mut rest);
+        let value = if spec.is_keyed() && param.kind == Kind::Words {
+            words_until_a_name(spec, &mut rest)
+        } else {
+            value(param.kind, &mut rest)
+        };
         if value.is_empty() {
             invocation.leftover = Some(param.name.to_owned());
         }
@@ -61,6 +65,15 @@ fn value(kind: Kind, rest: &mut &str) -> String {
         Kind::Person if keyword(&value) == "to" => word(rest).to_owned(),
         _ => value,
     }
+}
+
+/// Takes the words up to the next argument's name.
+fn words_until_a_name(spec: &'static Spec, rest: &mut &str) -> String {
+    let mut words = Vec::new();
+    while !rest.trim().is_empty() && named(spec, &mut { *rest }).is_none() {
+        words.push(word(rest));
+    }
+    words.join(" ")
 }
 
 /// Takes a command's name, which may be written as several words.
@@ -178,6 +191,10 @@ mod tests {
                 "settings add_owner=slack:U1"
             );
         }
+        assert_eq!(
+            read("settings away 20 Jan stand in slack:U3"),
+            "settings away=20 Jan stand_in=slack:U3"
+        );
         assert_eq!(
             read("settings project “web shop” slack:C2"),
             "settings channel=slack:C2 project=web shop"

@@ -6,7 +6,10 @@ use url::Url;
 
 use super::{api::Workspace, link::Link, transport::Transport};
 use crate::{
-    chat::fault::{Cause, Fault},
+    chat::{
+        fault::{Cause, Fault},
+        network::Network,
+    },
     config::{self, Secret},
 };
 
@@ -15,18 +18,19 @@ pub struct Slack {
     /// One for each app token, since an app's payloads go to any one of its connections.
     pub(super) links: Vec<Link>,
     pub(super) transport: Transport,
-    /// If set, the only host that may be contacted.
+    pub(super) network: Network,
+    /// If set, only this host and those below it may be contacted.
     api_url: Option<Url>,
 }
 
 impl Slack {
     /// None if no workspace is configured. Nothing is contacted yet.
-    pub fn new(config: &config::Slack) -> anyhow::Result<Option<Arc<Self>>> {
+    pub fn new(config: &config::Slack, network: &Network) -> anyhow::Result<Option<Arc<Self>>> {
         let configured = config.workspaces();
         if configured.is_empty() {
             return Ok(None);
         }
-        let transport = Transport::new(config)?;
+        let transport = Transport::new(config, network)?;
         let workspaces: Vec<Workspace> = configured
             .into_iter()
             .map(|(name, secrets)| Workspace::new(name, secrets, transport.clone()))
@@ -35,6 +39,7 @@ impl Slack {
             links: Link::for_each_app(&workspaces),
             workspaces,
             transport,
+            network: network.clone(),
             api_url: config.api_url.clone(),
         })))
     }
@@ -63,7 +68,7 @@ impl Slack {
         if !self.may_contact(&url) {
             let host = url.host_str().unwrap_or_default();
             let problem = format!(
-                "Slack's socket is on {host}, but only the host of SLACK_API_URL may be contacted"
+                "Slack's socket is on {host}, but only the host of SLACK_API_URL and those below it may be contacted"
             );
             return Err(Fault::refused(Cause::Setup, problem));
         }
@@ -74,7 +79,9 @@ impl Slack {
     pub(super) fn may_contact(&self, url: &Url) -> bool {
         let host = url.host_str().unwrap_or_default();
         match &self.api_url {
-            Some(api_url) => api_url.host_str() == Some(host),
+            Some(api_url) => api_url
+                .host_str()
+                .is_some_and(|own| host == own || host.ends_with(&format!(".{own}"))),
             None => host.ends_with(".slack.com") && matches!(url.scheme(), "https" | "wss"),
         }
     }

@@ -3,15 +3,12 @@
 use std::{sync::Mutex, time::Duration};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::json;
-use slack_morphism::{SlackApiToken, signature_verifier::SlackEventSignatureVerifier};
+use serde_json::{Value, json};
+use slack_morphism::signature_verifier::SlackEventSignatureVerifier;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::{
-    groups::Groups,
-    transport::{Transport, token},
-};
+use super::{groups::Groups, transport::Transport};
 use crate::{
     chat::fault::{Cause, Fault},
     config,
@@ -36,12 +33,8 @@ impl Identity {
     }
 }
 
-/// A reply whose contents do not matter. A 200 that is not JSON lacks `ok`, and so fails to parse.
-#[derive(Deserialize)]
-pub struct Done {
-    #[serde(rename = "ok")]
-    _ok: bool,
-}
+/// A reply whose contents do not matter.
+pub type Done = serde::de::IgnoredAny;
 
 pub struct Workspace {
     pub name: Option<String>,
@@ -52,7 +45,6 @@ pub struct Workspace {
     /// Set while Slack refuses the bot token.
     token_problem: Mutex<Option<String>>,
     groups: Groups,
-    token: SlackApiToken,
 }
 
 impl Workspace {
@@ -71,7 +63,6 @@ impl Workspace {
             identity: OnceCell::new(),
             token_problem: Mutex::default(),
             groups: Groups::default(),
-            token: token(&secrets.bot_token),
             secrets,
         }
     }
@@ -87,7 +78,11 @@ impl Workspace {
         method: &str,
         body: &(impl Serialize + Send + Sync),
     ) -> Result<T, Fault> {
-        self.noted(self.transport.post(&self.token, method, body).await)
+        self.noted(
+            self.transport
+                .post(&self.secrets.bot_token, method, body)
+                .await,
+        )
     }
 
     /// For the methods that read, which take no JSON body.
@@ -96,11 +91,17 @@ impl Workspace {
         method: &str,
         query: Vec<(&str, Option<&str>)>,
     ) -> Result<T, Fault> {
-        self.noted(self.transport.get(&self.token, method, query).await)
+        self.noted(
+            self.transport
+                .get(&self.secrets.bot_token, method, query)
+                .await,
+        )
     }
 
     pub async fn upload(&self, url: Url, png: &[u8]) -> Result<(), Fault> {
-        self.transport.upload(&self.token, url, png).await
+        self.transport
+            .upload(&self.secrets.bot_token, url, png)
+            .await
     }
 
     /// The ids of a user group's members. Unless `fresh`, a recent list will do.
@@ -115,6 +116,12 @@ impl Workspace {
             Ok(listed.users)
         };
         self.groups.members(group, fresh, fetch).await
+    }
+
+    /// What `users.info` says of the person.
+    pub async fn user(&self, id: &str) -> Result<Value, Fault> {
+        let mut info: Value = self.get("users.info", vec![("user", Some(id))]).await?;
+        Ok(info["user"].take())
     }
 
     /// Why the workspace cannot be written to, if it cannot.

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::rich_text::Part;
+
 #[derive(Serialize)]
 pub struct Message {
     pub text: String,
@@ -39,7 +41,7 @@ impl From<Content> for Block {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Content {
-    Section { text: Text },
+    RichText { elements: Vec<Part> },
     Context { elements: [Text; 1] },
     Actions { elements: Vec<Button> },
 }

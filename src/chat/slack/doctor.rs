@@ -1,27 +1,21 @@
 //! Checks a Slack set-up, and names the remedy for each failure.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{adapter::Slack, api::Workspace, faults, transport::Transport};
+use super::{
+    adapter::Slack,
+    api::{Done, Workspace},
+    faults,
+    manifest::{self, OPTIONAL_SCOPES},
+    modal::modal,
+    render,
+};
 use crate::{
+    card::samples,
     chat::fault::Fault,
-    domain::{ChannelRef, Owner, Platform, Team},
+    domain::{ChannelRef, Owner, Platform, Principal, Team},
     wire::Check,
 };
-
-/// As in `deploy/slack-manifest.json`.
-const SCOPES: [&str; 10] = [
-    "channels:history",
-    "channels:read",
-    "chat:write",
-    "commands",
-    "files:write",
-    "groups:history",
-    "groups:read",
-    "im:history",
-    "im:write",
-    "usergroups:read",
-];
 
 pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
     let mut checks = Vec::new();
@@ -33,8 +27,8 @@ pub async fn diagnose(slack: &Slack, teams: &[Team]) -> Vec<Check> {
             Ok(identity) => {
                 let name = identity.team.unwrap_or(identity.team_id);
                 checks.push(Check::new(subject, Ok(format!("signed in to {name}"))));
-                let scopes = scopes(&slack.transport, workspace).await;
-                checks.push(Check::new(format!("{title} scopes"), scopes));
+                checks.push(scopes(slack, workspace).await);
+                checks.push(cards(workspace).await);
             }
             Err(fault) => {
                 checks.push(Fault::check(subject, Err(fault)));
@@ -86,44 +80,79 @@ async fn diagnose_team(slack: &Slack, team: &Team, signed_out: &[Option<String>]
             checks.push(Fault::check(format!("team {}, {owner}", team.name), result));
         }
     }
+    for owner in team.settings.people_on(Platform::Slack) {
+        if workspace
+            .user(&owner.id)
+            .await
+            .is_ok_and(|user| user["deleted"] == true)
+        {
+            let remedy = "their account is deactivated; remove them in `/yourcall settings`";
+            checks.push(Check::new(
+                format!("team {}, {owner}", team.name),
+                Err(remedy.to_owned()),
+            ));
+        }
+    }
     checks
 }
 
-/// Slack lists a token's scopes only in a header, which the library does not pass on.
-async fn scopes(transport: &Transport, workspace: &Workspace) -> Result<String, String> {
-    let client = reqwest::Client::builder()
-        .no_proxy()
-        .timeout(transport.timeout)
-        .build()
-        .map_err(|error| error.to_string())?;
-    let request = client
-        .post(format!("{}/auth.test", transport.base_url))
-        .bearer_auth(workspace.secrets.bot_token.expose());
-    let reply = request
-        .json(&serde_json::json!({}))
-        .send()
-        .await
-        .map_err(|error| error.to_string())?;
-    let granted = reply
-        .headers()
-        .get("x-oauth-scopes")
-        .and_then(|header| header.to_str().ok());
-    let granted: Vec<&str> = granted
-        .ok_or("Slack did not list them")?
-        .split(',')
-        .map(str::trim)
-        .collect();
-    let missing: Vec<&str> = SCOPES
-        .into_iter()
-        .filter(|scope| !granted.contains(scope))
-        .collect();
+async fn scopes(slack: &Slack, workspace: &Workspace) -> Check {
+    let subject = format!("{} scopes", workspace.title());
+    let granted = match slack.transport.scopes(&workspace.secrets.bot_token).await {
+        Ok(granted) => granted,
+        Err(fault) => return Fault::check(subject, Err(fault)),
+    };
+    let mut missing = manifest::scopes();
+    missing.retain(|scope| !granted.contains(scope));
     if missing.is_empty() {
-        return Ok("all granted".to_owned());
+        return Check::new(subject, Ok("all granted".to_owned()));
     }
-    Err(format!(
+    let remedy = format!(
         "add {} under OAuth & Permissions, and reinstall the app",
         missing.join(", ")
-    ))
+    );
+    let mut gains = Vec::new();
+    for scope in &missing {
+        match OPTIONAL_SCOPES
+            .iter()
+            .find(|(optional, _)| optional == scope)
+        {
+            Some((_, gain)) => gains.push(*gain),
+            None => return Check::new(subject, Err(remedy)),
+        }
+    }
+    Check::note(
+        subject,
+        format!("{remedy}; the bot then {}", gains.join(", and ")),
+    )
+}
+
+/// Has Slack check each kind of card and form, without posting any.
+async fn cards(workspace: &Workspace) -> Check {
+    let subject = format!("{} cards", workspace.title());
+    let samples = samples::all(Principal::person(Platform::Slack, "USLACKBOT"));
+    let mut payloads = Vec::new();
+    for (kind, card) in &samples.cards {
+        let blocks = json!(render::unmarked(card).blocks);
+        payloads.push((kind, json!({"blocks": blocks.to_string()})));
+    }
+    for (kind, form) in &samples.forms {
+        payloads.push((kind, json!({"view": modal(form, "sample").to_string()})));
+    }
+    for (kind, payload) in &payloads {
+        let Err(fault) = workspace.post::<Done>("blocks.validate", payload).await else {
+            continue;
+        };
+        let problem = fault.problem();
+        if problem.contains("(invalid_") {
+            return Check::new(subject, Err(format!("the {kind}: {problem}")));
+        }
+        return Check::note(subject, format!("Slack would not check them: {problem}"));
+    }
+    Check::new(
+        subject,
+        Ok(format!("Slack accepts all {} kinds", payloads.len())),
+    )
 }
 
 async fn membership(slack: &Slack, channel_ref: &ChannelRef) -> Result<String, Fault> {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use slack_morphism::errors::SlackClientError;
+use reqwest::{Response, header::RETRY_AFTER};
+use serde_json::Value;
 
 use crate::chat::fault::{Cause, Fault};
 
@@ -12,38 +13,56 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3_600);
 const BAD_TOKEN: &str = "Slack refused the bot token; set SLACK_BOT_TOKEN to the xoxb- token under OAuth & Permissions, \
                          reinstalling the app if it was removed, and restart the server";
 
-pub fn from_error(error: SlackClientError) -> Fault {
-    match error {
-        SlackClientError::ApiError(error) => from_code(&error.code),
-        SlackClientError::RateLimitError(error) => throttled(error.retry_after),
-        SlackClientError::HttpError(error) if error.status_code.is_server_error() => {
-            Fault::Uncertain(format!(
-                "Slack is failing with HTTP {}",
-                error.status_code.as_u16()
-            ))
-        }
-        SlackClientError::HttpError(error) => Fault::Refused {
-            cause: Cause::Channel,
-            problem: format!(
-                "Slack answered HTTP {}; check SLACK_API_URL and any proxy",
-                error.status_code.as_u16()
-            ),
-        },
-        SlackClientError::HttpProtocolError(error)
-            if error
-                .cause
-                .as_ref()
-                .and_then(|cause| cause.downcast_ref())
-                .is_some_and(hyper_util::client::legacy::Error::is_connect) =>
-        {
-            Fault::RetryLater {
-                after: None,
-                problem: "Slack cannot be reached; check the server's network".to_owned(),
-            }
-        }
-        // The library's own messages may quote a whole body, so they are not passed on.
-        _ => Fault::Uncertain("Slack's reply was lost or unreadable".to_owned()),
+/// The library's own messages may quote an address that holds a secret.
+pub fn from_error(error: reqwest::Error) -> Fault {
+    if error.is_connect() {
+        return Fault::RetryLater {
+            after: None,
+            problem: "Slack cannot be reached; check the server's network and any proxy".to_owned(),
+        };
     }
+    if error.is_builder() {
+        return Fault::refused(Cause::Token, BAD_TOKEN);
+    }
+    Fault::uncertain("Slack's reply was lost, or did not come in time")
+}
+
+pub fn from_status(reply: &Response) -> Fault {
+    match reply.status().as_u16() {
+        429 => {
+            let seconds = reply
+                .headers()
+                .get(RETRY_AFTER)
+                .and_then(|header| header.to_str().ok()?.parse().ok());
+            throttled(seconds.map(Duration::from_secs))
+        }
+        status @ 500.. => Fault::Uncertain(format!("Slack is failing with HTTP {status}")),
+        status => Fault::refused(
+            Cause::Channel,
+            format!("Slack answered HTTP {status}; check SLACK_API_URL and any proxy"),
+        ),
+    }
+}
+
+/// For a reply whose `ok` is false. Its `errors` are sentences or objects, according to the method.
+pub fn from_refusal(reply: &Value) -> Fault {
+    let code = reply["error"].as_str().unwrap_or_default();
+    let mut details = vec![code.to_owned()];
+    let listed = reply["errors"]
+        .as_array()
+        .or(reply["response_metadata"]["messages"].as_array());
+    for error in listed.into_iter().flatten() {
+        let part = |name: &str| error[name].as_str().unwrap_or_default();
+        details.push(match error.as_str() {
+            Some(sentence) => sentence.to_owned(),
+            None => format!("{}: {}", part("pointer"), part("message")),
+        });
+    }
+    classify(code, &details)
+}
+
+pub fn from_code(code: &str) -> Fault {
+    classify(code, &[code.to_owned()])
 }
 
 fn throttled(after: Option<Duration>) -> Fault {
@@ -54,19 +73,20 @@ fn throttled(after: Option<Duration>) -> Fault {
     }
 }
 
-pub fn from_code(code: &str) -> Fault {
-    let refused = |cause: Cause, remedy: &str| Fault::Refused {
-        cause,
-        problem: format!("{remedy} ({code})"),
-    };
+fn classify(code: &str, details: &[String]) -> Fault {
+    let refused = |cause: Cause, remedy: &str| Fault::detailed(cause, remedy, details);
     match code {
         "ratelimited" | "rate_limited" => throttled(None),
-        "service_unavailable" | "request_timeout" | "team_added_to_org" | "org_login_required" => {
-            Fault::RetryLater {
-                after: None,
-                problem: format!("Slack is unavailable for now ({code})"),
-            }
-        }
+        "service_unavailable"
+        | "request_timeout"
+        | "team_added_to_org"
+        | "org_login_required"
+        | "update_failed"
+        | "external_channel_migrating"
+        | "message_limit_exceeded" => Fault::RetryLater {
+            after: None,
+            problem: format!("Slack is unavailable for now ({code})"),
+        },
         "internal_error" | "fatal_error" => Fault::Uncertain(format!("Slack is failing ({code})")),
         "exchanged_trigger_id"
         | "message_not_found"

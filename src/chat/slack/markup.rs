@@ -1,15 +1,28 @@
-//! Spans as mrkdwn.
-
-use std::fmt::Write;
+//! mrkdwn, which small print is written in, and in which Slack hands on what people type.
 
 use crate::{
     card::Span,
-    domain::{Platform, Principal},
+    domain::{Platform, Principal, Timestamp},
 };
 
 const MARKS: [char; 3] = ['*', '_', '~'];
 
-pub fn write(span: &Span, out: &mut String) {
+pub const DATE_FORMAT: &str = "{date_short_pretty} at {time}";
+
+/// For a client that cannot show the reader's own time.
+pub fn date_fallback(time: Timestamp) -> String {
+    time.format("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+pub fn drawn(spans: &[Span]) -> String {
+    let mut out = String::new();
+    for span in spans {
+        write(span, &mut out);
+    }
+    out
+}
+
+fn write(span: &Span, out: &mut String) {
     match span {
         Span::Text(text) => literal(text, out),
         Span::Bold(text) => styled('*', text, out),
@@ -38,13 +51,11 @@ pub fn write(span: &Span, out: &mut String) {
         }
         Span::Mention(..) | Span::Channel(_) => literal(&span.as_foreign(), out),
         Span::Time(time) => {
-            let fallback = time.format("%Y-%m-%d %H:%M UTC");
-            write!(
-                out,
-                "<!date^{}^{{date_short_pretty}} at {{time}}|{fallback}>",
+            let fallback = date_fallback(*time);
+            out.push_str(&format!(
+                "<!date^{}^{DATE_FORMAT}|{fallback}>",
                 time.timestamp()
-            )
-            .expect("a string");
+            ));
         }
     }
 }
@@ -72,7 +83,9 @@ pub fn read(text: &str) -> String {
             .or(address.strip_prefix("!subteam^"))
         {
             Some(id) => typed += &format!("slack:{id}"),
-            None => typed += label,
+            // Slack makes a link of a bare host or an e-mail address by itself.
+            None if address.ends_with(label) => typed += label,
+            None => typed += &format!("{label} ({address})"),
         }
         typed += after;
     }
@@ -151,9 +164,7 @@ mod tests {
     use super::*;
 
     fn drawn(span: Span) -> String {
-        let mut out = String::new();
-        write(&span, &mut out);
-        out
+        super::drawn(&[span])
     }
 
     #[test]

@@ -7,14 +7,18 @@ mod doctor;
 mod faults;
 mod groups;
 mod link;
+mod manifest;
 mod markup;
+mod modal;
 mod payload;
 mod receive;
 mod render;
 mod reply;
+mod rich_text;
 mod send;
 mod socket;
 mod start;
 mod transport;
 
 pub use adapter::Slack;
+pub use manifest::creation_link;

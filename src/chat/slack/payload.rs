@@ -23,6 +23,15 @@ enum Carried {
     Channel,
     Surface,
     ResponseUrl,
+    Thread,
+}
+
+/// The message that was acted on. Its blocks, which are most of a payload, are skipped.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Excerpt {
+    text: Value,
+    thread_ts: Value,
 }
 
 /// An interaction, a slash command or an event callback.
@@ -40,6 +49,7 @@ pub struct Payload {
     user: Value,
     channel: Value,
     container: Value,
+    message: Option<Excerpt>,
     actions: Value,
     view: Value,
     authorizations: Value,
@@ -127,6 +137,7 @@ impl Payload {
             self.channel().unwrap_or_default(),
             surface,
             self.response_url().unwrap_or_default(),
+            self.thread().unwrap_or_default(),
         ]
         .join(" ")
     }
@@ -139,6 +150,18 @@ impl Payload {
         named
             .filter(|id| !id.is_empty())
             .or(self.carried(Carried::Channel))
+    }
+
+    /// The thread in which the message that was acted on is a reply. The first message of a thread is none.
+    pub fn thread(&self) -> Option<&str> {
+        let of_message = self
+            .message
+            .as_ref()
+            .and_then(|message| message.thread_ts.as_str());
+        let thread = self.container["thread_ts"].as_str().or(of_message);
+        thread
+            .filter(|thread| self.container["message_ts"] != *thread)
+            .or(self.carried(Carried::Thread))
     }
 
     pub fn surface(&self) -> Surface {
@@ -164,6 +187,10 @@ impl Payload {
             Some("view_submission") => {
                 let form = text(&self.view["callback_id"]);
                 Some(Incoming::submit(form, self.submission()))
+            }
+            Some("message_action") => {
+                let message = self.message.as_ref()?;
+                Some(Incoming::FromMessage(markup::read(text(&message.text))))
             }
             None if self.command.is_some() => {
                 let typed = markup::read(self.text.as_deref().unwrap_or_default());
@@ -202,7 +229,9 @@ impl Payload {
         let event = &self.event;
         let is_a_persons = event["type"] == "message"
             && event["bot_id"].is_null()
-            && (event["subtype"].is_null() || event["subtype"] == "thread_broadcast");
+            && (event["subtype"].is_null()
+                || event["subtype"] == "thread_broadcast"
+                || event["subtype"] == "file_share");
         if !is_a_persons {
             return None;
         }
@@ -210,6 +239,10 @@ impl Payload {
         // People may address the bot by starting with its name.
         if let Some(bot) = self.authorizations[0]["user_id"].as_str() {
             text = text.strip_prefix(&format!("<@{bot}>")).unwrap_or(text);
+        }
+        // A file with no words says nothing.
+        if text.trim().is_empty() {
+            return None;
         }
         let message = ThreadMessage {
             thread: event["thread_ts"].as_str()?,
@@ -242,6 +275,9 @@ fn entered(input: &Value) -> String {
     if let Some(picks) = input["selected_options"].as_array() {
         let picks: Vec<&str> = picks.iter().map(|pick| text(&pick["value"])).collect();
         return picks.join(",");
+    }
+    if let Some(user) = input["selected_user"].as_str() {
+        return format!("slack:{user}");
     }
     let picked = input["selected_option"].get("value");
     text(picked.unwrap_or(&input["value"])).to_owned()

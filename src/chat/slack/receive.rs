@@ -17,6 +17,7 @@ use crate::{
 
 /// Leaves time to acknowledge within three seconds.
 const IDENTIFY_LIMIT: Duration = Duration::from_secs(2);
+const USER_LIMIT: Duration = Duration::from_millis(800);
 
 /// Events are JSON, commands a form, and interactions a form with JSON in its `payload`.
 fn read_body(body: &str) -> Option<Payload> {
@@ -86,25 +87,9 @@ impl Slack {
             unreadable(app, Platform::Slack, &what);
             return None;
         };
-        let origin = installed.and_then(|index| self.workspaces[index].origin(&payload));
-        let reply = match origin {
-            Some(origin) => actions::handle(app, self.as_ref(), origin, &incoming).await,
-            None if installed.is_none() && !payload.installation().is_empty() => {
-                let installation = payload.installation();
-                tracing::warn!(
-                    ?installation,
-                    "a payload came from a workspace that is not configured"
-                );
-                Reply::Private(notice::unknown_workspace())
-            }
-            None => {
-                unreadable(
-                    app,
-                    Platform::Slack,
-                    "an interaction names no workspace or no person",
-                );
-                Reply::Private(notice::unknown_button())
-            }
+        let origin = match installed {
+            Some(index) => self.workspaces[index].origin(&payload).await,
+            None => None,
         };
         let recipient = Recipient {
             slack: self.clone(),
@@ -112,7 +97,25 @@ impl Slack {
             workspace: installed.unwrap_or(senders[0]),
             payload,
         };
-        recipient.answer(&incoming, reply)
+        if let Some(origin) = origin {
+            return recipient.handle(origin, incoming).await;
+        }
+        let installation = recipient.payload.installation();
+        let why = if installed.is_none() && !installation.is_empty() {
+            tracing::warn!(
+                ?installation,
+                "a payload came from a workspace that is not configured"
+            );
+            notice::unknown_workspace()
+        } else {
+            unreadable(
+                app,
+                Platform::Slack,
+                "an interaction names no workspace or no person",
+            );
+            notice::unknown_button()
+        };
+        recipient.answer(&incoming, Reply::Private(why))
     }
 
     /// The sender that the payload names. Its own workspace comes before another of its organisation.
@@ -149,13 +152,24 @@ impl Slack {
                 tracing::error!(%error, "could not note a deleted message");
             }
         } else if let Some((channel, message)) = payload.thread_message() {
-            if let Some(mut origin) = workspace.origin(payload) {
+            if let Some(mut origin) = workspace.origin(payload).await {
                 origin.channels = vec![workspace.channel_ref(channel).channel];
                 actions::heard(app, self.as_ref(), origin, message).await;
             }
         } else if payload.event["type"] == "app_home_opened" && payload.event["tab"] == "home" {
-            if let Some(origin) = workspace.origin(payload) {
-                app.show_home(&origin, View::Pending { page: 0 }, None);
+            if let Some(origin) = workspace.origin(payload).await {
+                app.show_home(&origin, View::QUEUE, None);
+            }
+        } else if payload.event["type"] == "channel_id_changed" {
+            let named = |field: &str| {
+                payload.event[field]
+                    .as_str()
+                    .map(|id| workspace.channel_ref(id))
+            };
+            if let Some((old, new)) = named("old_channel_id").zip(named("new_channel_id"))
+                && let Err(error) = app.rename_channel(old, new.channel).await
+            {
+                tracing::error!(%error, "could not note a channel's new id");
             }
         } else if matches!(
             payload.event["type"].as_str(),
@@ -180,17 +194,33 @@ impl Workspace {
         }
     }
 
-    fn origin(&self, payload: &Payload) -> Option<Origin> {
-        let is_ours = |team: &str| match self.identity.get() {
-            Some(identity) => identity.covers(team),
-            None => payload.installation().contains(&team),
+    /// On Enterprise Grid, a payload may name any of a colleague's workspaces, so Slack is asked.
+    async fn is_colleague(&self, payload: &Payload, user: &str) -> bool {
+        let Some(identity) = self.identity.get() else {
+            return payload
+                .user_team()
+                .is_some_and(|team| payload.installation().contains(&team));
         };
-        let id = Principal::person(Platform::Slack, payload.user()?);
+        if payload
+            .user_team()
+            .is_some_and(|team| identity.covers(team))
+        {
+            return true;
+        }
+        let Some(organisation) = &identity.enterprise_id else {
+            return false;
+        };
+        let found = tokio::time::timeout(USER_LIMIT, self.user(user)).await;
+        matches!(found, Ok(Ok(user)) if user["enterprise_user"]["enterprise_id"] == *organisation)
+    }
+
+    async fn origin(&self, payload: &Payload) -> Option<Origin> {
+        let user = payload.user()?;
         let person = Person {
-            id,
+            id: Principal::person(Platform::Slack, user),
             name: payload.user_name().map(str::to_owned),
             groups: Vec::new(),
-            is_guest: !payload.user_team().is_some_and(is_ours),
+            is_guest: !self.is_colleague(payload, user).await,
         };
         let channels = payload
             .channel()

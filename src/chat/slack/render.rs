@@ -1,39 +1,71 @@
-//! Cards and forms as Block Kit. The limits are those of Slack's Block Kit reference.
+//! Cards as Block Kit. The limits are those of Slack's Block Kit reference.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::{
     blocks::{self, Block, Content, Message, Text},
-    markup,
+    markup, rich_text,
 };
 use crate::{
-    card::{self, Budget, Button, Card, Field, Form, Input, Role, Span},
+    card::{self, Budget, Button, Card, Role, Span},
     domain::{Platform, text},
 };
 
-/// A text object holds 3,000. Slack also has an undocumented cap on all blocks together, which has been
-/// met at about 11,000 characters of text and 13,000 of JSON; this leaves room for the buttons under both.
-/// Slack does not say how it counts, and bytes are safe however it does.
+/// A text object holds 3,000. Slack does not say how it counts, and bytes are safe however it does.
 const BUDGET: Budget = Budget {
-    markup: markup::write,
-    measure: str::len,
+    size,
     per_block: 2_900,
-    total: 6_500,
+    total: 8_000,
 };
+/// Slack has an undocumented cap on all blocks together, which has been met at about 13,000 bytes of JSON.
+const ALL_BLOCKS: usize = 12_600;
+/// The JSON around a block's text, or around its buttons.
+const AROUND_TEXT: usize = 80;
+const AROUND_BUTTONS: usize = 35;
+/// However many buttons there are, text gets this much.
+const LEAST_TEXT: usize = 2_000;
 /// In characters, each of at most five bytes once escaped: `chat.update` takes 4,000 bytes of `text`.
 const SUMMARY: usize = 600;
 const PING_BYTES: usize = 900;
-/// The limit is 75, and a character may count as two.
-const PICK_LABEL: usize = 37;
-const MODAL_TITLE: usize = 24;
+
+fn json_size(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
+}
+
+/// A span is drawn in either way, according to its block.
+fn size(span: &Span) -> usize {
+    let as_markup = markup::drawn(std::slice::from_ref(span)).len();
+    as_markup.max(json_size(&rich_text::element(span)) + 1)
+}
+
+/// What the card's blocks and buttons leave for its text.
+fn budget(card: &Card) -> Budget {
+    let mut taken = 0;
+    for block in &card.blocks {
+        let listings = block
+            .spans
+            .iter()
+            .filter(|span| matches!(span, Span::Listing(_)));
+        taken += AROUND_TEXT * (1 + listings.count());
+        if !block.buttons.is_empty() {
+            taken += AROUND_BUTTONS
+                + json_size(&Vec::from_iter(block.buttons.iter().zip(1..).map(button)));
+        }
+    }
+    let total = ALL_BLOCKS
+        .saturating_sub(taken)
+        .clamp(LEAST_TEXT, BUDGET.total);
+    Budget { total, ..BUDGET }
+}
 
 /// The message, and whether anything was cut. The marker becomes the id of its first block.
 pub fn message(card: &Card, marker: Option<String>) -> (Message, bool) {
-    let (pieces, cut) = card::fit(card, BUDGET);
+    let (pieces, cut) = card::fit(card, budget(card));
     let mut blocks = Vec::new();
     for piece in pieces {
-        if !piece.text.is_empty() {
-            blocks.push(Block::from(block(piece.role, piece.text)));
+        if !piece.spans.is_empty() {
+            blocks.push(Block::from(block(piece.role, &piece.spans)));
         }
         if !piece.buttons.is_empty() {
             let elements = piece.buttons.into_iter().zip(1..).map(button).collect();
@@ -75,19 +107,26 @@ pub fn pages(card: &Card) -> Vec<Card> {
     card::paginate(card, BUDGET)
 }
 
-fn block(role: Role, text: String) -> Content {
-    let text = Text::Mrkdwn {
-        text,
-        verbatim: true,
-    };
+/// Only mrkdwn can be small.
+pub fn block(role: Role, spans: &[Span]) -> Content {
     match role {
-        Role::Title | Role::Body => Content::Section { text },
-        Role::SmallPrint => Content::Context { elements: [text] },
+        Role::Title | Role::Body => Content::RichText {
+            elements: rich_text::parts(spans),
+        },
+        Role::SmallPrint => {
+            let text = markup::drawn(spans);
+            Content::Context {
+                elements: [Text::Mrkdwn {
+                    text,
+                    verbatim: true,
+                }],
+            }
+        }
     }
 }
 
 /// Slack does not say whether plain text is escaped, so a label has no angle brackets either way.
-fn label(text: &str) -> Text {
+pub fn label(text: &str) -> Text {
     Text::Plain {
         text: text.replace('<', "‹").replace('>', "›"),
     }
@@ -100,64 +139,4 @@ fn button((button, position): (&Button, usize)) -> blocks::Button {
         value: button.id.to_string(),
         style: button.primary.then_some("primary"),
     }
-}
-
-/// `context` comes back with the submission.
-pub fn modal(form: &Form, context: &str) -> Value {
-    let mut blocks = Vec::new();
-    if let Some(intro) = &form.intro {
-        let mut drawn = String::new();
-        markup::write(&Span::Bold(text::one_line(intro)), &mut drawn);
-        blocks.push(json!(block(Role::Title, drawn)));
-    }
-    blocks.extend(form.fields.iter().map(input));
-    json!({
-        "type": "modal",
-        "callback_id": form.id.to_string(),
-        "private_metadata": context,
-        "title": label(&text::shorten(&form.title, MODAL_TITLE)),
-        "submit": label("Send"),
-        "close": label("Cancel"),
-        "blocks": blocks,
-    })
-}
-
-fn menu(kind: &str, picks: &[(usize, String)]) -> Value {
-    let mut options = Vec::new();
-    for (number, name) in picks {
-        let text = label(&text::shorten(name, PICK_LABEL));
-        options.push(json!({"text": text, "value": number.to_string()}));
-    }
-    json!({"type": kind, "options": options})
-}
-
-fn input(field: &Field) -> Value {
-    let mut element = match &field.input {
-        Input::Text {
-            multiline,
-            limit,
-            initial,
-        } => {
-            let mut element =
-                json!({"type": "plain_text_input", "multiline": multiline, "max_length": limit});
-            if !initial.is_empty() {
-                element["initial_value"] = initial.as_str().into();
-            }
-            element
-        }
-        Input::Pick(picks) => menu("static_select", picks),
-        Input::PickSeveral(picks) => menu("multi_static_select", picks),
-    };
-    element["action_id"] = field.id.into();
-    let mut block = json!({
-        "type": "input",
-        "block_id": field.id,
-        "optional": !field.required,
-        "label": label(field.label),
-        "element": element,
-    });
-    if !field.hint.is_empty() {
-        block["hint"] = json!(label(field.hint));
-    }
-    block
 }

@@ -4,17 +4,20 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::{adapter::Slack, api::Done, payload::Payload, render};
+use super::{adapter::Slack, api::Done, modal::modal, payload::Payload, render};
 use crate::{
-    app::App,
+    app::{App, Origin},
     card::{Card, Form, notice},
     chat::{
+        actions,
         fault::Fault,
         incoming::{Incoming, Reply},
     },
 };
 
 const PRIVATE_ATTEMPTS: u32 = 4;
+/// Slack waits three seconds for an acknowledgement.
+const ACKNOWLEDGE_AFTER: Duration = Duration::from_secs(2);
 
 /// The person who acted, and the ways to reach them that their payload gives.
 pub struct Recipient {
@@ -25,6 +28,28 @@ pub struct Recipient {
 }
 
 impl Recipient {
+    /// Acts, and returns the acknowledgement's body. Only a command is acknowledged before its change
+    /// is stored, if that is slow: an empty acknowledgement of a command claims nothing.
+    pub async fn handle(self, origin: Origin, incoming: Incoming) -> Option<Value> {
+        if !matches!(incoming, Incoming::Command(_)) {
+            let reply = actions::handle(&self.app, self.slack.as_ref(), origin, &incoming).await;
+            return self.answer(&incoming, reply);
+        }
+        // It owns all that it needs, since it may go on after the acknowledgement.
+        let mut handling = Box::pin({
+            let (app, slack, incoming) = (self.app.clone(), self.slack.clone(), incoming.clone());
+            async move { actions::handle(&app, slack.as_ref(), origin, &incoming).await }
+        });
+        if let Ok(reply) = tokio::time::timeout(ACKNOWLEDGE_AFTER, &mut handling).await {
+            return self.answer(&incoming, reply);
+        }
+        self.app.tasks.clone().spawn(async move {
+            let late = handling.await.into_message(&incoming);
+            self.tell(&late, false).await;
+        });
+        None
+    }
+
     /// Returns the acknowledgement's body. Calls to Slack go on in the background, so that none delays it.
     pub fn answer(self, incoming: &Incoming, reply: Reply) -> Option<Value> {
         let tasks = self.app.tasks.clone();
@@ -51,7 +76,7 @@ impl Recipient {
     }
 
     async fn open(&self, form: &Form) {
-        let view = render::modal(form, &self.payload.form_context());
+        let view = modal(form, &self.payload.form_context());
         let body = json!({"trigger_id": self.payload.trigger_id, "view": view});
         match self.slack.workspaces[self.workspace]
             .post::<Done>("views.open", &body)
@@ -66,26 +91,40 @@ impl Recipient {
         }
     }
 
-    /// Replies through the `response_url`, which works even where the bot is not a member, or else the API.
+    /// A `response_url` works even where the bot is not a member, but does not follow threads.
     async fn tell(&self, card: &Card, replace: bool) {
-        let workspace = &self.slack.workspaces[self.workspace];
-        let url = self.payload.response_url().and_then(|url| url.parse().ok());
-        if let Some(url) = url
-            && self.slack.may_contact(&url)
-        {
-            let mut body = ephemeral(card);
-            body["replace_original"] = replace.into();
-            if self.slack.transport.respond(url, &body).await.is_ok() {
-                return;
+        if self.payload.thread().is_some() && !replace {
+            if !self.whisper(card).await {
+                self.respond(card, false).await;
             }
+        } else if !self.respond(card, replace).await {
+            self.whisper(card).await;
         }
-        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else {
-            return;
+    }
+
+    /// Replies through the `response_url`, and returns whether that worked.
+    async fn respond(&self, card: &Card, replace: bool) -> bool {
+        let url = self.payload.response_url().and_then(|url| url.parse().ok());
+        let Some(url) = url.filter(|url| self.slack.may_contact(url)) else {
+            return false;
         };
-        let body = render::unmarked(card).with(json!({"channel": channel, "user": user}));
+        let mut body = ephemeral(card);
+        body["replace_original"] = replace.into();
+        self.slack.transport.respond(url, &body).await.is_ok()
+    }
+
+    /// Replies through the API, and returns whether that worked.
+    async fn whisper(&self, card: &Card) -> bool {
+        let workspace = &self.slack.workspaces[self.workspace];
+        let (Some(channel), Some(user)) = (self.payload.channel(), self.payload.user()) else {
+            return false;
+        };
         for attempt in 1..=PRIVATE_ATTEMPTS {
-            let Err(fault) = workspace.post::<Done>("chat.postEphemeral", &body).await else {
-                return;
+            let Err(fault) = workspace
+                .whisper(channel, self.payload.thread(), user, card)
+                .await
+            else {
+                return true;
             };
             tracing::warn!(
                 attempt,
@@ -96,9 +135,10 @@ impl Recipient {
                 .asked_wait()
                 .unwrap_or(Duration::from_secs(attempt.into()));
             if matches!(fault, Fault::Refused { .. }) || !self.app.sleep(wait).await {
-                return;
+                break;
             }
         }
+        false
     }
 }
 

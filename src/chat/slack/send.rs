@@ -19,7 +19,7 @@ use crate::{
         fault::{Cause, Fault},
         outbound::{Chat, Place, Sent},
     },
-    domain::{Channel, Principal, Team, Timestamp},
+    domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
 };
 
@@ -32,6 +32,13 @@ const MEMBERS_LIMIT: Duration = Duration::from_millis(1_200);
 #[derive(Deserialize)]
 struct Posted {
     ts: String,
+    message: Option<Echo>,
+}
+
+/// The message as Slack stored it.
+#[derive(Deserialize)]
+struct Echo {
+    thread_ts: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +66,28 @@ fn has_marker(message: &Value, place: Place<'_>) -> bool {
     let is_card =
         message["bot_id"].is_string() && block_id.starts_with(&format!("{}:", place.marker));
     is_card || message["files"][0]["name"] == file_name(place)
+}
+
+impl Workspace {
+    /// Posts a message that only the user sees.
+    pub(super) async fn whisper(
+        &self,
+        channel: &str,
+        thread: Option<&str>,
+        user: &str,
+        card: &Card,
+    ) -> Result<(), Fault> {
+        let mut arguments = json!({"channel": channel, "user": user});
+        if let Some(thread) = thread {
+            arguments["thread_ts"] = thread.into();
+        }
+        self.post::<Done>(
+            "chat.postEphemeral",
+            &render::unmarked(card).with(arguments),
+        )
+        .await?;
+        Ok(())
+    }
 }
 
 impl Slack {
@@ -109,10 +138,7 @@ impl Slack {
         workspace
             .post::<Done>("files.completeUploadExternal", &body)
             .await?;
-        Ok(Sent {
-            message: file_id,
-            cut: false,
-        })
+        Ok(Sent::whole(file_id))
     }
 }
 
@@ -134,9 +160,12 @@ impl Chat for Slack {
             .workspace_at(place)?
             .post("chat.postMessage", &body)
             .await?;
+        // A reply to a message that was deleted succeeds, but not as a reply.
+        let is_unthreaded = posted.message.is_some_and(|echo| echo.thread_ts.is_none());
         Ok(Sent {
             message: posted.ts,
             cut,
+            has_left_thread: place.thread.is_some() && is_unthreaded,
         })
     }
 
@@ -146,10 +175,19 @@ impl Chat for Slack {
         self.workspace_at(place)?
             .post::<Done>("chat.update", &body)
             .await?;
-        Ok(Sent {
-            message: message.to_owned(),
-            cut,
-        })
+        Ok(Sent::new(message.to_owned(), cut))
+    }
+
+    async fn whisper(
+        &self,
+        place: Place<'_>,
+        person: &Principal,
+        card: &Card,
+    ) -> Result<(), Fault> {
+        let channel = &place.channel_ref.channel.id;
+        self.workspace_at(place)?
+            .whisper(channel, place.thread, &person.id, card)
+            .await
     }
 
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
@@ -240,6 +278,30 @@ impl Chat for Slack {
         let advice = "you could not be found in that channel. Go there, and write \
                       `/yourcall settings project NAME`";
         Err(advice.to_owned())
+    }
+
+    async fn why_unfit(&self, context: &ChatContext, channel: &Channel) -> Option<&'static str> {
+        if !channel.id.starts_with('D') {
+            return None;
+        }
+        let own = self
+            .open_direct(context.origin.workspace.as_deref(), &context.person().id)
+            .await;
+        if own.is_ok_and(|own| own == *channel) {
+            return None;
+        }
+        Some("the bot cannot post in other people's direct messages; use a channel")
+    }
+
+    /// This fails in a private channel, to which the bot must be invited.
+    async fn join(&self, channel_ref: &ChannelRef) {
+        if let Ok(workspace) = self.workspace(channel_ref.workspace.as_deref()) {
+            let body = json!({"channel": channel_ref.channel.id});
+            workspace
+                .post::<Done>("conversations.join", &body)
+                .await
+                .ok();
+        }
     }
 
     async fn publish_home(

@@ -9,12 +9,11 @@ use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use tokio::{
-    net::TcpStream,
     sync::oneshot,
     task::JoinSet,
     time::{self, Instant},
 };
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
+use tokio_tungstenite::tungstenite::Message;
 
 use super::{adapter::Slack, api::LONGEST_BACKOFF, link::Link};
 use crate::{
@@ -22,11 +21,10 @@ use crate::{
     chat::{
         fault::{Cause, Fault},
         incoming::unreadable,
+        network::Socket,
     },
     domain::Platform,
 };
-
-type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 /// A connection that lasted this long was healthy, so the next one need not wait.
@@ -101,12 +99,10 @@ impl Carrier {
 
     async fn connect(&self) -> Result<Socket, Fault> {
         let url = self.slack.socket_url(&self.link().token).await?;
-        let handshake = tokio_tungstenite::connect_async_with_config(url.as_str(), None, true);
-        match time::timeout(self.slack.transport.timeout, handshake).await {
-            Ok(Ok((socket, _))) => Ok(socket),
-            // The address holds a ticket, so no error may quote it.
-            _ => Err(Fault::uncertain("the WebSocket handshake failed")),
-        }
+        self.slack
+            .network
+            .open_socket(&url, self.slack.transport.timeout)
+            .await
     }
 
     /// Returns as soon as another connection is needed, with any wait that must come first. This one

@@ -1,125 +1,137 @@
 //! The HTTP client for Slack, which all workspaces share.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use anyhow::Context;
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::client::legacy::connect::HttpConnector;
+use reqwest::{Client, RequestBuilder, Response, header::CONTENT_TYPE};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use slack_morphism::{
-    ClientResult, SlackApiToken, SlackClient, SlackClientApiCallContext, SlackClientHttpApiUri,
-    SlackClientHttpConnector, hyper_tokio::SlackClientHyperConnector,
-};
 use url::Url;
 
 use super::faults;
 use crate::{
-    chat::fault::{Cause, Fault},
+    chat::{
+        fault::{Cause, Fault},
+        network::Network,
+    },
     config::{self, Secret},
 };
 
+const API_URL: &str = "https://slack.com/api";
 const BAD_APP_TOKEN: &str = "Slack refused the app token; set SLACK_APP_TOKEN to an xapp- token with the scope \
                              connections:write, from Basic Information → App-Level Tokens";
 
-type Client = SlackClient<SlackClientHyperConnector<HttpsConnector<HttpConnector>>>;
-
 #[derive(Clone)]
 pub struct Transport {
-    client: Arc<Client>,
-    pub base_url: String,
+    client: Client,
+    base_url: String,
     pub timeout: Duration,
 }
 
-pub fn token(secret: &Secret) -> SlackApiToken {
-    SlackApiToken::new(secret.expose().into())
+/// Whether a method succeeded. A 200 from something that is not Slack lacks `ok`.
+#[derive(Deserialize)]
+struct Outcome {
+    ok: bool,
 }
 
-/// The system's certificates are loaded only if they are needed, as a machine may have none.
-fn connector(base_url: &str) -> anyhow::Result<HttpsConnector<HttpConnector>> {
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let tls = if base_url.starts_with("https:") {
-        HttpsConnectorBuilder::new()
-            .with_provider_and_native_roots(provider)
-            .context("cannot load the system's CA certificates")?
-    } else {
-        let trusting_nobody = rustls::ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(rustls::RootCertStore::empty())
-            .with_no_client_auth();
-        HttpsConnectorBuilder::new().with_tls_config(trusting_nobody)
-    };
-    let mut tcp = HttpConnector::new();
-    tcp.enforce_http(false);
-    tcp.set_nodelay(true);
-    Ok(tls.https_or_http().enable_http1().wrap_connector(tcp))
+async fn send(request: RequestBuilder) -> Result<Response, Fault> {
+    let reply = request.send().await.map_err(faults::from_error)?;
+    if !reply.status().is_success() {
+        return Err(faults::from_status(&reply));
+    }
+    Ok(reply)
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Fault> {
+    serde_json::from_slice(body).map_err(|_| Fault::uncertain("Slack's reply was unreadable"))
+}
+
+async fn call<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Fault> {
+    let body = send(request)
+        .await?
+        .bytes()
+        .await
+        .map_err(faults::from_error)?;
+    if !parse::<Outcome>(&body)?.ok {
+        return Err(faults::from_refusal(&parse(&body)?));
+    }
+    parse(&body)
 }
 
 impl Transport {
-    pub fn new(config: &config::Slack) -> anyhow::Result<Self> {
-        let base_url = match &config.api_url {
-            Some(url) => url.as_str().trim_end_matches('/'),
-            None => SlackClientHttpApiUri::SLACK_API_URI_STR,
-        };
-        let connector = SlackClientHyperConnector::with_connector(connector(base_url)?);
+    pub fn new(config: &config::Slack, network: &Network) -> anyhow::Result<Self> {
+        let base_url = config
+            .api_url
+            .as_ref()
+            .map_or(API_URL, Url::as_str)
+            .trim_end_matches('/');
+        let timeout = config.timeout.duration();
+        let client = network
+            .client(base_url, timeout)
+            .and_then(|client| client.build());
         Ok(Self {
-            client: Arc::new(SlackClient::new(connector.with_slack_api_url(base_url))),
+            client: client.context("cannot set up HTTPS or the proxy for Slack")?,
             base_url: base_url.to_owned(),
-            timeout: config.timeout.duration(),
+            timeout,
         })
     }
 
-    /// Waits for a call, since the library has no time-out of its own.
-    async fn finish<T>(&self, call: impl Future<Output = ClientResult<T>>) -> Result<T, Fault> {
-        match tokio::time::timeout(self.timeout, call).await {
-            Ok(result) => result.map_err(faults::from_error),
-            Err(_) => Err(Fault::uncertain("Slack did not reply in time")),
-        }
+    fn posting(&self, token: &Secret, method: &str, body: &impl Serialize) -> RequestBuilder {
+        let request = self.client.post(format!("{}/{method}", self.base_url));
+        request
+            .bearer_auth(token.expose())
+            .header(CONTENT_TYPE, "application/json; charset=utf-8")
+            .json(body)
     }
 
-    pub async fn post<T: DeserializeOwned + Send>(
+    pub async fn post<T: DeserializeOwned>(
         &self,
-        token: &SlackApiToken,
+        token: &Secret,
         method: &str,
-        body: &(impl Serialize + Send + Sync),
+        body: &impl Serialize,
     ) -> Result<T, Fault> {
-        let session = self.client.open_session(token);
-        self.finish(session.http_session_api.http_post(method, body, None))
-            .await
+        call(self.posting(token, method, body)).await
     }
 
-    pub async fn get<T: DeserializeOwned + Send>(
+    /// Arguments that have no value are left out.
+    pub async fn get<T: DeserializeOwned>(
         &self,
-        token: &SlackApiToken,
+        token: &Secret,
         method: &str,
-        query: Vec<(&str, Option<&str>)>,
+        mut query: Vec<(&str, Option<&str>)>,
     ) -> Result<T, Fault> {
-        let session = self.client.open_session(token);
-        self.finish(session.http_session_api.http_get(method, &query, None))
-            .await
+        query.retain(|(_, value)| value.is_some());
+        let request = self.client.get(format!("{}/{method}", self.base_url));
+        call(request.bearer_auth(token.expose()).query(&query)).await
     }
 
-    pub async fn upload(&self, token: &SlackApiToken, url: Url, png: &[u8]) -> Result<(), Fault> {
-        let session = self.client.open_session(token);
-        let api = &session.http_session_api;
-        let call = api.http_post_uri_binary::<Value>(url, "image/png".to_owned(), png, None);
-        self.finish(call).await?;
+    /// Slack lists a token's scopes only in a header.
+    pub async fn scopes(&self, token: &Secret) -> Result<Vec<String>, Fault> {
+        let reply = send(self.posting(token, "auth.test", &json!({}))).await?;
+        let header = reply
+            .headers()
+            .get("x-oauth-scopes")
+            .and_then(|header| header.to_str().ok());
+        let listed = header.ok_or_else(|| Fault::uncertain("Slack did not list them"))?;
+        Ok(listed
+            .split(',')
+            .map(|scope| scope.trim().to_owned())
+            .collect())
+    }
+
+    pub async fn upload(&self, token: &Secret, url: Url, png: &[u8]) -> Result<(), Fault> {
+        let request = self.client.post(url).bearer_auth(token.expose());
+        send(request.header(CONTENT_TYPE, "image/png").body(png.to_vec())).await?;
         Ok(())
     }
 
-    /// Posts to a `response_url`, which needs no token.
+    /// Posts to a `response_url`, which needs no token, and may answer in plain text.
     pub async fn respond(&self, url: Url, body: &Value) -> Result<(), Fault> {
-        let span = tracing::Span::none();
-        let context = SlackClientApiCallContext {
-            rate_control_params: None,
-            token: None,
-            tracing_span: &span,
-            is_sensitive_url: true,
-        };
-        let connector = &self.client.http_api.connector;
-        self.finish(connector.http_post_uri::<_, Value>(url, body, context))
-            .await?;
-        Ok(())
+        let reply = send(self.client.post(url).json(body)).await?;
+        match reply.json::<Value>().await {
+            Ok(refusal) if refusal["ok"] == false => Err(faults::from_refusal(&refusal)),
+            _ => Ok(()),
+        }
     }
 
     /// The address for one Socket Mode connection.
@@ -128,8 +140,10 @@ impl Transport {
         struct Opened {
             url: Url,
         }
-        let token = token(app_token);
-        match self.post(&token, "apps.connections.open", &json!({})).await {
+        match self
+            .post(app_token, "apps.connections.open", &json!({}))
+            .await
+        {
             Ok(Opened { url }) => Ok(url),
             Err(fault) if matches!(fault.cause(), Some(Cause::Token | Cause::Setup)) => {
                 Err(Fault::refused(Cause::Token, BAD_APP_TOKEN))

@@ -9,7 +9,7 @@ use crate::{
         Exit, Session,
         output::{self, headed_table, join, or_if_empty},
     },
-    domain::{Channel, ChannelRef, Deadline, Refusal, Role},
+    domain::{Channel, ChannelRef, Deadline, Period, Refusal, Role},
     wire,
 };
 
@@ -71,6 +71,12 @@ pub struct SetArgs {
     /// `none`
     #[arg(long, value_name = "SCHEDULE", group = "change")]
     digest: Option<String>,
+    /// When a second digest of the whole week is posted, such as "fri 16:00 Berlin", or `none`
+    #[arg(long, value_name = "SCHEDULE", group = "change")]
+    weekly_digest: Option<String>,
+    /// How long a tap in chat can be taken back, such as 5s; 0s for not at all
+    #[arg(long, value_name = "DURATION", group = "change")]
+    undo: Option<Period>,
 }
 
 struct ProjectChannel {
@@ -106,6 +112,8 @@ impl SetArgs {
             deadline: self.deadline,
             hours: self.hours.clone(),
             digest: self.digest.clone(),
+            weekly_digest: self.weekly_digest.clone(),
+            undo: self.undo,
         })
     }
 
@@ -245,6 +253,8 @@ fn other_settings(settings: &wire::TeamSettings) -> String {
         ("Rules", join(&settings.rules, " ")),
         ("Deadline", join(settings.deadline, " ")),
         ("Hours", join(&settings.hours, " ")),
+        ("Weekly digest", join(&settings.weekly_digest, " ")),
+        ("Undo", join(settings.undo, " ")),
     ];
     let mut lines = String::new();
     for (name, value) in values {

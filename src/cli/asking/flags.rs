@@ -52,6 +52,9 @@ pub struct RequestFlags {
     /// It cannot be undone, so only a person settles it
     #[arg(long)]
     irreversible: bool,
+    /// Notify its owners outside working hours too
+    #[arg(long)]
+    urgent: bool,
     /// An earlier decision that is the same; you get its question and its answer
     #[arg(long, value_name = "ID")]
     same_as: Option<DecisionId>,
@@ -135,6 +138,7 @@ impl RequestFlags {
         if self.recommend.is_some() {
             file.recommendation = None;
         }
+        file.urgent |= self.urgent;
         if self.irreversible {
             file.reversible = Some(false);
         }

@@ -44,6 +44,10 @@ fn announce(server: &Server, config: &Config) -> anyhow::Result<()> {
              For Slack, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN; \
              for Discord, DISCORD_TOKEN."
         );
+        out!(
+            "To create the Slack app in one click, open {}",
+            crate::server::creation_link()
+        );
     }
     if let Some(discord) = server.discord.clone() {
         // The link needs a reply from Discord, which must not hold up the start.

@@ -45,7 +45,7 @@ impl Draft<'_> {
 
     /// Takes the ★ of an open choice that has a default, and otherwise does nothing.
     pub fn take_default(&mut self, source: Source, by: Option<&str>) {
-        if !self.decision.is_open() {
+        if !self.decision.needs_an_answer() {
             return;
         }
         let star = match source {
@@ -65,7 +65,7 @@ impl Draft<'_> {
     }
 
     /// The answer as it is recorded in the author's name, if the request allows it.
-    fn authors_resolution(&self, answer: &Answer) -> Result<Resolution, Refusal> {
+    pub fn authors_resolution(&self, answer: &Answer) -> Result<Resolution, Refusal> {
         let request = &self.decision.request;
         let name = self.author.name();
         let by = Some(name.as_str());

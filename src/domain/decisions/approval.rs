@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Decision, Resolution, StandingApproval, Waiter};
 use crate::domain::{
     DecisionId, Principal, Request, Settings, Timestamp,
-    requests::approval::{APPROVE, EDIT_DIRECTLY},
+    requests::approval::{APPROVE, EDIT_DIRECTLY, REJECT},
 };
 
 /// What only an approval has.
@@ -111,8 +111,21 @@ impl Decision {
         !(has_lapsed || was_edited || has_other_approvers || is_outdated || was_refused_since)
     }
 
+    /// Whether it was rejected, and a new verdict could still reach a pipeline. One that asks again
+    /// gets this approval, but an agent that has been refused a tool has moved on.
+    pub fn may_be_reopened(&self) -> bool {
+        let has_moved_on = self.request.tool.is_some() && self.picked_up_at.is_some();
+        self.is_approval() && self.chosen_option() == Some(REJECT) && !has_moved_on
+    }
+
+    /// A rejection that was reopened still counts, until it is approved.
     fn is_refusal(&self) -> bool {
-        self.resolution().is_some() && self.approved() == Some(false)
+        let mut earlier = self
+            .past_rounds
+            .iter()
+            .filter_map(|past| past.resolution.as_ref());
+        let was_rejected = earlier.any(|given| given.option.as_deref() == Some(REJECT));
+        (self.resolution().is_some() || was_rejected) && self.approved() == Some(false)
     }
 
     fn chosen_option(&self) -> Option<&str> {

@@ -1,11 +1,13 @@
 //! Independent decisions that share one message, and are confirmed together.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
-use super::{Answer, Command, Decision, Event, Transition, apply, command::Draft};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Command, Decision, Event, Intent, Transition, apply, command::Draft};
 use crate::domain::{
     Author, ChoiceOption, DecisionId, Kind, Refusal, Request, Settings, Timestamp, as_text,
-    fingerprint, limits, read_typed, text,
+    fingerprint, limits, read_typed, requests::typed::LIST_MARKS, text,
 };
 
 /// Written `B-12`, after its first member, which holds its cards.
@@ -33,21 +35,48 @@ impl FromStr for BatchId {
 
 as_text!(BatchId, "examples": ["B-1"]);
 
+/// What a person has in mind for a member, and has yet to confirm.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pick {
+    Answer(Answer),
+    /// It stays open.
+    Skip,
+}
+
+impl Pick {
+    pub fn of_option(id: &str) -> Self {
+        Self::Answer(Answer::Option {
+            id: id.to_owned(),
+            note: None,
+        })
+    }
+
+    /// The option's id, if it is one option and no words.
+    pub fn option(&self) -> Option<&str> {
+        match self {
+            Self::Answer(Answer::Option { id, note: None }) => Some(id),
+            _ => None,
+        }
+    }
+}
+
 /// A step of answering a batch.
 #[derive(Clone, Debug)]
 pub enum Picking {
     /// Only checks that the author may answer.
     Look,
-    /// Picks an option for the member at `index`.
+    /// Picks for the member at `index`.
     One {
         index: usize,
         round: u32,
-        number: usize,
+        pick: Pick,
     },
     /// Picks an option for each open member, as in `1, 3, 2`.
     Typed(String),
     /// Answers with the [`combination`] that this stands for, or refuses if that has changed.
-    Confirm(String),
+    /// `mark` is for the taps.
+    Confirm { seen: String, mark: String },
     /// Picks and answers in one step, for a program.
     TypedAndConfirmed(String),
 }
@@ -116,7 +145,10 @@ pub fn step(
     settings: &Settings,
     now: Timestamp,
 ) -> Result<Vec<Vec<Event>>, Refusal> {
-    let open: Vec<&Decision> = members.iter().filter(|member| member.is_open()).collect();
+    let open: Vec<&Decision> = members
+        .iter()
+        .filter(|member| member.needs_an_answer())
+        .collect();
     for member in &open {
         author.may_answer(settings, member)?;
     }
@@ -146,25 +178,27 @@ fn commands_for(
     let mut commands = Vec::new();
     match picking {
         Picking::Look => {}
-        &Picking::One {
-            index,
-            round,
-            number,
-        } => {
-            let Some(member) = members.get(index) else {
+        Picking::One { index, round, pick } => {
+            let Some(member) = members.get(*index) else {
                 return Err(Refusal::NotFound(
                     "This batch has no such question.".to_owned(),
                 ));
             };
-            commands.push((member.id, Command::Pick { round, number }));
+            commands.push((
+                member.id,
+                Command::Pick {
+                    round: *round,
+                    pick: pick.clone(),
+                },
+            ));
         }
         Picking::Typed(typed) => {
-            for (member, (number, _)) in open.iter().zip(read_picks(open, typed)?) {
+            for (member, (_, option)) in open.iter().zip(read_picks(open, typed)?) {
                 commands.push((
                     member.id,
                     Command::Pick {
                         round: member.round,
-                        number,
+                        pick: Pick::of_option(&option.id),
                     },
                 ));
             }
@@ -181,14 +215,19 @@ fn commands_for(
                 commands.push((member.id, answer_with(member, option)));
             }
         }
-        Picking::Confirm(seen) => {
+        Picking::Confirm { seen, mark } => {
             if combination(members, person).as_ref() != Some(seen) {
                 let why = "This batch has changed since you looked, so nothing was recorded.";
                 return Err(Refusal::Conflict(why.to_owned()));
             }
             for member in open {
-                if let Some((_, option)) = member.pick_of(person) {
-                    commands.push((member.id, answer_with(member, option)));
+                if let Some(Pick::Answer(answer)) = member.pick_of(person) {
+                    let tap = Command::Tap {
+                        round: member.round,
+                        intent: Intent::Answer(answer.clone()),
+                        mark: mark.clone(),
+                    };
+                    commands.push((member.id, tap));
                 }
             }
         }
@@ -208,13 +247,21 @@ fn answer_with(member: &Decision, option: &ChoiceOption) -> Command<'static> {
 }
 
 /// Stands for exactly the picks that the person sees, once they have one for each open member.
+/// None if they have skipped all.
 pub fn combination(members: &[Decision], person: &str) -> Option<String> {
     let mut picks = Vec::new();
-    for member in members.iter().filter(|member| member.is_open()) {
-        let (number, _) = member.pick_of(person)?;
-        picks.push((member.id, member.round, number));
+    let mut has_an_answer = false;
+    for member in members.iter().filter(|member| member.needs_an_answer()) {
+        let pick = member.pick_of(person)?;
+        has_an_answer |= *pick != Pick::Skip;
+        // A plain option counts by its number, as it does in the buttons of version 0.1.0.
+        let picked = match pick.option().and_then(|id| member.request.by_id(id)) {
+            Some((number, _)) => serde_json::json!(number),
+            None => serde_json::json!(pick),
+        };
+        picks.push((member.id, member.round, picked));
     }
-    if picks.is_empty() {
+    if !has_an_answer {
         return None;
     }
     Some(fingerprint(&picks))
@@ -225,8 +272,8 @@ fn read_picks<'a>(
     open: &[&'a Decision],
     typed: &str,
 ) -> Result<Vec<(usize, &'a ChoiceOption)>, Refusal> {
-    let parts: Vec<&str> = if typed.contains([',', ';']) {
-        typed.split([',', ';']).map(str::trim).collect()
+    let parts: Vec<&str> = if typed.contains(LIST_MARKS) {
+        typed.split(LIST_MARKS).map(str::trim).collect()
     } else {
         typed.split_whitespace().collect()
     };
@@ -297,23 +344,33 @@ fn problem_with(member: &Decision, problem: &str) -> Refusal {
 }
 
 impl Decision {
-    /// The option that the person has picked, and not yet confirmed.
-    pub fn pick_of(&self, person: &str) -> Option<(usize, &ChoiceOption)> {
-        self.request.by_id(self.as_choice()?.picks.get(person)?)
+    pub fn pick_of(&self, person: &str) -> Option<&Pick> {
+        self.as_choice()?.picks.get(person)
+    }
+
+    /// The picks that are one option and no words, by person.
+    pub fn picked_options(&self) -> BTreeMap<String, String> {
+        let picks = self
+            .as_choice()
+            .into_iter()
+            .flat_map(|choice| &choice.picks);
+        picks
+            .filter_map(|(person, pick)| Some((person.clone(), pick.option()?.to_owned())))
+            .collect()
     }
 }
 
 impl Draft<'_> {
-    pub fn pick(&mut self, round: u32, number: usize) -> Result<(), Refusal> {
+    pub fn pick(&mut self, round: u32, pick: Pick) -> Result<(), Refusal> {
         self.require_open_to_author(Some(round))?;
-        let id = match self.decision.request.by_number(number) {
-            Some(option) if option.can_be_chosen() => option.id.clone(),
-            _ => return Err(not_an_option(&self.decision, &number.to_string())),
-        };
+        // What could not be confirmed is refused now.
+        if let Pick::Answer(answer) = &pick {
+            self.authors_resolution(answer)?;
+        }
         self.decision
             .choice_mut("picked for")?
             .picks
-            .insert(self.author.name(), id);
+            .insert(self.author.name(), pick);
         self.record(Transition::Picked);
         Ok(())
     }

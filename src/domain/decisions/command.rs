@@ -1,8 +1,8 @@
 //! The one door: every change to a decision is a command, which `apply` authorises and carries out.
 
 use super::{
-    Answer, Body, Decision, Event, Outcome, Resolution, Revision, Status, Transition, Vote,
-    event::Events,
+    Answer, Body, Decision, Delay, Event, Intent, Outcome, Resolution, Revision, Status,
+    Transition, Vote, batch::Pick, event::Events,
 };
 use crate::domain::{Agent, Author, Erasure, Person, Refusal, Run, Settings, Timestamp};
 
@@ -19,15 +19,32 @@ pub enum Command<'a> {
         round: Option<u32>,
         vote: Vote,
     },
+    /// What a person in chat does to settle it. It counts once the wait for Undo has passed.
+    Tap {
+        round: u32,
+        intent: Intent,
+        mark: String,
+    },
+    /// The wait has passed. The author is whoever tapped.
+    CountTap,
+    Undo,
+    /// Takes a rejection back.
+    Reopen {
+        round: Option<u32>,
+    },
+    Snooze {
+        round: u32,
+        delay: Delay,
+    },
     /// Changes the answer of a settled choice.
     Overrule {
         round: Option<u32>,
         answer: Answer,
     },
-    /// Picks an option of a batch's member, to be confirmed later.
+    /// Picks an answer to a batch's member, to be confirmed later.
     Pick {
         round: u32,
-        number: usize,
+        pick: Pick,
     },
     /// Takes the ★, because the author told the whole run to "just decide".
     JustDecide,
@@ -66,10 +83,6 @@ pub enum Command<'a> {
     Join {
         run: Option<&'a str>,
         session: Option<&'a str>,
-    },
-    /// Approves a use of a tool, and the later ones in its run that the card names.
-    AllowForRun {
-        round: Option<u32>,
     },
     AllowForProject {
         hours: u32,
@@ -112,6 +125,9 @@ pub enum Command<'a> {
     },
     AgentLeft(&'a Agent),
     AgentReturned,
+    RunFinished {
+        name: &'a str,
+    },
     /// Does whatever has fallen due: a reminder, or the deadline.
     Lapse,
     /// Another decision of its run met the run's or the team's deadline unanswered.
@@ -142,6 +158,7 @@ impl Command<'_> {
                 | Self::UseStanding { .. }
                 | Self::AgentLeft(_)
                 | Self::AgentReturned
+                | Self::RunFinished { .. }
                 | Self::Lapse
                 | Self::FollowSilence { .. }
                 | Self::DropFromPlan
@@ -177,7 +194,17 @@ pub fn apply(
         Command::Answer { round, answer } => draft.answer(round, answer)?,
         Command::Vote { round, vote } => draft.vote(round, vote)?,
         Command::Overrule { round, answer } => draft.overrule(round, &answer)?,
-        Command::Pick { round, number } => draft.pick(round, number)?,
+        Command::Tap {
+            round,
+            intent,
+            mark,
+        } => draft.tap(round, intent, &mark)?,
+        Command::CountTap => draft.count_tap()?,
+        Command::Undo => draft.undo()?,
+        Command::Reopen { round } => draft.reopen(round)?,
+        Command::Snooze { round, delay } => draft.snooze(round, delay)?,
+        Command::Pick { round, pick } => draft.pick(round, pick)?,
+        Command::RunFinished { name } => draft.note_run_finished(name),
         Command::JustDecide => draft.just_decide(),
         Command::Assign { to } => draft.assign(&to)?,
         Command::Discuss { round, text } => draft.discuss(round, &text)?,
@@ -191,7 +218,6 @@ pub fn apply(
         Command::Cancel { only_run } => draft.cancel(only_run)?,
         Command::CancelRun { name } => draft.cancel_with_run(name),
         Command::Join { run, session } => draft.join(run, session),
-        Command::AllowForRun { round } => draft.allow_for_run(round)?,
         Command::AllowForProject { hours } => draft.allow_for_project(hours)?,
         Command::RevokeStanding => draft.revoke_standing()?,
         Command::NoteKeyboard { answer } => draft.note_keyboard(&answer)?,
@@ -270,6 +296,7 @@ impl Draft<'_> {
     pub fn end_round(&mut self, status: Status, transition: Transition) {
         self.note_who_may_answer();
         self.decision.status = status;
+        self.decision.tap = None;
         if let Body::Choice(choice) = &mut self.decision.body {
             choice.picks.clear();
         }

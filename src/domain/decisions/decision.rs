@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{
     Approval, Approver, Assignment, Departure, Outcome, PastRound, Remark, Resolution, Reviewed,
-    Source, Timer, batch::BatchId,
+    Snooze, Source, Tap, Timer,
+    batch::{BatchId, Pick},
 };
 use crate::domain::{
     Asker, DecisionId, Habit, Hint, Owner, Principal, Refusal, Request, TeamId, Timestamp,
@@ -38,6 +39,11 @@ pub struct Decision {
     /// Whether it has joined a card that has yet to show its agent and lead-in.
     pub(super) is_unseen: bool,
     pub(super) departure: Option<Departure>,
+    /// Whether the run that asked has finished, so that nothing waits for the answer.
+    pub(super) is_run_finished: bool,
+    /// An answer that can still be undone.
+    pub(super) tap: Option<Box<Tap>>,
+    pub(super) snoozes: Vec<Snooze>,
 }
 
 /// A stored decision, from which the store rebuilds it. Each field is that of [`Decision`].
@@ -60,6 +66,9 @@ pub struct Restored {
     pub reported: Option<Outcome>,
     pub is_unseen: bool,
     pub departure: Option<Departure>,
+    pub is_run_finished: bool,
+    pub tap: Option<Box<Tap>>,
+    pub snoozes: Vec<Snooze>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,8 +82,8 @@ pub enum Body {
 pub struct Choice {
     /// The last one holds.
     pub assignments: Vec<Assignment>,
-    /// In a batch, the option that each person has picked and not yet confirmed.
-    pub picks: BTreeMap<String, String>,
+    /// In a batch, what each person has picked and not yet confirmed.
+    pub picks: BTreeMap<String, Pick>,
     /// By which a later request finds this choice's card. None if the card is never shared.
     pub share_key: Option<String>,
     /// Whether it has left a shared card, which may still have a button for it.
@@ -157,6 +166,9 @@ impl Decision {
             reported: stored.reported,
             is_unseen: stored.is_unseen,
             departure: stored.departure,
+            is_run_finished: stored.is_run_finished,
+            tap: stored.tap,
+            snoozes: stored.snoozes,
         }
     }
 
@@ -365,10 +377,11 @@ impl Decision {
         last_used.is_some_and(|at| at < before) && !is_awaited && self.plan().is_none()
     }
 
-    /// Refuses unless `round` is the one that is open. It may be left out in the first round.
+    /// Refuses unless `round` is open, and nobody has tapped an answer. It may be left out in the first round.
     pub fn answerable(&self, round: Option<u32>) -> Result<(), Refusal> {
         self.require_open()?;
-        self.require_round(round)
+        self.require_round(round)?;
+        self.require_untapped()
     }
 
     pub(super) fn require_open(&self) -> Result<(), Refusal> {

@@ -1,4 +1,5 @@
-//! An agent that no longer waits: it has gone, or a person answered it at its own keyboard.
+//! An asker that no longer waits: an agent has gone, a person answered it at its own keyboard, or
+//! its run has finished.
 
 use super::{Decision, Transition, command::Draft, waiters::Waiting};
 use crate::domain::{Agent, Refusal, limits, text};
@@ -18,6 +19,10 @@ impl Decision {
 
     pub fn is_agent_gone(&self) -> bool {
         self.departure == Some(Departure::Gone)
+    }
+
+    pub fn is_run_finished(&self) -> bool {
+        self.is_run_finished
     }
 
     pub fn keyboard_answer(&self) -> Option<&str> {
@@ -53,6 +58,19 @@ impl Draft<'_> {
     pub fn note_agent_returned(&mut self) {
         if self.decision.is_open() && self.decision.is_agent_gone() {
             self.decision.departure = None;
+            self.record(Transition::AgentMoved);
+        }
+    }
+
+    /// It stays open, since a later run may ask the same.
+    pub fn note_run_finished(&mut self, name: &str) {
+        let mut waiting = self
+            .decision
+            .waiters()
+            .iter()
+            .filter(|waiter| waiter.is_waiting());
+        if self.decision.is_open() && waiting.all(|waiter| waiter.run.as_deref() == Some(name)) {
+            self.decision.is_run_finished = true;
             self.record(Transition::AgentMoved);
         }
     }

@@ -1,5 +1,7 @@
 //! What people do short of answering: asking the asker, and handing a choice on.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,20 @@ use crate::domain::{Person, Principal, Refusal, Timestamp, limits, text};
 
 /// Bounds what a pipeline in a loop can add to one decision.
 const MOST_REMARKS: usize = 100;
+
+/// How long the asker has to reply before it is chased, and then before the clock runs again.
+pub(super) const UNTIL_CHASED: Duration = Duration::from_mins(30);
+const UNTIL_HOLD_ENDS: Duration = Duration::from_hours(4);
+
+/// How far the wait for an asker's reply has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    #[default]
+    Begun,
+    Chased,
+    Ended,
+}
 
 /// An owner handed the choice to someone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,7 +51,12 @@ impl Decision {
         self.assignments().last().map(|assignment| &assignment.to)
     }
 
-    /// Whether a person's question has yet to be replied to, which holds the deadline.
+    /// Whether it is held, and the asker has not yet had all its time to reply.
+    pub fn holds_its_deadline(&self) -> bool {
+        self.is_held() && self.timer.hold != Hold::Ended
+    }
+
+    /// Whether a person's question has yet to be replied to.
     pub fn is_held(&self) -> bool {
         let Some(last) = self.discussion.last() else {
             return false;
@@ -80,6 +101,23 @@ impl Draft<'_> {
     pub fn reply(&mut self, reply: &str) -> Result<(), Refusal> {
         self.author.may_manage(&self.decision)?;
         self.add_remark(self.new_remark(text::safe(reply), true))
+    }
+
+    /// The asker's time to reply has passed.
+    pub fn chase(&mut self) {
+        let timer = &mut self.decision.timer;
+        if timer.hold == Hold::Begun {
+            timer.hold = Hold::Chased;
+            timer.remind_at = Some(
+                self.settings
+                    .in_hours(self.now + UNTIL_HOLD_ENDS, Duration::ZERO),
+            );
+            self.record(Transition::Chased);
+        } else {
+            timer.hold = Hold::Ended;
+            timer.start(self.settings, self.now);
+            self.record(Transition::HoldEnded);
+        }
     }
 
     fn new_remark(&self, text: String, from_asker: bool) -> Remark {

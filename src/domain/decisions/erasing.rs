@@ -19,6 +19,9 @@ impl Draft<'_> {
             past_rounds,
             discussion,
             reported,
+            tap,
+            snoozes: _,
+            is_run_finished: _,
             // A pipeline wrote the request. One that the person wrote is deleted whole.
             request: _,
             team: _,
@@ -40,8 +43,13 @@ impl Draft<'_> {
         past_rounds.erase(erasure);
         discussion.erase(erasure);
         reported.erase(erasure);
+        let had_tapped = tap
+            .take_if(|tap| erasure.is_the_person(&tap.by.id))
+            .is_some();
 
-        if self.decision.state() != before.state() {
+        if had_tapped {
+            self.record(Transition::Undone);
+        } else if self.decision.state() != before.state() {
             self.record(Transition::Cancelled);
         } else if self.decision != before {
             self.record(Transition::Erased);
@@ -78,7 +86,7 @@ impl Erase for Body {
                 asked_again,
                 similar,
                 habits,
-                picks: _,
+                picks,
                 share_key: _,
                 has_left_a_card: _,
                 joined: _,
@@ -87,6 +95,9 @@ impl Erase for Body {
                 is_review: _,
             }) => {
                 assignments.erase(erasure);
+                picks.retain(|person, pick| {
+                    pick.option().is_some() || !erasure.is_the_person(person)
+                });
                 erasure.drop_asked_again(asked_again);
                 erasure.drop_hints(similar);
                 erasure.drop_habits(habits);

@@ -20,10 +20,25 @@ pub enum Transition {
     /// Someone approved or began to edit, and the approval is still open.
     Voted,
     Revoked,
+    /// A rejection was taken back.
+    Reopened,
+    /// Someone answered in chat, and can still undo that.
+    Tapped,
+    /// The tap does not count after all.
+    Undone,
     Assigned,
     Discussed,
     Replied,
+    /// The asker has not replied to a person's question, and is asked again.
+    Chased,
+    /// It still has not, so the clock runs again.
+    HoldEnded,
     Reminded,
+    Snoozed,
+    /// The person with this one of its snoozes is to be reminded.
+    SnoozeEnded {
+        index: usize,
+    },
     /// Its card was shown, which started its clock.
     Shown,
     PickedUp,
@@ -41,7 +56,8 @@ pub enum Transition {
     MovedToOtherCard,
     /// Whether the card that it joined has shown its agent has changed, or its own card got a joiner.
     Listed,
-    /// Its agent has gone or come back, or was answered at the keyboard after all.
+    /// Its agent has gone or come back, or was answered at the keyboard after all; or its run
+    /// has finished.
     AgentMoved,
     StandingGiven,
     StandingRevoked,

@@ -122,6 +122,9 @@ fn first_round(new: NewDecision, now: Timestamp) -> Decision {
         reported: None,
         is_unseen: false,
         departure: None,
+        is_run_finished: false,
+        tap: None,
+        snoozes: Vec::new(),
     }
 }
 
@@ -219,7 +222,11 @@ impl Draft<'_> {
                 );
                 return Err(Refusal::invalid("same_as", problem));
             }
-            Some(precedent) if background.joiners < MOST_JOINERS => self.join_precedent(&precedent),
+            Some(precedent)
+                if background.joiners < MOST_JOINERS && !self.decision.request.urgent =>
+            {
+                self.join_precedent(&precedent)
+            }
             _ => {
                 self.refresh_share_key();
                 self.place(background.partner.as_ref());

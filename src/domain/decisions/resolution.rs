@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::domain::{ChoiceOption, DecisionId, Quote, Request, Timestamp, limits, text};
 
 /// What someone answers to a choice.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Answer {
     Option {
         id: String,

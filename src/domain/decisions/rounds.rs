@@ -240,6 +240,7 @@ impl Draft<'_> {
     ) -> Result<(), Refusal> {
         self.author.may_manage(&self.decision)?;
         self.decision.require_open()?;
+        self.decision.require_untapped()?;
         self.decision.choice_mut("revised")?;
         let revised = revision
             .applied_to(self.decision.request.clone())

@@ -169,12 +169,14 @@ impl Draft<'_> {
         }
         self.decision.placement = Placement::Own;
         self.decision.is_unseen = false;
+        let id = self.decision.id;
+        self.decision.tap.take_if(|tap| tap.on != id);
         if let Body::Choice(choice) = &mut self.decision.body {
             choice.has_left_a_card = true;
             choice.joined = None;
         }
         self.refresh_share_key();
-        if !self.decision.is_held() {
+        if !self.decision.holds_its_deadline() {
             self.decision.timer.wait_for_new_card();
             self.start_clock_if_no_card();
         }
@@ -200,6 +202,9 @@ impl Draft<'_> {
             // The question that it took for its own is no longer the one on the card.
             Transition::Revised if self.decision.is_joiner() => self.leave_card(None),
             Transition::Revoked => self.vote(None, Vote::Revoke)?,
+            Transition::Reopened => self.reopen(Some(self.decision.round))?,
+            Transition::Tapped => self.follow_tap(leader),
+            Transition::Undone => self.follow_undo(leader),
             Transition::StandingRevoked => self.revoke_standing()?,
             Transition::Overruled => self.follow_overrule(leader, run)?,
             // A person's question goes to all who share the card, and a reply from any answers it.
@@ -226,6 +231,10 @@ impl Draft<'_> {
             .is_some_and(|given| given.source == Source::Person);
         // An answer to a joiner's own question is for that joiner alone.
         if !is_a_persons || !self.decision.is_open() || leader.is_joiner() {
+            return;
+        }
+        // Someone had answered this one by itself before.
+        if self.decision.tap().is_some_and(|tap| tap.on != leader.id) {
             return;
         }
         if self.decision.is_joiner() {
@@ -265,7 +274,7 @@ impl Draft<'_> {
     }
 
     /// The leader's answer, if the author could have given it to this decision.
-    fn shared_answer(&self, leader: &Decision) -> Option<Resolution> {
+    pub fn shared_answer(&self, leader: &Decision) -> Option<Resolution> {
         if self.decision.is_unseen || self.require_permission().is_err() {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Decision, Source, Status, Transition, command::Draft};
+use super::{Decision, Hold, Source, Status, Transition, command::Draft, discussion::UNTIL_CHASED};
 use crate::domain::{
     AskerRun, ChoiceOption, Deadline, Period, Request, Settings, Silence, Timestamp,
 };
@@ -28,6 +28,8 @@ pub struct Timer {
     /// Whether it is a hook's question, whose ★ the team lets its deadline take. Nothing else does.
     pub is_for_hook: bool,
     pub reminders_sent: u32,
+    /// It means nothing unless the decision is held.
+    pub hold: Hold,
     /// Whether the ★ had failed in the run before this was asked, so that nothing takes it unasked.
     pub star_failed: bool,
     /// When the clock started. Until then, a deadline can only expire the decision.
@@ -37,10 +39,6 @@ pub struct Timer {
 }
 
 impl Timer {
-    pub fn due_at(&self) -> Option<Timestamp> {
-        self.deadline_at.into_iter().chain(self.remind_at).min()
-    }
-
     /// Whether the backup owners have been reminded.
     pub fn is_escalated(&self) -> bool {
         self.reminders_sent >= BACKUP_REMINDER
@@ -53,7 +51,7 @@ impl Timer {
         if self.is_inherited {
             self.deadline_at = self
                 .deadline_at
-                .map(|time| in_hours(settings, time, 2 * HOUR));
+                .map(|time| settings.in_hours(time, 2 * HOUR));
         }
         self.remind_at = self.next_reminder(settings);
     }
@@ -62,7 +60,8 @@ impl Timer {
     pub(super) fn hold(&mut self, now: Timestamp) {
         self.shown_at = Some(now);
         self.deadline_at = None;
-        self.remind_at = None;
+        self.hold = Hold::Begun;
+        self.remind_at = Some(now + UNTIL_CHASED);
     }
 
     /// Has the clock start again when a new card is shown.
@@ -91,19 +90,11 @@ impl Timer {
         }
         let quarters = self.reminders_sent + 2;
         let time = self.shown_at? + wait * quarters / 4;
-        let time = in_hours(settings, time, HOUR * self.reminders_sent);
+        let time = settings.in_hours(time, HOUR * self.reminders_sent);
         if self.deadline_at.is_some_and(|deadline| deadline <= time) {
             return None;
         }
         Some(time)
-    }
-}
-
-/// The time or, outside working hours, `grace` after the next working day begins.
-fn in_hours(settings: &Settings, time: Timestamp, grace: Duration) -> Timestamp {
-    match &settings.hours {
-        Some(hours) => hours.within(time, grace),
-        None => time,
     }
 }
 
@@ -120,6 +111,22 @@ fn hook_wait(request: &Request, settings: &Settings) -> Option<Period> {
 }
 
 impl Decision {
+    /// When something next happens to it by itself.
+    pub fn due_at(&self) -> Option<Timestamp> {
+        if !self.is_open() {
+            return None;
+        }
+        if let Some(tap) = &self.tap {
+            return Some(tap.counts_at);
+        }
+        let snoozes = self.snoozes.iter().filter(|snooze| !snooze.is_over);
+        let times = snoozes.map(|snooze| snooze.until);
+        times
+            .chain(self.timer.deadline_at)
+            .chain(self.timer.remind_at)
+            .min()
+    }
+
     pub fn shown_at(&self) -> Option<Timestamp> {
         self.timer.shown_at
     }
@@ -203,7 +210,7 @@ impl Draft<'_> {
     /// Returns whether it did.
     pub fn adopt_hook_deadline(&mut self) -> bool {
         let wait = hook_wait(&self.decision.request, self.settings);
-        let is_held = self.decision.is_held();
+        let is_held = self.decision.holds_its_deadline();
         let timer = &mut self.decision.timer;
         if timer.star_failed || wait.is_some() == timer.is_for_hook {
             return false;
@@ -240,14 +247,18 @@ impl Draft<'_> {
     pub fn lapse(&mut self) {
         let now = self.now;
         let has_passed = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
-        if !self.decision.is_open() {
+        if !self.decision.needs_an_answer() {
             return;
         }
         if has_passed(self.decision.default_due()) {
             self.take_default(Source::Deadline, None);
         } else if has_passed(self.decision.timer.deadline_at) {
             self.end_round(Status::Expired { at: now }, Transition::Expired);
-        } else if has_passed(self.decision.timer.remind_at) {
+        } else if !has_passed(self.decision.timer.remind_at) {
+            self.end_snoozes();
+        } else if self.decision.holds_its_deadline() {
+            self.chase();
+        } else {
             let timer = &mut self.decision.timer;
             timer.reminders_sent += 1;
             timer.remind_at = timer.next_reminder(self.settings);

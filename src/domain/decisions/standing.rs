@@ -204,7 +204,10 @@ impl Draft<'_> {
 
     pub fn use_standing(&mut self, origin: &Decision) {
         // Someone who is editing it, or has asked about it, wants a look at this one.
-        if !self.decision.is_open() || self.decision.editor().is_some() || self.decision.is_held() {
+        if !self.decision.needs_an_answer()
+            || self.decision.editor().is_some()
+            || self.decision.is_held()
+        {
             return;
         }
         let Some(standing) = self.standing_from(origin) else {

@@ -1,5 +1,7 @@
 //! Votes on an approval. Only they settle one: no text, mode, memory or deadline does.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Approval, Approver, Body, Resolution, RoundEnd, Source, Transition, command::Draft};
 use crate::domain::{
     Author, Principal, Refusal, limits,
@@ -7,7 +9,8 @@ use crate::domain::{
     text,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Vote {
     Approve,
     RequestChanges(String),
@@ -171,6 +174,23 @@ impl Draft<'_> {
         approvers.retain(|approver| !settings.is_one_person(&approver.by, voter));
         self.revoke_where(|standing| standing.by == *voter)?;
         self.record(Transition::Revoked);
+        Ok(())
+    }
+
+    /// Takes a rejection back. Everyone has to approve afresh.
+    pub fn reopen(&mut self, round: Option<u32>) -> Result<(), Refusal> {
+        self.require_permission()?;
+        self.decision.require_answer_in(round)?;
+        if !self.decision.may_be_reopened() {
+            return Err(conflict(
+                "This can no longer be reopened. It has to be asked again.",
+            ));
+        }
+        self.reopen_approval()?;
+        let approval = self.approval_mut()?;
+        approval.approvers.clear();
+        approval.editor = None;
+        self.record(Transition::Reopened);
         Ok(())
     }
 

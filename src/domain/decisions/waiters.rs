@@ -99,6 +99,9 @@ impl Draft<'_> {
         }
         waiters.push(new);
         self.record(Transition::WaiterJoined);
+        if std::mem::take(&mut self.decision.is_run_finished) {
+            self.record(Transition::AgentMoved);
+        }
     }
 
     /// Whoever waits for a newer subject no longer waits for this one. An admin's ends every wait.

@@ -34,7 +34,13 @@ impl Erase for Content {
         match self {
             Self::Digest(digest) => digest.erase(erasure),
             Self::RunSummary(retro) => retro.erase(erasure),
+            Self::Written { by, text } => {
+                if erasure.is_the_person(by) {
+                    text.clear();
+                }
+            }
             Self::Plan(_)
+            | Self::Morning
             | Self::RunThread { run: _, project: _ }
             | Self::AgentThread {
                 agent: _,

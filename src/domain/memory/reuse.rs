@@ -17,6 +17,13 @@ pub struct Slot {
     pub key: String,
 }
 
+impl Slot {
+    /// Whether its request named the key. Otherwise that is a fingerprint, which means nothing to a reader.
+    pub fn has_a_key(&self) -> bool {
+        !self.key.starts_with('?')
+    }
+}
+
 /// Fingerprints of what a card showed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seen {
@@ -160,6 +167,8 @@ impl Request {
         self.asks_the_same_as(shown)
             && self.audience() == shown.audience()
             && self.is_reversible() == shown.is_reversible()
+            // The other's card may have woken nobody.
+            && (shown.urgent || !self.urgent)
     }
 
     fn offers(&self) -> impl Serialize + PartialEq {

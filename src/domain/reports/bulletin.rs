@@ -37,6 +37,13 @@ pub enum Content {
         project: Option<String>,
         task: Option<String>,
     },
+    /// Calls the owners to what came while the team was not at work.
+    Morning,
+    /// What a person wrote in a card's thread, kept until they say what it is meant as.
+    Written {
+        by: Principal,
+        text: String,
+    },
 }
 
 impl Content {
@@ -47,6 +54,8 @@ impl Content {
             Self::AgentThread { agent, .. } => agent.clone(),
             Self::Plan(id) => id.to_string(),
             Self::RunSummary(_) => "Run summary".to_owned(),
+            Self::Morning => "Good morning".to_owned(),
+            Self::Written { .. } => "Your message".to_owned(),
         }
     }
 }

@@ -87,14 +87,16 @@ impl Material {
         let open: Vec<&Decision> = self.open.iter().filter(|open| may_answer(open)).collect();
         let latest = latest_of_each(&news);
 
-        let automatic = latest.iter().filter(|item| item.happening.is_automatic());
+        let mut automatic = latest.clone();
+        automatic.retain(|item| item.happening.is_automatic());
+        automatic.sort_by_key(|item| Reverse(item.consequence));
         let mut repeats = self.repeats.clone();
         repeats.retain(|repeat| latest.iter().any(|item| item.id == repeat.id));
         Digest {
             window: self.window,
             waiting: ranked(&open),
             lapsing: lapsing(&open, self.window.to.at),
-            automatic: automatic.map(|item| item.id).collect(),
+            automatic: automatic.iter().map(|item| item.id).collect(),
             decided: decided_by_people(&latest),
             attention: self.concerns(&news, &latest, &open),
             figures: Figures::of(&news),

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Agreement, DecisionId, Request, Resolution, Source, Timestamp};
+use crate::domain::{
+    Agreement, Authority, Category, Confidence, DecisionId, Request, Resolution, Scope, Source,
+    Timestamp,
+};
 
 /// A point in a team's event log. Periods are cut by `seq`, so no setting of the clock can lose or
 /// repeat an event.
@@ -29,6 +32,60 @@ pub struct News {
     pub happening: Happening,
     /// Only the parts of its request that say who is asked.
     pub audience: Request,
+    /// See [`Request::consequence`].
+    pub consequence: u32,
+}
+
+impl Request {
+    /// Askers seldom mark what is weighty, so the words are a sign too.
+    fn sounds_weighty(&self, given: &Resolution) -> bool {
+        const VERBS: [&str; 12] = [
+            "delete",
+            "drop",
+            "remove",
+            "purge",
+            "overwrite",
+            "migrate",
+            "deploy",
+            "publish",
+            "release",
+            "send",
+            "pay",
+            "buy",
+        ];
+        let said = format!("{} {}", self.question, given.text()).to_lowercase();
+        said.split(|letter: char| !letter.is_alphabetic())
+            .any(|word| VERBS.contains(&word))
+    }
+
+    /// Roughly how much hangs on the answer, to order what was decided without a person.
+    pub fn consequence(&self, given: &Resolution) -> u32 {
+        let chosen = given.option.as_ref().and_then(|id| self.by_id(id));
+        let acts = chosen.is_some_and(|(_, option)| {
+            option.command.is_some() || !option.impacts.is_empty() || !option.cons.is_empty()
+        });
+        let was_unsure = self
+            .recommendation
+            .as_ref()
+            .is_some_and(|advice| advice.confidence == Some(Confidence::Medium));
+        let signs = [
+            (self.authority != Authority::Delegable, 4),
+            (self.category != Category::General, 3),
+            (acts, 3),
+            (self.sounds_weighty(given), 3),
+            (self.urgent, 2),
+            (given.source == Source::Fallback, 2),
+            (matches!(self.scope, Some(Scope::Project | Scope::Team)), 1),
+            (was_unsure, 1),
+            // A person did choose a precedent's answer, if for another question.
+            (given.source != Source::Precedent, 1),
+        ];
+        signs
+            .iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, weight)| weight)
+            .sum()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,6 +10,7 @@ use crate::domain::{
 
 fn news(id: i64, happening: Happening) -> News {
     News {
+        consequence: 0,
         id: DecisionId(id),
         asked_as: DecisionId(id),
         at: Timestamp::UNIX_EPOCH,

@@ -100,6 +100,9 @@ pub struct Request {
     /// Then only a person settles it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reversible: Option<bool>,
+    /// Set true only if it is worth waking someone. It then notifies its owners outside working hours too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub urgent: bool,
     /// Whether the `owner` authority is only a hook's caution. The choice may then name a precedent.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub assumed_authority: bool,

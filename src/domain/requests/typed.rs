@@ -1,11 +1,17 @@
 //! Reads what a person typed as an answer. When in doubt it asks again and never guesses.
 
+use icu_normalizer::ComposingNormalizerBorrowed;
+
 use super::near_miss::{bare, resembles};
 use crate::domain::{Answer, ChoiceOption, Refusal, Request, text::same};
 
 /// The prefix that marks the rest of a line as the person's own words.
 const OWN_WORDS: &str = "custom:";
 const TAKE_THE_DEFAULT: [&str; 3] = ["just decide", "go with defaults", "go with the defaults"];
+/// What stands between the items of a list, on any keyboard.
+pub(in crate::domain) const LIST_MARKS: [char; 5] = [',', ';', '，', '、', '；'];
+/// After an option and a comma, these words begin a note. Others, such as "or", may mean doubt.
+const NOTE_OPENERS: [&str; 6] = ["because", "but", "for", "since", "with", "without"];
 
 /// Reads one line: a number (`2`, `#2`), a label, either with a note (`2: for now`), or the
 /// person's own words.
@@ -29,7 +35,7 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
         return Ok(Answer::Defaults);
     }
     for (number, option) in request.numbered() {
-        if resembles(typed, number, option) {
+        if resembles(&in_plain_letters(typed), number, option) || resembles(typed, number, option) {
             return Err(unclear(format!(
                 "did you mean {number}. {}? Answer again with {number} for that, \
                  `{number}: NOTE` to add a note, or start with `{OWN_WORDS}` to send your own words",
@@ -42,7 +48,7 @@ pub fn read_typed(request: &Request, typed: &str) -> Result<Answer, Refusal> {
 
 /// Reads a line that names one option or several, perhaps with a note. None if it names none.
 fn read_options(request: &Request, typed: &str) -> Result<Option<Answer>, Refusal> {
-    let (head, note) = split_note(typed);
+    let (head, note) = split_note(request, typed);
     // A label may itself hold a comma or a colon, so it wins over a list or a note.
     let names_one = |text: &str| matches!(named(request, text), Ok(Some(_)));
     if !names_one(typed)
@@ -64,7 +70,7 @@ fn read_options(request: &Request, typed: &str) -> Result<Option<Answer>, Refusa
 }
 
 /// Reads the Custom form. `picked` is an option's number, or 0 where the person chose "my own
-/// answer".
+/// answer". With neither, the text is read as anywhere else.
 pub fn read_form(
     request: &Request,
     picked: Option<usize>,
@@ -83,30 +89,10 @@ pub fn read_form(
     let Some(typed) = typed else {
         return Err(unclear("write an answer, or give an option".to_owned()));
     };
-    if picked.is_none() {
-        for (number, option) in request.numbered() {
-            if could_mean(typed, number, option) {
-                return Err(unclear(format!(
-                    "that could mean option {number}, {}. Give {number} as the option, \
-                     or 0 to send it as your own answer",
-                    option.label
-                )));
-            }
-        }
+    match picked {
+        Some(_) => Ok(own_words(typed)),
+        None => read_typed(request, typed),
     }
-    Ok(own_words(typed))
-}
-
-/// Whether the text is the option's number or label, with at most marks or a note around it.
-fn could_mean(typed: &str, number: usize, option: &ChoiceOption) -> bool {
-    let head = bare(split_note(typed).0);
-    let spellings = [
-        number.to_string(),
-        option.label.clone(),
-        format!("{number}. {}", option.label),
-    ];
-    same(typed, &option.label)
-        || (!head.is_empty() && spellings.iter().any(|spelling| same(head, bare(spelling))))
 }
 
 /// Reads `all`, or options joined by commas, where several may be chosen. None if it is no such
@@ -119,7 +105,7 @@ pub fn several(request: &Request, list: &str) -> Option<Result<Vec<String>, Refu
         let ids = request.offered().map(|(_, option)| option.id.clone());
         return Some(Ok(ids.collect()));
     }
-    let mut parts: Vec<&str> = list.split(',').map(str::trim).collect();
+    let mut parts: Vec<&str> = list.split(LIST_MARKS).map(str::trim).collect();
     parts.retain(|part| !part.is_empty());
     if parts.len() < 2 {
         return None;
@@ -139,7 +125,7 @@ pub fn several(request: &Request, list: &str) -> Option<Result<Vec<String>, Refu
 fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a ChoiceOption>, Refusal> {
     let typed_number = number_in(typed);
     // `#2` is always a number, even where another option is labelled so.
-    let is_only_a_number = typed.starts_with('#') && typed_number.is_some();
+    let is_only_a_number = typed.starts_with(['#', '＃']) && typed_number.is_some();
     let mut found = Vec::new();
     for (number, option) in request.numbered() {
         let is_its_name = !is_only_a_number && (same(typed, &option.label) || typed == option.id);
@@ -164,7 +150,14 @@ fn named<'a>(request: &'a Request, typed: &str) -> Result<Option<&'a ChoiceOptio
     }
 }
 
+/// Turns the wide digits and marks of a Japanese or Chinese keyboard into the usual ones.
+fn in_plain_letters(typed: &str) -> String {
+    let normalizer = ComposingNormalizerBorrowed::new_nfkc();
+    normalizer.normalize(typed).replace('。', ".")
+}
+
 fn number_in(typed: &str) -> Option<usize> {
+    let typed = in_plain_letters(typed);
     let digits = typed.trim_start_matches('#').trim_end_matches(['.', ')']);
     // `+1` would parse, but it means "I agree".
     if digits.starts_with('+') {
@@ -173,12 +166,20 @@ fn number_in(typed: &str) -> Option<usize> {
     digits.parse().ok()
 }
 
-/// Splits `2: for now` into what is chosen and the note.
-fn split_note(typed: &str) -> (&str, Option<&str>) {
-    match typed.split_once(": ") {
-        Some((head, note)) => (head, Some(note.trim())),
-        None => (typed, None),
+/// Splits `2: for now` or `2, but slowly` into what is chosen and the note.
+fn split_note<'a>(request: &Request, typed: &'a str) -> (&'a str, Option<&'a str>) {
+    if let Some((head, note)) = typed.split_once(": ").or(typed.split_once('：')) {
+        return (head, Some(note.trim()));
     }
+    let names_an_option = |word: &str| matches!(named(request, bare(word)), Ok(Some(_)));
+    if let Some((head, note)) = typed.split_once(LIST_MARKS)
+        && let Some(opener) = note.split_whitespace().next()
+        && NOTE_OPENERS.contains(&opener.to_lowercase().as_str())
+        && !note.split_whitespace().any(names_an_option)
+    {
+        return (head, Some(note.trim()));
+    }
+    (typed, None)
 }
 
 fn picked_option(option: &ChoiceOption, note: Option<&str>) -> Answer {
@@ -242,7 +243,18 @@ mod tests {
     #[test]
     fn numbers_and_labels_name_options() {
         let request = asking(&["PostgreSQL", "SQLite"]);
-        for typed in ["2", " 2. ", "#2", "2)", "sqlite", "SQLITE", "2. SQLite"] {
+        for typed in [
+            "2",
+            " 2. ",
+            "#2",
+            "2)",
+            "sqlite",
+            "SQLITE",
+            "2. SQLite",
+            "２",
+            "＃２",
+            "２。",
+        ] {
             assert_eq!(
                 read_typed(&request, typed),
                 option("sqlite", None),
@@ -273,6 +285,9 @@ mod tests {
             "2 please",
             "option 1",
             "1, 2",
+            "1, or 2",
+            "1, but 2 is fine",
+            "２、ただし後で",
             "+1",
             "1 - 2 replicas",
             "SQLite - no",
@@ -313,12 +328,16 @@ mod tests {
         );
         assert_eq!(read_form(&request, None, Some("DuckDB")), custom("DuckDB"));
         assert_eq!(read_form(&request, Some(0), Some("2")), custom("2"));
-        for typed in ["2", "2. SQLite", "2: for now", "sqlite."] {
-            assert!(read_form(&request, None, Some(typed)).is_err(), "{typed}");
+        for typed in ["2", "２", "2: for now", "2, but small", "sqlite.", "3"] {
+            assert_eq!(
+                read_form(&request, None, Some(typed)),
+                read_typed(&request, typed),
+                "{typed}"
+            );
         }
         assert_eq!(
-            read_form(&request, None, Some("SQLite, but replicated")),
-            custom("SQLite, but replicated")
+            read_form(&request, None, Some("2, but without Google login")),
+            option("sqlite", Some("but without Google login"))
         );
         assert!(read_form(&request, None, Some(" ")).is_err());
     }

@@ -1,8 +1,8 @@
 //! The changes that an owner can make to a team's settings from chat.
 
 use crate::domain::{
-    ChannelRef, Deadline, Owner, Principal, Reader, Refusal, Rule, Schedule, Settings,
-    WorkingHours, text,
+    Absence, Channel, ChannelRef, Deadline, Owner, Period, Principal, Reader, Refusal, Rule,
+    Schedule, Settings, WorkingHours, text,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,12 @@ pub enum SettingsChange {
     Digest(Option<Schedule>),
     Subscribe(Reader),
     Unsubscribe(Principal),
+    WeeklyDigest(Option<Schedule>),
+    Undo(Period),
+    Leave(Absence),
+    Return(Principal),
+    StartDirect(Reader),
+    StopDirect(Principal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,8 +71,46 @@ impl Settings {
             SettingsChange::Unsubscribe(person) => {
                 self.readers.retain(|reader| reader.person != person);
             }
+            SettingsChange::WeeklyDigest(schedule) => self.weekly_digest = schedule,
+            SettingsChange::Undo(wait) => self.undo = Some(wait),
+            SettingsChange::Leave(absence) => self.leave(absence)?,
+            SettingsChange::Return(person) => {
+                self.absences.retain(|absence| absence.person != person)
+            }
+            SettingsChange::StartDirect(reader) => {
+                self.direct.retain(|other| other.person != reader.person);
+                self.direct.push(reader);
+            }
+            SettingsChange::StopDirect(person) => {
+                self.direct.retain(|reader| reader.person != person)
+            }
         }
         self.checked()
+    }
+
+    fn leave(&mut self, absence: Absence) -> Result<(), Refusal> {
+        if let Some(stand_in) = &absence.stand_in
+            && (stand_in.is_group || *stand_in == absence.person)
+        {
+            return Err(Refusal::invalid(
+                "stand_in",
+                "a stand-in is one other person",
+            ));
+        }
+        self.absences.retain(|other| other.person != absence.person);
+        self.absences.push(absence);
+        Ok(())
+    }
+
+    /// For a channel that its platform has given a new id.
+    pub fn with_channel_renamed(mut self, old: &Channel, new: &Channel) -> Self {
+        let of_projects = self.projects.values_mut().flatten();
+        for channel_ref in self.channels.iter_mut().chain(of_projects) {
+            if channel_ref.channel == *old {
+                channel_ref.channel = new.clone();
+            }
+        }
+        self
     }
 
     fn remove_owner(&mut self, leaving: &Principal) -> Result<(), Refusal> {
@@ -78,6 +122,7 @@ impl Settings {
             ));
         };
         self.owners.remove(position);
+        self.absences.retain(|absence| absence.person != *leaving);
         // `anyone` cannot manage the team, so a named owner must remain.
         if self.owners.iter().all(|owner| owner.principal().is_none()) {
             return Err(Refusal::invalid(

@@ -2,13 +2,16 @@
 
 use std::{fmt, ops::Range, str::FromStr, time::Duration};
 
-use chrono::{Datelike, Days, NaiveDate, NaiveTime, Weekday};
+use chrono::{Datelike, Days, NaiveDate, NaiveTime, TimeDelta, Timelike, Weekday};
 use chrono_tz::Tz;
 
 use crate::domain::{
-    Refusal, Timestamp, as_text,
+    Refusal, Settings, Timestamp, as_text,
     text::calendar::{self, instant},
 };
+
+/// When the day begins in a team that has set no hours.
+const USUAL_MORNING: NaiveTime = NaiveTime::from_hms_opt(9, 0, 0).expect("a time");
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WorkingHours {
@@ -60,6 +63,36 @@ impl WorkingHours {
     }
 }
 
+impl Settings {
+    /// The time or, outside working hours, `grace` after the next working day begins.
+    pub fn in_hours(&self, time: Timestamp, grace: Duration) -> Timestamp {
+        match &self.hours {
+            Some(hours) => hours.within(time, grace),
+            None => time,
+        }
+    }
+
+    /// When working hours next begin, if the time is outside them.
+    pub fn quiet_until(&self, time: Timestamp) -> Option<Timestamp> {
+        let begins = self.in_hours(time, Duration::ZERO);
+        (begins > time).then_some(begins)
+    }
+
+    /// When the next working day begins.
+    pub fn next_morning(&self, now: Timestamp) -> Timestamp {
+        let (zone, begins) = match &self.hours {
+            Some(hours) => (hours.zone, hours.from),
+            None => (self.zone(), USUAL_MORNING),
+        };
+        let today = now.with_timezone(&zone).date_naive();
+        let mut morning = instant(zone, today, begins);
+        if morning <= now {
+            morning = instant(zone, today + Days::new(1), begins);
+        }
+        self.in_hours(morning, Duration::ZERO)
+    }
+}
+
 impl fmt::Display for WorkingHours {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
@@ -81,16 +114,25 @@ impl FromStr for WorkingHours {
             format!("{what}; write the hours like `mon-fri 09:00-17:00 Europe/Berlin`")
         };
         let text = calendar::tidy(text);
-        let [listed, times, zone] = text.split_whitespace().collect::<Vec<_>>()[..] else {
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let [listed, times, _, ..] = words[..] else {
             return Err(wrong("days, times and a time zone are needed"));
         };
         let days = calendar::days(listed).map_err(|problem| wrong(&problem))?;
         let range = times
             .split_once('-')
             .and_then(|(from, until)| calendar::time(from).zip(calendar::time(until)));
-        let (from, until) =
+        let (from, mut until) =
             range.ok_or_else(|| wrong(&format!("`{times}` is not a range of times")))?;
-        let zone = calendar::zone(zone).map_err(|problem| wrong(&problem))?;
+        // "9-5" is an office day. A night shift is written "22-6", or "09:00-05:00".
+        let is_in_bare_hours = times
+            .split('-')
+            .nth(1)
+            .is_some_and(|end| matches!(end.as_bytes(), [b'1'..=b'9', ..]) && !end.ends_with('m'));
+        if is_in_bare_hours && until < from && from.hour() <= 12 {
+            until += TimeDelta::hours(12);
+        }
+        let zone = calendar::zone(&words[2..].join(" ")).map_err(|problem| wrong(&problem))?;
         Ok(Self {
             days,
             from,

@@ -1,5 +1,6 @@
 //! A team's settings, and who may do what in it.
 
+pub(super) mod absence;
 pub(super) mod author;
 pub(super) mod changes;
 pub(super) mod hours;

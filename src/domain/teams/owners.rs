@@ -1,10 +1,14 @@
 //! Who is asked, and who may answer.
 
+use std::collections::BTreeSet;
+
 use std::{borrow::Cow, fmt, str::FromStr};
 
+use serde::{Deserialize, Serialize};
+
 use crate::domain::{
-    Authority, Caller, Decision, Kind, Principal, Refusal, Request, Role, Roster, Settings,
-    SettingsChange, as_text, limits, text,
+    Authority, Caller, Decision, Kind, Platform, Principal, Refusal, Request, Role, Roster,
+    Settings, SettingsChange, as_text, limits, text,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +19,7 @@ pub enum Owner {
 }
 
 /// Someone who acts in chat, as far as the platform vouches for them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     pub id: Principal,
     pub name: Option<String>,
@@ -61,7 +65,7 @@ impl Owner {
     }
 
     /// For a person whose groups are not known.
-    pub(in crate::domain) fn may_include(&self, person: &Principal) -> bool {
+    pub fn may_include(&self, person: &Principal) -> bool {
         match self {
             Self::Anyone => true,
             Self::Named(principal) => principal.is_group || principal == person,
@@ -161,11 +165,20 @@ impl Settings {
     /// All who may answer the decision as things stand.
     pub fn audience(&self, decision: &Decision) -> Vec<Owner> {
         let mut audience = self.asked(decision.request());
+        audience.extend(self.stand_ins(decision.request()));
         audience.extend(self.backups_for(decision));
         if let Some(assignee) = decision.assignee() {
             audience.push(Owner::Named(assignee.clone()));
         }
         audience
+    }
+
+    /// The owners, backups and members of the policy group who are named in person on the platform.
+    pub fn people_on(&self, platform: Platform) -> BTreeSet<&Principal> {
+        let owners = self.owners.iter().filter_map(Owner::principal);
+        let all = owners.chain(&self.backups).chain(&self.policy);
+        all.filter(|named| !named.is_group && named.platform == platform)
+            .collect()
     }
 
     /// Refuses unless the person is among those asked, and has the authority.
@@ -177,11 +190,12 @@ impl Settings {
         Err(Refusal::NotOwner(asked))
     }
 
-    /// Those asked may answer, and so may whoever it was handed to and, in time, the backup owners.
+    /// Those asked may answer, and so may their stand-ins, whoever it was handed to and, in time, the backup owners.
     pub fn may_answer(&self, decision: &Decision, person: &Person) -> Result<(), Refusal> {
         let is_assignee = decision.assignee() == Some(&person.id)
             && self.may_be_handed(decision.request(), person).is_ok();
-        if is_assignee || is_among(person, &self.backups_for(decision)) {
+        let stands_in = !person.is_guest && is_among(person, &self.stand_ins(decision.request()));
+        if is_assignee || stands_in || is_among(person, &self.backups_for(decision)) {
             return Ok(());
         }
         self.permit(decision.request(), person)

@@ -107,14 +107,18 @@ fn read(text: &str) -> Result<Schedule, String> {
     let text = calendar::tidy(text);
     let mut words: Vec<&str> = text.split_whitespace().collect();
     words.retain(|word| !is_among(word, &FILLERS));
-    let zone = words.pop().ok_or_else(incomplete)?;
+    let mut zone = words.pop().ok_or_else(incomplete)?.to_owned();
+    // A city's name may have two words.
+    if let Some(first) = words.pop_if(|word| calendar::zone(&format!("{word} {zone}")).is_ok()) {
+        zone = format!("{first} {zone}");
+    }
     let is_a_number = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
     let time_starts = words.iter().position(is_a_number).ok_or_else(incomplete)?;
     let (days, time) = words.split_at(time_starts);
     Ok(Schedule {
         days: read_days(&days.join(" ").to_lowercase())?,
         time: read_time(&time.join(" ").to_lowercase())?,
-        zone: calendar::zone(zone)?,
+        zone: calendar::zone(&zone)?,
     })
 }
 
@@ -156,6 +160,8 @@ mod tests {
                 "weekly on Fridays 4:15pm Asia/Tokyo",
                 "weekly fri 16:15 Asia/Tokyo",
             ),
+            ("fri 4pm in new york", "weekly fri 16:00 America/New_York"),
+            ("daily 9 Berlin", "daily 09:00 Europe/Berlin"),
             ("thu, mon 8 UTC", "mon,thu 08:00 UTC"),
             ("mon–sat 8 UTC", "mon-fri,sat 08:00 UTC"),
         ] {

@@ -1,19 +1,21 @@
 //! A team, and where its cards go.
 
-use std::{collections::BTreeMap, mem};
+use std::{collections::BTreeMap, mem, time::Duration};
 
 use chrono_tz::Tz;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Authority, Channel, Deadline, Link, Owner, Principal, Reader, Refusal, Request, Rule, Schedule,
-    TeamId, WorkingHours, limits,
+    Absence, Authority, Channel, Deadline, Link, Owner, Period, Principal, Reader, Refusal,
+    Request, Rule, Schedule, TeamId, WorkingHours, limits,
     plans::{Profile, Routing},
     text,
 };
 
 const NAME_LIMIT: usize = 64;
+const DEFAULT_UNDO: Period = Period::seconds(5);
+const LONGEST_UNDO: Period = Period::seconds(300);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Team {
@@ -56,6 +58,17 @@ pub struct Settings {
     pub digest: Option<Schedule>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readers: Vec<Reader>,
+    /// A second digest, of the whole week.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weekly_digest: Option<Schedule>,
+    /// How long a tap can be taken back. With none, 5s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Period>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub absences: Vec<Absence>,
+    /// Those who get their cards by direct message.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub direct: Vec<Reader>,
     /// The team's own planning profiles, and each project's model.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub profiles: Vec<Profile>,
@@ -104,6 +117,29 @@ impl Settings {
         }
         check_headcount("owners", self.owners.len())?;
         self.check_channels()?;
+        if self.undo > Some(LONGEST_UNDO) {
+            return Err(Refusal::invalid(
+                "undo",
+                format!("the wait for Undo is limited to {LONGEST_UNDO}"),
+            ));
+        }
+        if self
+            .weekly_digest
+            .as_ref()
+            .is_some_and(|schedule| !schedule.is_weekly())
+        {
+            return Err(Refusal::invalid(
+                "weekly_digest",
+                "a weekly digest has one day",
+            ));
+        }
+        // A stand-in has their rights only from an owner who is away.
+        let owners = &self.owners;
+        self.absences.retain(|absence| {
+            owners
+                .iter()
+                .any(|owner| owner.may_include(&absence.person))
+        });
         Ok(self)
     }
 
@@ -185,11 +221,31 @@ impl Settings {
 
     /// The zone in which the team counts days.
     pub fn zone(&self) -> Tz {
-        match (&self.digest, &self.hours) {
+        match (
+            self.digest.as_ref().or(self.weekly_digest.as_ref()),
+            &self.hours,
+        ) {
             (Some(schedule), _) => schedule.zone,
             (None, Some(hours)) => hours.zone,
             (None, None) => Tz::UTC,
         }
+    }
+
+    pub fn undo_period(&self) -> Period {
+        self.undo.unwrap_or(DEFAULT_UNDO)
+    }
+
+    pub fn undo_wait(&self) -> Duration {
+        self.undo_period().duration()
+    }
+
+    /// The person who gets their cards in this direct conversation, if it is one.
+    pub fn direct_reader(&self, channel_ref: &ChannelRef) -> Option<&Principal> {
+        let found = self
+            .direct
+            .iter()
+            .find(|reader| reader.channel_ref == *channel_ref);
+        found.map(|reader| &reader.person)
     }
 
     /// Applies the team's rules.

@@ -1,6 +1,6 @@
 //! What happens to text from pipelines and people before it is stored.
 
-pub(super) mod calendar;
+pub mod calendar;
 mod credentials;
 mod labels;
 pub(super) mod period;
@@ -70,6 +70,26 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
     let kept: String = text.chars().take(limit.saturating_sub(1)).collect();
     format!("{}…", kept.trim_end())
+}
+
+/// At most `limit` characters: the start and the end, with `…` for what was dropped between them.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let count = text.chars().count();
+    if count <= limit {
+        return text.to_owned();
+    }
+    let end = limit / 3;
+    let kept: String = text.chars().skip(count - end).collect();
+    shorten(text, limit - end) + &kept
+}
+
+/// Shortens a text to at most `limit` UTF-16 units, in which the platforms may count.
+pub fn clip(text: &str, limit: usize) -> String {
+    (1..=limit)
+        .rev()
+        .map(|length| shorten(text, length))
+        .find(|short| short.encode_utf16().count() <= limit)
+        .unwrap_or_default()
 }
 
 /// The last `limit` characters at most, after `…` if some were dropped.

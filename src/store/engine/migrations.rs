@@ -34,6 +34,12 @@ const STEPS: &[Step] = &[
         sqlite: include_str!("../../../migrations/sqlite/0003_precedents.sql"),
         postgres: include_str!("../../../migrations/postgres/0003_precedents.sql"),
     },
+    Step {
+        version: 4,
+        description: "chat",
+        sqlite: include_str!("../../../migrations/sqlite/0004_chat.sql"),
+        postgres: include_str!("../../../migrations/postgres/0004_chat.sql"),
+    },
 ];
 
 pub fn for_sqlite() -> Migrator {

@@ -40,20 +40,27 @@ pub(super) fn read_bulletin(row: &mut Columns) -> Result<Option<Bulletin>> {
     }))
 }
 
+fn by_tag(team: TeamId, tag: &str) -> Sql<'_> {
+    let text = concat!(
+        "SELECT",
+        bulletin_columns!(),
+        "FROM bulletins b WHERE team_id = $1 AND tag = $2"
+    );
+    sql(text).bind(team.0).bind(tag)
+}
+
 impl Store {
     pub async fn bulletin(&self, team: TeamId, tag: &str) -> Result<Option<Bulletin>> {
-        let text = concat!(
-            "SELECT",
-            bulletin_columns!(),
-            "FROM bulletins b WHERE team_id = $1 AND tag = $2"
-        );
-        let query = sql(text).bind(team.0).bind(tag);
-        let rows = query.fetch_all(&self.reads).await?;
+        let rows = by_tag(team, tag).fetch_all(&self.reads).await?;
         Ok(row::first(&rows, read_bulletin)?.flatten())
     }
 }
 
 impl Tx {
+    pub async fn has_bulletin(&mut self, team: TeamId, tag: &str) -> Result<bool> {
+        Ok(!self.read(by_tag(team, tag)).await?.is_empty())
+    }
+
     /// A bulletin with `expires_at` is deleted after that time, and so must have no messages.
     pub async fn insert_bulletin(
         &mut self,

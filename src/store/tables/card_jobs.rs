@@ -8,7 +8,7 @@ use super::{
     decisions::{decision_columns, read_decision},
 };
 use crate::{
-    domain::{Bulletin, ChannelRef, Decision, DecisionId, TeamId, Timestamp},
+    domain::{Bulletin, ChannelRef, Decision, DecisionId, Principal, TeamId, Timestamp},
     store::{
         CardState, Change, Lane, Part, Record, Result, Store, Tx,
         engine::{
@@ -63,6 +63,16 @@ impl About {
     }
 }
 
+/// Whom a message notifies. It is known once the message is drawn.
+#[derive(Clone, Debug, Default)]
+pub struct Notifying {
+    pub people: Vec<Principal>,
+    /// Set if it notifies nobody because the team is not at work: when its hours next begin.
+    pub morning: Option<Timestamp>,
+    /// Set if it is a direct message: for whom.
+    pub reader: Option<Principal>,
+}
+
 /// A message that does not show the stored state.
 #[derive(Clone, Debug)]
 pub struct CardJob {
@@ -80,6 +90,7 @@ pub struct CardJob {
     pub tried_at: Option<Timestamp>,
     /// Once a shared card is drawn, the last decision whose agent it lists.
     pub last_listed: Option<DecisionId>,
+    pub notifying: Notifying,
 }
 
 /// A lane's first jobs, each with its bulletin, or else with its decision and that decision's
@@ -120,6 +131,7 @@ fn read_job(row: &mut Columns) -> Result<CardJob> {
         due_at: row.time()?,
         tried_at: row.maybe_time()?,
         last_listed: None,
+        notifying: Notifying::default(),
         about: match read_bulletin(row)? {
             Some(bulletin) => About::Bulletin(bulletin),
             None => About::Decision(Arc::new(Record {
@@ -225,6 +237,12 @@ impl Tx {
             self.announce(Change::CardsDue(Lane::of_edits(&job.card.channel_ref)));
         }
         Ok(true)
+    }
+
+    /// Records that a message which was meant for a thread is in the channel.
+    pub async fn set_card_unthreaded(&mut self, card: &CardState) -> Result<()> {
+        let text = "UPDATE cards SET parent = NULL, thread = NULL WHERE id = $1";
+        self.execute(sql(text).bind(card.id)).await
     }
 
     /// Has the card posted afresh. It goes in the channel, since its thread may be what is gone.

@@ -49,6 +49,10 @@ words! {
         Round = "round",
         Reminder = "reminder",
         Remark = "remark",
+        Chase = "chase",
+        HoldEnded = "hold_ended",
+        Snooze = "snooze",
+        Lapsed = "lapsed",
         Chart = "chart",
         Turn = "turn",
         Launch = "launch"
@@ -161,13 +165,13 @@ impl Tx {
         now: Timestamp,
     ) -> Result<CardState> {
         let team = decision.team();
-        let parent = match message {
-            Some(_) => None,
-            None => {
-                self.thread_root(team, decision.request(), channel_ref, now)
-                    .await?
-            }
-        };
+        let mut parent = None;
+        // A direct conversation has no thread for a run.
+        if message.is_none() && self.team(team).await?.settings.has(channel_ref) {
+            parent = self
+                .thread_root(team, decision.request(), channel_ref, now)
+                .await?;
+        }
         let text = "
             INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
             VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -203,7 +207,16 @@ impl Tx {
     ) -> Result<()> {
         // Under a batch's card, these notices are about one member, not about the whole batch.
         let is_about_member = decision.batch().is_some()
-            && matches!(page.part, Part::Assignment | Part::Remark | Part::Round);
+            && matches!(
+                page.part,
+                Part::Assignment
+                    | Part::Remark
+                    | Part::Round
+                    | Part::Chase
+                    | Part::HoldEnded
+                    | Part::Snooze
+                    | Part::Lapsed
+            );
         // When a shared card comes to show another decision, the old pages have the wrong buttons.
         let is_about_sharer = decision.batch().is_none() && page.part == Part::Question;
         let about = if is_about_member || is_about_sharer {
@@ -242,6 +255,23 @@ impl Tx {
             self.announce(Change::CardsDue(card.lane()));
         }
         self.redraw_digests(&record.decision, now).await
+    }
+
+    /// For a channel that its platform has given a new id.
+    pub async fn rename_channel(
+        &mut self,
+        team: TeamId,
+        old: &Channel,
+        new: &Channel,
+    ) -> Result<()> {
+        let text = "
+            UPDATE cards SET channel = $3 WHERE team_id = $1 AND channel = $2
+            RETURNING channel, message";
+        let update = sql(text)
+            .bind(team.0)
+            .bind(old.to_string())
+            .bind(new.to_string());
+        self.execute_and_wake_lanes(update).await
     }
 
     pub async fn delete_card(&mut self, id: i64) -> Result<()> {

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{
     Approval, Approver, Asker, Assignment, BatchId, Body, Choice, Decision, DecisionId, Departure,
-    Event, Habit, Hint, Kind, Outcome, Owner, PastRound, Period, Placement, Principal, Remark,
-    Request, Resolution, Restored, Reviewed, Source, StandingApproval, State, Status, Subject,
-    TeamId, Timer, Timestamp, TokenId, Transition, Waiter, Withdrawal, plans::PlanId,
+    Event, Habit, Hint, Hold, Kind, Outcome, Owner, PastRound, Period, Pick, Placement, Principal,
+    Remark, Request, Resolution, Restored, Reviewed, Snooze, Source, StandingApproval, State,
+    Status, Subject, Tap, TeamId, Timer, Timestamp, TokenId, Transition, Waiter, Withdrawal,
+    plans::PlanId,
 };
 use crate::store::{
     Change, Result, Tx,
@@ -55,6 +56,9 @@ struct StoredTrail {
     has_joiners: bool,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     picks: BTreeMap<String, String>,
+    /// The picks that are more, or less, than an option.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    other_picks: BTreeMap<String, Pick>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     approvals: Vec<Approver>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +76,12 @@ struct StoredTrail {
     agent_gone: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     keyboard: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    run_finished: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tap: Option<Box<Tap>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    snoozes: Vec<Snooze>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,6 +105,7 @@ struct StoredTimer {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_for_hook: bool,
     reminders_sent: u32,
+    hold: Hold,
     star_failed: bool,
 }
 
@@ -143,10 +154,14 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
     let settled_at = row.maybe_time()?;
     let picked_up_at = row.maybe_time()?;
 
+    let mut picks = trail.other_picks;
+    for (person, option) in trail.picks {
+        picks.insert(person, Pick::of_option(&option));
+    }
     let body = match request.kind {
         Kind::Choice => Body::Choice(Choice {
             assignments: trail.assignments,
-            picks: trail.picks,
+            picks,
             share_key,
             has_left_a_card: trail.has_left_a_card,
             joined: trail.joined,
@@ -197,6 +212,9 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
         reported: trail.outcome,
         is_unseen: trail.unseen,
         departure,
+        is_run_finished: trail.run_finished,
+        tap: trail.tap,
+        snoozes: trail.snoozes,
     }))
 }
 
@@ -207,6 +225,7 @@ fn read_timer(row: &mut Columns) -> Result<Timer> {
         is_inherited: stored.is_inherited,
         is_for_hook: stored.is_for_hook,
         reminders_sent: stored.reminders_sent,
+        hold: stored.hold,
         star_failed: stored.star_failed,
         shown_at: row.maybe_time()?,
         deadline_at: row.maybe_time()?,
@@ -254,11 +273,16 @@ fn trail_json(decision: &Decision) -> Result<String> {
         unseen: decision.is_unseen(),
         agent_gone: decision.is_agent_gone(),
         keyboard: decision.keyboard_answer().map(str::to_owned),
+        run_finished: decision.is_run_finished(),
+        tap: decision.tap().cloned().map(Box::new),
+        snoozes: decision.snoozes().to_vec(),
         ..StoredTrail::default()
     };
     if let Some(choice) = decision.as_choice() {
         trail.assignments = choice.assignments.clone();
-        trail.picks = choice.picks.clone();
+        trail.picks = decision.picked_options();
+        trail.other_picks = choice.picks.clone();
+        trail.other_picks.retain(|_, pick| pick.option().is_none());
         trail.asked_again = choice.asked_again.clone();
         trail.similar = choice.similar.clone();
         trail.habits = choice.habits.clone();
@@ -283,17 +307,10 @@ fn timer_json(timer: &Timer) -> Result<String> {
         is_inherited: timer.is_inherited,
         is_for_hook: timer.is_for_hook,
         reminders_sent: timer.reminders_sent,
+        hold: timer.hold,
         star_failed: timer.star_failed,
     };
     Ok(serde_json::to_string(&stored)?)
-}
-
-/// When its next reminder or its deadline falls, while it is open.
-fn due_at(decision: &Decision) -> Option<Timestamp> {
-    if !decision.is_open() {
-        return None;
-    }
-    decision.timer().due_at()
 }
 
 /// Binds `$1` to `$6`: the row's key, and the timer's times.
@@ -305,7 +322,7 @@ fn with_key_and_times<'q>(text: &'static str, decision: &Decision) -> Sql<'q> {
         .bind(millis(timer.shown_at))
         .bind(millis(timer.deadline_at))
         .bind(millis(timer.remind_at))
-        .bind(millis(due_at(decision)))
+        .bind(millis(decision.due_at()))
 }
 
 /// Binds those, and then `$7` to `$12`, which a new row and a changed one both set.
@@ -408,7 +425,7 @@ impl Tx {
             (true, false) => counters.open_decisions -= 1,
             _ => {}
         }
-        if due_at(decision).is_some() {
+        if decision.due_at().is_some() {
             self.announce(Change::Deadlines);
         }
         Ok(())

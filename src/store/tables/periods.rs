@@ -21,16 +21,19 @@ use crate::{
 pub struct DigestClock {
     pub due_at: Option<Timestamp>,
     pub last: Option<Window>,
+    /// When its second digest, of the whole week, is due.
+    pub weekly_due_at: Option<Timestamp>,
 }
 
 fn clock_of(team: TeamId) -> Sql<'static> {
-    sql("SELECT digest_due_at, last_digest FROM teams WHERE id = $1").bind(team.0)
+    sql("SELECT digest_due_at, last_digest, weekly_due_at FROM teams WHERE id = $1").bind(team.0)
 }
 
 fn read_clock(row: &mut Columns) -> Result<DigestClock> {
     Ok(DigestClock {
         due_at: row.maybe_time()?,
         last: row.maybe_json()?,
+        weekly_due_at: row.maybe_time()?,
     })
 }
 
@@ -152,8 +155,12 @@ impl Tx {
 
     pub async fn set_digest_clock(&mut self, team: TeamId, clock: DigestClock) -> Result<()> {
         let last = clock.last.as_ref().map(serde_json::to_string).transpose()?;
-        let text = "UPDATE teams SET digest_due_at = $2, last_digest = $3 WHERE id = $1";
-        let update = sql(text).bind(team.0).bind(clock.due_at).bind(last);
+        let text = "UPDATE teams SET digest_due_at = $2, last_digest = $3, weekly_due_at = $4 WHERE id = $1";
+        let update = sql(text)
+            .bind(team.0)
+            .bind(clock.due_at)
+            .bind(last)
+            .bind(clock.weekly_due_at);
         self.execute(update).await?;
         self.announce(Change::DigestSchedule(team));
         Ok(())

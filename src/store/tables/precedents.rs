@@ -2,7 +2,7 @@
 
 use super::decisions::{decision_columns, read_decision};
 use crate::{
-    domain::{Decision, DecisionId, Pairing, Side, TeamId},
+    domain::{Decision, DecisionId, Pairing, Side, TeamId, Timestamp},
     store::{
         Result, Store, Tx,
         engine::{
@@ -116,6 +116,20 @@ impl Tx {
             .bind(&pairing.by)
             .bind(pairing.at);
         self.execute(upsert).await
+    }
+
+    /// Deletes what was said of the decision at or after the time.
+    pub async fn delete_pairings_since(
+        &mut self,
+        team: TeamId,
+        decision: DecisionId,
+        since: Timestamp,
+    ) -> Result<()> {
+        let text = "
+            DELETE FROM pairings
+            WHERE team_id = $1 AND $2 IN (first_number, second_number) AND made_at >= $3";
+        self.execute(sql(text).bind(team.0).bind(decision.0).bind(since))
+            .await
     }
 
     /// Deletes the decision's pairing with the other or, with no other, all of its pairings. Returns

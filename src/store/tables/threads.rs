@@ -1,7 +1,7 @@
-//! The threads of runs and plans. Each hangs from a bulletin's message, which is its root.
+//! Threads. That of a run or a plan hangs from a bulletin's message, which is its root.
 
 use crate::{
-    domain::{Bulletin, ChannelRef, Platform, Request, TeamId, Timestamp},
+    domain::{Bulletin, ChannelRef, DecisionId, Platform, Request, TeamId, Timestamp},
     store::{
         Part, Result, Store, Tx,
         engine::{row, sql},
@@ -30,6 +30,28 @@ impl Store {
         })?;
         roots.retain(|(_, _, channel_ref)| channel_ref.channel.platform == platform);
         Ok(roots)
+    }
+
+    /// The latest few cards that start the thread or are in it, each as its team, its holder and its channel.
+    pub async fn cards_in_thread(
+        &self,
+        thread: &str,
+    ) -> Result<Vec<(TeamId, DecisionId, ChannelRef)>> {
+        let text = "
+            SELECT team_id, number, channel, workspace FROM cards
+            WHERE COALESCE(thread, message) = $1
+                AND number IS NOT NULL AND part = 'card' AND message IS NOT NULL
+            ORDER BY id DESC LIMIT 20";
+        let rows = sql(text).bind(thread).fetch_few(&self.reads).await?;
+        row::each(&rows, |row| {
+            let team = TeamId(row.get()?);
+            let holder = DecisionId(row.get()?);
+            let channel_ref = ChannelRef {
+                channel: row.word()?,
+                workspace: row.get()?,
+            };
+            Ok((team, holder, channel_ref))
+        })
     }
 }
 

@@ -19,6 +19,7 @@ pub fn erase_event(body: &str, erasure: &Erasure) -> serde_json::Result<Option<S
         | EventKind::Assigned
         | EventKind::Resolved
         | EventKind::Discussed
+        | EventKind::Chased
         | EventKind::Replied
         | EventKind::Revised
         | EventKind::Succeeded

@@ -28,7 +28,7 @@ scenario! {
         let output = output(asking).await;
         assert_eq!(output["permissionDecision"], "allow");
         assert_eq!(output["updatedInput"], with(questions(), json!({"answers": answers, "annotations": {"Which database?": {"notes": "It is small"}}})));
-        assert!(w.in_thread(&root, "Bazaar").await.buttons.is_empty());
+        assert_eq!(w.in_thread(&root, "Bazaar").await.labels(), ["Change…"]);
 
         w.chat.delete(&root).await;
         w.posted(database_with(json!({"run": "claude-s1", "thread": true, "authority": "owner"}))).await;

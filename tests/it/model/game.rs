@@ -1,6 +1,6 @@
 //! Performs steps on a real server, and looks at what they led to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, Utc};
 use futures_util::future::join_all;
@@ -18,11 +18,14 @@ use crate::support::{
 };
 
 const HOME: u32 = 1;
+const UNDO_SECONDS: u64 = 5;
 
 pub struct Game {
     w: World,
     db: Db,
     tokens: BTreeMap<Token, Api>,
+    /// How many steps have been taps.
+    taps: u32,
 }
 
 /// All that can be seen from outside between two steps.
@@ -46,14 +49,24 @@ impl Scene {
 
 impl Game {
     pub async fn start(route: Route) -> Self {
-        let w = World::on(route).await;
+        let w = World::start(Setup {
+            route: Some(route),
+            undo: true,
+            ..Setup::default()
+        })
+        .await;
         let mut tokens = BTreeMap::new();
         for token in Token::ALL {
             let body = json!({"role": token.role(), "name": token.name()});
             tokens.insert(token, w.new_token("default", body).await);
         }
         let db = w.db().await;
-        let game = Self { w, db, tokens };
+        let game = Self {
+            w,
+            db,
+            tokens,
+            taps: 0,
+        };
         game.w
             .change_team(Team::at_first().as_change(&game.people()))
             .await;
@@ -92,20 +105,10 @@ impl Game {
     async fn perform_without_token(&mut self, step: &Step) {
         let chat = self.w.chat.clone();
         match step {
-            Step::Press { card, presses } => {
-                let presses = presses.iter();
-                join_all(presses.map(|press| chat.press(press.person, card, &press.button))).await;
-            }
+            Step::Press { .. } | Step::ConfirmBatch { .. } => self.tap_and_wait(step).await,
             Step::OverruleInChat { person, id, number } => {
                 let args = [("id", id.as_str()), ("answer", *number)];
                 chat.command(*person, HOME, "overrule", &args).await;
-            }
-            Step::ConfirmBatch {
-                person,
-                batch,
-                answers,
-            } => {
-                self.confirm_batch(*person, batch, answers).await;
             }
             Step::ChangeTeam(team) => self.w.change_team(team.as_change(&self.people())).await,
             Step::Wait { seconds } => self.w.clock.advance(*seconds),
@@ -114,18 +117,94 @@ impl Game {
         }
     }
 
-    async fn confirm_batch(&self, person: u32, batch: &str, answers: &str) {
+    /// Nothing may be settled until the wait for Undo has passed. Now and then the taps are first
+    /// undone and made anew, or the server restarts in the wait.
+    async fn tap_and_wait(&mut self, step: &Step) {
+        self.taps += 1;
+        let before = self.answered().await;
+        let people = self.tap(step).await;
+        // A vote that is revoked and cast again is another step than one that is cast once.
+        let is_a_revocation = step
+            .presses()
+            .iter()
+            .any(|press| press.action() == "revoke");
+        if self.taps.is_multiple_of(3) && !is_a_revocation {
+            self.undo(&people).await;
+            self.w.clock.advance(UNDO_SECONDS);
+            self.w.in_time(self.w.idle_in(&mut self.db)).await;
+            assert!(
+                self.answered().await.is_subset(&before),
+                "an undone tap counted: {step}"
+            );
+            self.tap(step).await;
+        }
+        if self.taps.is_multiple_of(7) {
+            self.w.restart().await;
+        }
+        let early = self.answered().await;
+        assert!(early.is_subset(&before), "a tap counted at once: {step}");
+        self.w.clock.advance(UNDO_SECONDS);
+    }
+
+    /// The decisions that a person has settled.
+    async fn answered(&self) -> BTreeSet<String> {
+        let page = self.w.admin().get("/v1/decisions?limit=500").await.is(200);
+        let answered = items(&page["decisions"]).filter(|it| {
+            it["resolution"]["by"]
+                .as_str()
+                .is_some_and(|by| self.people().0.iter().any(|id| id == by))
+        });
+        answered.map(|it| it["id"].to_string()).collect()
+    }
+
+    /// Returns the people who tapped.
+    async fn tap(&self, step: &Step) -> Vec<u32> {
+        let chat = &self.w.chat;
         self.w.stage.state().private.clear();
-        let args = [("id", batch), ("answer", answers)];
-        self.w.chat.command(person, HOME, "answer", &args).await;
-        let replies = self.w.stage.state().private.clone();
-        for (_, reply) in replies {
-            if reply
-                .labels()
+        if let Step::ConfirmBatch {
+            person,
+            batch,
+            answers,
+        } = step
+        {
+            let args = [("id", batch.as_str()), ("answer", answers)];
+            chat.command(*person, HOME, "answer", &args).await;
+            self.confirm(*person, "Confirm").await;
+            return vec![*person];
+        }
+        let Step::Press { card, presses } = step else {
+            unreachable!("this is no tap: {step}");
+        };
+        join_all(
+            presses
                 .iter()
-                .any(|label| label.starts_with("Confirm"))
-            {
-                self.w.click(person, &reply, "Confirm").await;
+                .map(|press| chat.press(press.person, card, &press.button)),
+        )
+        .await;
+        for press in presses {
+            if press.action() == "defaults" {
+                self.confirm(press.person, "Yes, just decide").await;
+            }
+        }
+        presses.iter().map(|press| press.person).collect()
+    }
+
+    /// Presses the button in the person's private reply, unless that is a refusal.
+    async fn confirm(&self, person: u32, label: &str) {
+        let reply = self.w.reply(person).await;
+        if reply.labels().contains(&label) {
+            self.w.click(person, &reply, label).await;
+        }
+    }
+
+    async fn undo(&mut self, people: &[u32]) {
+        // Discord limits the calls in a second.
+        self.w.clock.advance(1);
+        self.w.idle_in(&mut self.db).await;
+        let cards = self.w.stage.state().messages.clone();
+        for card in cards.iter().filter(|card| card.labels().contains(&"Undo")) {
+            for &person in people {
+                self.w.click(person, card, "Undo").await;
             }
         }
     }

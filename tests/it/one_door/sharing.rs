@@ -187,7 +187,7 @@ scenario! {
     async fn just_decide_does_not_name_an_owner_on_a_choice_that_leaves_them_out(w) {
         let (theirs, card) = w.posted(keyed("a", json!({}))).await;
         let (not_theirs, _) = w.posted(keyed("b", json!({"owners": [w.chat.person(2)]}))).await;
-        w.click_for_reply(1, &card, "Just decide").await;
+        w.click_for_reply(1, &w.click_for_reply(1, &card, "Just decide").await, "Yes").await;
         assert_eq!(w.decision(&theirs).await["resolution"]["by"], w.chat.person(1));
         assert_ne!(w.decision(&not_theirs).await["resolution"]["by"], w.chat.person(1));
     }

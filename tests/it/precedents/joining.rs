@@ -26,9 +26,9 @@ scenario! {
         has(&w.card_saying("D-1", "Also the answer for").await.text, "1. PostgreSQL");
         assert_eq!(w.saying(1, "").len(), 1);
 
-        let digest = w.slash(1, 1, "digest", &[]).await.text;
-        has(digest.split("without you").nth(1).unwrap(), "Storage for order records?");
-        has(&digest.replace('*', ""), "Never needed a person: 1");
+        let digest = w.slash(1, 1, "digest", &[]).await;
+        has(digest.text.split("without you").nth(1).unwrap(), "Storage for order records?");
+        has(&w.click_for_reply(1, &digest, "Figures").await.text.replace('*', ""), "Never needed a person: 1");
     }
 }
 

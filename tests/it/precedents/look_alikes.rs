@@ -72,7 +72,7 @@ scenario! {
         w.ask(orders()).await;
         w.ask(with(plain(), json!({"context": "It matters. ".repeat(100)}))).await;
         let offer = w.slash(1, 1, "answer", &[("id", "D-1"), ("answer", "1")]).await;
-        assert_eq!(offer.labels(), ["Open D-2", "Not the same", "‹ Pending"]);
+        assert_eq!(offer.labels(), ["Open D-2", "Not the same", "Next decision ›"]);
     }
 }
 

@@ -53,10 +53,10 @@ scenario! {
         let card = w.live_card("D-1").await;
         has(&card.text, "cannot be undone");
         has(&card.text, "It waits until someone answers");
-        assert!(!card.labels().contains(&"Just decide"));
+        assert!(!card.labels().contains(&"Just decide…"));
         w.admin().post("/v1/decisions/D-1/answer", json!({"defaults": true})).await.is(422);
         let digest = w.slash(1, 1, "digest", &[]).await;
-        has(&w.click_for_reply(1, &digest, "Accept the ★").await.text, "No choice that waits");
+        has(&w.click_for_reply(1, &digest, "Accept ★s").await.text, "No other choice that waits");
 
         let (id, _) = w.posted(drop_table(json!({"deadline": "1m"}))).await;
         w.clock.advance(60);

@@ -153,9 +153,11 @@ async fn killed_and_resumed_it_finds_its_question_and_its_approval_is_withdrawn(
     desk.hears("ANSWERED. D-1")
         .await
         .uses("One more thing.", "AskUserQuestion", own_question());
-    desk.hears("Nobody has been asked yet")
-        .await
-        .uses("One more thing.", "AskUserQuestion", own_question());
+    desk.hears("Nobody has been asked yet").await.uses(
+        "One more thing.",
+        "AskUserQuestion",
+        own_question(),
+    );
     let card = w.nth_saying(1, "One more thing.", 1).await;
     claude.signal("KILL").await;
     only_agent_is(&w, "gone").await;

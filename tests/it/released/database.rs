@@ -90,6 +90,7 @@ async fn upgraded() -> World {
     w.boot().await;
     w.connected().await;
     assert_eq!(w.token_file("ask"), "released-ask");
+    w.change_team(json!({"undo": "0s"})).await;
     w
 }
 

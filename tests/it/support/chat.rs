@@ -12,7 +12,7 @@ use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 use yourcall::Clock;
 
-use super::{clock::ManualClock, tls::Tls};
+use super::{clock::ManualClock, proxy::Proxy, tls::Tls};
 
 /// Person n's direct messages are in the channel `DIRECT + n`.
 pub const DIRECT: u32 = 50;
@@ -28,6 +28,8 @@ pub struct Shown {
     pub buttons: Vec<(String, String)>,
     /// Whoever the post notified, such as `slack:U1`.
     pub pinged: Vec<String>,
+    /// Whether the post was made without a sound, which only Discord can do.
+    pub is_silent: bool,
     pub is_private: bool,
     /// Whether it took the place of the private message that was acted on.
     pub replaces: bool,
@@ -78,6 +80,8 @@ pub enum Trouble {
     Throttle(u64),
     /// The platform's own way to say "try later".
     Unavailable,
+    /// The platform refuses the message, and names the part at fault.
+    BadContent,
     /// The call takes effect, and then the reply is a 500, is cut off, or never comes.
     FailAfter,
     DropReply,
@@ -95,6 +99,8 @@ pub struct State {
     pub groups: HashMap<u32, Vec<u32>>,
     /// The channels that the bot has not been let into.
     pub closed: HashSet<u32>,
+    /// The people whose accounts are deactivated, or who have left the server.
+    pub departed: HashSet<u32>,
     pub troubles: Vec<(Call, u32, Trouble)>,
     /// Whether history is behind, and shows nothing.
     pub history_lags: bool,
@@ -111,6 +117,8 @@ pub struct Stage {
     recording: Option<Mutex<std::fs::File>>,
     /// If it is set before the fakes start, they are reached only over TLS.
     pub tls: OnceLock<Tls>,
+    /// If it is set before the fakes start, they are reached only through it.
+    pub proxy: OnceLock<Proxy>,
 }
 
 impl Stage {
@@ -130,13 +138,18 @@ impl Stage {
             clock,
             recording,
             tls: OnceLock::new(),
+            proxy: OnceLock::new(),
         })
     }
 
     /// The address at which the server is to reach a fake that listens at this one.
     pub async fn publish(&self, url: String) -> String {
-        match self.tls.get() {
+        let url = match self.tls.get() {
             Some(tls) => tls.front(&url).await,
+            None => url,
+        };
+        match self.proxy.get() {
+            Some(proxy) => proxy.hide(&url),
             None => url,
         }
     }
@@ -256,6 +269,8 @@ pub trait FakeChat: Send + Sync {
     async fn delete(&self, message: &Shown);
     /// Writes in the message's thread. Discord tells a bot of that only over the gateway.
     async fn write_in_thread(&self, who: u32, message: &Shown, text: &str);
+    /// Picks the app's entry in the menu of a message that has this text.
+    async fn use_message_menu(&self, who: u32, channel: u32, text: &str);
     /// Someone else's message.
     fn chatter(&self, channel: u32);
 

@@ -5,6 +5,7 @@ pub mod discord;
 pub mod json;
 pub mod model;
 pub mod moves;
+pub mod proxy;
 pub mod receiver;
 pub mod slack;
 pub mod socket;

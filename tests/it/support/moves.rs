@@ -39,7 +39,7 @@ impl World {
         eventually("the server to finish its work", async || {
             let now = self.clock.now().timestamp_millis();
             let work = format!(
-                "SELECT 'card' FROM cards WHERE due_at IS NOT NULL
+                "SELECT 'card' FROM cards WHERE due_at IS NOT NULL AND (number IS NOT NULL OR due_at <= {now})
                  UNION ALL SELECT 'timer' FROM decisions WHERE due_at <= {now}"
             );
             db.lock().await.texts(&work).await.is_empty().then_some(())

@@ -23,7 +23,10 @@ pub struct Handshake {
 
 impl Tls {
     pub fn new() -> Self {
-        let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let made = rcgen::generate_simple_self_signed(
+            ["127.0.0.1", super::proxy::HIDDEN_HOST].map(str::to_owned),
+        )
+        .unwrap();
         let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
         let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
             .with_safe_default_protocol_versions()

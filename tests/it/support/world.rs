@@ -21,6 +21,7 @@ use super::{
     clock::ManualClock,
     discord::FakeDiscord,
     eventually, http,
+    proxy::Proxy,
     slack::FakeSlack,
     terminal::{BINARY, Ended, Running},
     tls::Tls,
@@ -51,6 +52,10 @@ pub struct Setup {
     pub process: bool,
     /// Has the process reach the fakes over TLS, and trust their certificate.
     pub tls: bool,
+    /// Has the server reach the fakes through a proxy. It needs `tls`.
+    pub proxy: bool,
+    /// Keeps the five seconds in which a tap can be undone. Otherwise a tap counts at once.
+    pub undo: bool,
     /// Leaves the default team with no channel and no owner.
     pub bare: bool,
     pub env: &'static [(&'static str, &'static str)],
@@ -183,6 +188,9 @@ impl World {
             let tls = stage.tls.get_or_init(Tls::new);
             std::fs::write(&certificate_file, &tls.pem).unwrap();
         }
+        if setup.proxy {
+            stage.proxy.set(Proxy::start().await).ok();
+        }
         let slack =
             FakeSlack::start(stage.clone(), "T1", setup.route == Some(Route::SlackSocket)).await;
         let discord =
@@ -213,6 +221,9 @@ impl World {
                 "SSL_CERT_FILE".to_owned(),
                 certificate_file.display().to_string(),
             );
+        }
+        if let Some(proxy) = stage.proxy.get() {
+            env.insert("https_proxy".to_owned(), proxy.url.clone());
         }
         if let (Engine::Postgres, _) | (Engine::Either, Ok(_)) =
             (setup.engine, std::env::var("TEST_POSTGRES_URL"))
@@ -330,6 +341,11 @@ impl World {
         said_at_stop.retain(|(_, reply)| !reply.text.contains("The card will catch up shortly"));
         state.private.extend(said_at_stop);
         assert_eq!(state.violations, Vec::<String>::new());
+        for message in &state.messages {
+            for raw in ["slack:U", "discord:2"] {
+                super::lacks(&message.text, raw);
+            }
+        }
         assert!(
             state.private.is_empty(),
             "unread private replies: {:?}",
@@ -385,7 +401,10 @@ impl World {
             .iter()
             .map(|&number| json!({"channel": self.chat.channel(number)}))
             .collect();
-        let change = json!({"channels": channels, "owners": owners});
+        let mut change = json!({"channels": channels, "owners": owners});
+        if !self.setup.undo {
+            change["undo"] = "0s".into();
+        }
         self.admin()
             .send(
                 Method::PATCH,
@@ -507,6 +526,7 @@ impl World {
         let is_card = |message: &&Shown| {
             message.thread.is_none()
                 && !message.text.contains("igest for the team")
+                && !message.text.contains("Good morning")
                 && message.text.split([' ', '\n']).any(|word| word == id)
         };
         self.stage

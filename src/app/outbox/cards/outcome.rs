@@ -1,5 +1,6 @@
 //! Records what became of a message: what delivery did with it, and what chat tells us about it.
 
+use super::{morning, picture::FIRST_REMINDER, thread::tell_in_thread};
 use crate::{
     app::{App, CardJob, Page, Part, Result},
     domain::{ChannelRef, Decision, Timestamp},
@@ -17,6 +18,8 @@ pub enum CardOutcome {
     Gone,
     /// It need not be posted, or kept up to date any more.
     Dropped,
+    /// It is a direct message that its reader does not take.
+    ReaderUnreachable,
     Failed(Failed),
 }
 
@@ -29,6 +32,8 @@ pub struct Drawn {
     pub at: Timestamp,
     /// False where it may be an earlier post, whose contents are unknown.
     pub is_current: bool,
+    /// Whether it was meant for a thread, and is in the channel.
+    pub has_left_thread: bool,
     /// What the thread needs next. Pages are added one at a time, so that new cards get their turn between them.
     pub follow_up: Option<Page>,
 }
@@ -68,12 +73,18 @@ impl App {
         {
             self.announce_drawn(&job, decision, drawn);
         }
+        if let CardOutcome::Drawn(drawn) = &outcome
+            && job.card.message.is_none()
+        {
+            self.calls.note(&job, drawn.at);
+        }
         self.write(job.about.team(), move |app, tx, now| {
             Box::pin(async move {
                 match outcome {
                     CardOutcome::Drawn(drawn) => record_drawn(&app, tx, &job, drawn, now).await,
                     CardOutcome::Gone => record_gone(tx, &job).await,
                     CardOutcome::Dropped => Ok(tx.delete_card(job.card.id).await?),
+                    CardOutcome::ReaderUnreachable => call_in_the_channel(tx, &job, now).await,
                     CardOutcome::Failed(failed) => record_failed(tx, &job, failed).await,
                 }
             })
@@ -83,7 +94,7 @@ impl App {
 
     /// Tells whoever answered that the card shows it, and measures how long a first post took.
     fn announce_drawn(&self, job: &CardJob, decision: &Decision, drawn: &Drawn) {
-        if drawn.is_current && !decision.is_open() {
+        if drawn.is_current && !decision.needs_an_answer() {
             let platform = job.card.channel_ref.channel.platform;
             let key = ((decision.team(), decision.id()), platform);
             self.signals.drawn.publish(&key, ());
@@ -141,6 +152,9 @@ async fn record_drawn(
     if card.message.is_none() && card.problem.is_some() {
         tx.set_channel_problem(&card.channel_ref, None).await?;
     }
+    if drawn.has_left_thread && job.part == Part::Card {
+        tx.set_card_unthreaded(card).await?;
+    }
     let Some(decision) = job.about.decision() else {
         return Ok(());
     };
@@ -149,6 +163,11 @@ async fn record_drawn(
             .await?;
     }
     let team = tx.team(decision.team()).await?;
+    if let Some(morning) = job.notifying.morning
+        && card.message.is_none()
+    {
+        morning::schedule(tx, &team, morning, now).await?;
+    }
     if job.part == Part::Card && decision.is_open() && team.settings.has(&card.channel_ref) {
         app.start_clocks(tx, decision, drawn.at).await?;
         if let Some(last) = job.last_listed
@@ -192,10 +211,36 @@ async fn record_gone(tx: &mut Tx, job: &CardJob) -> Result<()> {
         .iter()
         .filter(|copy| copy.channel_ref == card.channel_ref)
         .count();
-    if copies > 1 {
+    let is_direct = job.notifying.reader.is_some();
+    if copies > 1 || is_direct {
         tx.delete_card(card.id).await?;
     } else {
         tx.set_card_gone(card).await?;
+    }
+    Ok(())
+}
+
+/// The channel's cards spare whoever gets direct messages, so that must end for someone who takes none.
+async fn call_in_the_channel(tx: &mut Tx, job: &CardJob, now: Timestamp) -> Result<()> {
+    let team = tx.team(job.about.team()).await?;
+    let mut settings = team.settings.clone();
+    settings
+        .direct
+        .retain(|reader| reader.channel_ref != job.card.channel_ref);
+    tx.save_settings(team.id, settings).await?;
+    tx.delete_card(job.card.id).await?;
+    if let Some(decision) = job.about.decision()
+        && let Some(record) = tx.record(team.id, decision.id()).await?
+    {
+        tell_in_thread(
+            tx,
+            &record,
+            None,
+            Part::Reminder,
+            FIRST_REMINDER as u32,
+            now,
+        )
+        .await?;
     }
     Ok(())
 }

@@ -17,8 +17,12 @@ pub(in crate::app) async fn tell_in_thread(
     number: u32,
     now: Timestamp,
 ) -> Result<()> {
+    let team = tx.team(record.decision.team()).await?;
     let mut told = BTreeSet::new();
     for card in &record.cards {
+        if team.settings.direct_reader(&card.channel_ref).is_some() {
+            continue;
+        }
         let platform = card.channel_ref.channel.platform;
         // A card that is not posted yet has no thread.
         let Some(message) = &card.message else {

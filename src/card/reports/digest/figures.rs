@@ -1,7 +1,7 @@
 //! A digest's figures, each against the previous period's.
 
 use crate::{
-    card::layout::{Block, bold, plain},
+    card::layout::{Block, Span, bold, plain},
     domain::{Digest, Figures},
 };
 
@@ -54,20 +54,44 @@ pub fn blocks(digest: &Digest) -> Vec<Block> {
         ]
     };
     let lines = [
-        line("Decided", |figures| figures.decided.to_string()),
         line("Never needed a person", |figures| {
-            let count = figures.without_a_person;
-            count.map_or("not counted".to_owned(), |count| count.to_string())
+            match figures.without_a_person {
+                Some(count) => format!("{count} of {} settled", figures.decided),
+                None => "not counted".to_owned(),
+            }
         }),
         line("Median time to answer", |figures| {
             duration(figures.median_seconds)
         }),
         line("90th percentile", |figures| duration(figures.p90_seconds)),
         line("★ accepted", acceptance),
-        line("Saved by memory", |figures| {
-            figures.saved_by_memory.to_string()
-        }),
     ];
     let heading = Block::title([bold("Figures"), plain(" · against the previous period")]);
-    vec![heading, Block::body(lines.concat())]
+    vec![
+        heading,
+        Block::body(breakdown(digest)),
+        Block::body(lines.concat()),
+    ]
+}
+
+/// How the sections' counts add up to all that was settled.
+fn breakdown(digest: &Digest) -> [Span; 1] {
+    let figures = &digest.figures;
+    let answered = digest.decided.len();
+    let automatic = digest.automatic.len();
+    // An answer of this period may also have been given to a question of an earlier one.
+    let total = figures.decided.max(answered + automatic);
+    let remembered = figures.saved_by_memory.min(total - answered - automatic);
+    let parts = [
+        (answered, "answered"),
+        (automatic, "decided without you"),
+        (remembered, "from memory"),
+        (
+            total - answered - automatic - remembered,
+            "in other ways, such as on a shared card",
+        ),
+    ];
+    let parts = parts.iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<String> = parts.map(|(count, how)| format!("{count} {how}")).collect();
+    [plain(format!("{total} settled: {}", parts.join(", ")))]
 }

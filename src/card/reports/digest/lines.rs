@@ -5,49 +5,87 @@ use std::ops::Range;
 use super::view::{DigestView, Sheet};
 use crate::{
     card::{
-        buttons::{Action, ButtonId, Location, Section},
+        buttons::{Action, ButtonId, Location, Section, Spot, Target},
         decisions::{
-            Verdict,
-            lists::{QUESTION, answer_row, option_lines, workplace},
+            Verdict, labelled_reason,
+            lists::{QUESTION, workplace},
             settler,
         },
-        layout::{Block, Button, Span, bold, plain},
+        layout::{Block, Button, Span, bold, code, plain},
+        queue::{brief, open_button},
     },
     domain::{Agreement, Concern, Decision, RoundEnd, text},
 };
 
 const ANSWER: usize = 70;
+const BRIEF_ANSWER: usize = 30;
 const REASON: usize = 100;
 
 pub fn short(text: &str, limit: usize) -> String {
     text::shorten(&text::one_line(text), limit)
 }
 
-/// The decisions at these positions of the section. Those that were automatic can be overruled.
+pub fn heading(name: &str, count: usize) -> Block {
+    Block::title([bold(name), plain(format!(" · {count}"))])
+}
+
+/// The decisions at these positions of the section, each with what can be done about it.
 pub fn section(view: &DigestView, section: Section, positions: Range<usize>) -> Vec<Block> {
     let ids = section.ids(view.digest);
     let mut blocks = Vec::new();
-    let mut overrules = Vec::new();
     for position in positions {
         let Some(sheet) = view.sheets.get(&ids[position]) else {
             continue;
         };
-        if section == Section::Attention {
+        let block = if section == Section::Attention {
             let (_, why) = view.digest.attention[position];
-            blocks.push(concern(sheet, why));
+            concern(sheet, why)
         } else {
-            blocks.push(settled(sheet));
-        }
-        let decision = &sheet.decision;
-        if section == Section::Automatic && decision.resolution().is_some() {
-            let id = ButtonId::act(decision, Action::Overrule, view.location());
-            overrules.push(Button::new(format!("Overrule {}", decision.id()), id));
-        }
-    }
-    if section == Section::Automatic {
-        blocks.push(Block::controls(overrules));
+            settled(sheet)
+        };
+        blocks.push(block.with_buttons(vec![action(&sheet.decision)]));
     }
     blocks
+}
+
+fn action(decision: &Decision) -> Button {
+    let id = decision.id();
+    if decision.is_open() {
+        open_button(decision, format!("Answer {id}"), Spot::START)
+    } else if decision.resolution().is_some() && !decision.is_approval() {
+        Button::new(
+            format!("Change {id}"),
+            ButtonId::act(decision, Action::Overrule, Location::Elsewhere),
+        )
+    } else {
+        open_button(decision, format!("Open {id}"), Spot::START)
+    }
+}
+
+pub fn brief_answer(Sheet { decision, url }: &Sheet) -> Vec<Span> {
+    let answer = match decision.resolution() {
+        Some(given) => given
+            .precedent
+            .as_ref()
+            .map_or(given.text(), |quote| &quote.answer),
+        None => decision.state().as_str(),
+    };
+    let mut spans = brief(decision, url.as_deref());
+    spans.extend([plain(" → "), bold(short(answer, BRIEF_ANSWER))]);
+    spans
+}
+
+pub fn brief_concern(Sheet { decision, url }: &Sheet, concern: Concern) -> Vec<Span> {
+    let what = match concern {
+        Concern::Failed => "its answer failed",
+        Concern::Undelivered => "not posted",
+        Concern::Expired => "expired",
+        Concern::Uncollected if decision.picked_up_at().is_some() => "picked up since",
+        Concern::Uncollected => "not picked up",
+    };
+    let mut spans = brief(decision, url.as_deref());
+    spans.extend([plain(" → "), bold(what)]);
+    spans
 }
 
 /// The id, which links to the card, and the question.
@@ -61,22 +99,9 @@ fn lead(Sheet { decision, url }: &Sheet) -> Vec<Span> {
     vec![id, plain(format!(" {question}"))]
 }
 
-/// A mention would notify each person who answered, every morning.
-fn without_mention(span: Span) -> Span {
-    match span {
-        Span::Mention(_, Some(name)) => plain(short(&name, ANSWER)),
-        Span::Mention(person, None) => plain(person.to_string()),
-        other => other,
-    }
-}
-
-pub fn waiting(sheet: &Sheet, askers: usize, location: Location) -> Block {
+pub fn waiting(sheet: &Sheet, askers: usize) -> Block {
     let decision = &sheet.decision;
-    if !decision.is_open() {
-        let mut block = settled(sheet);
-        block.spans.insert(0, plain("✅ "));
-        return block;
-    }
+    let request = decision.request();
     let mut spans = lead(sheet);
     if askers > 1 {
         spans.push(plain(format!("\n⏳ {askers} askers blocked since ")));
@@ -85,7 +110,16 @@ pub fn waiting(sheet: &Sheet, askers: usize, location: Location) -> Block {
     }
     spans.push(Span::Time(decision.opened_at()));
     spans.extend(workplace(decision));
-    spans.extend(option_lines(decision));
+    if request.tool.is_none()
+        && let Some(context) = &request.context
+    {
+        spans.push(plain(format!("\n{}", short(context, QUESTION))));
+    }
+    if !decision.is_approval() {
+        for (number, _) in request.offered() {
+            spans.push(plain(format!("\n{}", request.option_line(number))));
+        }
+    }
     if let Some(due) = decision.default_due()
         && let Some((number, _)) = decision.deadline_option()
     {
@@ -93,24 +127,6 @@ pub fn waiting(sheet: &Sheet, askers: usize, location: Location) -> Block {
             plain(format!("\n⏰ Option {number} is taken ")),
             Span::Time(due),
         ]);
-    }
-    Block::body(spans).with_buttons(answer_row(decision, &decision.id().to_string(), location))
-}
-
-/// The decisions that the ranking left out of the message, and whose ★ silence is about to take.
-pub fn lapsing<'a>(count: usize, first: impl Iterator<Item = &'a Sheet>) -> Block {
-    let mut spans = vec![plain(format!(
-        "⏰ Defaults also taken within a day: {count}"
-    ))];
-    for sheet in first {
-        if let Some(due) = sheet.decision.default_due()
-            && let Some((_, star)) = sheet.decision.deadline_option()
-        {
-            spans.push(plain("\n"));
-            spans.extend(lead(sheet));
-            spans.push(plain(format!(" → ★ {}, ", short(&star.label, ANSWER))));
-            spans.push(Span::Time(due));
-        }
     }
     Block::body(spans)
 }
@@ -138,9 +154,9 @@ fn settled(sheet: &Sheet) -> Block {
     }
     spans.extend(workplace(decision));
     spans.push(plain("\n"));
-    spans.extend(settler(resolution).into_iter().map(without_mention));
+    spans.extend(settler(resolution));
     if let Some(reason) = decision.reason() {
-        spans.push(plain(format!(". Why: {}", short(reason, REASON))));
+        spans.push(plain(labelled_reason(resolution, &short(reason, REASON))));
     }
     Block::body(spans)
 }
@@ -176,7 +192,40 @@ fn latest_failure(decision: &Decision) -> String {
     }
 }
 
-pub fn repeat(sheet: &Sheet, times: usize) -> Block {
+/// What keeps being asked and what was learned, `most` of each.
+pub fn lessons(view: &DigestView, most: usize) -> Vec<Block> {
+    let digest = view.digest;
+    let mut blocks = Vec::new();
+    if !digest.repeats.is_empty() {
+        blocks.push(heading("Keeps being asked", digest.repeats.len()));
+    }
+    for asked in digest.repeats.iter().take(most) {
+        if let Some(sheet) = view.sheets.get(&asked.id)
+            && sheet.decision.resolution().is_some()
+        {
+            let id = ButtonId::Rule {
+                target: Target::of(&sheet.decision),
+                scope: None,
+            };
+            blocks.push(
+                repeat(sheet, asked.times).with_buttons(vec![Button::new("Make this a rule", id)]),
+            );
+        }
+    }
+    if !digest.learnings.is_empty() {
+        blocks.push(heading("New learnings", digest.learnings.len()));
+        for (id, sentence) in digest.learnings.iter().take(most) {
+            blocks.push(Block::body([plain(format!("💡 {id} {sentence}"))]));
+        }
+        blocks.push(Block::small_print([
+            code("/yourcall learnings"),
+            plain(" confirms or dismisses them."),
+        ]));
+    }
+    blocks
+}
+
+fn repeat(sheet: &Sheet, times: usize) -> Block {
     let answer = sheet
         .decision
         .resolution()

@@ -1,14 +1,14 @@
-//! A digest: its message, its chart, and the private pages that its buttons open.
+//! A digest: its message, its chart, the private pages that its buttons open, and the document that has it all.
 
 mod chart;
+pub mod document;
 mod figures;
 mod lines;
-mod message;
+pub mod message;
 pub mod pages;
 mod view;
 
 pub use chart::chart;
-pub use message::{card, listed, title};
-pub use view::{DigestView, Medium, Sheet};
+pub use view::{DigestView, Sheet, title};
 
 pub use crate::card::buttons::Section;

@@ -1,10 +1,16 @@
 //! What a digest is drawn from, and its sections.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
+};
 
 use crate::{
-    card::buttons::{ButtonId, Location, Section, View},
-    domain::{Decision, DecisionId, Digest},
+    card::{
+        buttons::{ButtonId, Section, View},
+        layout::{Block, Button, Span, bold, plain},
+    },
+    domain::{Decision, DecisionId, Digest, Window},
 };
 
 /// A digest, with what it takes to draw it.
@@ -12,20 +18,23 @@ pub struct DigestView<'a> {
     pub digest: &'a Digest,
     pub tag: &'a str,
     pub title: String,
-    pub medium: Medium,
     pub sheets: BTreeMap<DecisionId, Sheet>,
+    /// The team's open decisions. Only the message needs them.
     pub open: BTreeSet<DecisionId>,
 }
 
-/// Where a digest is shown.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Medium {
-    Posted,
-    /// Posted, and followed by a newer one.
-    Outdated,
-    Private,
-    /// Everything, with no buttons.
-    Document,
+/// With an hour to spare for a change of the clocks.
+const HOURS_OF_A_WEEK: RangeInclusive<i64> = 167..=169;
+
+pub fn title(team: &str, window: Window, is_personal: bool) -> String {
+    let what = if is_personal {
+        "Your digest"
+    } else if HOURS_OF_A_WEEK.contains(&(window.to.at - window.from.at).num_hours()) {
+        "Weekly digest"
+    } else {
+        "Digest"
+    };
+    format!("📬 {what} for the team {team}")
 }
 
 /// A decision as it is now, and the address of its card.
@@ -41,22 +50,50 @@ impl DigestView<'_> {
         ButtonId::Go(View::Digest { tag, section, page })
     }
 
-    /// Where the buttons that act on a decision are.
-    pub(super) fn location(&self) -> Location {
-        match self.medium {
-            Medium::Private => Location::Page(0),
-            _ => Location::Digest,
+    /// A button for each part that has something in it, but for the one that is shown.
+    pub(super) fn links(&self, shown: Option<Section>) -> Vec<Button> {
+        let mut buttons = Vec::new();
+        for section in Section::LISTS {
+            let count = section.ids(self.digest).len();
+            if count > 0 && shown != Some(section) {
+                buttons.push(Button::new(
+                    format!("{} · {count}", section.name()),
+                    self.link(section, 0),
+                ));
+            }
         }
+        let has_figures = self.digest.figures.decided > 0 || !self.digest.learnings.is_empty();
+        if has_figures && shown != Some(Section::Figures) {
+            buttons.push(Button::new(
+                Section::Figures.name(),
+                self.link(Section::Figures, 0),
+            ));
+        }
+        buttons
+    }
+
+    pub(super) fn heading(&self) -> Vec<Block> {
+        let window = self.digest.window;
+        vec![
+            Block::title([bold(&self.title)]),
+            Block::small_print([
+                Span::Time(window.from.at),
+                plain(" to "),
+                Span::Time(window.to.at),
+            ]),
+        ]
     }
 }
 
 impl Section {
-    pub(super) const ALL: [Self; 3] = [Self::Automatic, Self::Decided, Self::Attention];
+    /// Those that list decisions, the most pressing first.
+    pub(super) const LISTS: [Self; 3] = [Self::Attention, Self::Automatic, Self::Decided];
 
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Automatic => "Decided without you",
-            Self::Decided => "Decided",
+            Self::Decided => "Answered",
+            Self::Figures => "Figures and lessons",
             Self::Attention => "Needs attention",
         }
     }
@@ -66,6 +103,7 @@ impl Section {
             Self::Automatic => digest.automatic.clone(),
             Self::Decided => digest.decided.clone(),
             Self::Attention => digest.attention.iter().map(|(id, _)| *id).collect(),
+            Self::Figures => digest.repeats.iter().map(|repeat| repeat.id).collect(),
         }
     }
 }

@@ -380,7 +380,10 @@ fn a_batch_is_answered_whole_or_not_at_all() {
         (&plain, Picking::Typed("2 1".to_owned()), "open; open"),
         (
             &plain,
-            Picking::Confirm("never picked".to_owned()),
+            Picking::Confirm {
+                seen: "never picked".to_owned(),
+                mark: "mark".to_owned(),
+            },
             "conflict",
         ),
         (&mixed, typed("2, 1"), "forbidden"),

@@ -143,8 +143,11 @@ impl Oracle {
         let mut shown = Vec::new();
         for card in &turn.after.cards {
             let (_, button) = &card.buttons[0];
-            // An approved card keeps its Revoke button until the pipeline picks it up.
-            if !button.ends_with(":revoke") {
+            // A settled card keeps the button that takes its answer back.
+            if ![":revoke", ":reopen", ":overrule"]
+                .iter()
+                .any(|action| button.ends_with(action))
+            {
                 shown.push(button.split(':').take(2).collect::<Vec<_>>().join(":"));
             }
         }

@@ -153,7 +153,7 @@ fn mask_urls(value: &mut Value) {
     }
 }
 
-/// Each recorded value that is gone or different. Objects may gain fields.
+/// Each recorded value that is gone or different. Objects may gain fields, and cards buttons.
 fn changes(path: &str, recorded: &Value, seen: &Value) -> Vec<String> {
     let mut found = Vec::new();
     match (recorded, seen) {
@@ -168,6 +168,15 @@ fn changes(path: &str, recorded: &Value, seen: &Value) -> Vec<String> {
         (Value::Array(recorded), Value::Array(seen)) if recorded.len() == seen.len() => {
             for (index, (old, new)) in recorded.iter().zip(seen).enumerate() {
                 found.extend(changes(&format!("{path}/{index}"), old, new));
+            }
+        }
+        (Value::String(recorded), Value::String(seen)) if path.starts_with("/buttons") => {
+            for id in recorded.split(' ') {
+                // `batches` presses the button that opens the form for typing, which no new card has.
+                let is_drawn = |drawn: &str| drawn.trim_end_matches(":0:opened") == id;
+                if !seen.split(' ').any(is_drawn) && !id.ends_with(":type") {
+                    found.push(format!("{path} had {id}, and is {seen}"));
+                }
             }
         }
         _ if recorded == seen => {}

@@ -11,7 +11,10 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use super::{APPLICATION, BOT, FakeDiscord, GUILD, TOKEN, key, limits};
+use super::{
+    APPLICATION, BOT, FakeDiscord, GUILD, TOKEN, key,
+    limits::{self, EPHEMERAL},
+};
 use crate::support::{
     Call, DIRECT, Shown, Trouble,
     chat::{Modal, troubled},
@@ -24,14 +27,15 @@ type Refusal = (u16, u32);
 
 const NONCE_WINDOW: Duration = Duration::from_secs(300);
 const BUCKET_WINDOW: Duration = Duration::from_secs(5);
-const ALL_THAT_IS_NEEDED: u64 = 309_237_763_072;
+const ALL_THAT_IS_NEEDED: u64 = 309_237_746_688;
 
 fn refuse((status, code): Refusal) -> Response {
-    (
-        StatusCode::from_u16(status).unwrap(),
-        Json(json!({"code": code, "message": "refused"})),
-    )
-        .into_response()
+    let mut body = json!({"code": code, "message": "refused"});
+    if code == 50_035 {
+        let errors = json!([{"code": "BASE_TYPE_BAD_LENGTH", "message": "Must be shorter."}]);
+        body["errors"] = json!({"components": {"0": {"content": {"_errors": errors}}}});
+    }
+    (StatusCode::from_u16(status).unwrap(), Json(body)).into_response()
 }
 
 /// The JSON, and the file that follows it in a multipart body.
@@ -81,12 +85,15 @@ pub async fn call(
             .unwrap()
             .starts_with("DiscordBot (")
     );
-    if let ["interactions", _, token, "callback"] | ["webhooks", APPLICATION, token] = path[..] {
-        let done = if path[0] == "webhooks" {
-            discord.follow_up(token, &body)
-        } else {
-            discord.respond(token, &body)
-        };
+    let done = match (method.as_str(), &path[..]) {
+        ("POST", ["interactions", _, token, "callback"]) => Some(discord.respond(token, &body)),
+        ("POST", ["webhooks", APPLICATION, token]) => Some(discord.follow_up(token, &body, false)),
+        ("PATCH", ["webhooks", APPLICATION, token, "messages", "@original"]) => {
+            Some(discord.follow_up(token, &body, true))
+        }
+        _ => None,
+    };
+    if let Some(done) = done {
         return done.map_or_else(refuse, |()| StatusCode::NO_CONTENT.into_response());
     }
     discord.count_call();
@@ -117,6 +124,7 @@ pub async fn call(
             )
                 .into_response()
         }
+        Some(Trouble::BadContent) => refuse((400, 50_035)),
         Some(Trouble::Unavailable) => refuse((503, 130_000)),
         trouble => {
             let query: HashMap<String, u64> =
@@ -234,19 +242,26 @@ impl FakeDiscord {
                     .to_string()
                     .replace(r#""required":false,"#, "")
                     .replace(r#""autocomplete":false,"#, "");
-                let stored = with(
-                    serde_json::from_str::<Value>(&stored).unwrap()[0].clone(),
-                    json!({"id": "903", "type": 1, "version": "1"}),
-                );
+                let stored: Vec<Value> = serde_json::from_str(&stored).unwrap();
+                let filled = |command| {
+                    with(
+                        json!({"id": "903", "type": 1, "version": "1", "description": ""}),
+                        command,
+                    )
+                };
                 let mut state = self.state();
-                state.commands = json!([stored]);
+                state.commands = stored.into_iter().map(filled).collect();
                 state.registrations += 1;
                 state.commands.clone()
             }
             ("GET", ["users", "@me"]) => json!({"id": BOT}),
             ("GET", ["guilds", GUILD, "members", BOT]) => json!({"roles": ["904"]}),
             ("GET", ["guilds", GUILD, "members", who]) => {
-                self.member(who.parse::<u32>().unwrap() - 200)
+                let who = who.parse::<u32>().unwrap() - 200;
+                if self.stage.state().departed.contains(&who) {
+                    return Err((404, 10_007));
+                }
+                self.member(who)
             }
             ("POST", ["users", "@me", "channels"]) => {
                 json!({"id": (text(&body["recipient_id"]).parse::<u32>().unwrap() - 100 + DIRECT).to_string()})
@@ -274,20 +289,34 @@ impl FakeDiscord {
         match (method, path) {
             ("GET", []) => {
                 let overwrites = json!([{"id": GUILD, "type": 0, "allow": "0", "deny": self.state().denied.to_string()}]);
+                let kind = if self.state().forums.contains(&channel) {
+                    15
+                } else {
+                    0
+                };
                 Ok(
-                    json!({"id": id, "guild_id": GUILD, "name": "decisions", "permission_overwrites": overwrites}),
+                    json!({"id": id, "type": kind, "guild_id": GUILD, "name": "decisions", "permission_overwrites": overwrites}),
                 )
             }
             ("PATCH", []) => {
                 Ok(json!({"woken": body["archived"] == false && self.state().archived.remove(id)}))
             }
+            ("POST", ["messages"]) if self.state().forums.contains(&channel) => Err((400, 50_008)),
             ("POST", ["messages"]) => {
                 self.state().archived.remove(id);
                 self.post(channel, thread, body)
             }
             ("PATCH", ["messages", _]) if self.state().archived.contains(id) => Err((400, 50_083)),
             ("PATCH", ["messages", message]) => {
-                self.within_limits(limits::message(body))?;
+                let earlier = self
+                    .stage
+                    .state()
+                    .messages
+                    .iter()
+                    .find(|shown| shown.id == *message)
+                    .cloned();
+                let edited = with(earlier.ok_or((404, 10_008))?.raw, body.clone());
+                self.within_limits(limits::message(&edited))?;
                 let mut state = self.stage.state();
                 let message = state
                     .messages
@@ -298,7 +327,7 @@ impl FakeDiscord {
                     .ok_or((404, 10_008))?;
                 let Shown {
                     text, buttons, raw, ..
-                } = limits::seen(&with(message.raw.clone(), body.clone()));
+                } = limits::seen(&edited);
                 message.text = text;
                 message.buttons = buttons;
                 message.raw = raw;
@@ -412,10 +441,10 @@ impl FakeDiscord {
         };
         self.within_limits(match (response["type"].as_u64().unwrap(), sent.kind) {
             (8, 4) => limits::choices(&data["choices"]),
-            (4, 2 | 3 | 5 | 99) if data["flags"] == 64 => {
+            (4, 2 | 3 | 5 | 99) if limits::flags(data) & EPHEMERAL != 0 => {
                 limits::message(data).map(|()| reply(false))
             }
-            (5, 2 | 3 | 5) if data["flags"] == 64 => Ok(()),
+            (5, 2 | 3 | 5) if data["flags"] == EPHEMERAL => Ok(()),
             (6, 3 | 5) if has_message => Ok(()),
             (7, 3 | 5) if from.is_private => limits::message(data).map(|()| reply(true)),
             (9, 2 | 3) => limits::modal(data).map(|()| {
@@ -428,18 +457,22 @@ impl FakeDiscord {
         })
     }
 
-    fn follow_up(&self, token: &str, message: &Value) -> Result<(), Refusal> {
+    /// A deferred message is completed by an edit. Doing that by a post is deprecated.
+    fn follow_up(&self, token: &str, message: &Value, is_an_edit: bool) -> Result<(), Refusal> {
         let state = self.state();
         let sent = state
             .sent
             .get(token)
             .filter(|sent| (self.stage.now() - sent.at).num_minutes() < 15)
             .ok_or((401, 50_027))?;
-        self.within_limits(limits::message(message).and(if message["flags"] == 64 {
-            Ok(())
-        } else {
-            Err("public follow-up")
-        }))?;
+        let is_deferred = sent.response.as_ref().ok_or((404, 10_015))?["type"] == 5;
+        if is_deferred != is_an_edit {
+            self.stage.violation("a follow-up of the wrong kind");
+        }
+        if !is_an_edit && limits::flags(message) & EPHEMERAL == 0 {
+            self.stage.violation("a public follow-up");
+        }
+        self.within_limits(limits::message(message))?;
         self.stage.whisper(sent.who, limits::seen(message));
         Ok(())
     }

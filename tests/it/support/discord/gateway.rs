@@ -19,6 +19,8 @@ pub struct State {
     pub heartbeat_ms: u64,
     /// Answers every identify by closing with this code.
     pub refusal: Option<u16>,
+    /// Where sessions are to be resumed. At first it is a host that the server must not follow.
+    pub resume_url: String,
     /// The session's dispatches, for replaying.
     log: Vec<String>,
 }
@@ -49,8 +51,7 @@ impl State {
                     stage.violation("a privileged intent");
                 }
                 self.log.clear();
-                // A host that the server must not follow, since the API's address is set.
-                let ready = json!({"session_id": self.identifies.to_string(), "resume_gateway_url": "wss://resume.invalid"});
+                let ready = json!({"session_id": self.identifies.to_string(), "resume_gateway_url": self.resume_url});
                 vec![
                     self.refusal
                         .map_or_else(|| self.append("READY", ready), Order::Close),
@@ -78,6 +79,7 @@ impl Gateway {
             identifies_left: 1000,
             heartbeat_ms: 41_250,
             refusal: None,
+            resume_url: "wss://resume.invalid".to_owned(),
             log: Vec::new(),
         };
         let state = Arc::new(Mutex::new(state));

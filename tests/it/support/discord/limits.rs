@@ -9,64 +9,143 @@ use crate::support::{
     json::{count, fits, items, text},
 };
 
+pub const EPHEMERAL: u64 = 1 << 6;
+const SILENT: u64 = 1 << 12;
+pub const COMPONENTS_V2: u64 = 1 << 15;
+
+pub fn flags(message: &Value) -> u64 {
+    message["flags"].as_u64().unwrap_or_default()
+}
+
 fn optional(value: &Value, limit: usize) -> bool {
     text(value).is_empty() || fits(value, limit)
 }
 
-fn components(rows: &Value) -> impl Iterator<Item = &Value> + Clone {
-    items(rows).flat_map(|row| items(&row["components"]))
+fn check(holds: bool, what: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(what) }
 }
 
-fn rows(rows: &Value, widest: usize) -> bool {
-    let mut ids = HashSet::new();
-    count(rows) <= 5
-        && items(rows)
-            .all(|row| row["type"] == 1 && (1..=widest).contains(&count(&row["components"])))
-        && components(rows).all(|component| {
-            fits(&component["custom_id"], 100) && ids.insert(text(&component["custom_id"]))
-        })
-}
-
-pub fn message(message: &Value) -> Result<(), &'static str> {
-    let embed = &message["embeds"][0];
-    let allowed = &message["allowed_mentions"];
-    match () {
-        () if !optional(&message["content"], 2000) => Err("content"),
-        () if count(&message["embeds"]) != 1
-            || !fits(&embed["description"], 4096)
-            || !optional(&embed["footer"]["text"], 1900) =>
-        {
-            Err("embeds")
-        }
-        () if !rows(&message["components"], 5)
-            || !components(&message["components"]).all(|button| fits(&button["label"], 80)) =>
-        {
-            Err("components")
-        }
-        () if !allowed["parse"].as_array().is_some_and(Vec::is_empty)
-            || count(&allowed["users"]) > 100 =>
-        {
-            Err("allowed_mentions")
-        }
-        () if !optional(&message["nonce"], 25) => Err("nonce"),
-        () => Ok(()),
+/// All the components inside, in the order in which they are shown.
+fn components(parent: &Value) -> Vec<&Value> {
+    let mut all = Vec::new();
+    for child in items(&parent["components"])
+        .chain(parent.get("accessory"))
+        .chain(parent.get("component"))
+    {
+        all.push(child);
+        all.extend(components(child));
     }
+    all
 }
 
+fn has_distinct_ids(components: &[&Value]) -> bool {
+    let mut seen = HashSet::new();
+    let mut ids = components
+        .iter()
+        .filter_map(|component| component.get("custom_id"));
+    ids.all(|id| fits(id, 100) && seen.insert(text(id)))
+}
+
+fn holds_only(parent: &Value, kinds: &[u64], most: usize) -> bool {
+    let children = &parent["components"];
+    (1..=most).contains(&count(children))
+        && items(children).all(|child| kinds.iter().any(|&kind| child["type"] == kind))
+}
+
+/// A message as it is once it has been posted or edited. Only Components V2 is known here, as an
+/// embed can be hidden while its buttons stay.
+pub fn message(message: &Value) -> Result<(), &'static str> {
+    check(flags(message) & COMPONENTS_V2 != 0, "flags")?;
+    check(
+        text(&message["content"]).is_empty() && count(&message["embeds"]) == 0,
+        "content beside components",
+    )?;
+    let all = components(message);
+    check(all.len() <= 40, "number of components")?;
+    check(has_distinct_ids(&all), "custom_id")?;
+    check(
+        holds_only(message, &[1, 9, 10, 12, 14, 17], 40),
+        "components",
+    )?;
+    let mut length = 0;
+    for component in all {
+        length += text(&component["content"]).encode_utf16().count();
+        check(
+            component["id"]
+                .as_u64()
+                .is_none_or(|id| i32::try_from(id).is_ok()),
+            "id",
+        )?;
+        match component["type"].as_u64() {
+            Some(1) => check(holds_only(component, &[2], 5), "row")?,
+            Some(2) => check(fits(&component["label"], 80), "button")?,
+            Some(9) => check(
+                holds_only(component, &[10], 3) && component["accessory"]["type"] == 2,
+                "section",
+            )?,
+            Some(10) => check(
+                !text(&component["content"]).trim().is_empty(),
+                "text display",
+            )?,
+            Some(12) => check(
+                optional(&component["items"][0]["description"], 1024),
+                "gallery",
+            )?,
+            Some(17) => check(holds_only(component, &[1, 9, 10, 12, 14], 40), "container")?,
+            _ => return Err("type of component"),
+        }
+    }
+    check(length <= 4000, "length of the text")?;
+    let allowed = &message["allowed_mentions"];
+    check(
+        allowed["parse"].as_array().is_some_and(Vec::is_empty) && count(&allowed["users"]) <= 100,
+        "allowed_mentions",
+    )?;
+    check(optional(&message["nonce"], 25), "nonce")
+}
+
+/// Text inputs in rows are deprecated, so they are refused here.
 pub fn modal(modal: &Value) -> Result<(), &'static str> {
-    let input = |it: &Value| {
-        it["type"] == 4
-            && fits(&it["label"], 45)
-            && optional(&it["placeholder"], 100)
-            && it["max_length"].as_u64() <= Some(4000)
-    };
-    let list = &modal["components"];
-    let is_valid = fits(&modal["title"], 45)
-        && fits(&modal["custom_id"], 100)
-        && count(list) > 0
-        && rows(list, 1)
-        && components(list).all(input);
-    if is_valid { Ok(()) } else { Err("modal") }
+    check(
+        fits(&modal["title"], 45) && fits(&modal["custom_id"], 100),
+        "modal",
+    )?;
+    check(
+        holds_only(modal, &[10, 18], 5) && has_distinct_ids(&components(modal)),
+        "components of a modal",
+    )?;
+    for label in items(&modal["components"]).filter(|component| component["type"] == 18) {
+        check(
+            fits(&label["label"], 45) && optional(&label["description"], 100),
+            "label",
+        )?;
+        let input = &label["component"];
+        let options = count(&input["options"]);
+        let is_valid = match input["type"].as_u64() {
+            Some(3) => (1..=25).contains(&options),
+            Some(4) => {
+                input["max_length"].as_u64() <= Some(4000)
+                    && optional(
+                        &input["value"],
+                        input["max_length"].as_u64().unwrap() as usize,
+                    )
+            }
+            Some(5) => true,
+            Some(21) => (2..=10).contains(&options),
+            Some(22) => (1..=10).contains(&options),
+            _ => false,
+        };
+        check(
+            is_valid && (input["min_values"] != 0 || input["required"] == false),
+            "input",
+        )?;
+        check(
+            items(&input["options"])
+                .all(|option| fits(&option["label"], 100) && fits(&option["value"], 100)),
+            "option",
+        )?;
+    }
+    Ok(())
 }
 
 pub fn choices(choices: &Value) -> Result<(), &'static str> {
@@ -103,22 +182,26 @@ pub fn live_text(markdown: &str) -> String {
     live
 }
 
-/// A mention pings if it is in the content and `allowed_mentions` lists it.
+/// A mention pings if it is in the text and `allowed_mentions` lists it.
 pub fn seen(message: &Value) -> Shown {
-    let content = text(&message["content"]);
-    let pings = |kind: &str, sign: &'static str, prefix: &'static str| {
-        let listed = items(&message["allowed_mentions"][kind])
-            .map(text)
-            .filter(move |id| content.contains(&format!("<{sign}{id}>")));
-        listed
-            .map(move |id| format!("discord:{prefix}{id}"))
-            .collect::<Vec<_>>()
-    };
+    let all = components(message);
+    let texts: Vec<&str> = all
+        .iter()
+        .filter_map(|component| component["content"].as_str())
+        .collect();
+    let shown = texts.join("\n");
+    let mut pinged = Vec::new();
+    for (kind, sign, prefix) in [("users", "@", ""), ("roles", "@&", "role:")] {
+        for id in items(&message["allowed_mentions"][kind]).map(text) {
+            if shown.contains(&format!("<{sign}{id}>")) {
+                pinged.push(format!("discord:{prefix}{id}"));
+            }
+        }
+    }
+    let buttons = all.iter().filter(|component| component["type"] == 2);
     Shown {
-        text: format!("{content}\n{}", text(&message["embeds"][0]["description"]))
-            .trim()
-            .to_owned(),
-        buttons: components(&message["components"])
+        text: shown,
+        buttons: buttons
             .map(|button| {
                 (
                     text(&button["label"]).to_owned(),
@@ -126,7 +209,8 @@ pub fn seen(message: &Value) -> Shown {
                 )
             })
             .collect(),
-        pinged: [pings("users", "@", ""), pings("roles", "@&", "role:")].concat(),
+        pinged,
+        is_silent: flags(message) & SILENT != 0,
         raw: message.clone(),
         ..Shown::default()
     }

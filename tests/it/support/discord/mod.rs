@@ -42,6 +42,7 @@ pub struct State {
     pub revoked: bool,
     /// Channels that are threads, with their parents.
     pub thread_channels: HashMap<u32, u32>,
+    pub forums: HashSet<u32>,
     /// The ids of threads that are archived.
     pub archived: HashSet<String>,
     /// What the channels' overwrite for everyone denies.
@@ -70,6 +71,38 @@ pub struct FakeDiscord {
 
 fn key() -> SigningKey {
     SigningKey::from_bytes(&[7; 32])
+}
+
+/// The `value` or `values` of an input. With nothing `entered`, it is left as it was shown.
+fn submitted(input: &Value, entered: Option<&str>) -> Value {
+    if input["type"] == 4 {
+        return json!({"value": entered.unwrap_or(text(&input["value"]))});
+    }
+    let options = items(&input["options"]);
+    let mut picks: Vec<&str> = match entered {
+        Some(list) => list.split(", ").filter(|pick| !pick.is_empty()).collect(),
+        None => {
+            let ticked = options
+                .clone()
+                .filter(|option| option["default"] == true)
+                .map(|option| &option["value"]);
+            ticked
+                .chain(items(&input["default_values"]).map(|user| &user["id"]))
+                .map(text)
+                .collect()
+        }
+    };
+    for pick in &mut picks {
+        *pick = pick.trim_start_matches("discord:");
+        assert!(
+            input["type"] == 5 || options.clone().any(|option| option["value"] == *pick),
+            "{pick} is not offered"
+        );
+    }
+    if input["type"] == 21 {
+        return json!({"value": picks.first()});
+    }
+    json!({"values": picks})
 }
 
 impl FakeDiscord {
@@ -214,12 +247,23 @@ impl FakeDiscord {
         .await
     }
 
-    /// A command's data, typed as the server registered it.
-    async fn invocation(&self, name: &str, args: &[(&str, &str)], focused: Option<&str>) -> Value {
-        let commands = eventually("the commands", async || {
+    async fn commands(&self) -> Value {
+        eventually("the commands", async || {
             Some(self.state().commands.clone()).filter(Value::is_array)
         })
-        .await;
+        .await
+    }
+
+    /// Adds what Discord says of a person who was picked.
+    fn resolve(&self, id: &str, resolved: &mut Value) {
+        let member = self.member(id.parse::<u32>().unwrap() - 200);
+        resolved["users"][id] = member["user"].clone();
+        resolved["members"][id] = json!({"roles": member["roles"]});
+    }
+
+    /// A command's data, typed as the server registered it.
+    async fn invocation(&self, name: &str, args: &[(&str, &str)], focused: Option<&str>) -> Value {
+        let commands = self.commands().await;
         let named = |list: &Value, name: &str| {
             items(list)
                 .find(|item| item["name"] == name)
@@ -241,11 +285,7 @@ impl FakeDiscord {
                 value.contains("role:"),
             ) {
                 (9, true) => resolved["roles"][id] = json!({"id": id}),
-                (6 | 9, false) => {
-                    let member = self.member(id.parse::<u32>().unwrap() - 200);
-                    (resolved["users"][id], resolved["members"][id]) =
-                        (member["user"].clone(), json!({"roles": member["roles"]}));
-                }
+                (6 | 9, false) => self.resolve(id, &mut resolved),
                 (kind, _) => assert!(kind == 3 || kind == 7),
             }
             json!({"name": name, "type": definition["type"], "value": id, "focused": focused == Some(name)})
@@ -342,17 +382,43 @@ impl FakeChat for FakeDiscord {
     }
 
     async fn fill(&self, who: u32, modal: &Modal, fields: &[(&str, &str)]) {
-        let row = |row: &Value| {
-            let input = &row["components"][0];
-            let entered = fields
-                .iter()
-                .find(|(name, _)| input["custom_id"] == *name)
-                .map_or(text(&input["value"]), |(_, value)| value);
-            json!({"type": 1, "components": [{"type": 4, "custom_id": input["custom_id"], "value": entered}]})
-        };
-        let data = json!({"custom_id": modal.raw["custom_id"], "components": items(&modal.raw["components"]).map(row).collect::<Vec<_>>()});
+        let mut resolved = json!({});
+        let mut components = Vec::new();
+        for part in items(&modal.raw["components"]) {
+            let Some(input) = part.get("component") else {
+                components.push(json!({"type": part["type"]}));
+                continue;
+            };
+            let entered = fields.iter().find(|(name, _)| input["custom_id"] == *name);
+            let mut submitted = submitted(input, entered.map(|(_, value)| *value));
+            submitted["type"] = input["type"].clone();
+            submitted["custom_id"] = input["custom_id"].clone();
+            for id in items(&submitted["values"])
+                .map(text)
+                .filter(|_| input["type"] == 5)
+            {
+                self.resolve(id, &mut resolved);
+            }
+            components.push(json!({"type": 18, "component": submitted}));
+        }
+        let data = json!({"custom_id": modal.raw["custom_id"], "components": components, "resolved": resolved});
         self.deliver(&self.interaction(5, who, &modal.from, data))
             .await;
+    }
+
+    async fn use_message_menu(&self, who: u32, channel: u32, text: &str) {
+        let commands = self.commands().await;
+        let command = items(&commands)
+            .find(|command| command["type"] == 3)
+            .unwrap();
+        let id = self.snowflake();
+        let messages = json!({&id: {"id": id, "content": text}});
+        let data = json!({"name": command["name"], "type": 3, "target_id": id, "resolved": {"messages": messages}});
+        let from = Shown {
+            channel,
+            ..Shown::default()
+        };
+        self.deliver(&self.interaction(2, who, &from, data)).await;
     }
 
     async fn command(&self, who: u32, channel: u32, name: &str, args: &[(&str, &str)]) {

@@ -58,7 +58,14 @@ pub async fn call(
             refusal("ratelimited"),
         )
             .into_response(),
+        Some(Trouble::Unavailable) if call == Call::Edit => {
+            refusal("update_failed").into_response()
+        }
         Some(Trouble::Unavailable) => refusal("service_unavailable").into_response(),
+        Some(Trouble::BadContent) => {
+            let errors = ["must be shorter [json-pointer:/blocks/0/elements]"];
+            Json(json!({"ok": false, "error": "invalid_blocks", "errors": errors})).into_response()
+        }
         trouble => {
             let effect = || match slack
                 .authorise(method, token)
@@ -93,6 +100,8 @@ impl FakeSlack {
             "conversations.open" => "im:write",
             _ if method.starts_with("files.") => "files:write",
             "usergroups.users.list" => "usergroups:read",
+            "users.info" => "users:read",
+            "conversations.join" => "channels:join",
             _ => "",
         };
         // Any workspace's bot token works, and says which workspace it is.
@@ -126,6 +135,10 @@ impl FakeSlack {
 
     fn apply(&self, method: &str, token: &str, args: &Value) -> Result<Value, &'static str> {
         let channel = number(&args["channel"]);
+        if method == "conversations.join" {
+            self.stage.state().closed.remove(&channel);
+            return Ok(json!({}));
+        }
         let is_closed = self.stage.state().closed.contains(&channel);
         if is_closed && method != "conversations.info" {
             return Err("not_in_channel");
@@ -134,31 +147,58 @@ impl FakeSlack {
             self.within_limits(method, limits::message(method, args))?;
         }
         let workspace = token.split('-').nth(1).unwrap_or_default().to_owned();
+        let organisation = self.is_on_grid.lock().unwrap().then_some("E1");
         match method {
+            "users.info" => {
+                let who = number(&args["user"]);
+                let mut user = json!({"id": args["user"], "deleted": self.stage.state().departed.contains(&who)});
+                if organisation.is_some() && who < 90 {
+                    user["enterprise_user"] = json!({"enterprise_id": organisation});
+                }
+                Ok(json!({"user": user}))
+            }
+            "blocks.validate" => {
+                let parsed = |name: &str| {
+                    args[name]
+                        .as_str()
+                        .map(|json| serde_json::from_str::<Value>(json).unwrap())
+                };
+                match (parsed("blocks"), parsed("view")) {
+                    (Some(blocks), None) => {
+                        limits::message(method, &json!({"text": "any", "blocks": blocks}))?
+                    }
+                    (None, Some(view)) => limits::modal(&view)?,
+                    _ => return Err("invalid_arguments"),
+                }
+                Ok(json!({}))
+            }
             "auth.test" => Ok(
-                json!({"team_id": workspace, "team": "Acme", "url": "https://acme.slack.com/", "user_id": "UBOT", "bot_id": "B1"}),
+                json!({"team_id": workspace, "enterprise_id": organisation, "team": "Acme", "url": "https://acme.slack.com/", "user_id": "UBOT", "bot_id": "B1"}),
             ),
             "apps.connections.open" => Ok(json!({"url": self.sockets.url})),
             "chat.postMessage" => {
                 let id = self.next_ts();
-                let thread = args["thread_ts"].as_str().map(str::to_owned);
                 let mut state = self.stage.state();
-                if thread.as_ref().is_some_and(|thread| {
-                    state.messages.iter().all(|message| message.id != *thread)
-                }) {
-                    return Err("thread_not_found");
-                }
-                let raw = with(
+                let mut raw = with(
                     args.clone(),
                     json!({"ts": id, "bot_id": "B1", "team": workspace}),
                 );
+                // A reply to a message that is gone lands in the channel.
+                if state
+                    .messages
+                    .iter()
+                    .all(|message| args["thread_ts"] != message.id)
+                {
+                    raw.as_object_mut().unwrap().remove("thread_ts");
+                }
+                let thread = raw["thread_ts"].as_str().map(str::to_owned);
                 state.messages.push(Shown {
                     id: id.clone(),
                     channel,
                     thread,
                     ..limits::seen(&raw)
                 });
-                Ok(json!({"ts": id, "channel": args["channel"]}))
+                Ok(json!({"ts": id, "channel": args["channel"], "message": raw}))
             }
             "chat.update" => {
                 let mut state = self.stage.state();
@@ -266,7 +306,9 @@ impl FakeSlack {
                     .strip_prefix("/actions/")
                     .and_then(|rest| rest.split_once('/'))
                     .ok_or("unknown_method")?;
-                self.whisper(&json!(who), number(&json!(channel)), args)
+                // A `response_url` does not follow threads.
+                let unthreaded = with(args.clone(), json!({"thread_ts": null}));
+                self.whisper(&json!(who), number(&json!(channel)), &unthreaded)
             }
         }
     }
@@ -276,6 +318,7 @@ impl FakeSlack {
             number(who),
             Shown {
                 channel,
+                thread: message["thread_ts"].as_str().map(str::to_owned),
                 replaces: message["replace_original"] == true,
                 ..limits::seen(message)
             },

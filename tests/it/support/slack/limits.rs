@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::{
     Shown,
-    json::{count, fits, text},
+    json::{count, fits, items, text},
 };
 
 fn objects<'a>(node: &'a Value, found: &mut Vec<&'a Value>) {
@@ -39,6 +39,15 @@ fn distinct(items: &Value, field: &str) -> bool {
         .all(|id| id.len() <= 255 && seen.insert(id))
 }
 
+fn options(menu: &Value, most: usize) -> bool {
+    let all = &menu["options"];
+    let mut initial = items(&menu["initial_options"]).chain(menu.get("initial_option"));
+    (1..=most).contains(&count(all))
+        && items(all).all(|option| fits(&option["text"]["text"], 75) && fits(&option["value"], 150))
+        && initial.all(|picked| items(all).any(|option| option == picked))
+}
+
+/// A section that is not expanded may fold, so it is refused here.
 fn blocks(blocks: &Value, most: usize) -> bool {
     let all =
         |kind: &str, rule: &dyn Fn(&Value) -> bool| of_type(blocks, kind).into_iter().all(rule);
@@ -62,13 +71,16 @@ fn blocks(blocks: &Value, most: usize) -> bool {
                 .as_u64()
                 .is_none_or(|length| length <= 3000)
         })
-        && all("static_select", &|element| {
-            let options = element["options"].as_array().unwrap();
-            (1..=100).contains(&options.len())
-                && options
-                    .iter()
-                    .all(|option| fits(&option["text"]["text"], 75) && fits(&option["value"], 150))
+        && all("rich_text", &|block| count(&block["elements"]) > 0)
+        && all("rich_text_section", &|section| {
+            count(&section["elements"]) > 0
         })
+        && all("text", &|element| !text(&element["text"]).is_empty())
+        && all("section", &|section| section["expand"] == true)
+        && all("static_select", &|menu| options(menu, 100))
+        && all("multi_static_select", &|menu| options(menu, 100))
+        && all("radio_buttons", &|menu| options(menu, 10))
+        && all("checkboxes", &|menu| options(menu, 10))
 }
 
 pub fn message(method: &str, message: &Value) -> Result<(), &'static str> {
@@ -103,13 +115,59 @@ pub fn home(view: &Value) -> Result<(), &'static str> {
     }
 }
 
+/// Rich text, with its styles and mentions written as in mrkdwn.
+fn written(node: &Value) -> String {
+    let field = |name: &str| text(&node[name]);
+    let inside =
+        |between: &str| Vec::from_iter(items(&node["elements"]).map(written)).join(between);
+    match field("type") {
+        "rich_text" | "context" => inside("\n"),
+        "rich_text_section" => inside(""),
+        "rich_text_preformatted" => format!("```\n{}\n```", inside("")),
+        "mrkdwn" => field("text").to_owned(),
+        "text" => {
+            let styles = [("bold", "*"), ("italic", "_"), ("code", "`")];
+            let style = styles
+                .iter()
+                .find(|(style, _)| node["style"][style] == true);
+            let mark = style.map_or("", |(_, mark)| mark);
+            format!("{mark}{}{mark}", field("text"))
+        }
+        "link" if node["text"].is_string() => format!("<{}|{}>", field("url"), field("text")),
+        "link" => format!("<{}>", field("url")),
+        "user" => format!("<@{}>", field("user_id")),
+        "usergroup" => format!("<!subteam^{}>", field("usergroup_id")),
+        "channel" => format!("<#{}>", field("channel_id")),
+        "broadcast" => format!("<!{}>", field("range")),
+        "date" => format!(
+            "<!date^{}^{}|{}>",
+            node["timestamp"],
+            field("format"),
+            field("fallback")
+        ),
+        _ => String::new(),
+    }
+}
+
+/// All that Slack acts on: the mrkdwn, and those elements of rich text that are not literal.
+pub fn live_text(message: &Value) -> String {
+    let mut live = text(&message["text"]).to_owned();
+    for kind in ["mrkdwn", "link", "user", "usergroup", "broadcast"] {
+        live.extend(of_type(&message["blocks"], kind).into_iter().map(written));
+    }
+    live
+}
+
 pub fn seen(message: &Value) -> Shown {
-    let shown: Vec<&str> = of_type(&message["blocks"], "mrkdwn")
-        .into_iter()
-        .map(|element| text(&element["text"]))
+    let shown: Vec<String> = items(&message["blocks"])
+        .map(written)
+        .filter(|block| !block.is_empty())
         .collect();
-    let shown = shown.join("\n");
-    let live = format!("{shown} {}", text(&message["text"]));
+    let shown = shown.join(
+        "
+",
+    );
+    let live = live_text(message);
     let tokens = live
         .split('<')
         .skip(1)

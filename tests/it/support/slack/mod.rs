@@ -1,4 +1,5 @@
-//! A stateful fake of one Slack workspace. People from number 90 up are guests from another organisation.
+//! A stateful fake of one Slack workspace. People from number 90 up are guests from another organisation,
+//! and those from 80 to 89 are in another workspace of this one, if it is on Enterprise Grid.
 
 mod api;
 mod limits;
@@ -15,7 +16,9 @@ use serde_json::{Value, json};
 use super::{
     Shown,
     chat::{FakeChat, Modal, Stage},
-    eventually, http, serve,
+    eventually, http,
+    json::{items, text},
+    serve,
     socket::{Order, Sockets},
 };
 
@@ -29,6 +32,7 @@ pub struct FakeSlack {
     acks: Arc<Mutex<Vec<Value>>>,
     pub scopes: Mutex<Vec<String>>,
     pub revoked: Mutex<bool>,
+    pub is_on_grid: Mutex<bool>,
     /// Every `response_url` is on this host, if it is set.
     pub response_host: Mutex<Option<String>>,
     /// Uploads in progress: what was announced, and the bytes.
@@ -45,6 +49,50 @@ pub fn number(id: &Value) -> u32 {
     id.as_str()
         .and_then(|id| id.get(1..)?.parse().ok())
         .unwrap_or_default()
+}
+
+/// An input's state. With nothing `entered`, it is left as it was shown.
+fn submitted(element: &Value, entered: Option<&str>) -> Value {
+    let kind = text(&element["type"]);
+    let offered = |value: &str| {
+        let found = items(&element["options"]).find(|option| option["value"] == value);
+        found.unwrap_or_else(|| panic!("{value} is not offered"))
+    };
+    let typed = |initial: &str| {
+        entered
+            .or(element[initial].as_str())
+            .filter(|value| !value.is_empty())
+    };
+    match kind {
+        "plain_text_input" => json!({"type": kind, "value": typed("initial_value")}),
+        "users_select" => {
+            let user = typed("initial_user").map(|user| user.trim_start_matches("slack:"));
+            json!({"type": kind, "selected_user": user})
+        }
+        _ => {
+            let picks: Vec<&Value> = match entered {
+                Some(list) => list
+                    .split(", ")
+                    .filter(|pick| !pick.is_empty())
+                    .map(offered)
+                    .collect(),
+                None => items(&element["initial_options"])
+                    .chain(element.get("initial_option"))
+                    .collect(),
+            };
+            if matches!(kind, "checkboxes" | "multi_static_select") {
+                json!({"type": kind, "selected_options": picks})
+            } else {
+                json!({"type": kind, "selected_option": picks.first()})
+            }
+        }
+    }
+}
+
+/// A channel's id, which shows whether it holds direct messages.
+fn channel_id(number: u32) -> String {
+    let kind = if number > super::DIRECT { 'D' } else { 'C' };
+    format!("{kind}{number}")
 }
 
 impl FakeSlack {
@@ -73,6 +121,7 @@ impl FakeSlack {
                 serde_json::from_value(manifest["oauth_config"]["scopes"]["bot"].clone()).unwrap(),
             ),
             revoked: Mutex::default(),
+            is_on_grid: Mutex::default(),
             response_host: Mutex::default(),
             stage,
             socket_mode,
@@ -180,7 +229,11 @@ impl FakeSlack {
             .lock()
             .unwrap()
             .insert(trigger.clone(), (from.clone(), self.stage.now()));
-        let home = if who >= 90 { "TGUEST" } else { &self.team };
+        let home = match who {
+            90.. => "TGUEST",
+            80.. => "TSISTER",
+            _ => &self.team,
+        };
         json!({
             "type": kind, "api_app_id": "A1", "trigger_id": trigger, "enterprise": null,
             "team": {"id": self.team}, "user": {"id": format!("U{who}"), "username": format!("person{who}"), "team_id": home},
@@ -188,26 +241,21 @@ impl FakeSlack {
     }
 
     pub fn click_payload(&self, who: u32, message: &Shown, button: &str) -> Value {
-        let channel = format!(
-            "{}{}",
-            if message.channel > super::DIRECT {
-                "D"
-            } else {
-                "C"
-            },
-            message.channel
-        );
+        let channel = channel_id(message.channel);
         let host = self
             .response_host
             .lock()
             .unwrap()
             .clone()
             .unwrap_or_else(|| self.url.get().unwrap().clone());
-        let fields = json!({
+        let mut fields = json!({
             "channel": {"id": channel}, "message": message.raw, "response_url": format!("{host}/actions/U{who}/{channel}"),
             "container": {"type": "message", "message_ts": message.id, "channel_id": channel, "is_ephemeral": message.is_private},
             "actions": [{"type": "button", "block_id": "b", "action_id": "a", "value": button}],
         });
+        if let Some(thread) = &message.thread {
+            fields["container"]["thread_ts"] = thread.as_str().into();
+        }
         let fields = match message.raw["type"].as_str() {
             Some("home") => {
                 json!({"container": {"type": "view"}, "view": message.raw, "actions": fields["actions"]})
@@ -225,7 +273,7 @@ impl FakeSlack {
         };
         let payload = json!({
             "command": "/yourcall", "text": text, "team_id": self.team, "user_id": format!("U{who}"),
-            "user_name": format!("person{who}"), "channel_id": format!("C{channel}"),
+            "user_name": format!("person{who}"), "channel_id": channel_id(channel),
             "trigger_id": self.interaction("", who, &from)["trigger_id"],
             "response_url": format!("{}/actions/U{who}/C{channel}", self.url.get().unwrap()),
         });
@@ -291,7 +339,7 @@ impl FakeChat for FakeSlack {
     }
 
     fn is_live(&self, message: &Shown, host: &str) -> bool {
-        let all = message.raw.to_string();
+        let all = limits::live_text(&message.raw);
         let mut tokens = all
             .split('<')
             .skip(1)
@@ -320,33 +368,8 @@ impl FakeChat for FakeSlack {
                 .iter()
                 .find(|(name, _)| block["block_id"] == *name)
                 .map(|(_, value)| *value);
-            let entered = entered
-                .or(element["initial_value"].as_str())
-                .filter(|value| !value.is_empty());
-            let offered = |number: &str| {
-                let mut options = element["options"].as_array().unwrap().iter();
-                options
-                    .find(|option| {
-                        option["text"]["text"]
-                            .as_str()
-                            .unwrap()
-                            .starts_with(&format!("{number}."))
-                    })
-                    .unwrap()
-                    .clone()
-            };
-            view["state"]["values"][block["block_id"].as_str().unwrap()]
-                [element["action_id"].as_str().unwrap()] = match element["type"].as_str().unwrap() {
-                "plain_text_input" => {
-                    json!({"type": "plain_text_input", "value": entered})
-                }
-                "multi_static_select" => {
-                    let numbers = entered.iter().flat_map(|list| list.split(", "));
-                    let picks: Vec<Value> = numbers.map(offered).collect();
-                    json!({"selected_options": picks})
-                }
-                kind => json!({"type": kind, "selected_option": entered.map(offered)}),
-            };
+            view["state"]["values"][text(&block["block_id"])][text(&element["action_id"])] =
+                submitted(element, entered);
         }
         view["app_installed_team_id"] = self.team.as_str().into();
         let payload = super::with(
@@ -399,12 +422,27 @@ impl FakeChat for FakeSlack {
     }
 
     async fn write_in_thread(&self, who: u32, message: &Shown, text: &str) {
-        let channel = format!("C{}", message.channel);
+        let channel = channel_id(message.channel);
         self.event(json!({
             "type": "message", "user": format!("U{who}"), "channel": channel, "thread_ts": message.id,
             "ts": self.next_ts(), "text": text,
         }))
         .await;
+    }
+
+    async fn use_message_menu(&self, who: u32, channel: u32, text: &str) {
+        let manifest: Value = serde_json::from_str(MANIFEST).unwrap();
+        let from = Shown {
+            channel,
+            ..Shown::default()
+        };
+        let fields = json!({
+            "callback_id": manifest["features"]["shortcuts"][0]["callback_id"].as_str().unwrap(),
+            "channel": {"id": channel_id(channel)}, "message": {"type": "message", "text": text, "ts": self.next_ts()},
+            "response_url": format!("{}/actions/U{who}/C{channel}", self.url.get().unwrap()),
+        });
+        let payload = super::with(self.interaction("message_action", who, &from), fields);
+        self.deliver("interactive", &payload).await;
     }
 
     fn chatter(&self, channel: u32) {

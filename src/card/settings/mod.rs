@@ -1,15 +1,15 @@
-//! A team's settings, and the replies and the form that go with setting a team up.
+//! A team's settings, and the replies that go with setting a team up.
+
+pub mod forms;
 
 use super::{
-    buttons::ButtonId,
+    buttons::{ButtonId, SettingsPart},
     decisions::owners,
-    layout::{
-        Block, Button, Card, Field, Form, Input, Span, comma_separated, italic, mention, plain, say,
-    },
+    layout::{Block, Button, Card, Span, comma_separated, italic, mention, plain, say},
 };
-use crate::domain::{ChannelRef, Platform, Principal, Schedule, Team, limits};
+use crate::domain::{ChannelRef, Platform, Principal, Schedule, Team};
 
-/// `advice` says how to change the settings on the person's platform.
+/// `advice` says how to change the other settings on the person's platform.
 pub fn card(team: &Team, advice: &str) -> Card {
     let settings = &team.settings;
     let mut projects = Vec::new();
@@ -29,6 +29,11 @@ pub fn card(team: &Team, advice: &str) -> Card {
         line("Hooks' questions take the ★:", vec![plain(hook_defaults)]),
         line("Working hours:", value_or(settings.hours.as_ref(), "none")),
         line("Digest:", value_or(settings.digest.as_ref(), "none")),
+        line(
+            "Weekly digest:",
+            value_or(settings.weekly_digest.as_ref(), "none"),
+        ),
+        line("Time to undo:", value_or(Some(settings.undo_period()), "")),
         line("Rules:", value_or(Some(rules.join(", ")), "none")),
     ];
     let mut blocks = vec![
@@ -37,7 +42,38 @@ pub fn card(team: &Team, advice: &str) -> Card {
         Block::body(projects),
         Block::body(others.concat()),
     ];
-    blocks.extend(say(advice).blocks);
+    for absence in &settings.absences {
+        let mut spans = vec![
+            mention(&absence.person),
+            plain(" is away until "),
+            Span::Time(absence.until),
+        ];
+        if let Some(stand_in) = &absence.stand_in {
+            spans.extend([plain(", and "), mention(stand_in), plain(" stands in")]);
+        }
+        blocks.push(Block::body(spans));
+    }
+    let edit = |label, part| {
+        Button::new(
+            label,
+            ButtonId::Settings {
+                team: team.name.clone(),
+                part,
+            },
+        )
+    };
+    blocks.push(Block::controls(vec![
+        edit("Hours and digests…", SettingsPart::Times),
+        edit("Deadline and Undo…", SettingsPart::Answers),
+        edit("People…", SettingsPart::People),
+        edit("Just for me…", SettingsPart::Mine),
+    ]));
+    blocks.extend(
+        say(advice)
+            .blocks
+            .into_iter()
+            .map(|block| Block::small_print(block.spans)),
+    );
     Card::titled(format!("Settings of the team {}", team.name), blocks)
 }
 
@@ -90,36 +126,16 @@ pub fn set_up(team: &Team, platform: Platform) -> Card {
     card
 }
 
-pub fn schedule_form(team: &str) -> Form {
-    let prefilled = |initial| Input::prefilled_line(limits::NAME, initial);
-    let fields = vec![
-        Field::required(
-            "days",
-            "Days, or one day for a weekly digest",
-            prefilled("mon-fri"),
-        ),
-        Field::required("time", "Time", prefilled("09:00")),
-        Field::required("zone", "Time zone", Input::line(limits::NAME))
-            .with_hint("Such as Europe/Berlin or America/New_York."),
-    ];
-    Form {
-        id: ButtonId::Schedule { team: team.into() },
-        title: "Schedule the digest".to_owned(),
-        intro: None,
-        fields,
-    }
-}
-
 pub fn scheduled(schedule: &Schedule) -> Card {
     say(&format!(
         "✅ The digest comes `{schedule}`. `/yourcall dm` also sends you one of your own."
     ))
 }
 
-/// The first direct message to someone who asks for a digest of their own.
+/// The first direct message to someone who asks for their cards, or a digest of their own.
 pub fn greeting(team: &Team) -> Card {
     say(&format!(
-        "Your digest of the team `{}` will come here. `/yourcall dm off` in its channel stops it.",
+        "What you asked for from the team `{}` will come here. `/yourcall dm off` in its channel stops it.",
         team.name
     ))
 }

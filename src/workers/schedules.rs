@@ -1,4 +1,4 @@
-//! Has each team's digest made as it falls due.
+//! Has each team's digests made, and its absences ended, as they fall due.
 
 use crate::{
     app::{self, App, Error},
@@ -7,12 +7,12 @@ use crate::{
     lanes::{Next, Worker},
 };
 
-pub struct Digests {
+pub struct Schedules {
     pub app: App,
     pub chats: Chats,
 }
 
-impl Worker for Digests {
+impl Worker for Schedules {
     type Key = TeamId;
     type State = ();
 
@@ -23,14 +23,18 @@ impl Worker for Digests {
     }
 
     async fn busy(&self) -> app::Result<Vec<TeamId>> {
-        self.app.teams_with_digests().await
+        self.app.teams_with_schedules().await
     }
 
     async fn tick(&self, id: &TeamId, (): &mut ()) -> app::Result<Next> {
-        match self.app.digest_due(*id).await? {
-            None => return Ok(Next::Idle),
-            Some(due) if due > self.app.clock.now() => return Ok(Next::At(due)),
-            Some(_) => {}
+        let next_return = self.app.end_absences(*id).await?;
+        let next_digest = self.app.digest_due(*id).await?;
+        if next_digest.is_none_or(|due| due > self.app.clock.now()) {
+            return Ok(next_digest
+                .into_iter()
+                .chain(next_return)
+                .min()
+                .map_or(Next::Idle, Next::At));
         }
         let team = self.app.team_by_id(*id).await?;
         let recipients = recipients(&self.chats, &team).await;

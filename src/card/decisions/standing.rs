@@ -1,5 +1,6 @@
 //! Standing approvals in chat: the offer on a card, the reply to whoever gives one, and their list.
 
+use super::controls;
 use crate::{
     card::{
         buttons::{Action, ButtonId, Location, View},
@@ -8,7 +9,6 @@ use crate::{
     domain::{Coverage, Decision, Scope, StandingApproval, Timestamp, text},
 };
 
-/// Discord has five rows of buttons: one for each card's approvals, and one for paging.
 const PAGE: usize = 4;
 const NAME: usize = 40;
 /// For how long a person can allow a command in a whole project.
@@ -84,6 +84,9 @@ fn revoke_button(decision: &Decision, label: String) -> Button {
 /// The reply to whoever gave one, with the offer to widen it to the project.
 pub fn receipt(decision: &Decision) -> Card {
     let mut blocks = Vec::from_iter(given(decision));
+    if decision.tap().is_some() {
+        blocks.extend(offer(decision, false));
+    }
     let mut buttons = Vec::new();
     if let Some(project) = &decision.request().project {
         let offer = format!("Allow it for every agent in the project {project}, for:");
@@ -93,7 +96,8 @@ pub fn receipt(decision: &Decision) -> Card {
             buttons.push(Button::new(format!("Allow for {label}"), id));
         }
     }
-    buttons.push(revoke_button(decision, "Revoke".to_owned()));
+    let undo = controls::undo(decision);
+    buttons.push(undo.unwrap_or_else(|| revoke_button(decision, "Revoke".to_owned())));
     blocks.push(Block::controls(buttons));
     blocks.push(Block::small_print([
         code("/yourcall allowed"),
