@@ -4,9 +4,6 @@ use std::collections::HashMap;
 
 use super::Secret;
 
-/// These are never reached through a proxy.
-const LOOPBACK: &str = "localhost,127.0.0.0/8,::1";
-
 /// An address may hold a password.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Proxies {
@@ -28,6 +25,10 @@ impl Proxies {
                 .map(|value| value.trim())
                 .find(|value| !value.is_empty())
         };
+        let exempt = value("NO_PROXY").unwrap_or_default().to_owned();
+        if exempt == "*" {
+            return Self::default();
+        }
         let mut unusable = Vec::new();
         let mut proxy = |name: &'static str| {
             let address = value(name)?;
@@ -41,7 +42,7 @@ impl Proxies {
         Self {
             http: proxy("HTTP_PROXY").or(all.clone()),
             https: proxy("HTTPS_PROXY").or(all),
-            exempt: format!("{LOOPBACK},{}", value("NO_PROXY").unwrap_or_default()),
+            exempt,
             unusable,
         }
     }

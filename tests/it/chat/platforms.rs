@@ -31,20 +31,24 @@ async fn calls_and_sockets_go_through_the_proxy() {
 }
 
 #[tokio::test]
-async fn loopback_is_reached_directly_and_a_socks_proxy_is_passed_over() {
-    let env = &[
-        ("HTTP_PROXY", "http://proxy.invalid:3128"),
-        ("ALL_PROXY", "socks5://proxy.invalid"),
+async fn what_is_exempt_is_reached_directly_and_a_socks_proxy_is_passed_over() {
+    const PROXY: (&str, &str) = ("HTTP_PROXY", "http://proxy.invalid:3128");
+    let envs: [&[(&str, &str)]; 3] = [
+        &[PROXY, ("no_proxy", "example.com, 127.0.0.1")],
+        &[PROXY, ("NO_PROXY", "*")],
+        &[("ALL_PROXY", "socks5://proxy.invalid")],
     ];
-    for route in [Route::SlackSocket, Route::DiscordGateway] {
-        let w = World::start(Setup {
-            route: Some(route),
-            env,
-            ..Setup::default()
-        })
-        .await;
-        w.posted(database()).await;
-        w.finish().await;
+    for env in envs {
+        for route in [Route::SlackSocket, Route::DiscordGateway] {
+            let w = World::start(Setup {
+                route: Some(route),
+                env,
+                ..Setup::default()
+            })
+            .await;
+            w.posted(database()).await;
+            w.finish().await;
+        }
     }
 }
 
