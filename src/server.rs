@@ -47,6 +47,7 @@ impl Server {
             chats,
             slack,
             discord,
+            network,
         } = Platforms::new(config, app.clock.clone())?;
         let setup_code = if lacks_a_channel(&team, &chats) {
             Some(app.issue_setup_code(&team).await?)
@@ -63,7 +64,7 @@ impl Server {
             discord.start(&app);
         }
         app.tasks.spawn(app.clone().follow_replicas());
-        workers::start(&app, wakers, chats.clone(), config);
+        workers::start(&app, wakers, chats.clone(), network, config);
         let client_timeout = config.client_timeout.duration();
         let router = http::router(http::Context {
             app: app.clone(),
@@ -105,6 +106,7 @@ pub(crate) struct Platforms {
     pub chats: Chats,
     slack: Option<Arc<Slack>>,
     discord: Option<Arc<Discord>>,
+    network: Network,
 }
 
 impl Platforms {
@@ -123,6 +125,7 @@ impl Platforms {
             chats,
             slack,
             discord,
+            network,
         })
     }
 }

@@ -32,12 +32,27 @@ inputs:
   quorum:
     description: How many people must approve
     default: "1"
+  evidence:
+    description: Links for the approvers, one on each line, as in Staging=https://staging.example.com
+    default: ""
+  attachments:
+    description: Plans, diffs, logs or pictures, one path on each line; up to ten files and 10 MiB
+    default: ""
+  people:
+    description: Who is who, one on each line, as in octocat=slack:U123. The commit's author then cannot approve
+    default: ""
   deadline:
     description: When silence settles it, such as 4h, or never
     default: ""
   wait-minutes:
     description: When the step gives up and fails, leaving the card open for a re-run to find
     default: "350"
+  job-minutes:
+    description: The job's timeout-minutes, so that the wait ends before the job does. By default 360, unless wait-minutes is more
+    default: ""
+  rerun:
+    description: Whether the job ends at once, where the server can re-run it when the answer comes
+    default: "true"
 
 outputs:
   id:
@@ -82,11 +97,16 @@ runs:
         KEY: ${{ inputs.key }}
         SUBJECT: ${{ inputs.subject }}
         QUORUM: ${{ inputs.quorum }}
+        EVIDENCE: ${{ inputs.evidence }}
+        ATTACHMENTS: ${{ inputs.attachments }}
+        PEOPLE: ${{ inputs.people }}
         DEADLINE: ${{ inputs.deadline }}
         MATRIX: ${{ toJSON(matrix) }}
         WAIT_MINUTES: ${{ inputs.wait-minutes }}
+        JOB_MINUTES: ${{ inputs.job-minutes }}
+        RERUN: ${{ inputs.rerun }}
     # The step above withdraws its card when it is signalled. This is for when it is killed outright.
-    - if: cancelled() && steps.ask.outputs.id != ''
+    - if: cancelled() && steps.ask.outputs.id != '' && steps.ask.outputs.state == ''
       shell: bash
       run: exec bash "$GITHUB_ACTION_PATH/ask.sh" withdraw
       env:

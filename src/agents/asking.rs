@@ -97,7 +97,7 @@ pub fn resumes_discussion(request: &Request, earlier: &Decision) -> bool {
 /// What goes into the thread, for what the agent said after a person's question.
 pub fn reply_of(said: Option<&str>) -> String {
     let words = text::safe(said.unwrap_or("(It went on without a reply.)"));
-    text::shorten(&words, limits::ANSWER)
+    text::excerpt(&words, limits::ANSWER)
 }
 
 /// Moves a question or a label that is too long to where there is room for it. No word is lost.

@@ -21,8 +21,10 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use decisions::taps::Answered;
 pub use outbox::cards::{CardOutcome, Drawn, Failed, Picture};
+pub use outbox::reruns::{RerunJob, RerunOutcome};
 pub use outbox::{addresses::AddressPolicy, webhooks::Reply as WebhookReply};
 pub use plans::{ModelReply, TurnResult};
+pub use random::tag as new_mark;
 pub use reports::digests::Recipient;
 pub use reports::homes::HomeKey;
 pub use signals::Wakers;
@@ -32,7 +34,7 @@ pub use teams::settings::DEFAULT_TEAM;
 pub use crate::store::{About, CardJob, Lane, Lease, Page, Part, WebhookId, WebhookJob};
 use crate::{
     clock::Clock,
-    config::{Config, Limits},
+    config::{Config, GitHub, Limits},
     domain::{Refusal, TeamId, Timestamp},
     llm::Models,
     store::{self, Store, Tx},
@@ -55,6 +57,7 @@ pub struct Shared {
     store: Store,
     signals: Arc<signals::Signals>,
     limits: Limits,
+    github: GitHub,
     limiter: teams::limiter::Limiter,
     calls: outbox::cards::RecentCalls,
     embedder: precedents::meaning::Embedder,
@@ -85,6 +88,7 @@ impl App {
                 .await?,
             signals,
             limits: config.limits,
+            github: config.github.clone(),
             limiter: teams::limiter::Limiter::new(config.limits.requests_per_second),
             calls: outbox::cards::RecentCalls::default(),
             clock,
@@ -160,4 +164,3 @@ impl App {
         self.clock.now() + length
     }
 }
-pub use random::tag as new_mark;

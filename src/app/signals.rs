@@ -28,6 +28,7 @@ pub struct Signals {
     pub precedents: Index,
     cards: mpsc::UnboundedSender<Lane>,
     webhooks: mpsc::UnboundedSender<WebhookId>,
+    reruns: mpsc::UnboundedSender<TeamId>,
     deadlines: mpsc::UnboundedSender<()>,
     digests: mpsc::UnboundedSender<TeamId>,
     planner: mpsc::UnboundedSender<(TeamId, PlanId)>,
@@ -37,6 +38,7 @@ pub struct Signals {
 pub struct Wakers {
     pub cards: mpsc::UnboundedReceiver<Lane>,
     pub webhooks: mpsc::UnboundedReceiver<WebhookId>,
+    pub reruns: mpsc::UnboundedReceiver<TeamId>,
     pub deadlines: mpsc::UnboundedReceiver<()>,
     pub digests: mpsc::UnboundedReceiver<TeamId>,
     pub plans: mpsc::UnboundedReceiver<(TeamId, PlanId)>,
@@ -47,6 +49,7 @@ impl Signals {
     pub fn new() -> (Arc<Self>, Wakers) {
         let (cards, cards_waker) = mpsc::unbounded_channel();
         let (webhooks, webhooks_waker) = mpsc::unbounded_channel();
+        let (reruns, reruns_waker) = mpsc::unbounded_channel();
         let (deadlines, deadlines_waker) = mpsc::unbounded_channel();
         let (digests, digests_waker) = mpsc::unbounded_channel();
         let (planner, planner_waker) = mpsc::unbounded_channel();
@@ -62,6 +65,7 @@ impl Signals {
             precedents: Index::default(),
             cards,
             webhooks,
+            reruns,
             deadlines,
             digests,
             planner,
@@ -69,6 +73,7 @@ impl Signals {
         let wakers = Wakers {
             cards: cards_waker,
             webhooks: webhooks_waker,
+            reruns: reruns_waker,
             deadlines: deadlines_waker,
             digests: digests_waker,
             plans: planner_waker,
@@ -103,6 +108,7 @@ impl Signals {
             }
             Change::CardsDue(lane) => wake(&self.cards, lane),
             Change::WebhookDue(id) => wake(&self.webhooks, id),
+            Change::RerunDue(team) => wake(&self.reruns, team),
             Change::Deadlines => wake(&self.deadlines, ()),
             Change::DigestSchedule(team) => wake(&self.digests, team),
             Change::Plan(team, id) => {

@@ -19,11 +19,12 @@ pub use buttons::{
     Ticks, View,
 };
 pub use decisions::{
-    Askers, Audience, Called, Listed, Resemblance, Tally, batch, decision, details, forms, joiners,
-    lists, look_alikes, moved, outcome, question, standing, thread, written,
+    Askers, Audience, Called, FileState, Files, Listed, Resemblance, Tally, batch, decision,
+    details, files, forms, joiners, lists, look_alikes, moved, outcome, question, standing, thread,
+    written,
 };
 pub use layout::{
-    Budget, Button, Card, Field, Form, Image, Input, Menu, Piece, Role, Span, Tone, Values,
+    Budget, Button, Card, Field, Form, Input, Menu, Piece, Role, Span, Thumbnail, Tone, Values,
     document, fit, paginate, trimmed,
 };
 pub use memory::{learnings, pairings, remembered};

@@ -4,7 +4,7 @@ pub use super::layout::say;
 use super::{
     buttons::{Action, ButtonId, Location, View},
     decisions::{Verdict, controls, owners, settler},
-    layout::{Block, Button, Card, Span, Values, bold, mention, plain},
+    layout::{Block, Button, Card, Span, Values, bold, comma_separated, mention, plain},
 };
 use crate::domain::{Decision, Delay, Principal, Refusal, Resolution, text};
 
@@ -40,10 +40,7 @@ pub fn refusal(refusal: &Refusal) -> Card {
 fn too_late(decision: &Decision) -> Card {
     let id = decision.id();
     let Some(resolution) = decision.resolution() else {
-        let state = decision.state();
-        return say(&format!(
-            "{id} is already {state}, so nothing was recorded."
-        ));
+        return say(&format!("{}, so nothing was recorded.", decision.outcome()));
     };
     let mut spans = vec![
         plain(format!("{id} is already settled, so nothing was changed: ")),
@@ -198,12 +195,32 @@ pub fn voted(decision: &Decision) -> Card {
     let counted = decision.as_if_counted();
     let standing = match counted.resolution() {
         Some(_) => Verdict::of(&counted).words,
-        None => "It is still open".to_owned(),
+        None if decision.editor().is_some() => {
+            "Make your changes where the work is, and then press Done".to_owned()
+        }
+        None => "It is still open, and needs someone else's approval too".to_owned(),
     };
     undoable(
         say(&format!("Recorded for {}. {standing}.", decision.id())),
         decision,
     )
+}
+
+/// Before an edit that would clear the approvals that have been given.
+pub fn edit_clears_approvals(decision: &Decision) -> Card {
+    let id = decision.id();
+    let approvers = decision.approvers().iter();
+    let mut spans = vec![plain(format!("Editing {id} clears the approval of "))];
+    spans.extend(comma_separated(
+        approvers.map(|given| Span::Mention(given.by.clone(), given.by_name.clone())),
+    ));
+    spans.push(plain(
+        ". After your changes, everyone has to approve afresh. Nothing has changed yet.",
+    ));
+    let confirm = ButtonId::act(decision, Action::EditAnyway, Location::Elsewhere);
+    let block =
+        Block::title(spans).with_buttons(vec![Button::new("Edit, and clear approvals", confirm)]);
+    Card::new(format!("Editing {id} clears its approvals."), vec![block])
 }
 
 pub fn revoked(decision: &Decision) -> Card {

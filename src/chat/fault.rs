@@ -77,6 +77,24 @@ impl Fault {
         }
     }
 
+    /// What keeps a file out says nothing about the channel's other messages.
+    pub fn of_a_file(self) -> Self {
+        match self {
+            Self::Refused {
+                cause: Cause::Token,
+                ..
+            }
+            | Self::RetryLater { .. } => self,
+            Self::Refused { problem, .. } | Self::Uncertain(problem) => {
+                Self::refused(Cause::Content, problem)
+            }
+            Self::Gone => Self::refused(
+                Cause::Content,
+                "the card's thread takes no replies; allow threads in the channel",
+            ),
+        }
+    }
+
     /// How long the platform asked us to wait, if it throttled the call.
     pub fn asked_wait(&self) -> Option<Duration> {
         if let Self::RetryLater { after, .. } = self {

@@ -1,4 +1,4 @@
-//! How the platforms are reached: directly, or through the proxy that the environment names.
+//! How the platforms and GitHub are reached: directly, or through the proxy that the environment names.
 
 use std::{sync::Arc, time::Duration};
 
@@ -42,11 +42,7 @@ impl Network {
     }
 
     /// For the API at `base_url`.
-    pub(super) fn client(
-        &self,
-        base_url: &str,
-        timeout: Duration,
-    ) -> reqwest::Result<ClientBuilder> {
+    pub fn client(&self, base_url: &str, timeout: Duration) -> reqwest::Result<ClientBuilder> {
         let mut client = reqwest::Client::builder()
             .timeout(timeout)
             .redirect(Policy::none())

@@ -1,5 +1,7 @@
 //! What the rest of the server asks of a chat platform.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 
 use super::fault::Fault;
@@ -9,6 +11,9 @@ use crate::{
     domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
 };
+
+/// How long sending a file may take. It allows for 10 MiB at 1.5 Mbit/s.
+pub(super) const UPLOAD_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// Where a message goes, and the mark by which it can be found again.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +32,17 @@ pub struct Sent {
     pub cut: bool,
     /// Whether it was meant for a thread, and the platform put it in the channel.
     pub has_left_thread: bool,
+    /// For a picture that was uploaded, the id or address by which a card can show it.
+    pub picture: Option<String>,
+}
+
+/// A file for a thread.
+pub struct File {
+    pub name: String,
+    pub title: String,
+    /// Set for a picture.
+    pub alt: Option<String>,
+    pub content: Vec<u8>,
 }
 
 impl Sent {
@@ -35,6 +51,7 @@ impl Sent {
             message,
             cut,
             has_left_thread: false,
+            picture: None,
         }
     }
 
@@ -49,6 +66,8 @@ pub trait Chat: Send + Sync {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault>;
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault>;
+
+    async fn upload(&self, place: Place<'_>, file: File) -> Result<Sent, Fault>;
 
     /// Shows the card to one person, as privately and as near the place as the platform allows.
     async fn whisper(&self, place: Place<'_>, person: &Principal, card: &Card)

@@ -9,7 +9,7 @@ use super::{
     admin::{doctor, erase, teams, tokens, webhooks},
     agents::{hook, init, mcp, overview, standing},
     asking::{approve, ask, rounds, wait},
-    decisions::{DecisionOrBatch, answer, cancel, inbox, list},
+    decisions::{DecisionOrBatch, answer, attachment, cancel, inbox, list},
     integrations::{bridge, export, import},
     memory::{answers, learnings, runs},
     parking, plan, reports, server,
@@ -107,6 +107,8 @@ pub enum Command {
     Learnings(learnings::Command),
     /// Show a decision, or a batch
     Show { id: DecisionOrBatch },
+    /// Write a decision's attached file to standard output
+    Attachment { id: DecisionId, name: String },
     /// List decisions, the oldest first
     List(list::Args),
     /// Withdraw an open decision, or a batch's open ones
@@ -195,6 +197,7 @@ impl Command {
             Self::Retro(args) => reports::retro(session, args).await,
             Self::Learnings(command) => learnings::run(session, command).await,
             Self::Show { id } => list::show(session, id).await,
+            Self::Attachment { id, name } => attachment::run(session, id, &name).await,
             Self::List(args) => list::run(session, args).await,
             Self::Cancel { id } => cancel::run(session, id).await,
             Self::Team(command) => teams::run(session, command).await,

@@ -2,6 +2,7 @@
 
 mod admin;
 mod agents;
+mod attachments;
 mod decisions;
 mod error;
 mod memory;
@@ -16,6 +17,8 @@ use std::{
     time::Duration,
 };
 
+use crate::domain::SealKey;
+pub use attachments::NewFile;
 pub use error::{Error, Result};
 pub use retry::{FIRST_BACKOFF, FIRST_CONTACT, RetryPolicy};
 use url::Url;
@@ -75,6 +78,11 @@ impl Client {
     /// Several runs may wait for one approval. This client then reads and cancels only its run's wait.
     pub fn in_run(self, run: Option<String>) -> Self {
         Self { run, ..self }
+    }
+
+    /// What the server seals this client's requests with.
+    pub fn seal_key(&self) -> SealKey {
+        SealKey(self.token.clone())
     }
 
     /// The same connections, with another token.

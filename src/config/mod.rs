@@ -1,6 +1,7 @@
 //! Settings. Flags beat the environment, which beats the TOML file, which beats the defaults.
 
 mod chat;
+mod github;
 mod layers;
 mod lists;
 mod planner;
@@ -16,6 +17,7 @@ use std::{
 
 use anyhow::{Context, anyhow, ensure};
 pub(crate) use chat::{Discord, Slack, SlackWorkspace};
+pub(crate) use github::{GitHub, Repository};
 use ipnet::IpNet;
 pub(crate) use planner::{Account, DEFAULT_EFFORT, EFFORTS, Embeddings, Planner};
 pub(crate) use proxies::Proxies;
@@ -51,6 +53,7 @@ pub struct Config {
     pub(crate) slack: Slack,
     pub(crate) discord: Discord,
     pub(crate) webhooks: Webhooks,
+    pub(crate) github: GitHub,
     pub(crate) planner: Planner,
     pub(crate) precedents: Option<Embeddings>,
     #[serde(skip)]
@@ -106,6 +109,7 @@ impl Config {
             embeddings.check(&config.planner)?;
         }
         config.slack.check()?;
+        config.github.check()?;
         config.discord.public_key()?;
         config.database()?;
         ensure!(

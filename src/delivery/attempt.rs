@@ -1,5 +1,7 @@
 //! One attempt to make a message show the stored state: the calls that its steps need.
 
+use std::time::Duration;
+
 use super::{
     direct,
     failure::{self, Message, Remedy},
@@ -9,12 +11,14 @@ use super::{
 use crate::{
     app::{self, App, CardJob, CardOutcome, Drawn, Failed, Page, Part, Picture},
     card::{self, Card},
-    chat::{Chat, Chats, Fault, Place, Sent},
-    domain::{State, Timestamp, text},
+    chat::{Cause, Chat, Chats, Fault, File, Place, Sent},
+    domain::{Attachment, State, Timestamp, text},
 };
 
 /// Discord takes 100, and a character may count as two.
 const THREAD_NAME: usize = 50;
+/// How long a platform is given to process a picture that it has just been sent.
+const PICTURE_PROCESSING: Duration = Duration::from_secs(5);
 
 /// Why an attempt came to no outcome.
 pub enum Setback {
@@ -59,8 +63,13 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
         return Ok(CardOutcome::Dropped);
     }
 
+    let mut attachment = None;
     let mut card = match picture {
         Picture::Card(card) => card,
+        Picture::File(file) => {
+            attachment = Some(file);
+            Card::default()
+        }
         Picture::Moved | Picture::Needless | Picture::NotBefore(_) => {
             card::moved(&job.about.name())
         }
@@ -84,14 +93,17 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
         marker: format!("yc-{}-{}", job.about.tag(), job.card.id),
         thread_name: thread_name(job),
     };
-    attempt.run(situation).await
+    match attachment {
+        Some(attachment) => Box::pin(attempt.upload(attachment)).await,
+        None => attempt.run(situation).await,
+    }
 }
 
 fn situation(job: &CardJob, picture: &Picture) -> Situation {
     let state = job.about.decision().map(|decision| decision.state());
     let wanted = match picture {
         Picture::Card(_) if state == Some(State::Cancelled) => Wanted::CancelledCard,
-        Picture::Card(_) => Wanted::Card,
+        Picture::Card(_) | Picture::File(_) => Wanted::Card,
         Picture::Moved => Wanted::Moved,
         Picture::Needless | Picture::NotBefore(_) => Wanted::Nothing,
     };
@@ -185,6 +197,51 @@ impl Attempt<'_> {
         }
     }
 
+    /// An upload in doubt is not searched for. A second copy does no harm, and a search would not tell
+    /// the platform's name for a picture.
+    async fn upload(&self, attachment: Attachment) -> Result<CardOutcome, Setback> {
+        let decision = self
+            .job
+            .about
+            .decision()
+            .expect("only a decision has attachments");
+        let file = File {
+            title: card::files::title(decision, &attachment),
+            content: self
+                .app
+                .attachment_content(decision.team(), &attachment.id)
+                .await?,
+            alt: attachment.is_picture().then(|| attachment.name.clone()),
+            name: attachment.name,
+        };
+        match self.chat.upload(self.place(), file).await {
+            Ok(sent) => Ok(self.drawn(sent, self.began_at).await),
+            Err(fault) => self.failed(fault.of_a_file()),
+        }
+    }
+
+    /// The buttons must not wait for a picture. It gets one more try, and is in the thread anyway.
+    async fn edit_without_pictures(&self, refusal: Fault) -> Result<CardOutcome, Setback> {
+        let Some(bare) = self.card.without_pictures() else {
+            return self.failed(refusal);
+        };
+        match self
+            .chat
+            .edit(self.place(), self.posted_message(), &bare)
+            .await
+        {
+            Ok(sent) if self.job.card.problem.is_some() => {
+                Ok(self.drawn(sent, self.began_at).await)
+            }
+            Ok(_) => Ok(CardOutcome::Failed(Failed {
+                problem: Some("its pictures are not ready".to_owned()),
+                retry_at: Some(self.began_at + PICTURE_PROCESSING),
+                ..Failed::default()
+            })),
+            Err(fault) => self.failed(fault),
+        }
+    }
+
     async fn edit(&self) -> Result<CardOutcome, Setback> {
         // Only another replica could edit while this edit is on its way.
         if self.app.is_replica() {
@@ -196,6 +253,9 @@ impl Attempt<'_> {
             .await
         {
             Ok(sent) => Ok(self.drawn(sent, self.began_at).await),
+            Err(fault) if fault.cause() == Some(Cause::Content) => {
+                Box::pin(self.edit_without_pictures(fault)).await
+            }
             Err(fault) => self.failed(fault),
         }
     }
@@ -217,6 +277,7 @@ impl Attempt<'_> {
             message,
             cut,
             has_left_thread,
+            picture,
         } = sent;
         let job = self.job;
         let mut place = self.place();
@@ -227,6 +288,13 @@ impl Attempt<'_> {
             (Some(decision), _) if job.part == Part::Card => Shown::Card {
                 is_open: decision.is_open(),
                 is_cut: cut,
+                is_approval: decision.is_approval(),
+                missing_file: job.missing_file.map(|index| index as u32),
+            },
+            (Some(decision), _) if job.part == Part::File => Shown::Page {
+                part: job.part,
+                number: job.page,
+                count: decision.request().attachments.len(),
             },
             (_, Some(count)) => Shown::Page {
                 part: job.part,
@@ -235,12 +303,15 @@ impl Attempt<'_> {
             },
             _ => Shown::Other,
         };
-        let follow_up = follow_up::next_page(shown).map(|(part, number)| Page {
-            thread: place.thread.unwrap_or(&message).to_owned(),
-            part,
-            number,
-        });
-        let mut url = None;
+        let follow_up = follow_up::next_pages(shown)
+            .into_iter()
+            .map(|(part, number)| Page {
+                thread: place.thread.unwrap_or(&message).to_owned(),
+                part,
+                number,
+            })
+            .collect();
+        let mut url = picture;
         if matches!(shown, Shown::Card { .. }) && job.card.url.is_none() {
             url = self.chat.link(place, &message).await;
         }

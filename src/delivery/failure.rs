@@ -49,6 +49,8 @@ pub fn remedy(fault: &Fault, message: Message) -> Remedy {
     match fault {
         // The figures are in the digest, so its chart is not worth holding the channel up for.
         Fault::Refused { .. } if message.part == Part::Chart => Remedy::Drop,
+        // The card says why its file is missing, and its reader still takes direct messages.
+        Fault::Refused { .. } if message.part == Part::File => Remedy::Retry,
         Fault::Refused {
             cause: Cause::Content | Cause::Channel,
             ..

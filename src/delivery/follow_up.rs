@@ -1,13 +1,19 @@
-//! What a thread needs once a message is drawn. The whole text of a card that was cut follows it, page by page.
+//! What a thread needs once a message is drawn. A card is followed by its attachments and, if it was
+//! cut, by its whole text, each a page at a time.
 
 use crate::app::Part;
 
 /// A message that has just been drawn.
 #[derive(Clone, Copy, Debug)]
 pub enum Shown {
-    /// A decision's card.
-    Card { is_open: bool, is_cut: bool },
-    /// One of the `count` pages of a card's whole text. They are numbered from 0.
+    /// A decision's card. `missing_file` is the first of its attachments that is not in its thread.
+    Card {
+        is_open: bool,
+        is_cut: bool,
+        is_approval: bool,
+        missing_file: Option<u32>,
+    },
+    /// One of `count` attachments, or pages of a card's whole text. They are numbered from 0.
     Page {
         part: Part,
         number: u32,
@@ -17,19 +23,31 @@ pub enum Shown {
     Other,
 }
 
-/// The part and the number of the page to post next, if any.
-pub fn next_page(shown: Shown) -> Option<(Part, u32)> {
+/// The parts and the numbers of the pages to post next.
+pub fn next_pages(shown: Shown) -> Vec<(Part, u32)> {
+    let mut pages = Vec::new();
     match shown {
-        Shown::Card { is_cut: false, .. } | Shown::Other => None,
-        Shown::Card { is_open: true, .. } => Some((Part::Question, 0)),
-        Shown::Card { is_open: false, .. } => Some((Part::Answer, 0)),
+        Shown::Card {
+            is_open: true,
+            is_cut,
+            is_approval,
+            missing_file,
+        } => {
+            pages.extend(missing_file.map(|index| (Part::File, index)));
+            // An approval's whole text ends with Approve, so it waits for the files.
+            if is_cut && !(is_approval && missing_file.is_some()) {
+                pages.push((Part::Question, 0));
+            }
+        }
+        Shown::Card { is_cut: true, .. } => pages.push((Part::Answer, 0)),
         Shown::Page {
             part,
             number,
             count,
-        } if (number as usize) + 1 < count => Some((part, number + 1)),
-        Shown::Page { .. } => None,
+        } if (number as usize) + 1 < count => pages.push((part, number + 1)),
+        Shown::Card { .. } | Shown::Page { .. } | Shown::Other => {}
     }
+    pages
 }
 
 #[cfg(test)]
@@ -38,7 +56,12 @@ mod tests {
 
     #[test]
     fn a_card_that_was_cut_is_followed_by_each_of_its_pages() {
-        let card = |is_open, is_cut| Shown::Card { is_open, is_cut };
+        let card = |is_open, is_cut| Shown::Card {
+            is_open,
+            is_cut,
+            is_approval: false,
+            missing_file: None,
+        };
         let page = |part, number, count| Shown::Page {
             part,
             number,
@@ -57,7 +80,22 @@ mod tests {
             (Shown::Other, None),
         ];
         for (shown, expected) in cases {
-            assert_eq!(next_page(shown), expected, "{shown:?}");
+            assert_eq!(next_pages(shown), Vec::from_iter(expected), "{shown:?}");
         }
+    }
+
+    #[test]
+    fn only_an_approvals_text_waits_for_its_files() {
+        let card = |is_approval| Shown::Card {
+            is_open: true,
+            is_cut: true,
+            is_approval,
+            missing_file: Some(1),
+        };
+        assert_eq!(next_pages(card(true)), [(Part::File, 1)]);
+        assert_eq!(
+            next_pages(card(false)),
+            [(Part::File, 1), (Part::Question, 0)]
+        );
     }
 }

@@ -62,9 +62,11 @@ impl Delivery {
             Ok(outcome) => {
                 *failures = 0;
                 let is_bulletin = job.about.decision().is_none();
+                let is_postponed = matches!(outcome, CardOutcome::Failed(_));
                 self.app.record_card(job, outcome).await?;
                 // The next jobs may go into a bulletin's thread, which did not exist when they were read.
-                Ok(is_bulletin.then_some(Next::Again))
+                // And a lane must not end while a job that it has put off is left.
+                Ok((is_bulletin || is_postponed).then_some(Next::Again))
             }
             Err(Setback::Chat { fault, is_in_doubt }) => {
                 self.count(&fault, &job, failures);

@@ -1,6 +1,7 @@
 //! The rules, as pure functions: no I/O, no async and no clock.
 
 mod agents;
+mod attachments;
 mod decisions;
 mod erasure;
 mod ids;
@@ -10,6 +11,7 @@ mod precedents;
 mod refusal;
 mod reports;
 mod requests;
+mod reruns;
 mod teams;
 pub mod text;
 
@@ -24,6 +26,7 @@ pub use agents::{
     notices::{Notice, NoticeId},
     tools::{Coverage, ToolUse},
 };
+pub use attachments::{Attachment, Upload, summary};
 pub use decisions::batch::{self, BatchId, Pick, Picking};
 pub use decisions::{
     Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Delay,
@@ -58,7 +61,9 @@ pub use requests::request::{
     Authority, Availability, Category, ChoiceOption, Confidence, Deadline, Kind, Recommendation,
     Request, Scope,
 };
+pub use requests::seal::SealKey;
 pub use requests::typed::{read_form, read_typed, several};
+pub use reruns::{Rerun, RerunResult, RerunStep, RunStatus};
 pub use teams::absence::Absence;
 pub use teams::author::Author;
 pub use teams::changes::{Roster, SettingsChange};
@@ -77,6 +82,9 @@ pub type Timestamp = chrono::DateTime<chrono::Utc>;
 /// The limits of the public interface. Text is counted in characters.
 pub mod limits {
     pub const BODY_BYTES: usize = 256 * 1024;
+    pub const ATTACHMENTS: usize = 10;
+    /// Of all of a request's attachments together.
+    pub const ATTACHED_BYTES: usize = 10 * 1024 * 1024;
     pub const QUESTION: usize = 500;
     pub const CONTEXT: usize = 20_000;
     pub const LEAD_IN: usize = 2_000;

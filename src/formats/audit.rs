@@ -19,7 +19,7 @@ pub enum Format {
 /// A spreadsheet takes a cell that begins with one of these for a formula.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-const COLUMNS: [&str; 28] = [
+const COLUMNS: [&str; 31] = [
     "id",
     "round",
     "state",
@@ -48,6 +48,9 @@ const COLUMNS: [&str; 28] = [
     "phase",
     "agent",
     "key",
+    "approved_by_name",
+    "amended",
+    "attachments",
 ];
 
 /// What differs from one round of a decision to the next.
@@ -105,6 +108,10 @@ fn rows(decision: &Decision) -> Vec<Value> {
     }
     let votes = &decision.history.approvals;
     present["approved_by"] = votes.iter().map(|vote| json!(vote.by)).collect();
+    let names = votes
+        .iter()
+        .map(|vote| vote.by_name.clone().unwrap_or_else(|| vote.by.to_string()));
+    present["approved_by_name"] = names.collect();
     present["picked_up_at"] = json!(decision.picked_up_at);
     if let Some(answer) = &decision.history.at_keyboard {
         present["detail"] = json!(format!("Answered at the keyboard: {answer}"));
@@ -145,6 +152,10 @@ fn row(decision: &Decision, round: &Round) -> Value {
         resolution,
         ..
     } = round;
+    let files = request
+        .attachments
+        .iter()
+        .map(|file| format!("{} {}", file.name, file.id));
     json!({
         "id": decision.id,
         "round": round.number,
@@ -174,6 +185,9 @@ fn row(decision: &Decision, round: &Round) -> Value {
         "phase": request.phase,
         "agent": request.agent,
         "key": request.key,
+        "approved_by_name": [],
+        "amended": resolution.map(|answer| &answer.amended),
+        "attachments": Vec::from_iter(files),
         "request": request,
     })
 }
@@ -190,10 +204,10 @@ fn plain(value: &Value) -> String {
 }
 
 /// Keeps a spreadsheet from running the cell as a formula, even one that splits lines at `;` or a
-/// tab.
+/// tab, and so takes a line break in a cell for the end of a row.
 fn without_formulas(cell: &str) -> String {
     let mut safe = String::new();
-    for piece in cell.split_inclusive([';', '\t']) {
+    for piece in cell.split_inclusive([';', '\t', '\n', '\r']) {
         let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         if start.starts_with(FORMULA_STARTS) {
             safe.push('\'');

@@ -7,16 +7,17 @@ use super::{
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
-    domain::{DecisionId, Request},
+    domain::{DecisionId, Request, SealKey},
     wire,
 };
 
 pub async fn ask(
     State(context): Shared,
     Auth(caller): Auth,
+    key: SealKey,
     Body(request): Body<Request>,
 ) -> Created<wire::Decision> {
-    let (decision, is_new) = context.app.ask(&caller, request).await?;
+    let (decision, is_new) = context.app.ask(&caller, request, &key).await?;
     created_or_found(decision, is_new)
 }
 
@@ -59,6 +60,16 @@ pub async fn cancel(
     _: Body<wire::Nothing>,
 ) -> Reply<wire::Decision> {
     Ok(Json(context.app.cancel(&caller, id, query).await?))
+}
+
+pub async fn rerun(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<DecisionId>,
+    Body(new): Body<wire::NewRerun>,
+) -> Created<wire::Decision> {
+    let (decision, is_needed) = context.app.ask_for_rerun(&caller, id, new).await?;
+    created_or_found(decision, is_needed)
 }
 
 pub async fn events(

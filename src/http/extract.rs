@@ -7,17 +7,20 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Path, Request},
     http::{HeaderMap, Uri, header, request::Parts},
 };
+use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
 use super::{ApiError, Context, spans};
 use crate::{
-    domain::{Caller, Refusal, limits},
+    domain::{Caller, Refusal, SealKey, limits},
     wire::{self, ErrorCode},
 };
 
 /// A body is refused unread only if it says that it is this many times the limit. One that is a
 /// little too long is read up to the limit, so that its sender gets to see the reply.
 const FAR_OVER_LIMIT: usize = 4;
+/// An attachment may take this many times as long to arrive as another body.
+const SLOWER_FOR_A_FILE: u32 = 4;
 
 pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers
@@ -46,6 +49,15 @@ impl FromRequestParts<Arc<Context>> for Auth {
         let caller = context.app.authenticate(secret, team_name).await?;
         spans::record_team(&caller);
         Ok(Self(caller))
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for SealKey {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let token = bearer_token(&parts.headers).ok_or(Refusal::Unauthorized)?;
+        Ok(Self(token.to_owned()))
     }
 }
 
@@ -112,25 +124,53 @@ impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
     }
 }
 
+/// A body that is an attachment.
+pub struct File(pub Vec<u8>);
+
+impl FromRequest<Arc<Context>> for File {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
+        let limit = limits::ATTACHED_BYTES;
+        if declared_length(&request) > limit {
+            return Err(too_large(limit));
+        }
+        let timeout = context.client_timeout * SLOWER_FOR_A_FILE;
+        Ok(Self(read_body(request, limit, timeout).await?.into()))
+    }
+}
+
+fn declared_length(request: &Request) -> usize {
+    let length = header_text(request.headers(), header::CONTENT_LENGTH.as_str());
+    length
+        .and_then(|length| length.parse().ok())
+        .unwrap_or_default()
+}
+
 pub async fn read_body(
     request: Request,
     limit: usize,
     timeout: Duration,
 ) -> Result<Bytes, ApiError> {
-    let declared_length = header_text(request.headers(), header::CONTENT_LENGTH.as_str())
-        .and_then(|length| length.parse::<usize>().ok());
-    if declared_length.is_some_and(|length| length > FAR_OVER_LIMIT * limit) {
+    let declared_length = declared_length(&request);
+    if declared_length > FAR_OVER_LIMIT * limit {
         return Err(too_large(limit));
     }
-    let reading = axum::body::to_bytes(request.into_body(), limit);
-    match tokio::time::timeout(timeout, reading).await {
-        Ok(Ok(bytes)) => Ok(bytes),
-        Ok(Err(_)) if declared_length.is_some_and(|length| length <= limit) => {
-            Err(malformed("the body ended early"))
+    // One buffer is filled, since joining the pieces afterwards would hold a large body twice.
+    let reading = async {
+        let mut body = Vec::with_capacity(declared_length.min(limit));
+        let mut pieces = request.into_body().into_data_stream();
+        while let Some(piece) = pieces.next().await {
+            let piece = piece.map_err(|_| malformed("the body ended early"))?;
+            if body.len() + piece.len() > limit {
+                return Err(too_large(limit));
+            }
+            body.extend_from_slice(&piece);
         }
-        Ok(Err(_)) => Err(too_large(limit)),
-        Err(_) => Err(malformed("the body did not arrive in time")),
-    }
+        Ok(body.into())
+    };
+    let read = tokio::time::timeout(timeout, reading).await;
+    read.unwrap_or_else(|_| Err(malformed("the body did not arrive in time")))
 }
 
 fn malformed(message: &str) -> ApiError {
@@ -138,6 +178,10 @@ fn malformed(message: &str) -> ApiError {
 }
 
 fn too_large(limit: usize) -> ApiError {
-    let message = format!("the body is over the limit of {} KiB", limit / 1024);
+    let size = match limit / 1024 {
+        kib @ ..1024 => format!("{kib} KiB"),
+        kib => format!("{} MiB", kib / 1024),
+    };
+    let message = format!("the body is over the limit of {size}");
     ApiError::new(ErrorCode::TooLarge, &message)
 }

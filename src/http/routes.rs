@@ -3,8 +3,8 @@
 use axum::http::Method;
 
 use super::{
-    admin, agents, batches, decisions, openapi::Routes, plans, precedents, reports, rounds, runs,
-    service,
+    admin, agents, attachments, batches, decisions, openapi::Routes, plans, precedents, reports,
+    rounds, runs, service,
 };
 
 pub fn all(routes: Routes) -> Routes {
@@ -47,6 +47,24 @@ fn for_decisions(routes: Routes) -> Routes {
             "/v1/decisions/{id}/cancel",
             decisions::cancel,
             "Withdraw an open decision",
+        )
+        .add(
+            Method::POST,
+            "/v1/decisions/{id}/rerun",
+            decisions::rerun,
+            "Have its GitHub run re-run once it is answered",
+        )
+        .add(
+            Method::POST,
+            "/v1/attachments",
+            attachments::upload,
+            "Upload a file for a request",
+        )
+        .add(
+            Method::GET,
+            "/v1/attachments/{id}",
+            attachments::download,
+            "Download an attachment",
         )
 }
 

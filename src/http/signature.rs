@@ -10,10 +10,14 @@ use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use super::{
-    extract::{Auth, Body, Param, Query},
+    attachments::Download,
+    extract::{Auth, Body, File, Param, Query},
     openapi::Operation,
 };
-use crate::wire::{self, Report};
+use crate::{
+    domain::SealKey,
+    wire::{self, Report},
+};
 
 /// A handler. `Arguments` is the tuple of its arguments' types.
 pub trait Signature<Arguments> {
@@ -60,6 +64,7 @@ pub trait Described {
 
 impl<T> Described for State<T> {}
 impl Described for Method {}
+impl Described for SealKey {}
 
 impl Described for Auth {
     const NEEDS_TOKEN: bool = true;
@@ -123,6 +128,20 @@ impl<T: JsonSchema> Described for Body<T> {
         let required = T::json_schema(schemas).get("required").is_some();
         operation.json["requestBody"] =
             json!({"required": required, "content": {"application/json": {"schema": schema}}});
+    }
+}
+
+impl Described for File {
+    fn describe(operation: &mut Operation) {
+        operation.json["requestBody"] =
+            json!({"required": true, "content": {"application/octet-stream": {}}});
+    }
+}
+
+impl Described for Download {
+    fn describe(operation: &mut Operation) {
+        operation.json["responses"]["200"] =
+            json!({"description": "The file", "content": {"application/octet-stream": {}}});
     }
 }
 

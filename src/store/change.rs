@@ -19,6 +19,7 @@ pub enum Change {
     },
     CardsDue(Lane),
     WebhookDue(WebhookId),
+    RerunDue(TeamId),
     /// A reminder or a deadline was set.
     Deadlines,
     DigestSchedule(TeamId),

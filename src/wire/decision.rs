@@ -97,6 +97,9 @@ pub struct History {
     /// What a person answered at the agent's own keyboard, which came first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_keyboard: Option<String>,
+    /// For an approval, the newer one that took its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<DecisionId>,
 }
 
 impl History {
@@ -119,6 +122,7 @@ impl History {
             reviewed: decision.reviewed_decisions().to_vec(),
             standing_approvals: StandingApproval::all_of(decision),
             agent_gone: decision.is_agent_gone(),
+            superseded_by: decision.successor(),
             at_keyboard: decision.keyboard_answer().map(str::to_owned),
         }
     }
@@ -360,4 +364,17 @@ pub struct BatchAnswers {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Text {
     pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct UploadQuery {
+    /// The file's name, as people will see it.
+    pub name: String,
+}
+
+/// A job of a GitHub workflow ends at its gate, and is to be run again once that is answered.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct NewRerun {
+    /// The value of `GITHUB_RUN_ATTEMPT`.
+    pub attempt: u32,
 }

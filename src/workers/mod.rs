@@ -4,19 +4,20 @@ mod agents;
 mod deadlines;
 mod homes;
 mod plans;
+mod reruns;
 mod retention;
 mod schedules;
 mod webhooks;
 
 use crate::{
     app::{App, Wakers},
-    chat::Chats,
+    chat::{Chats, Network},
     config::Config,
     delivery::Delivery,
     lanes,
 };
 
-pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
+pub fn start(app: &App, wakers: Wakers, chats: Chats, network: Network, config: &Config) {
     let homes = homes::Homes {
         app: app.clone(),
         chats: chats.clone(),
@@ -40,12 +41,12 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, config: &Config) {
     lanes::start(app, deadlines, wakers.deadlines);
     let (_, never_woken) = tokio::sync::mpsc::unbounded_channel();
     lanes::start(app, agents::Agents { app: app.clone() }, never_woken);
-    if let Some(period) = config.retention {
-        let retention = retention::Retention {
-            app: app.clone(),
-            period: period.duration(),
-        };
-        let (_, never_woken) = tokio::sync::mpsc::unbounded_channel();
-        lanes::start(app, retention, never_woken);
-    }
+    let reruns = reruns::Reruns::new(app.clone(), config, network);
+    lanes::start(app, reruns, wakers.reruns);
+    let retention = retention::Retention {
+        app: app.clone(),
+        period: config.retention.map(|period| period.duration()),
+    };
+    let (_, never_woken) = tokio::sync::mpsc::unbounded_channel();
+    lanes::start(app, retention, never_woken);
 }

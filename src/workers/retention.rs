@@ -1,4 +1,4 @@
-//! Deletes finished records as they pass their retention.
+//! Deletes finished records as they pass their retention, and the files that no decision uses.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ const EVERY: Duration = Duration::from_secs(6 * 3_600);
 
 pub struct Retention {
     pub app: App,
-    pub period: Duration,
+    pub period: Option<Duration>,
 }
 
 impl Worker for Retention {
@@ -28,7 +28,12 @@ impl Worker for Retention {
 
     async fn tick(&self, (): &(), (): &mut ()) -> app::Result<Next> {
         let now = self.app.clock.now();
-        let pruning = self.app.prune(now - self.period);
+        let pruning = async {
+            if let Some(period) = self.period {
+                self.app.prune(now - period).await?;
+            }
+            self.app.prune_attachments().await
+        };
         if let Some(result) = self.app.stopping.run_until_cancelled(pruning).await {
             result?;
         }

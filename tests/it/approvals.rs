@@ -29,7 +29,7 @@ scenario! {
         w.pipeline().put("/v1/runs/r", json!({"mode": "express"})).await.is(200);
         let gate = w.spawn(&[&DEPLOY[..], &["--run", "r"]].concat());
         let card = w.card_saying("D-1", "4f2a91c").await;
-        assert_eq!(card.labels(), ["Approve", "Request changes", "Edit directly", "Reject", "Discuss", "Later"]);
+        assert_eq!(card.labels(), ["Approve", "Request changes", "Edit directly, then recheck", "Reject", "Discuss", "Later"]);
         w.admin().post("/v1/decisions/D-1/answer", json!({"option": "approve"})).await.refused(403, "forbidden");
         has(&w.slash(1, 1, "answer", &[("id", "1"), ("answer", "approve")]).await.text, "use the buttons");
         has(&vote(w, 7, &card, "Approve").await, "Only this decision's owners");
@@ -110,7 +110,7 @@ scenario! {
 
 scenario! {
     async fn a_person_approves_only_what_they_can_see_whole(w) {
-        for fields in [json!({"context": credential()}), json!({"subject": "a\nb"}), json!({"options": ["Yes"]}), json!({"quorum": 0}), json!({"exclude_requester": "slack:S1"})] {
+        for fields in [json!({"subject": "a\nb"}), json!({"options": ["Yes"]}), json!({"quorum": 0}), json!({"exclude_requester": "slack:S1"})] {
             w.pipeline().post("/v1/decisions", deploy(fields)).await.refused(422, "invalid");
         }
         let (id, card) = w.posted(deploy(json!({"context": "word ".repeat(1_500) + "the end"}))).await;

@@ -97,7 +97,8 @@ scenario! {
     async fn a_long_answer_goes_whole_into_the_thread(w) {
         let (id, card) = w.posted(database()).await;
         w.chat.submit(1, &w.open_form(1, &card).await, &format!("{} the end", "🚀🚀🚀 ".repeat(740)), None).await;
-        lacks(&w.card_saying(&id, "whole text is in the thread").await.text, "the end");
+        let cut = w.card_saying(&id, "whole text is in the thread").await.text;
+        assert!(cut.contains("the end") && cut.matches('🚀').count() < 3 * 740);
         w.in_thread(&card, "the end").await;
     }
 }

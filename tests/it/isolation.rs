@@ -97,6 +97,8 @@ fn valid(method: &Method, path: &str) -> (&'static str, Value) {
         "answer" if path.contains("batches") => ("", json!({"answers": "1, 1"})),
         "answer" | "overrule" => ("", json!({"option": "postgresql"})),
         "outcome" => ("", json!({"round": 1, "result": "ok"})),
+        "rerun" => ("", json!({"attempt": 1})),
+        "attachments" => ("?name=a.json", json!({})),
         "awaited" => ("?session=s1", json!({})),
         "discuss" | "reply" | "keyboard" | "messages" => ("", json!({"text": "Why?"})),
         "revise" => ("", json!({"options": ["A", "B"]})),

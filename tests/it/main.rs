@@ -20,6 +20,7 @@ mod digest_week;
 mod digests;
 mod discord;
 mod exports;
+mod gates;
 mod home;
 mod imports;
 mod isolation;

@@ -109,3 +109,11 @@ async fn audit() {
         "D-1,1,resolved,choice,Which database?,PostgreSQL,person",
     );
 }
+
+#[tokio::test]
+async fn attachments() {
+    has(
+        &follow("attachments").await.1,
+        "destroy aws_db_instance.orders",
+    );
+}

@@ -46,6 +46,8 @@ async fn retention_deletes_only_what_is_finished_and_is_off_by_default() {
     assert_eq!(ids(&w).await, "D-1 D-2 D-3 D-4 D-5 D-6 D-7");
 
     w.env.insert("YOURCALL_RETENTION".into(), "30d".into());
+    // So that the pause of the server before is not taken for this one's.
+    w.clock.advance(1);
     w.restart().await;
     w.clock.sleeping_for(6 * 3_600).await;
     // Remembered, not picked up, open, on a card with an open one, that one, and recent.

@@ -38,7 +38,7 @@ impl Hook {
             "SessionStart" => return self.at_start(client).await,
             "UserPromptSubmit" => return self.at_prompt(client).await,
             "Stop" => return self.at_end_of_turn(client, relays_turns, stopped).await,
-            "PostToolUse" | "PostToolUseFailure" => self.after_tool(client).await,
+            "PostToolUse" | "PostToolUseFailure" => return self.after_tool(client).await,
             "SessionEnd" => Agent::new(client, self.identity()).leave().await,
             _ => {}
         }
@@ -81,12 +81,19 @@ impl Hook {
         }
     }
 
-    async fn after_tool(&self, client: Client) {
-        if let Ok(call) = Call::read(&self.input) {
-            let agent = Agent::new(client, self.identity());
-            let report = keyboard::report_after_use(&agent, &call, &self.input["tool_response"]);
-            tokio::time::timeout(TIMEOUT, report).await.ok();
+    /// If its command was edited, the agent hears so beside the result.
+    async fn after_tool(&self, client: Client) -> Output {
+        let Ok(call) = Call::read(&self.input) else {
+            return Output::default();
+        };
+        let agent = Agent::new(client, self.identity());
+        let report = keyboard::report_after_use(&agent, &call, &self.input["tool_response"]);
+        tokio::time::timeout(TIMEOUT, report).await.ok();
+        if call.tool != "Bash" || call.subagent.is_some() {
+            return Output::default();
         }
+        let notices = agent.report(AgentState::Working).await;
+        self.telling(wording(&notices), &notices)
     }
 
     /// An agent hears the project's standing decisions. A resumed one also hears the answers that came while it was away.

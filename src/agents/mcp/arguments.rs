@@ -16,6 +16,21 @@ pub struct Waiting {
     pub wait_seconds: Option<u64>,
 }
 
+/// What `ask` takes in place of a request's `attachments`.
+#[derive(Deserialize, JsonSchema)]
+pub struct Attaching {
+    /// Plans, diffs, logs or pictures for them to look at: up to ten files and 10 MiB.
+    pub attachments: Vec<GivenFile>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GivenFile {
+    /// A file in your working folder or the temporary one. Or else give `name` and `text`.
+    pub path: Option<String>,
+    pub name: Option<String>,
+    pub text: Option<String>,
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub struct WaitArgs {
     /// Such as D-12.

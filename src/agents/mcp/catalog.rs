@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde_json::{Map, Value, json};
 
 use super::{
-    arguments::{OutcomeArgs, PermissionArgs, RecallArgs, ReplyArgs, WaitArgs, Waiting},
+    arguments::{Attaching, OutcomeArgs, PermissionArgs, RecallArgs, ReplyArgs, WaitArgs, Waiting},
     results::{BriefBatch, BriefDecision, Words},
 };
 use crate::{domain::Request, wire::NewBatch};
@@ -46,7 +46,9 @@ const PERMISSION_PROMPT: &str = "For Claude Code's --permission-prompt-tool: has
 
 /// Fields of a request that are filled in for an agent, or that only scripts need. They are
 /// accepted, but would lengthen every prompt.
-const UNLISTED: [&str; 12] = [
+const UNLISTED: [&str; 14] = [
+    "seal",
+    "order",
     "session",
     "assumed_authority",
     "tool",
@@ -151,6 +153,10 @@ impl Tool {
             Self::ReportOutcome => schema_of::<OutcomeArgs>(),
             Self::PermissionPrompt => schema_of::<PermissionArgs>(),
         };
+        if self == Self::Ask {
+            schema["properties"]["attachments"] =
+                schema_of::<Attaching>()["properties"]["attachments"].take();
+        }
         if self.waits() {
             schema["properties"]["wait_seconds"] =
                 schema_of::<Waiting>()["properties"]["wait_seconds"].take();

@@ -29,7 +29,10 @@ impl Caller {
         let request = self.as_first_asked(given).await?;
         let agent = self.agent.in_run(request.run.clone());
         if !has_own_id {
-            let checked = request.clone().checked()?;
+            let checked = request
+                .clone()
+                .checked()?
+                .sealed_with(&agent.client.seal_key());
             for earlier in agent.awaited(RESTART_TIMEOUT).await? {
                 if earlier.history.batch.is_none() && is_repeat(&checked, &earlier) {
                     let decision = retries()

@@ -93,6 +93,13 @@ fn unquote(text: String, schema: &Value) -> Value {
     if schema["items"]["type"] == "string" {
         return json!([text]);
     }
+    // An attachment that is only its path.
+    if schema["properties"]["path"].is_object() {
+        return json!({"path": text});
+    }
+    if schema["items"]["properties"]["path"].is_object() {
+        return json!([{"path": text}]);
+    }
     // A recommendation that is only the option's label.
     if schema["properties"]["option"].is_object() {
         return json!({"option": text});

@@ -1,6 +1,7 @@
 //! The MCP server. Its tools ask and read; none can answer.
 
 mod arguments;
+mod attachments;
 mod caller;
 mod catalog;
 mod finding;
@@ -122,6 +123,7 @@ impl Tools {
         };
         let call = tools::Call {
             caller: &caller,
+            surroundings: &self.surroundings,
             until: Instant::now() + wait,
             cancelled: &context.ct,
             asking: &self.asking,

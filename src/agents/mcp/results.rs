@@ -258,6 +258,9 @@ fn standing(decision: &Decision) -> String {
     {
         said += "\nThis OVERRULES the earlier answer. Revisit what you did under that one.";
     }
+    if let Some(amended) = &resolution.amended {
+        said += &format!("\nThey EDITED it. Only this version is approved:\n{amended}");
+    }
     if let Some(note) = &resolution.note {
         said += &format!("\nTheir note: {note}");
     }

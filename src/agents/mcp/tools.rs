@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     arguments::{LONGEST_WAIT_SECONDS, OutcomeArgs, RecallArgs, ReplyArgs, WaitArgs, Waiting},
+    attachments,
     caller::Caller,
     catalog::Tool,
     finding::{Asked, retries},
@@ -16,7 +17,7 @@ use super::{
 };
 use crate::{
     agents::{
-        Agent,
+        Agent, Surroundings,
         asking::{Reading, fit},
     },
     domain::{Outcome, Refusal, Request, Scope},
@@ -26,6 +27,7 @@ use crate::{
 /// One call of a tool other than the permission prompt.
 pub struct Call<'a> {
     pub caller: &'a Caller,
+    pub surroundings: &'a Surroundings,
     /// When a wait for an answer ends.
     pub until: Instant,
     pub cancelled: &'a CancellationToken,
@@ -54,7 +56,7 @@ pub fn take_wait(arguments: &mut Value) -> anyhow::Result<Option<Duration>> {
 impl Call<'_> {
     pub async fn run(&self, tool: Tool, arguments: Value) -> anyhow::Result<Found> {
         let decision = match tool {
-            Tool::Ask => return self.ask(strictly(arguments)?).await,
+            Tool::Ask => return self.ask(arguments).await,
             Tool::Wait => self.wait(strictly(arguments)?).await?,
             Tool::Reply => self.reply(strictly(arguments)?).await?,
             Tool::ReportOutcome => self.report_outcome(strictly(arguments)?).await?,
@@ -69,7 +71,10 @@ impl Call<'_> {
         &self.caller.agent
     }
 
-    async fn ask(&self, request: Request) -> anyhow::Result<Found> {
+    async fn ask(&self, mut arguments: Value) -> anyhow::Result<Found> {
+        let files = attachments::take(&mut arguments, self.surroundings)?;
+        let mut request: Request = strictly(arguments)?;
+        request.attachments = self.agent().client.upload_all(&files, retries()).await?;
         let agent = self
             .agent()
             .in_run(request.run.clone().or(self.agent().identity.run.clone()));

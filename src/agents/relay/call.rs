@@ -5,7 +5,10 @@ use serde_json::Value;
 
 use super::{QUESTION_TOOL, questions};
 use crate::{
-    agents::transcript::{Tail, Transcript},
+    agents::{
+        Agent,
+        transcript::{Tail, Transcript},
+    },
     domain::fingerprint,
 };
 
@@ -77,14 +80,16 @@ impl Call {
         tail
     }
 
-    /// The same each time that this very use is relayed. None if the use's id is not known.
-    pub(super) fn id(&self, session: &str) -> Option<String> {
+    /// The same each time that this very use is relayed. None if the use's id is not known. It is
+    /// stored, so it is keyed, lest it help anyone to guess a secret in the input.
+    pub(super) fn id(&self, agent: &Agent) -> Option<String> {
         let mut input = self.input.clone();
         if self.tool == QUESTION_TOOL {
             // The answers are added to the input on their way back.
             input = Value::from(self.questions());
         }
-        Some(fingerprint(&(session, self.use_id.as_ref()?, input)))
+        let plain = fingerprint(&(&agent.identity.session, self.use_id.as_ref()?, input));
+        Some(fingerprint(&agent.client.seal_key().sign(plain.as_bytes())))
     }
 
     /// Its questions, in which no two texts and no two labels of a question are the same.

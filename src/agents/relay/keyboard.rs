@@ -76,7 +76,7 @@ fn read(call: &Call, tail: &Tail) -> Option<Keyboard> {
 
 /// For a use that has run: closes its cards, if the hook that relayed it has not.
 pub async fn report_after_use(agent: &Agent, call: &Call, response: &Value) -> client::Result<()> {
-    let Some(call_id) = call.id(&agent.identity.session) else {
+    let Some(call_id) = call.id(agent) else {
         return Ok(());
     };
     let mut asked = Vec::new();
@@ -128,7 +128,7 @@ pub(super) async fn report(
                 given.unwrap_or("Skipped").to_owned()
             }
         };
-        let words = text::shorten(&text::safe(&words), limits::ANSWER);
+        let words = text::excerpt(&text::safe(&words), limits::ANSWER);
         agent.client.note_keyboard(decision.id, words).await?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Relays Claude Code's questions and permission requests, for the hook and the permission tool.
 //! Whatever goes wrong, Claude Code gets a denial with its reason.
 
+mod approval;
 mod call;
 pub mod discussion;
 pub mod keyboard;
@@ -24,12 +25,12 @@ use super::{
 };
 use crate::{
     client::{self, RetryPolicy},
-    domain::{AgentState, Request, State},
+    domain::{AgentState, Request, State, ToolUse},
     wire::Decision,
 };
 
 pub const QUESTION_TOOL: &str = "AskUserQuestion";
-pub const PLAN_TOOL: &str = "ExitPlanMode";
+pub const PLAN_TOOL: &str = ToolUse::PLAN;
 /// How Claude Code's names for yourcall's own tools begin.
 pub const OWN_TOOLS: &str = "mcp__yourcall__";
 /// How long a server that is restarting is given to take a request.
@@ -138,8 +139,17 @@ impl Relay<'_> {
     /// Finds or makes a decision for each request, unless the agent has precedents to judge first.
     /// Then it returns those, in words for the model.
     async fn ask(&mut self, attempt: u32) -> anyhow::Result<Option<String>> {
-        let requests = requests::of(self.call, &self.agent.identity, attempt)?;
+        let (mut requests, file) = requests::of(self.call, &self.agent, attempt)?;
         let timeout = ASK_TIMEOUT.min(self.until - Instant::now());
+        if let Some(file) = file {
+            let retries = RetryPolicy::new(Some(timeout));
+            requests[0].attachments = self.agent.client.upload_all(&[file], retries).await?;
+        }
+        let key = self.agent.client.seal_key();
+        let as_stored: Vec<Request> = requests
+            .iter()
+            .map(|request| request.clone().sealed_with(&key))
+            .collect();
         // Subagents work side by side in one session, so none may take another's decision for its own.
         let mut earlier = Vec::new();
         if self.call.subagent.is_none() {
@@ -155,7 +165,7 @@ impl Relay<'_> {
         discussion::reply(&self.agent, &mut earlier, self.call.lead_in.as_deref()).await?;
         let is_discussed = |decision: &Decision| !decision.history.discussion.is_empty();
         let resumes_a_discussion = earlier.iter().any(|decision| {
-            requests
+            as_stored
                 .iter()
                 .any(|request| resumes_discussion(request, decision))
         });
@@ -173,10 +183,10 @@ impl Relay<'_> {
         }
 
         self.asked.clear();
-        for request in &requests {
+        for (request, stored) in requests.iter().zip(&as_stored) {
             let found = earlier.iter().position(|decision| {
-                is_repeat(request, decision)
-                    || (resumes_a_discussion && request.repeats(&decision.request))
+                is_repeat(stored, decision)
+                    || (resumes_a_discussion && stored.repeats(&decision.request))
             });
             let decision = match found {
                 Some(position) => earlier.remove(position),
@@ -186,7 +196,7 @@ impl Relay<'_> {
         }
         // What it asked before a crash or a discussion, and has now put in other words, is out of date.
         for decision in earlier {
-            let is_asked_anew = requests
+            let is_asked_anew = as_stored
                 .iter()
                 .any(|request| request.repeats(&decision.request));
             let is_ours = self.asked.iter().any(|asked| asked.id == decision.id);

@@ -32,7 +32,10 @@ impl Permission {
         }
         // Any other call is a single approval.
         if decisions[0].approved == Some(true) {
-            let input = call.input.clone();
+            let mut input = call.input.clone();
+            if let Some(amended) = &answers[0].amended {
+                input["command"] = amended.as_str().into();
+            }
             return Self::Allow { input, context };
         }
         let mut reason = format!("Not approved: {}. {context}", answers[0].text());

@@ -94,13 +94,11 @@ pub fn choice(question: &Value, common: Request) -> anyhow::Result<Request> {
     }
     for (index, option) in offered.enumerate() {
         // Older versions call an option's mock-up `markdown`.
-        let description: Vec<&str> = ["description", "preview", "markdown"]
-            .iter()
-            .filter_map(|name| option[name].as_str())
-            .collect();
+        let preview = option["preview"].as_str().or(option["markdown"].as_str());
         request.options.push(ChoiceOption {
             id: option_id(index),
-            description: Some(description.join("\n")),
+            description: option["description"].as_str().map(str::to_owned),
+            preview: preview.map(str::to_owned),
             ..ChoiceOption::labelled(labels[index])
         });
     }

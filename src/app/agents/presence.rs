@@ -27,6 +27,20 @@ pub(in crate::app) async fn tell_readers(tx: &mut Tx, overruled: &Decision) -> R
     Ok(())
 }
 
+/// Has the decision's agent told if its command was edited.
+pub(in crate::app) async fn tell_of_amendment(tx: &mut Tx, decision: &Decision) -> Result<()> {
+    if let Some(given) = decision.resolution()
+        && given.amended.is_some()
+        && decision.request().tool.is_some()
+        && let Some(id) = decision.agent_id()
+        && let Some(mut agent) = tx.agent(decision.team(), &id).await?
+    {
+        agent.note_amendment(given);
+        tx.save_agent(decision.team(), &agent).await?;
+    }
+    Ok(())
+}
+
 /// Has the decision's agent told of a person's question once more.
 pub(in crate::app) async fn repeat_question(tx: &mut Tx, chased: &Decision) -> Result<()> {
     if let Some(id) = chased.agent_id()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     approvals::phase_decisions,
+    attachments::describe_attachments,
     read::{load, view},
 };
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
     },
     domain::{
         self, Asker, Author, Background, Caller, Command, Decision, DecisionId, Event, Grouping,
-        Hint, Kind, NewDecision, Placement, Refusal, Request, Team, TeamId, Timestamp,
+        Hint, Kind, NewDecision, Placement, Refusal, Request, SealKey, Team, TeamId, Timestamp,
     },
     store::{CardState, Record, Tx},
     wire,
@@ -47,8 +48,13 @@ impl Opened {
 
 impl App {
     /// Returns the decision, and whether this call created it.
-    pub async fn ask(&self, caller: &Caller, request: Request) -> Result<(wire::Decision, bool)> {
-        let request = request.checked()?;
+    pub async fn ask(
+        &self,
+        caller: &Caller,
+        request: Request,
+        key: &SealKey,
+    ) -> Result<(wire::Decision, bool)> {
+        let request = request.checked()?.sealed_with(key);
         let run = request.run.clone();
         let (record, created) = self
             .ask_once(caller.team, Author::Token(caller.clone()), request)
@@ -91,6 +97,7 @@ impl App {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team).await?;
+                describe_attachments(tx, team.id, &mut request).await?;
                 if let Some(record) = repeated(tx, team.id, &request).await? {
                     return Ok((Arc::new(record), false));
                 }

@@ -11,8 +11,9 @@ use super::{
 use crate::{
     app::{
         App, Result,
-        agents::presence::{repeat_question, tell_readers},
+        agents::presence::{repeat_question, tell_of_amendment, tell_readers},
         memory::{learnings::teach, recall::update_memory},
+        outbox::reruns::schedule_rerun,
     },
     domain::{Author, Command, DecisionId, Event, Source, TeamId, Timestamp, Transition, apply},
     store::{CardState, Record, Tx},
@@ -110,6 +111,8 @@ impl App {
         );
         if has_new_answer {
             update_memory(tx, decision, occasion, author, now).await?;
+            tell_of_amendment(tx, decision).await?;
+            schedule_rerun(tx, decision, now).await?;
         }
         if occasion.transition == Transition::Overruled {
             tell_readers(tx, decision).await?;

@@ -3,4 +3,5 @@
 pub(super) mod addresses;
 pub(super) mod cards;
 pub(super) mod feed;
+pub(super) mod reruns;
 pub(super) mod webhooks;

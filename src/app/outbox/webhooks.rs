@@ -194,7 +194,10 @@ fn failure(reply: &std::result::Result<Reply, String>) -> Option<String> {
 }
 
 /// None once the retries have run out. `asked` is the endpoint's `Retry-After`.
-fn wait_before_retry(earlier_failures: u32, asked: Option<Duration>) -> Option<Duration> {
+pub(super) fn wait_before_retry(
+    earlier_failures: u32,
+    asked: Option<Duration>,
+) -> Option<Duration> {
     let seconds = *RETRY_SECONDS.get(earlier_failures as usize)?;
     let planned = Duration::from_secs(seconds).mul_f64(rand::random_range(JITTER));
     let asked = asked.unwrap_or_default().min(LONGEST_RETRY_AFTER);

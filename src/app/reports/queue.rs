@@ -5,8 +5,8 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use crate::{
     app::{App, ChatContext, Result, Surface},
     card::{
-        self, Audience, Called, Card, Listed, QueueFilter, Spot, Tally, View, agents, learnings,
-        lists, pairings, pending, standing,
+        self, Audience, Called, Card, Listed, QueueFilter, Spot, View, agents, learnings, lists,
+        pairings, pending, standing,
     },
     domain::{Decision, DecisionId, Learning, Principal, Team},
     wire::LearningQuery,
@@ -21,10 +21,6 @@ fn is_set_aside(decision: &Decision, person: &Principal) -> bool {
         .is_some_and(|assignee| assignee != person)
         || decision.snoozed_until(person).is_some()
         || decision.holds_its_deadline()
-        || decision
-            .approvers()
-            .iter()
-            .any(|approver| approver.by == *person)
 }
 
 impl App {
@@ -149,18 +145,32 @@ impl App {
         listed: &Listed,
         spot: Spot,
     ) -> Result<Card> {
-        let decision = &listed.decision;
+        let audience = self.private_audience(context, &listed.decision).await?;
+        Ok(card::details(listed, &audience, spot))
+    }
+
+    /// What a private view of the decision shows besides the decision itself.
+    pub(in crate::app) async fn private_audience(
+        &self,
+        context: &ChatContext,
+        decision: &Decision,
+    ) -> Result<Audience> {
         let team = self.team_by_id(decision.team()).await?;
-        let audience = Audience {
+        Ok(Audience {
             askers: self.askers_of(decision).await?,
             similar: self
                 .resemblances(decision, context.person().id.platform)
                 .await?,
-            asked: Called::all(team.settings.asked(decision.request())),
+            asked: Called::all(
+                team.settings
+                    .still_needed(decision, team.settings.asked(decision.request())),
+            ),
             headcount: team.settings.headcount(decision.approvers()),
-            tally: Tally::default(),
-        };
-        Ok(card::details(listed, &audience, spot))
+            files: self
+                .files_on(decision, context.person().id.platform)
+                .await?,
+            ..Audience::default()
+        })
     }
 
     /// First what blocks the most pipelines, then what silence will not settle, then the oldest. What
@@ -179,7 +189,7 @@ impl App {
             open.sort_by_key(Decision::is_joiner);
             for decision in open {
                 let is_theirs = decision.needs_an_answer()
-                    && !decision.has_approval_of(&person.id)
+                    && decision.could_use_approval_of(&person.id, &team.settings)
                     && team.settings.may_answer(&decision, person).is_ok();
                 if only_theirs && !is_theirs {
                     continue;

@@ -14,7 +14,7 @@ const ELSEWHERE: Spot = Spot {
     filter: None,
 };
 
-const ACTION_NAMES: [(Action, &str); 16] = [
+const ACTION_NAMES: [(Action, &str); 18] = [
     (Action::AskColleague, "colleague"),
     (Action::Reopen, "reopen"),
     (Action::Custom, "custom"),
@@ -25,6 +25,8 @@ const ACTION_NAMES: [(Action, &str); 16] = [
     (Action::Approve, "approve"),
     (Action::RequestChanges, "changes"),
     (Action::EditDirectly, "edit"),
+    (Action::EditAnyway, "clear"),
+    (Action::Amend, "amend"),
     (Action::Done, "done"),
     (Action::Reject, "reject"),
     (Action::Revoke, "revoke"),

@@ -125,7 +125,10 @@ pub enum Action {
     All,
     Approve,
     RequestChanges,
+    Amend,
+    /// Warns first, if that would clear colleagues' approvals.
     EditDirectly,
+    EditAnyway,
     Done,
     Reject,
     Revoke,

@@ -35,7 +35,7 @@ impl Askers {
                 .iter()
                 .find_map(|decision| agent.read.get(&decision.id()));
             if !has_asked && let Some(read) = read {
-                readers.push((text::shorten(&agent.name, DETAIL), *read));
+                readers.push((text::excerpt(&agent.name, DETAIL), *read));
             }
         }
         let of_agents = |decisions: &[Decision]| {
@@ -131,7 +131,7 @@ impl Askers {
         let mut blocks = Vec::new();
         for decision in self.on_card.iter().filter(|other| other.id() != shown.id()) {
             if let Some(answer) = decision.keyboard_answer() {
-                let answer = text::shorten(answer, KEYBOARD_ANSWER);
+                let answer = text::excerpt(answer, KEYBOARD_ANSWER);
                 let line = format!(
                     "⌨️ {} was answered at its keyboard first: {answer}",
                     name(decision)
@@ -177,7 +177,7 @@ impl Askers {
 
 pub(super) fn name(decision: &Decision) -> String {
     let name = decision.request().agent.as_deref().unwrap_or("The asker");
-    text::shorten(name, DETAIL)
+    text::excerpt(name, DETAIL)
 }
 
 /// What one asker said just before it asked, and whether it has gone.
@@ -205,7 +205,7 @@ fn group_lines(group: &[&Decision], room: usize) -> Vec<Span> {
         let request = decision.request();
         spans.push(bold(name(decision)));
         for detail in request.branch.iter().chain(&request.task) {
-            spans.push(plain(format!(" · {}", text::shorten(detail, DETAIL))));
+            spans.push(plain(format!(" · {}", text::excerpt(detail, DETAIL))));
         }
         if decision.is_agent_gone() {
             spans.push(plain(" · 💤 has gone"));

@@ -1,9 +1,10 @@
 //! A batch: its message, and the private pages on which a person picks and confirms.
 
 use super::{
+    audience::Tally,
     controls,
     forms::{about, answer_fields},
-    message::{Tally, run_finished},
+    message::run_finished,
     people::{Called, settler},
     request,
     small_print::silence,
@@ -43,9 +44,9 @@ fn open_members(members: &[Decision]) -> impl DoubleEndedIterator<Item = (usize,
         .filter(|(_, member)| member.needs_an_answer())
 }
 
-/// A member's question, with its options. Only choices are batched, so nobody has approved.
+/// A member's question, with its options.
 fn question_blocks(member: &Decision) -> Vec<Block> {
-    let mut blocks = request::blocks(member, 0);
+    let mut blocks = request::blocks(member, &super::Audience::default());
     blocks.extend(super::askers::lead_in(member));
     blocks.extend(request::why_now(member));
     blocks
@@ -218,13 +219,13 @@ fn picked_member(member: &Decision, person: &str) -> Option<Block> {
         Pick::Answer(answer) => written::in_words(member.request(), answer),
         Pick::Skip => "skipped, so it stays open".to_owned(),
     };
-    let question = text::shorten(
+    let question = text::excerpt(
         &text::one_line(&member.request().question),
         QUESTION_IN_REVIEW,
     );
     let mut spans = vec![
         plain(format!("{} {question} → ", member.id())),
-        bold(text::shorten(&answer, LABEL_IN_REVIEW)),
+        bold(text::excerpt(&answer, LABEL_IN_REVIEW)),
     ];
     // Someone who types their answers comes straight to this page.
     if let Some(reach) = member.request().key_reach() {

@@ -1,6 +1,6 @@
 //! The buttons that act on a decision.
 
-use super::askers::Askers;
+use super::{askers::Askers, files::Files};
 use crate::{
     card::{
         buttons::{Action, ButtonId, Location, Target},
@@ -29,6 +29,15 @@ pub fn answers(decision: &Decision, location: Location) -> Vec<Button> {
     let mut custom = button(decision, "Custom…", Action::Custom, location);
     custom.primary = buttons.is_empty();
     buttons.push(custom);
+    buttons
+}
+
+/// As `answers`, but nobody can approve what is not yet there to be read.
+pub fn answers_beside(decision: &Decision, files: &Files, location: Location) -> Vec<Button> {
+    let mut buttons = answers(decision, location);
+    if files.first_missing(decision).is_some() {
+        buttons.retain(|button| !button.needs_the_whole_text());
+    }
     buttons
 }
 
@@ -72,9 +81,14 @@ fn votes(decision: &Decision, location: Location) -> Vec<Button> {
     if decision.offered_coverage().is_some() {
         buttons.push(vote("Allow for this run", Action::AllowForRun));
     }
+    let edit = if decision.request().amendable_text().is_some() {
+        vote("Edit…", Action::Amend)
+    } else {
+        vote("Edit directly, then recheck", Action::EditDirectly)
+    };
     buttons.extend([
         vote("Request changes", Action::RequestChanges),
-        vote("Edit directly", Action::EditDirectly),
+        edit,
         vote("Reject", Action::Reject),
     ]);
     buttons

@@ -1,9 +1,11 @@
 //! One decision in full, as a person opens it in private.
 
 use super::{
-    askers, controls,
+    askers,
+    audience::Audience,
+    controls,
     lists::{LABEL, Listed, ending},
-    message::{Audience, add_relatives, run_finished, tapped},
+    message::{add_relatives, run_finished, tapped},
     people::{author, settler},
     request, small_print, standing,
 };
@@ -25,7 +27,7 @@ pub fn details(listed: &Listed, audience: &Audience, spot: Spot) -> Card {
         return card;
     }
     let location = Location::Opened(spot);
-    let mut blocks = request::blocks(decision, audience.headcount);
+    let mut blocks = request::blocks(decision, audience);
     let mut buttons = Vec::new();
     if decision.is_open() {
         blocks.splice(1..1, audience.askers.lead_ins(decision));
@@ -35,7 +37,7 @@ pub fn details(listed: &Listed, audience: &Audience, spot: Spot) -> Card {
         }
         blocks.splice(1..1, run_finished(decision, audience.tally));
         add_relatives(decision, audience, &mut blocks, &mut buttons);
-        let answers = controls::answers(decision, location);
+        let answers = controls::answers_beside(decision, &audience.files, location);
         blocks.push(Block::controls(controls::noting(answers, &audience.askers)));
     } else {
         blocks.splice(1..1, askers::lead_in(decision));
@@ -63,6 +65,12 @@ fn reasons(decision: &Decision, resolution: &Resolution) -> Vec<Block> {
         && *custom != resolution.brief()
     {
         blocks.push(line("In full:", custom));
+    }
+    if let Some(amended) = &resolution.amended {
+        blocks.push(Block::body([
+            italic("Approved as edited:\n"),
+            Span::Listing(amended.clone()),
+        ]));
     }
     let starred = decision.request().star().map(|(number, _)| number);
     let why = if let Some(note) = &resolution.note {
@@ -120,14 +128,14 @@ fn history_entries(decision: &Decision) -> Vec<(Timestamp, Vec<Span>)> {
         entries.push((assignment.at, what));
     }
     for remark in decision.discussion() {
-        let said = text::shorten(&text::one_line(&remark.text), LABEL);
+        let said = text::excerpt(&text::one_line(&remark.text), LABEL);
         let what = vec![author(&remark.by, None), plain(format!(": {said}"))];
         entries.push((remark.at, what));
     }
     for past in decision.past_rounds() {
         let mut what = vec![plain(format!("round {} {}", past.round, past.ended))];
         if let Some(resolution) = &past.resolution {
-            let answer = text::shorten(&resolution.brief(), LABEL);
+            let answer = text::excerpt(&resolution.brief(), LABEL);
             what.push(plain(format!(": {answer}, ")));
             what.extend(settler(resolution));
         }

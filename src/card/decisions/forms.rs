@@ -120,6 +120,15 @@ pub fn request_changes(decision: &Decision, location: Location) -> Form {
     about(decision, "Changes to", id, fields)
 }
 
+pub fn amend(decision: &Decision, location: Location) -> Form {
+    let original = decision.request().amendable_text().unwrap_or_default();
+    let hint = "Submitting approves this version, and the asker uses it in place of its own.";
+    let text = Input::prefilled_paragraph(limits::ANSWER, original);
+    let fields = vec![Field::required("amended", "What you approve", text).with_hint(hint)];
+    let id = ButtonId::act(decision, Action::Amend, location);
+    about(decision, "Edit", id, fields)
+}
+
 pub fn read_changes(values: &Values) -> Result<String, Refusal> {
     let given = |field: &str| {
         values

@@ -40,7 +40,7 @@ pub(super) fn answered(joiners: &[&Decision]) -> Option<Block> {
     }
     let mut spans = vec![italic("Also the answer for:")];
     for joiner in joiners {
-        let question = text::shorten(
+        let question = text::excerpt(
             &text::one_line(&joiner.request().question),
             SETTLED_QUESTION,
         );
@@ -59,7 +59,7 @@ fn lines(joiner: &Decision, length: usize) -> Vec<Span> {
             text::one_line(&request.question)
         )),
     ];
-    let brief = |whole: &str| text::shorten(&text::one_line(whole), length);
+    let brief = |whole: &str| text::excerpt(&text::one_line(whole), length);
     if let Some(context) = &request.context {
         spans.push(plain(brief(context) + "\n"));
     }

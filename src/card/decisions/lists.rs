@@ -41,7 +41,7 @@ impl Listed {
 
     pub fn headline(&self) -> String {
         let question = self.decision.request().headline();
-        format!("{} · {}", self.name(), text::shorten(&question, QUESTION))
+        format!("{} · {}", self.name(), text::excerpt(&question, QUESTION))
     }
 }
 
@@ -57,7 +57,7 @@ pub(in crate::card) fn workplace(decision: &Decision) -> Option<Span> {
     let names: Vec<String> = names
         .into_iter()
         .flatten()
-        .map(|name| text::shorten(name, PLACE))
+        .map(|name| text::excerpt(name, PLACE))
         .collect();
     if names.is_empty() {
         return None;

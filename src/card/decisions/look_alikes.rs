@@ -176,7 +176,7 @@ pub fn offer(answered: &Decision, offered: &[LookAlike], earlier: &Ticks) -> Car
         stamp: stamp.clone(),
     };
 
-    let question = text::shorten(
+    let question = text::excerpt(
         &text::one_line(&answered.request().question),
         ANSWERED_QUESTION,
     );

@@ -2,10 +2,10 @@
 
 use super::{
     approval,
-    askers::Askers,
-    controls, joiners,
-    people::{Called, author, settler},
-    request, small_print, standing,
+    audience::{Audience, Resemblance, Tally},
+    controls, files, joiners,
+    people::{author, settler},
+    request, rerun, small_print, standing,
     verdict::Verdict,
 };
 use crate::{
@@ -13,47 +13,8 @@ use crate::{
         buttons::Location,
         layout::{Block, Button, Card, Span, Tone, bold, italic, plain, say},
     },
-    domain::{Decision, Hint, Resolution, Source, limits, text},
+    domain::{Decision, Resolution, Source, text},
 };
-
-/// Who is asked, and who waits.
-#[derive(Default)]
-pub struct Audience {
-    pub asked: Called,
-    pub tally: Tally,
-    pub askers: Askers,
-    pub similar: Vec<Resemblance>,
-    /// How many people have approved.
-    pub headcount: u32,
-}
-
-/// A settled decision that an open card mentions, with the address of its card.
-pub struct Resemblance {
-    pub hint: Hint,
-    pub url: Option<String>,
-}
-
-/// Counts the decisions that share a card.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub(super) waiting: usize,
-    pub(super) answered: usize,
-    pub(super) picked_up: usize,
-    /// Of those that are open.
-    pub(super) in_finished_runs: usize,
-}
-
-impl Tally {
-    pub fn of(sharers: &[Decision]) -> Self {
-        let count = |test: fn(&&Decision) -> bool| sharers.iter().filter(test).count();
-        Self {
-            waiting: count(|sharer| sharer.is_open()),
-            answered: count(|sharer| sharer.resolution().is_some()),
-            picked_up: count(|sharer| sharer.picked_up_at().is_some()),
-            in_finished_runs: count(|sharer| sharer.is_open() && sharer.is_run_finished()),
-        }
-    }
-}
 
 pub fn decision(decision: &Decision, audience: &Audience) -> Card {
     if let Some(card) = tapped(decision) {
@@ -68,10 +29,10 @@ pub fn decision(decision: &Decision, audience: &Audience) -> Card {
 /// The card while its answer can be undone. None if it has no such answer.
 pub(super) fn tapped(decision: &Decision) -> Option<Card> {
     let tap = decision.tap()?;
-    let words = Verdict::of(&decision.as_if_counted()).words;
-    let question = decision.request().headline();
-    let question = text::shorten(&question, limits::QUESTION);
-    let blocks = vec![
+    let counted = decision.as_if_counted();
+    let words = Verdict::of(&counted).words;
+    let question = &decision.request().question;
+    let mut blocks = vec![
         Block::title([plain(format!("⏳ {question}\n")), bold(&words)])
             .with_buttons(Vec::from_iter(controls::undo(decision))),
         Block::small_print([
@@ -80,6 +41,7 @@ pub(super) fn tapped(decision: &Decision) -> Option<Card> {
             plain(". It counts in a moment."),
         ]),
     ];
+    blocks.splice(1..1, approval::command(&counted));
     Some(Card::new(
         format!("{}: {question} — {words}", decision.id()),
         blocks,
@@ -99,7 +61,7 @@ pub(super) fn run_finished(decision: &Decision, tally: Tally) -> Option<Block> {
 /// An open card.
 pub fn question(decision: &Decision, audience: &Audience) -> Card {
     let request = decision.request();
-    let mut blocks = request::blocks(decision, audience.headcount);
+    let mut blocks = request::blocks(decision, audience);
     // A command is the question, so it comes before what the agents said.
     let after = if approval::is_of_a_command(request) {
         2
@@ -117,7 +79,13 @@ pub fn question(decision: &Decision, audience: &Audience) -> Card {
     if request.multiple {
         blocks.push(Block::body([italic("To choose several, press Custom….")]));
     }
-    let answers = controls::answers(decision, Location::CARD);
+    blocks.extend(
+        audience
+            .rerun
+            .iter()
+            .filter_map(|asked| rerun::block(decision, asked)),
+    );
+    let answers = controls::answers_beside(decision, &audience.files, Location::CARD);
     let mut buttons = controls::others(decision, Location::CARD);
     add_relatives(decision, audience, &mut blocks, &mut buttons);
     blocks.extend(standing::offer(decision, audience.askers.are_several()));
@@ -185,11 +153,20 @@ pub fn outcome(decision: &Decision, audience: &Audience) -> Card {
         blocks.push(Block::body([italic("Note:"), plain(format!(" {note}"))]));
     }
     blocks.extend(approval::subject(decision.request()));
-    blocks.extend(approval::command(decision.request()));
+    blocks.extend(approval::command(decision));
+    blocks.extend(successor(decision, audience));
+    blocks.extend(
+        audience
+            .rerun
+            .iter()
+            .filter_map(|asked| rerun::block(decision, asked)),
+    );
     blocks.extend(approval::approvers(decision));
     blocks.extend(standing::given(decision));
     blocks.extend(audience.askers.keyboards(decision));
     blocks.extend(joiners::answered(&audience.askers.answered_joiners()));
+
+    blocks.extend(files::names(decision));
 
     let mut footer = vec![plain(format!("{} · ", decision.id()))];
     footer.extend(match resolution {
@@ -207,17 +184,23 @@ pub fn outcome(decision: &Decision, audience: &Audience) -> Card {
     }
 }
 
+fn successor(decision: &Decision, audience: &Audience) -> Option<Block> {
+    let label = format!("Go to {}", decision.successor()?);
+    let address = audience.successor_url.clone()?;
+    Some(Block::title([Span::Jump { label, address }]))
+}
+
 fn how_answered(decision: &Decision, resolution: &Resolution, audience: &Audience) -> Vec<Span> {
     let mut spans = settler(resolution);
     if decision.keyboard_answer().is_some() {
-        let late = text::shorten(&resolution.brief(), small_print::NAME);
+        let late = text::excerpt(&resolution.brief(), small_print::NAME);
         spans.insert(0, plain(format!("“{late}” came too late, ")));
         return spans;
     }
     if let Some(past) = decision.past_rounds().last()
         && let Some(replaced) = &past.resolution
     {
-        let replaced = text::shorten(&replaced.brief(), small_print::NAME);
+        let replaced = text::excerpt(&replaced.brief(), small_print::NAME);
         spans.push(plain(format!(" · {replaced} {}", past.ended)));
     }
     if resolution.source == Source::Person

@@ -1,15 +1,15 @@
 //! What is being asked: the question, why it matters, the options and the advice.
 
-use super::approval;
+use super::{approval, audience::Audience, files};
 use crate::{
-    card::layout::{Block, Span, bold, code, comma_separated, italic, markdown, plain},
-    domain::{Availability, ChoiceOption, Decision, Request, Resolution, text},
+    card::layout::{Block, Span, bold, code, comma_separated, italic, literal, markdown, plain},
+    domain::{Availability, ChoiceOption, Decision, Request, Resolution, summary, text},
 };
 
-/// The first block is the title. For an approval, `headcount` is how many people have approved.
-pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
+/// The first block is the title.
+pub fn blocks(decision: &Decision, audience: &Audience) -> Vec<Block> {
     if decision.is_approval() {
-        return approval::blocks(decision, headcount);
+        return approval::blocks(decision, audience);
     }
     let request = decision.request();
     let (emoji, category) = request.category.heading();
@@ -23,8 +23,16 @@ pub fn blocks(decision: &Decision, headcount: u32) -> Vec<Block> {
         blocks.push(Block::title([plain(warning)]));
     }
     if let Some(context) = &request.context {
-        blocks.push(Block::body(markdown::spans(context)));
+        // Markdown would turn a plan's + and - into bullets.
+        if let Some(lines) = summary::of_plan(context) {
+            blocks.extend(files::summary(plain(""), &lines));
+            blocks.push(Block::body(literal::spans(context)));
+        } else {
+            blocks.push(Block::body(markdown::spans(context)));
+        }
     }
+    blocks.extend(files::blocks(decision, &audience.files));
+    blocks.extend(files::alterations(decision));
     for (number, option) in request.numbered() {
         blocks.push(option_block(decision, number, option));
     }
@@ -78,6 +86,9 @@ fn option_block(decision: &Decision, number: usize, option: &ChoiceOption) -> Bl
     }
     spans.extend(trade_offs(option));
     spans.extend(practicalities(option));
+    if let Some(preview) = &option.preview {
+        spans.extend([plain("\n"), Span::Listing(preview.clone())]);
+    }
     Block::body(spans)
 }
 
@@ -124,7 +135,12 @@ fn trade_offs(option: &ChoiceOption) -> Vec<Span> {
 fn practicalities(option: &ChoiceOption) -> Vec<Span> {
     let mut spans = Vec::new();
     if let Some(command) = &option.command {
-        spans.extend([plain("\nRuns "), code(command)]);
+        // Code within a line can hold no backtick or line break.
+        if command.contains(['`', '\n']) {
+            spans.extend([plain("\nRuns:\n"), Span::Listing(command.clone())]);
+        } else {
+            spans.extend([plain("\nRuns "), code(command)]);
+        }
     }
     if let Some(takes) = &option.takes {
         spans.push(plain(format!("\n⏱️ Takes {takes}")));

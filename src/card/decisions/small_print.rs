@@ -15,7 +15,11 @@ pub fn terms(decision: &Decision, asked: &Called) -> Block {
     if let Some(assignee) = decision.assignee() {
         spans.extend([plain("Handed to "), mention(assignee), plain(". ")]);
     }
-    if asked.is_nobody() {
+    if asked.is_nobody() && decision.is_approval() && !decision.could_answer().is_empty() {
+        spans.push(plain(
+            "No owner is left who could approve it, until one is added or a backup is called.",
+        ));
+    } else if asked.is_nobody() {
         spans.extend([
             plain("Nobody may answer in chat, because no owner is set. "),
             code("yourcall team set NAME --owner ID"),
@@ -58,7 +62,7 @@ pub fn silence(decision: &Decision) -> Vec<Span> {
 pub fn origin(decision: &Decision) -> Block {
     let mut names = decision.id().to_string();
     for (what, name) in decision.request().origin() {
-        names += &format!(" · {what} {}", text::shorten(name, NAME));
+        names += &format!(" · {what} {}", text::excerpt(name, NAME));
     }
     let mut spans = vec![plain(names)];
     if decision.is_open()
@@ -77,7 +81,7 @@ pub fn shared_origin(decision: &Decision) -> Block {
     let request = decision.request();
     let mut parts = vec![decision.id().to_string()];
     if let Some(project) = &request.project {
-        parts.push(format!("project {}", text::shorten(project, NAME)));
+        parts.push(format!("project {}", text::excerpt(project, NAME)));
     }
     parts.extend(request.key_reach());
     Block::small_print([plain(parts.join(" · "))])

@@ -11,14 +11,17 @@ impl Verdict {
     /// For a decision that is settled.
     pub fn of(decision: &Decision) -> Self {
         if let Some(answer) = decision.keyboard_answer() {
-            let answer = text::shorten(&text::one_line(answer), limits::LABEL);
+            let answer = text::excerpt(&text::one_line(answer), limits::LABEL);
             return Self::new("⌨️", &format!("Answered at the keyboard: {answer}"));
         }
         match (decision.resolution(), decision.state()) {
             (Some(resolution), _) if decision.is_approval() => Self::of_approval(resolution),
             (Some(resolution), _) => Self::new("✅", &resolution.brief()),
             (None, State::Expired) => Self::new("⌛", "Expired with no answer"),
-            (None, State::Superseded) => Self::new("↪️", "Superseded by a newer question"),
+            (None, State::Superseded) => match decision.successor() {
+                Some(successor) => Self::new("↪️", &format!("Superseded by {successor}")),
+                None => Self::new("↪️", "Superseded by a newer question"),
+            },
             (None, _) if decision.is_agent_gone() => {
                 Self::new("💤", "Withdrawn, as its agent has gone")
             }
@@ -28,6 +31,9 @@ impl Verdict {
 
     fn of_approval(resolution: &Resolution) -> Self {
         match resolution.option.as_deref() {
+            Some("approve") if resolution.amended.is_some() => {
+                Self::new("✅", "Approved as edited")
+            }
             Some("approve") => Self::new("✅", "Approved"),
             Some("request_changes") => Self::new("✏️", "Not approved: changes requested"),
             Some("edit_directly") => Self::new("✏️", "Not approved: edited, to be checked again"),

@@ -31,10 +31,10 @@ pub(super) fn in_words(request: &Request, answer: &Answer) -> String {
 }
 
 /// `words` are kept under `tag`. They are empty where the platform does not let the bot read them.
-pub fn offer(decision: &Decision, words: &str, tag: &str) -> Card {
+pub fn offer(decision: &Decision, audience: &super::Audience, words: &str, tag: &str) -> Card {
     let id = decision.id();
     let request = decision.request();
-    let question = text::shorten(&request.headline(), QUESTION);
+    let question = text::excerpt(&request.headline(), QUESTION);
     let mut blocks = vec![Block::title([bold(format!("{id} · {question}"))])];
     let target = Target::of(decision);
     let view = View::Decision {
@@ -56,11 +56,11 @@ pub fn offer(decision: &Decision, words: &str, tag: &str) -> Card {
         blocks.push(Block::body([plain(unread)]).with_buttons(vec![open]));
     } else {
         // The offer may be far from the card, so it shows all that the card does.
-        blocks = super::request::blocks(decision, 0);
+        blocks = super::request::blocks(decision, audience);
         blocks.splice(1..1, super::askers::lead_in(decision));
         blocks.push(Block::title([
             italic("You wrote:"),
-            plain(format!(" {}", text::shorten(words, QUOTED))),
+            plain(format!(" {}", text::excerpt(words, QUOTED))),
         ]));
         let written = |is_answer| ButtonId::Written {
             target: target.clone(),

@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::model::{Block, Button, Card, Role, Span, plain};
+use super::{
+    cutting::{Budget, largest, start_and_end, take, trimmed},
+    model::{Block, Button, Card, Role, Span, Thumbnail, plain},
+};
 use crate::card::buttons::ButtonId;
 
-const ELLIPSIS: &str = "…";
 const IN_THE_THREAD: &str = "✂️ Cut to fit. The whole text is in the thread.";
 const APPROVE_IN_THE_THREAD: &str =
     "✂️ Cut to fit. The whole text is in the card's thread, with Approve at its end.";
@@ -16,28 +18,12 @@ const SHORTEST_BODY: usize = 120;
 const BLOCKS_PER_PAGE: usize = 30;
 /// What a page keeps free for its "part 1 of 2".
 const HEADING_ROOM: usize = 100;
-/// The most bytes that one unit of a platform's measure can stand for.
-const BYTES_PER_UNIT: usize = 4;
-
-/// How much a platform's message holds.
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    /// Gives a span's size once it is drawn, in the platform's unit.
-    pub size: fn(&Span) -> usize,
-    pub per_block: usize,
-    pub total: usize,
-}
-
-impl Budget {
-    fn size_of(self, spans: &[Span]) -> usize {
-        spans.iter().map(self.size).sum()
-    }
-}
 
 /// A block that fits. Either part may be empty.
 pub struct Piece<'a> {
     pub role: Role,
     pub spans: Vec<Span>,
+    pub pictures: &'a [Thumbnail],
     pub buttons: Vec<&'a Button>,
 }
 
@@ -80,6 +66,7 @@ pub fn fit(card: &Card, budget: Budget) -> (Vec<Piece<'_>>, bool) {
     let drawn = card.blocks.iter().map(|block| Piece {
         role: block.role,
         spans: trimmed(block.spans.clone()),
+        pictures: &block.pictures,
         buttons: block.buttons.iter().collect(),
     });
     let mut pieces: Vec<Piece> = drawn.collect();
@@ -109,7 +96,6 @@ fn cut(card: &Card, pieces: &mut Vec<Piece>, budget: Budget) {
             ELSEWHERE
         },
     );
-    let ellipsis = plain(ELLIPSIS);
     let allowance = Allowance::largest(pieces, budget, budget.total - (budget.size)(&notice));
     for piece in pieces.iter_mut() {
         piece
@@ -117,10 +103,7 @@ fn cut(card: &Card, pieces: &mut Vec<Piece>, budget: Budget) {
             .retain(|button| !button.needs_the_whole_text());
         let limit = allowance.of(piece.role);
         if budget.size_of(&piece.spans) > limit {
-            let room = limit.saturating_sub((budget.size)(&ellipsis));
-            let mut whole = std::mem::take(&mut piece.spans).into();
-            piece.spans = trimmed(take(&mut whole, budget, room));
-            piece.spans.push(ellipsis.clone());
+            piece.spans = start_and_end(std::mem::take(&mut piece.spans), budget, limit);
             // A row of a list that is cut can only be opened.
             piece
                 .buttons
@@ -130,6 +113,7 @@ fn cut(card: &Card, pieces: &mut Vec<Piece>, budget: Budget) {
     pieces.push(Piece {
         role: Role::SmallPrint,
         spans: vec![notice],
+        pictures: &[],
         buttons: Vec::new(),
     });
 }
@@ -178,78 +162,4 @@ pub fn paginate(card: &Card, budget: Budget) -> Vec<Card> {
         cards.push(Card::new(summary, blocks));
     }
     cards
-}
-
-/// The spans with no empty text among them, and no white space at either end.
-pub fn trimmed(mut spans: Vec<Span>) -> Vec<Span> {
-    let is_blank = |span: &Span| matches!(span, Span::Text(text) if text.trim().is_empty());
-    while spans.pop_if(|last| is_blank(last)).is_some() {}
-    let start = spans.iter().position(|span| !is_blank(span));
-    spans.drain(..start.unwrap_or_default());
-    if let Some(Span::Text(first)) = spans.first_mut() {
-        first.drain(..first.len() - first.trim_start().len());
-    }
-    if let Some(Span::Text(last)) = spans.last_mut() {
-        last.truncate(last.trim_end().len());
-    }
-    spans.retain(|span| !span.is_empty());
-    spans
-}
-
-/// Removes from the front of `rest` what can be drawn in `room`, splitting a text between words if it can.
-fn take(rest: &mut VecDeque<Span>, budget: Budget, mut room: usize) -> Vec<Span> {
-    let size = budget.size;
-    let mut taken = Vec::new();
-    while let Some(span) = rest.pop_front() {
-        if let Some(left) = room.checked_sub(size(&span)) {
-            room = left;
-            taken.push(span);
-            continue;
-        }
-        let (style, text): (fn(String) -> Span, &str) = match &span {
-            Span::Text(text) | Span::Link(text) => (Span::Text, text),
-            Span::Bold(text) => (Span::Bold, text),
-            Span::Italic(text) => (Span::Italic, text),
-            Span::Code(text) => (Span::Code, text),
-            Span::Listing(text) => (Span::Listing, text),
-            // It cannot be split, so it moves on whole, or is dropped if it would fit nowhere.
-            Span::Jump { .. } | Span::Mention(..) | Span::Channel(_) | Span::Time(_) => {
-                if !taken.is_empty() {
-                    rest.push_front(span);
-                }
-                break;
-            }
-        };
-        let head = |bytes: usize| &text[..text.floor_char_boundary(bytes)];
-        let fits = |part: &str| size(&style(part.to_owned())) <= room;
-        let mut part = head(largest(room * BYTES_PER_UNIT, |bytes| fits(head(bytes))));
-        // It ends at a space, unless that would waste over a quarter of the room.
-        if let Some(space) = part.rfind([' ', '\n'])
-            && space > part.len() * 3 / 4
-            && fits(&part[..=space])
-        {
-            part = &part[..=space];
-        }
-        if !part.is_empty() {
-            taken.push(style(part.to_owned()));
-        }
-        rest.push_front(style(text[part.len()..].to_owned()));
-        break;
-    }
-    taken
-}
-
-/// The largest number up to `most` that `fits`, or 0.
-fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
-    let mut low = 0;
-    let mut high = most;
-    while low < high {
-        let middle = high - (high - low) / 2;
-        if fits(middle) {
-            low = middle
-        } else {
-            high = middle - 1
-        }
-    }
-    low
 }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeWithOffset};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd, TextMergeWithOffset};
 use url::Url;
 
 use super::model::{Span, plain};
 use crate::domain::text;
 
 const LONGEST_LINK: usize = 500;
+const LONGEST_LANGUAGE: usize = "typescript".len();
 const DEEPEST_INDENT: usize = 4;
 
 #[derive(Default)]
@@ -53,6 +54,19 @@ pub fn spans(markdown: &str) -> Vec<Span> {
     } else {
         writer.spans
     }
+}
+
+/// Whether `spans` draws every word. Markdown can hold text that is never drawn, such as a link's title.
+pub fn draws_every_word(markdown: &str) -> bool {
+    let mut parser = Parser::new(markdown);
+    let hides_words = |event: Event| match event {
+        Event::Start(Tag::Link { title, .. } | Tag::Image { title, .. }) => !title.is_empty(),
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => {
+            language.len() > LONGEST_LANGUAGE
+        }
+        _ => false,
+    };
+    parser.reference_definitions().iter().next().is_none() && !parser.any(hides_words)
 }
 
 /// Markdown sees emphasis in `build/*.o src/*.o` and in `__init__`. A reader must see those as they were typed.

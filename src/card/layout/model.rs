@@ -39,8 +39,17 @@ pub enum Tone {
 pub struct Block {
     pub role: Role,
     pub spans: Vec<Span>,
+    pub pictures: Vec<Thumbnail>,
     /// They follow the text, and are never cut.
     pub buttons: Vec<Button>,
+}
+
+/// A picture that the platform has already, as it was uploaded to the card's thread.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Thumbnail {
+    pub name: String,
+    /// The platform's id or address for it.
+    pub source: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,6 +126,15 @@ impl Card {
         self
     }
 
+    /// The same card with no pictures. None if it has none.
+    pub fn without_pictures(&self) -> Option<Self> {
+        let mut bare = self.clone();
+        for block in &mut bare.blocks {
+            block.pictures.clear();
+        }
+        (bare != *self).then_some(bare)
+    }
+
     /// The card below a banner, if there is one.
     pub fn under(mut self, banner: Option<Card>) -> Self {
         if let Some(banner) = banner {
@@ -131,6 +149,7 @@ impl Block {
         Self {
             role,
             spans: spans.into_iter().collect(),
+            pictures: Vec::new(),
             buttons: Vec::new(),
         }
     }
@@ -230,11 +249,11 @@ impl Button {
     }
 
     /// A person approves, or confirms a list, only if they can see it whole.
-    pub(super) fn needs_the_whole_text(&self) -> bool {
+    pub(in crate::card) fn needs_the_whole_text(&self) -> bool {
         matches!(
             self.id,
             ButtonId::Act {
-                action: Action::Approve | Action::AllowForRun,
+                action: Action::Approve | Action::AllowForRun | Action::Amend,
                 ..
             } | ButtonId::AcceptStars(_)
                 | ButtonId::JustDecide { .. }

@@ -31,7 +31,7 @@ pub fn list(team: &str, pairings: &[Pairing], page: u32) -> Card {
 
 fn item(team: &str, pairing: &Pairing) -> Block {
     let line = |side: &PairedQuestion| {
-        let question = text::shorten(&text::one_line(&side.question), QUESTION);
+        let question = text::excerpt(&text::one_line(&side.question), QUESTION);
         plain(format!("{} {question}\n", side.id))
     };
     let verdict = if pairing.same {

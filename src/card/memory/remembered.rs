@@ -31,7 +31,7 @@ fn item(memory: &Memory) -> Block {
     let answer = format!(
         " for the {scope} {within}\n{} {} → {}, ",
         memory.decision,
-        text::shorten(&memory.question, QUESTION),
+        text::excerpt(&memory.question, QUESTION),
         memory.resolution.brief()
     );
     let name = if memory.slot.has_a_key() {

@@ -15,12 +15,12 @@ const SHORT: usize = 110;
 const LONG: usize = 330;
 
 pub fn short(text: &str) -> String {
-    text::shorten(&text::one_line(text), SHORT)
+    text::excerpt(&text::one_line(text), SHORT)
 }
 
 /// As `short`, for what a person wrote.
 pub fn long(text: &str) -> String {
-    text::shorten(&text::one_line(text), LONG)
+    text::excerpt(&text::one_line(text), LONG)
 }
 
 pub fn button(plan: &Plan, label: impl Into<String>, step: Move) -> Button {

@@ -6,7 +6,7 @@ use crate::{
         decisions::lists::{QUESTION, workplace},
         layout::{Button, Span, italic, markdown, plain},
     },
-    domain::{Availability, ChoiceOption, Decision, text},
+    domain::{Availability, ChoiceOption, Decision, summary, text},
 };
 
 /// How much a row may say besides its question, so that a page of them fits any platform.
@@ -23,6 +23,7 @@ pub fn whole(decision: &Decision) -> Option<Vec<Span>> {
     let needs_its_card = decision.is_approval()
         || !request.is_reversible()
         || decision.has_joiners()
+        || !request.attachments.is_empty()
         || decision.last_failure().is_some()
         || request.depends_on_lead_in()
         || request.question.chars().count() > QUESTION
@@ -54,6 +55,7 @@ pub fn whole(decision: &Decision) -> Option<Vec<Span>> {
 
 fn has_practicalities(option: &ChoiceOption) -> bool {
     option.command.is_some()
+        || option.preview.is_some()
         || option.status != Availability::Available
         || !option.needs.is_empty()
         || !option.files.is_empty()
@@ -78,9 +80,14 @@ fn trade_offs(option: &ChoiceOption) -> String {
 pub fn start(decision: &Decision) -> Vec<Span> {
     let request = decision.request();
     let mut spans = Vec::new();
+    let plan = request.context.as_deref().and_then(summary::of_plan);
+    let of_files = request.attachments.iter().flat_map(|file| &file.summary);
+    let totals = plan.iter().flatten().chain(of_files).next();
     // A tool's input is in the headline already.
     if request.tool.is_none()
-        && let Some(said) = request.context.as_ref().or(request.lead_in.as_ref())
+        && let Some(said) = totals
+            .or(request.context.as_ref())
+            .or(request.lead_in.as_ref())
     {
         spans.push(plain(format!(
             "\n{}",
@@ -115,12 +122,12 @@ pub fn brief(decision: &Decision, url: Option<&str>) -> Vec<Span> {
         },
         None => plain(label),
     };
-    let mut words = format!(" {}", text::shorten(&request.headline(), BRIEF_QUESTION));
+    let mut words = format!(" {}", text::excerpt(&request.headline(), BRIEF_QUESTION));
     if !request.is_reversible() {
         words.insert_str(0, " ⚠️");
     }
     if let Some(project) = &request.project {
-        words += &format!(" · {}", text::shorten(project, BRIEF_PROJECT));
+        words += &format!(" · {}", text::excerpt(project, BRIEF_PROJECT));
     }
     vec![id, plain(words)]
 }

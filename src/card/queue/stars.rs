@@ -118,7 +118,7 @@ fn undoable(words: String, rest: Vec<Span>, taken: &[Decision]) -> Card {
 
 fn line(decision: &Decision) -> Vec<Span> {
     let request = decision.request();
-    let question = text::shorten(&request.headline(), QUESTION);
+    let question = text::excerpt(&request.headline(), QUESTION);
     let mut spans = vec![
         plain(format!("{} {question} → ", decision.id())),
         bold(star_label(decision)),

@@ -44,7 +44,11 @@ impl<'a> DecisionButton<'a> {
     pub async fn press(&self, action: Action) -> Result<Reply> {
         let opens_a_form = matches!(
             action,
-            Action::Custom | Action::Discuss | Action::RequestChanges | Action::AskColleague
+            Action::Custom
+                | Action::Discuss
+                | Action::RequestChanges
+                | Action::Amend
+                | Action::AskColleague
         );
         if !opens_a_form {
             self.app.note_listed(self.context, self.target).await?;
@@ -74,7 +78,9 @@ impl<'a> DecisionButton<'a> {
             ))),
             Action::JustDecide => self.just_decide().await,
             Action::Approve => self.vote(Vote::Approve).await,
-            Action::EditDirectly => self.vote(Vote::EditDirectly).await,
+            Action::Amend => self.open_form(forms::amend).await,
+            Action::EditDirectly => self.edit_directly().await,
+            Action::EditAnyway => self.vote(Vote::EditDirectly).await,
             Action::Done => self.vote(Vote::Done).await,
             Action::Reject => self.vote(Vote::Reject(None)).await,
             Action::Revoke => {
@@ -109,6 +115,7 @@ impl<'a> DecisionButton<'a> {
                 self.vote(Vote::RequestChanges(forms::read_changes(&values)?))
                     .await
             }
+            Action::Amend => self.vote(Vote::Amend(submission.text("amended"))).await,
             Action::AskColleague => self.ask_colleague(chat, submission).await,
             // The other actions have no form.
             _ => Ok(Reply::Private(notice::unknown_button())),
@@ -244,6 +251,19 @@ impl<'a> DecisionButton<'a> {
             return Ok(self.report(voted).await);
         }
         Ok(self.go_on(voted).await)
+    }
+
+    async fn edit_directly(&self) -> Result<Reply> {
+        let decision = self.find_answerable().await?;
+        let editor = &self.context.person().id;
+        if decision
+            .approvers()
+            .iter()
+            .any(|approver| approver.by != *editor)
+        {
+            return Ok(Reply::Private(notice::edit_clears_approvals(&decision)));
+        }
+        self.vote(Vote::EditDirectly).await
     }
 
     async fn allow_for_run(&self) -> Result<Reply> {

@@ -27,6 +27,7 @@ const SLOW_MODE: u64 = 20_016;
 const CHANNEL_WRITE_LIMIT: u64 = 20_028;
 const TOO_MANY_EDITS: u64 = 30_046;
 const DIRECT_MESSAGES_TOO_FAST: u64 = 40_003;
+const TOO_LARGE: u64 = 40_005;
 const FORUM_CHANNEL: u64 = 40_058;
 const ALREADY_ACKNOWLEDGED: u64 = 40_060;
 const MISSING_ACCESS: u64 = 50_001;
@@ -158,7 +159,11 @@ pub fn from_reply(status: StatusCode, error: &Value) -> Failure {
             Cause::Content,
             "the server's AutoMod blocked the card; exempt the bot's role",
         ),
-        (400 | 413, _) => refused(
+        (413, _) | (_, TOO_LARGE) => refused(
+            Cause::Content,
+            "Discord takes no file of this size here; attach a smaller one",
+        ),
+        (400, _) => refused(
             Cause::Content,
             "Discord refused the card's content; answer with `yourcall inbox`, and report this as a bug",
         ),

@@ -25,10 +25,7 @@ fn write(span: &Span, out: &mut String) {
             escape(text, out)
         }
         Span::Code(text) => out.push_str(&format!("`{}`", defused(text))),
-        Span::Listing(text) => out.push_str(&format!(
-            "```\n{}\n```",
-            defused(text).replace('`', &format!("`{ZERO_WIDTH_SPACE}"))
-        )),
+        Span::Listing(text) => out.push_str(&format!("```\n{}\n```", unfenced(&defused(text)))),
         // The brackets keep it from being previewed.
         Span::Link(address) => out.push_str(&format!("<{address}>")),
         Span::Jump { label, address } => out.push_str(&format!("[{label}](<{address}>)")),
@@ -54,7 +51,22 @@ fn mention(Principal { id, is_group, .. }: &Principal) -> String {
 /// A stray backtick in a neighbouring text is escaped, but clients differ on where code then ends. So
 /// even code holds nothing that would be live outside it.
 fn defused(text: &str) -> String {
+    if !text.contains("://") {
+        return text.to_owned();
+    }
     text.replace("](", &format!("]{ZERO_WIDTH_SPACE}("))
+}
+
+/// Only three backticks in a row end a listing, so only those get something invisible between them.
+fn unfenced(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter == '`' && out.ends_with("``") {
+            out.push(ZERO_WIDTH_SPACE);
+        }
+        out.push(letter);
+    }
+    out
 }
 
 /// `allowed_mentions` is what keeps a text from pinging. This keeps it from looking like a mention, a link

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::markup;
 use crate::{
     card::{self, Budget, Button, Card, Piece, Role, Span, Tone},
+    chat::outbound::File,
     domain::{Platform, Principal, text::clip},
 };
 
@@ -67,7 +68,20 @@ pub fn post(card: &Card, mark: u32) -> (Value, bool) {
     if card.is_silent {
         body["flags"] = (COMPONENTS_V2 | SILENT).into();
     }
+    if let Some(image) = &card.image {
+        body["attachments"] = json!([{"id": "0", "filename": IMAGE, "description": image.alt}]);
+    }
     (body, cut)
+}
+
+/// A message for a file. It has no components, since only then does Discord preview a text.
+pub fn file(file: &File) -> Value {
+    json!({
+        "content": markup::drawn(&[Span::Text(format!("📎 {}", file.title))]),
+        "flags": SILENT,
+        "allowed_mentions": {"parse": []},
+        "attachments": [{"id": "0", "filename": file.name, "description": file.alt}],
+    })
 }
 
 /// What takes a message's place. That may be an embed of version 0.1.0, which must be cleared.
@@ -107,6 +121,7 @@ fn message(card: &Card) -> (Value, bool) {
     pieces.push(Piece {
         role: Role::SmallPrint,
         spans: card::trimmed(calls),
+        pictures: &[],
         buttons: Vec::new(),
     });
 
@@ -161,6 +176,13 @@ fn components(pieces: Vec<Piece>) -> Vec<Value> {
             };
         }
         above += &text;
+        if !piece.pictures.is_empty() {
+            flush(&mut above, &mut components);
+            let items = piece.pictures.iter().map(
+                |picture| json!({"media": {"url": picture.source}, "description": picture.name}),
+            );
+            components.push(json!({"type": GALLERY, "items": Vec::from_iter(items)}));
+        }
         for row in piece.buttons.chunks(BUTTONS_PER_ROW) {
             flush(&mut above, &mut components);
             let buttons: Vec<Value> = row.iter().copied().map(button).collect();

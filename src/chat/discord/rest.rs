@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Context;
+use axum::body::Bytes;
 use reqwest::{
     Client, Method, RequestBuilder, StatusCode, header,
     multipart::{Form, Part},
@@ -22,6 +23,7 @@ use crate::{
     chat::{
         fault::{Cause, Fault},
         network::Network,
+        outbound::UPLOAD_TIMEOUT,
     },
     clock::Clock,
     config::{self, Secret},
@@ -107,13 +109,17 @@ impl Rest {
         path: &str,
         body: &Value,
         name: &str,
-        file: Vec<u8>,
+        file: Bytes,
     ) -> Result<T, Failure> {
-        let form = Form::new()
-            .text("payload_json", body.to_string())
-            .part("files[0]", Part::bytes(file).file_name(name.to_owned()));
-        self.send(Method::POST, path, |request| request.multipart(form))
-            .await
+        let length = file.len() as u64;
+        let form = Form::new().text("payload_json", body.to_string()).part(
+            "files[0]",
+            Part::stream_with_length(file, length).file_name(name.to_owned()),
+        );
+        self.send(Method::POST, path, |request| {
+            request.multipart(form).timeout(UPLOAD_TIMEOUT)
+        })
+        .await
     }
 
     /// Makes one call, unless a rate limit that Discord has announced forbids it. `fill` adds the body.

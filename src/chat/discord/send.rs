@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use async_trait::async_trait;
+use axum::body::Bytes;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -18,10 +19,10 @@ use super::{
 };
 use crate::{
     app::ChatContext,
-    card::{Card, Image},
+    card::Card,
     chat::{
         fault::Fault,
-        outbound::{Chat, Place, Sent},
+        outbound::{Chat, File, Place, Sent},
     },
     domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
@@ -37,6 +38,19 @@ const HISTORY_PAGE: usize = 100;
 #[derive(Deserialize)]
 struct Posted {
     id: String,
+    #[serde(default)]
+    attachments: Vec<Attached>,
+}
+
+#[derive(Deserialize)]
+struct Attached {
+    url: String,
+}
+
+/// A new message, with the name and the content of its file if it has one.
+struct Body {
+    json: Value,
+    file: Option<(String, Bytes)>,
 }
 
 /// The id of the place's thread, or else of its channel. To Discord, a thread is a channel.
@@ -73,34 +87,40 @@ fn has_mark(message: &Value, place: Place<'_>) -> bool {
 }
 
 impl Discord {
-    async fn post_to(&self, channel: &str, body: &Value) -> Result<Posted, Failure> {
-        self.rest
-            .post(&format!("/channels/{channel}/messages"), body)
-            .await
+    async fn post_to(&self, channel: &str, body: &Body) -> Result<Posted, Failure> {
+        let path = format!("/channels/{channel}/messages");
+        match &body.file {
+            Some((name, content)) => {
+                self.rest
+                    .post_file(&path, &body.json, name, content.clone())
+                    .await
+            }
+            None => self.rest.post(&path, &body.json).await,
+        }
     }
 
-    async fn post_in_channel(&self, channel: &str, mut body: Value) -> Result<Posted, Failure> {
+    async fn post_at(&self, place: Place<'_>, mut body: Body) -> Result<Posted, Fault> {
+        body.json["nonce"] = nonce(place).into();
+        body.json["enforce_nonce"] = true.into();
+        let channel = &place.channel_ref.channel.id;
+        let Some(thread) = place.thread else {
+            return Ok(self.post_in_channel(channel, body).await?);
+        };
+        let posted = self
+            .post_in_thread(channel, thread, place.thread_name, &body)
+            .await;
+        posted.map_err(|failure| failure.fault.in_thread())
+    }
+
+    async fn post_in_channel(&self, channel: &str, mut body: Body) -> Result<Posted, Failure> {
         match self.post_to(channel, &body).await {
             // The nonce belongs to a card that was just deleted.
             Err(failure) if failure.is(UNKNOWN_MESSAGE) => {
-                body["nonce"] = format!("{:016x}", rand::random::<u64>()).into();
+                body.json["nonce"] = format!("{:016x}", rand::random::<u64>()).into();
                 self.post_to(channel, &body).await
             }
             posted => posted,
         }
-    }
-
-    async fn post_image(
-        &self,
-        channel: &str,
-        mut body: Value,
-        image: &Image,
-    ) -> Result<Posted, Failure> {
-        body["attachments"] = json!([{"id": "0", "filename": IMAGE, "description": image.alt}]);
-        let path = format!("/channels/{channel}/messages");
-        self.rest
-            .post_file(&path, &body, IMAGE, image.png.clone())
-            .await
     }
 
     /// Starts the thread if there is none yet. Posting also wakes a thread that is archived.
@@ -109,7 +129,7 @@ impl Discord {
         channel: &str,
         thread: &str,
         name: &str,
-        body: &Value,
+        body: &Body,
     ) -> Result<Posted, Failure> {
         match self.post_to(thread, body).await {
             Err(failure) if failure.is(UNKNOWN_CHANNEL) => {}
@@ -171,21 +191,30 @@ impl Discord {
 #[async_trait]
 impl Chat for Discord {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
-        let (mut body, cut) = render::post(card, mark(place));
-        body["nonce"] = nonce(place).into();
-        body["enforce_nonce"] = true.into();
-        let channel = &place.channel_ref.channel.id;
-        let posted = if let Some(image) = &card.image {
-            self.post_image(channel, body, image).await?
-        } else if let Some(thread) = place.thread {
-            let posted = self
-                .post_in_thread(channel, thread, place.thread_name, &body)
-                .await;
-            posted.map_err(|failure| failure.fault.in_thread())?
-        } else {
-            self.post_in_channel(channel, body).await?
-        };
+        let (json, cut) = render::post(card, mark(place));
+        let file = card
+            .image
+            .as_ref()
+            .map(|image| (IMAGE.to_owned(), image.png.clone().into()));
+        let posted = self.post_at(place, Body { json, file }).await?;
         Ok(Sent::new(posted.id, cut))
+    }
+
+    async fn upload(&self, place: Place<'_>, file: File) -> Result<Sent, Fault> {
+        let is_picture = file.alt.is_some();
+        let body = Body {
+            json: render::file(&file),
+            file: Some((file.name, file.content.into())),
+        };
+        let Posted {
+            id,
+            mut attachments,
+        } = self.post_at(place, body).await?;
+        let url = attachments.pop().map(|attached| attached.url);
+        Ok(Sent {
+            picture: if is_picture { url } else { None },
+            ..Sent::whole(id)
+        })
     }
 
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {

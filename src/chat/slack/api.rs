@@ -98,9 +98,9 @@ impl Workspace {
         )
     }
 
-    pub async fn upload(&self, url: Url, png: &[u8]) -> Result<(), Fault> {
+    pub async fn upload(&self, url: Url, content: Vec<u8>) -> Result<(), Fault> {
         self.transport
-            .upload(&self.secrets.bot_token, url, png)
+            .upload(&self.secrets.bot_token, url, content)
             .await
     }
 

@@ -41,9 +41,25 @@ impl From<Content> for Block {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Content {
-    RichText { elements: Vec<Part> },
-    Context { elements: [Text; 1] },
-    Actions { elements: Vec<Button> },
+    RichText {
+        elements: Vec<Part>,
+    },
+    Context {
+        elements: [Text; 1],
+    },
+    Actions {
+        elements: Vec<Button>,
+    },
+    Image {
+        slack_file: FileId,
+        alt_text: String,
+        title: Text,
+    },
+}
+
+#[derive(Serialize)]
+pub struct FileId {
+    pub id: String,
 }
 
 #[derive(Serialize)]

@@ -10,6 +10,8 @@ use crate::chat::fault::{Cause, Fault};
 /// For a throttle that names no wait.
 const DEFAULT_WAIT: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(3_600);
+/// Begins the detail that names a missing scope.
+const NEEDS: &str = "needs ";
 const BAD_TOKEN: &str = "Slack refused the bot token; set SLACK_BOT_TOKEN to the xoxb- token under OAuth & Permissions, \
                          reinstalling the app if it was removed, and restart the server";
 
@@ -48,6 +50,11 @@ pub fn from_status(reply: &Response) -> Fault {
 pub fn from_refusal(reply: &Value) -> Fault {
     let code = reply["error"].as_str().unwrap_or_default();
     let mut details = vec![code.to_owned()];
+    details.extend(
+        reply["needed"]
+            .as_str()
+            .map(|scope| format!("{NEEDS}{scope}")),
+    );
     let listed = reply["errors"]
         .as_array()
         .or(reply["response_metadata"]["messages"].as_array());
@@ -104,9 +111,23 @@ fn classify(code: &str, details: &[String]) -> Fault {
         | "not_allowed_token_type"
         | "team_disabled"
         | "user_removed_from_team" => refused(Cause::Token, BAD_TOKEN),
-        "missing_scope" => refused(
-            Cause::Setup,
-            "the Slack app lacks a scope; `yourcall doctor` names it",
+        "missing_scope" => {
+            let scope = details.iter().find_map(|detail| detail.strip_prefix(NEEDS));
+            let remedy = match scope {
+                Some(scope) => {
+                    &format!("give the Slack app the scope {scope}, and install it again")
+                }
+                None => "the Slack app lacks a scope; `yourcall doctor` names it",
+            };
+            Fault::detailed(Cause::Setup, remedy, &[code.to_owned()])
+        }
+        "file_uploads_disabled"
+        | "file_uploads_except_images_disabled"
+        | "file_upload_size_restricted"
+        | "file_type_not_allowed"
+        | "storage_limit_reached" => refused(
+            Cause::Content,
+            "ask a workspace admin to allow such uploads",
         ),
         "not_in_channel" => refused(
             Cause::Channel,

@@ -8,7 +8,7 @@ use super::{
     markup, rich_text,
 };
 use crate::{
-    card::{self, Budget, Button, Card, Role, Span},
+    card::{self, Budget, Button, Card, Role, Span, Thumbnail},
     domain::{Platform, text},
 };
 
@@ -47,7 +47,9 @@ fn budget(card: &Card) -> Budget {
             .spans
             .iter()
             .filter(|span| matches!(span, Span::Listing(_)));
-        taken += AROUND_TEXT * (1 + listings.count());
+        // A listing is a part of its own, and so is the text after it.
+        taken += AROUND_TEXT * (1 + 2 * listings.count());
+        taken += json_size(&Vec::from_iter(block.pictures.iter().map(picture)));
         if !block.buttons.is_empty() {
             taken += AROUND_BUTTONS
                 + json_size(&Vec::from_iter(block.buttons.iter().zip(1..).map(button)));
@@ -67,6 +69,7 @@ pub fn message(card: &Card, marker: Option<String>) -> (Message, bool) {
         if !piece.spans.is_empty() {
             blocks.push(Block::from(block(piece.role, &piece.spans)));
         }
+        blocks.extend(piece.pictures.iter().map(picture).map(Block::from));
         if !piece.buttons.is_empty() {
             let elements = piece.buttons.into_iter().zip(1..).map(button).collect();
             blocks.push(Block::from(Content::Actions { elements }));
@@ -129,6 +132,14 @@ pub fn block(role: Role, spans: &[Span]) -> Content {
 pub fn label(text: &str) -> Text {
     Text::Plain {
         text: text.replace('<', "‹").replace('>', "›"),
+    }
+}
+
+fn picture(Thumbnail { name, source }: &Thumbnail) -> Content {
+    Content::Image {
+        slack_file: blocks::FileId { id: source.clone() },
+        alt_text: name.clone(),
+        title: label(name),
     }
 }
 

@@ -14,10 +14,10 @@ use super::{
 };
 use crate::{
     app::ChatContext,
-    card::{Card, Image},
+    card::Card,
     chat::{
         fault::{Cause, Fault},
-        outbound::{Chat, Place, Sent},
+        outbound::{Chat, File, Place, Sent},
     },
     domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
@@ -109,36 +109,40 @@ impl Slack {
             .is_some_and(|members| members.contains(&person)))
     }
 
-    /// Shares the image as a message of its own, since a block cannot show a file until Slack has processed it.
-    async fn share(&self, place: Place<'_>, title: &str, image: &Image) -> Result<Sent, Fault> {
+    /// Shares the file as a message of its own, and returns its id.
+    async fn share(&self, place: Place<'_>, file: File) -> Result<String, Fault> {
         #[derive(Deserialize)]
         struct Ticket {
             upload_url: url::Url,
             file_id: String,
         }
         let workspace = self.workspace_at(place)?;
-        let name = file_name(place);
-        let length = image.png.len().to_string();
+        let length = file.content.len().to_string();
         let query = vec![
-            ("filename", Some(name.as_str())),
+            ("filename", Some(file.name.as_str())),
             ("length", Some(length.as_str())),
-            ("alt_txt", Some(image.alt.as_str())),
+            ("alt_txt", file.alt.as_deref()),
         ];
         let Ticket {
             upload_url,
             file_id,
         } = workspace.get("files.getUploadURLExternal", query).await?;
         if !self.may_contact(&upload_url) {
-            let problem = "Slack's upload address is on another host";
+            let problem = "Slack's upload address is on another host than SLACK_API_URL allows";
             return Err(Fault::refused(Cause::Content, problem));
         }
-        workspace.upload(upload_url, &image.png).await?;
+        workspace.upload(upload_url, file.content).await?;
         let channel = &place.channel_ref.channel.id;
-        let body = json!({"files": [{"id": file_id, "title": title}], "channel_id": channel});
+        // Slack does not say whether a title is escaped.
+        let title = file.title.replace('<', "‹").replace('>', "›");
+        let mut body = json!({"files": [{"id": file_id, "title": title}], "channel_id": channel});
+        if let Some(thread) = place.thread {
+            body["thread_ts"] = thread.into();
+        }
         workspace
             .post::<Done>("files.completeUploadExternal", &body)
             .await?;
-        Ok(Sent::whole(file_id))
+        Ok(file_id)
     }
 }
 
@@ -146,7 +150,14 @@ impl Slack {
 impl Chat for Slack {
     async fn post(&self, place: Place<'_>, card: &Card) -> Result<Sent, Fault> {
         if let Some(image) = &card.image {
-            return Box::pin(self.share(place, &card.summary, image)).await;
+            // A block cannot show a file until Slack has processed it.
+            let file = File {
+                name: file_name(place),
+                title: card.summary.clone(),
+                alt: Some(image.alt.clone()),
+                content: image.png.clone(),
+            };
+            return Ok(Sent::whole(Box::pin(self.share(place, file)).await?));
         }
         let channel = &place.channel_ref.channel.id;
         let mut arguments =
@@ -163,9 +174,17 @@ impl Chat for Slack {
         // A reply to a message that was deleted succeeds, but not as a reply.
         let is_unthreaded = posted.message.is_some_and(|echo| echo.thread_ts.is_none());
         Ok(Sent {
-            message: posted.ts,
-            cut,
             has_left_thread: place.thread.is_some() && is_unthreaded,
+            ..Sent::new(posted.ts, cut)
+        })
+    }
+
+    async fn upload(&self, place: Place<'_>, file: File) -> Result<Sent, Fault> {
+        let is_picture = file.alt.is_some();
+        let id = self.share(place, file).await?;
+        Ok(Sent {
+            picture: is_picture.then(|| id.clone()),
+            ..Sent::whole(id)
         })
     }
 

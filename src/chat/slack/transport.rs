@@ -13,6 +13,7 @@ use crate::{
     chat::{
         fault::{Cause, Fault},
         network::Network,
+        outbound::UPLOAD_TIMEOUT,
     },
     config::{self, Secret},
 };
@@ -119,9 +120,18 @@ impl Transport {
             .collect())
     }
 
-    pub async fn upload(&self, token: &Secret, url: Url, png: &[u8]) -> Result<(), Fault> {
-        let request = self.client.post(url).bearer_auth(token.expose());
-        send(request.header(CONTENT_TYPE, "image/png").body(png.to_vec())).await?;
+    pub async fn upload(&self, token: &Secret, url: Url, content: Vec<u8>) -> Result<(), Fault> {
+        let request = self
+            .client
+            .post(url)
+            .bearer_auth(token.expose())
+            .timeout(UPLOAD_TIMEOUT);
+        send(
+            request
+                .header(CONTENT_TYPE, "application/octet-stream")
+                .body(content),
+        )
+        .await?;
         Ok(())
     }
 

@@ -36,6 +36,12 @@ pub struct Args {
     /// The person who asked for this, and so may not approve it
     #[arg(long, value_name = "ID")]
     exclude_requester: Option<Principal>,
+    /// Let the approver edit the --context. If they do, their version is printed, and only that is approved
+    #[arg(long)]
+    amendable: bool,
+    /// A number that grows, such as a build's. It supersedes no approval with the same or a higher one
+    #[arg(long, value_name = "NUMBER")]
+    order: Option<u64>,
     #[command(flatten)]
     ask: ask::Args,
 }
@@ -59,6 +65,8 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         valid_for,
         evidence,
         exclude_requester,
+        amendable,
+        order,
         ask,
     } = args;
     let as_approval = |given: Request| Request {
@@ -68,6 +76,8 @@ pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
         valid_for: valid_for.or(given.valid_for),
         evidence: [given.evidence, evidence.clone()].concat(),
         exclude_requester: exclude_requester.clone().or(given.exclude_requester),
+        amendable: amendable || given.amendable,
+        order: order.or(given.order),
         ..given
     };
     ask::run_adjusted(session, ask, as_approval).await

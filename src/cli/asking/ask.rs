@@ -1,5 +1,7 @@
 //! `ask`: sends a request or a batch, and waits for the answers.
 
+use std::path::PathBuf;
+
 use anyhow::anyhow;
 
 use super::{
@@ -14,8 +16,8 @@ use crate::{
         decisions::display,
         parking::{RunFolder, STEP_VARIABLE},
     },
-    client::RetryPolicy,
-    domain::{Kind, Refusal, Request, State, batch},
+    client::{NewFile, RetryPolicy},
+    domain::{Kind, Refusal, Request, SealKey, State, Upload, batch},
     wire,
 };
 
@@ -23,6 +25,9 @@ use crate::{
 pub struct Args {
     #[command(flatten)]
     request: RequestFlags,
+    /// A plan, diff, log or picture; repeat for each, up to ten files and 10 MiB
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
     /// Run this shell command with the answer in DECISION_ANSWER, and ask again while it fails
     #[arg(long, value_name = "COMMAND")]
     exec: Option<String>,
@@ -55,16 +60,28 @@ async fn ask_one(session: &Session, args: &Args, mut request: Request) -> anyhow
     if args.exec.is_some() && request.kind == Kind::Approval {
         return Err(Refusal::not_for_approvals("used with --exec").into());
     }
+    let files = NewFile::read_all(&args.attach, |path| NewFile::read(path)).map_err(BadInput)?;
     if args.dry_run {
+        for NewFile { name, content } in files {
+            request
+                .attachments
+                .push(Upload::read(&name, content, &SealKey::default())?.attachment);
+        }
         return print_requests(vec![request]);
     }
-    give_request_ids(session, std::slice::from_mut(&mut request))?;
     let client = session
         .pipeline()
         .await?
         .without_retries()
         .in_run(request.run.clone());
     let waiting = args.limit.for_answer(session);
+    request.attachments.extend(
+        client
+            .upload_all(&files, args.limit.for_first_request())
+            .await?,
+    );
+    drop(files);
+    give_request_ids(session, std::slice::from_mut(&mut request))?;
     let asked = args
         .limit
         .for_first_request()
@@ -91,8 +108,13 @@ async fn ask_batch(
     args: &Args,
     mut decisions: Vec<Request>,
 ) -> anyhow::Result<Exit> {
-    if args.exec.is_some() {
-        return Err(BadInput(anyhow!("--exec takes one decision, not a batch")).into());
+    for (flag, is_given) in [
+        ("--exec", args.exec.is_some()),
+        ("--attach", !args.attach.is_empty()),
+    ] {
+        if is_given {
+            return Err(BadInput(anyhow!("{flag} takes one decision, not a batch")).into());
+        }
     }
     if args.dry_run {
         return print_requests(decisions);

@@ -127,10 +127,7 @@ pub async fn finish(
     decision: Decision,
 ) -> anyhow::Result<Exit> {
     limit.park(session, std::slice::from_ref(&decision)).await?;
-    session.print(&decision, |decision| match &decision.resolution {
-        Some(resolution) => resolution.text().to_owned(),
-        None => String::new(),
-    })?;
+    session.print(&decision, |decision| answer(decision).to_owned())?;
     if decision.state == State::Open {
         let id = decision.id;
         note!("{id} is still open. `yourcall wait {id}` goes on waiting.");
@@ -147,6 +144,18 @@ pub async fn finish(
         return Ok(Exit::NotApproved);
     }
     Ok(Exit::Done)
+}
+
+/// An asker that takes an edited version gets only that. If it was approved as it stood, the asker's
+/// own text is the one to use, since the stored one may have a mask in it.
+fn answer(decision: &Decision) -> &str {
+    let Some(resolution) = &decision.resolution else {
+        return "";
+    };
+    if decision.request.amendable {
+        return resolution.amended.as_deref().unwrap_or_default();
+    }
+    resolution.text()
 }
 
 /// Prints one line for each member, in order, and only once all are answered.

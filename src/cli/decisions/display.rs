@@ -3,8 +3,8 @@
 use crate::{
     cli::output::{join, table, time},
     domain::{
-        Authority, Availability, ChoiceOption, PastRound, Remark, Request, RoundEnd, Source, State,
-        text,
+        Attachment, Authority, Availability, ChoiceOption, PastRound, Remark, Request, RoundEnd,
+        Source, State, text,
     },
     wire::{Decision, DeliveryState},
 };
@@ -56,6 +56,12 @@ pub fn question(decision: &Decision) -> String {
     if let Some(context) = &request.context {
         parts.push(context.clone());
     }
+    parts.extend(
+        request
+            .attachments
+            .iter()
+            .map(|file| attachment(decision, file)),
+    );
     parts.push(reviewed_decisions(decision));
     for evidence in &request.evidence {
         parts.push(format!("{}: {}", evidence.label, evidence.url));
@@ -76,6 +82,16 @@ pub fn question(decision: &Decision) -> String {
     parts.push(join(origin.chain(request.key_reach()), " · "));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
+}
+
+fn attachment(decision: &Decision, file: &Attachment) -> String {
+    let heading = format!(
+        "📎 {} · {} · `yourcall attachment {} NAME` prints it",
+        file.name,
+        file.size(),
+        decision.id
+    );
+    join([&heading].into_iter().chain(&file.summary), "\n   ")
 }
 
 fn reviewed_decisions(decision: &Decision) -> String {
@@ -127,6 +143,9 @@ fn option_with_details(request: &Request, number: usize, option: &ChoiceOption) 
     }
     for detail in option.command.iter().chain(&option.takes) {
         add_detail("·", detail);
+    }
+    for line in option.preview.iter().flat_map(|preview| preview.lines()) {
+        add_detail("│", line);
     }
     if option.configured {
         add_detail("·", "already configured");
@@ -194,6 +213,9 @@ pub fn standing(decision: &Decision) -> String {
 }
 
 fn standing_without_answer(decision: &Decision) -> String {
+    if let Some(successor) = decision.history.superseded_by {
+        return format!("superseded by {successor}");
+    }
     if decision.history.agent_gone {
         return format!("{}, and its agent has gone", decision.state);
     }
@@ -274,6 +296,9 @@ pub fn details(decision: &Decision) -> String {
         if let Some(custom) = &resolution.custom {
             lines.push(format!("Custom answer: {custom}"));
         }
+        if let Some(version) = &resolution.amended {
+            lines.push(format!("Approved version:\n{version}"));
+        }
         if let Some(note) = &resolution.note {
             lines.push(format!("Note: {note}"));
         }
@@ -293,7 +318,7 @@ pub fn log(decisions: &[Decision]) -> String {
 }
 
 fn log_row(decision: &Decision) -> Vec<String> {
-    let question = text::shorten(&decision.request.headline(), QUESTION_WIDTH);
+    let question = text::excerpt(&decision.request.headline(), QUESTION_WIDTH);
     let mut standing = standing(decision);
     if decision
         .delivery

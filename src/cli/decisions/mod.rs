@@ -1,6 +1,7 @@
 //! Looking at decisions, answering them and withdrawing them.
 
 pub mod answer;
+pub mod attachment;
 pub mod cancel;
 pub mod display;
 pub mod inbox;

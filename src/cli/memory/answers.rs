@@ -104,7 +104,7 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
 
 fn pairing_row(pairing: &Pairing) -> Vec<String> {
     let side = |side: &PairedQuestion| {
-        let question = text::shorten(&text::one_line(&side.question), QUESTION_WIDTH);
+        let question = text::excerpt(&text::one_line(&side.question), QUESTION_WIDTH);
         format!("{} {question}", side.id)
     };
     let verdict = if pairing.same {
@@ -126,7 +126,7 @@ fn memory_row(memory: &Memory) -> Vec<String> {
         slot.key.clone(),
         format!("{} {}", slot.scope, slot.within),
         memory.decision.to_string(),
-        text::shorten(&text::one_line(&memory.question), QUESTION_WIDTH),
+        text::excerpt(&text::one_line(&memory.question), QUESTION_WIDTH),
         memory.resolution.brief(),
     ]
 }

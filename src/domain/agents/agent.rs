@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Author, Decision, DecisionId, Erase, Erasure, NoticeId, Offers, Period, Refusal, Settings,
-    Timestamp, TokenId, fingerprint, limits, nickname, text, words,
+    Author, Decision, DecisionId, Erase, Erasure, NoticeId, Offers, Period, Refusal, Resolution,
+    Settings, Timestamp, TokenId, fingerprint, limits, nickname, text, words,
 };
 
 /// How long an agent that has promised nothing may be silent before it counts as gone.
@@ -249,6 +249,22 @@ impl Agent {
         if self.state != AgentState::Finished {
             self.state = AgentState::Gone;
         }
+    }
+
+    /// Its program runs an edited command without telling the model, which would believe that its own ran.
+    pub fn note_amendment(&mut self, given: &Resolution) {
+        let (Some(amended), Some(by)) = (&given.amended, &given.by) else {
+            return;
+        };
+        self.messages_sent += 1;
+        self.messages.push(Message {
+            number: self.messages_sent,
+            by: by.clone(),
+            by_name: given.by_name.clone(),
+            text: format!(
+                "I edited your command before I approved it. This ran in its place:\n{amended}"
+            ),
+        });
     }
 
     pub fn add_message(

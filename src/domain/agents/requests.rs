@@ -31,7 +31,10 @@ impl Request {
             Kind::Approval => self.key.is_some() || self.subject.is_some(),
             Kind::Choice => self.key.is_some() || self.has_a_subject(),
         };
-        self.session.is_some() && self.context.is_none() && !says_more
+        self.session.is_some()
+            && self.context.is_none()
+            && self.attachments.is_empty()
+            && !says_more
     }
 
     /// Whether all agents of its project who ask the same may share a card.

@@ -36,7 +36,13 @@ pub enum Coverage {
 }
 
 impl ToolUse {
-    /// A person approves exactly what they saw, so text that would be altered is refused.
+    /// The tool with which Claude Code asks to carry out a plan, which is written in Markdown.
+    pub const PLAN: &str = "ExitPlanMode";
+
+    pub fn is_a_plan(&self) -> bool {
+        self.name == Self::PLAN
+    }
+
     pub(in crate::domain) fn check(&self) -> Result<(), Refusal> {
         text::exact("tool.name", &self.name, limits::NAME)?;
         for (field, given) in [
@@ -47,7 +53,7 @@ impl ToolUse {
             if let Some(given) = given
                 && text::exact(field, given, limits::CONTEXT)? != *given
             {
-                let problem = "must have no invisible character, and no space at either end";
+                let problem = "must have no space at either end";
                 return Err(Refusal::invalid(field, problem));
             }
         }

@@ -24,6 +24,8 @@ pub struct Approval {
     pub gate_key: Option<String>,
     /// What was approved in advance on its card, revoked or not.
     pub standing: Vec<StandingApproval>,
+    /// The approval that superseded it.
+    pub successor: Option<DecisionId>,
 }
 
 /// One person's approval.
@@ -31,6 +33,9 @@ pub struct Approval {
 #[schemars(rename = "Approval")]
 pub struct Approver {
     pub by: Principal,
+    /// Their name in chat, for places that cannot look `by` up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by_name: Option<String>,
     pub at: Timestamp,
 }
 
@@ -76,6 +81,17 @@ impl Decision {
     pub fn approved(&self) -> Option<bool> {
         self.as_approval()?;
         Some(self.chosen_option() == Some(APPROVE))
+    }
+
+    pub fn successor(&self) -> Option<DecisionId> {
+        self.as_approval()?.successor
+    }
+
+    /// False for whoever has approved it, and for the requester who may not.
+    pub fn could_use_approval_of(&self, person: &Principal, settings: &Settings) -> bool {
+        let approvers = self.approvers().iter().map(|approver| &approver.by);
+        let mut done = approvers.chain(&self.request.exclude_requester);
+        !done.any(|other| settings.is_one_person(other, person))
     }
 
     /// Whether the identical request gets this approval, in place of a new one.

@@ -119,6 +119,10 @@ fn checked_member(request: Request, earlier: &[Request]) -> Result<Request, Refu
             "a batch holds only choices that have options",
         ));
     }
+    if !request.attachments.is_empty() {
+        let problem = "a batch's card has no room for them; ask this one by itself";
+        return Err(Refusal::invalid("attachments", problem));
+    }
     if let Some(first) = earlier.first()
         && (first.channel != request.channel || first.project != request.project)
     {

@@ -442,7 +442,10 @@ impl Decision {
     /// How it ended, for someone who came too late.
     pub fn outcome(&self) -> String {
         let Some(resolution) = self.resolution() else {
-            return format!("{} is already {}", self.id, self.state());
+            return match self.successor() {
+                Some(successor) => format!("{} is already superseded by {successor}", self.id),
+                None => format!("{} is already {}", self.id, self.state()),
+            };
         };
         let answer = resolution.brief();
         if resolution.source != Source::Person {

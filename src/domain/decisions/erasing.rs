@@ -109,6 +109,7 @@ impl Erase for Body {
                 editor: _,
                 waiters: _,
                 gate_key: _,
+                successor: _,
             }) => {
                 approvers.erase(erasure);
                 reviewed.erase(erasure);

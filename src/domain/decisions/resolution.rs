@@ -69,6 +69,9 @@ pub struct Resolution {
     /// The precedent's question and answer. `custom` holds both as one text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub precedent: Option<Box<Quote>>,
+    /// For an `amendable` approval: the version that was approved, in place of the one that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amended: Option<String>,
 }
 
 impl Resolution {
@@ -92,6 +95,7 @@ impl Resolution {
             by_name: None,
             recalled_from: None,
             precedent: None,
+            amended: None,
             at,
         }
     }
@@ -132,9 +136,10 @@ impl Resolution {
 
     /// The answer in one short line, with its number if it is one option.
     pub fn brief(&self) -> String {
-        let whole = match &self.precedent {
-            Some(quote) => &format!("{}, to “{}”", quote.answer, quote.question),
-            None => self.text(),
+        let whole = match (&self.precedent, &self.amended) {
+            (Some(quote), _) => &format!("{}, to “{}”", quote.answer, quote.question),
+            (None, Some(version)) => &format!("Approved as edited: {version}"),
+            (None, None) => self.text(),
         };
         let answer = text::shorten(&text::one_line(whole), limits::LABEL);
         match self.number {

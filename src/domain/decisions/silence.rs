@@ -13,6 +13,8 @@ const DEFAULT_DEADLINE: Deadline = Deadline::After(Period::seconds(24 * 3_600));
 const DEFAULT_HOOK_DEADLINE: Deadline = Deadline::After(Period::seconds(3_600));
 /// Reminders come at a half and at three quarters of the wait. With no deadline, this is the wait.
 const OPEN_ENDED: Duration = Duration::from_secs(48 * 3_600);
+/// An approval with no deadline holds up work, so its first reminder comes sooner.
+const FIRST_CHASE_OF_A_GATE: Duration = Duration::from_mins(45);
 /// A wait shorter than this gets no reminders.
 const WORTH_A_REMINDER: Duration = Duration::from_secs(600);
 /// From this reminder on, the backup owners may answer. It is also the last.
@@ -27,6 +29,7 @@ pub struct Timer {
     pub is_inherited: bool,
     /// Whether it is a hook's question, whose ★ the team lets its deadline take. Nothing else does.
     pub is_for_hook: bool,
+    pub is_for_approval: bool,
     pub reminders_sent: u32,
     /// It means nothing unless the decision is held.
     pub hold: Hold,
@@ -89,7 +92,10 @@ impl Timer {
             return None;
         }
         let quarters = self.reminders_sent + 2;
-        let time = self.shown_at? + wait * quarters / 4;
+        let mut time = self.shown_at? + wait * quarters / 4;
+        if self.is_for_approval && self.wait.is_none() && self.reminders_sent == 0 {
+            time = self.shown_at? + FIRST_CHASE_OF_A_GATE;
+        }
         let time = settings.in_hours(time, HOUR * self.reminders_sent);
         if self.deadline_at.is_some_and(|deadline| deadline <= time) {
             return None;
@@ -183,7 +189,10 @@ impl Draft<'_> {
     /// Sets the timer of a round that has just opened. Its clock starts when its card is shown.
     pub fn set_timer(&mut self, run: Option<AskerRun>) {
         let request = &self.decision.request;
-        let mut timer = Timer::default();
+        let mut timer = Timer {
+            is_for_approval: self.decision.is_approval(),
+            ..Timer::default()
+        };
         if let (Some(run), Some((_, star))) = (run, request.star()) {
             timer.star_failed = run.has_failed(request, &star.id);
         }

@@ -101,10 +101,15 @@ impl Decision {
         self.request.tool.as_ref()?.coverage()
     }
 
-    /// A key or a subject makes it a gate for something particular, whatever its command.
+    /// A key or a subject makes it a gate for something particular, whatever its command. Of a
+    /// command with a mask in it, nobody has seen the whole.
     fn may_be_approved_in_advance(&self) -> bool {
         let request = &self.request;
-        request.needs_one_approval() && request.key.is_none() && request.subject.is_none()
+        request.needs_one_approval()
+            && request.key.is_none()
+            && request.subject.is_none()
+            && request.seal.is_none()
+            && request.attachments.is_empty()
     }
 }
 
@@ -223,6 +228,7 @@ impl Draft<'_> {
         if let Ok(approval) = self.approval_mut() {
             approval.approvers = vec![Approver {
                 by: standing.by.clone(),
+                by_name: standing.by_name.clone(),
                 at: standing.at,
             }];
         }

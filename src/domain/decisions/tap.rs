@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Answer, Decision, Resolution, Source, Status, Transition, Vote, command::Draft, event::Events,
 };
-use crate::domain::{DecisionId, Person, Principal, Refusal, Timestamp};
+use crate::domain::{DecisionId, Person, Refusal, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tap {
@@ -45,13 +45,6 @@ impl Decision {
     /// Whether it is open, and nobody has tapped an answer.
     pub fn needs_an_answer(&self) -> bool {
         self.is_open() && self.tap.is_none()
-    }
-
-    /// Whether the person has done their part, and the rest of the quorum is missing.
-    pub fn has_approval_of(&self, person: &Principal) -> bool {
-        self.approvers()
-            .iter()
-            .any(|approver| approver.by == *person)
     }
 
     /// A copy with the answer that its tap will give it. It is for showing to people.

@@ -13,6 +13,8 @@ use crate::domain::{
 #[serde(rename_all = "snake_case")]
 pub enum Vote {
     Approve,
+    /// Approves this version of the command or text, in place of the one that was asked.
+    Amend(String),
     RequestChanges(String),
     /// The person begins to edit, and the approval waits for `Done`.
     EditDirectly,
@@ -29,6 +31,7 @@ impl Vote {
             REQUEST_CHANGES => Some(Self::RequestChanges(note.unwrap_or_default())),
             EDIT_DIRECTLY => Some(Self::EditDirectly),
             REJECT => Some(Self::Reject(note)),
+            "amend" => Some(Self::Amend(note.unwrap_or_default())),
             "done" => Some(Self::Done),
             "revoke" => Some(Self::Revoke),
             _ => None,
@@ -49,10 +52,11 @@ impl Draft<'_> {
         let voter = self.voter()?;
         let is_being_edited = self.approval_mut()?.editor.is_some();
         match vote {
-            Vote::Approve if is_being_edited => Err(conflict(
+            Vote::Approve | Vote::Amend(_) if is_being_edited => Err(conflict(
                 "It is being edited, so there is nothing settled to approve.",
             )),
-            Vote::Approve => self.approve(voter),
+            Vote::Approve => self.approve(voter, None),
+            Vote::Amend(version) => self.amend(voter, &version),
             Vote::RequestChanges(what) => self.conclude(REQUEST_CHANGES, Some(what), &voter),
             Vote::EditDirectly => self.begin_edit(voter),
             Vote::Done if is_being_edited => self.conclude(EDIT_DIRECTLY, None, &voter),
@@ -90,7 +94,20 @@ impl Draft<'_> {
         self.settings.headcount(self.decision.approvers()) >= quorum
     }
 
-    fn approve(&mut self, voter: Principal) -> Result<(), Refusal> {
+    fn amend(&mut self, voter: Principal, version: &str) -> Result<(), Refusal> {
+        let Some(original) = self.decision.request.amendable_text() else {
+            return Err(conflict(
+                "This can only be approved as it stands. Request changes instead.",
+            ));
+        };
+        let version = text::exact("amended", version, limits::ANSWER)?;
+        if version == original {
+            return self.approve(voter, None);
+        }
+        self.approve(voter, Some(version))
+    }
+
+    fn approve(&mut self, voter: Principal, amended: Option<String>) -> Result<(), Refusal> {
         self.drop_unlisted_approvers()?;
         let has_approved = self.has_approved(&voter);
         // A second press counts if accounts that were linked since have completed the quorum.
@@ -99,25 +116,43 @@ impl Draft<'_> {
                 "You have approved this already. It needs someone else too.",
             ));
         }
-        if let Some(requester) = &self.decision.request.exclude_requester
-            && self.settings.may_be_one_person(requester, &voter)
-        {
-            let why = "The requester cannot approve this. On the other platform, nobody can \
-                       until accounts are linked with `/yourcall link`.";
-            return Err(Refusal::Forbidden(why.to_owned()));
-        }
+        self.refuse_requester(&voter)?;
         if !has_approved {
             let approver = Approver {
                 by: voter.clone(),
+                by_name: self.author.display_name(),
                 at: self.now,
             };
             self.approval_mut()?.approvers.push(approver);
         }
         if self.has_quorum() {
-            return self.conclude(APPROVE, None, &voter);
+            let resolution = Resolution {
+                amended,
+                ..self.verdict(APPROVE, &voter)
+            };
+            self.resolve(resolution, Transition::Resolved);
+        } else {
+            self.record(Transition::Voted);
         }
-        self.record(Transition::Voted);
         Ok(())
+    }
+
+    fn refuse_requester(&self, voter: &Principal) -> Result<(), Refusal> {
+        let Some(requester) = &self.decision.request.exclude_requester else {
+            return Ok(());
+        };
+        let why = if self.settings.is_one_person(requester, voter) {
+            "The requester cannot approve this, and that is you. Someone else has to.".to_owned()
+        } else if self.settings.may_be_one_person(requester, voter) {
+            let platform = requester.platform.title();
+            format!(
+                "Its requester is on {platform}, and nothing shows that you are someone else. Approve it \
+                 on {platform}, or link your two accounts with `/yourcall link`."
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::Forbidden(why))
     }
 
     /// Version 0.1.0 kept the vote of a backup who was taken off the list, and such rows remain.
@@ -143,15 +178,20 @@ impl Draft<'_> {
         note: Option<String>,
         voter: &Principal,
     ) -> Result<(), Refusal> {
-        let chosen = self.decision.request.by_id(option);
-        let by = voter.to_string();
-        let mut resolution = Resolution::of(chosen, Source::Person, Some(&by), self.now);
-        resolution.by_name = self.author.display_name();
+        let mut resolution = self.verdict(option, voter);
         if let Some(note) = note {
             resolution.note = Some(text::exact("note", &note, limits::ANSWER)?);
         }
         self.resolve(resolution, Transition::Resolved);
         Ok(())
+    }
+
+    fn verdict(&self, option: &str, voter: &Principal) -> Resolution {
+        let chosen = self.decision.request.by_id(option);
+        Resolution {
+            by_name: self.author.display_name(),
+            ..Resolution::of(chosen, Source::Person, Some(&voter.to_string()), self.now)
+        }
     }
 
     fn revoke(&mut self, voter: &Principal) -> Result<(), Refusal> {

@@ -107,8 +107,13 @@ impl Draft<'_> {
     /// Whoever waits for a newer subject no longer waits for this one. An admin's ends every wait.
     pub fn outdate(&mut self, newer: &Decision) {
         let decision = &self.decision;
+        let is_of_no_earlier_build = newer
+            .request
+            .order
+            .is_some_and(|order| decision.request.order >= Some(order));
         let is_outdated = decision.is_approval()
             && decision.id < newer.id
+            && !is_of_no_earlier_build
             && decision.request.subject != newer.request.subject;
         if !is_outdated || !decision.is_open() {
             return;
@@ -120,6 +125,9 @@ impl Draft<'_> {
             is_admin || of_newer.any(|other| other.token == waiter.token)
         };
         if self.withdraw_waiters(None, has_moved_on) == Waiting::Nobody {
+            if let Body::Approval(approval) = &mut self.decision.body {
+                approval.successor = Some(newer.id);
+            }
             self.supersede();
         }
     }

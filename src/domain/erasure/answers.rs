@@ -6,7 +6,7 @@ use crate::domain::{Approver, Assignment, Outcome, PastRound, Remark, Resolution
 impl Resolution {
     /// Whether the answer itself was erased. Nothing may then give it to a pipeline.
     pub fn is_erased(&self) -> bool {
-        self.custom.as_deref() == Some(ERASED)
+        self.custom.as_deref() == Some(ERASED) || self.amended.as_deref() == Some(ERASED)
     }
 }
 
@@ -19,6 +19,7 @@ impl Erase for Resolution {
             by,
             recalled_from,
             precedent,
+            amended,
             // Which option someone picked is the audit record.
             option: _,
             number: _,
@@ -47,6 +48,9 @@ impl Erase for Resolution {
         }
         if is_author {
             *by_name = None;
+            if let Some(version) = amended {
+                blank(version);
+            }
         }
     }
 }
@@ -136,8 +140,11 @@ impl Erase for Assignment {
 }
 
 impl Erase for Approver {
-    fn erase(&mut self, _: &Erasure) {
+    fn erase(&mut self, erasure: &Erasure) {
         // Ids stay, as the audit record.
-        let Self { by: _, at: _ } = self;
+        let Self { by, by_name, at: _ } = self;
+        if erasure.is_the_person(by) {
+            *by_name = None;
+        }
     }
 }

@@ -29,7 +29,7 @@ impl Slot {
 pub struct Seen {
     /// The question, the context, and the options with all their details.
     pub whole: String,
-    /// The options' commands. None if no option has one.
+    /// The options' commands, and the attachments. None if there are none of either.
     pub commands: Option<String>,
 }
 
@@ -115,6 +115,10 @@ impl Request {
             .iter()
             .filter_map(|option| Some((&option.id, option.command.as_ref()?)))
             .collect();
+        if !self.attachments.is_empty() {
+            let files = self.attachments.iter().map(|file| (&file.id, &file.name));
+            return Some(fingerprint(&(commands, Vec::from_iter(files))));
+        }
         if commands.is_empty() {
             return None;
         }
@@ -124,7 +128,7 @@ impl Request {
     /// Says why an answer to what was `seen` is no answer to this request, if it is not.
     ///
     /// `is_named` says that the answer was given under a key or a rule that covers this request.
-    /// That lets a delegable choice be worded anew. Nothing lets a command differ.
+    /// That lets a delegable choice be worded anew. Nothing lets a command or an attachment differ.
     pub(in crate::domain) fn require_covered_by(
         &self,
         seen: Option<&Seen>,
@@ -135,7 +139,11 @@ impl Request {
         }
         let seen_commands = seen.and_then(|seen| seen.commands.as_ref());
         if self.commands_fingerprint().as_ref() != seen_commands {
-            return Err("the command was different");
+            return Err(if self.attachments.is_empty() {
+                "the command was different"
+            } else {
+                "the attachments or the command were different"
+            });
         }
         let may_be_reworded = is_named && self.is_delegable();
         if may_be_reworded || seen.is_some_and(|seen| seen.whole == self.whole_fingerprint()) {

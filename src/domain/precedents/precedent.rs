@@ -80,6 +80,8 @@ impl Request {
             Some("irreversible")
         } else if self.options.iter().any(|option| option.command.is_some()) {
             Some("a choice of a command to run")
+        } else if !self.attachments.is_empty() {
+            Some("a choice with attachments")
         } else if self.scope == Some(Scope::None) {
             Some("of the scope `none`")
         } else if !self.has_a_subject() {

@@ -56,7 +56,8 @@ impl Request {
             let problem = "an approval has its own four options, and no recommendation";
             return Err(Refusal::invalid("options", problem));
         }
-        self.check_shown_unaltered()?;
+        self.make_showable()?;
+        self.check_subject()?;
         let quorum = *self.quorum.get_or_insert(1);
         if !(1..=limits::OWNERS as u32).contains(&quorum) {
             let problem = format!("must be from 1 to {}", limits::OWNERS);
@@ -89,6 +90,9 @@ impl Request {
             ("evidence", !self.evidence.is_empty()),
             ("exclude_requester", self.exclude_requester.is_some()),
             ("tool", self.tool.is_some()),
+            ("amendable", self.amendable),
+            ("order", self.order.is_some()),
+            ("seal", self.seal.is_some()),
         ];
         for (field, is_given) in fields {
             if is_given {
@@ -98,14 +102,7 @@ impl Request {
         Ok(())
     }
 
-    /// A person approves exactly what they saw, so text that would be masked is refused.
-    fn check_shown_unaltered(&self) -> Result<(), Refusal> {
-        text::exact("question", &self.question, limits::QUESTION)?;
-        if let Some(context) = &self.context
-            && !context.trim().is_empty()
-        {
-            text::exact("context", context, limits::CONTEXT)?;
-        }
+    fn check_subject(&self) -> Result<(), Refusal> {
         if let Some(subject) = &self.subject {
             let shown = text::one_line(&text::exact("subject", subject, limits::NAME)?);
             if shown != *subject || subject.contains('`') {
@@ -132,6 +129,23 @@ impl Request {
             }
         }
         Ok(())
+    }
+
+    /// The command or text that an approver may rewrite. None if the asker could not use the result,
+    /// if others must approve it too, or if a form could not hold the original.
+    pub fn amendable_text(&self) -> Option<&str> {
+        if !self.amendable || self.quorum != Some(1) || self.seal.is_some() {
+            return None;
+        }
+        let original = self.approved_text()?;
+        // The platforms may count a form's text in UTF-16.
+        (original.encode_utf16().count() <= limits::ANSWER).then_some(original)
+    }
+
+    /// The tool's command, or else the context.
+    pub fn approved_text(&self) -> Option<&str> {
+        let command = self.tool.as_ref().and_then(|tool| tool.command.as_deref());
+        command.or(self.context.as_deref())
     }
 
     /// How long an approval's verdict stands.

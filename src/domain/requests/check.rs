@@ -12,7 +12,8 @@ impl Request {
     pub fn checked(mut self) -> Result<Self, Refusal> {
         self.check_approval()?;
         self.question = required("question", &self.question, limits::QUESTION)?;
-        optional("context", &mut self.context, limits::CONTEXT)?;
+        optional("context", &mut self.context, limits::CONTEXT).map_err(suggest_attaching)?;
+        self.check_attachments()?;
         optional("lead_in", &mut self.lead_in, limits::LEAD_IN)?;
         for (field, line) in [("task", &mut self.task), ("header", &mut self.header)] {
             *line = line.as_deref().map(text::one_line);
@@ -117,6 +118,12 @@ impl ChoiceOption {
         for part in [&mut self.description, &mut self.command, &mut self.takes] {
             optional(field, part, UNLIMITED)?;
         }
+        // The spaces at the start of a mock-up are part of the picture.
+        self.preview = self.preview.take().and_then(|given| {
+            let shown = text::mask(&text::visible(&given));
+            let shown = shown.trim_start_matches('\n').trim_end();
+            (!shown.is_empty()).then(|| shown.to_owned())
+        });
         for lines in [
             &mut self.pros,
             &mut self.cons,
@@ -161,6 +168,15 @@ impl Recommendation {
             optional("recommendation", part, UNLIMITED)?;
         }
         Ok(())
+    }
+}
+
+fn suggest_attaching(refusal: Refusal) -> Refusal {
+    match refusal {
+        Refusal::Invalid { field, problem } => {
+            Refusal::invalid(field, problem + "; send a longer text as an attachment")
+        }
+        other => other,
     }
 }
 

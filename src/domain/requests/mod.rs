@@ -5,6 +5,7 @@ pub(super) mod categories;
 pub(super) mod check;
 mod near_miss;
 pub(super) mod request;
+pub(super) mod seal;
 pub(super) mod typed;
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::domain::{
-    Channel, DecisionId, Evidence, Period, Principal, Refusal, ToolUse, as_text, words,
+    Attachment, Channel, DecisionId, Evidence, Period, Principal, Refusal, ToolUse, as_text, words,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -106,6 +106,20 @@ pub struct Request {
     /// Whether the `owner` authority is only a hook's caution. The choice may then name a precedent.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub assumed_authority: bool,
+    /// Plans, diffs, logs and pictures, each uploaded to `/v1/attachments` first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    /// For an approval: set true if you can use an edited version of `context`, which then comes back
+    /// as `amended`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub amendable: bool,
+    /// For an approval, its place among those under its key, such as a build's number. It supersedes
+    /// none whose number is the same or higher.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<u64>,
+    /// For an approval that was masked, a keyed hash of its original text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seal: Option<String>,
 }
 
 /// One of a request's options.
@@ -118,6 +132,9 @@ pub struct ChoiceOption {
     pub label: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// A mock-up or a sample of code, shown in fixed width.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pros: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

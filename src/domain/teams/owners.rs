@@ -162,6 +162,16 @@ impl Settings {
         named(&self.backups)
     }
 
+    /// The owners without those who have approved, and without the requester who may not.
+    pub fn still_needed(&self, decision: &Decision, mut owners: Vec<Owner>) -> Vec<Owner> {
+        owners.retain(|owner| {
+            owner
+                .principal()
+                .is_none_or(|person| decision.could_use_approval_of(person, self))
+        });
+        owners
+    }
+
     /// All who may answer the decision as things stand.
     pub fn audience(&self, decision: &Decision) -> Vec<Owner> {
         let mut audience = self.asked(decision.request());
@@ -210,7 +220,11 @@ impl Settings {
         }
         let person = Person::bare(self.person_behind(caller)?);
         if self.permit(request, &person).is_err() {
-            return Err(settled_in_chat());
+            let why = format!(
+                "this token stands for {}, who is not named among those asked",
+                person.id
+            );
+            return Err(Refusal::Forbidden(why));
         }
         Ok(())
     }

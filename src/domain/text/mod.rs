@@ -2,32 +2,18 @@
 
 pub mod calendar;
 mod credentials;
+mod invisible;
 mod labels;
 pub(super) mod period;
 pub(super) mod words;
 
-use std::{borrow::Cow, sync::LazyLock};
-
-use regex::Regex;
-
-pub use credentials::mask;
+pub use credentials::{MASK, mask, masked};
+pub use invisible::{REVEALED, has_more_unseen_than, revealed, uncoloured, visible};
 
 use crate::domain::{Refusal, limits};
 
 /// The characters that mean something in Markdown wherever they stand.
 const MARKDOWN_MARKS: &str = "\\`*_[]<>|#&~";
-
-/// Colour codes from pasted logs, control characters, and the marks that reorder text on screen.
-static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
-    let colour_codes = r"\x1b\[[0-9;?]*[A-Za-z]";
-    let controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{202a}-\u{202e}\u{2066}-\u{2069}\u{feff}]";
-    Regex::new(&format!("{colour_codes}|{controls}")).expect("the patterns are constant")
-});
-
-/// Drops the characters that would act on a terminal or a screen.
-pub fn visible(text: &str) -> Cow<'_, str> {
-    INVISIBLE.replace_all(text, "")
-}
 
 /// Trims, unifies line ends, and keeps what is `visible`.
 pub fn clean(text: &str) -> String {

@@ -40,6 +40,12 @@ const STEPS: &[Step] = &[
         sqlite: include_str!("../../../migrations/sqlite/0004_chat.sql"),
         postgres: include_str!("../../../migrations/postgres/0004_chat.sql"),
     },
+    Step {
+        version: 5,
+        description: "gates",
+        sqlite: include_str!("../../../migrations/sqlite/0005_gates.sql"),
+        postgres: include_str!("../../../migrations/postgres/0005_gates.sql"),
+    },
 ];
 
 pub fn for_sqlite() -> Migrator {

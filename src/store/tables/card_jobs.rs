@@ -90,6 +90,8 @@ pub struct CardJob {
     pub tried_at: Option<Timestamp>,
     /// Once a shared card is drawn, the last decision whose agent it lists.
     pub last_listed: Option<DecisionId>,
+    /// Once a card is drawn, the first of its attachments that is not in its thread.
+    pub missing_file: Option<usize>,
     pub notifying: Notifying,
 }
 
@@ -131,6 +133,7 @@ fn read_job(row: &mut Columns) -> Result<CardJob> {
         due_at: row.time()?,
         tried_at: row.maybe_time()?,
         last_listed: None,
+        missing_file: None,
         notifying: Notifying::default(),
         about: match read_bulletin(row)? {
             Some(bulletin) => About::Bulletin(bulletin),

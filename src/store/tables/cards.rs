@@ -38,7 +38,7 @@ impl Lane {
 
 words! {
     /// Which message a row stands for. Most are in a card's thread: the whole of a question or an
-    /// answer that was cut, a notice, or a remark in the discussion. A chart follows its digest in
+    /// answer that was cut, an attached file, a notice, or a remark in the discussion. A chart follows its digest in
     /// the channel. A plan's thread has its turns, and the revisions that were ready to launch.
     Part {
         Card = "card",
@@ -53,6 +53,7 @@ words! {
         HoldEnded = "hold_ended",
         Snooze = "snooze",
         Lapsed = "lapsed",
+        File = "file",
         Chart = "chart",
         Turn = "turn",
         Launch = "launch"
@@ -119,6 +120,26 @@ impl Store {
         let rows = query.fetch_few(&self.reads).await?;
         let channels: Vec<Channel> = row::each(&rows, |row| row.word())?;
         Ok(channels.iter().any(|channel| channel.platform == platform))
+    }
+
+    /// The messages for the decision's attachments in one thread, each with the attachment's index.
+    /// The `url` of one for a picture is the platform's name for that picture.
+    pub async fn file_messages(
+        &self,
+        decision: &Decision,
+        thread: &str,
+    ) -> Result<Vec<(u32, CardState)>> {
+        let text = "
+            SELECT page, channel, id, workspace, message, thread, url, problem FROM cards
+            WHERE team_id = $1 AND number = $2 AND part = 'file' AND thread = $3";
+        let query = sql(text)
+            .bind(decision.team().0)
+            .bind(decision.card_holder().0)
+            .bind(thread);
+        let rows = query.fetch_few(&self.reads).await?;
+        row::each(&rows, |row| {
+            Ok((row.count()?, row::required(read_card_state(row)?)?))
+        })
     }
 
     /// The open decision whose card is this message.
@@ -224,6 +245,12 @@ impl Tx {
         } else {
             decision.card_holder()
         };
+        // Every round has the same files.
+        let round = if page.part == Part::File {
+            1
+        } else {
+            decision.round()
+        };
         let text = "
             INSERT INTO cards
                 (team_id, number, channel, workspace, thread, part, page, due_at, round)
@@ -240,7 +267,7 @@ impl Tx {
             .bind(page.part.as_str())
             .bind(page.number)
             .bind(now)
-            .bind(decision.round());
+            .bind(round);
         self.execute(insert).await?;
         self.announce(Change::CardsDue(Lane::of_posts(channel_ref)));
         Ok(())

@@ -82,6 +82,8 @@ struct StoredTrail {
     tap: Option<Box<Tap>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     snoozes: Vec<Snooze>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    successor: Option<DecisionId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -146,7 +148,7 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
     let resolution = row.maybe_json()?;
     let cancelled_by = row.get()?;
     let trail: StoredTrail = row.json()?;
-    let timer = read_timer(row)?;
+    let timer = read_timer(row, request.kind)?;
     let shares: Option<i64> = row.get()?;
     let share_key = row.get()?;
     let gate_key = row.get()?;
@@ -179,6 +181,7 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
             waiters: waiters(trail.waiters, &asker, &request),
             gate_key,
             standing: trail.standing,
+            successor: trail.successor,
         }),
     };
     let departure = match trail.keyboard {
@@ -218,12 +221,13 @@ pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
     }))
 }
 
-fn read_timer(row: &mut Columns) -> Result<Timer> {
+fn read_timer(row: &mut Columns, kind: Kind) -> Result<Timer> {
     let stored: StoredTimer = row.json()?;
     Ok(Timer {
         wait: stored.wait,
         is_inherited: stored.is_inherited,
         is_for_hook: stored.is_for_hook,
+        is_for_approval: kind == Kind::Approval,
         reminders_sent: stored.reminders_sent,
         hold: stored.hold,
         star_failed: stored.star_failed,
@@ -294,6 +298,7 @@ fn trail_json(decision: &Decision) -> Result<String> {
     }
     if let Some(approval) = decision.as_approval() {
         trail.approvals = approval.approvers.clone();
+        trail.successor = approval.successor;
         trail.editing = approval.editor.clone();
         trail.reviewed = approval.reviewed.clone();
         trail.waiters = approval.waiters.iter().map(StoredWaiter::from).collect();
@@ -417,6 +422,9 @@ impl Tx {
             _ => update(decision)?,
         };
         self.execute(statement).await?;
+        if event.transition() == Transition::Asked {
+            self.insert_attachment_uses(decision).await?;
+        }
 
         let counters = self.counters(decision.team()).await?;
         counters.last_decision = counters.last_decision.max(decision.id().0);

@@ -6,7 +6,9 @@ use sqlx::AssertSqlSafe;
 
 use super::cards::read_card_state;
 pub(super) use super::decision_rows::read_decision;
-use crate::domain::{ChannelRef, Decision, DecisionId, Request, State, TeamId, Timestamp};
+use crate::domain::{
+    ChannelRef, Decision, DecisionId, Platform, Request, State, TeamId, Timestamp,
+};
 use crate::store::{
     CardState, Result, Store, Tx,
     engine::{
@@ -47,6 +49,15 @@ pub struct Record {
 }
 
 impl Record {
+    /// The address of its card on the platform.
+    pub fn url_on(&self, platform: Platform) -> Option<String> {
+        let mut cards = self.cards.iter();
+        cards
+            .find(|card| card.channel_ref.channel.platform == platform)?
+            .url
+            .clone()
+    }
+
     /// Whether `message` is a copy of the card that nothing keeps up to date. One whose post may still
     /// be waiting to be recorded is not.
     pub fn is_stray(&self, channel_ref: &ChannelRef, message: &str) -> bool {
@@ -309,6 +320,23 @@ impl Tx {
             "WHERE d.team_id = $1 AND d.lineage = $2 AND d.settled_at IS NULL ORDER BY +d.number"
         );
         read_records(&self.read(sql(text).bind(team.0).bind(lineage)).await?)
+    }
+
+    /// The last approval before this one under its key and project.
+    pub async fn previous_in_lineage(&mut self, approval: &Decision) -> Result<Option<Record>> {
+        let Some(lineage) = approval.request().lineage() else {
+            return Ok(None);
+        };
+        let text = records!(
+            "(SELECT * FROM decisions WHERE team_id = $1 AND lineage = $2 AND number < $3
+              ORDER BY number DESC LIMIT 1)",
+            ""
+        );
+        let query = sql(text)
+            .bind(approval.team().0)
+            .bind(lineage)
+            .bind(approval.id().0);
+        Ok(read_records(&self.read(query).await?)?.pop())
     }
 
     /// The approvals that were asked after this one, under its key and project.

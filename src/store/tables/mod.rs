@@ -2,6 +2,7 @@
 //! a write.
 
 mod agents;
+mod attachments;
 pub mod bulletins;
 pub mod card_jobs;
 pub mod cards;
@@ -17,6 +18,7 @@ pub mod periods;
 pub mod plans;
 mod precedents;
 pub mod removal;
+mod reruns;
 pub mod runs;
 pub mod teams;
 pub mod threads;

@@ -143,6 +143,9 @@ impl Tx {
                 return Ok(true);
             }
         }
+        if self.delete_unused_attachment(team, None).await? {
+            return Ok(true);
+        }
         for table in ["bulletins", "turns", "plans", "learnings", "pairings"] {
             self.delete_all(table, team).await?;
         }

@@ -52,6 +52,7 @@ impl Erase for History {
             standing_approvals,
             agent_gone: _,
             at_keyboard: _,
+            superseded_by: _,
             could_answer: _,
             batch: _,
             plan: _,

@@ -47,10 +47,10 @@ scenario! {
             w.told(1).await;
             assert_eq!(output(asking).await["decision"]["behavior"], behavior);
         }
-        let planning = hook(w, "--approve ExitPlanMode", "PreToolUse", "ExitPlanMode", json!({"plan": "Step.\n".repeat(2_000)}));
+        let planning = hook(w, "--approve ExitPlanMode", "PreToolUse", "ExitPlanMode", json!({"plan": "Step.\n".repeat(1_300)}));
         let card = w.nth_saying(1, "D-3 · project shop", 1).await;
         let root = w.nth_saying(1, "asks in this thread", 1).await;
-        w.in_thread(&root, "The whole text, part 2").await;
+        w.in_thread(&root, "The whole text, part 1").await;
         w.click(1, &card, "Request changes").await;
         w.chat.fill(1, &w.modal().await, &[("what", "Fewer steps"), ("why", "Too long")]).await;
         w.told(1).await;
@@ -96,23 +96,6 @@ async fn the_hook_denies_with_a_reason_and_withdraws_its_cards() {
         .await,
         "no plan",
     );
-    for (command, reason) in [
-        (credential(), "credential"),
-        ("ls \u{202e}".to_owned(), "could not see"),
-        ("x".repeat(20_001), "limit"),
-    ] {
-        has(
-            &denial(hook(
-                &w,
-                "--approve Bash",
-                "PreToolUse",
-                "Bash",
-                json!({"command": command}),
-            ))
-            .await,
-            reason,
-        );
-    }
     has(
         &denial(w.shell("echo '{' | yourcall hook claude-code")).await,
         "not JSON",

@@ -1,5 +1,6 @@
 //! Agents, played by the tests: through the hook, MCP and the API. `real_agents` runs the real ones.
 
+mod files;
 mod hook;
 mod init;
 mod mcp;

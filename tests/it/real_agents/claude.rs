@@ -326,3 +326,26 @@ async fn it_is_told_what_stands_and_names_a_precedent_with_either_tool() {
     claude.end().await.exits(0);
     assert_eq!(decision_count(&w).await, 3);
 }
+
+#[tokio::test]
+#[ignore = "needs the agent programs"]
+async fn it_runs_an_amended_command_and_is_told_so() {
+    for flags in ["", PERMISSION_TOOL] {
+        let (w, desk) = set_up("--approve Bash").await;
+        let claude = desk.claude(flags);
+        desk.turn().await.uses("", "Bash", command("touch asked"));
+        w.click(
+            1,
+            &w.nth_saying(1, "command: touch asked", 1).await,
+            "Edit…",
+        )
+        .await;
+        w.chat
+            .fill(1, &w.modal().await, &[("amended", "touch amended")])
+            .await;
+        w.told(1).await;
+        desk.hears("touch amended").await.says("Done.");
+        claude.end().await.exits(0);
+        assert!(desk.has_file("amended") && !desk.has_file("asked"));
+    }
+}

@@ -35,6 +35,10 @@ pub struct Shown {
     pub replaces: bool,
     /// Its bytes and its alt text.
     pub image: Option<(Vec<u8>, String)>,
+    /// The name and the bytes of the file that it shares, a picture too.
+    pub file: Option<(String, Vec<u8>)>,
+    /// The platform's ids or addresses of the uploaded pictures that it shows.
+    pub pictures: Vec<String>,
     pub raw: Value,
 }
 
@@ -101,6 +105,8 @@ pub struct State {
     pub closed: HashSet<u32>,
     /// The people whose accounts are deactivated, or who have left the server.
     pub departed: HashSet<u32>,
+    /// Whether the bot lacks the scope or the permission to upload.
+    pub refuses_files: bool,
     pub troubles: Vec<(Call, u32, Trouble)>,
     /// Whether history is behind, and shows nothing.
     pub history_lags: bool,

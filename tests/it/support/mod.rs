@@ -2,6 +2,7 @@ pub mod chat;
 pub mod clock;
 pub mod database;
 pub mod discord;
+pub mod github;
 pub mod json;
 pub mod model;
 pub mod moves;
@@ -76,6 +77,7 @@ pub async fn eventually<T, F: Future<Output = Option<T>>>(what: &str, probe: imp
 pub async fn serve(router: axum::Router) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
+    let router = router.layer(axum::extract::DefaultBodyLimit::disable());
     tokio::spawn(axum::serve(listener, router).into_future());
     url
 }

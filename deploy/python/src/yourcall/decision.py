@@ -16,6 +16,8 @@ class Resolution:
     note: str | None
     source: str
     by: str | None
+    # For an `amendable` approval that was edited: the one version that is approved.
+    amended: str | None = None
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -27,6 +29,7 @@ class Resolution:
             note=data.get("note"),
             source=data["source"],
             by=data.get("by"),
+            amended=data.get("amended"),
         )
 
     def __bool__(self) -> bool:

@@ -86,7 +86,7 @@ def _invoke(api: Api, graph: _GraphCalls, input: Any, config: RunnableConfig, ti
         decisions = []
         for each in pending:
             position = yield from _answers_so_far(graph, state, each)
-            decisions.append((yield from api.submit(_request(thread, each, position))))
+            decisions.append((yield from api.submit(_request(thread, each, position, api.token))))
         settled = yield from api.wait_all(decisions, deadline_after(timeout), api.on_question)
         input = Command(resume={each.id: _value(decision) for each, decision in zip(pending, settled, strict=True)})
 
@@ -112,11 +112,13 @@ def _answers_so_far(graph: _GraphCalls, state: StateSnapshot, pending: Interrupt
     return 0
 
 
-def _request(thread: str, pending: Interrupt, position: int) -> dict[str, Any]:
+def _request(thread: str, pending: Interrupt, position: int, token: str) -> dict[str, Any]:
     fields = {"question": pending.value} if isinstance(pending.value, str) else pending.value
     if not isinstance(fields, Mapping):
         raise YourcallError("an interrupt's value must be a question, or a request as a dict")
-    key = hashlib.sha256(json.dumps([thread, pending.id, position, fields], sort_keys=True).encode()).hexdigest()
+    # The key is stored. With the token in its hash, it does not help anyone to guess a secret in the fields.
+    hashed = json.dumps([token, thread, pending.id, position, fields], sort_keys=True)
+    key = hashlib.sha256(hashed.encode()).hexdigest()
     request = {**fields, "agent": AGENT, "run": thread, "request_id": f"{AGENT}/{key}"}
     if request.get("kind") == "approval":
         # Otherwise the verdict on an identical request, from any thread, would stand for this one.

@@ -73,7 +73,7 @@ def _decide(
         try:
             decisions.append((yield from api.submit({**fields, **_request(call)})))
         except ApiError as error:
-            # Arguments that are too long, or that hold a credential, are refused. Cutting them would hide what runs.
+            # Arguments that are too long are refused. Cutting them would hide what runs.
             if error.code != "too_large" and not (error.code == "invalid" and "context" in error.message):
                 raise
             log.warning("rejected a call of %s that cannot be shown: %s", call.name, error.message)

@@ -1,5 +1,7 @@
 //! The messages that chat should show: what to draw, and what came of drawing it.
 
+mod drawing;
+mod files;
 mod morning;
 mod outcome;
 mod picture;

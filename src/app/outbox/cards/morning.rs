@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use super::{Picture, picture::on_platform, quiet::Quiet};
+use super::{Picture, drawing::on_platform, quiet::Quiet};
 use crate::{
     app::{App, CardJob, Part, Result},
     card::{Called, morning},

@@ -35,7 +35,7 @@ pub struct Drawn {
     /// Whether it was meant for a thread, and is in the channel.
     pub has_left_thread: bool,
     /// What the thread needs next. Pages are added one at a time, so that new cards get their turn between them.
-    pub follow_up: Option<Page>,
+    pub follow_up: Vec<Page>,
 }
 
 /// The call will be tried again.
@@ -85,7 +85,7 @@ impl App {
                     CardOutcome::Gone => record_gone(tx, &job).await,
                     CardOutcome::Dropped => Ok(tx.delete_card(job.card.id).await?),
                     CardOutcome::ReaderUnreachable => call_in_the_channel(tx, &job, now).await,
-                    CardOutcome::Failed(failed) => record_failed(tx, &job, failed).await,
+                    CardOutcome::Failed(failed) => record_failed(tx, &job, failed, now).await,
                 }
             })
         })
@@ -158,9 +158,20 @@ async fn record_drawn(
     let Some(decision) = job.about.decision() else {
         return Ok(());
     };
-    if let Some(page) = &drawn.follow_up {
+    for page in &drawn.follow_up {
         tx.insert_page(decision, &card.channel_ref, page, now)
             .await?;
+    }
+    if job.part == Part::File && drawn.follow_up.is_empty() {
+        redraw_card(tx, job, now).await?;
+    }
+    // The card that this one superseded can link to it from now on.
+    if job.part == Part::Card
+        && card.message.is_none()
+        && let Some(previous) = tx.previous_in_lineage(decision).await?
+        && previous.decision.successor() == Some(decision.id())
+    {
+        tx.redraw(&previous, now).await?;
     }
     let team = tx.team(decision.team()).await?;
     if let Some(morning) = job.notifying.morning
@@ -245,7 +256,7 @@ async fn call_in_the_channel(tx: &mut Tx, job: &CardJob, now: Timestamp) -> Resu
     Ok(())
 }
 
-async fn record_failed(tx: &mut Tx, job: &CardJob, failed: Failed) -> Result<()> {
+async fn record_failed(tx: &mut Tx, job: &CardJob, failed: Failed, now: Timestamp) -> Result<()> {
     let card = &job.card;
     let is_post = card.message.is_none();
     let problem = failed.problem.as_deref();
@@ -258,6 +269,19 @@ async fn record_failed(tx: &mut Tx, job: &CardJob, failed: Failed) -> Result<()>
     }
     if is_post && failed.affects_channel {
         tx.set_channel_problem(&card.channel_ref, problem).await?;
+    }
+    if job.part == Part::File && problem.is_some() && problem != card.problem.as_deref() {
+        redraw_card(tx, job, now).await?;
+    }
+    Ok(())
+}
+
+/// For a file in the thread, since the card says how far its files have got.
+async fn redraw_card(tx: &mut Tx, job: &CardJob, now: Timestamp) -> Result<()> {
+    if let Some(decision) = job.about.decision()
+        && let Some(record) = tx.record(decision.team(), decision.id()).await?
+    {
+        tx.redraw(&record, now).await?;
     }
     Ok(())
 }

@@ -2,11 +2,13 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use super::quiet::Quiet;
+use super::drawing::Drawing;
 use crate::{
     app::{About, App, CardJob, Lane, Part, Result},
-    card::{self, Askers, Audience, Called, Card, Resemblance, Tally, thread},
-    domain::{Content, Decision, Hint, Owner, Platform, Principal, Settings, Timestamp},
+    card::{Askers, Audience, Card, Resemblance, Tally},
+    domain::{
+        Attachment, Content, Decision, DecisionId, Hint, Platform, Principal, TeamId, Timestamp,
+    },
     store::Record,
 };
 
@@ -15,6 +17,8 @@ pub(super) const FIRST_REMINDER: usize = 1;
 
 pub enum Picture {
     Card(Card),
+    /// One of the decision's attachments.
+    File(Attachment),
     /// A message for the thread that is no longer worth posting.
     Needless,
     /// The team has left the channel.
@@ -72,6 +76,14 @@ impl App {
         } else {
             &sharers
         };
+        if job.part == Part::File {
+            return Ok(
+                match decision.request().attachments.get(job.page as usize) {
+                    Some(attachment) if decision.is_open() => Picture::File(attachment.clone()),
+                    _ => Picture::Needless,
+                },
+            );
+        }
         if job.part == Part::Reminder
             && job.page as usize == FIRST_REMINDER
             && self.is_greeting(&team, now).await?
@@ -100,12 +112,13 @@ impl App {
         let card = if is_in_a_batch && is_the_card {
             Some(drawing.batch(&sharers))
         } else {
-            let askers = self.askers(decision, &sharers).await?;
-            let similar = self.resemblances(decision, drawing.platform).await?;
+            let mut audience = self.audience(decision, &sharers, drawing.platform).await?;
+            audience.files = self.files_for(decision, job).await?;
+            job.missing_file = audience.files.first_missing(decision);
             if decision.tap().is_none() {
-                job.last_listed = askers.last_listed();
+                job.last_listed = audience.askers.last_listed();
             }
-            drawing.message(job, decision, Tally::of(&sharers), askers, similar)
+            drawing.message(job, decision, audience)
         };
         let Some(card) = card else {
             return Ok(Picture::Needless);
@@ -119,6 +132,38 @@ impl App {
             job.notifying.morning = drawing.quiet.until;
         }
         Ok(Picture::Card(card))
+    }
+
+    /// What a card shows besides its decision, but for its files and for who is asked.
+    async fn audience(
+        &self,
+        decision: &Decision,
+        sharers: &[Decision],
+        platform: Platform,
+    ) -> Result<Audience> {
+        let mut audience = Audience {
+            tally: Tally::of(sharers),
+            askers: self.askers(decision, sharers).await?,
+            similar: self.resemblances(decision, platform).await?,
+            ..Audience::default()
+        };
+        if decision.request().workflow_run().is_some() {
+            audience.rerun = self.store.rerun(decision).await?;
+        }
+        if let Some(successor) = decision.successor() {
+            audience.successor_url = self.card_url(decision.team(), successor, platform).await?;
+        }
+        Ok(audience)
+    }
+
+    async fn card_url(
+        &self,
+        team: TeamId,
+        id: DecisionId,
+        platform: Platform,
+    ) -> Result<Option<String>> {
+        let record = self.store.record(team, id).await?;
+        Ok(record.and_then(|record| record.url_on(platform)))
     }
 
     /// Whoever started the plan that asks the decision, if that was in chat.
@@ -144,9 +189,7 @@ impl App {
             if let Some(record) = self.store.record(decision.team(), earlier.id).await?
                 && let Some(hint) = Hint::of(&record.decision)
             {
-                let mut cards = record.cards.iter();
-                let card = cards.find(|card| card.channel_ref.channel.platform == platform);
-                let url = card.and_then(|card| card.url.clone());
+                let url = record.url_on(platform);
                 resemblances.push(Resemblance { hint, url });
             }
         }
@@ -197,151 +240,4 @@ fn representative(sharers: &[Record]) -> Option<&Record> {
             Reverse(decision.settled_at()),
         )
     })
-}
-
-/// For which team, on which platform and when a message is drawn.
-struct Drawing<'a> {
-    settings: &'a Settings,
-    platform: Platform,
-    planner: Option<Principal>,
-    quiet: Quiet,
-    now: Timestamp,
-}
-
-/// The owners on the platform, since the others have a card of their own. If there are none, all of them.
-pub(super) fn on_platform(mut owners: Vec<Owner>, platform: Platform) -> Vec<Owner> {
-    let is_here = |owner: &Owner| {
-        owner
-            .principal()
-            .is_none_or(|principal| principal.platform == platform)
-    };
-    if owners.iter().any(is_here) {
-        owners.retain(is_here);
-    }
-    owners
-}
-
-impl Drawing<'_> {
-    fn call(&self, owners: Vec<Owner>) -> Called {
-        self.quiet.call(on_platform(owners, self.platform))
-    }
-
-    /// Those who are asked, and their stand-ins.
-    fn asked(&self, decision: &Decision) -> Vec<Owner> {
-        let mut asked = self.settings.asked(decision.request());
-        for stand_in in self.settings.stand_ins(decision.request()) {
-            if !asked.contains(&stand_in) {
-                asked.push(stand_in);
-            }
-        }
-        asked
-    }
-
-    /// A plan's question calls only whoever is planning, though the other owners may answer it too.
-    fn call_to_card(&self, decision: &Decision) -> Called {
-        let mut asked = self.asked(decision);
-        if let Some(planner) = &self.planner
-            && self.settings.absence_of(planner).is_none()
-            && !decision.timer().is_escalated()
-            && asked.iter().any(|owner| owner.may_include(planner))
-        {
-            let planner = Owner::Named(planner.clone());
-            let has_others = asked.iter().any(|owner| *owner != planner);
-            let mut called = self.quiet.call(vec![planner]);
-            called.has_unnamed |= has_others;
-            return called;
-        }
-        asked.extend(self.settings.backups_for(decision));
-        self.call(asked)
-    }
-
-    fn batch(&self, members: &[Decision]) -> Card {
-        let members: Vec<Decision> = members
-            .iter()
-            .map(|member| member.as_shown_at(self.settings, self.now))
-            .collect();
-        let mut asked: Vec<Owner> = Vec::new();
-        for member in members.iter().filter(|member| member.is_open()) {
-            let mut owners = self.asked(member);
-            owners.extend(self.settings.backups_for(member));
-            for owner in owners {
-                if !asked.contains(&owner) {
-                    asked.push(owner);
-                }
-            }
-        }
-        card::batch::card(&members, &self.call(asked))
-    }
-
-    /// A decision's card, or a message in its thread. None if that is no longer worth posting.
-    fn message(
-        &self,
-        job: &CardJob,
-        stored: &Decision,
-        tally: Tally,
-        askers: Askers,
-        similar: Vec<Resemblance>,
-    ) -> Option<Card> {
-        // An open card names its deadline, which starts only once the card is posted.
-        let decision = if stored.is_open() {
-            &stored.as_shown_at(self.settings, self.now)
-        } else {
-            stored
-        };
-        let audience = Audience {
-            asked: self.call_to_card(decision),
-            tally,
-            askers,
-            similar,
-            headcount: self.settings.headcount(decision.approvers()),
-        };
-        let number = job.page as usize;
-        let is_of_a_past_round = job.round != decision.round();
-        match job.part {
-            Part::Card => Some(card::decision(decision, &audience)),
-            Part::Question | Part::Answer if is_of_a_past_round => None,
-            Part::Question => Some(card::question(decision, &audience)),
-            Part::Answer => Some(card::outcome(decision, &audience)),
-            Part::Assignment => {
-                thread::handed(decision, number, |person| self.quiet.spares(person))
-            }
-            Part::Verdict => Some(thread::verdict(decision)),
-            Part::Remark => thread::remark(decision, number),
-            Part::Round | Part::Reminder | Part::Snooze | Part::Lapsed
-                if is_of_a_past_round || !decision.needs_an_answer() =>
-            {
-                None
-            }
-            Part::Round => Some(thread::new_round(
-                decision,
-                &self.call(self.asked(decision)),
-            )),
-            Part::Lapsed => Some(thread::lapsed(decision, &self.call(self.asked(decision)))),
-            Part::Reminder if decision.is_run_finished() => None,
-            Part::Reminder if number == FIRST_REMINDER => {
-                let reminded = match decision.assignee() {
-                    Some(assignee) => vec![Owner::Named(assignee.clone())],
-                    None => self.asked(decision),
-                };
-                thread::reminder(decision, &self.call(reminded))
-            }
-            Part::Reminder => {
-                thread::escalation(decision, &self.call(self.settings.backups_for(decision)))
-            }
-            Part::Snooze => {
-                let person = decision.snoozes().get(number)?.by.clone();
-                Some(thread::snooze_ended(
-                    decision,
-                    &self.call(vec![Owner::Named(person)]),
-                ))
-            }
-            Part::Chase | Part::HoldEnded => {
-                let person = decision.discussion().last()?.by.parse().ok();
-                let called = self.call(Vec::from_iter(person.map(Owner::Named)));
-                thread::unanswered(decision, job.part == Part::HoldEnded, &called)
-            }
-            // Only bulletins have these parts.
-            Part::Chart | Part::Turn | Part::Launch => None,
-        }
-    }
 }

@@ -7,7 +7,7 @@ use crate::{
     card::{
         buttons::{Action, ButtonId, Location, Section, Spot, Target},
         decisions::{
-            Verdict, labelled_reason,
+            Verdict, approvers, labelled_reason,
             lists::{QUESTION, workplace},
             settler,
         },
@@ -22,7 +22,7 @@ const BRIEF_ANSWER: usize = 30;
 const REASON: usize = 100;
 
 pub fn short(text: &str, limit: usize) -> String {
-    text::shorten(&text::one_line(text), limit)
+    text::excerpt(&text::one_line(text), limit)
 }
 
 pub fn heading(name: &str, count: usize) -> Block {
@@ -138,7 +138,10 @@ fn settled(sheet: &Sheet) -> Block {
         spans.push(plain(format!(" → now {}", decision.state())));
         return Block::body(spans);
     };
-    let answer = short(&Verdict::of(decision).words, ANSWER);
+    let answer = match decision.resolution() {
+        Some(given) if given.amended.is_some() => short(&given.brief(), ANSWER),
+        _ => short(&Verdict::of(decision).words, ANSWER),
+    };
     spans.extend([plain(" → "), bold(answer)]);
     match decision.agreement() {
         Some(Agreement::Overridden) => spans.push(plain(" · ↪️ overrides the ★")),
@@ -154,6 +157,10 @@ fn settled(sheet: &Sheet) -> Block {
     }
     spans.extend(workplace(decision));
     spans.push(plain("\n"));
+    if let Some(names) = approvers(decision) {
+        spans.extend(names.spans);
+        spans.push(plain(" · last "));
+    }
     spans.extend(settler(resolution));
     if let Some(reason) = decision.reason() {
         spans.push(plain(labelled_reason(resolution, &short(reason, REASON))));

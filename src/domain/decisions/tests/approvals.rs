@@ -180,6 +180,7 @@ fn how_people_are_counted() {
         let approvers: Vec<Approver> = accounts
             .iter()
             .map(|account| Approver {
+                by_name: None,
                 by: account.parse().unwrap(),
                 at: START,
             })

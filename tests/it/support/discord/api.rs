@@ -132,15 +132,17 @@ pub async fn call(
             let effect = || match discord.apply(method.as_str(), &path, &query, &body) {
                 Ok(reply) => {
                     if let Some(file) = file {
-                        let alt = text(&body["attachments"][0]["description"]).to_owned();
-                        discord
-                            .stage
-                            .state()
+                        let about = &body["attachments"][0];
+                        let mut state = discord.stage.state();
+                        let message = state
                             .messages
                             .iter_mut()
                             .find(|shown| reply["id"] == shown.id)
-                            .unwrap()
-                            .image = Some((file, alt));
+                            .unwrap();
+                        message.image = about["description"]
+                            .as_str()
+                            .map(|alt| (file.clone(), alt.to_owned()));
+                        message.file = Some((text(&about["filename"]).to_owned(), file));
                     }
                     (discord.bucket_headers(call, channel), Json(reply)).into_response()
                 }
@@ -326,10 +328,15 @@ impl FakeDiscord {
                     })
                     .ok_or((404, 10_008))?;
                 let Shown {
-                    text, buttons, raw, ..
+                    text,
+                    buttons,
+                    pictures,
+                    raw,
+                    ..
                 } = limits::seen(&edited);
                 message.text = text;
                 message.buttons = buttons;
+                message.pictures = pictures;
                 message.raw = raw;
                 Ok(message.raw.clone())
             }
@@ -377,6 +384,9 @@ impl FakeDiscord {
     }
 
     fn post(&self, channel: u32, thread: Option<String>, body: &Value) -> Result<Value, Refusal> {
+        if body["attachments"].is_array() && self.stage.state().refuses_files {
+            return Err((403, 50_013));
+        }
         self.within_limits(limits::message(body).and(if body["enforce_nonce"] == true {
             Ok(())
         } else {
@@ -402,10 +412,14 @@ impl FakeDiscord {
         }
         let id = self.snowflake();
         self.state().nonces.insert(nonce, (id.clone(), now));
-        let raw = with(
+        let mut raw = with(
             body.clone(),
             json!({"id": id, "nonce": null, "author": {"id": BOT, "bot": true}}),
         );
+        if let Some(file) = raw.pointer_mut("/attachments/0") {
+            file["url"] =
+                format!("https://cdn.discordapp.com/attachments/{channel}/{id}/file").into();
+        }
         self.stage.state().messages.push(Shown {
             id,
             channel,

@@ -55,6 +55,13 @@ fn holds_only(parent: &Value, kinds: &[u64], most: usize) -> bool {
 /// A message as it is once it has been posted or edited. Only Components V2 is known here, as an
 /// embed can be hidden while its buttons stay.
 pub fn message(message: &Value) -> Result<(), &'static str> {
+    if count(&message["attachments"]) > 0 && message["components"].is_null() {
+        let is_quiet = message["allowed_mentions"] == serde_json::json!({"parse": []});
+        return check(
+            is_quiet && fits(&message["content"], 2000),
+            "message with a file",
+        );
+    }
     check(flags(message) & COMPONENTS_V2 != 0, "flags")?;
     check(
         text(&message["content"]).is_empty() && count(&message["embeds"]) == 0,
@@ -88,7 +95,8 @@ pub fn message(message: &Value) -> Result<(), &'static str> {
                 "text display",
             )?,
             Some(12) => check(
-                optional(&component["items"][0]["description"], 1024),
+                (1..=10).contains(&count(&component["items"]))
+                    && items(&component["items"]).all(|item| optional(&item["description"], 1024)),
                 "gallery",
             )?,
             Some(17) => check(holds_only(component, &[1, 9, 10, 12, 14], 40), "container")?,
@@ -187,6 +195,7 @@ pub fn seen(message: &Value) -> Shown {
     let all = components(message);
     let texts: Vec<&str> = all
         .iter()
+        .chain([&message])
         .filter_map(|component| component["content"].as_str())
         .collect();
     let shown = texts.join("\n");
@@ -210,6 +219,11 @@ pub fn seen(message: &Value) -> Shown {
             })
             .collect(),
         pinged,
+        pictures: Vec::from_iter(
+            all.iter()
+                .flat_map(|component| items(&component["items"]))
+                .map(|item| text(&item["media"]["url"]).to_owned()),
+        ),
         is_silent: flags(message) & SILENT != 0,
         raw: message.clone(),
         ..Shown::default()

@@ -76,6 +76,10 @@ pub async fn call(
                     Json(with(reply, json!({"ok": true}))),
                 )
                     .into_response(),
+                Err("missing_scope") if method.starts_with("files.") => {
+                    Json(json!({"ok": false, "error": "missing_scope", "needed": "files:write"}))
+                        .into_response()
+                }
                 Err(code) => refusal(code).into_response(),
             };
             troubled(trouble, effect).await
@@ -110,6 +114,9 @@ impl FakeSlack {
         }
         if *self.revoked.lock().unwrap() {
             return Err("token_revoked");
+        }
+        if scope == "files:write" && self.stage.state().refuses_files {
+            return Err("missing_scope");
         }
         let granted = scope.is_empty()
             || self
@@ -210,10 +217,15 @@ impl FakeSlack {
                     .find(is_it)
                     .ok_or("message_not_found")?;
                 let Shown {
-                    text, buttons, raw, ..
+                    text,
+                    buttons,
+                    pictures,
+                    raw,
+                    ..
                 } = limits::seen(&with(message.raw.clone(), args.clone()));
                 message.text = text;
                 message.buttons = buttons;
+                message.pictures = pictures;
                 message.raw = raw;
                 Ok(json!({"ts": args["ts"]}))
             }
@@ -227,13 +239,13 @@ impl FakeSlack {
             "files.getUploadURLExternal" => {
                 self.within_limits(
                     method,
-                    if fits(&args["alt_txt"], 1000) {
+                    if args["alt_txt"].is_null() || fits(&args["alt_txt"], 1000) {
                         Ok(())
                     } else {
                         Err("alt_txt_too_large")
                     },
                 )?;
-                let id = format!("F{}", self.stage.serial());
+                let id = format!("F{:08}", self.stage.serial());
                 self.files
                     .lock()
                     .unwrap()
@@ -251,11 +263,15 @@ impl FakeSlack {
                     .ok_or("file_not_found")?;
                 assert_eq!(ticket["length"], bytes.len().to_string());
                 let id = self.next_ts();
-                let image = Some((bytes, text(&ticket["alt_txt"]).to_owned()));
-                let raw = json!({"ts": id, "files": [{"name": ticket["filename"]}]});
+                let image = ticket["alt_txt"]
+                    .as_str()
+                    .map(|alt| (bytes.clone(), alt.to_owned()));
+                let raw = json!({"ts": id, "files": [{"id": args["files"][0]["id"], "name": ticket["filename"]}]});
                 self.stage.state().messages.push(Shown {
                     id,
                     channel: number(&args["channel_id"]),
+                    thread: args["thread_ts"].as_str().map(str::to_owned),
+                    file: Some((text(&ticket["filename"]).to_owned(), bytes)),
                     image,
                     raw,
                     ..Shown::default()

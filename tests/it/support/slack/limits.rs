@@ -71,6 +71,9 @@ fn blocks(blocks: &Value, most: usize) -> bool {
                 .as_u64()
                 .is_none_or(|length| length <= 3000)
         })
+        && all("image", &|image| {
+            fits(&image["alt_text"], 2000) && text(&image["slack_file"]["id"]).starts_with('F')
+        })
         && all("rich_text", &|block| count(&block["elements"]) > 0)
         && all("rich_text_section", &|section| {
             count(&section["elements"]) > 0
@@ -200,6 +203,11 @@ pub fn seen(message: &Value) -> Shown {
         text: shown,
         buttons,
         pinged,
+        pictures: Vec::from_iter(
+            of_type(&message["blocks"], "image")
+                .iter()
+                .map(|image| text(&image["slack_file"]["id"]).to_owned()),
+        ),
         raw: message.clone(),
         ..Shown::default()
     }
