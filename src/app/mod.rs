@@ -31,7 +31,9 @@ pub use signals::Wakers;
 pub use teams::chat_context::{ChatContext, Origin, Surface};
 pub use teams::settings::DEFAULT_TEAM;
 
-pub use crate::store::{About, CardJob, Lane, Lease, Page, Part, WebhookId, WebhookJob};
+#[cfg(test)]
+pub use crate::store::Priority;
+pub use crate::store::{About, CardJob, Lane, Lease, Line, Page, Part, WebhookId, WebhookJob};
 use crate::{
     clock::Clock,
     config::{Config, GitHub, Limits},
@@ -147,7 +149,7 @@ impl App {
         tokio::select! {
             biased;
             value = wake => Some(value),
-            () = self.clock.sleep_until(until) => None,
+            () = self.clock.sleep_until_steady(until) => None,
             () = self.stopping.cancelled() => None,
         }
     }
@@ -155,12 +157,13 @@ impl App {
     /// Returns false if the server began to stop first.
     pub async fn sleep(&self, length: Duration) -> bool {
         self.stopping
-            .run_until_cancelled(self.clock.sleep_until(self.after(length)))
+            .run_until_cancelled(self.clock.sleep_until_steady(self.after(length)))
             .await
             .is_some()
     }
 
+    /// On the steady clock.
     fn after(&self, length: Duration) -> Timestamp {
-        self.clock.now() + length
+        self.clock.steady() + length
     }
 }

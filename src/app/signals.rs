@@ -29,6 +29,7 @@ pub struct Signals {
     cards: mpsc::UnboundedSender<Lane>,
     webhooks: mpsc::UnboundedSender<WebhookId>,
     reruns: mpsc::UnboundedSender<TeamId>,
+    study: mpsc::UnboundedSender<TeamId>,
     deadlines: mpsc::UnboundedSender<()>,
     digests: mpsc::UnboundedSender<TeamId>,
     planner: mpsc::UnboundedSender<(TeamId, PlanId)>,
@@ -39,6 +40,7 @@ pub struct Wakers {
     pub cards: mpsc::UnboundedReceiver<Lane>,
     pub webhooks: mpsc::UnboundedReceiver<WebhookId>,
     pub reruns: mpsc::UnboundedReceiver<TeamId>,
+    pub study: mpsc::UnboundedReceiver<TeamId>,
     pub deadlines: mpsc::UnboundedReceiver<()>,
     pub digests: mpsc::UnboundedReceiver<TeamId>,
     pub plans: mpsc::UnboundedReceiver<(TeamId, PlanId)>,
@@ -50,6 +52,7 @@ impl Signals {
         let (cards, cards_waker) = mpsc::unbounded_channel();
         let (webhooks, webhooks_waker) = mpsc::unbounded_channel();
         let (reruns, reruns_waker) = mpsc::unbounded_channel();
+        let (study, study_waker) = mpsc::unbounded_channel();
         let (deadlines, deadlines_waker) = mpsc::unbounded_channel();
         let (digests, digests_waker) = mpsc::unbounded_channel();
         let (planner, planner_waker) = mpsc::unbounded_channel();
@@ -66,6 +69,7 @@ impl Signals {
             cards,
             webhooks,
             reruns,
+            study,
             deadlines,
             digests,
             planner,
@@ -74,6 +78,7 @@ impl Signals {
             cards: cards_waker,
             webhooks: webhooks_waker,
             reruns: reruns_waker,
+            study: study_waker,
             deadlines: deadlines_waker,
             digests: digests_waker,
             plans: planner_waker,
@@ -109,6 +114,7 @@ impl Signals {
             Change::CardsDue(lane) => wake(&self.cards, lane),
             Change::WebhookDue(id) => wake(&self.webhooks, id),
             Change::RerunDue(team) => wake(&self.reruns, team),
+            Change::Unstudied(team) => wake(&self.study, team),
             Change::Deadlines => wake(&self.deadlines, ()),
             Change::DigestSchedule(team) => wake(&self.digests, team),
             Change::Plan(team, id) => {

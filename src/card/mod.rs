@@ -15,8 +15,8 @@ pub mod samples;
 pub mod settings;
 
 pub use buttons::{
-    Action, ButtonId, Location, Move, QueueFilter, SettingsPart, Spot, Stars, Step, Target, Tick,
-    Ticks, View,
+    Action, ButtonId, FoldAction, Location, Move, QueueFilter, SettingsPart, Spot, Stars, Step,
+    Target, Tick, Ticks, View,
 };
 pub use decisions::{
     Askers, Audience, Called, FileState, Files, Listed, Resemblance, Tally, batch, decision,
@@ -28,5 +28,5 @@ pub use layout::{
     document, fit, paginate, trimmed,
 };
 pub use memory::{learnings, pairings, remembered};
-pub use queue::{morning, pending, stars};
+pub use queue::{fold, morning, pending, stars};
 pub use reports::{digest, retro};

@@ -79,7 +79,7 @@ pub fn all(owner: Principal) -> Samples {
         ("settled card", decision(&tapped.as_if_counted(), &audience)),
         ("batch", batch::card(&open, &called)),
         ("queue", pending::list(&[listed], &owner, Spot::START)),
-        ("morning", morning::card(&open, &called)),
+        ("morning", morning::card(&open, 0, &called)),
         ("digest", digest_of(&choice, now)),
     ];
     let team = Team {
@@ -108,6 +108,7 @@ fn digest_of(waiting: &Decision, now: Timestamp) -> Card {
         news: Vec::new(),
         previous: Vec::new(),
         open: vec![waiting.clone()],
+        unread: 0,
         undelivered: [waiting.id()].into(),
         uncollected: [].into(),
         repeats: Vec::new(),

@@ -111,8 +111,8 @@ pub enum Command {
     Attachment { id: DecisionId, name: String },
     /// List decisions, the oldest first
     List(list::Args),
-    /// Withdraw an open decision, or a batch's open ones
-    Cancel { id: DecisionOrBatch },
+    /// Withdraw an open decision, or all those of a batch, a token, an agent or a project
+    Cancel(cancel::Args),
     /// Manage teams, their channels and their owners
     #[command(subcommand)]
     Team(teams::Command),
@@ -199,7 +199,7 @@ impl Command {
             Self::Show { id } => list::show(session, id).await,
             Self::Attachment { id, name } => attachment::run(session, id, &name).await,
             Self::List(args) => list::run(session, args).await,
-            Self::Cancel { id } => cancel::run(session, id).await,
+            Self::Cancel(args) => cancel::run(session, args).await,
             Self::Team(command) => teams::run(session, command).await,
             Self::Token(command) => tokens::run(session, command).await,
             Self::Webhook(command) => webhooks::run(session, command).await,

@@ -5,6 +5,7 @@ use std::{io::Read, path::Path};
 use anyhow::Context;
 
 use super::BadInput;
+use crate::domain::limits;
 
 /// Reads a file, or standard input for `-`.
 pub fn read_input<T>(
@@ -28,8 +29,8 @@ fn read_up_to(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
     source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(
         bytes.len() <= limit,
-        "the file is over the limit of {} KiB",
-        limit / 1024
+        "the file is over the limit of {}",
+        limits::in_words(limit)
     );
     Ok(bytes)
 }

@@ -24,6 +24,10 @@ impl Client {
             .await
     }
 
+    pub async fn cancel_many(&self, which: &wire::Selection) -> Result<wire::Cancelled> {
+        self.post(&["decisions", "cancel"], which).await
+    }
+
     pub async fn finish_run(&self, name: &str) -> Result<wire::Run> {
         self.post(&["runs", name, "finish"], &wire::Nothing {})
             .await

@@ -4,7 +4,10 @@ use std::{io::Write, time::Duration};
 
 use tokio::time::{Instant, sleep};
 
-use crate::client::{self, Error};
+use crate::{
+    client::{self, Error},
+    wire::ErrorCode,
+};
 
 /// How long a server is waited for at first. One that was never reached is more likely absent than
 /// restarting.
@@ -18,6 +21,7 @@ pub struct RetryPolicy {
     began: Instant,
     give_up_at: Option<Instant>,
     reached: bool,
+    waits_for_room: bool,
 }
 
 impl RetryPolicy {
@@ -27,6 +31,7 @@ impl RetryPolicy {
             began,
             give_up_at: limit.map(|limit| began + limit),
             reached: false,
+            waits_for_room: true,
         }
     }
 
@@ -34,6 +39,14 @@ impl RetryPolicy {
     pub fn in_contact(self) -> Self {
         Self {
             reached: true,
+            ..self
+        }
+    }
+
+    /// Gives up if the team takes no more open decisions, since only people can change that.
+    pub fn without_waiting_for_room(self) -> Self {
+        Self {
+            waits_for_room: false,
             ..self
         }
     }
@@ -60,7 +73,9 @@ impl RetryPolicy {
                 Err(error) if error.is_transient() => error,
                 done => return done,
             };
-            if self.should_give_up() {
+            if self.should_give_up()
+                || (!self.waits_for_room && error.has_code(ErrorCode::TooManyOpen))
+            {
                 return Err(error);
             }
             if is_first_failure {

@@ -12,7 +12,7 @@ use crate::{
     app::{self, App, CardJob, CardOutcome, Drawn, Failed, Page, Part, Picture},
     card::{self, Card},
     chat::{Cause, Chat, Chats, Fault, File, Place, Sent},
-    domain::{Attachment, State, Timestamp, text},
+    domain::{Attachment, Timestamp, text},
 };
 
 /// Discord takes 100, and a character may count as two.
@@ -51,6 +51,9 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
             ..Failed::default()
         }));
     }
+    if let Picture::Folded = picture {
+        return Ok(CardOutcome::Folded);
+    }
     let mut situation = situation(job, &picture);
     // A message can be dropped even where its platform is not configured.
     if next_step(situation, began_at) == Step::Drop {
@@ -70,7 +73,7 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
             attachment = Some(file);
             Card::default()
         }
-        Picture::Moved | Picture::Needless | Picture::NotBefore(_) => {
+        Picture::Moved | Picture::Needless | Picture::Folded | Picture::NotBefore(_) => {
             card::moved(&job.about.name())
         }
     };
@@ -100,12 +103,10 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
 }
 
 fn situation(job: &CardJob, picture: &Picture) -> Situation {
-    let state = job.about.decision().map(|decision| decision.state());
     let wanted = match picture {
-        Picture::Card(_) if state == Some(State::Cancelled) => Wanted::CancelledCard,
         Picture::Card(_) | Picture::File(_) => Wanted::Card,
         Picture::Moved => Wanted::Moved,
-        Picture::Needless | Picture::NotBefore(_) => Wanted::Nothing,
+        Picture::Needless | Picture::Folded | Picture::NotBefore(_) => Wanted::Nothing,
     };
     let doubt = job.tried_at.map(|began_at| Doubt {
         began_at,

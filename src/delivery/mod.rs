@@ -8,6 +8,7 @@ mod direct;
 mod failure;
 mod follow_up;
 mod step;
+mod turns;
 mod worker;
 
 pub use worker::Delivery;

@@ -20,11 +20,9 @@ pub struct Situation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wanted {
     Card,
-    /// The card of a cancelled decision, which nobody needs to hear of.
-    CancelledCard,
     /// Nothing of the team's, which has left the channel.
     Moved,
-    /// Nothing: it is a message for a thread that is no longer worth posting.
+    /// Nothing: it is no longer worth posting.
     Nothing,
 }
 
@@ -154,7 +152,6 @@ mod tests {
     fn a_new_message_is_posted_only_if_someone_needs_it() {
         let cases = [
             (Card, None, 0, Step::Post),
-            (CancelledCard, None, 0, Step::Drop),
             (Moved, None, 0, Step::Drop),
             (Nothing, None, 0, Step::Drop),
         ];
@@ -167,7 +164,6 @@ mod tests {
         let wait = Step::Wait { until: second(5) };
         let cases = [
             (Card, None, 0, Step::Edit),
-            (CancelledCard, None, 0, Step::Edit),
             (Moved, None, 0, Step::SayMoved),
             (Nothing, None, 0, Step::Drop),
             (Card, earlier_edit, 4, wait),
@@ -185,7 +181,6 @@ mod tests {
         let nothing_at = |at| Search::FoundNothing { at: second(at) };
         let cases = [
             (Card, doubt(true, Search::NotMade), 1, search),
-            (CancelledCard, doubt(true, Search::NotMade), 1, search),
             (Moved, doubt(true, Search::NotMade), 1, search),
             (Nothing, doubt(true, Search::NotMade), 1, Step::Drop),
             // Its sender saw it fail, so one search is enough.

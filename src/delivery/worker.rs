@@ -1,10 +1,13 @@
-//! Takes the messages that are due in a channel, in order, and records how each attempt ended.
+//! Takes the messages that are due in a channel, and records how each attempt ended.
+
+use std::time::Duration;
 
 use tracing::{Instrument, field};
 
 use super::{
     attempt::{self, Setback},
     failure::{self, History},
+    turns::Turns,
 };
 use crate::{
     app::{self, App, CardJob, CardOutcome, Lane},
@@ -13,16 +16,24 @@ use crate::{
 };
 
 const JOBS_PER_TICK: usize = 4;
+/// After this, another asker's card may have come, which should go first.
+const LONGEST_TICK: Duration = Duration::from_millis(500);
 
 pub struct Delivery {
     pub app: App,
     pub chats: Chats,
 }
 
+#[derive(Default)]
+pub struct Progress {
+    /// In a row.
+    failures: u32,
+    turns: Turns,
+}
+
 impl Worker for Delivery {
     type Key = Lane;
-    /// Failures in a row.
-    type State = u32;
+    type State = Progress;
 
     fn name(lane: &Lane) -> String {
         let calls = if lane.edits { "edits" } else { "posts" };
@@ -33,10 +44,22 @@ impl Worker for Delivery {
         self.app.busy_lanes().await
     }
 
-    async fn tick(&self, lane: &Lane, failures: &mut u32) -> app::Result<Next> {
-        let jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
+    async fn tick(&self, lane: &Lane, progress: &mut Progress) -> app::Result<Next> {
+        let mut jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
         let may_be_more = jobs.len() == JOBS_PER_TICK;
+        if may_be_more && !lane.edits {
+            let lines = self.app.lines(lane).await?;
+            if lines.len() > 1
+                && let Some(line) = progress.turns.next(&lines)
+            {
+                jobs = self.app.card_jobs_in_line(lane, line, 1).await?;
+            }
+        }
+        let began = self.app.clock.steady();
         for job in jobs {
+            if self.app.clock.steady() > began + LONGEST_TICK {
+                return Ok(Next::Again);
+            }
             if job.due_at > self.app.clock.now() {
                 return Ok(Next::At(job.due_at));
             }
@@ -47,7 +70,7 @@ impl Worker for Delivery {
                 channel = %lane.channel,
                 part = %job.part,
             );
-            if let Some(next) = self.deliver(job, failures).instrument(span).await? {
+            if let Some(next) = self.deliver(job, progress).instrument(span).await? {
                 return Ok(next);
             }
         }
@@ -57,19 +80,31 @@ impl Worker for Delivery {
 
 impl Delivery {
     /// Returns what the lane does next, if it cannot go on with the jobs that it has read.
-    async fn deliver(&self, mut job: CardJob, failures: &mut u32) -> app::Result<Option<Next>> {
+    async fn deliver(
+        &self,
+        mut job: CardJob,
+        progress: &mut Progress,
+    ) -> app::Result<Option<Next>> {
+        let Progress { failures, turns } = progress;
+        let is_post = job.card.message.is_none();
         match attempt::draw(&self.app, &self.chats, &mut job).await {
             Ok(outcome) => {
                 *failures = 0;
                 let is_bulletin = job.about.decision().is_none();
-                let is_postponed = matches!(outcome, CardOutcome::Failed(_));
+                let is_put_off = matches!(outcome, CardOutcome::Failed(_) | CardOutcome::Folded);
+                if is_post && matches!(outcome, CardOutcome::Drawn(_)) {
+                    turns.note(&job.asker);
+                }
                 self.app.record_card(job, outcome).await?;
                 // The next jobs may go into a bulletin's thread, which did not exist when they were read.
                 // And a lane must not end while a job that it has put off is left.
-                Ok((is_bulletin || is_postponed).then_some(Next::Again))
+                Ok((is_bulletin || is_put_off).then_some(Next::Again))
             }
             Err(Setback::Chat { fault, is_in_doubt }) => {
                 self.count(&fault, &job, failures);
+                if is_post && fault.asked_wait().is_some() {
+                    self.app.fold_backlogs(&job).await?;
+                }
                 let history = History {
                     failures: *failures,
                     is_in_doubt,

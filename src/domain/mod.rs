@@ -67,6 +67,7 @@ pub use reruns::{Rerun, RerunResult, RerunStep, RunStatus};
 pub use teams::absence::Absence;
 pub use teams::author::Author;
 pub use teams::changes::{Roster, SettingsChange};
+pub use teams::fairness::{AskerKey, Curb, Measure, OpenCounts};
 pub use teams::hours::WorkingHours;
 pub use teams::owners::{Owner, Person};
 pub use teams::quorum::Link;
@@ -82,6 +83,10 @@ pub type Timestamp = chrono::DateTime<chrono::Utc>;
 /// The limits of the public interface. Text is counted in characters.
 pub mod limits {
     pub const BODY_BYTES: usize = 256 * 1024;
+    /// Of a change to a run, which may hold imported answers.
+    pub const RUN_BYTES: usize = 16 * 1024 * 1024;
+    /// A page of decisions or events ends once it holds this much.
+    pub const PAGE_BYTES: usize = 4 * 1024 * 1024;
     pub const ATTACHMENTS: usize = 10;
     /// Of all of a request's attachments together.
     pub const ATTACHED_BYTES: usize = 10 * 1024 * 1024;
@@ -97,4 +102,12 @@ pub mod limits {
     pub const BATCH: usize = 10;
     pub const OWNERS: usize = 50;
     pub const WAIT_SECONDS: u64 = 600;
+
+    /// Such as `256 KiB`.
+    pub fn in_words(bytes: usize) -> String {
+        match bytes / 1024 {
+            kib @ ..1024 => format!("{kib} KiB"),
+            kib => format!("{} MiB", kib / 1024),
+        }
+    }
 }

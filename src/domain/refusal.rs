@@ -28,6 +28,10 @@ pub enum Refusal {
     TooFast(u32),
     #[error("the team is at its limit of {0} open decisions; answer or cancel some")]
     TooManyOpen(u32),
+    #[error(
+        "an owner has paused this asker, because it asked too much; it may ask again once they resume it"
+    )]
+    Paused,
 }
 
 impl Refusal {

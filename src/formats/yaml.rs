@@ -8,8 +8,13 @@ use serde_json::{Map, Value};
 
 use crate::domain::text;
 
+/// As many as the largest file can hold.
+const MOST_NODES: usize = 4 * 1024 * 1024;
+
 fn options() -> serde_saphyr::Options {
-    serde_saphyr::options! { strict_booleans: true }
+    // A file's size is limited already, and the default budget would refuse one well within that.
+    let budget = serde_saphyr::budget! { max_events: MOST_NODES * 2, max_nodes: MOST_NODES };
+    serde_saphyr::options! { strict_booleans: true, budget: budget }
 }
 
 /// Reads YAML, which includes JSON, just as it stands.

@@ -6,6 +6,7 @@ use tracing::Instrument;
 use super::{
     ApiError, Created, Reply, Shared, created,
     extract::{Auth, Body, Param},
+    service,
 };
 use crate::{
     app::{self, WebhookId},
@@ -151,7 +152,8 @@ pub async fn resend(
 
 pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
     let teams = context.app.list_teams(&caller).await?;
-    let mut checks = context.chats.diagnose(&teams).await;
+    let mut checks = vec![service::database_check(&context).await];
+    checks.extend(context.chats.diagnose(&teams).await);
     for outage in context.chats.outages() {
         let is_reported = checks
             .iter()

@@ -5,6 +5,7 @@ use axum::{Json, extract::State};
 use super::{
     Reply, Shared,
     extract::{Auth, Body, Param, Query},
+    service,
 };
 use crate::{
     domain::{Author, CheckIn, DecisionId, Request},
@@ -82,7 +83,10 @@ pub async fn revoke_standing(
 /// Whether a question from this token would reach a person. It shows nothing that only an admin may see.
 pub async fn doctor(State(context): Shared, Auth(caller): Auth) -> Reply<wire::Checks> {
     let token = format!("may {} in the team {}", caller.token.role, caller.team_name);
-    let mut checks = vec![Check::new("token", Ok(token))];
+    let mut checks = vec![
+        Check::new("token", Ok(token)),
+        service::database_check(&context).await,
+    ];
     let team = context.app.team_by_id(caller.team).await?;
     let plain = Request::default();
     let channels = team.settings.destinations(&plain);

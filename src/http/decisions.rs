@@ -62,6 +62,14 @@ pub async fn cancel(
     Ok(Json(context.app.cancel(&caller, id, query).await?))
 }
 
+pub async fn cancel_many(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(which): Body<wire::Selection>,
+) -> Reply<wire::Cancelled> {
+    Ok(Json(context.app.cancel_many(&caller, which).await?))
+}
+
 pub async fn rerun(
     State(context): Shared,
     Auth(caller): Auth,

@@ -109,13 +109,13 @@ fn read_query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
 }
 
 /// A JSON body. An empty one counts as `{}`.
-pub struct Body<T>(pub T);
+pub struct Body<T, const LIMIT: usize = { limits::BODY_BYTES }>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
+impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Context>> for Body<T, LIMIT> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
-        let bytes = read_body(request, limits::BODY_BYTES, context.client_timeout).await?;
+        let bytes = read_body(request, LIMIT, context.client_timeout).await?;
         let json: &[u8] = if bytes.is_empty() { b"{}" } else { &bytes };
         match wire::from_json(json) {
             Ok(body) => Ok(Self(body?)),
@@ -178,10 +178,6 @@ fn malformed(message: &str) -> ApiError {
 }
 
 fn too_large(limit: usize) -> ApiError {
-    let size = match limit / 1024 {
-        kib @ ..1024 => format!("{kib} KiB"),
-        kib => format!("{} MiB", kib / 1024),
-    };
-    let message = format!("the body is over the limit of {size}");
+    let message = format!("the body is over the limit of {}", limits::in_words(limit));
     ApiError::new(ErrorCode::TooLarge, &message)
 }

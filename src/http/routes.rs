@@ -50,6 +50,12 @@ fn for_decisions(routes: Routes) -> Routes {
         )
         .add(
             Method::POST,
+            "/v1/decisions/cancel",
+            decisions::cancel_many,
+            "Withdraw all that a token, an agent or a project has open",
+        )
+        .add(
+            Method::POST,
             "/v1/decisions/{id}/rerun",
             decisions::rerun,
             "Have its GitHub run re-run once it is answered",

@@ -7,7 +7,7 @@ use super::{
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
-    domain::{Author, DecisionId},
+    domain::{Author, DecisionId, limits},
     wire,
 };
 
@@ -23,7 +23,7 @@ pub async fn change(
     State(context): Shared,
     Auth(caller): Auth,
     Param(name): Param<String>,
-    Body(change): Body<wire::RunChange>,
+    Body(change): Body<wire::RunChange, { limits::RUN_BYTES }>,
 ) -> Reply<wire::Run> {
     Ok(Json(context.app.change_run(&caller, &name, change).await?))
 }

@@ -26,6 +26,17 @@ pub async fn ready(State(context): Shared) -> Result<String, ApiError> {
     Ok(alive().await)
 }
 
+pub async fn database_check(context: &super::Context) -> crate::wire::Check {
+    let result = match context.app.ping().await {
+        Ok(()) => Ok("takes writes".to_owned()),
+        Err(_) => Err(
+            "a write failed; check its disk space, permissions and locks, and the server's log"
+                .to_owned(),
+        ),
+    };
+    crate::wire::Check::new("database", result)
+}
+
 pub async fn chat_ready(State(context): Shared) -> Result<String, ApiError> {
     match context.chats.outages().as_slice() {
         [] => ready(State(context)).await,

@@ -121,7 +121,7 @@ fn without_null(mut schema: Value) -> Value {
     schema
 }
 
-impl<T: JsonSchema> Described for Body<T> {
+impl<T: JsonSchema, const LIMIT: usize> Described for Body<T, LIMIT> {
     fn describe(operation: &mut Operation) {
         let schemas = operation.request_schemas();
         let schema = schemas.subschema_for::<T>();

@@ -39,7 +39,7 @@ pub enum Next {
     Idle,
     /// Sleep until the time, or until woken.
     At(Timestamp),
-    /// Sleep until `latest`. A wake-up counts only from `earliest`.
+    /// Sleep until `latest`. A wake-up counts only from `earliest`. Setting the date moves neither.
     Between {
         earliest: Timestamp,
         latest: Timestamp,
@@ -272,10 +272,11 @@ impl<W: Worker> Lanes<W> {
                 () = clock.sleep_until(time) => {}
             },
             Next::Between { earliest, latest } => {
-                clock.sleep_until(earliest).await;
+                let drift = clock.steady() - clock.now();
+                clock.sleep_until_steady(earliest + drift).await;
                 tokio::select! {
                     () = calls.new_work.notified() => {}
-                    () = clock.sleep_until(latest) => {}
+                    () = clock.sleep_until_steady(latest + drift) => {}
                 }
             }
         }

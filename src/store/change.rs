@@ -20,6 +20,8 @@ pub enum Change {
     CardsDue(Lane),
     WebhookDue(WebhookId),
     RerunDue(TeamId),
+    /// An answer waits to be made searchable, and to be learned from.
+    Unstudied(TeamId),
     /// A reminder or a deadline was set.
     Deadlines,
     DigestSchedule(TeamId),

@@ -29,8 +29,11 @@ pub use tables::card_jobs::{About, CardJob};
 pub use tables::cards::{CardState, Lane, Page, Part};
 pub use tables::decisions::{Filter, Record};
 pub use tables::documents::{Document, EventBody};
+pub use tables::event_parts::EventPart;
 pub use tables::events::StoredEvent;
+pub use tables::open::OpenSample;
 pub use tables::periods::DigestClock;
+pub use tables::turns::{Line, Priority};
 pub use tables::webhooks::{Attempt, Endpoint, WebhookId, WebhookJob};
 
 type Announce = Arc<dyn Fn(Change) + Send + Sync>;
@@ -107,10 +110,13 @@ impl Store {
         result.await.map_err(|_| Error::Abandoned)?
     }
 
+    /// Fails unless the database can be read and written.
     pub async fn ping(&self) -> Result<()> {
         let query = sql("SELECT id FROM teams LIMIT 1");
         query.fetch_all(&self.reads).await?;
-        Ok(())
+        let text = "UPDATE teams SET writes = writes + 1 WHERE id = (SELECT MIN(id) FROM teams)";
+        self.write(None, move |tx| Box::pin(tx.execute(sql(text))))
+            .await
     }
 
     /// Finishes the waiting writes, and releases the file or the leases.

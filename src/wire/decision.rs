@@ -26,6 +26,9 @@ pub struct Decision {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approved: Option<bool>,
     pub cancelled_by: Option<String>,
+    /// The id of the token that asked, if it was a pipeline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token_id: Option<i64>,
     /// The person who asked, if it was not a pipeline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked_by: Option<Principal>,
@@ -139,6 +142,7 @@ impl Decision {
             resolution: decision.resolution().cloned(),
             approved: decision.approved(),
             cancelled_by: decision.cancelled_by().map(str::to_owned),
+            token_id: decision.asker().token().map(|token| token.0),
             asked_by: decision.asker().person().cloned(),
             history: History::of(decision),
             shares: decision.shares(),

@@ -61,7 +61,7 @@ impl From<&Refusal> for ErrorCode {
             Refusal::Settled(_) => Self::AlreadySettled,
             Refusal::StaleRound { .. } => Self::StaleRound,
             Refusal::TooFast(_) => Self::RateLimited,
-            Refusal::TooManyOpen(_) => Self::TooManyOpen,
+            Refusal::TooManyOpen(_) | Refusal::Paused => Self::TooManyOpen,
         }
     }
 }

@@ -60,6 +60,15 @@ pub struct Cancelled {
     pub cancelled: Vec<DecisionId>,
 }
 
+/// Open decisions. Each field that is given narrows them, and one must be.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Selection {
+    pub token_id: Option<i64>,
+    pub agent: Option<String>,
+    pub project: Option<String>,
+}
+
 /// Each field that is given narrows the selection.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -1,12 +1,14 @@
 //! Background work. All of it is found in the database, so a restart loses none.
 
 mod agents;
+mod dates;
 mod deadlines;
 mod homes;
 mod plans;
 mod reruns;
 mod retention;
 mod schedules;
+mod study;
 mod webhooks;
 
 use crate::{
@@ -43,6 +45,8 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, network: Network, config: 
     lanes::start(app, agents::Agents { app: app.clone() }, never_woken);
     let reruns = reruns::Reruns::new(app.clone(), config, network);
     lanes::start(app, reruns, wakers.reruns);
+    lanes::start(app, study::Study { app: app.clone() }, wakers.study);
+    app.tasks.spawn(dates::watch(app.clone()));
     let retention = retention::Retention {
         app: app.clone(),
         period: config.retention.map(|period| period.duration()),

@@ -24,7 +24,7 @@ async fn a_decision_is_its_request_with_defaults_filled_in() {
             {"id": "pg", "label": "PostgreSQL", "status": "available"},
         ],
         "kind": "choice", "authority": "delegable", "category": "general", "scope": "run", "run": "r1",
-        "resolution": null, "cancelled_by": null, "created_at": "2027-01-15T08:00:00Z", "deadline_at": null,
+        "resolution": null, "cancelled_by": null, "token_id": 2, "created_at": "2027-01-15T08:00:00Z", "deadline_at": null,
         "settled_at": null, "picked_up_at": null, "delivery": [],
     });
     assert_eq!(

@@ -97,6 +97,7 @@ fn valid(method: &Method, path: &str) -> (&'static str, Value) {
         "answer" if path.contains("batches") => ("", json!({"answers": "1, 1"})),
         "answer" | "overrule" => ("", json!({"option": "postgresql"})),
         "outcome" => ("", json!({"round": 1, "result": "ok"})),
+        "cancel" if path == "/v1/decisions/cancel" => ("", json!({"project": "p"})),
         "rerun" => ("", json!({"attempt": 1})),
         "attachments" => ("?name=a.json", json!({})),
         "awaited" => ("?session=s1", json!({})),

@@ -25,6 +25,7 @@ mod home;
 mod imports;
 mod isolation;
 mod learnings;
+mod load;
 mod manual;
 mod memory;
 mod migrations;

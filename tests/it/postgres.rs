@@ -382,3 +382,22 @@ async fn a_dump_of_a_running_server_restores() {
     assert_eq!(w.ask(database()).await, "D-3");
     w.finish().await;
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn it_works_through_pgbouncer_and_verifies_the_certificate() {
+    let url = std::env::var("TEST_PGBOUNCER_URL").expect("`.ci/postgres` sets this");
+    let mut w = World::prepare(on(Route::SlackHttp)).await;
+    let (unverifiable, _) = url.split_once("&sslrootcert").unwrap();
+    w.env
+        .insert("YOURCALL_DATABASE_URL".into(), unverifiable.into());
+    has(&w.cli(&["serve"]).await.stderr, "certificate");
+
+    w.env.insert("YOURCALL_DATABASE_URL".into(), url);
+    w.boot().await;
+    w.set_team("default", &[1], &[w.chat.person(1)]).await;
+    let (id, card) = w.posted(database()).await;
+    w.click_for_reply(1, &card, "2").await;
+    assert_eq!(verdict(&w.settled(&id).await), "sqlite person");
+    w.finish().await;
+}

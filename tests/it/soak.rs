@@ -1,8 +1,8 @@
 //! Pipelines and people carry on while servers are killed and the platforms misbehave.
 //!
-//! `SOAK_DECISIONS`, `SOAK_KILLS` and `SOAK_SEED` size it. The seed fixes what is asked, who answers and which
+//! `SOAK_DECISIONS`, `SOAK_KILLS`, `SOAK_AT_ONCE` and `SOAK_SEED` size it. The seed fixes what is asked, who answers and which
 //! faults come, though not how they interleave. On PostgreSQL it runs two replicas, and `SOAK_RESTART` is the
-//! command that restarts the database.
+//! command that restarts the database. `SOAK_BINARY` names a faster build of the server.
 
 use std::{
     cell::Cell,
@@ -25,9 +25,10 @@ use crate::support::{
 };
 
 const TEAMS: u32 = 8;
-const AT_ONCE: usize = 32;
 const STALL: Duration = Duration::from_secs(180);
 const STRANGER: u32 = 7;
+const ASIDE: &str = "aside";
+const LOOPER: &str = "looper";
 const TROUBLES: [Trouble; 5] = [
     Trouble::Throttle(1),
     Trouble::DropReply,
@@ -143,7 +144,7 @@ impl Soak {
     async fn pipeline(&self, number: u64, mut random: StdRng) -> Told {
         let (team, question) = (random.random_range(1..=TEAMS), format!("Soak {number}?"));
         let (is_approval, is_silent) = (random.random_bool(0.2), random.random_bool(0.1));
-        let mut request = json!({"question": question, "request_id": question});
+        let mut request = json!({"question": question, "request_id": question, "agent": format!("pipeline-{}", number % 64)});
         request = if is_approval {
             with(
                 request,
@@ -152,6 +153,12 @@ impl Soak {
         } else {
             with(database(), request)
         };
+        if random.random_bool(0.05) && !is_approval {
+            let path = "/v1/attachments?name=notes.json";
+            let file = self.call(team, Method::POST, path, json!([number])).await;
+            assert!(matches!(file.status, 200 | 201), "{}", file.body);
+            request["attachments"] = json!([file.body]);
+        }
         if is_silent {
             request["deadline"] = "2s".into();
         }
@@ -181,7 +188,12 @@ impl Soak {
         };
 
         let people = async {
-            let card = until("a card", async || shown()).await;
+            // What expires before its turn in the channel gets no card.
+            let card = until("a card", async || match shown() {
+                None if is_silent && read("peek=true").await["state"] == "expired" => Some(None),
+                card => card.map(Some),
+            })
+            .await?;
             let labels = if is_approval {
                 ["Approve", "Reject"]
             } else {
@@ -282,6 +294,16 @@ impl Soak {
                 )
             }
         }
+        if !is_approval
+            && !is_silent
+            && decision["attachments"].is_null()
+            && number.is_multiple_of(10)
+        {
+            self.take_precedent(team, &decision).await;
+        }
+        if number.is_multiple_of(25) {
+            self.allow_in_advance(team, number).await;
+        }
         self.done.set(self.done.get() + 1);
         Told {
             team,
@@ -290,9 +312,102 @@ impl Soak {
         }
     }
 
+    /// What is asked beside the pipelines has this agent, and is checked where it is asked.
+    async fn ask_aside(&self, team: u32, name: &str, request: Value) -> Value {
+        let request = with(
+            json!({"question": name, "request_id": name, "agent": ASIDE}),
+            request,
+        );
+        let reply = self
+            .call(team, Method::POST, "/v1/decisions", request)
+            .await;
+        assert!(matches!(reply.status, 200 | 201), "{}", reply.body);
+        reply.body
+    }
+
+    async fn take_precedent(&self, team: u32, answered: &Value) {
+        // A token's answer is no precedent.
+        if answered["resolution"]["by"] == "token:admin" {
+            return;
+        }
+        let name = format!("As {}?", text(&answered["id"]));
+        let taken = self
+            .ask_aside(
+                team,
+                &name,
+                database_with(json!({"same_as": answered["id"]})),
+            )
+            .await;
+        assert_eq!(taken["resolution"]["source"], "precedent", "{taken}");
+        assert_eq!(taken["resolution"]["recalled_from"], answered["id"]);
+    }
+
+    async fn allow_in_advance(&self, team: u32, number: u64) {
+        let name = format!("Make {number}?");
+        let make = |target: &str, run: &str| {
+            let command = format!("make {target}");
+            let tool =
+                json!({"name": "Bash", "command": command, "rule": "make *", "folder": "/work"});
+            json!({"kind": "approval", "question": name, "context": command, "project": "p", "run": format!("{run}-{number}"), "tool": tool})
+        };
+        let earlier = self.w.stage.state().messages.len();
+        let first = self.ask_aside(team, &name, make("all", "allowed")).await;
+        let card = until("a tool's card", async || {
+            self.w.stage.state().messages[earlier..]
+                .iter()
+                .find(|it| it.text.contains(&name))
+                .cloned()
+        })
+        .await;
+        let path = format!("/v1/decisions/{}", text(&first["id"]));
+        until("a standing approval", async || {
+            self.click(team, 1, &card, "Allow for this run").await;
+            let decision = self
+                .call(team, Method::GET, &format!("{path}?wait=2"), Value::Null)
+                .await;
+            (decision.body["approved"] == true).then_some(())
+        })
+        .await;
+        let again = self
+            .ask_aside(team, &format!("Again {number}?"), make("test", "allowed"))
+            .await;
+        assert_eq!(again["resolution"]["source"], "standing", "{again}");
+        let elsewhere = with(make("docs", "other"), json!({"deadline": "2s"}));
+        let elsewhere = self
+            .ask_aside(team, &format!("Elsewhere {number}?"), elsewhere)
+            .await;
+        assert_ne!(elsewhere["approved"], true, "{elsewhere}");
+    }
+
+    /// Asks in bursts, in a team of the pipelines' and while its channel is throttled, until they are done.
+    async fn loop_until(&self, decisions: u64) {
+        let mut asked = 0;
+        while self.done.get() < decisions {
+            self.w.trouble(Call::Post, 1, Trouble::Throttle(1));
+            self.w.trouble(Call::Post, 1, Trouble::Throttle(1));
+            for _ in 0..100 {
+                asked += 1;
+                let request = json!({"question": format!("Loop {asked}?"), "agent": LOOPER});
+                self.call(1, Method::POST, "/v1/decisions", request)
+                    .await
+                    .is(201);
+            }
+            sleep(Duration::from_secs(5)).await;
+            self.call(
+                1,
+                Method::POST,
+                "/v1/decisions/cancel",
+                json!({"agent": LOOPER}),
+            )
+            .await
+            .is(200);
+            sleep(Duration::from_secs(5)).await;
+        }
+    }
+
     async fn start(&self, replica: usize) -> Running {
         let server = Running::start(
-            BINARY,
+            &std::env::var("SOAK_BINARY").unwrap_or(BINARY.to_owned()),
             &["serve", "--listen", &self.urls[replica]["http://".len()..]],
             &self.w.env,
         );
@@ -353,7 +468,7 @@ impl Soak {
                 .await
                 .is(200);
             all.extend(items(&page[list]).cloned());
-            if items(&page[list]).count() < 500 || page["next"].is_null() {
+            if items(&page[list]).count() == 0 || page["next"].is_null() {
                 return all;
             }
             query = format!("&after={}", page["next"].to_string().trim_matches('"'));
@@ -371,7 +486,10 @@ impl Soak {
             .iter()
             .filter(|it| it.thread.is_none())
         {
-            let rest = &card.text[card.text.find("Soak ").unwrap()..];
+            let Some(start) = card.text.find("Soak ") else {
+                continue;
+            };
+            let rest = &card.text[start..];
             cards
                 .entry(rest[..=rest.find('?').unwrap()].to_owned())
                 .or_default()
@@ -446,9 +564,10 @@ async fn nothing_is_lost_invented_or_left_stale() {
     let random = |stream: u64| StdRng::seed_from_u64(seed << 32 | stream);
     let pipelines = stream::iter(1..=decisions)
         .map(|number| soak.pipeline(number, random(number)))
-        .buffer_unordered(AT_ONCE);
-    let (told, ()): (Vec<Told>, ()) = tokio::join!(
+        .buffer_unordered(setting("SOAK_AT_ONCE", 32) as usize);
+    let (told, (), ()): (Vec<Told>, (), ()) = tokio::join!(
         pipelines.collect(),
+        soak.loop_until(decisions),
         soak.wreak_havoc(&mut servers, decisions, kills, random(0))
     );
 
@@ -458,6 +577,7 @@ async fn nothing_is_lost_invented_or_left_stale() {
             soak.all(team, "decisions").await,
             soak.all(team, "events").await,
         );
+        let is_a_pipelines = |it: &&Value| it["agent"] != ASIDE && it["agent"] != LOOPER;
         let outcome = |it: &Value| {
             (
                 text(&it["id"]).to_owned(),
@@ -470,13 +590,15 @@ async fn nothing_is_lost_invented_or_left_stale() {
             .map(|it| outcome(&it.decision))
             .collect();
         assert!(
-            expected == stored.iter().map(outcome).collect(),
+            expected == stored.iter().filter(is_a_pipelines).map(outcome).collect(),
             "t{team} holds something else than its pipelines were told"
         );
         let endings: Vec<_> = feed
             .iter()
             .filter(|it| it["type"] == "decision.resolved" || it["type"] == "decision.expired")
-            .map(|it| outcome(&it["data"]))
+            .map(|it| &it["data"])
+            .filter(is_a_pipelines)
+            .map(outcome)
             .collect();
         assert!(
             endings.len() == expected.len() && expected == endings.into_iter().collect(),
@@ -498,7 +620,10 @@ async fn nothing_is_lost_invented_or_left_stale() {
             Some(answer) => [answer, "picked up"],
             None => ["xpired"; 2],
         };
-        cards[&it.question]
+        let Some(copies) = cards.get(&it.question) else {
+            return it.decision["state"] == "expired";
+        };
+        copies
             .iter()
             .all(|card| words.iter().all(|word| card.text.contains(word)))
     };

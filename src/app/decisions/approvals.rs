@@ -10,8 +10,11 @@ use crate::{
         Author, Command, Decision, DecisionId, Principal, Request, Reviewed, Team, TeamId,
         Timestamp, Vote,
     },
-    store::{Filter, Record, Tx},
+    store::{Record, Tx},
 };
+
+/// An approval keeps a copy of each, and nobody reads more.
+const MOST_REVIEWED: u32 = 200;
 
 /// The answered choices of the phase that an approval closes.
 pub(super) async fn phase_decisions(
@@ -19,19 +22,21 @@ pub(super) async fn phase_decisions(
     team: TeamId,
     approval: &Request,
 ) -> Result<Vec<Reviewed>> {
-    if approval.run.is_none() || approval.phase.is_none() {
+    let (Some(run), Some(phase)) = (&approval.run, &approval.phase) else {
         return Ok(Vec::new());
-    }
-    let filter = Filter {
-        run: approval.run.clone(),
-        limit: u32::MAX,
-        ..Filter::default()
     };
-    let of_run = tx.records(team, &filter).await?;
-    Ok(Reviewed::of_phase(
-        approval,
-        of_run.iter().map(|record| &record.decision),
-    ))
+    let mut reviewed = Vec::new();
+    for id in tx
+        .answered_in_phase(team, run, phase, MOST_REVIEWED)
+        .await?
+    {
+        let record = tx.record(team, id).await?;
+        reviewed.extend(Reviewed::of_phase(
+            approval,
+            record.iter().map(|record| &record.decision),
+        ));
+    }
+    Ok(reviewed)
 }
 
 impl App {

@@ -16,7 +16,8 @@ use crate::{
     },
     domain::{
         self, Asker, Author, Background, Caller, Command, Decision, DecisionId, Event, Grouping,
-        Hint, Kind, NewDecision, Placement, Refusal, Request, SealKey, Team, TeamId, Timestamp,
+        Hint, Kind, Measure, NewDecision, Placement, Refusal, Request, SealKey, Team, TeamId,
+        Timestamp,
     },
     store::{CardState, Record, Tx},
     wire,
@@ -94,7 +95,7 @@ impl App {
         mut request: Request,
     ) -> Result<(Arc<Record>, bool)> {
         let similar = self.similar(team, &request).await?;
-        self.write(team, move |app, tx, now| {
+        let write = self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(team).await?;
                 describe_attachments(tx, team.id, &mut request).await?;
@@ -118,8 +119,8 @@ impl App {
                 let mut opened = app.open_all(tx, &team, asking, now).await?;
                 Ok((opened.remove(0), true))
             })
-        })
-        .await
+        });
+        self.after_study(team, write).await
     }
 
     /// Opens a decision for each request, and returns them in order. Any refusal comes before the
@@ -161,7 +162,7 @@ impl App {
         }
         // A plan has one question open at most, so it is not held to the team's limit.
         if !matches!(grouping, Grouping::OfPlan { .. }) {
-            self.check_room(tx, team.id, &all).await?;
+            self.check_room(tx, team, &all, now).await?;
         }
 
         let mut records = Vec::new();
@@ -195,11 +196,37 @@ impl App {
         Ok(records)
     }
 
-    /// Refuses if those that need an answer would take the team past its limit.
-    async fn check_room(&self, tx: &mut Tx, team: TeamId, all: &[Opened]) -> Result<()> {
+    /// Refuses what needs an answer if its asker is paused, or has more than its share of a team
+    /// that is at its limit.
+    async fn check_room(
+        &self,
+        tx: &mut Tx,
+        team: &Team,
+        all: &[Opened],
+        now: Timestamp,
+    ) -> Result<()> {
         let more = all.iter().filter(|opened| opened.needs_an_answer()).count() as i64;
+        let Some(first) = all.iter().flat_map(|opened| &opened.events).next() else {
+            return Ok(());
+        };
+        if more == 0 {
+            return Ok(());
+        }
+        let asker = first.decision().asker_key();
+        if team
+            .settings
+            .curbed_until(&asker, &Measure::Pause, now)
+            .is_some()
+        {
+            return Err(Refusal::Paused.into());
+        }
         let limit = self.limits.open_decisions.get();
-        if more > 0 && tx.open_decisions(team).await? + more > i64::from(limit) {
+        if tx.open_decisions(team.id).await? + more > i64::from(limit)
+            && !tx
+                .open_counts(team.id)
+                .await?
+                .has_share_left(&asker, more, limit.into())
+        {
             return Err(Refusal::TooManyOpen(limit).into());
         }
         Ok(())

@@ -12,7 +12,10 @@ use crate::{
     app::{
         App, Result,
         agents::presence::{repeat_question, tell_of_amendment, tell_readers},
-        memory::{learnings::teach, recall::update_memory},
+        memory::{
+            recall::update_memory,
+            study::{study, study_later},
+        },
         outbox::reruns::schedule_rerun,
     },
     domain::{Author, Command, DecisionId, Event, Source, TeamId, Timestamp, Transition, apply},
@@ -69,6 +72,13 @@ impl App {
             if self.signals.parked.subscribers(&key) > 0 {
                 event.hand_to_waiting_pipeline(now);
             }
+            // An answer is learned from before it is replaced.
+            if matches!(
+                event.transition(),
+                Transition::Failed | Transition::Overruled
+            ) {
+                study(tx, key.0, now).await?;
+            }
             tx.save_decision(&event).await?;
             update_run(tx, &event, now).await?;
 
@@ -114,6 +124,14 @@ impl App {
             tell_of_amendment(tx, decision).await?;
             schedule_rerun(tx, decision, now).await?;
         }
+        let stays_open = occasion.was_open && decision.is_open();
+        let only_moves_along = matches!(
+            occasion.transition,
+            Transition::Asked | Transition::PickedUp
+        );
+        if !stays_open && !only_moves_along {
+            study_later(tx, decision, has_new_answer && !occasion.is_follower, now).await?;
+        }
         if occasion.transition == Transition::Overruled {
             tell_readers(tx, decision).await?;
         }
@@ -122,9 +140,6 @@ impl App {
         }
         if occasion.is_follower {
             return Ok(record);
-        }
-        if has_new_answer {
-            teach(tx, decision, now).await?;
         }
         let was_left_unanswered = occasion.was_open
             && matches!(

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::commit::Occasion;
 use crate::{
     app::{App, Result},
-    domain::{Author, Command, Decision, Event, State, Timestamp, Transition, apply},
+    domain::{Author, Command, Decision, Event, Timestamp, Transition, apply},
     store::{Filter, Record, Tx},
 };
 
@@ -84,13 +84,11 @@ impl App {
     /// Puts a new standing approval to the uses of tools that are waiting in its project.
     async fn use_standing(&self, tx: &mut Tx, origin: &Decision, now: Timestamp) -> Result<()> {
         let filter = Filter {
-            state: Some(State::Open),
             project: origin.request().project.clone(),
-            limit: u32::MAX,
-            ..Filter::default()
+            ..Filter::open()
         };
-        for record in tx.records(origin.team(), &filter).await? {
-            if record.decision.request().tool.is_some() {
+        for id in tx.open_uses_of_tools(origin.team(), &filter).await? {
+            if let Some(record) = tx.record(origin.team(), id).await? {
                 let command = Command::UseStanding { origin };
                 self.carry_out(tx, record, command, &Author::System, now)
                     .await?;

@@ -8,6 +8,7 @@ pub(super) mod approvals;
 pub(super) mod ask;
 pub(super) mod attachments;
 mod batches;
+pub(super) mod bulk;
 pub(super) mod commit;
 pub(super) mod followers;
 pub(super) mod in_chat;

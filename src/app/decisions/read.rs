@@ -133,18 +133,27 @@ impl App {
     ) -> Result<wire::DecisionPage> {
         let limit = page_size(query.limit)?;
         // The one extra tells whether there is another page.
-        let filter = Filter {
+        let mut filter = Filter {
             state: query.state,
             run: query.run,
             project: query.project,
             request_id: query.request_id,
             after: query.after,
             limit: limit + 1,
+            ..Filter::default()
         };
-        let mut records = self.store.records(caller.team, &filter).await?;
+        let sizes = self.store.sizes(caller.team, &filter).await?;
+        let mut bytes = 0;
+        filter.limit = 0;
+        for size in sizes.iter().take(limit as usize) {
+            if bytes < limits::PAGE_BYTES {
+                bytes += size;
+                filter.limit += 1;
+            }
+        }
+        let records = self.store.records(caller.team, &filter).await?;
         let mut next = None;
-        if records.len() > limit as usize {
-            records.pop();
+        if sizes.len() > filter.limit as usize {
             next = records.last().map(|last| last.decision.id());
         }
         let decisions = records

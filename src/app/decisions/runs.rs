@@ -1,12 +1,13 @@
 //! A run's settings, "just decide", and cancelling a run.
 
+use super::bulk::Bulk;
 use crate::{
     app::{App, Result},
     domain::{
-        Asker, Author, Caller, Command, DecisionId, Event, Refusal, Run, RunChange, TeamId,
-        Timestamp, Transition, limits, text,
+        Asker, Author, Caller, Event, Refusal, Run, RunChange, TeamId, Timestamp, Transition,
+        limits, text,
     },
-    store::{Filter, Tx},
+    store::Tx,
     wire,
 };
 
@@ -40,77 +41,40 @@ impl App {
     ) -> Result<wire::Run> {
         let name = text::exact("name", &text::one_line(name), limits::NAME)?;
         let change = RunChange::from(change);
+        let just_decides = change.just_decide == Some(true);
+        let author = Author::Token(caller.clone());
         let caller = caller.clone();
         let team = caller.team;
-        self.write(team, move |app, tx, now| {
+        let write = self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let stored = tx.run(team, Some(&name)).await?;
                 let mut run = stored.unwrap_or_else(|| Run::new(&name, caller.token.id, now));
                 run.change(&change, &caller, now)?;
                 tx.save_run(team, &run).await?;
-                let author = Author::Token(caller);
-                if change.just_decide == Some(true) {
-                    app.put_to_run(tx, team, &run, || Command::JustDecide, &author, now)
-                        .await?;
-                }
-                Ok(wire::Run::new(&run, &author))
+                Ok(run)
             })
-        })
-        .await
+        });
+        let run = write.await?;
+        if just_decides {
+            self.put_to_run(team, &run, Bulk::JustDecide, &author)
+                .await?;
+        }
+        Ok(wire::Run::new(&run, &author))
     }
 
     /// Withdraws what the caller may of the run's open decisions.
     pub async fn cancel_run(&self, caller: &Caller, name: String) -> Result<wire::Cancelled> {
-        let caller = caller.clone();
-        let team = caller.team;
-        self.write(team, move |app, tx, now| {
-            Box::pin(async move {
-                let run = load_run(tx, team, &name).await?;
-                caller.may_manage_run(&run)?;
-                let command = || Command::CancelRun { name: &name };
-                let cancelled = app
-                    .put_to_run(tx, team, &run, command, &Author::Token(caller), now)
-                    .await?;
-                Ok(wire::Cancelled { cancelled })
-            })
-        })
-        .await
-    }
-
-    /// Puts a command to each open decision that the run waits for. Returns those that it settled.
-    pub(in crate::app) async fn put_to_run<'a>(
-        &self,
-        tx: &mut Tx,
-        team: TeamId,
-        run: &Run,
-        command: impl Fn() -> Command<'a>,
-        author: &Author,
-        now: Timestamp,
-    ) -> Result<Vec<DecisionId>> {
-        let filter = Filter {
-            run: Some(run.name.clone()),
-            ..Filter::open()
-        };
-        let mut ids = run.joined.clone();
-        ids.extend(
-            tx.records(team, &filter)
-                .await?
-                .iter()
-                .map(|record| record.decision.id()),
-        );
-        let mut settled = Vec::new();
-        for id in ids {
-            // Each is read at its turn, since what was done to an earlier one may have changed it.
-            if let Some(record) = tx.record(team, id).await?
-                && record.decision.is_open()
-            {
-                let record = self.carry_out(tx, record, command(), author, now).await?;
-                if !record.decision.is_open() {
-                    settled.push(id);
-                }
-            }
-        }
-        Ok(settled)
+        let run = self
+            .store
+            .run(caller.team, &name)
+            .await?
+            .ok_or_else(|| no_run(&name))?;
+        caller.may_manage_run(&run)?;
+        let author = Author::Token(caller.clone());
+        let cancelled = self
+            .put_to_run(caller.team, &run, Bulk::CancelRun(name), &author)
+            .await?;
+        Ok(wire::Cancelled { cancelled })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::commit::Occasion;
 use crate::{
     app::{Part, Result, outbox::cards::tell_in_thread},
-    domain::{Placement, Reader, Settings, Timestamp, Transition},
+    domain::{Asker, AskerKey, Placement, Reader, Settings, Timestamp, Transition},
     store::{Record, Tx},
 };
 
@@ -93,6 +93,24 @@ pub(super) async fn update_cards(
         && let Some(origin) = tx.record(team.id, origin).await?
     {
         tx.redraw(&origin, now).await?;
+    }
+
+    let has_new_asker = is_shared || occasion.transition == Transition::WaiterJoined;
+    if has_new_asker
+        && matches!(
+            occasion.transition,
+            Transition::Asked | Transition::WaiterJoined
+        )
+    {
+        let asker = match (occasion.transition, decision.waiters().last()) {
+            (Transition::WaiterJoined, Some(waiter)) => {
+                AskerKey::new(&Asker::Token(waiter.token), decision.request())
+            }
+            _ => decision.asker_key(),
+        };
+        for card in record.cards.iter().filter(|card| card.message.is_none()) {
+            tx.share_line(card.id, &asker).await?;
+        }
     }
 
     match occasion.transition {

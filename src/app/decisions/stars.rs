@@ -2,6 +2,7 @@
 //! names what it would settle, and then settles exactly that.
 
 use super::runs::load_run;
+use crate::app::reports::queue::MOST_READ;
 use crate::{
     app::{App, ChatContext, Error, Result, random},
     card::{Card, Listed, Stars, Target, notice, stars},
@@ -232,6 +233,7 @@ async fn would_settle(
         .switch_just_decide(true, author, settings)?;
     let filter = Filter {
         run: Some(run.to_owned()),
+        limit: MOST_READ,
         ..Filter::open()
     };
     let records = tx.records(team, &filter).await?;

@@ -9,7 +9,7 @@ use crate::{
     app::{App, ChatContext, Part, Result, outbox::cards::tell_in_thread, random},
     card::Target,
     domain::{Answer, Author, Command, Decision, Intent, Refusal, Request, Timestamp, apply},
-    store::{Filter, Record, Tx},
+    store::{Record, Tx},
 };
 
 /// How long a card may take to show an answer before it counts as slow.
@@ -135,14 +135,11 @@ impl App {
         self.write(team, move |app, tx, now| {
             Box::pin(async move {
                 let mut undone = Vec::new();
-                for open in tx.records(team, &Filter::open()).await? {
-                    let id = open.decision.id();
-                    if open.decision.tap().is_none_or(|tap| tap.mark != mark) {
-                        continue;
-                    }
+                for id in tx.tapped(team, &mark, now).await? {
                     // The undoing of an earlier one on its card may have reached it already.
                     if let Some(record) = tx.record(team, id).await?
                         && let Some(tap) = record.decision.tap()
+                        && tap.mark == mark
                     {
                         let tapped_at = tap.resolution.at;
                         let record = app

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use crate::{
     app::{App, Result},
     domain::{Author, Command, Decision, DecisionId, TeamId, Timestamp},
-    store::Tx,
+    store::{Filter, Tx},
 };
+
+/// Of a run that has gone silent. Any more are left to their own deadlines, so that one write stays short.
+const MOST_FOLLOWING: u32 = 200;
 
 impl App {
     /// Starts the clock of each decision that the card stands for. `drawn` is what was drawn on it.
@@ -102,9 +105,25 @@ impl App {
         };
         run.note_silence(lapsed);
         tx.save_run(team, &run).await?;
-        let command = || Command::FollowSilence { lapsed };
-        self.put_to_run(tx, team, &run, command, &Author::System, now)
-            .await?;
+        let filter = Filter {
+            run: Some(run.name),
+            limit: MOST_FOLLOWING,
+            ..Filter::open()
+        };
+        for id in tx.ids(team, &filter).await? {
+            if let Some(record) = tx.record(team, id).await?
+                && record.decision.is_open()
+            {
+                self.carry_out(
+                    tx,
+                    record,
+                    Command::FollowSilence { lapsed },
+                    &Author::System,
+                    now,
+                )
+                .await?;
+            }
+        }
         Ok(())
     }
 }

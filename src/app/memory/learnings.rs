@@ -13,16 +13,17 @@ use crate::{
 /// How many learnings an agent is given.
 const STRONGEST: usize = 10;
 
-/// Weighs an answer that has just been stored against the learnings, and looks for a new pattern.
+/// Weighs a new answer against the learnings, and looks for a new pattern.
 pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timestamp) -> Result<()> {
     if decision.lesson().is_none() {
         return Ok(());
     }
     let team = decision.team();
     let key = Subject::of(decision.request()).similarity_key();
+    let answered_at = decision.settled_at().unwrap_or(now);
     let mut known = tx.live_learnings(team, &key).await?;
     for learning in &mut known {
-        if learning.weigh(decision, now) {
+        if learning.weigh(decision, answered_at) {
             tx.save_learning(team, learning).await?;
         }
     }
@@ -44,7 +45,7 @@ pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timesta
         .unwrap_or(now);
     known.extend(tx.ended_learnings(team, &key, since).await?);
     let next_id = tx.next_learning_id(team).await?;
-    match pattern(decision, &answered, &known, next_id, now) {
+    match pattern(decision, &answered, &known, next_id, answered_at) {
         Some(new) if new.id == next_id => create(tx, team, &new, now).await,
         Some(widened) => Ok(tx.save_learning(team, &widened).await?),
         None => Ok(()),
@@ -53,7 +54,7 @@ pub(in crate::app) async fn teach(tx: &mut Tx, decision: &Decision, now: Timesta
 
 async fn create(tx: &mut Tx, team: TeamId, learning: &Learning, now: Timestamp) -> Result<()> {
     tx.save_learning(team, learning).await?;
-    feed::append(tx, team, EventKind::Learned, None, learning, None, now).await
+    feed::append(tx, team, EventKind::Learned, learning, now).await
 }
 
 /// What the request's card says of the team's learnings. Each answer is mentioned once.
@@ -77,6 +78,7 @@ pub(in crate::app) async fn habits(
 impl App {
     /// The most confident come first, and then the latest.
     pub async fn learnings(&self, team: TeamId, query: &LearningQuery) -> Result<Vec<Learning>> {
+        self.try_to_catch_up(team).await;
         let mut found = self.store.learnings(team).await?;
         found.retain(|learning| {
             learning.scope.may_cover(

@@ -2,3 +2,4 @@
 
 pub(super) mod learnings;
 pub(super) mod recall;
+pub(super) mod study;

@@ -2,6 +2,7 @@
 
 pub(super) mod addresses;
 pub(super) mod cards;
+mod event_parts;
 pub(super) mod feed;
 pub(super) mod reruns;
 pub(super) mod webhooks;

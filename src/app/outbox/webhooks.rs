@@ -130,7 +130,11 @@ impl App {
     }
 
     pub async fn webhook_job(&self, id: WebhookId) -> Result<Option<WebhookJob>> {
-        Ok(self.store.webhook_job(id).await?)
+        let Some(mut job) = self.store.webhook_job(id).await? else {
+            return Ok(None);
+        };
+        job.event = self.whole_event(job.endpoint.team, job.event).await?;
+        Ok(Some(job))
     }
 
     /// Logs the attempt, and schedules the next one if it failed.

@@ -28,7 +28,7 @@ impl App {
             plan.freeze();
             hand_over(tx, &plan).await?;
             let view = self.plan_view(&team, plan.clone());
-            feed::append(tx, team.id, EventKind::PlanLaunched, None, view, None, now).await?;
+            feed::append(tx, team.id, EventKind::PlanLaunched, view, now).await?;
         }
         if let Some(asked) = old.and_then(|old| old.question.as_ref())
             && plan.question.as_ref() != Some(asked)

@@ -12,7 +12,7 @@ use crate::{
         Author, Background, Caller, Command, Decision, DecisionId, Pairing, Precedent, Refusal,
         Request, Source, TeamId, Timestamp,
     },
-    store::{CardState, Filter, Record, Tx},
+    store::{CardState, Record, Tx},
     wire,
 };
 
@@ -64,7 +64,8 @@ pub(in crate::app) async fn note_overrule(
         tx.save_pairing(team, &Pairing::new(pair, false, author, now))
             .await?;
     }
-    for open in tx.records(team, &Filter::open()).await? {
+    for id in tx.open_mentioning(before).await? {
+        let open = load(tx, team, id).await?;
         let hints = open.decision.similar();
         if hints.iter().any(|hint| hint.id == before.id()) {
             tx.redraw(&open, now).await?;

@@ -45,7 +45,7 @@ impl App {
             return Ok(None);
         };
         let rests_until = || self.embedder.rests_until.lock().expect("not poisoned");
-        if entries.is_empty() || self.clock.now() < *rests_until() {
+        if entries.is_empty() || self.clock.steady() < *rests_until() {
             return Ok(None);
         }
         // Embeddings are made as searches need them: first for the likeliest, and then for the latest.

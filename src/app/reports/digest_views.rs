@@ -12,7 +12,7 @@ use crate::{
         digest::{self, DigestView, Section, Sheet, message, pages},
     },
     domain::{Bulletin, ChannelRef, Content, DecisionId, Digest, Platform, Refusal, Team},
-    store::Record,
+    store::{Filter, Record},
 };
 
 impl App {
@@ -29,6 +29,8 @@ impl App {
             readers
                 .iter()
                 .any(|reader| reader.channel_ref == *channel_ref)
+        } else if matches!(bulletin.content, Content::Fold(_)) {
+            team.settings.has(channel_ref) || team.settings.direct_reader(channel_ref).is_some()
         } else {
             team.settings.has(channel_ref)
         };
@@ -44,6 +46,7 @@ impl App {
                 project,
                 task,
             } => card::thread::of_agent(agent, project.as_deref(), task.as_deref()),
+            Content::Fold(asker) => self.fold_card(&team, bulletin, asker, platform).await?,
             Content::RunSummary(retro) => card::retro::run_summary(retro),
             Content::Digest(digest) if part == Part::Chart => digest::chart(&digest.days),
             Content::Digest(digest) => {
@@ -64,7 +67,7 @@ impl App {
         is_outdated: bool,
         platform: Platform,
     ) -> Result<Card> {
-        let open = BTreeSet::from_iter(self.store.open_ids(team.id).await?);
+        let open = BTreeSet::from_iter(self.store.ids(team.id, &Filter::open()).await?);
         let ids = message::listed(digest, &open);
         let view = DigestView {
             tag: &bulletin.tag,

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use super::queue::MOST_READ;
 use crate::app::{App, ChatContext, Part, Result, random};
 use crate::{
     card::Card,
@@ -69,7 +70,7 @@ impl App {
 
     /// When the next of its digests is due.
     pub async fn digest_due(&self, team: TeamId) -> Result<Option<Timestamp>> {
-        let clock = self.store.digest_clock(team).await?;
+        let clock = self.mended_digest_clock(team).await?;
         Ok(clock.due_at.into_iter().chain(clock.weekly_due_at).min())
     }
 
@@ -104,7 +105,10 @@ impl App {
         let team = self.team_by_id(caller.team).await?;
         let clock = self.store.digest_clock(team.id).await?;
         let digest = match recipients {
-            None => self.material(&team, period, clock).await?.whole_digest(),
+            None => self
+                .material(&team, period, clock, u32::MAX)
+                .await?
+                .whole_digest(),
             Some(recipients) => {
                 caller.require(Role::Answer)?;
                 if team.settings.channels.is_empty() {
@@ -136,7 +140,7 @@ impl App {
             Occasion::Requested(period) => Some(period),
         };
         let is_regular = occasion == Occasion::Regular;
-        let material = self.material(team, period, clock).await?;
+        let material = self.material(team, period, clock, MOST_READ).await?;
         let whole = material.whole_digest();
         let home_channels = settings.destinations(&Request::default());
         let mut postings = vec![Posting {
@@ -186,7 +190,7 @@ impl App {
         let team = context.team(None)?;
         let person = context.person();
         let clock = self.store.digest_clock(team.id).await?;
-        let material = self.material(team, period, clock).await?;
+        let material = self.material(team, period, clock, MOST_READ).await?;
         let may_answer = |decision: &Decision| team.settings.may_answer(decision, person).is_ok();
         let digest = material.digest(may_answer, |_| true);
         let content = Content::Digest(Box::new(digest.clone()));

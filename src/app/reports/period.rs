@@ -7,20 +7,22 @@ use serde::Deserialize;
 use crate::app::{App, Result};
 use crate::{
     domain::{
-        BatchId, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material, News,
-        PastRound, Period, Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId,
+        BatchId, Content, Decision, DecisionId, Happening, Learning, LearningId, Mark, Material,
+        News, PastRound, Period, Repeat, Request, Resolution, Scope, Slot, Source, Team, TeamId,
         Timestamp, Window,
     },
     store::{self, DigestClock, StoredEvent},
     wire::EventKind,
 };
 
-const EVENTS_AT_ONCE: u32 = 1_000;
+const EVENTS_AT_ONCE: u32 = 250;
 const DAY: Duration = Duration::from_secs(24 * 3_600);
 /// How far back a repeated question is counted.
 const MONTH: Duration = Duration::from_secs(30 * 24 * 3_600);
 /// After so long with no digest, the next one starts afresh.
 const STALE: Duration = Duration::from_secs(92 * 24 * 3_600);
+/// A digest that has waited this long for its channel is not posted once there is a newer one.
+pub(in crate::app) const OVERTAKEN_AFTER: Duration = Duration::from_mins(30);
 /// Repeats are looked for among this many of the period's busiest similarity keys.
 const KEYS_CHECKED: u32 = 20;
 
@@ -87,10 +89,10 @@ fn news(event: &StoredEvent) -> serde_json::Result<News> {
         asked_as,
         at: logged.timestamp,
         happening,
-        consequence: ended
-            .resolution
-            .as_ref()
-            .map_or(0, |given| request.consequence(given)),
+        consequence: match &ended.resolution {
+            Some(given) if happening.is_automatic() => request.consequence(given),
+            _ => 0,
+        },
         audience: Request {
             authority: request.authority,
             owners: request.owners,
@@ -138,6 +140,15 @@ impl App {
             && last.to.at + STALE > clock.due_at.unwrap_or(now)
         {
             window.from = last.to;
+            // A digest that is still unposted gives way to this one, which then covers its time too.
+            for bulletin in self.store.unposted_digests(team.id).await? {
+                if let Content::Digest(digest) = bulletin.content
+                    && digest.window == last
+                    && bulletin.created_at + OVERTAKEN_AFTER < now
+                {
+                    window.from = last.from;
+                }
+            }
             return Ok((window, last));
         }
         let to = window.from;
@@ -145,26 +156,35 @@ impl App {
         Ok((window, Window { from, to }))
     }
 
-    /// Reads the period or, with none, the time since the last digest. `clock` is the team's.
+    /// Reads the period or, with none, the time since the last digest. `clock` is the team's. It reads
+    /// up to `most_open` of the open decisions.
     pub(in crate::app) async fn material(
         &self,
         team: &Team,
         period: Option<Period>,
         clock: DigestClock,
+        most_open: u32,
     ) -> Result<Material> {
+        self.try_to_catch_up(team.id).await;
         let _turn = self.limiter.costly_turn(team.id).await;
         let (window, before) = self.digest_windows(team, period, clock).await?;
-        let log = self.read_log(team.id, window).await?;
+        let (log, previous, repeats) = tokio::try_join!(
+            self.read_log(team.id, window),
+            self.read_log(team.id, before),
+            self.repeats(team, window)
+        )?;
+        let open = self.store.open_decisions(team.id, most_open).await?;
         Ok(Material {
             window,
             zone: team.settings.zone(),
             learnings: self.sentences(team.id, &log.learned).await?,
             news: log.news,
-            previous: self.read_log(team.id, before).await?.news,
-            open: self.store.open_decisions(team.id).await?,
+            previous: previous.news,
+            open: open.decisions,
+            unread: open.unread,
             undelivered: BTreeSet::from_iter(self.store.undelivered(team.id).await?),
             uncollected: BTreeSet::from_iter(self.store.uncollected(team.id, window).await?),
-            repeats: self.repeats(team, window).await?,
+            repeats,
         })
     }
 
@@ -176,8 +196,9 @@ impl App {
                 return Ok(log);
             };
             window.from.seq = last.seq;
-            for event in &events {
-                log.add(event).map_err(store::Error::from)?;
+            for event in events {
+                let event = self.whole_event(team, event).await?;
+                log.add(&event).map_err(store::Error::from)?;
             }
         }
     }

@@ -8,11 +8,16 @@ use crate::{
         self, Audience, Called, Card, Listed, QueueFilter, Spot, View, agents, learnings, lists,
         pairings, pending, standing,
     },
-    domain::{Decision, DecisionId, Learning, Principal, Team},
+    domain::{Decision, DecisionId, Learning, Principal, Team, TeamId},
+    store::{Filter, OpenSample, Record},
     wire::LearningQuery,
 };
 
 const RECENT: usize = 5;
+/// With fewer than this for a person, their queue is looked for among all that is open.
+const ENOUGH: usize = 20;
+/// What is shown in chat is made from no more of a team's open decisions than this.
+pub(in crate::app) const MOST_READ: u32 = 500;
 
 /// Whether the person has done their part for now. It stays in their queue, since the others may never do theirs.
 fn is_set_aside(decision: &Decision, person: &Principal) -> bool {
@@ -44,6 +49,8 @@ impl App {
             View::Pending(spot) => {
                 let queue = self.queue(context, spot.filter).await?;
                 let mut card = pending::list(&queue, &context.person().id, *spot);
+                card.blocks
+                    .extend(pending::beyond(self.unread(context).await?));
                 if context.origin.surface == Surface::Home {
                     card.blocks
                         .extend(lists::recent(&self.recently_answered(context).await?));
@@ -104,16 +111,26 @@ impl App {
         }
     }
 
+    /// How many open decisions the queue has no room for.
+    async fn unread(&self, context: &ChatContext) -> Result<usize> {
+        let mut unread = 0;
+        for team in context.teams_named(None)? {
+            unread += self
+                .store
+                .open_count(team.id)
+                .await?
+                .saturating_sub(MOST_READ);
+        }
+        Ok(unread as usize)
+    }
+
     /// What waits for the person, with look-alikes together.
     pub(in crate::app) async fn queue(
         &self,
         context: &ChatContext,
         filter: Option<QueueFilter>,
     ) -> Result<Vec<Listed>> {
-        let mut queue = self.open_decisions(context, true).await?;
-        if let Some(filter) = filter {
-            queue.retain(|listed| filter.name_in(listed.decision.request()).is_some());
-        }
+        let queue = self.open_decisions(context, true, filter).await?;
         self.group_queue(queue).await
     }
 
@@ -145,6 +162,7 @@ impl App {
         listed: &Listed,
         spot: Spot,
     ) -> Result<Card> {
+        Box::pin(self.unfold(&listed.decision)).await?;
         let audience = self.private_audience(context, &listed.decision).await?;
         Ok(card::details(listed, &audience, spot))
     }
@@ -179,21 +197,23 @@ impl App {
         &self,
         context: &ChatContext,
         only_theirs: bool,
+        filter: Option<QueueFilter>,
     ) -> Result<Vec<Listed>> {
         let person = context.person();
         let mut queue = Vec::new();
         for team in context.teams_named(None)? {
             // A shared card is listed once, for all who wait on it.
             let mut cards: BTreeMap<DecisionId, Listed> = BTreeMap::new();
-            let mut open = self.store.open_decisions(team.id).await?;
-            open.sort_by_key(Decision::is_joiner);
-            for decision in open {
+            let is_wanted = |decision: &Decision| {
                 let is_theirs = decision.needs_an_answer()
                     && decision.could_use_approval_of(&person.id, &team.settings)
-                    && team.settings.may_answer(&decision, person).is_ok();
-                if only_theirs && !is_theirs {
-                    continue;
-                }
+                    && team.settings.may_answer(decision, person).is_ok();
+                (is_theirs || !only_theirs)
+                    && filter.is_none_or(|filter| filter.name_in(decision.request()).is_some())
+            };
+            let mut open = self.some_open(team.id, is_wanted).await?;
+            open.sort_by_key(Decision::is_joiner);
+            for decision in open {
                 let listed = self.listed(context, team, decision);
                 cards
                     .entry(listed.decision.asked_as())
@@ -216,6 +236,35 @@ impl App {
         Ok(queue)
     }
 
+    /// Those that are wanted of a fair sample. If they are few, the others are searched too.
+    async fn some_open(
+        &self,
+        team: TeamId,
+        is_wanted: impl Fn(&Decision) -> bool,
+    ) -> Result<Vec<Decision>> {
+        let OpenSample {
+            mut decisions,
+            unread,
+        } = self.store.open_decisions(team, MOST_READ).await?;
+        decisions.retain(&is_wanted);
+        let mut page = Filter {
+            limit: MOST_READ,
+            ..Filter::open()
+        };
+        while unread > 0 && decisions.len() < ENOUGH {
+            let records = self.store.records(team, &page).await?;
+            let Some(last) = records.last() else { break };
+            page.after = Some(last.decision.id());
+            for Record { decision, .. } in records {
+                if is_wanted(&decision) && decisions.iter().all(|known| known.id() != decision.id())
+                {
+                    decisions.push(decision);
+                }
+            }
+        }
+        Ok(decisions)
+    }
+
     /// Settled decisions that hold all the words, the latest first.
     pub async fn search(
         &self,
@@ -225,6 +274,7 @@ impl App {
     ) -> Result<Vec<Listed>> {
         let mut found = Vec::new();
         for team in context.teams_named(None)? {
+            self.try_to_catch_up(team.id).await;
             let _turn = self.limiter.costly_turn(team.id).await;
             for decision in self.store.search(team.id, words, limit).await? {
                 found.push(self.listed(context, team, decision));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::app::decisions::bulk::Bulk;
 use crate::app::{
     App, Part, Result,
     decisions::runs::{load_run, no_run},
@@ -10,7 +11,7 @@ use crate::app::{
 };
 use crate::{
     card::{self, document},
-    domain::{Author, Caller, Command, Content, DecisionId, Period, Refusal, Retro, TeamId},
+    domain::{Author, Caller, Content, DecisionId, Period, Refusal, Retro, TeamId},
     store::Filter,
     wire::{self, EventKind, Format, Report, RetroQuery},
 };
@@ -136,7 +137,27 @@ impl App {
         name: String,
         author: Author,
     ) -> Result<wire::Run> {
-        self.write(team, move |app, tx, now| {
+        let mut run = self
+            .store
+            .run(team, &name)
+            .await?
+            .ok_or_else(|| no_run(&name))?;
+        // This only asks whether it may be finished. It is stored last, so that it can be repeated after a crash.
+        if !run.finish(
+            &author,
+            &self.team_by_id(team).await?.settings,
+            self.clock.now(),
+        )? {
+            return Ok(wire::Run::new(&run, &author));
+        }
+        self.put_to_run(team, &run, Bulk::FinishRun(name.clone()), &Author::System)
+            .await?;
+        let mut retro = Retro {
+            run: Some(name.clone()),
+            ..Retro::default()
+        };
+        self.count_all_time(team, &mut retro).await?;
+        self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;
                 let mut run = load_run(tx, team, &name).await?;
@@ -144,24 +165,13 @@ impl App {
                     return Ok(wire::Run::new(&run, &author));
                 }
                 tx.save_run(team, &run).await?;
-                let finished = || Command::RunFinished { name: &name };
-                app.put_to_run(tx, team, &run, finished, &Author::System, now)
-                    .await?;
-
                 let filter = Filter {
-                    run: Some(name.clone()),
-                    limit: u32::MAX,
+                    run: Some(name),
+                    limit: 1,
                     ..Filter::default()
                 };
                 let records = tx.records(team, &filter).await?;
-                let mut retro = Retro {
-                    run: Some(name),
-                    ..Retro::default()
-                };
-                for record in &records {
-                    retro.add(&record.decision);
-                }
-                feed::append(tx, team, EventKind::RunFinished, None, &retro, None, now).await?;
+                feed::append(tx, team, EventKind::RunFinished, &retro, now).await?;
                 if let Some(first) = records.first() {
                     let summary = bulletin(team, None, Content::RunSummary(Box::new(retro)), now);
                     tx.insert_bulletin(&summary, None).await?;

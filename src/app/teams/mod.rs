@@ -2,6 +2,7 @@
 
 mod absences;
 pub(super) mod chat_context;
+mod dates;
 pub(super) mod directory;
 pub(super) mod limiter;
 pub(super) mod removal;

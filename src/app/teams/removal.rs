@@ -10,7 +10,7 @@ use crate::{
         Principal, Refusal, Role, Run, TeamId, Timestamp,
         plans::{Plan, Turn},
     },
-    store::{self, Document, EventBody, Tx},
+    store::{self, Document, EventBody, EventPart, Tx},
     wire,
 };
 
@@ -52,6 +52,7 @@ impl App {
             return Err(Refusal::invalid("person", "must be one person, not a group").into());
         }
         let team = caller.team;
+        self.catch_up(team).await?;
         let mut erasure = Erasure::of(&person);
         let page_starts = self.note_decisions(team, &mut erasure).await?;
         let mut learnings = Vec::new();
@@ -63,6 +64,7 @@ impl App {
 
         let erasure = Arc::new(erasure);
         self.erase_events(team, &erasure).await?;
+        self.erase_documents::<EventPart>(team, &erasure).await?;
         self.erase_documents::<Plan>(team, &erasure).await?;
         self.erase_documents::<Turn>(team, &erasure).await?;
         self.erase_documents::<Agent>(team, &erasure).await?;
@@ -82,6 +84,8 @@ impl App {
                 })
                 .await?;
         }
+        self.catch_up(team).await?;
+        self.prune_event_parts(team).await?;
         self.store.drop_traces().await?;
 
         report.changed.sort();

@@ -24,6 +24,7 @@ impl App {
             let count = self.prune_decisions(team.id, before).await?;
             self.prune_runs(team.id, before).await?;
             self.prune_events(team.id, before).await?;
+            self.prune_event_parts(team.id).await?;
             self.prune_notices(team.id, before).await?;
             if count > 0 {
                 tracing::info!(
@@ -77,6 +78,13 @@ impl App {
                 .await?;
         }
         Ok(())
+    }
+
+    pub(super) async fn prune_event_parts(&self, team: TeamId) -> Result<()> {
+        self.write(team, move |_, tx, _| {
+            Box::pin(async move { Ok(tx.delete_unused_event_parts(team).await?) })
+        })
+        .await
     }
 
     async fn prune_notices(&self, team: TeamId, before: Timestamp) -> Result<()> {

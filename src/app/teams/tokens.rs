@@ -28,7 +28,7 @@ impl App {
             team: team.id,
             team_name: team.name.clone(),
         };
-        if let Err(refusal) = self.limiter.admit(&caller, self.clock.now()) {
+        if let Err(refusal) = self.limiter.admit(&caller, self.clock.steady()) {
             self.metrics.limited_requests.inc();
             return Err(refusal.into());
         }

@@ -106,6 +106,7 @@ impl fmt::Display for ButtonId {
             }
             Self::Schedule { team } => write!(f, "schedule:{team}"),
             Self::Plan { id, tag, step } => write!(f, "plan:{id}:{tag}:{step}"),
+            Self::Fold { tag, action } => write!(f, "fold:{tag}:{action}"),
             Self::Learn { team } => write!(f, "learn:{team}"),
             Self::Judge { team, id, is_right } => write!(f, "judge:{team}:{id}:{is_right}"),
         }
@@ -216,6 +217,10 @@ fn read(parts: &[&str]) -> Option<ButtonId> {
             id: id.parse().ok()?,
             tag: tag.to_owned(),
             step: step.join(":").parse().ok()?,
+        },
+        ["fold", tag, action] => ButtonId::Fold {
+            tag: tag.to_owned(),
+            action: action.parse().ok()?,
         },
         ["learn", team] => ButtonId::Learn { team: team.into() },
         ["judge", team, id, is_right] => ButtonId::Judge {

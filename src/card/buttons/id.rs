@@ -81,6 +81,11 @@ pub enum ButtonId {
         team: String,
         pair: [DecisionId; 2],
     },
+    /// Acts on the asker whose folded cards the message with this tag stands for.
+    Fold {
+        tag: String,
+        action: FoldAction,
+    },
     /// Confirms or dismisses a learning.
     Judge {
         team: String,
@@ -233,6 +238,10 @@ words! {
 
 words! {
     SettingsPart { Times = "times", Answers = "answers", People = "people", Mine = "mine" }
+}
+
+words! {
+    FoldAction { Pause = "pause", Resume = "resume", OfferToWithdraw = "offer", Withdraw = "withdraw" }
 }
 
 impl View {

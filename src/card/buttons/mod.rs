@@ -6,6 +6,8 @@ mod plan;
 mod queue;
 mod ticks;
 
-pub use id::{Action, ButtonId, Location, Section, SettingsPart, Step, Target, Tick, Ticks, View};
+pub use id::{
+    Action, ButtonId, FoldAction, Location, Section, SettingsPart, Step, Target, Tick, Ticks, View,
+};
 pub use plan::{Move, handle};
 pub use queue::{QueueFilter, Spot, Stars};

@@ -11,9 +11,10 @@ use crate::{
 
 const LISTED: usize = 5;
 
-/// `waiting` has one decision for each open card.
-pub fn card(waiting: &[Decision], called: &Called) -> Card {
-    let summary = format!("Good morning. {} for you.", pending::waiting(waiting.len()));
+/// `waiting` has one decision for each open card, but for those that are `unread`.
+pub fn card(waiting: &[Decision], unread: usize, called: &Called) -> Card {
+    let count = waiting.len() + unread;
+    let summary = format!("Good morning. {} for you.", pending::waiting(count));
     let mut title = vec![plain("☀️ "), bold(&summary), plain(" ")];
     title.extend(owners(&called.named));
     let mut lines = Vec::new();
@@ -21,8 +22,8 @@ pub fn card(waiting: &[Decision], called: &Called) -> Card {
         lines.extend(rows::brief(decision, None));
         lines.push(plain("\n"));
     }
-    if waiting.len() > LISTED {
-        lines.push(plain(format!("and {} more", waiting.len() - LISTED)));
+    if count > LISTED {
+        lines.push(plain(format!("and {} more", count - LISTED)));
     }
     let blocks = vec![
         Block::title(title),

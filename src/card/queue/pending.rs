@@ -96,6 +96,13 @@ pub fn list(queue: &[Listed], person: &Principal, spot: Spot) -> Card {
     Card::titled(title, blocks)
 }
 
+/// Says so if the team has more open than a queue reads.
+pub fn beyond(unread: usize) -> Option<Block> {
+    let words =
+        format!("{unread} more are open than one list reads. Each asker's oldest come first.");
+    (unread > 0).then(|| Block::small_print([plain(words)]))
+}
+
 fn row(listed: &Listed, person: &Principal, spot: Spot) -> Block {
     let decision = &listed.decision;
     let mut spans = rows::heading(bold(listed.headline()), decision);

@@ -82,6 +82,10 @@ pub async fn press(app: &App, context: &ChatContext, button: &ButtonId) -> Resul
             let done = notice::say("✅ Forgotten.");
             Ok(views::show_after(app, context, View::Pairings { page: 0 }, done).await)
         }
+        ButtonId::Fold { tag, action } => {
+            let card = Box::pin(app.act_on_fold(context, tag, *action)).await?;
+            Ok(Reply::in_place(context, card))
+        }
         // Only a form has this id.
         ButtonId::Learn { .. } => Ok(unknown(app, context)),
     }
@@ -136,6 +140,7 @@ pub async fn submit(
         | ButtonId::Rule { .. }
         | ButtonId::ConfirmTicks(_)
         | ButtonId::Unpair { .. }
+        | ButtonId::Fold { .. }
         | ButtonId::Judge { .. } => Ok(unknown(app, context)),
     }
 }

@@ -201,7 +201,7 @@ impl Command<'_> {
         if let Some(run) = self.invocation.arg("run") {
             return Ok(run.to_owned());
         }
-        let open = self.app.open_decisions(self.context, false).await?;
+        let open = self.app.open_decisions(self.context, false, None).await?;
         let runs: BTreeSet<&str> = open
             .iter()
             .filter_map(|listed| listed.decision.request().run.as_deref())

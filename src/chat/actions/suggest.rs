@@ -36,7 +36,7 @@ async fn decisions(
     let mut found = Vec::new();
     if command != "overrule" {
         let only_theirs = command == "answer";
-        found = app.open_decisions(context, only_theirs).await?;
+        found = app.open_decisions(context, only_theirs, None).await?;
         found.retain(|listed| {
             let headline = listed.headline().to_lowercase();
             typed.split_whitespace().all(|word| headline.contains(word))

@@ -138,7 +138,7 @@ impl Rest {
                 return Err(Fault::refused(Cause::Token, problem).into());
             }
             self.pacer
-                .admit(&route, self.clock.now())
+                .admit(&route, self.clock.steady())
                 .map_err(faults::throttled)?;
             request = request.header(header::AUTHORIZATION, format!("Bot {}", self.token));
         }
@@ -154,7 +154,7 @@ impl Rest {
         };
         let throttle = self
             .pacer
-            .learn(&route, status, &headers, &error, self.clock.now());
+            .learn(&route, status, &headers, &error, self.clock.steady());
         if let Some(wait) = throttle {
             return Err(faults::throttled(wait));
         }
@@ -188,7 +188,11 @@ impl Rest {
     /// Waits as long as Discord asked, or else for `backoff`.
     pub async fn back_off(&self, fault: &Fault, backoff: Duration) {
         match fault.asked_wait() {
-            Some(wait) => self.clock.sleep_until(self.clock.now() + wait).await,
+            Some(wait) => {
+                self.clock
+                    .sleep_until_steady(self.clock.steady() + wait)
+                    .await
+            }
             None => tokio::time::sleep(backoff).await,
         }
     }

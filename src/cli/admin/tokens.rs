@@ -24,7 +24,7 @@ pub enum Command {
     },
     /// List the team's tokens
     List,
-    /// Stop a token from working, at once
+    /// Stop a token from working, at once; `cancel --token-id` withdraws what it has asked
     Revoke { id: i64 },
 }
 

@@ -34,7 +34,11 @@ impl WaitLimit {
     /// The first request must get through even where no answer is waited for.
     pub fn for_first_request(&self) -> RetryPolicy {
         let length = self.wait.map(Period::duration);
-        RetryPolicy::new(length.filter(|length| !length.is_zero()))
+        let policy = RetryPolicy::new(length.filter(|length| !length.is_zero()));
+        if self.no_wait || length == Some(Duration::ZERO) {
+            return policy.without_waiting_for_room();
+        }
+        policy
     }
 
     /// Within `yourcall run`, notes what is still open and, unless a flag said how long to wait,

@@ -8,9 +8,36 @@ use crate::{
     wire::{self, ErrorCode},
 };
 
-pub async fn run(session: &Session, id: DecisionOrBatch) -> anyhow::Result<Exit> {
+#[derive(clap::Args)]
+#[group(required = true, multiple = true)]
+pub struct Args {
+    #[arg(conflicts_with_all = ["token_id", "agent", "project"])]
+    id: Option<DecisionOrBatch>,
+    /// All that this token has open; `yourcall token list` has the ids
+    #[arg(long, value_name = "ID")]
+    token_id: Option<i64>,
+    /// All that this agent has open
+    #[arg(long)]
+    agent: Option<String>,
+    /// All that this project has open
+    #[arg(long)]
+    project: Option<String>,
+}
+
+pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     // The admin token may cancel anything. A pipeline that has only the ask token cancels its own.
     let client = session.admin_or_asker()?;
+    let Some(id) = args.id else {
+        let which = wire::Selection {
+            token_id: args.token_id,
+            agent: args.agent,
+            project: args.project,
+        };
+        let reply = client.cancel_many(&which).await?;
+        return session.print(&reply, |reply| {
+            format!("Cancelled: {}", reply.cancelled.len())
+        });
+    };
     match id {
         DecisionOrBatch::Decision(id) => session.print(&client.cancel(id).await?, display::summary),
         DecisionOrBatch::Batch(id) => {

@@ -240,7 +240,9 @@ fn standing_without_answer(decision: &Decision) -> String {
 pub fn delivery(decision: &Decision) -> Vec<String> {
     let other_way = how_to_answer_without_chat(decision);
     if decision.delivery.is_empty() && decision.state == State::Open {
-        return vec![format!("The team has no chat channel. {other_way}")];
+        return vec![format!(
+            "The team has no chat channel, or has folded this asker's cards into one message. {other_way}"
+        )];
     }
     let mut lines = Vec::new();
     for delivery in &decision.delivery {

@@ -40,6 +40,7 @@ impl Erase for Content {
                 }
             }
             Self::Plan(_)
+            | Self::Fold(_)
             | Self::Morning
             | Self::RunThread { run: _, project: _ }
             | Self::AgentThread {
@@ -58,6 +59,7 @@ impl Erase for Digest {
             // The rest are ids and figures. What a decision says is read when it is drawn.
             window: _,
             waiting: _,
+            unread: _,
             lapsing: _,
             automatic: _,
             decided: _,

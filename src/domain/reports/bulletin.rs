@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint, plans::PlanId,
+    AskerKey, DecisionId, Digest, Principal, Request, Retro, TeamId, Timestamp, fingerprint,
+    plans::PlanId,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +38,8 @@ pub enum Content {
         project: Option<String>,
         task: Option<String>,
     },
+    /// Stands for the cards of an asker that asks faster than the channel can show.
+    Fold(AskerKey),
     /// Calls the owners to what came while the team was not at work.
     Morning,
     /// What a person wrote in a card's thread, kept until they say what it is meant as.
@@ -54,6 +57,7 @@ impl Content {
             Self::AgentThread { agent, .. } => agent.clone(),
             Self::Plan(id) => id.to_string(),
             Self::RunSummary(_) => "Run summary".to_owned(),
+            Self::Fold(_) => "Folded cards".to_owned(),
             Self::Morning => "Good morning".to_owned(),
             Self::Written { .. } => "Your message".to_owned(),
         }

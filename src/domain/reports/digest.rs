@@ -43,6 +43,9 @@ pub struct Digest {
     pub window: Window,
     /// The open decisions, with the number of askers that each blocks.
     pub waiting: Vec<(DecisionId, usize)>,
+    /// How many more were open than were read.
+    #[serde(default)]
+    pub unread: usize,
     /// Those of them whose ★ is about to be taken, the soonest first.
     pub lapsing: Vec<DecisionId>,
     pub automatic: Vec<DecisionId>,
@@ -62,6 +65,8 @@ pub struct Material {
     pub news: Vec<News>,
     pub previous: Vec<News>,
     pub open: Vec<Decision>,
+    /// How many more are open.
+    pub unread: usize,
     pub undelivered: BTreeSet<DecisionId>,
     pub uncollected: BTreeSet<DecisionId>,
     pub repeats: Vec<Repeat>,
@@ -95,6 +100,7 @@ impl Material {
         Digest {
             window: self.window,
             waiting: ranked(&open),
+            unread: self.unread,
             lapsing: lapsing(&open, self.window.to.at),
             automatic: automatic.iter().map(|item| item.id).collect(),
             decided: decided_by_people(&latest),

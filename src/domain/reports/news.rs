@@ -32,7 +32,7 @@ pub struct News {
     pub happening: Happening,
     /// Only the parts of its request that say who is asked.
     pub audience: Request,
-    /// See [`Request::consequence`].
+    /// See [`Request::consequence`]. It is 0 for what a person decided.
     pub consequence: u32,
 }
 
@@ -128,7 +128,7 @@ impl Happening {
 
     /// Whether the ★ or a precedent was taken with nobody choosing it. Memory and a standing approval repeat what
     /// a person chose, so they are left out.
-    pub(super) fn is_automatic(self) -> bool {
+    pub fn is_automatic(self) -> bool {
         matches!(self, Self::Automatic(source) if !matches!(source, Source::Memory | Source::Standing))
     }
 

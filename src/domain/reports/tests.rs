@@ -137,6 +137,7 @@ fn a_digest_lists_a_decision_by_what_last_happened_to_it() {
             seq: 0,
         };
         let material = Material {
+            unread: 0,
             window: Window {
                 from: mark,
                 to: mark,

@@ -3,6 +3,7 @@
 pub(super) mod absence;
 pub(super) mod author;
 pub(super) mod changes;
+pub(super) mod fairness;
 pub(super) mod hours;
 pub(super) mod owners;
 pub(super) mod quorum;

@@ -69,6 +69,8 @@ pub struct Settings {
     /// Those who get their cards by direct message.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub direct: Vec<Reader>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub curbs: Vec<super::fairness::Curb>,
     /// The team's own planning profiles, and each project's model.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub profiles: Vec<Profile>,

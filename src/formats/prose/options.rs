@@ -123,6 +123,7 @@ impl Entry {
     /// The entry's first line and its details, each joined to the lines that it wraps onto.
     fn head_and_details(&self) -> (String, Vec<String>) {
         let mut head = self.line.text.clone();
+        let mut has_dash = DASH.is_match(&head);
         let mut details: Vec<String> = Vec::new();
         for line in &self.details {
             let text = &line.text;
@@ -132,8 +133,11 @@ impl Entry {
                 details.push(text.clone());
             } else if let Some(last) = details.last_mut() {
                 *last += &format!(" {text}");
-            } else if head.is_empty() || DASH.is_match(&head) || is_lowercase {
+            } else if head.is_empty() || has_dash || is_lowercase {
+                // A dash may span the join, so the search begins a little before it.
+                let joined_at = head.floor_char_boundary(head.len().saturating_sub(4));
                 head += &format!(" {text}");
+                has_dash = has_dash || DASH.is_match(&head[joined_at..]);
             } else {
                 details.push(text.clone());
             }
@@ -144,11 +148,14 @@ impl Entry {
 
 /// The short label, and the parts of the line that are left for the description.
 fn split_label(head: &str) -> (String, Vec<String>) {
-    let is_outside_brackets =
-        |at: usize| head[..at].matches('(').count() <= head[..at].matches(')').count();
-    let dash = DASH
-        .find_iter(head)
-        .find(|dash| dash.start() > 0 && is_outside_brackets(dash.start()));
+    let (mut opened, mut closed, mut counted) = (0, 0, 0);
+    let dash = DASH.find_iter(head).find(|dash| {
+        let stretch = &head[counted..dash.start()];
+        opened += stretch.matches('(').count();
+        closed += stretch.matches(')').count();
+        counted = dash.start();
+        dash.start() > 0 && opened <= closed
+    });
     let (label, rest) = match dash {
         Some(dash) => (&head[..dash.start()], &head[dash.end()..]),
         None => (head, ""),

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::{Sql, row::Columns, sql};
 use crate::{
     domain::{Team, TeamId},
-    store::{Result, tables::teams::read_team},
+    store::{
+        Result,
+        tables::{study::Unstudied, teams::read_team},
+    },
 };
 
 /// Read when the team is locked, and written back at the commit. SQLite's one writer keeps them
@@ -15,6 +18,7 @@ pub struct Counters {
     pub last_decision: i64,
     pub last_event: i64,
     pub open_decisions: i64,
+    pub unstudied: Vec<Unstudied>,
     /// False only if the team surely has none, which spares a query.
     pub has_webhooks: bool,
     /// False only if the team surely has none, which spares a query.
@@ -26,17 +30,18 @@ pub struct Counters {
     saved: Counts,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Counts {
     last_decision: i64,
     last_event: i64,
     open_decisions: i64,
+    unstudied: Vec<Unstudied>,
 }
 
 impl Counters {
     pub(super) fn query(team: TeamId) -> Sql<'static> {
         let text = "
-            SELECT id, name, settings, last_decision, last_event, open_decisions,
+            SELECT id, name, settings, last_decision, last_event, open_decisions, unstudied,
                 (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
                 (SELECT COUNT(*) FROM (SELECT 1 FROM memories WHERE team_id = $1 LIMIT 1) one),
                 (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
@@ -52,12 +57,14 @@ impl Counters {
             last_decision: row.get()?,
             last_event: row.get()?,
             open_decisions: row.get()?,
+            unstudied: row.maybe_json()?.unwrap_or_default(),
         };
         Ok(Self {
             team,
             last_decision: saved.last_decision,
             last_event: saved.last_event,
             open_decisions: saved.open_decisions,
+            unstudied: saved.unstudied.clone(),
             has_webhooks: row.flag()?,
             has_memories: row.flag()?,
             last_learning: row.get()?,
@@ -73,19 +80,23 @@ impl Counters {
             last_decision: self.last_decision,
             last_event: self.last_event,
             open_decisions: self.open_decisions,
+            unstudied: self.unstudied.clone(),
         };
         if counts == self.saved {
             return None;
         }
-        self.saved = counts;
+        self.saved = counts.clone();
+        let unstudied = (!counts.unstudied.is_empty())
+            .then(|| serde_json::to_string(&counts.unstudied).expect("plain data"));
         let text = "
-            UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4
+            UPDATE teams SET last_decision = $2, last_event = $3, open_decisions = $4, unstudied = $5
             WHERE id = $1";
         let update = sql(text)
             .bind(self.team.id.0)
             .bind(counts.last_decision)
             .bind(counts.last_event)
-            .bind(counts.open_decisions);
+            .bind(counts.open_decisions)
+            .bind(unstudied);
         Some(update)
     }
 }

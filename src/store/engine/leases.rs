@@ -1,23 +1,23 @@
 //! Which replica does a piece of work.
 //!
 //! A lease is an advisory lock of one session, which the replica keeps busy. PostgreSQL ends the
-//! session at once if the replica dies, and after `TERM` if it freezes or is cut off.
+//! session at once if the replica dies, and after ten seconds if it freezes or is cut off.
 
 use std::{
     sync::{Arc, Weak},
     time::Duration,
 };
 
-use sqlx::{ConnectOptions, PgConnection, postgres::PgConnectOptions};
+use sqlx::{ConnectOptions, Executor, PgConnection, postgres::PgConnectOptions};
 use tokio::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::postgres::within;
 use crate::store::{Result, Store};
 
-const TERM: &str = "10s";
+const SET_TERM: &str = "SET idle_session_timeout = '10s'";
 const RENEW_EVERY: Duration = Duration::from_secs(2);
-/// This and `RENEW_EVERY` add up to less than `TERM`, so that the holder gives its leases up
+/// This and `RENEW_EVERY` add up to less than that term, so that the holder gives its leases up
 /// before another replica can take them.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -82,7 +82,7 @@ impl Store {
 impl Leases {
     pub fn new(options: &PgConnectOptions) -> Arc<Self> {
         let leases = Arc::new(Self {
-            options: options.clone().options([("idle_session_timeout", TERM)]),
+            options: options.clone(),
             session: Mutex::default(),
         });
         tokio::spawn(renew_until_dropped(Arc::downgrade(&leases)));
@@ -104,10 +104,14 @@ impl Leases {
         let attempt = async {
             let mut session = match slot.take() {
                 Some(session) => session,
-                None => Session {
-                    connection: self.options.connect().await?,
-                    on_end: CancellationToken::new().drop_guard(),
-                },
+                None => {
+                    let mut connection = self.options.connect().await?;
+                    connection.execute(SET_TERM).await?;
+                    Session {
+                        connection,
+                        on_end: CancellationToken::new().drop_guard(),
+                    }
+                }
             };
             let succeeded = sqlx::query_scalar(query)
                 .bind(name)

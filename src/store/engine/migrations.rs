@@ -46,6 +46,12 @@ const STEPS: &[Step] = &[
         sqlite: include_str!("../../../migrations/sqlite/0005_gates.sql"),
         postgres: include_str!("../../../migrations/postgres/0005_gates.sql"),
     },
+    Step {
+        version: 6,
+        description: "load",
+        sqlite: include_str!("../../../migrations/sqlite/0006_load.sql"),
+        postgres: include_str!("../../../migrations/postgres/0006_load.sql"),
+    },
 ];
 
 pub fn for_sqlite() -> Migrator {

@@ -4,7 +4,7 @@ use std::{borrow::Cow, pin::Pin, time::Duration};
 
 use anyhow::{anyhow, ensure};
 use sqlx::{
-    ConnectOptions, Connection, PgConnection, PgExecutor, PgPool, Postgres,
+    ConnectOptions, Connection, Executor, PgConnection, PgExecutor, PgPool, Postgres,
     postgres::{PgArguments, PgConnectOptions, PgPoolOptions},
     query::Query,
 };
@@ -18,6 +18,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const QUERY_TIMEOUT: Duration = Duration::from_secs(60);
 /// Version 14, which added the `idle_session_timeout` that leases rely on.
 const OLDEST_VERSION: u32 = 140_000;
+
+/// Makes a replica that freezes inside a transaction let go of the team. It is set after connecting,
+/// since PgBouncer takes no settings at the start.
+const SET_TIMEOUT: &str = "SET idle_in_transaction_session_timeout = '15s'";
+/// What sqlx reads of a URL. It would pass over any other, such as a misspelt `sslmode`.
+const PARAMETERS: &str = "sslmode ssl-mode sslrootcert ssl-root-cert ssl-ca sslcert ssl-cert sslkey ssl-key \
+    statement-cache-capacity host hostaddr port dbname user password application_name options";
 
 /// Migrates the database, and returns a pool for reads and writes.
 pub async fn open(url: &str) -> anyhow::Result<PgPool> {
@@ -38,6 +45,9 @@ pub async fn open(url: &str) -> anyhow::Result<PgPool> {
     Ok(PgPoolOptions::new()
         .max_connections(MOST_CONNECTIONS)
         .acquire_timeout(CONNECT_TIMEOUT)
+        .after_connect(|connection, _| {
+            Box::pin(async move { connection.execute(SET_TIMEOUT).await.map(drop) })
+        })
         .connect_lazy_with(options))
 }
 
@@ -48,9 +58,16 @@ fn connect_options(url: &str) -> anyhow::Result<PgConnectOptions> {
             "the PostgreSQL URL cannot be read; write it like postgres://user:password@host/name"
         )
     })?;
-    // The timeout makes a replica that freezes inside a transaction let go of the team.
+    for (name, _) in url::Url::parse(url)?.query_pairs() {
+        let is_known =
+            PARAMETERS.split(' ').any(|known| known == name) || name.starts_with("options[");
+        ensure!(
+            is_known,
+            "the PostgreSQL URL has the unknown parameter `{name}`; it may have {PARAMETERS}"
+        );
+    }
     Ok(options
-        .options([("idle_in_transaction_session_timeout", "15s")])
+        .extra_float_digits(None)
         .application_name("yourcall")
         .disable_statement_logging())
 }

@@ -4,7 +4,10 @@ use std::{collections::VecDeque, fmt::Display, panic::AssertUnwindSafe, sync::Ar
 
 use futures_util::{FutureExt, future::BoxFuture};
 use sqlx::PgPool;
-use tokio::{runtime::Handle, sync::oneshot};
+use tokio::{
+    runtime::Handle,
+    sync::{RwLock, RwLockWriteGuard, oneshot},
+};
 use tokio_util::task::TaskTracker;
 use tracing::{Instrument, Span};
 
@@ -44,6 +47,8 @@ struct Finished {
 pub struct Writers {
     queue: Arc<Queue>,
     running: TaskTracker,
+    /// Each transaction holds a share of it.
+    gate: Arc<RwLock<()>>,
 }
 
 impl Writers {
@@ -51,6 +56,7 @@ impl Writers {
         Self {
             queue: Arc::new(Queue::new()),
             running: TaskTracker::new(),
+            gate: Arc::default(),
         }
     }
 
@@ -63,6 +69,7 @@ impl Writers {
         let writer = Writer {
             tx: Tx::new(Connection::Sqlite(connection)),
             queue: writers.queue.clone(),
+            gate: writers.gate.clone(),
             teams_per_commit: MOST_WRITES_PER_COMMIT,
             announce,
         };
@@ -80,6 +87,7 @@ impl Writers {
             let writer = Writer {
                 tx: Tx::new(Connection::from_pool(pool.clone())),
                 queue: writers.queue.clone(),
+                gate: writers.gate.clone(),
                 // Two replicas that locked the same teams in different orders would deadlock.
                 teams_per_commit: 1,
                 announce: announce.clone(),
@@ -120,6 +128,11 @@ impl Writers {
         receiver
     }
 
+    /// Has writes wait in the queue until the result is dropped.
+    pub async fn pause(&self) -> RwLockWriteGuard<'_, ()> {
+        self.gate.write().await
+    }
+
     /// Refuses new writes, and waits for those in the queue.
     pub async fn finish(&self) {
         self.queue.close();
@@ -138,6 +151,7 @@ impl Drop for Writers {
 struct Writer {
     tx: Tx,
     queue: Arc<Queue>,
+    gate: Arc<RwLock<()>>,
     teams_per_commit: usize,
     announce: Announce,
 }
@@ -145,6 +159,7 @@ struct Writer {
 impl Writer {
     async fn run(mut self) {
         while let Some(team) = self.queue.hold().await {
+            let _share = self.gate.clone().read_owned().await;
             let mut teams = VecDeque::from([team]);
             self.transact(&mut teams).await;
             self.queue.release(teams);

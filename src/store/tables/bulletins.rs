@@ -54,6 +54,23 @@ impl Store {
         let rows = by_tag(team, tag).fetch_all(&self.reads).await?;
         Ok(row::first(&rows, read_bulletin)?.flatten())
     }
+
+    /// The team's current digests that have reached no channel, the oldest first.
+    pub async fn unposted_digests(&self, team: TeamId) -> Result<Vec<Bulletin>> {
+        let text = concat!(
+            "SELECT",
+            bulletin_columns!(),
+            "FROM bulletins b WHERE team_id = $1 AND follows IS NOT NULL AND reader IS NULL AND NOT EXISTS (
+                SELECT 1 FROM cards c WHERE c.team_id = $1 AND c.bulletin = b.tag
+                    AND c.part = 'card' AND c.message IS NOT NULL)
+             ORDER BY created_at"
+        );
+        let rows = sql(text).bind(team.0).fetch_all(&self.reads).await?;
+        Ok(row::each(&rows, read_bulletin)?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
 }
 
 impl Tx {

@@ -6,11 +6,14 @@ use super::{
     bulletins::{bulletin_columns, read_bulletin},
     cards::read_card_state,
     decisions::{decision_columns, read_decision},
+    turns::can_be_posted,
 };
 use crate::{
-    domain::{Bulletin, ChannelRef, Decision, DecisionId, Principal, TeamId, Timestamp},
+    domain::{
+        AskerKey, Bulletin, Channel, ChannelRef, Decision, DecisionId, Principal, TeamId, Timestamp,
+    },
     store::{
-        CardState, Change, Lane, Part, Record, Result, Store, Tx,
+        CardState, Change, Lane, Line, Part, Priority, Record, Result, Store, Tx,
         engine::{
             row::{self, Columns},
             sql,
@@ -88,6 +91,9 @@ pub struct CardJob {
     pub due_at: Timestamp,
     /// When a call began whose outcome is unknown.
     pub tried_at: Option<Timestamp>,
+    /// Whose turn its post takes.
+    pub asker: AskerKey,
+    pub priority: Priority,
     /// Once a shared card is drawn, the last decision whose agent it lists.
     pub last_listed: Option<DecisionId>,
     /// Once a card is drawn, the first of its attachments that is not in its thread.
@@ -98,20 +104,22 @@ pub struct CardJob {
 /// A lane's first jobs, each with its bulletin, or else with its decision and that decision's
 /// cards. One statement sees one moment, so a decision is exactly as new as the revision wanted.
 macro_rules! jobs_where {
-    ($condition:literal) => {
+    ($($condition:expr),+; $limit:literal) => {
         concat!(
             "SELECT j.channel, j.id, j.workspace, j.message, j.thread, j.url, j.problem,
                 j.part, j.page, j.round,
                 COALESCE(j.thread,
                     (SELECT message FROM cards WHERE id = j.parent AND j.message IS NULL)),
-                j.wanted, j.due_at, j.tried_at,",
+                j.wanted, j.due_at, j.tried_at, j.asker, j.priority,",
             bulletin_columns!(),
             ",",
             decision_columns!(),
             ", c.channel, c.id, c.workspace, c.message, c.thread, c.url, c.problem
-            FROM (SELECT * FROM cards WHERE channel = $1 AND due_at IS NOT NULL AND ",
-            $condition,
-            " ORDER BY due_at, id LIMIT $2) j
+            FROM (SELECT * FROM cards WHERE ",
+            $($condition,)+
+            " ORDER BY due_at, id LIMIT ",
+            $limit,
+            ") j
             LEFT JOIN bulletins b ON b.team_id = j.team_id AND b.tag = j.bulletin
             LEFT JOIN decisions d ON d.team_id = j.team_id AND d.number = j.number
             LEFT JOIN cards c ON c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
@@ -132,6 +140,8 @@ fn read_job(row: &mut Columns) -> Result<CardJob> {
         wanted: row.get()?,
         due_at: row.time()?,
         tried_at: row.maybe_time()?,
+        asker: AskerKey(row.get()?),
+        priority: Priority(row.get()?),
         last_listed: None,
         missing_file: None,
         notifying: Notifying::default(),
@@ -181,12 +191,31 @@ impl Store {
     /// The lane's next few messages, in the order in which they fall due.
     pub async fn card_jobs(&self, lane: &Lane, limit: usize) -> Result<Vec<CardJob>> {
         let text = if lane.edits {
-            jobs_where!("message IS NOT NULL")
+            jobs_where!("channel = $1 AND due_at IS NOT NULL AND message IS NOT NULL"; "$2")
         } else {
-            jobs_where!("message IS NULL")
+            jobs_where!("channel = $1 AND due_at IS NOT NULL AND message IS NULL"; "$2")
         };
         let query = sql(text).bind(lane.channel.to_string()).bind(limit as i64);
         let rows = query.fetch_few(&self.reads).await?;
+        Ok(merge_repeats(row::each(&rows, read_job)?))
+    }
+
+    /// The first few of the line that can be posted now.
+    pub async fn card_jobs_in_line(
+        &self,
+        channel: &Channel,
+        line: &Line,
+        now: Timestamp,
+        limit: usize,
+    ) -> Result<Vec<CardJob>> {
+        let text = jobs_where!(can_be_posted!(), "AND asker = $3 AND priority = $4"; "$5");
+        let query = sql(text)
+            .bind(channel.to_string())
+            .bind(now)
+            .bind(&line.asker.0)
+            .bind(line.priority.0)
+            .bind(limit as i64);
+        let rows = query.fetch_all(&self.reads).await?;
         Ok(merge_repeats(row::each(&rows, read_job)?))
     }
 }

@@ -4,7 +4,7 @@
 use crate::{
     domain::{Channel, ChannelRef, Decision, DecisionId, Platform, TeamId, Timestamp, words},
     store::{
-        Change, Record, Result, Store, Tx,
+        Change, Priority, Record, Result, Store, Tx,
         engine::{
             row::{self, Columns},
             sql,
@@ -193,9 +193,15 @@ impl Tx {
                 .thread_root(team, decision.request(), channel_ref, now)
                 .await?;
         }
+        let asker = decision.asker_key();
+        let priority = Priority::of(decision, Part::Card);
+        if let Some(root) = parent {
+            self.put_in_line(root, &asker, priority).await?;
+        }
         let text = "
-            INSERT INTO cards (team_id, number, channel, workspace, message, due_at, parent)
-            VALUES ($1, $2, $3, $4, $5, $6, $7)
+            INSERT INTO cards
+                (team_id, number, channel, workspace, message, due_at, parent, asker, priority)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
             RETURNING id";
         let insert = sql(text)
             .bind(team.0)
@@ -204,7 +210,9 @@ impl Tx {
             .bind(&channel_ref.workspace)
             .bind(&message)
             .bind(now)
-            .bind(parent);
+            .bind(parent)
+            .bind(asker.0)
+            .bind(priority.0);
         let id = row::only(&self.returning(insert).await?, |row| row.get())?;
         let card = CardState {
             id,
@@ -253,8 +261,8 @@ impl Tx {
         };
         let text = "
             INSERT INTO cards
-                (team_id, number, channel, workspace, thread, part, page, due_at, round)
-            SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9 WHERE NOT EXISTS (
+                (team_id, number, channel, workspace, thread, part, page, due_at, round, asker, priority)
+            SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11 WHERE NOT EXISTS (
                 SELECT 1 FROM cards
                 WHERE team_id = $1 AND number = $2 AND thread = $5 AND part = $6 AND page = $7
                     AND round = $9)";
@@ -267,7 +275,9 @@ impl Tx {
             .bind(page.part.as_str())
             .bind(page.number)
             .bind(now)
-            .bind(round);
+            .bind(round)
+            .bind(decision.asker_key().0)
+            .bind(Priority::of(decision, page.part).0);
         self.execute(insert).await?;
         self.announce(Change::CardsDue(Lane::of_posts(channel_ref)));
         Ok(())

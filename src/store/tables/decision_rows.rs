@@ -10,8 +10,7 @@ use crate::domain::{
     Approval, Approver, Asker, Assignment, BatchId, Body, Choice, Decision, DecisionId, Departure,
     Event, Habit, Hint, Hold, Kind, Outcome, Owner, PastRound, Period, Pick, Placement, Principal,
     Remark, Request, Resolution, Restored, Reviewed, Snooze, Source, StandingApproval, State,
-    Status, Subject, Tap, TeamId, Timer, Timestamp, TokenId, Transition, Waiter, Withdrawal,
-    plans::PlanId,
+    Status, Tap, TeamId, Timer, Timestamp, TokenId, Transition, Waiter, Withdrawal, plans::PlanId,
 };
 use crate::store::{
     Change, Result, Tx,
@@ -350,9 +349,9 @@ fn insert(decision: &Decision) -> Result<Sql<'_>> {
             team_id, number, shown_at, deadline_at, remind_at, due_at,
             shares, share_key, gate_key, timer, trail, request,
             tag, asked_by, request_id, project, run, lineage, created_at, agent, beyond_project,
-            state, round)
+            asker, state, round)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-            $13, $14, $15, $16, $17, $18, $19, $20, $21, 'open', 1)";
+            $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, 'open', 1)";
     let request = decision.request();
     let beyond_project = request.is_beyond_project().then_some(1_i64);
     Ok(with_contents(text, decision)?
@@ -364,15 +363,15 @@ fn insert(decision: &Decision) -> Result<Sql<'_>> {
         .bind(request.lineage())
         .bind(decision.created_at().timestamp_millis())
         .bind(decision.agent_id().map(|id| id.0))
-        .bind(beyond_project))
+        .bind(beyond_project)
+        .bind(decision.asker_key().0))
 }
 
 fn update(decision: &Decision) -> Result<Sql<'_>> {
     let text = "UPDATE decisions SET shown_at = $3, deadline_at = $4, remind_at = $5, due_at = $6,
             shares = $7, share_key = $8, gate_key = $9, timer = $10, trail = $11, request = $12,
             state = $13, round = $14, resolution = $15, cancelled_by = $16, settled_at = $17,
-            picked_up_at = $18, answered_by = $19, recalled = $20, searchable = $21, theme = $22,
-            stands_until = $23
+            picked_up_at = $18, answered_by = $19, recalled = $20, stands_until = $21
         WHERE team_id = $1 AND number = $2";
     let resolution = decision.resolution();
     let answered_by = match resolution {
@@ -380,16 +379,6 @@ fn update(decision: &Decision) -> Result<Sql<'_>> {
         _ => None,
     };
     let recalled = resolution.and_then(|resolution| resolution.recalled_from);
-    let searchable = if decision.is_open() {
-        None
-    } else {
-        Some(decision.searchable())
-    };
-    let similarity_key = if decision.lesson().is_some() {
-        Some(Subject::of(decision.request()).similarity_key())
-    } else {
-        None
-    };
     Ok(with_contents(text, decision)?
         .bind(decision.state().as_str())
         .bind(i64::from(decision.round()))
@@ -399,8 +388,6 @@ fn update(decision: &Decision) -> Result<Sql<'_>> {
         .bind(millis(decision.picked_up_at()))
         .bind(answered_by)
         .bind(recalled.map(|id| id.0))
-        .bind(searchable)
-        .bind(similarity_key)
         .bind(millis(decision.stands_until())))
 }
 

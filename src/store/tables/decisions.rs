@@ -7,7 +7,7 @@ use sqlx::AssertSqlSafe;
 use super::cards::read_card_state;
 pub(super) use super::decision_rows::read_decision;
 use crate::domain::{
-    ChannelRef, Decision, DecisionId, Platform, Request, State, TeamId, Timestamp,
+    AskerKey, ChannelRef, Decision, DecisionId, Platform, Request, State, TeamId, Timestamp,
 };
 use crate::store::{
     CardState, Result, Store, Tx,
@@ -75,19 +75,9 @@ pub struct Filter {
     pub run: Option<String>,
     pub project: Option<String>,
     pub request_id: Option<String>,
+    pub asker: Option<AskerKey>,
     pub after: Option<DecisionId>,
     pub limit: u32,
-}
-
-impl Filter {
-    /// All the open decisions.
-    pub fn open() -> Self {
-        Self {
-            state: Some(State::Open),
-            limit: u32::MAX,
-            ..Self::default()
-        }
-    }
 }
 
 /// The join gives one row for each card, with a decision's rows together.
@@ -134,29 +124,34 @@ fn recalled_from<'q>(decision: &Decision) -> Sql<'q> {
     sql(text).bind(decision.team().0).bind(decision.id().0)
 }
 
+/// Where a statement has this, `filtered` puts its selection of the decisions.
+const SELECTION: &str = "{selection}";
+const RECORDS: &str = records!("(SELECT * {selection})", "ORDER BY d.number");
+
 /// Only the conditions in use are written, so that the database picks their index.
-fn filtered(team: TeamId, filter: &Filter) -> Sql<'_> {
+pub(super) fn filtered<'q>(statement: &str, team: TeamId, filter: &'q Filter) -> Sql<'q> {
     const FIRST_FREE_PARAMETER: usize = 4;
-    let mut conditions = String::new();
+    // An index of some states only is used if the statement itself names the state.
+    let mut conditions = match filter.state {
+        Some(state) => format!(" AND state = '{state}'"),
+        None => String::new(),
+    };
     let mut values = Vec::new();
     for (column, value) in [
-        ("state", filter.state.map(State::as_str)),
         ("run", filter.run.as_deref()),
         ("project", filter.project.as_deref()),
         ("request_id", filter.request_id.as_deref()),
+        ("asker", filter.asker.as_ref().map(|asker| asker.0.as_str())),
     ] {
         if let Some(value) = value {
             conditions += &format!(" AND {column} = ${}", FIRST_FREE_PARAMETER + values.len());
             values.push(value);
         }
     }
-    let text = format!(
-        records!(
-            "(SELECT * FROM decisions WHERE team_id = $1 AND number > $2 {} ORDER BY number LIMIT $3)",
-            "ORDER BY d.number"
-        ),
-        conditions
+    let selection = format!(
+        "FROM decisions WHERE team_id = $1 AND number > $2 {conditions} ORDER BY number LIMIT $3"
     );
+    let text = statement.replace(SELECTION, &selection);
     let mut query = sql(AssertSqlSafe(text))
         .bind(team.0)
         .bind(filter.after.map_or(0, |id| id.0))
@@ -174,7 +169,18 @@ impl Store {
     }
 
     pub async fn records(&self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
-        read_records(&filtered(team, filter).fetch_all(&self.reads).await?)
+        read_records(
+            &filtered(RECORDS, team, filter)
+                .fetch_all(&self.reads)
+                .await?,
+        )
+    }
+
+    /// About how many bytes each of the decisions holds.
+    pub async fn sizes(&self, team: TeamId, filter: &Filter) -> Result<Vec<usize>> {
+        let text = "SELECT CAST(octet_length(request) + octet_length(trail) AS BIGINT) {selection}";
+        let rows = filtered(text, team, filter).fetch_all(&self.reads).await?;
+        row::each(&rows, |row| Ok(row.count()? as usize))
     }
 
     /// Those of the ids that exist, in the order of their numbers.
@@ -229,7 +235,7 @@ impl Tx {
     }
 
     pub async fn records(&mut self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {
-        read_records(&self.read(filtered(team, filter)).await?)
+        read_records(&self.read(filtered(RECORDS, team, filter)).await?)
     }
 
     pub async fn record_for_request(

@@ -3,6 +3,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::event_parts::EventPart;
 use super::memory_rows::{StoredMemory, StoredRun};
 use super::plans::{plan_from_json, plan_to_json};
 use crate::domain::{
@@ -52,6 +53,23 @@ impl Document for EventBody {
 
     fn to_json(&self) -> serde_json::Result<String> {
         Ok(self.0.clone())
+    }
+}
+
+impl Document for EventPart {
+    const TABLE: Table = Table {
+        name: "event_parts",
+        keys: &["id"],
+        keys_are_integers: false,
+        column: "part",
+    };
+
+    fn from_json(json: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(json)
+    }
+
+    fn to_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
     }
 }
 

@@ -19,9 +19,11 @@ pub struct StoredEvent {
     pub decision: Option<DecisionId>,
     /// JSON, frozen at the commit.
     pub body: String,
+    /// The ids of the parts that were taken out of the body.
+    pub parts: Vec<String>,
 }
 
-/// Reads `seq, id, kind, number, body`.
+/// Reads `seq, id, kind, number, body, parts`.
 pub(super) fn read_event(row: &mut Columns) -> Result<StoredEvent> {
     Ok(StoredEvent {
         seq: row.get()?,
@@ -29,13 +31,19 @@ pub(super) fn read_event(row: &mut Columns) -> Result<StoredEvent> {
         kind: row.get()?,
         decision: row.get::<Option<i64>>()?.map(DecisionId),
         body: row.get()?,
+        parts: row
+            .get::<Option<&str>>()?
+            .unwrap_or_default()
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect(),
     })
 }
 
 impl Store {
     pub async fn events(&self, team: TeamId, after: i64, limit: u32) -> Result<Vec<StoredEvent>> {
         let text = "
-            SELECT seq, id, kind, number, body FROM events
+            SELECT seq, id, kind, number, body, parts FROM events
             WHERE team_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
         let query = sql(text).bind(team.0).bind(after).bind(limit);
         row::each(&query.fetch_all(&self.reads).await?, read_event)
@@ -55,8 +63,8 @@ impl Tx {
         now: Timestamp,
     ) -> Result<()> {
         let text = "
-            INSERT INTO events (team_id, seq, id, kind, number, body, made_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7)";
+            INSERT INTO events (team_id, seq, id, kind, number, body, made_at, parts)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
         let insert = sql(text)
             .bind(team.0)
             .bind(event.seq)
@@ -64,7 +72,8 @@ impl Tx {
             .bind(&event.kind)
             .bind(event.decision.map(|id| id.0))
             .bind(event.body)
-            .bind(now);
+            .bind(now)
+            .bind((!event.parts.is_empty()).then(|| event.parts.join(" ")));
         self.execute(insert).await?;
 
         let counters = self.counters(team).await?;

@@ -28,12 +28,6 @@ fn containing(word: &str) -> String {
 }
 
 impl Store {
-    pub async fn open_decisions(&self, team: TeamId) -> Result<Vec<Decision>> {
-        let text = format!("{OF_TEAM} AND d.state = 'open' ORDER BY d.number");
-        let query = sql(AssertSqlSafe(text)).bind(team.0);
-        row::each(&query.fetch_all(&self.reads).await?, read_decision)
-    }
-
     /// The latest settled decisions that hold all the words.
     pub async fn search(&self, team: TeamId, words: &str, limit: usize) -> Result<Vec<Decision>> {
         let patterns: Vec<String> = words.split_whitespace().map(containing).collect();
@@ -50,14 +44,17 @@ impl Store {
         row::each(&query.fetch_all(&self.reads).await?, read_decision)
     }
 
-    /// The latest first.
+    /// The latest first, among the team's last thousand decisions.
     pub async fn answered_by(
         &self,
         team: TeamId,
         person: &Principal,
         limit: usize,
     ) -> Result<Vec<Decision>> {
-        let text = format!("{OF_TEAM} AND d.answered_by = $2 ORDER BY d.settled_at DESC LIMIT $3");
+        let text = format!(
+            "{OF_TEAM} AND d.number > (SELECT last_decision - 1000 FROM teams WHERE id = $1)
+             AND d.answered_by = $2 ORDER BY d.settled_at DESC LIMIT $3"
+        );
         let query = sql(AssertSqlSafe(text))
             .bind(team.0)
             .bind(person.to_string())

@@ -88,7 +88,7 @@ impl Store {
     /// The window's first events that end a round or announce a learning.
     pub async fn news(&self, team: TeamId, window: Window, limit: u32) -> Result<Vec<StoredEvent>> {
         let text = "
-            SELECT seq, id, kind, number, body FROM events
+            SELECT seq, id, kind, number, body, parts FROM events
             WHERE team_id = $1 AND seq > $2 AND seq <= $3 AND kind IN (
                 'decision.resolved', 'decision.overruled', 'decision.failed', 'decision.expired',
                 'decision.cancelled', 'decision.superseded', 'decision.revoked', 'learning.created')
@@ -133,11 +133,6 @@ impl Store {
         );
         let query = bind_window(text, team, window).bind(since).bind(limit);
         row::each(&query.fetch_all(&self.reads).await?, |row| row.get())
-    }
-
-    pub async fn open_ids(&self, team: TeamId) -> Result<Vec<DecisionId>> {
-        let text = "SELECT number FROM decisions WHERE team_id = $1 AND state = 'open'";
-        self.decision_ids(sql(text).bind(team.0)).await
     }
 
     async fn decision_ids(&self, query: Sql<'_>) -> Result<Vec<DecisionId>> {

@@ -14,12 +14,14 @@ const ROWS_AT_ONCE: i64 = 500;
 
 /// Each deletes about `$2` of team `$1`'s rows from a table that may be large. A row goes before
 /// those that it refers to.
-const DELETE_SOME: [&str; 6] = [
+const DELETE_SOME: [&str; 7] = [
     "DELETE FROM cards WHERE id IN (SELECT id FROM cards WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM decisions WHERE team_id = $1
      AND number IN (SELECT number FROM decisions WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM events WHERE team_id = $1
      AND seq IN (SELECT seq FROM events WHERE team_id = $1 LIMIT $2)",
+    "DELETE FROM event_parts WHERE team_id = $1
+     AND id IN (SELECT id FROM event_parts WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM runs WHERE team_id = $1
      AND name IN (SELECT name FROM runs WHERE team_id = $1 LIMIT $2)",
     "DELETE FROM agents WHERE team_id = $1
@@ -29,11 +31,14 @@ const DELETE_SOME: [&str; 6] = [
 ];
 
 impl Store {
-    /// Has SQLite drop the copies of deleted text that its write-ahead log still holds.
+    /// Has SQLite drop its stray copies of deleted text. Moving a row leaves one in its old page, so
+    /// the file is written afresh, and then its log is emptied. Writes wait meanwhile.
     pub async fn drop_traces(&self) -> Result<()> {
         if self.is_shared() {
             return Ok(());
         }
+        let _pause = self.writers.pause().await;
+        sql("VACUUM").fetch_all(&self.reads).await?;
         let checkpoint = sql("PRAGMA wal_checkpoint(TRUNCATE)");
         let rows = checkpoint.fetch_all(&self.reads).await?;
         let was_blocked = row::only(&rows, |row| row.flag())?;

@@ -90,7 +90,7 @@ impl Store {
     pub async fn webhook_job(&self, id: WebhookId) -> Result<Option<WebhookJob>> {
         let text = "
             SELECT w.id, w.team_id, w.url, w.secret, w.kinds, w.enabled,
-                e.seq, e.id, e.kind, e.number, e.body, d.failures, d.due_at
+                e.seq, e.id, e.kind, e.number, e.body, e.parts, d.failures, d.due_at
             FROM deliveries d
             JOIN webhooks w ON w.id = d.webhook_id
             JOIN events e ON e.team_id = w.team_id AND e.seq = d.seq

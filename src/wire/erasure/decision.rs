@@ -17,6 +17,7 @@ impl Erase for Decision {
             request: _,
             approved: _,
             cancelled_by: _,
+            token_id: _,
             asked_by: _,
             shares: _,
             created_at: _,

@@ -107,6 +107,9 @@ pub struct State {
     pub departed: HashSet<u32>,
     /// Whether the bot lacks the scope or the permission to upload.
     pub refuses_files: bool,
+    /// Whether a channel takes one post a second, as Slack's does.
+    pub is_paced: bool,
+    last_posts: HashMap<u32, DateTime<Utc>>,
     pub troubles: Vec<(Call, u32, Trouble)>,
     /// Whether history is behind, and shows nothing.
     pub history_lags: bool,
@@ -205,7 +208,10 @@ impl Stage {
 
     /// Notes a call, and returns the trouble that awaits it.
     pub fn arrive(&self, call: Call, channel: u32) -> Option<Trouble> {
-        let now = self.now();
+        let now = self
+            .clock
+            .as_ref()
+            .map_or_else(Utc::now, |clock| clock.steady());
         let mut state = self.state();
         state.calls.push((call, channel));
         if state
@@ -216,6 +222,17 @@ impl Stage {
             state.violations.push(format!(
                 "{call:?} in channel {channel} before its Retry-After had passed"
             ));
+        }
+        if state.is_paced && call == Call::Post {
+            let next = state
+                .last_posts
+                .get(&channel)
+                .map(|last| *last + Duration::from_secs(1));
+            if next.is_some_and(|next| now < next) {
+                state.troubles.push((call, channel, Trouble::Throttle(1)));
+            } else {
+                state.last_posts.insert(channel, now);
+            }
         }
         let index = state
             .troubles

@@ -9,6 +9,8 @@ use super::eventually;
 pub struct ManualClock {
     now: watch::Sender<DateTime<Utc>>,
     alarms: Mutex<Vec<DateTime<Utc>>>,
+    /// How far the steady time is ahead of the date.
+    set_back_by: Mutex<Duration>,
 }
 
 impl ManualClock {
@@ -16,6 +18,7 @@ impl ManualClock {
         Self {
             now: watch::Sender::new("2027-01-15T08:00:00Z".parse().unwrap()),
             alarms: Mutex::default(),
+            set_back_by: Mutex::default(),
         }
     }
 
@@ -28,6 +31,13 @@ impl ManualClock {
     pub fn set(&self, time: &str) {
         self.now
             .send_replace(format!("2027-{time}:00Z").parse().unwrap());
+    }
+
+    /// Moves the date, and not the steady time.
+    pub fn set_back(&self, seconds: u64) {
+        let length = Duration::from_secs(seconds);
+        *self.set_back_by.lock().unwrap() += length;
+        self.now.send_modify(|now| *now -= length);
     }
 
     /// Waits until the server has gone to sleep for exactly this long.
@@ -48,6 +58,20 @@ impl ManualClock {
 impl Clock for ManualClock {
     fn now(&self) -> DateTime<Utc> {
         *self.now.borrow()
+    }
+
+    fn steady(&self) -> DateTime<Utc> {
+        self.now() + *self.set_back_by.lock().unwrap()
+    }
+
+    async fn sleep_until_steady(&self, time: DateTime<Utc>) {
+        let set_back_by = || *self.set_back_by.lock().unwrap();
+        self.alarms.lock().unwrap().push(time - set_back_by());
+        self.now
+            .subscribe()
+            .wait_for(|now| *now + set_back_by() >= time)
+            .await
+            .unwrap();
     }
 
     async fn sleep_until(&self, time: DateTime<Utc>) {

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod files;
+mod fold;
 mod morning;
 mod outcome;
 mod picture;

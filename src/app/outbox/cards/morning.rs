@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, time::Duration};
 
 use super::{Picture, drawing::on_platform, quiet::Quiet};
 use crate::{
-    app::{App, CardJob, Part, Result},
+    app::{App, CardJob, Part, Result, reports::queue::MOST_READ},
     card::{Called, morning},
     domain::{Bulletin, Content, Decision, Owner, Request, Team, Timestamp, fingerprint},
-    store::Tx,
+    store::{OpenSample, Tx},
 };
 
 /// So long after working hours begin, the greeting stands for any reminder.
@@ -73,7 +73,10 @@ impl App {
             return Ok(Picture::NotBefore(until));
         }
         let mut cards = BTreeSet::new();
-        let mut waiting: Vec<Decision> = self.store.open_decisions(team.id).await?;
+        let OpenSample {
+            decisions: mut waiting,
+            unread,
+        } = self.store.open_decisions(team.id, MOST_READ).await?;
         waiting.sort_by_key(|decision| (decision.is_joiner(), decision.id()));
         waiting.retain(|decision| decision.needs_an_answer() && cards.insert(decision.asked_as()));
 
@@ -105,7 +108,7 @@ impl App {
         if waiting.is_empty() {
             return Ok(Picture::Needless);
         }
-        let card = morning::card(&waiting, &called);
+        let card = morning::card(&waiting, unread, &called);
         job.notifying.people = card.ping.clone();
         Ok(Picture::Card(card))
     }

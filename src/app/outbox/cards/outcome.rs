@@ -18,6 +18,8 @@ pub enum CardOutcome {
     Gone,
     /// It need not be posted, or kept up to date any more.
     Dropped,
+    /// Another message stands for it.
+    Folded,
     /// It is a direct message that its reader does not take.
     ReaderUnreachable,
     Failed(Failed),
@@ -84,6 +86,7 @@ impl App {
                     CardOutcome::Drawn(drawn) => record_drawn(&app, tx, &job, drawn, now).await,
                     CardOutcome::Gone => record_gone(tx, &job).await,
                     CardOutcome::Dropped => Ok(tx.delete_card(job.card.id).await?),
+                    CardOutcome::Folded => app.record_folded(tx, &job, now).await,
                     CardOutcome::ReaderUnreachable => call_in_the_channel(tx, &job, now).await,
                     CardOutcome::Failed(failed) => record_failed(tx, &job, failed, now).await,
                 }

@@ -1,13 +1,14 @@
 //! Which messages are due, and what each should show.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{cmp::Reverse, sync::Arc, time::Duration};
 
-use super::drawing::Drawing;
+use super::{drawing::Drawing, fold::is_folded};
 use crate::{
-    app::{About, App, CardJob, Lane, Part, Result},
+    app::{About, App, CardJob, Lane, Line, Part, Result, reports::period::OVERTAKEN_AFTER},
     card::{Askers, Audience, Card, Resemblance, Tally},
     domain::{
-        Attachment, Content, Decision, DecisionId, Hint, Platform, Principal, TeamId, Timestamp,
+        Attachment, Bulletin, Content, Decision, DecisionId, Hint, Platform, Principal, TeamId,
+        Timestamp,
     },
     store::Record,
 };
@@ -15,12 +16,17 @@ use crate::{
 /// The owners are reminded first. A later reminder calls the backups.
 pub(super) const FIRST_REMINDER: usize = 1;
 
+/// A card that has waited this long since its answer is no news any more.
+const STALE_AFTER: Duration = Duration::from_mins(5);
+
 pub enum Picture {
     Card(Card),
     /// One of the decision's attachments.
     File(Attachment),
-    /// A message for the thread that is no longer worth posting.
+    /// A message that is no longer worth posting.
     Needless,
+    /// A new card for which another message stands.
+    Folded,
     /// The team has left the channel.
     Moved,
     /// It is not to be posted before this time.
@@ -36,14 +42,35 @@ impl App {
         Ok(self.store.card_jobs(lane, limit).await?)
     }
 
+    /// The lines in which posts wait for the lane's channel.
+    pub async fn lines(&self, lane: &Lane) -> Result<Vec<Line>> {
+        Ok(self.store.lines(&lane.channel, self.clock.now()).await?)
+    }
+
+    pub async fn card_jobs_in_line(
+        &self,
+        lane: &Lane,
+        line: &Line,
+        limit: usize,
+    ) -> Result<Vec<CardJob>> {
+        Ok(self
+            .store
+            .card_jobs_in_line(&lane.channel, line, self.clock.now(), limit)
+            .await?)
+    }
+
     /// What the job's message shows as of `now`. On a shared card, the job's decision is replaced by the
     /// one that stands for the rest.
     pub async fn picture(&self, job: &mut CardJob, now: Timestamp) -> Result<Picture> {
         let channel_ref = &job.card.channel_ref.clone();
+        let is_unposted = job.card.message.is_none() && job.tried_at.is_none();
         let record = match &mut job.about {
             About::Decision(record) => record,
             About::Bulletin(bulletin) if bulletin.content == Content::Morning => {
                 return Box::pin(self.morning_picture(job, now)).await;
+            }
+            About::Bulletin(bulletin) if is_unposted && is_overtaken(bulletin, now) => {
+                return Ok(Picture::Needless);
             }
             About::Bulletin(bulletin) => {
                 return Box::pin(self.bulletin_picture(bulletin, channel_ref, job.part, job.page))
@@ -76,6 +103,12 @@ impl App {
         } else {
             &sharers
         };
+        if is_unposted && is_outdated(job, decision, on_card, now) {
+            return Ok(Picture::Needless);
+        }
+        if is_folded(job, &team, now) {
+            return Ok(Picture::Folded);
+        }
         if job.part == Part::File {
             return Ok(
                 match decision.request().attachments.get(job.page as usize) {
@@ -222,6 +255,28 @@ impl App {
             }
         }
         Ok(Askers::new(on_card, &recalled, &agents))
+    }
+}
+
+/// Whether it is a digest that has waited for long, and that a newer one has followed.
+fn is_overtaken(bulletin: &Bulletin, now: Timestamp) -> bool {
+    matches!(bulletin.content, Content::Digest(_))
+        && bulletin.follows.is_none()
+        && bulletin.created_at + OVERTAKEN_AFTER < now
+}
+
+/// Whether nobody needs to hear of it any more, as may be after an outage.
+fn is_outdated(job: &CardJob, decision: &Decision, on_card: &[Decision], now: Timestamp) -> bool {
+    let is_dead = |decision: &Decision| match decision.settled_at() {
+        Some(at) => decision.resolution().is_none() || at + STALE_AFTER < now,
+        None => false,
+    };
+    match job.part {
+        Part::Card => on_card.iter().all(is_dead),
+        Part::Reminder => {
+            job.page < decision.timer().reminders_sent && job.due_at + STALE_AFTER < now
+        }
+        _ => false,
     }
 }
 

@@ -33,7 +33,7 @@ fn still_waiting(digest: &Digest, open: &BTreeSet<DecisionId>) -> impl Iterator<
 /// `is_outdated` says that a newer digest has followed, so that this one is no longer kept up to date.
 pub fn card(view: &DigestView, is_outdated: bool) -> Card {
     let digest = view.digest;
-    let count = still_waiting(digest, &view.open).count();
+    let count = still_waiting(digest, &view.open).count() + digest.unread;
     let mut blocks = view.heading();
     if is_outdated && !digest.waiting.is_empty() {
         let spans = [plain("The newer digest has what waits for you.")];

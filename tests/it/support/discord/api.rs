@@ -137,7 +137,7 @@ pub async fn call(
                         let message = state
                             .messages
                             .iter_mut()
-                            .find(|shown| reply["id"] == shown.id)
+                            .rfind(|shown| reply["id"] == shown.id)
                             .unwrap();
                         message.image = about["description"]
                             .as_str()
@@ -197,7 +197,7 @@ impl FakeDiscord {
             .state()
             .messages
             .iter()
-            .find(|message| has_thread && message.id == id)
+            .rfind(|message| has_thread && message.id == id)
             .map(|message| message.channel);
         Ok((channel.ok_or((404, 10_003))?, Some(id.to_owned())))
     }
@@ -315,7 +315,7 @@ impl FakeDiscord {
                     .state()
                     .messages
                     .iter()
-                    .find(|shown| shown.id == *message)
+                    .rfind(|shown| shown.id == *message)
                     .cloned();
                 let edited = with(earlier.ok_or((404, 10_008))?.raw, body.clone());
                 self.within_limits(limits::message(&edited))?;
@@ -323,7 +323,7 @@ impl FakeDiscord {
                 let message = state
                     .messages
                     .iter_mut()
-                    .find(|shown| {
+                    .rfind(|shown| {
                         shown.channel == channel && shown.thread == thread && shown.id == *message
                     })
                     .ok_or((404, 10_008))?;
@@ -371,7 +371,7 @@ impl FakeDiscord {
                     .state()
                     .messages
                     .iter()
-                    .find(|shown| shown.id == *message)
+                    .rfind(|shown| shown.id == *message)
                     .ok_or((404, 10_008))?;
                 if self.state().threads.insert((*message).to_owned()) {
                     Ok(json!({"id": message}))
@@ -406,7 +406,7 @@ impl FakeDiscord {
                 .state()
                 .messages
                 .iter()
-                .find(|shown| shown.id == id)
+                .rfind(|shown| shown.id == id)
                 .map(|shown| shown.raw.clone())
                 .ok_or((404, 10_008));
         }

@@ -191,10 +191,12 @@ impl FakeSlack {
                     json!({"ts": id, "bot_id": "B1", "team": workspace}),
                 );
                 // A reply to a message that is gone lands in the channel.
-                if state
-                    .messages
-                    .iter()
-                    .all(|message| args["thread_ts"] != message.id)
+                if let Some(root) = args["thread_ts"].as_str()
+                    && state
+                        .messages
+                        .iter()
+                        .rev()
+                        .all(|message| root != message.id)
                 {
                     raw.as_object_mut().unwrap().remove("thread_ts");
                 }
@@ -214,7 +216,7 @@ impl FakeSlack {
                 let message = state
                     .messages
                     .iter_mut()
-                    .find(is_it)
+                    .rfind(is_it)
                     .ok_or("message_not_found")?;
                 let Shown {
                     text,
