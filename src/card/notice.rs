@@ -100,6 +100,11 @@ pub fn snoozed(decision: &Decision, person: &Principal) -> Card {
             plain("."),
         ]);
     }
+    if decision.plan().is_some() {
+        spans.push(plain(
+            " The plan waits for it. To go on with something else, tell the planner in the thread.",
+        ));
+    }
     let later = |label, delay| {
         Button::new(
             label,

@@ -8,12 +8,31 @@ use super::fault::Fault;
 use crate::{
     app::ChatContext,
     card::Card,
-    domain::{Channel, ChannelRef, Principal, Team, Timestamp},
+    domain::{Channel, ChannelRef, Principal, Team, Timestamp, limits},
     wire::Check,
 };
 
 /// How long sending a file may take. It allows for 10 MiB at 1.5 Mbit/s.
 pub(super) const UPLOAD_TIMEOUT: Duration = Duration::from_mins(1);
+
+/// Reads a file that may be a plan's source, and no more of one that is too large.
+pub(super) async fn read_download(request: reqwest::RequestBuilder) -> Result<Vec<u8>, Fault> {
+    let failed = |_| Fault::uncertain("it could not be fetched");
+    let mut reply = request.send().await.map_err(failed)?;
+    if !reply.status().is_success() {
+        return Err(Fault::uncertain(
+            "the bot may not fetch it; on Slack it needs the scope files:read",
+        ));
+    }
+    let mut content = Vec::new();
+    while let Some(piece) = reply.chunk().await.map_err(failed)? {
+        content.extend_from_slice(&piece);
+        if content.len() > limits::BODY_BYTES {
+            return Err(Fault::uncertain("it is too large"));
+        }
+    }
+    Ok(content)
+}
 
 /// Where a message goes, and the mark by which it can be found again.
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +91,12 @@ pub trait Chat: Send + Sync {
     /// Shows the card to one person, as privately and as near the place as the platform allows.
     async fn whisper(&self, place: Place<'_>, person: &Principal, card: &Card)
     -> Result<(), Fault>;
+
+    /// Shows the platform's own sign that the bot is at work in the thread, as far as it will.
+    async fn show_working(&self, place: Place<'_>);
+
+    /// A file that someone shared in the channel, if it is small enough to be a plan's source.
+    async fn download(&self, channel_ref: &ChannelRef, url: &str) -> Result<Vec<u8>, Fault>;
 
     /// Looks for a message with the marker, posted at or after `since`.
     async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault>;

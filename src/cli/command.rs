@@ -47,7 +47,7 @@ pub enum Command {
     Run(parking::Args),
     /// Within `run`, do work that is skipped when the run resumes
     Step(parking::step::Args),
-    /// Resume this machine's parked runs as their answers come
+    /// Resume this machine's parked runs, and start launched plans
     Worker(parking::worker::Args),
     #[command(hide = true)]
     Resume { folder: PathBuf },
@@ -74,7 +74,7 @@ pub enum Command {
     Bridge(bridge::Args),
     /// Write decisions for an audit, or for another tool
     Export(export::Args),
-    /// Load earlier answers into a run
+    /// Load earlier answers into a run, or learnings into the team
     Import(import::Args),
     /// Answer the open decisions one by one
     Inbox,
@@ -123,7 +123,11 @@ pub enum Command {
     #[command(subcommand)]
     Webhook(webhooks::Command),
     /// Check the set-up, and name the remedy for each failure
-    Doctor,
+    Doctor {
+        /// Also have the planner's default model take one real turn, which costs tokens
+        #[arg(long)]
+        try_model: bool,
+    },
     /// Copy this machine's database to a new file, even while the server runs
     Backup {
         file: PathBuf,
@@ -203,7 +207,7 @@ impl Command {
             Self::Team(command) => teams::run(session, command).await,
             Self::Token(command) => tokens::run(session, command).await,
             Self::Webhook(command) => webhooks::run(session, command).await,
-            Self::Doctor => doctor::run(session).await,
+            Self::Doctor { try_model } => doctor::run(session, try_model).await,
             Self::Backup { file, from } => server::back_up(session, &file, from).await,
             Self::CopyDatabase { to, from } => server::copy_database(session, &to, from).await,
             Self::Erase(command) => erase::run(session, command).await,

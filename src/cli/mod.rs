@@ -16,6 +16,7 @@ mod asking;
 mod command;
 mod decisions;
 mod exit;
+mod help;
 mod input;
 mod integrations;
 mod keyboard;
@@ -31,14 +32,15 @@ mod signals;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 use command::{Cli, Command};
 use exit::{BadInput, Exit};
 use session::Session;
 
 /// Runs the `yourcall` command with the process's arguments and environment.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&help::grouped_command().get_matches())
+        .unwrap_or_else(|error| error.exit());
     #[cfg(feature = "server")]
     crate::server::install_crypto();
     match run_to_end(cli) {

@@ -28,6 +28,14 @@ impl Client {
         self.post(&["decisions", "cancel"], which).await
     }
 
+    pub async fn import_decision(
+        &self,
+        run: &str,
+        decision: &wire::ImportedDecision,
+    ) -> Result<wire::Decision> {
+        self.post(&["runs", run, "imports"], decision).await
+    }
+
     pub async fn finish_run(&self, name: &str) -> Result<wire::Run> {
         self.post(&["runs", name, "finish"], &wire::Nothing {})
             .await

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use reqwest::Method;
+
+use super::REPLY_TIMEOUT;
 use super::{Client, Result};
 use crate::{
     domain::plans::{Change, PlanId, Preview, Profile, Routing, Start},
@@ -38,6 +41,23 @@ impl Client {
     pub async fn change_plan(&self, id: PlanId, change: &Change) -> Result<wire::Plan> {
         self.post(&["plans", &id.to_string(), "changes"], change)
             .await
+    }
+
+    pub async fn claim_work(&self, claim: &wire::Claim) -> Result<wire::Claimed> {
+        let request = self.request(Method::POST, &["work"]).json(claim);
+        self.send(request.timeout(REPLY_TIMEOUT + Duration::from_secs(claim.wait)))
+            .await
+    }
+
+    pub async fn report_work(&self, id: PlanId, report: &wire::WorkReport) -> Result<wire::Plan> {
+        self.post(&["plans", &id.to_string(), "work"], report).await
+    }
+
+    pub async fn try_model(&self) -> Result<wire::Check> {
+        let request = self
+            .request(Method::POST, &["models", "trial"])
+            .json(&wire::Nothing {});
+        self.send(request.timeout(Duration::from_mins(10))).await
     }
 
     /// Every turn whose number is above `after`.

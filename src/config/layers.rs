@@ -10,9 +10,9 @@ use crate::formats;
 /// The annotated example is also the defaults, so that the two cannot differ.
 const DEFAULTS: &str = include_str!("../../deploy/yourcall.toml");
 /// The `YOURCALL_` variables that are not keys of the file.
-const NOT_SETTINGS: [&str; 11] = [
+const NOT_SETTINGS: [&str; 13] = [
     "PARKING", "STEP", "CONFIG", "URL", "TOKEN", "RUN", "PROJECT", "TEAM", "AGENT", "BRANCH",
-    "TASK",
+    "TASK", "BRIEF", "JOB",
 ];
 /// The names that the platforms' own documentation uses, with the keys that they set.
 const ALIASES: [(&str, &str); 7] = [

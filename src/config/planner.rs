@@ -76,7 +76,7 @@ fn is_effort(word: &str) -> bool {
 }
 
 fn usual_max_tokens() -> u32 {
-    16_000
+    25_000
 }
 
 fn routing<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Routing, D::Error> {

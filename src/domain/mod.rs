@@ -32,7 +32,8 @@ pub use decisions::{
     Answer, Approval, Approver, Assignment, Background, Body, Choice, Command, Decision, Delay,
     Departure, Event, Grouping, Hold, Intent, NewDecision, Outcome, OutcomeResult, PastRound,
     Placement, Remark, Resolution, Restored, Reviewed, Revision, RoundEnd, Snooze, Source,
-    StandingApproval, State, Status, Tap, Timer, Transition, Vote, Waiter, Withdrawal, apply, open,
+    StandingApproval, State, Status, Tap, Timer, Transition, Vote, Waiter, Withdrawal, apply,
+    import, open,
 };
 pub use erasure::{Erase, Erasure};
 pub use ids::{Asker, Channel, DecisionId, Platform, Principal, TeamId, TokenId};

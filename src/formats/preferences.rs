@@ -34,26 +34,31 @@ const CONTRACT_KEYS: [&str; 5] = [
     "decisions_log",
 ];
 
+pub(super) const EXPECTED: &str = "keys and their answers";
+
 /// From a plain map, a contract or a pipeline's YAML that holds `user_preferences`, or SNIPER's
 /// decision log.
 pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
     let text = super::decode(bytes)?;
-    // `as_written` still has the keys without a value, which `file` leaves out.
     let as_written = yaml::parse(&text)?;
-    let file = yaml::forgiving_map(&text, "keys and their answers")?;
-    if let Some(records) = sniper_records(&file) {
+    from_file(&as_written, &yaml::forgiven(&text, &as_written, EXPECTED)?)
+}
+
+/// `as_written` still has the keys without a value, which `file` leaves out.
+pub(super) fn from_file(as_written: &Value, file: &Value) -> anyhow::Result<Preferences> {
+    if let Some(records) = sniper_records(file) {
         return sniper::preferences(records);
     }
     let entries = match &file["user_preferences"] {
         Value::Object(entries) => entries,
-        Value::Null if is_contract(&as_written) => return Ok(Preferences::new()),
+        Value::Null if is_contract(as_written) => return Ok(Preferences::new()),
         Value::Null => file.as_object().expect("checked when it was read"),
         _ => bail!("`user_preferences` must map keys to answers"),
     };
     let mut preferences = Preferences::new();
     for (key, value) in entries {
         let is_empty_map = value.as_object().is_some_and(Map::is_empty);
-        if is_empty_map && yaml::field(&as_written, key).get("custom").is_some() {
+        if is_empty_map && yaml::field(as_written, key).get("custom").is_some() {
             bail!("`{key}` has an empty `custom`");
         }
         // The rest are parameters or credentials, which answer no question and must not leave this
@@ -66,7 +71,7 @@ pub fn read(bytes: &[u8]) -> anyhow::Result<Preferences> {
 }
 
 /// The records of the file, if it is SNIPER's decision log.
-fn sniper_records(file: &Value) -> Option<&Vec<Value>> {
+pub(super) fn sniper_records(file: &Value) -> Option<&Vec<Value>> {
     let records = file["decisions"].as_array()?;
     let is_log = records.iter().all(Value::is_object) && !is_contract(file);
     is_log.then_some(records)

@@ -124,12 +124,17 @@ impl Queue {
     }
 
     fn request(&self, item: &Value) -> Request {
-        let options: Vec<ChoiceOption> = field(item, "options")
+        let mut options: Vec<ChoiceOption> = field(item, "options")
             .as_array()
             .into_iter()
             .flatten()
             .map(option_of)
             .collect();
+        // RStack's own producers write no options.
+        let advice = text_of(item, "recommendation");
+        if options.is_empty() && !advice.is_empty() {
+            options.push(option_of(&advice.into()));
+        }
         let recommendation = recommendation_of(item, &options);
         // RStack never settles an item by itself, so neither does silence or a mode.
         let mut request = Request {

@@ -24,12 +24,16 @@ pub fn parse(text: &str) -> anyhow::Result<Value> {
 
 /// Reads a map, with its keys as slugs, its numbers as the text that was typed, and no null fields.
 pub fn forgiving_map(text: &str, expected: &str) -> anyhow::Result<Value> {
-    let shape = parse(text)?;
+    forgiven(text, &parse(text)?, expected)
+}
+
+/// As `forgiving_map`, for a text that `parse` has read as `shape`.
+pub fn forgiven(text: &str, shape: &Value, expected: &str) -> anyhow::Result<Value> {
     ensure!(shape.is_object(), "expected JSON or YAML with {expected}");
     Ok(serde_saphyr::with_deserializer_from_str_with_options(
         text,
         options(),
-        |yaml| AsTyped(&shape).deserialize(yaml),
+        |yaml| AsTyped(shape).deserialize(yaml),
     )?)
 }
 

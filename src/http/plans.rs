@@ -51,6 +51,37 @@ pub async fn change(
     Ok(Json(context.app.view_of_plan(plan).await?))
 }
 
+pub async fn claim(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Body(claim): Body<wire::Claim>,
+) -> Reply<wire::Claimed> {
+    Ok(Json(context.app.claim_work(&caller, claim).await?))
+}
+
+pub async fn report(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(id): Param<PlanId>,
+    Body(report): Body<wire::WorkReport>,
+) -> Reply<wire::Plan> {
+    let plan = context.app.report_work(&caller, id, report).await?;
+    Ok(Json(context.app.view_of_plan(plan).await?))
+}
+
+pub async fn try_model(
+    State(context): Shared,
+    Auth(caller): Auth,
+    _: Body<wire::Nothing>,
+) -> Reply<wire::Check> {
+    Ok(Json(
+        context
+            .app
+            .try_model(caller.team, &Author::Token(caller))
+            .await?,
+    ))
+}
+
 pub async fn turns(
     State(context): Shared,
     Auth(caller): Auth,

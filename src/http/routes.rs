@@ -144,6 +144,12 @@ fn for_batches_and_events(routes: Routes) -> Routes {
 
 fn for_runs_and_memory(routes: Routes) -> Routes {
     routes
+        .add(
+            Method::POST,
+            "/v1/runs/{name}/imports",
+            runs::import,
+            "Record a choice that was decided in another tool",
+        )
         .add(Method::GET, "/v1/runs/{name}", runs::show, "Read a run")
         .add(
             Method::PUT,
@@ -340,6 +346,24 @@ fn for_plans(routes: Routes) -> Routes {
             "/v1/models",
             plans::models,
             "List accounts and their models",
+        )
+        .add(
+            Method::POST,
+            "/v1/models/trial",
+            plans::try_model,
+            "Have the default model take one sample turn",
+        )
+        .add(
+            Method::POST,
+            "/v1/work",
+            plans::claim,
+            "As a worker, take a launch or a piece of research",
+        )
+        .add(
+            Method::POST,
+            "/v1/plans/{id}/work",
+            plans::report,
+            "As a worker, report how a job ended",
         )
         .add(
             Method::PUT,

@@ -36,6 +36,17 @@ pub async fn cancel(
     Ok(Json(context.app.cancel_run(&caller, name).await?))
 }
 
+pub async fn import(
+    State(context): Shared,
+    Auth(caller): Auth,
+    Param(name): Param<String>,
+    Body(decision): Body<wire::ImportedDecision>,
+) -> Reply<wire::Decision> {
+    Ok(Json(
+        context.app.import_decision(&caller, name, decision).await?,
+    ))
+}
+
 pub async fn memories(
     State(context): Shared,
     Auth(caller): Auth,

@@ -65,7 +65,8 @@ impl Account {
     /// Words a refusal from the provider. Its message may quote the key, so that is masked.
     pub(super) fn explain(&self, status: reqwest::StatusCode, body: &str) -> String {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let mut message = json["error"]["message"]
+        // Gemini wraps its errors in an array.
+        let mut message = json.get(0).unwrap_or(&json)["error"]["message"]
             .as_str()
             .unwrap_or_default()
             .to_owned();

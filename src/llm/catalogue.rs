@@ -65,5 +65,6 @@ fn read_model(entry: &Value, account: &Account) -> Option<Model> {
     Some(Model {
         name: entry["id"].as_str()?.to_owned(),
         efforts,
+        structured_outputs: entry["capabilities"]["structured_outputs"]["supported"].as_bool(),
     })
 }

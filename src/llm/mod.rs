@@ -8,6 +8,8 @@ mod embeddings;
 pub mod prompt;
 mod schema;
 
+pub use completion::{CallError, Completion, Terms};
+
 use crate::{
     config::{self, Account},
     domain::{plans::Route, text},
@@ -22,7 +24,7 @@ pub struct Models {
 
 /// What a model is sent: the instructions, and then the user's and its own messages in turn.
 pub struct Conversation {
-    pub system: &'static str,
+    pub system: String,
     pub messages: Vec<String>,
 }
 

@@ -1,12 +1,13 @@
 //! What a model is told. It is built from the state and the last few turns, so it does not grow
 //! with the interview.
 
+use chrono::NaiveDate;
 use serde_json::{Value, json};
 
-use super::Conversation;
+use super::{Conversation, schema};
 use crate::domain::{
-    Learning, Memory,
-    plans::{Asked, Document, Item, Note, Plan, Proposal, Turn, TurnEnd},
+    self, Learning, Memory, Principal,
+    plans::{Asked, Document, Input, Item, Note, Plan, Proposal, Settled, Turn, TurnEnd, limits},
     text::shorten,
 };
 
@@ -27,6 +28,7 @@ pub fn conversation(
     recent: &[Turn],
     memories: &[Memory],
     learnings: &[Learning],
+    today: NaiveDate,
 ) -> Conversation {
     let contents = &plan.contents;
     let items: Vec<Value> = contents
@@ -45,11 +47,19 @@ pub fn conversation(
         .iter()
         .map(|learning| &learning.sentence)
         .collect();
-    let applied = recent.iter().filter(|turn| turn.ended == TurnEnd::Applied);
-    let turns: Vec<Value> = applied.map(describe_turn).collect();
-    let inputs: Vec<&String> = plan.inputs.iter().map(|input| &input.text).collect();
+    let mut applied = recent.iter().filter(|turn| turn.ended == TurnEnd::Applied);
+    let turns: Vec<Value> = applied
+        .clone()
+        .map(|turn| describe_turn(plan, turn))
+        .collect();
+    let inputs: Vec<Value> = plan
+        .inputs
+        .iter()
+        .map(|input| describe_input(plan, input, usize::MAX))
+        .collect();
     let state = json!({
         "revision": plan.revision,
+        "today": today,
         "goal": plan.goal,
         "mode": contents.mode,
         "gates": contents.gates,
@@ -57,19 +67,77 @@ pub fn conversation(
         "ready": plan.is_ready(),
         "agenda": plan.agenda(),
         "open_question": plan.question.as_ref().map(describe_question),
+        "unconfirmed_readings": plan.unconfirmed_readings(),
         "items": items,
         "notes": notes,
         "artifacts": describe_artifacts(&contents.artifacts),
         "sources": contents.sources,
+        "has_new_source": plan.has_new_source,
         "memory": memories,
         "learnings": learnings,
         "recent_turns": turns,
+        "just_answered": just_answered(plan, applied.next_back()),
+        "reopened": plan.reopened,
         "input": inputs,
     });
     Conversation {
-        system: include_str!("instructions.md"),
+        system: instructions(),
         messages: vec![state.to_string()],
     }
+}
+
+fn instructions() -> String {
+    format!(
+        "{}\nLimits, in characters: `reply` {}; a question {}; a label or an answer {}, but a button shows only a label's first 24, \
+         so begin with what tells it apart; a title or a name {}; a key {}, of letters, digits and `_`; an artifact {}; any other \
+         text {}.\n\nYour JSON must fit this schema:\n{}",
+        include_str!("instructions.md"),
+        limits::REPLY,
+        domain::limits::QUESTION,
+        domain::limits::LABEL,
+        limits::TITLE,
+        limits::KEY,
+        limits::ARTIFACT,
+        limits::NOTE,
+        schema::turn()
+    )
+}
+
+/// What people have settled since the last turn.
+fn just_answered(plan: &Plan, last: Option<&Turn>) -> Vec<Value> {
+    let Some(last) = last else {
+        return Vec::new();
+    };
+    let asked = last.question.as_ref().map(|asked| asked.decision);
+    let mut answers = Vec::new();
+    for (key, settled) in plan.answers() {
+        let given = &settled.resolution;
+        if settled.is_a_persons() && (Some(settled.decision) == asked || given.at > last.at) {
+            let by = given.by_name.as_deref().unwrap_or("an owner");
+            answers.push(json!({"item": key, "answer": shorten(given.text(), BRIEF), "by": by}));
+        }
+    }
+    answers
+}
+
+fn describe_input(plan: &Plan, input: &Input, length: usize) -> Value {
+    json!({"by": speaker(plan, input), "text": shorten(&input.text, length)})
+}
+
+/// A message in a Slack thread comes with only its writer's id, but their answers have their name.
+fn speaker<'a>(plan: &'a Plan, input: &'a Input) -> &'a str {
+    if input.by.parse::<Principal>().is_err() {
+        return &input.by;
+    }
+    for item in &plan.contents.items {
+        if let Some(Settled { resolution, .. }) = &item.answer
+            && resolution.by.as_ref().is_some_and(|by| *by == input.by)
+            && let Some(name) = &resolution.by_name
+        {
+            return name;
+        }
+    }
+    "an owner"
 }
 
 fn describe_item(plan: &Plan, item: &Item) -> Value {
@@ -135,13 +203,13 @@ fn describe_memory(memory: &Memory) -> Value {
     })
 }
 
-fn describe_turn(turn: &Turn) -> Value {
-    let inputs: Vec<String> = turn
+fn describe_turn(plan: &Plan, turn: &Turn) -> Value {
+    let inputs: Vec<Value> = turn
         .inputs
         .iter()
-        .map(|input| shorten(&input.text, BRIEF))
+        .map(|input| describe_input(plan, input, BRIEF))
         .collect();
-    json!({"input": inputs, "reply": turn.reply})
+    json!({"input": inputs, "reply": turn.reply, "asked": turn.question.as_ref().map(describe_question)})
 }
 
 impl Conversation {
@@ -163,8 +231,12 @@ impl Conversation {
     }
 }
 
-/// A server that does not enforce the schema may let a model put its JSON in a fence.
+/// A server that does not enforce the schema may let a model think aloud first, or put its JSON in a fence.
 pub fn read(output: &str) -> Result<Proposal, String> {
+    let output = match output.split_once("</think>") {
+        Some((thoughts, rest)) if !thoughts.trim_start().starts_with('{') => rest,
+        _ => output,
+    };
     let json = output
         .trim()
         .trim_start_matches("```json")

@@ -73,6 +73,7 @@ fn effects() -> Vec<Value> {
             ("alternatives", offers()),
         ]),
         object([kind("read_answer"), text("item"), text("answer")]),
+        object([kind("reopen"), text("item"), text("why")]),
         object([
             kind("add_item"),
             text("key"),

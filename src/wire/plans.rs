@@ -9,8 +9,8 @@ use super::Format;
 use crate::domain::{
     Channel, Timestamp,
     plans::{
-        self, Agenda, Asked, Document, Item, Launch, Layer, Note, PlanId, Profile, Provider, Route,
-        Routing, Stage, Style, TurnEnd,
+        self, Agenda, Asked, Document, Item, Job, Launch, Layer, Note, PlanId, Profile, Provider,
+        Route, Routing, Stage, Style, TurnEnd,
     },
     words,
 };
@@ -60,6 +60,9 @@ pub struct PlanBody {
     pub failure: Option<String>,
     pub turns: u32,
     pub launch: Option<Launch>,
+    /// What its workers are to do, or have done.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub jobs: Vec<Job>,
     pub started_by: String,
     pub created_at: Timestamp,
 }
@@ -97,6 +100,7 @@ impl From<plans::Plan> for PlanBody {
             failure: plan.failure,
             turns: plan.turns,
             launch: plan.launch,
+            jobs: plan.jobs,
             started_by: plan.started_by,
             created_at: plan.created_at,
         }
@@ -167,6 +171,9 @@ pub struct Turn {
     pub reply: String,
     /// The items that it inferred.
     pub inferred: Vec<(String, String)>,
+    /// Each item that was reopened since the turn before, with the reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reopened: Vec<String>,
     /// For each proposal that was refused, why.
     pub refusals: Vec<Vec<String>>,
     pub calls: u32,
@@ -185,6 +192,7 @@ impl From<plans::Turn> for Turn {
             inputs: turn.inputs.into_iter().map(Input::from).collect(),
             reply: turn.reply,
             inferred: turn.inferred,
+            reopened: turn.reopened,
             refusals: turn.refusals,
             calls: turn.calls,
             input_tokens: turn.input_tokens,
@@ -218,6 +226,9 @@ pub struct AccountQuery {
 pub struct Model {
     pub name: String,
     pub efforts: Vec<String>,
+    /// Whether the provider can enforce a schema, if its catalogue says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub structured_outputs: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -232,4 +243,45 @@ pub struct Account {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Accounts {
     pub accounts: Vec<Account>,
+}
+
+/// A worker offers to take a job.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "WorkClaim")]
+#[serde(default)]
+pub struct Claim {
+    /// With none, it takes the plans that name no project.
+    pub project: Option<String>,
+    /// What people know the worker by.
+    pub worker: String,
+    /// Random, and new for each job. Sent again, it gets the same job.
+    pub claim: String,
+    /// The names of the environment variables that the worker has.
+    pub variables: Vec<String>,
+    /// How many seconds to wait for a job.
+    pub wait: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Claimed {
+    pub work: Option<Work>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Work {
+    pub plan: PlanId,
+    pub run: String,
+    pub is_research: bool,
+    /// What is to be done, and the whole plan, as Markdown.
+    pub brief: String,
+}
+
+/// How a job ended.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct WorkReport {
+    pub claim: String,
+    /// The command's exit status.
+    pub status: u8,
+    /// The end of its standard output.
+    pub output: String,
 }

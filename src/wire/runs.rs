@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::domain::{
-    self, Author, Deadline, DecisionId, Mode, Principal, Resolution, Scope, Slot, Timestamp,
+    self, Author, Deadline, DecisionId, Mode, Principal, Request, Resolution, Scope, Slot,
+    Timestamp,
 };
 
 /// What is given replaces what was there.
@@ -117,4 +118,14 @@ impl From<Vec<domain::Memory>> for Memories {
             memories: memories.into_iter().map(Memory::from).collect(),
         }
     }
+}
+
+/// A choice that was decided in another tool.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ImportedDecision {
+    /// With a `request_id`, importing it into the same run again changes nothing.
+    pub request: Request,
+    /// The labels that were chosen, or the custom text.
+    pub answers: Vec<String>,
+    pub at: Option<Timestamp>,
 }

@@ -32,12 +32,15 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, network: Network, config: 
     lanes::start(app, schedules, wakers.digests);
     let delivery = Delivery {
         app: app.clone(),
-        chats,
+        chats: chats.clone(),
     };
     lanes::start(app, delivery, wakers.cards);
     let webhooks = webhooks::Webhooks::new(app.clone(), config.webhooks.timeout.duration());
     lanes::start(app, webhooks, wakers.webhooks);
-    let plans = plans::Plans { app: app.clone() };
+    let plans = plans::Plans {
+        app: app.clone(),
+        chats,
+    };
     lanes::start(app, plans, wakers.plans);
     let deadlines = deadlines::Deadlines { app: app.clone() };
     lanes::start(app, deadlines, wakers.deadlines);

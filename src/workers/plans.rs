@@ -1,7 +1,10 @@
 //! Takes each plan's turns, one at a time, and starts it when it is scheduled to.
 
+use std::time::Duration;
+
 use crate::{
     app::{self, App, ModelReply, TurnResult},
+    chat::{Chats, Place},
     domain::{
         TeamId,
         plans::{Plan, PlanId, Route, Stage, Turn, TurnEnd},
@@ -13,9 +16,13 @@ use crate::{
 
 /// How often in a turn the model is asked to mend a reply that was refused.
 const REPAIRS: u32 = 2;
+/// Discord's sign of typing lasts ten seconds.
+const STATUS_EVERY: Duration = Duration::from_secs(8);
+const LOOK_FOR_THREAD_EVERY: Duration = Duration::from_millis(200);
 
 pub struct Plans {
     pub app: App,
+    pub chats: Chats,
 }
 
 impl Worker for Plans {
@@ -42,7 +49,12 @@ impl Worker for Plans {
             (Stage::Scheduled, _) => self.app.launch_if_due(team, id).await?,
             // A turn that a stop cuts short has stored nothing, and is taken again at the next start.
             _ => {
-                let turn = self.take_turn(plan);
+                let turn = async {
+                    tokio::select! {
+                        result = self.take_turn(plan.clone()) => result,
+                        result = self.show_working(&plan) => result,
+                    }
+                };
                 if let Some(result) = self.app.stopping.run_until_cancelled(turn).await {
                     result?;
                 }
@@ -53,6 +65,31 @@ impl Worker for Plans {
 }
 
 impl Plans {
+    /// Keeps the platforms' own status up in the plan's threads, until it is dropped.
+    async fn show_working(&self, plan: &Plan) -> app::Result<()> {
+        loop {
+            let threads = self.app.threads_of(plan).await?;
+            for (channel_ref, thread) in &threads {
+                if let Ok(chat) = self.chats.get(channel_ref.channel.platform) {
+                    let name = plan.id.to_string();
+                    chat.show_working(Place {
+                        channel_ref,
+                        thread: Some(thread),
+                        marker: "",
+                        thread_name: &name,
+                    })
+                    .await;
+                }
+            }
+            tokio::time::sleep(if threads.is_empty() {
+                LOOK_FOR_THREAD_EVERY
+            } else {
+                STATUS_EVERY
+            })
+            .await;
+        }
+    }
+
     async fn take_turn(&self, plan: Plan) -> app::Result<()> {
         let app = &self.app;
         let team = app.team_by_id(plan.team_id).await?;
@@ -73,6 +110,8 @@ impl Plans {
             inputs: plan.inputs.clone(),
             reply: String::new(),
             inferred: Vec::new(),
+            question: None,
+            reopened: Vec::new(),
             refusals: Vec::new(),
             calls: 0,
             input_tokens: 0,
@@ -99,21 +138,26 @@ impl Plans {
     async fn converse(&self, plan: &Plan, route: &Route, turn: &mut Turn) -> app::Result<Ending> {
         let app = &self.app;
         let mut conversation = app.conversation(plan).await?;
+        let mut terms = match app.models.terms(route).await {
+            Ok(terms) => terms,
+            Err(why) => return Ok(Ending::Failed(why)),
+        };
         while turn.calls <= REPAIRS {
-            if !app.spend_call(plan.team_id).await? {
-                return Ok(Ending::Failed(format!(
-                    "the team has used its {} model calls for today; retry tomorrow, or raise `planner.daily_calls`",
-                    app.models.settings.daily_calls
-                )));
-            }
             turn.calls += 1;
-            let output = match app.models.complete(route, &conversation).await {
+            let output = match app
+                .call_model(plan.team_id, route, &conversation, &mut terms)
+                .await?
+            {
                 Ok(output) => output,
                 Err(why) => return Ok(Ending::Failed(why)),
             };
             turn.input_tokens += output.input_tokens;
             turn.output_tokens += output.output_tokens;
-            let reasons = match prompt::read(&output.text) {
+            let written = match output.text {
+                Ok(written) => written,
+                Err(why) => return Ok(Ending::Failed(why)),
+            };
+            let reasons = match prompt::read(&written) {
                 Err(reason) => vec![reason],
                 Ok(proposal) => {
                     let reply = ModelReply::Proposed(proposal);
@@ -123,7 +167,7 @@ impl Plans {
                     }
                 }
             };
-            conversation.ask_for_repair(&output.text, &reasons);
+            conversation.ask_for_repair(&written, &reasons);
             turn.refusals
                 .push(reasons.iter().map(|reason| text::safe(reason)).collect());
         }

@@ -1,10 +1,13 @@
 //! What a person at the shell can do.
 
-use std::time::Duration;
+use std::{fs, path::PathBuf, time::Duration};
 
 use yourcall::Clock;
 
-use crate::{screen::Screen, support::World};
+use crate::{
+    screen::Screen,
+    support::{World, model::FakeModel},
+};
 
 #[derive(clap::Subcommand)]
 pub enum Move {
@@ -44,6 +47,16 @@ pub enum Move {
         message: usize,
         text: String,
     },
+    /// Drops a file in a message's thread. Its path must be absolute
+    Drop {
+        who: u32,
+        message: usize,
+        file: PathBuf,
+    },
+    /// Prints the call that waits for the model, or `null`
+    Prompt,
+    /// Answers that call with this text. What that brings is left for `look`
+    Complete { text: String },
     /// Picks the app's entry in the menu of someone's message
     Menu { who: u32, text: String },
     /// Moves the clock on, such as by 5s or 8h. It stands still otherwise
@@ -67,7 +80,7 @@ fn borrowed(pairs: &[(String, String)]) -> Vec<(&str, &str)> {
 
 impl Move {
     /// Returns what to print.
-    pub async fn make(self, world: &mut World, screen: &mut Screen) -> String {
+    pub async fn make(self, world: &mut World, model: &FakeModel, screen: &mut Screen) -> String {
         match self {
             Self::Env => {
                 let lines = world.env.iter();
@@ -99,6 +112,19 @@ impl Move {
             Self::Reply { who, message, text } => {
                 let message = screen.message(message);
                 world.chat.write_in_thread(who, message, &text).await;
+            }
+            Self::Drop { who, message, file } => {
+                let name = file.file_name().unwrap().to_string_lossy();
+                let message = screen.message(message);
+                world
+                    .chat
+                    .drop_in_thread(who, message, &name, &fs::read(&file).unwrap())
+                    .await;
+            }
+            Self::Prompt => return format!("{:#}\n", model.waiting().unwrap_or_default()),
+            Self::Complete { text } => {
+                model.call().await.writes(&text);
+                return String::new();
             }
             Self::Menu { who, text } => world.chat.use_message_menu(who, 1, &text).await,
             Self::Wait { time } => world.clock.advance(time.as_secs()),

@@ -14,7 +14,7 @@ use clap::Parser;
 use futures_util::FutureExt;
 use moves::Move;
 use screen::Screen;
-use support::{Route, World};
+use support::{Route, World, model::FakeModel};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{UnixListener, UnixStream},
@@ -36,6 +36,9 @@ enum Command {
     /// Runs the chat until `stop`
     Start {
         route: Route,
+        /// Gives the planner a model, which you play with `prompt` and `complete`
+        #[arg(long)]
+        model: bool,
     },
     Stop,
     #[command(flatten)]
@@ -47,14 +50,22 @@ const FAILED: &str = "error: ";
 #[tokio::main]
 async fn main() -> anyhow::Result<ExitCode> {
     let Arguments { socket, command } = Arguments::parse();
-    if let Command::Start { route } = command {
-        let world = World::start(support::Setup {
+    if let Command::Start { route, model } = command {
+        let mut world = World::start(support::Setup {
             route: Some(route),
             undo: true,
             ..Default::default()
         })
         .await;
-        let outcome = serve(world, UnixListener::bind(&socket)?).await;
+        let model = if model {
+            world
+                .env
+                .insert("YOURCALL_PLANNER__TIMEOUT".to_owned(), "1h".to_owned());
+            FakeModel::join(&mut world).await
+        } else {
+            FakeModel::default()
+        };
+        let outcome = serve(world, model, UnixListener::bind(&socket)?).await;
         std::fs::remove_file(socket)?;
         return outcome.map(|()| ExitCode::SUCCESS);
     }
@@ -73,7 +84,7 @@ async fn main() -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve(mut world: World, listener: UnixListener) -> anyhow::Result<()> {
+async fn serve(mut world: World, model: FakeModel, listener: UnixListener) -> anyhow::Result<()> {
     let mut screen = Screen::default();
     loop {
         let (mut stream, _) = listener.accept().await?;
@@ -85,7 +96,7 @@ async fn serve(mut world: World, listener: UnixListener) -> anyhow::Result<()> {
             return Ok(());
         };
         // The fakes panic at a move that nobody could make, such as pressing a missing button.
-        let made = AssertUnwindSafe(next.make(&mut world, &mut screen));
+        let made = AssertUnwindSafe(next.make(&mut world, &model, &mut screen));
         let reply = made.catch_unwind().await.unwrap_or_else(|panic| {
             let why = panic.downcast_ref::<String>();
             format!(

@@ -120,6 +120,9 @@ fn valid(method: &Method, path: &str) -> (&'static str, Value) {
         ),
         "learnings" => ("", json!({"sentence": "Theirs"})),
         "plans" => ("", json!({"goal": "Theirs"})),
+        "work" if path == "/v1/work" => ("", json!({"worker": "theirs", "claim": "c1"})),
+        "work" => ("", json!({"claim": "c1", "status": 0, "output": ""})),
+        "imports" => ("", json!({"request": database(), "answers": ["SQLite"]})),
         "profiles" => (
             "",
             json!({"name": "theirs", "gates": [{"name": "launch", "items": [{"key": "a", "title": "A"}]}]}),
@@ -133,6 +136,11 @@ fn valid(method: &Method, path: &str) -> (&'static str, Value) {
         ),
         _ => ("", json!({})),
     }
+}
+
+/// Whether the route makes what its path names, if the team has none of that name.
+fn makes_its_own(method: &Method, path: &str) -> bool {
+    method == Method::PUT || path.ends_with("/imports")
 }
 
 #[tokio::test]
@@ -162,8 +170,10 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
         })
         .collect();
     assert!(routes.len() > 50);
+    // It reads no team's records, and waits for a model.
+    routes.retain(|(path, _)| *path != "/v1/models/trial");
     // Those that may give the other team records of its own come last.
-    routes.sort_by_key(|(path, method)| !path.contains('{') || method == Method::PUT);
+    routes.sort_by_key(|(path, method)| !path.contains('{') || makes_its_own(method, path));
     for (path, method) in routes {
         let names: &[&str] = match path.split('/').nth(2).unwrap() {
             "decisions" => &["D-1", "D-2", "D-3"],
@@ -179,7 +189,7 @@ async fn no_route_shows_or_changes_anything_of_another_team() {
         };
         let ((query, body), is_ours) = (
             valid(&method, path),
-            path.contains('{') && method != Method::PUT,
+            path.contains('{') && !makes_its_own(&method, path),
         );
         for name in if is_ours { names } else { &names[..1] } {
             let path = path.replace("{id}", name).replace("{name}", name) + query;

@@ -38,6 +38,7 @@ mod parking;
 mod planner;
 mod postgres;
 mod precedents;
+mod prompts;
 mod properties;
 mod real_agents;
 mod released;

@@ -56,11 +56,19 @@ async fn replay_answers_from_its_file_and_never_pauses() {
             "lite replay",
         ),
         ("own", json!({}), "DuckDB replay"),
-        ("gone", json!({}), "postgresql defaults"),
+        ("new", json!({}), "postgresql defaults"),
         ("unlisted", no_star, "sqlite fallback"),
     ] {
         assert_eq!(verdict(&w.asked(in_run(key, fields)).await), expected);
     }
+    let gone = w
+        .pipeline()
+        .post("/v1/decisions", in_run("gone", json!({})))
+        .await;
+    has(
+        &gone.refused(422, "invalid"),
+        "no usable preference for `gone`",
+    );
     let guarded = in_run("guarded", json!({"authority": "owner"}));
     has(
         &w.pipeline()

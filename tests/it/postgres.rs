@@ -397,7 +397,7 @@ async fn it_works_through_pgbouncer_and_verifies_the_certificate() {
     w.boot().await;
     w.set_team("default", &[1], &[w.chat.person(1)]).await;
     let (id, card) = w.posted(database()).await;
-    w.click_for_reply(1, &card, "2").await;
+    w.click(1, &card, "2").await;
     assert_eq!(verdict(&w.settled(&id).await), "sqlite person");
     w.finish().await;
 }

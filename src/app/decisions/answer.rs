@@ -101,6 +101,10 @@ impl App {
                 if let Some(overruled) = events.last() {
                     runs = runs_that_used_old_answer(tx, overruled.decision()).await?;
                 }
+                // A plan's run only holds the answers, and is given the new one.
+                if before.decision.plan().is_some() {
+                    runs.retain(|run| Some(run) != before.decision.request().run.as_ref());
+                }
                 let after = app.commit(tx, &before.cards, events, &author, now).await?;
                 Ok((after.unwrap_or_else(|| Arc::new(before)), runs))
             })

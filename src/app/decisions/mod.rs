@@ -11,6 +11,7 @@ mod batches;
 pub(super) mod bulk;
 pub(super) mod commit;
 pub(super) mod followers;
+mod imports;
 pub(super) mod in_chat;
 pub(super) mod read;
 pub(super) mod rounds;

@@ -64,7 +64,7 @@ impl App {
         let offer = if is_one_of_several {
             written::which_one()
         } else {
-            let audience = self.private_audience(context, &decision).await?;
+            let audience = self.private_audience(context, decision).await?;
             written::offer(&decision.as_if_counted(), &audience, &words, &tag)
         };
         let content = Content::Written {

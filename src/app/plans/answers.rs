@@ -44,6 +44,15 @@ async fn amend_run(tx: &mut Tx, plan: &Plan, decision: &Decision) -> Result<()> 
         return Ok(());
     };
     let key = decision.request().topic();
+    // A card that confirmed several answers is no item's, so its overrule withdraws them all.
+    if plan.contents.item(&key).is_none() {
+        for key in plan.keys_resting_on(decision.id()) {
+            for stale in plan.resting_on(&key).iter().chain([&key]) {
+                run.planned.remove(stale);
+            }
+        }
+        return Ok(tx.save_run(plan.team_id, &run).await?);
+    }
     for stale in plan.resting_on(&key) {
         run.planned.remove(&stale);
     }

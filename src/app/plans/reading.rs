@@ -78,10 +78,11 @@ impl App {
         };
         let team = self.team_by_id(caller.team).await?;
         let zone = team.settings.zone();
+        let workers = self.listening_workers(&plan).await?;
         let card = || match query.view {
             PlanView::Whole => card::whole(&plan, &self.routings_of(&team, &plan)),
-            PlanView::Summary => self.plan_summary(&team, &plan),
-            PlanView::Launch => card::review(&plan),
+            PlanView::Summary => card::summary_with_model(&plan, &self.routings_of(&team, &plan)),
+            PlanView::Launch => card::review_with_revision(&plan, &workers),
         };
         match query.format {
             Format::Json => Ok(Report::Json(self.plan_view(&team, plan))),
@@ -93,8 +94,14 @@ impl App {
         }
     }
 
-    pub fn plan_summary(&self, team: &Team, plan: &Plan) -> Card {
-        card::summary(plan, &self.routings_of(team, plan))
+    /// Which model the plan uses, and which took its turn of this number, if there is one.
+    pub async fn plan_provenance(&self, team: &Team, plan: &Plan, turn: u32) -> Result<Card> {
+        let turns = self.store.turns(plan, turn.saturating_sub(1), 1).await?;
+        Ok(card::pages::provenance(
+            plan,
+            &self.routings_of(team, plan),
+            turns.first(),
+        ))
     }
 
     pub async fn turns(&self, team: TeamId, id: PlanId, after: u32) -> Result<Vec<wire::Turn>> {
@@ -143,7 +150,7 @@ impl App {
         Ok(found)
     }
 
-    /// `page` is a turn's number, or the revision that is up for launch.
+    /// `page` is a turn's number, the revision that is up for launch, or a job's index.
     pub(in crate::app) async fn plan_picture(
         &self,
         team: &Team,
@@ -154,9 +161,16 @@ impl App {
         let plan = self.plan(team.id, id).await?;
         Ok(Picture::Card(match part {
             Part::Turn => card::turn(&plan, self.store.turns(&plan, page - 1, 1).await?.first()),
-            Part::Launch if page == plan.revision => card::review(&plan),
-            Part::Launch => card::outdated(&plan, page),
-            _ => self.plan_summary(team, &plan),
+            Part::Launch if page == plan.revision => {
+                card::review(&plan, &self.listening_workers(&plan).await?)
+            }
+            Part::Launch => card::outdated(&plan),
+            Part::JobTaken | Part::JobEnded => match card::job(&plan, page, part == Part::JobEnded)
+            {
+                Some(card) => card,
+                None => return Ok(Picture::Needless),
+            },
+            _ => card::summary(&plan),
         }))
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     app::{App, Part, Result, outbox::feed},
     domain::{
-        Author, Command, Team, Timestamp,
+        Author, Command, Timestamp,
         plans::{Plan, Stage},
     },
     store::Tx,
@@ -24,7 +24,7 @@ impl App {
         if old.is_some_and(|old| old.contents != plan.contents) {
             plan.revision += 1;
         }
-        if plan.state == Stage::Launched {
+        if plan.state == Stage::Launched && old.is_none_or(|old| old.state != Stage::Launched) {
             plan.freeze();
             hand_over(tx, &plan).await?;
             let view = self.plan_view(&team, plan.clone());
@@ -37,7 +37,7 @@ impl App {
             self.carry_out(tx, record, Command::DropFromPlan, &Author::System, now)
                 .await?;
         }
-        update_thread(tx, &team, old, &plan, now).await?;
+        update_thread(tx, old, &plan, now).await?;
         tx.save_plan(&plan).await?;
         Ok(plan)
     }
@@ -55,28 +55,41 @@ async fn hand_over(tx: &mut Tx, plan: &Plan) -> Result<()> {
     Ok(tx.save_run(plan.team_id, &run).await?)
 }
 
-/// Queues the messages that the plan's thread lacks, and redraws those that the change affects.
-async fn update_thread(
+/// Adds a message to the plan's thread on each platform, unless it is there.
+pub(super) async fn post_in_thread(
     tx: &mut Tx,
-    team: &Team,
-    old: Option<&Plan>,
     plan: &Plan,
+    part: Part,
+    page: u32,
     now: Timestamp,
 ) -> Result<()> {
+    let team = tx.team(plan.team_id).await?;
     let place = plan.place(&team.settings);
     for channel in team.settings.destinations(&place) {
-        if plan.is_at_work() {
-            let next_turn = plan.turns + 1;
-            tx.post_in_thread(team.id, &place, channel, Part::Turn, next_turn, now)
-                .await?;
-        } else if plan.is_ready() {
-            tx.post_in_thread(team.id, &place, channel, Part::Launch, plan.revision, now)
+        tx.post_in_thread(team.id, &place, channel, part, page, now)
+            .await?;
+    }
+    Ok(())
+}
+
+/// Queues the messages that the plan's thread lacks, and redraws those that the change affects.
+async fn update_thread(tx: &mut Tx, old: Option<&Plan>, plan: &Plan, now: Timestamp) -> Result<()> {
+    let team = tx.team(plan.team_id).await?;
+    if old.is_none() {
+        let place = plan.place(&team.settings);
+        for channel in team.settings.destinations(&place) {
+            tx.post_bulletin(team.id, &plan.summary_tag(), channel, Part::Card, now)
                 .await?;
         }
+        return Ok(());
+    }
+    if plan.is_ready() && !plan.is_at_work() {
+        post_in_thread(tx, plan, Part::Launch, plan.revision, now).await?;
     }
     let tag = plan.summary_tag();
     tx.redraw_bulletin(team.id, &tag, now).await?;
     if let Some(old) = old {
+        // Version 0.1.0 posted a turn's message before the turn had ended.
         tx.redraw_page(team.id, &tag, Part::Turn, old.turns + 1, now)
             .await?;
         tx.redraw_page(team.id, &tag, Part::Launch, old.revision, now)

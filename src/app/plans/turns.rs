@@ -1,10 +1,10 @@
 //! The transactions around a turn. The model is called between them, never inside one.
 
-use super::no_plan;
+use super::{no_plan, storing::post_in_thread};
 use crate::{
-    app::{App, Result, decisions::ask::Asking},
+    app::{App, Part, Result, decisions::ask::Asking},
     domain::{
-        Author, Learning, Memory, Scope, Source, Team, TeamId, Timestamp,
+        Author, ChannelRef, Learning, Memory, Scope, Source, Team, TeamId, Timestamp,
         plans::{Asked, Plan, PlanId, Proposal, Question, Settled, Turn, TurnEnd},
     },
     llm::{Conversation, prompt},
@@ -31,13 +31,25 @@ impl App {
         Ok(self.store.busy_plans().await?)
     }
 
+    /// The messages that start the plan's threads, each with its channel.
+    pub async fn threads_of(&self, plan: &Plan) -> Result<Vec<(ChannelRef, String)>> {
+        Ok(self
+            .store
+            .bulletin_messages(plan.team_id, &plan.summary_tag())
+            .await?)
+    }
+
     /// What the model is sent for the plan's next turn.
     pub async fn conversation(&self, plan: &Plan) -> Result<Conversation> {
         let after = plan.turns.saturating_sub(prompt::RECENT_TURNS);
         let recent = self.store.turns(plan, after, prompt::RECENT_TURNS).await?;
         let memories = self.memories_for_plan(plan).await?;
         let learnings = self.learnings_for_plan(plan).await?;
-        Ok(prompt::conversation(plan, &recent, &memories, &learnings))
+        let zone = self.team_by_id(plan.team_id).await?.settings.zone();
+        let today = self.clock.now().with_timezone(&zone).date_naive();
+        Ok(prompt::conversation(
+            plan, &recent, &memories, &learnings, today,
+        ))
     }
 
     async fn memories_for_plan(&self, plan: &Plan) -> Result<Vec<Memory>> {
@@ -120,6 +132,7 @@ impl App {
                 plan.note_failed_turn(seen, &why);
                 turn.ended = TurnEnd::Failed;
                 turn.reply = why;
+                post_in_thread(tx, &plan, Part::Turn, turn.number, now).await?;
             }
             ModelReply::Proposed(_) if old.has_moved_since(seen) => {
                 turn.ended = TurnEnd::Stale;
@@ -133,6 +146,8 @@ impl App {
                 };
                 plan = accepted.plan;
                 plan.note_applied_turn(seen);
+                // The reply goes above the question.
+                post_in_thread(tx, &plan, Part::Turn, turn.number, now).await?;
                 for question in accepted.questions {
                     if plan.still_expects(&question) {
                         self.store_question(tx, &team, &mut plan, question, &mut turn, now)
@@ -141,6 +156,8 @@ impl App {
                 }
                 turn.ended = TurnEnd::Applied;
                 turn.reply = accepted.reply;
+                turn.question = plan.question.clone();
+                turn.reopened = plan.take_reopened();
             }
         }
         turn.at = now;

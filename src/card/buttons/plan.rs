@@ -14,6 +14,12 @@ pub enum Move {
     AddSource,
     Retry,
     Index(u32),
+    /// A page of the drafts and notes.
+    Read(u32),
+    /// The model and the tokens of the turn with this number.
+    Details(u32),
+    Add,
+    Defer(String),
     Settings,
     Mode(Style),
     Park,
@@ -55,7 +61,8 @@ fn read_when(text: &str) -> Option<When> {
     }
 }
 
-const NAMED: [(Move, &str); 8] = [
+const NAMED: [(Move, &str); 9] = [
+    (Move::Add, "add"),
     (Move::Summary, "summary"),
     (Move::Reply, "reply"),
     (Move::AddSource, "source"),
@@ -70,6 +77,9 @@ impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Index(page) => write!(f, "index:{page}"),
+            Self::Read(page) => write!(f, "read:{page}"),
+            Self::Details(turn) => write!(f, "details:{turn}"),
+            Self::Defer(key) => write!(f, "defer:{key}"),
             Self::Mode(mode) => write!(f, "mode:{mode}"),
             Self::First(key) => write!(f, "first:{key}"),
             Self::ParkItem(key) => write!(f, "park:{key}"),
@@ -102,6 +112,9 @@ impl FromStr for Move {
         let read = || {
             Some(match text.split(':').collect::<Vec<_>>()[..] {
                 ["index", page] => Self::Index(page.parse().ok()?),
+                ["read", page] => Self::Read(page.parse().ok()?),
+                ["details", turn] => Self::Details(turn.parse().ok()?),
+                ["defer", key] => Self::Defer(key.to_owned()),
                 ["mode", mode] => Self::Mode(mode.parse().ok()?),
                 ["first", key] => Self::First(key.to_owned()),
                 ["park", key] => Self::ParkItem(key.to_owned()),

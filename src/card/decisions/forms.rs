@@ -27,7 +27,14 @@ pub(super) fn about(decision: &Decision, verb: &str, id: ButtonId, fields: Vec<F
 /// For an answer of one's own, or an option with a note.
 pub fn custom(decision: &Decision, location: Location) -> Form {
     let id = ButtonId::act(decision, Action::Custom, location);
-    about(decision, "Answer", id, answer_fields(decision.request()))
+    let mut fields = answer_fields(decision.request());
+    if decision.plan().is_some()
+        && let Some(words) = fields.pop()
+    {
+        let hint = "Answer, or ask a question. The thread and the model will see this. Never paste a password.";
+        fields.push(words.with_hint(hint));
+    }
+    about(decision, "Answer", id, fields)
 }
 
 pub fn overrule(decision: &Decision, location: Location) -> Form {

@@ -204,6 +204,7 @@ fn how_answered(decision: &Decision, resolution: &Resolution, audience: &Audienc
         spans.push(plain(format!(" · {replaced} {}", past.ended)));
     }
     if resolution.source == Source::Person
+        && decision.plan().is_none()
         && let Some(reach) = decision.request().key_reach()
     {
         spans.push(plain(format!(" · {reach}")));

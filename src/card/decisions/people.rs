@@ -81,6 +81,7 @@ pub fn settler(resolution: &Resolution) -> Vec<Span> {
         (Source::Defaults, None) => vec![plain("taken as the default, as the run does not ask")],
         (Source::Deadline, _) => vec![plain("taken at the deadline, as nobody answered")],
         (Source::Express, _) => vec![plain("taken by express mode")],
+        (Source::Imported, _) => vec![plain("imported from another tool")],
         (Source::Planner, _) => vec![plain("inferred by the planner")],
         (Source::Replay, _) => vec![plain("replayed from the run's preferences")],
         (Source::Fallback, _) => vec![plain("taken automatically as a fallback")],

@@ -60,6 +60,12 @@ pub fn silence(decision: &Decision) -> Vec<Span> {
 
 /// The decision's id, and who asks it.
 pub fn origin(decision: &Decision) -> Block {
+    if let Some(plan) = decision.plan() {
+        return Block::small_print([plain(format!(
+            "{} · from the planner, for {plan}",
+            decision.id()
+        ))]);
+    }
     let mut names = decision.id().to_string();
     for (what, name) in decision.request().origin() {
         names += &format!(" · {what} {}", text::excerpt(name, NAME));

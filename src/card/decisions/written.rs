@@ -96,6 +96,7 @@ pub fn offer(decision: &Decision, audience: &super::Audience, words: &str, tag: 
 fn answer_label(request: &Request, answer: &Answer) -> String {
     match answer {
         Answer::Custom { .. } => "Send as my answer".to_owned(),
+        Answer::Defaults if request.run.is_some() => "Just decide…".to_owned(),
         _ => format!(
             "Answer {}",
             text::shorten(&in_words(request, answer), ON_A_BUTTON)

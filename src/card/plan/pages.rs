@@ -1,14 +1,21 @@
 //! The private pages and the forms that a plan's buttons open.
 
-use super::parts::{Status, button, button_id, change_model, labelled, line, short};
+use super::{
+    jobs,
+    parts::{Status, button, button_id, change_model, labelled, line, routing, short},
+    review::NOTES,
+    summary, turn,
+};
 use crate::{
     card::{
         buttons::{Move, handle},
-        layout::{Block, Button, Card, Field, Form, Input, Page, Span, code, plain, say},
+        layout::{Block, Button, Card, Field, Form, Input, Page, Span, markdown, plain, say},
     },
     domain::{
         Settings, limits,
-        plans::{self, Item, ItemState, Plan, Preview, Stage, Style, When},
+        plans::{
+            self, Item, ItemState, Plan, Preview, Routings, Stage, Style, Turn, When, WorkerOffer,
+        },
         text,
     },
 };
@@ -19,6 +26,8 @@ const PICKS_PER_PAGE: usize = 20;
 const PICK_LABEL: usize = 35;
 const PLANS_LISTED: usize = 10;
 const CLAIMS_LISTED: usize = 3;
+/// So much of a draft fits one message on any platform.
+const READING_PAGE: usize = 2_400;
 
 pub fn list(plans: &[Plan]) -> Card {
     if plans.is_empty() {
@@ -65,12 +74,11 @@ pub fn index(plan: &Plan, page: u32) -> Card {
         }
         blocks.push(Block::controls(moves));
     }
+    if plan.state == Stage::Planning {
+        page.buttons.push(button(plan, "Add an item…", Move::Add));
+    }
     page.buttons.push(button(plan, "Summary", Move::Summary));
     blocks.push(Block::controls(page.buttons));
-    blocks.push(Block::small_print([
-        code(format!("yourcall plan export {}", plan.id)),
-        plain(" also has the findings, risks and drafts."),
-    ]));
     Card::titled(format!("{}: {} items", plan.id, entries.len()), blocks)
 }
 
@@ -100,11 +108,7 @@ fn index_entries(plan: &Plan) -> Vec<Entry<'_>> {
 }
 
 fn index_line(Entry { place, item }: &Entry) -> Block {
-    let mut spans = vec![
-        plain(format!("{place} · ")),
-        code(item.key()),
-        plain(format!(" {}", line(item, short))),
-    ];
+    let mut spans = vec![plain(format!("{place} · {}", line(item, short)))];
     if item.is_in_conflict() {
         for claim in item.conflict.iter().take(CLAIMS_LISTED) {
             let source = short(&claim.source);
@@ -117,7 +121,8 @@ fn index_line(Entry { place, item }: &Entry) -> Block {
 /// `current` is the key of the item that the agenda has first.
 fn item_buttons(plan: &Plan, item: &Item, current: Option<&str>) -> Vec<Button> {
     let key = item.key();
-    let offer = |verb: &str, step| button(plan, format!("{verb}: {key}"), step);
+    let title = text::shorten(&item.requirement.title, PICK_LABEL);
+    let offer = |verb: &str, step| button(plan, format!("{verb}: {title}"), step);
     if item.standing_answer().is_some() {
         return vec![offer("Reopen", Move::Reopen(key.to_owned()))];
     }
@@ -125,10 +130,75 @@ fn item_buttons(plan: &Plan, item: &Item, current: Option<&str>) -> Vec<Button> 
     if current != Some(key) {
         buttons.push(offer("First", Move::First(key.to_owned())));
     }
-    if !matches!(item.state, ItemState::Parked | ItemState::Retained) {
+    if plan.later_gate_for(item).is_some() {
+        buttons.push(offer("Later", Move::Defer(key.to_owned())));
+    } else if !matches!(item.state, ItemState::Parked | ItemState::Retained) {
         buttons.push(offer("Park", Move::ParkItem(key.to_owned())));
     }
     buttons
+}
+
+/// The drafts, findings, risks and open questions, a page at a time.
+pub fn reading(plan: &Plan, page: u32) -> Card {
+    let mut texts: Vec<(&str, String)> = plan
+        .contents
+        .artifacts
+        .iter()
+        .map(|draft| (draft.name.as_str(), draft.text.clone()))
+        .collect();
+    texts.sort_by_key(|(name, _)| !text::same(name, "Brief"));
+    for (kind, name) in NOTES {
+        let lines = plan
+            .contents
+            .open_notes(kind)
+            .map(|note| format!("- {}\n", note.text));
+        texts.push((name, lines.collect()));
+    }
+    let mut parts = Vec::new();
+    for (name, whole) in &texts {
+        parts.extend(pages_of(whole).into_iter().map(|part| (*name, part)));
+    }
+    let mut page = Page::of(&parts, 1, page, |page| button_id(plan, Move::Read(page)));
+    let Some((name, part)) = page.items.first() else {
+        return say("The planner has written no brief yet, and noted no finding or risk.");
+    };
+    page.buttons.push(button(plan, "Summary", Move::Summary));
+    let title = format!(
+        "{}: {name} (page {} of {})",
+        plan.id,
+        page.number + 1,
+        parts.len()
+    );
+    Card::titled(
+        title,
+        vec![
+            Block::body(markdown::spans(part)),
+            Block::controls(page.buttons),
+        ],
+    )
+}
+
+/// Breaks at the end of a line, where there is one.
+fn pages_of(mut text: &str) -> Vec<&str> {
+    let mut pages = Vec::new();
+    while !text.trim().is_empty() {
+        let mut end = text.floor_char_boundary(READING_PAGE);
+        if end < text.len()
+            && let Some(line_end) = text[..end].rfind('\n')
+        {
+            end = line_end + 1;
+        }
+        pages.push(&text[..end]);
+        text = &text[end..];
+    }
+    pages
+}
+
+/// Which model the plan uses, and which one took the turn.
+pub fn provenance(plan: &Plan, routings: &Routings, taken: Option<&Turn>) -> Card {
+    let mut blocks = vec![summary::small_print(plan), routing(routings)];
+    blocks.extend(taken.map(turn::small_print));
+    Card::titled(format!("Details of {}", plan.id), blocks)
 }
 
 fn joined_or_none(names: &[String], separator: &str) -> Span {
@@ -221,19 +291,23 @@ pub fn picker(plan: &Plan, what: &str, names: &[&str], picked: &[String], page: 
     Card::titled(format!("Which {what} for {}?", plan.id), blocks)
 }
 
-pub fn confirmation(plan: &Plan, revision: u32, when: When) -> Card {
+/// A worker may have stopped since the review was drawn, so this says again who listens.
+pub fn confirmation(plan: &Plan, revision: u32, when: When, workers: &[WorkerOffer]) -> Card {
     let id = plan.id;
-    let spans = match when {
+    let mut spans = match when {
         When::Now => vec![plain(format!(
-            "Start revision {revision} of {id} now? That freezes it."
+            "Start the work on {id} now? The plan cannot be edited afterwards."
         ))],
         When::At(time) => vec![
-            plain(format!("Start revision {revision} of {id} on ")),
+            plain(format!("Start the work on {id} at ")),
             Span::Time(time),
             plain("?"),
         ],
         When::Park => vec![plain(format!("Park {id}? It can be resumed."))],
     };
+    if when != When::Park {
+        spans.extend(jobs::preflight(plan, workers));
+    }
     let confirm = button(plan, "Confirm", Move::Confirm(revision, when)).highlighted();
     let question = Block::title(spans).with_buttons(vec![confirm]);
     Card::new(format!("Confirm {id}"), vec![question])
@@ -242,7 +316,12 @@ pub fn confirmation(plan: &Plan, revision: u32, when: When) -> Card {
 pub fn saved(plan: &Plan) -> Card {
     let summary = format!("Saved for {}.", plan.id);
     let mut spans = vec![plain(format!("{summary} "))];
-    spans.extend(Status::of(plan).happening);
+    // This message is never redrawn, and a worker may take the launch a moment from now.
+    if plan.state == Stage::Launched {
+        spans.push(plain("🚀 Launched. Its thread shows how the work goes."));
+    } else {
+        spans.extend(Status::of(plan).happening);
+    }
     Card::line(summary, spans)
 }
 
@@ -260,9 +339,19 @@ pub fn source_form(plan: &Plan) -> Form {
         Field::required("name", "Its name", Input::line(plans::limits::TITLE))
             .with_hint("Such as README."),
         Field::required("text", "Its text", Input::paragraph(limits::ANSWER))
-            .with_hint("It is sent to the model. For a longer one, use yourcall plan source."),
+            .with_hint("It is sent to the model. For a longer one, drop the file in the thread."),
     ];
     form(plan, "Add a source", Move::AddSource, fields)
+}
+
+pub fn item_form(plan: &Plan) -> Form {
+    let title = Field::required(
+        "title",
+        "What must be decided",
+        Input::line(plans::limits::TITLE),
+    )
+    .with_hint("The planner asks about it before the launch.");
+    form(plan, "Add an item", Move::Add, vec![title])
 }
 
 pub fn schedule_form(plan: &Plan, revision: u32) -> Form {

@@ -46,6 +46,10 @@ pub fn failure_buttons(plan: &Plan) -> Vec<Button> {
     ]
 }
 
+pub fn run_again(plan: &Plan) -> Button {
+    button(plan, "Run again", Move::Retry).highlighted()
+}
+
 pub fn labelled(name: &str, content: impl IntoIterator<Item = Span>) -> Block {
     let mut spans = vec![bold(format!("{name}:")), plain(" ")];
     spans.extend(content);
@@ -60,7 +64,7 @@ pub fn line(item: &Item, cut: fn(&str) -> String) -> String {
         return match &item.deferral {
             Some(deferral) if state == ItemState::Deferred => {
                 let risk = cut(&deferral.risk);
-                format!("{title} ({state} to {}; risk: {risk})", deferral.gate)
+                format!("{title} (left for the {}; risk: {risk})", deferral.gate)
             }
             _ => format!("{title} ({state})"),
         };
@@ -97,8 +101,12 @@ impl Status {
     pub fn of(plan: &Plan) -> Self {
         match (plan.state, &plan.launch, &plan.failure) {
             (Stage::Launched, ..) => Self {
-                happening: vec![plain("🚀 Launched as the run "), code(&plan.run)],
-                next_step: "Pipelines in that run are given these answers at once.",
+                happening: vec![
+                    plain("🚀 Launched as the run "),
+                    code(&plan.run),
+                    plain(format!(". {}", progress(plan).unwrap_or_default())),
+                ],
+                next_step: step_after_launch(plan),
             },
             (Stage::Scheduled, Some(launch), _) => Self {
                 happening: vec![plain("🗓️ It starts "), Span::Time(launch.at)],
@@ -122,7 +130,7 @@ impl Status {
             ),
             _ => Self::new(
                 "What is left is parked, or depends on what is.",
-                "Move a parked item to the front, in the index.",
+                "Move a parked item to the front, under All items.",
             ),
         }
     }
@@ -132,5 +140,26 @@ impl Status {
             happening: vec![plain(happening)],
             next_step,
         }
+    }
+}
+
+/// How far the launched work has got.
+fn progress(plan: &Plan) -> Option<String> {
+    let launch = plan.launch_job()?;
+    Some(match (&launch.taken, &launch.end) {
+        (None, _) => "It waits for a worker.".to_owned(),
+        (Some(taken), None) => format!("The worker {} is on it.", long(&taken.worker)),
+        (_, Some(end)) if end.status == 0 => "The work is finished.".to_owned(),
+        _ => "The work ended with an error.".to_owned(),
+    })
+}
+
+fn step_after_launch(plan: &Plan) -> &'static str {
+    if plan.may_run_again() {
+        "The thread shows what went wrong. Mend that, and run it again."
+    } else if plan.launch_job().is_some_and(|job| job.end.is_some()) {
+        "Read what the worker reports in the thread."
+    } else {
+        "The work is given these answers, and asks in the thread if it needs more."
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::parts::{Status, button, failure_buttons, labelled, line, long, routing, short};
+use super::parts::{Status, button, failure_buttons, labelled, long, routing, run_again, short};
 use crate::{
     card::{
         buttons::Move,
@@ -15,7 +15,14 @@ const LATEST_ANSWERS: usize = 4;
 /// With more items for later than this, they are only counted.
 const LATER_ITEMS: usize = 4;
 
-pub fn summary(plan: &Plan, routings: &Routings) -> Card {
+/// For a terminal, which has no button for the details.
+pub fn summary_with_model(plan: &Plan, routings: &Routings) -> Card {
+    let mut card = summary(plan);
+    card.blocks.extend([small_print(plan), routing(routings)]);
+    card
+}
+
+pub fn summary(plan: &Plan) -> Card {
     let status = Status::of(plan);
     let mut blocks = vec![
         Block::title([plain(format!("🗺️ {} ", plan.id)), bold(long(&plan.goal))]),
@@ -30,8 +37,6 @@ pub fn summary(plan: &Plan, routings: &Routings) -> Card {
         remains(plan),
         labelled("Next step", [plain(status.next_step)]),
         Block::controls(buttons(plan)),
-        small_print(plan),
-        routing(routings),
     ]);
     let mut card = Card::new(format!("Plan {}: {}", plan.id, short(&plan.goal)), blocks);
     if plan.state == Stage::Launched {
@@ -52,12 +57,20 @@ fn decided(plan: &Plan) -> Block {
         .filter(|item| item.state == ItemState::Inferred)
         .count();
     let mut spans = vec![plain(format!(
-        "{} of {} items, {inferred} of them inferred",
+        "{} of {}, {inferred} of them by the planner",
         answered.len(),
         items.len()
     ))];
     for item in answered.iter().take(LATEST_ANSWERS) {
-        spans.push(plain(format!("\n• {}", line(item, short))));
+        let answer = item
+            .answer
+            .as_ref()
+            .map_or("", |settled| settled.resolution.text());
+        spans.push(plain(format!(
+            "\n• {} → {}",
+            short(&item.requirement.title),
+            short(answer)
+        )));
     }
     labelled("Decided", spans)
 }
@@ -75,10 +88,7 @@ fn remains(plan: &Plan) -> Block {
     } else {
         titles(&agenda.later)
     };
-    let mut spans = match contents.current_gate() {
-        Some(gate) => vec![plain(format!("the gate {gate}"))],
-        None => vec![plain("no gate before the launch")],
-    };
+    let mut spans = Vec::new();
     let places = [
         ("Now", titles(agenda.now.as_slice())),
         ("Next", titles(&agenda.next)),
@@ -89,7 +99,10 @@ fn remains(plan: &Plan) -> Block {
             spans.push(plain(format!("\n{place} · {titles}")));
         }
     }
-    labelled("Remains", spans)
+    if spans.is_empty() {
+        spans.push(plain("nothing"));
+    }
+    labelled("Still to decide", spans)
 }
 
 fn buttons(plan: &Plan) -> Vec<Button> {
@@ -97,6 +110,9 @@ fn buttons(plan: &Plan) -> Vec<Button> {
     let mut buttons = Vec::new();
     if is_planning && plan.failure.is_some() {
         buttons.extend(failure_buttons(plan));
+    }
+    if plan.may_run_again() {
+        buttons.push(run_again(plan));
     }
     if is_planning {
         buttons.push(button(plan, "Reply…", Move::Reply));
@@ -107,14 +123,16 @@ fn buttons(plan: &Plan) -> Vec<Button> {
     if matches!(plan.state, Stage::Parked | Stage::Scheduled) {
         buttons.push(button(plan, "Resume", Move::Resume));
     }
-    buttons.push(button(plan, "Index", Move::Index(0)));
+    buttons.push(button(plan, "Read the brief", Move::Read(0)));
+    buttons.push(button(plan, "All items", Move::Index(0)));
     if is_planning {
         buttons.push(button(plan, "Settings", Move::Settings));
     }
+    buttons.push(button(plan, "Details", Move::Details(plan.turns)));
     buttons
 }
 
-fn small_print(plan: &Plan) -> Block {
+pub(super) fn small_print(plan: &Plan) -> Block {
     let mut text = format!(
         "Revision {} · profile {} · {} mode",
         plan.revision, plan.contents.profile, plan.contents.mode

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// With no turn yet, it shows that the planner is working.
+/// There is no turn yet only for a message that version 0.1.0 posted ahead of it.
 pub fn turn(plan: &Plan, turn: Option<&Turn>) -> Card {
     let Some(turn) = turn else {
         return under_way(plan);
@@ -31,6 +31,13 @@ pub fn turn(plan: &Plan, turn: Option<&Turn>) -> Card {
             buttons.extend(failure_buttons(plan));
         }
     }
+    if !turn.reopened.is_empty() {
+        let lines = turn
+            .reopened
+            .iter()
+            .map(|line| plain(format!("\n• {}", long(line))));
+        blocks.push(labelled("Open again", lines));
+    }
     if !turn.inferred.is_empty() {
         let mut lines = Vec::new();
         for (title, answer) in &turn.inferred {
@@ -38,8 +45,8 @@ pub fn turn(plan: &Plan, turn: Option<&Turn>) -> Card {
         }
         blocks.push(labelled("Settled without asking", lines));
     }
+    buttons.push(button(plan, "Details", Move::Details(turn.number)));
     blocks.push(Block::controls(buttons));
-    blocks.push(small_print(turn));
     Card::new(format!("{}: {}", plan.id, short(&turn.reply)), blocks)
 }
 
@@ -65,7 +72,7 @@ fn quotes(inputs: &[Input]) -> Block {
     }))
 }
 
-fn small_print(turn: &Turn) -> Block {
+pub(super) fn small_print(turn: &Turn) -> Block {
     let mut text = format!("Turn {} · revision {}", turn.number, turn.revision);
     if let Some(route) = &turn.route {
         text += &format!(

@@ -36,6 +36,9 @@ fn blocks(retro: &Retro, most: usize) -> Vec<Block> {
         "Decisions: {} · approvals among them: {}",
         retro.decisions, retro.approvals
     ))];
+    if retro.imported > 0 {
+        scope.push(plain(format!(" · imported: {}", retro.imported)));
+    }
     match retro.since {
         Some(since) => scope.extend([plain(" · answered since "), Span::Time(since)]),
         None => scope.push(plain(format!(" · still open: {}", retro.open))),

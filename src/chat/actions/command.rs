@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{arguments, batch, direct, help, look_alikes, plan, settings};
+use super::{
+    arguments, batch, direct, help, look_alikes, plan, settings,
+    typed::{instead_of_an_answer, tell_planner},
+};
 use crate::{
     app::{App, ChatContext, Result},
     card::{
@@ -137,8 +140,12 @@ impl Command<'_> {
     }
 
     async fn answer(&self) -> Result<Card> {
-        let target = Target::of(&self.decision().await?.decision);
+        let decision = self.decision().await?.decision;
+        let target = Target::of(&decision);
         let typed = self.arg("answer").to_owned();
+        if let Some(card) = instead_of_an_answer(self.app, self.context, &decision, &typed).await? {
+            return Ok(card);
+        }
         let read = move |request: &Request| read_typed(request, &typed);
         let answered = self.app.answer_in_chat(self.context, &target, read).await?;
         let decision = &answered.record.decision;
@@ -174,6 +181,9 @@ impl Command<'_> {
         let decision = self.decision().await?.decision;
         let round = Some(decision.round());
         let typed = self.arg("answer").to_owned();
+        if let Some(card) = tell_planner(self.app, self.context, &decision, None, &typed).await? {
+            return Ok(card);
+        }
         let read = move |request: &Request| read_typed(request, &typed);
         let (record, runs) = self
             .app

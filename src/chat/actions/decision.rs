@@ -2,7 +2,7 @@
 
 use futures_util::FutureExt;
 
-use super::{arguments, look_alikes, views};
+use super::{arguments, look_alikes, typed, views};
 use crate::{
     app::{Answered, App, ChatContext, Result},
     card::{
@@ -106,11 +106,23 @@ impl<'a> DecisionButton<'a> {
         let values = submission.values.clone();
         match action {
             Action::Custom => {
+                let decision = self.find().await?;
+                let diverted = if decision.plan().is_some() && decision.needs_an_answer() {
+                    self.tell_planner(&decision, submission).await?
+                } else if matches!(submission.text("option").as_str(), "" | "0") {
+                    self.instead_of_an_answer(&submission.text("answer"))
+                        .await?
+                } else {
+                    None
+                };
+                if let Some(reply) = diverted {
+                    return Ok(reply);
+                }
                 self.answer(move |request| forms::read_answer(request, &values))
                     .await
             }
             Action::Discuss => self.discuss(submission.text("text")).await,
-            Action::Overrule => self.overrule(values).await,
+            Action::Overrule => self.overrule(submission).await,
             Action::RequestChanges => {
                 self.vote(Vote::RequestChanges(forms::read_changes(&values)?))
                     .await
@@ -129,11 +141,39 @@ impl<'a> DecisionButton<'a> {
             .written_words(self.context, self.target, tag)
             .await?;
         if is_answer {
+            if let Some(reply) = self.instead_of_an_answer(&words).await? {
+                return Ok(reply);
+            }
             self.answer(move |request| read_typed(request, &words))
                 .await
         } else {
             self.discuss(words).await
         }
+    }
+
+    async fn instead_of_an_answer(&self, words: &str) -> Result<Option<Reply>> {
+        let decision = self.find().await?;
+        let card = Box::pin(typed::instead_of_an_answer(
+            self.app,
+            self.context,
+            &decision,
+            words,
+        ))
+        .await?;
+        Ok(card.map(|card| views::in_place(self.app, self.context, card)))
+    }
+
+    async fn tell_planner(&self, decision: &Decision, form: &Submission) -> Result<Option<Reply>> {
+        let (picked, words) = (form.text("option").parse().ok(), form.text("answer"));
+        let card = Box::pin(typed::tell_planner(
+            self.app,
+            self.context,
+            decision,
+            picked,
+            &words,
+        ))
+        .await?;
+        Ok(card.map(|card| views::in_place(self.app, self.context, card)))
     }
 
     /// The decision, whether or not it is open.
@@ -218,8 +258,12 @@ impl<'a> DecisionButton<'a> {
         Ok(self.go_on(notice::sent_to_asker(&decision)).await)
     }
 
-    async fn overrule(&self, values: Values) -> Result<Reply> {
+    async fn overrule(&self, submission: &Submission) -> Result<Reply> {
         let decision = self.find().await?;
+        if let Some(reply) = self.tell_planner(&decision, submission).await? {
+            return Ok(reply);
+        }
+        let values = submission.values.clone();
         let round = Some(self.target.round);
         let read = move |request: &Request| forms::read_answer(request, &values);
         let (record, runs) = self

@@ -14,7 +14,8 @@ mod plan;
 mod settings;
 mod suggest;
 mod thread;
+mod typed;
 mod views;
 
 pub use handle::handle;
-pub use thread::{ThreadMessage, heard};
+pub use thread::{SharedFile, ThreadMessage, heard};

@@ -4,7 +4,7 @@ use crate::{
     app::{App, ChatContext, Result},
     card::{
         Card, Move,
-        plan::{handle, pages, review},
+        plan::{handle, pages, review, summary},
     },
     chat::incoming::{Reply, Submission},
     domain::{
@@ -20,7 +20,7 @@ pub async fn command(app: &App, context: &ChatContext, goal: Option<&str>) -> Re
         return Ok(pages::list(&app.plans(team.id).await?));
     };
     if let Ok(id) = goal.parse::<PlanId>() {
-        return Ok(app.plan_summary(team, &app.plan(team.id, id).await?));
+        return Ok(summary(&app.plan(team.id, id).await?));
     }
     let start = Start {
         goal: goal.to_owned(),
@@ -32,6 +32,16 @@ pub async fn command(app: &App, context: &ChatContext, goal: Option<&str>) -> Re
         ..Start::default()
     };
     let author = Author::Person(context.person().clone());
+    author.may_plan(&team.settings)?;
+    let route = app
+        .routings(team, start.project.as_deref(), &start.routing)
+        .route();
+    if let Err(problem) = route.and_then(|route| app.models.account_for(&route).map(drop)) {
+        let why = format!(
+            "The planner needs a model, so no plan was made. Whoever runs the server can mend this: {problem}."
+        );
+        return Err(Refusal::Conflict(why).into());
+    }
     let plan = app.start_plan(team.id, author, start).await?;
     Ok(pages::started(&plan))
 }
@@ -57,19 +67,31 @@ pub async fn step(
 ) -> Result<Reply> {
     let team = app.team_by_id(plan.team_id).await?;
     let author = Author::Person(context.person().clone());
-    let is_for_anyone = matches!(step, Move::Summary | Move::Index(_) | Move::Review);
+    let is_for_anyone = matches!(
+        step,
+        Move::Summary | Move::Index(_) | Move::Review | Move::Read(_) | Move::Details(_)
+    );
     if !is_for_anyone {
         author.may_plan(&team.settings)?;
     }
     let show = |card: Card| Ok(Reply::in_place(context, card));
     let change = match (step, submission) {
-        (Move::Summary, _) => return show(app.plan_summary(&team, &plan)),
+        (Move::Summary, _) => return show(summary(&plan)),
         (Move::Index(page), _) => return show(pages::index(&plan, page)),
-        (Move::Review, _) => return show(review(&plan)),
+        (Move::Review, _) => return show(review(&plan, &app.listening_workers(&plan).await?)),
+        (Move::Read(page), _) => return show(pages::reading(&plan, page)),
+        (Move::Details(turn), _) => return show(app.plan_provenance(&team, &plan, turn).await?),
         (Move::Settings, _) => return show(pages::settings(&plan, &team.settings)),
 
         (Move::Reply, None) => return Ok(Reply::Form(pages::reply_form(&plan))),
-        (Move::Reply, Some(form)) => Change::Say(form.text("say")),
+        (Move::Reply, Some(form)) => {
+            let said =
+                app.say_to_plan(context, team.id, plan.id, form.text("say"), form.id.clone());
+            return show(pages::saved(&said.await?));
+        }
+        (Move::Add, None) => return Ok(Reply::Form(pages::item_form(&plan))),
+        (Move::Add, Some(form)) => Change::Add(form.text("title")),
+        (Move::Defer(key), _) => Change::Defer(key),
         (Move::AddSource, None) => return Ok(Reply::Form(pages::source_form(&plan))),
         (Move::AddSource, Some(form)) => Change::Source(Document {
             name: form.text("name"),
@@ -81,10 +103,12 @@ pub async fn step(
         }
         (Move::Schedule(revision), Some(form)) => {
             let when = When::read(&form.text("when"), team.settings.zone(), app.clock.now())?;
-            return show(pages::confirmation(&plan, revision, when));
+            let workers = app.listening_workers(&plan).await?;
+            return show(pages::confirmation(&plan, revision, when, &workers));
         }
         (Move::Choose(revision, when), _) => {
-            return show(pages::confirmation(&plan, revision, when));
+            let workers = app.listening_workers(&plan).await?;
+            return show(pages::confirmation(&plan, revision, when, &workers));
         }
         (Move::Confirm(revision, when), _) => Change::Launch {
             revision,
@@ -112,14 +136,21 @@ pub async fn step(
     };
     let is_in_the_index = matches!(
         change,
-        Change::First(_) | Change::ParkItem(_) | Change::Reopen(_)
+        Change::First(_)
+            | Change::ParkItem(_)
+            | Change::Reopen(_)
+            | Change::Add(_)
+            | Change::Defer(_)
     );
+    let is_a_setting = matches!(change, Change::Mode(_));
     let submission_id = submission.map(|submission| submission.id.clone());
     let plan = app
         .change_plan(team.id, plan.id, author, change, submission_id)
         .await?;
     if is_in_the_index {
         show(pages::index(&plan, 0))
+    } else if is_a_setting {
+        show(pages::settings(&plan, &team.settings))
     } else {
         show(pages::saved(&plan))
     }

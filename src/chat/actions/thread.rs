@@ -1,7 +1,9 @@
-//! What people write in threads. In a plan's, an owner's words go to the planner. In a card's, an
+//! What people write in threads. In a plan's, an owner's words and files go to the planner. In a card's, an
 //! owner is offered in private to use them. All other words are dropped.
 
 use std::collections::BTreeSet;
+
+use serde_json::Value;
 
 use super::handle::explain;
 use crate::{
@@ -10,7 +12,11 @@ use crate::{
         groups,
         outbound::{Chat, Place},
     },
-    domain::{Author, ChannelRef, Decision, DecisionId, Refusal, TeamId, plans::Change},
+    domain::{
+        Author, ChannelRef, Decision, DecisionId, Refusal, TeamId,
+        plans::{Change, Document, PlanId, Stage, limits},
+    },
+    formats,
 };
 
 /// A person's message in a thread.
@@ -19,6 +25,29 @@ pub struct ThreadMessage<'a> {
     pub id: &'a str,
     /// Empty where the bot may not read it.
     pub text: String,
+    pub files: Vec<SharedFile>,
+}
+
+pub struct SharedFile {
+    pub name: String,
+    pub url: String,
+}
+
+impl SharedFile {
+    /// Reads a platform's list of a message's files, each of which has its name and address in these fields.
+    pub fn all(list: &Value, name: &str, url: &str) -> Vec<Self> {
+        let read = |file: &Value| {
+            Some(Self {
+                name: file[name].as_str()?.to_owned(),
+                url: file[url].as_str()?.to_owned(),
+            })
+        };
+        list.as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(read)
+            .collect()
+    }
 }
 
 /// `origin` may name no channel, as Discord does not say which one a thread is in.
@@ -62,20 +91,11 @@ impl Heard<'_> {
         else {
             return Ok(false);
         };
-        if self.message.text.trim().is_empty() {
-            return Ok(true);
-        }
         let context = self.context(team, &channel_ref).await?;
-        let author = Author::Person(context.person().clone());
-        let said = Change::Say(self.message.text.clone());
         let id = self.message.id;
-        let why = match self
-            .app
-            .change_plan(team, plan, author, said, Some(id.to_owned()))
-            .await
-        {
+        let why = match self.tell_planner(&context, team, plan, &channel_ref).await {
             // Others may talk here too, and so may anyone once the interview is over.
-            Ok(_) | Err(Error::Refused(Refusal::Forbidden(_) | Refusal::Conflict(_))) => {
+            Ok(()) | Err(Error::Refused(Refusal::Forbidden(_) | Refusal::Conflict(_))) => {
                 return Ok(true);
             }
             Err(error) => explain(&error),
@@ -88,8 +108,66 @@ impl Heard<'_> {
         Ok(true)
     }
 
+    async fn tell_planner(
+        &self,
+        context: &ChatContext,
+        team: TeamId,
+        plan: PlanId,
+        channel_ref: &ChannelRef,
+    ) -> Result<()> {
+        let ThreadMessage {
+            id, text, files, ..
+        } = &self.message;
+        let author = Author::Person(context.person().clone());
+        author.may_plan(&self.app.team_by_id(team).await?.settings)?;
+        if self.app.plan(team, plan).await?.state != Stage::Planning {
+            return Ok(());
+        }
+        if !text.trim().is_empty() {
+            self.app
+                .say_to_plan(context, team, plan, text.clone(), (*id).to_owned())
+                .await?;
+        }
+        for (index, file) in files.iter().take(limits::SOURCES).enumerate() {
+            let source = Change::Source(self.read(file, channel_ref).await?);
+            self.app
+                .change_plan(
+                    team,
+                    plan,
+                    author.clone(),
+                    source,
+                    Some(format!("{id}/{index}")),
+                )
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn read(&self, file: &SharedFile, channel_ref: &ChannelRef) -> Result<Document> {
+        let name = file.name.clone();
+        let unread = |why: &str| Refusal::invalid("file", format!("{name} was not read: {why}"));
+        let bytes = self
+            .chat
+            .download(channel_ref, &file.url)
+            .await
+            .map_err(|fault| unread(fault.problem()))?;
+        match formats::decode(&bytes) {
+            Ok(text) if !text.contains('\0') => Ok(Document { name, text }),
+            _ => Err(unread("the planner reads only text, such as Markdown").into()),
+        }
+    }
+
     async fn offer_to_use(&self) -> Result<()> {
-        let ThreadMessage { thread, id, text } = &self.message;
+        let ThreadMessage {
+            thread,
+            id,
+            text,
+            files,
+        } = &self.message;
+        // A file with no words says nothing to a card.
+        if text.trim().is_empty() && !files.is_empty() {
+            return Ok(());
+        }
         let mut decisions = self.app.decisions_in_thread(thread).await?;
         decisions.retain(|(_, channel_ref)| self.is_in(channel_ref));
         let open = decisions

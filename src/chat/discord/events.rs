@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     app::{App, Origin, Surface},
-    chat::actions::{self, ThreadMessage},
+    chat::actions::{self, SharedFile, ThreadMessage},
     domain::ChannelRef,
 };
 
@@ -53,6 +53,7 @@ impl Discord {
             thread: field("channel_id"),
             id: field("id"),
             text: field("content").replace(&own_mention, ""),
+            files: SharedFile::all(&message["attachments"], "filename", "url"),
         };
         actions::heard(&app, self.as_ref(), origin, message).await;
     }

@@ -23,7 +23,7 @@ use crate::{
     chat::{
         fault::{Cause, Fault},
         network::Network,
-        outbound::UPLOAD_TIMEOUT,
+        outbound::{UPLOAD_TIMEOUT, read_download},
     },
     clock::Clock,
     config::{self, Secret},
@@ -194,6 +194,17 @@ impl Rest {
                     .await
             }
             None => tokio::time::sleep(backoff).await,
+        }
+    }
+
+    /// An attachment's address is signed, so no token is sent.
+    pub async fn download(&self, url: &str) -> Result<Vec<u8>, Fault> {
+        let own_host = self.api_url.as_ref().and_then(Url::host_str);
+        match Url::parse(url) {
+            Ok(url) if url.host_str() == own_host.or(Some("cdn.discordapp.com")) => {
+                read_download(self.client.get(url)).await
+            }
+            _ => Err(Fault::uncertain("it is not kept by Discord")),
         }
     }
 

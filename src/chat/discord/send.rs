@@ -200,6 +200,25 @@ impl Chat for Discord {
         Ok(Sent::new(posted.id, cut))
     }
 
+    /// Before the planner's first reply there is no thread, so the sign is in the channel.
+    async fn show_working(&self, place: Place<'_>) {
+        for channel in place
+            .thread
+            .into_iter()
+            .chain([place.channel_ref.channel.id.as_str()])
+        {
+            let path = format!("/channels/{channel}/typing");
+            match self.rest.post::<Value>(&path, &json!({})).await {
+                Err(failure) if failure.is(UNKNOWN_CHANNEL) => {}
+                _ => return,
+            }
+        }
+    }
+
+    async fn download(&self, _: &ChannelRef, url: &str) -> Result<Vec<u8>, Fault> {
+        self.rest.download(url).await
+    }
+
     async fn upload(&self, place: Place<'_>, file: File) -> Result<Sent, Fault> {
         let is_picture = file.alt.is_some();
         let body = Body {

@@ -104,6 +104,10 @@ impl Workspace {
             .await
     }
 
+    pub async fn download(&self, url: Url) -> Result<Vec<u8>, Fault> {
+        self.transport.download(&self.secrets.bot_token, url).await
+    }
+
     /// The ids of a user group's members. Unless `fresh`, a recent list will do.
     pub async fn group_members(&self, group: &str, fresh: bool) -> Result<Vec<String>, Fault> {
         #[derive(Deserialize)]

@@ -6,7 +6,11 @@ use url::Url;
 const MANIFEST: &str = include_str!("../../../deploy/slack-manifest.json");
 
 /// The scopes that an app of version 0.1.0 lacks, with what each adds. The bot works without them.
-pub const OPTIONAL_SCOPES: [(&str, &str); 2] = [
+pub const OPTIONAL_SCOPES: [(&str, &str); 3] = [
+    (
+        "files:read",
+        "reads a file that is dropped in a plan's thread",
+    ),
     ("channels:join", "joins a public channel by itself"),
     (
         "users:read",

@@ -11,7 +11,7 @@ use crate::{
     app::Surface,
     card::Values,
     chat::{
-        actions::ThreadMessage,
+        actions::{SharedFile, ThreadMessage},
         grammar,
         incoming::{Incoming, Submission},
     },
@@ -240,14 +240,15 @@ impl Payload {
         if let Some(bot) = self.authorizations[0]["user_id"].as_str() {
             text = text.strip_prefix(&format!("<@{bot}>")).unwrap_or(text);
         }
-        // A file with no words says nothing.
-        if text.trim().is_empty() {
+        let files = SharedFile::all(&event["files"], "name", "url_private");
+        if text.trim().is_empty() && files.is_empty() {
             return None;
         }
         let message = ThreadMessage {
             thread: event["thread_ts"].as_str()?,
             id: event["ts"].as_str()?,
             text: markup::read(text),
+            files,
         };
         Some((event["channel"].as_str()?, message))
     }

@@ -188,6 +188,29 @@ impl Chat for Slack {
         })
     }
 
+    async fn show_working(&self, place: Place<'_>) {
+        let status = json!({"channel_id": place.channel_ref.channel.id, "thread_ts": place.thread, "status": "is thinking…"});
+        if let Ok(workspace) = self.workspace_at(place) {
+            workspace
+                .post::<Done>("assistant.threads.setStatus", &status)
+                .await
+                .ok();
+        }
+    }
+
+    async fn download(&self, channel_ref: &ChannelRef, url: &str) -> Result<Vec<u8>, Fault> {
+        let place = Place {
+            channel_ref,
+            thread: None,
+            marker: "",
+            thread_name: "",
+        };
+        match url.parse() {
+            Ok(url) if self.may_contact(&url) => self.workspace_at(place)?.download(url).await,
+            _ => Err(Fault::uncertain("it is not kept by Slack")),
+        }
+    }
+
     async fn edit(&self, place: Place<'_>, message: &str, card: &Card) -> Result<Sent, Fault> {
         let (drawn, cut) = drawn(place, card);
         let body = drawn.with(json!({"channel": place.channel_ref.channel.id, "ts": message}));

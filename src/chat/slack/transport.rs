@@ -13,7 +13,7 @@ use crate::{
     chat::{
         fault::{Cause, Fault},
         network::Network,
-        outbound::UPLOAD_TIMEOUT,
+        outbound::{UPLOAD_TIMEOUT, read_download},
     },
     config::{self, Secret},
 };
@@ -133,6 +133,10 @@ impl Transport {
         )
         .await?;
         Ok(())
+    }
+
+    pub async fn download(&self, token: &Secret, url: Url) -> Result<Vec<u8>, Fault> {
+        read_download(self.client.get(url).bearer_auth(token.expose())).await
     }
 
     /// Posts to a `response_url`, which needs no token, and may answer in plain text.

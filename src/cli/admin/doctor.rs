@@ -5,7 +5,7 @@ use crate::{
     wire::{self, Check, CheckResult},
 };
 
-pub async fn run(session: &Session) -> anyhow::Result<Exit> {
+pub async fn run(session: &Session, tries_the_model: bool) -> anyhow::Result<Exit> {
     let config = session.config();
     let settings = match &config {
         Ok(_) => Ok("valid".to_owned()),
@@ -20,6 +20,9 @@ pub async fn run(session: &Session) -> anyhow::Result<Exit> {
         }
         // The bad settings are reported already, and are the likely reason.
         (Err(_), Err(_)) => {}
+    }
+    if tries_the_model {
+        checks.push(session.admin_or_asker()?.try_model().await?);
     }
     checks.extend(agents::checks::of_this_project(session));
     let failed = checks

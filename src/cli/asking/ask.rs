@@ -92,7 +92,7 @@ async fn ask_one(session: &Session, args: &Args, mut request: Request) -> anyhow
         // A failure opens the next round, whose answer is tried in its turn.
         while decision.resolution.is_some() && decision.history.outcome.is_none() {
             note!("{}: trying {}", decision.id, display::standing(&decision));
-            let outcome = exec::attempt(command, &decision)?;
+            let outcome = exec::attempt(command, &decision, &request.clone().checked()?, session)?;
             let reported = RetryPolicy::new(None)
                 .in_contact()
                 .persist(|| client.report_outcome(decision.id, &outcome))

@@ -10,7 +10,8 @@ use std::{
 use anyhow::Context;
 
 use crate::{
-    domain::{Outcome, OutcomeResult, text},
+    cli::Session,
+    domain::{Outcome, OutcomeResult, Request, text},
     wire::Decision,
 };
 
@@ -19,9 +20,44 @@ const DETAIL_BYTES: usize = 1_500;
 /// How long standard error is still read after the command has ended.
 const LAST_LINES: Duration = Duration::from_millis(500);
 
+/// Tries the answer. If its option needs credentials, they must be set, and the option's own command
+/// must pass as the test of the connection. That command is taken from the request as it was `sent`.
+pub fn attempt(
+    command: &str,
+    decision: &Decision,
+    sent: &Request,
+    session: &Session,
+) -> anyhow::Result<Outcome> {
+    let chosen = decision.resolution.iter().flat_map(|given| &given.options);
+    let options = chosen
+        .filter_map(|id| sent.by_id(id))
+        .map(|(_, option)| option);
+    for option in options.filter(|option| !option.needs.is_empty()) {
+        let mut missing = option.needs.clone();
+        missing.retain(|name| session.var(name).is_none());
+        if !missing.is_empty() {
+            return Ok(Outcome {
+                round: decision.round,
+                result: OutcomeResult::Failed,
+                detail: Some(format!(
+                    "Not set where the pipeline runs: {}",
+                    missing.join(", ")
+                )),
+            });
+        }
+        if let Some(test) = &option.command {
+            let outcome = run(test, decision)?;
+            if outcome.result == OutcomeResult::Failed {
+                return Ok(outcome);
+            }
+        }
+    }
+    run(command, decision)
+}
+
 /// The answer reaches the command only through variables, so it is never read as shell code. The
 /// command's output goes to standard error, as standard output is for the answer.
-pub fn attempt(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
+fn run(command: &str, decision: &Decision) -> anyhow::Result<Outcome> {
     let resolution = decision
         .resolution
         .as_ref()

@@ -54,7 +54,9 @@ pub async fn answer(session: &Session, args: Args) -> anyhow::Result<Exit> {
         DecisionOrBatch::Decision(id) => {
             let decision = client.peek(id).await?;
             let answer = args.into_answer(&decision.request)?;
-            session.print(&client.answer(&decision, answer).await?, display::summary)
+            let settled = client.answer(&decision, answer).await?;
+            display::hint_at_just_decide(&settled);
+            session.print(&settled, display::summary)
         }
         DecisionOrBatch::Batch(id) => {
             if args.note.is_some() || args.custom.is_some() {

@@ -198,6 +198,7 @@ pub fn standing(decision: &Decision) -> String {
         Source::Deadline => "taken at the deadline".to_owned(),
         Source::Express => "taken by express mode".to_owned(),
         Source::Planner => "inferred by the planner".to_owned(),
+        Source::Imported => "imported".to_owned(),
         Source::Replay => "replayed".to_owned(),
         Source::Fallback => "taken as a fallback".to_owned(),
         Source::Memory if by.is_empty() => "remembered from this run".to_owned(),
@@ -210,6 +211,15 @@ pub fn standing(decision: &Decision) -> String {
         Source::Automatic => "decided automatically".to_owned(),
     };
     format!("{} ({how})", resolution.brief())
+}
+
+/// In a terminal, "just decide" takes the ★ of one decision only.
+pub fn hint_at_just_decide(settled: &Decision) {
+    if let (Some(run), Some(given)) = (&settled.request.run, &settled.resolution)
+        && given.source == Source::Defaults
+    {
+        note!("To take each ★ for the rest of its run: yourcall runs just-decide {run}");
+    }
 }
 
 fn standing_without_answer(decision: &Decision) -> String {

@@ -84,7 +84,10 @@ pub async fn submit(
     let problem = match read_typed(&decision.request, typed) {
         Err(refusal) => refusal.to_string(),
         Ok(answer) => match client.answer(decision, answer).await {
-            Ok(settled) => return Ok(Some(settled)),
+            Ok(settled) => {
+                display::hint_at_just_decide(&settled);
+                return Ok(Some(settled));
+            }
             Err(error) if error.has_code(ErrorCode::AlreadySettled) => {
                 out!("Someone was quicker, so yours was not recorded.");
                 return Ok(Some(client.peek(decision.id).await?));

@@ -85,6 +85,7 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
                 scope,
                 key,
                 answer,
+                confidence: None,
             };
             admin()?.add_learning(&lesson).await?
         }

@@ -5,6 +5,7 @@ mod process;
 pub mod step;
 pub mod worker;
 
+pub(super) use process::status_of;
 use std::{fs::File, path::PathBuf};
 
 use anyhow::Context;

@@ -86,10 +86,11 @@ pub async fn ends_within(limit: Duration, is_running: impl Fn() -> bool) -> bool
 }
 
 /// The command's status, as a shell would report it.
+pub fn status_of(status: ExitStatus) -> u8 {
+    let of_signal = status.signal().map(|signal| SIGNAL_STATUS_BASE + signal);
+    status.code().or(of_signal).unwrap_or(1) as u8
+}
+
 pub fn exit_of(status: ExitStatus) -> Exit {
-    match (status.code(), status.signal()) {
-        (Some(code), _) => Exit::Other(code as u8),
-        (None, Some(signal)) => Exit::Other((SIGNAL_STATUS_BASE + signal) as u8),
-        (None, None) => Exit::Error,
-    }
+    Exit::Other(status_of(status))
 }

@@ -1,4 +1,4 @@
-//! `worker`: resumes this machine's parked runs as their answers come.
+//! `worker`: resumes this machine's parked runs as their answers come, and may take plans' jobs too.
 
 use std::{collections::HashSet, fs, time::Duration};
 
@@ -7,7 +7,7 @@ use tokio::{process::Command, time::sleep};
 
 use super::{RunFolder, folder, wait_for_answers};
 use crate::{
-    cli::{Exit, Session, output::join},
+    cli::{Exit, Session, output::join, plan},
     domain::{DecisionId, State},
 };
 
@@ -23,15 +23,34 @@ pub struct Args {
     /// List the parked runs, and resume none
     #[arg(long, conflicts_with = "once")]
     list: bool,
+    /// Also take launched plans and accepted research, and run this shell command for each, with
+    /// YOURCALL_BRIEF (a file), YOURCALL_RUN and YOURCALL_JOB set
+    #[arg(long, value_name = "COMMAND", conflicts_with = "list")]
+    exec: Option<String>,
+    /// The project whose plans --exec takes [default: those with no project]
+    #[arg(long, env = "YOURCALL_PROJECT")]
+    project: Option<String>,
 }
 
 pub async fn run(session: &Session, args: Args) -> anyhow::Result<Exit> {
     if args.list {
-        list(session)
-    } else if args.once {
-        resume_answered(session).await
-    } else {
-        keep_resuming(session).await
+        return list(session);
+    }
+    let Some(command) = args.exec else {
+        return if args.once {
+            resume_answered(session).await
+        } else {
+            keep_resuming(session).await
+        };
+    };
+    let working = plan::work::run(session, command, args.project, args.once);
+    if args.once {
+        working.await?;
+        return resume_answered(session).await;
+    }
+    tokio::select! {
+        exit = working => exit,
+        exit = keep_resuming(session) => exit,
     }
 }
 

@@ -47,7 +47,7 @@ pub struct StartArgs {
     /// prototype, product, regulated, or one of the team's [default: product]
     #[arg(long)]
     pub profile: Option<String>,
-    /// A document about the project; repeat for each
+    /// A document about the project, or a repository's folder; repeat for each
     #[arg(long = "source", value_name = "FILE")]
     pub sources: Vec<PathBuf>,
     #[command(flatten)]
@@ -78,9 +78,13 @@ pub enum Command {
     Turns { id: PlanId },
     /// Write to the planner
     Say { id: PlanId, text: String },
-    /// Give it a document about the project
+    /// Give it a document about the project, or a repository's README, manifests and docs
     Source { id: PlanId, file: PathBuf },
-    /// Take a failed turn again
+    /// Add something that must be decided
+    Add { id: PlanId, title: String },
+    /// Leave an item for after the launch
+    Defer { id: PlanId, item: String },
+    /// Take a failed turn again, or have a worker run failed work again
     Retry { id: PlanId },
     /// Switch between simple and expert
     Mode { id: PlanId, mode: Style },

@@ -94,6 +94,9 @@ impl Interview<'_> {
             for (title, answer) in &turn.inferred {
                 out!("  Settled without asking: {title} → {answer}");
             }
+            for line in &turn.reopened {
+                out!("  Open again: {line}");
+            }
             self.printed = turn.number;
         }
         Ok(())

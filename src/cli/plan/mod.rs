@@ -3,6 +3,9 @@
 mod args;
 mod display;
 mod interview;
+mod sources;
+mod tail;
+pub mod work;
 
 use std::{path::Path, time::Duration};
 
@@ -14,7 +17,7 @@ use crate::{
     client::Client,
     domain::{
         Role, limits,
-        plans::{Change, Document, PlanId, Stage, Start},
+        plans::{Change, PlanId, Stage, Start},
     },
     formats,
     wire::{self, Format, PlanView},
@@ -46,7 +49,14 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
             session.print(&wire::Turns { turns }, display::turns)
         }
         Command::Say { id, text } => change(id, Change::Say(text)).await,
-        Command::Source { id, file } => change(id, Change::Source(read_source(&file)?)).await,
+        Command::Source { id, file } => {
+            for source in sources::read(&file)? {
+                client.change_plan(id, &Change::Source(source)).await?;
+            }
+            show(id, Format::Text, PlanView::Summary).await
+        }
+        Command::Add { id, title } => change(id, Change::Add(title)).await,
+        Command::Defer { id, item } => change(id, Change::Defer(item)).await,
         Command::Retry { id } => change(id, Change::Retry {}).await,
         Command::Mode { id, mode } => change(id, Change::Mode(mode)).await,
         Command::First { id, item } => change(id, Change::First(item)).await,
@@ -85,13 +95,16 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
 }
 
 async fn start(session: &Session, client: &Client, args: StartArgs) -> anyhow::Result<Exit> {
-    let sources = args.sources.iter().map(|path| read_source(path));
+    let mut sources = Vec::new();
+    for path in &args.sources {
+        sources.extend(sources::read(path)?);
+    }
     let start = Start {
         goal: args.goal,
         project: args.project,
         mode: args.mode,
         profile: args.profile,
-        sources: sources.collect::<anyhow::Result<_>>()?,
+        sources,
         routing: args.model.into(),
         channel: None,
     };
@@ -116,18 +129,6 @@ async fn add_profile(session: &Session, client: &Client, file: &Path) -> anyhow:
     let profile = read_input(file, limits::BODY_BYTES, formats::read_strictly)?;
     session.print(&client.add_profile(&profile).await?, |saved| {
         format!("Saved the profile {}.", saved.name)
-    })
-}
-
-fn read_source(path: &Path) -> anyhow::Result<Document> {
-    let name = path
-        .file_name()
-        .unwrap_or(path.as_os_str())
-        .to_string_lossy()
-        .into_owned();
-    Ok(Document {
-        name,
-        text: read_input(path, limits::BODY_BYTES, formats::decode)?,
     })
 }
 

@@ -59,6 +59,17 @@ pub(super) fn intake(
     let Some(run) = run else {
         return Ok(Intake::Ask { again });
     };
+    if run.has_unmet_preference(request) {
+        if !run.is_replay() || !request.is_reversible() {
+            return Ok(Intake::Ask { again });
+        }
+        let key = request.key.as_ref().unwrap_or(&request.question);
+        let problem = format!(
+            "the replay run `{}` has no usable preference for `{key}`: it must name one of the options that are available",
+            run.name()
+        );
+        return Err(Refusal::invalid("key", problem));
+    }
     if let Some(source) = run.unattended()
         && let Some((number, star)) = request.default_option()
         && !run.has_failed(request, &star.id)

@@ -38,7 +38,7 @@ pub use discussion::{Assignment, Hold, Remark};
 pub use event::{Event, Transition};
 pub use joining::MOST_JOINERS;
 pub use later::{Delay, Snooze};
-pub use opening::{Background, Grouping, NewDecision, open};
+pub use opening::{Background, Grouping, NewDecision, import, open};
 pub use resolution::{Answer, Resolution, Source};
 pub use rounds::{Outcome, OutcomeResult, PastRound, Revision, RoundEnd};
 pub use silence::Timer;

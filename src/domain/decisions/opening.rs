@@ -1,8 +1,8 @@
 //! Opening a decision. A single request, a batch's member and a plan's question all come this way.
 
 use super::{
-    Approval, Body, Choice, Decision, Event, MOST_JOINERS, Placement, Resolution, Reviewed, Status,
-    Timer, Transition, Waiter,
+    Approval, Body, Choice, Decision, Event, MOST_JOINERS, Placement, Resolution, Reviewed, Source,
+    Status, Timer, Transition, Waiter,
     batch::BatchId,
     command::Draft,
     event::Events,
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::domain::{
     Asker, Author, DecisionId, Habit, Hint, Kind, Memory, Precedent, Refusal, Request, Run,
-    Settings, TeamId, Timestamp, plans::PlanId,
+    Settings, TeamId, Timestamp, limits, plans::PlanId, text,
 };
 
 pub struct NewDecision {
@@ -81,6 +81,45 @@ pub fn open(
     } else {
         draft.open_choice(grouping, background)?;
     }
+    Ok(draft.events.into_list())
+}
+
+/// As `open`, for a choice that was given these `answers` in another tool, at the time `at`.
+pub fn import(
+    new: NewDecision,
+    answers: &[String],
+    at: Timestamp,
+    settings: &Settings,
+    now: Timestamp,
+) -> Result<Vec<Event>, Refusal> {
+    let request = &new.request;
+    if request.kind == Kind::Approval
+        || !request.attachments.is_empty()
+        || request.same_as.is_some()
+    {
+        return Err(Refusal::invalid(
+            "request",
+            "only a plain choice can be imported",
+        ));
+    }
+    let is_chosen = |label: &str| answers.iter().any(|answer| text::same(answer, label));
+    let chosen: Vec<_> = request
+        .numbered()
+        .filter(|(_, option)| is_chosen(&option.label))
+        .collect();
+    let is_custom = chosen.is_empty();
+    let mut resolution = Resolution::of_several(chosen, Source::Imported, None, at);
+    if is_custom {
+        resolution.custom = Some(text::exact("answers", &answers.join(", "), limits::ANSWER)?);
+    }
+    let mut draft = Draft {
+        decision: first_round(new, now),
+        events: Events::of_new_decision(),
+        author: &Author::System,
+        settings,
+        now,
+    };
+    draft.settle_at_once(resolution);
     Ok(draft.events.into_list())
 }
 

@@ -41,6 +41,8 @@ pub enum Source {
     Standing,
     /// The asker named an earlier decision as the same, and got that one's question and answer.
     Precedent,
+    /// It was decided in another tool.
+    Imported,
     /// How a client reads a source that a newer server has.
     #[serde(other)]
     Automatic,
@@ -119,6 +121,15 @@ impl Resolution {
             resolution.options = chosen.iter().map(|(_, option)| option.id.clone()).collect();
         }
         resolution
+    }
+
+    /// Has it stand for this text, in place of the option that confirmed the text.
+    pub(in crate::domain) fn put_in_own_words(&mut self, text: String) {
+        self.options.clear();
+        self.option = None;
+        self.number = None;
+        self.label = None;
+        self.custom = Some(text);
     }
 
     /// The planner lists what it infers as the first option.

@@ -41,6 +41,10 @@ impl Erase for Plan {
             turns: _,
             created_at: _,
             heard: _,
+            jobs: _,
+            readings: _,
+            has_new_source: _,
+            reopened: _,
         } = self;
         erasure.erase_goal(goal, started_by);
         contents.erase(erasure);
@@ -131,6 +135,8 @@ impl Erase for Turn {
             inputs,
             inferred,
             reply: _,
+            question: _,
+            reopened: _,
             refusals: _,
             number: _,
             ended: _,

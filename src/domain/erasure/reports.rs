@@ -83,6 +83,7 @@ impl Erase for Retro {
             decisions: _,
             approvals: _,
             open: _,
+            imported: _,
             answers: _,
             by_agent: _,
             by_phase: _,

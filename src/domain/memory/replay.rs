@@ -10,18 +10,91 @@ use crate::domain::{
 /// Marks a preference as custom text, for files that hold nothing but text.
 pub const CUSTOM_PREFIX: &str = "custom: ";
 
+/// RStack's prompts and its preferences end one subject's name in different ones of these.
+const GENERAL_WORDS: [&str; 5] = ["platform", "pipeline", "provider", "engine", "strategy"];
+/// What RStack's preferences call something, and what its prompts do.
+const OTHER_NAMES: [(&str, &str); 4] = [
+    ("deployment", "containerization"),
+    ("gcp", "google_cloud"),
+    ("none", "cloud_agnostic"),
+    ("manual_scripts", "no_containers"),
+];
+
+fn words(text: &str) -> Vec<String> {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+/// The names that a heading such as `CI/CD PIPELINE` may have among the preferences.
+fn names_for_heading(request: &Request, heading: Option<&str>) -> Vec<String> {
+    let heading = heading
+        .unwrap_or(&request.question)
+        .split(" [")
+        .next()
+        .unwrap_or_default();
+    if request.key.is_some() || heading.contains(char::is_lowercase) {
+        return Vec::new();
+    }
+    let mut words = words(heading);
+    words.pop_if(|last| GENERAL_WORDS.contains(&last.as_str()));
+    let subject = words.join("_");
+    let other = OTHER_NAMES
+        .iter()
+        .find(|(_, in_prompts)| *in_prompts == subject);
+    let subject = other.map_or(subject.as_str(), |(name, _)| name);
+    GENERAL_WORDS.map(|word| format!("{subject}_{word}")).into()
+}
+
+/// The options that a preference can mean: the one that it names, or else those whose label it begins.
+fn meant<'r>(request: &'r Request, value: &Value) -> Vec<(usize, &'r ChoiceOption)> {
+    let exact = named(request, value);
+    let (true, Some(written)) = (exact.is_empty(), value.as_str()) else {
+        return exact;
+    };
+    let wanted = words(written);
+    let can_mean = |option: &ChoiceOption| {
+        let mut label = words(&option.label);
+        label.dedup();
+        let is_other_name = OTHER_NAMES.contains(&(&wanted.join("_"), &label.join("_")));
+        !wanted.is_empty() && (label.starts_with(&wanted) || is_other_name)
+    };
+    request
+        .numbered()
+        .filter(|(_, option)| can_mean(option))
+        .collect()
+}
+
+/// The options whose id or label a value is.
+fn named<'r>(request: &'r Request, value: &Value) -> Vec<(usize, &'r ChoiceOption)> {
+    let spellings = spellings(value);
+    if let Some(exact) = spellings.first().and_then(|first| request.by_id(first)) {
+        return vec![exact];
+    }
+    let is_spelled = |name: &str| {
+        spellings
+            .iter()
+            .any(|spelling| text::slug(spelling) == text::slug(name))
+    };
+    request
+        .numbered()
+        .filter(|(_, option)| is_spelled(&option.id) || is_spelled(&option.label))
+        .collect()
+}
+
 impl RunSettings {
     /// The name under which the preferences know the request: its key, question or heading.
     fn preference_name(&self, request: &Request) -> Option<String> {
-        let heading = request
-            .question
-            .split_once(" — ")
-            .map(|(heading, _)| heading);
+        let question = &request.question;
+        let parts = question.split_once(" — ").or(question.split_once(": "));
+        let heading = parts.map(|(heading, _)| heading);
         let names = [request.key.as_deref(), Some(&request.question), heading];
         names
             .into_iter()
             .flatten()
             .map(text::slug)
+            .chain(names_for_heading(request, heading))
             .find(|name| self.preferences.contains_key(name))
     }
 
@@ -29,6 +102,10 @@ impl RunSettings {
     fn next_in_turn(&self, name: &str) -> Option<&Value> {
         let number = self.replays.get(name).unwrap_or(&0) + 1;
         self.preferences.get(&format!("{name}#{number}"))
+    }
+
+    fn preference(&self, name: &str) -> Option<&Value> {
+        self.next_in_turn(name).or(self.preferences.get(name))
     }
 
     /// Moves on to the request's next numbered entry, if it has any.
@@ -52,10 +129,7 @@ impl AskerRun<'_> {
         if !do_apply || !may_settle || self.is_overruled(request) {
             return None;
         }
-        let name = settings.preference_name(request)?;
-        let value = settings
-            .next_in_turn(&name)
-            .or(settings.preferences.get(&name))?;
+        let value = settings.preference(&settings.preference_name(request)?)?;
         match value {
             Value::Object(fields) => self.custom(request, fields.get("custom")?.as_str()?, now),
             Value::Array(items) if items.len() == 1 || (request.multiple && !items.is_empty()) => {
@@ -109,8 +183,8 @@ impl AskerRun<'_> {
             return None;
         }
 
-        let by_label = self.preferred(request, &given.text().into());
-        let option = by_label.or_else(|| self.preferred(request, &given.option.clone()?.into()));
+        let only = |name: &str| self.only_usable(request, &named(request, &name.into()));
+        let option = only(given.text()).or_else(|| only(given.option.as_ref()?));
         let mut resolution = Resolution::of(option, Source::Memory, None, given.at);
         if option.is_none() {
             let is_text = given.custom.is_some() || request.options.is_empty();
@@ -151,26 +225,45 @@ impl AskerRun<'_> {
         })
     }
 
-    /// The one usable option that a preference names.
+    /// For a request that its preferences did not answer: whether one is stated all the same. Unless
+    /// it was tried and failed, or was overruled, neither the ★ nor the fallback may take its place.
+    pub(in crate::domain) fn has_unmet_preference(self, request: &Request) -> bool {
+        let settings = self.settings();
+        let do_apply = self.is_replay() || settings.preferences_always;
+        if !do_apply || request.authority != Authority::Delegable || self.is_overruled(request) {
+            return false;
+        }
+        let Some(value) = settings
+            .preference_name(request)
+            .and_then(|name| settings.preference(&name))
+        else {
+            return false;
+        };
+        let custom = value["custom"].as_str().or(value
+            .as_str()
+            .and_then(|said| said.strip_prefix(CUSTOM_PREFIX)));
+        let listed = value.as_array().into_iter().flatten().chain([value]);
+        let options = listed.flat_map(|item| meant(request, item));
+        let mut answers = options.map(|(_, option)| option.id.as_str()).chain(custom);
+        !answers.any(|answer| self.has_failed(request, answer))
+    }
+
+    /// The one usable option that a preference means.
     fn preferred<'r>(
         self,
         request: &'r Request,
         value: &Value,
     ) -> Option<(usize, &'r ChoiceOption)> {
-        let spellings = spellings(value);
-        let is_spelled = |name: &str| {
-            spellings
-                .iter()
-                .any(|spelling| text::slug(spelling) == text::slug(name))
-        };
-        let alike: Vec<_> = request
-            .numbered()
-            .filter(|(_, option)| is_spelled(&option.id) || is_spelled(&option.label))
-            .collect();
-        let (number, option) = match (request.by_id(spellings.first()?), alike.as_slice()) {
-            (Some(exact), _) => exact,
-            (None, [only]) => *only,
-            (None, _) => return None,
+        self.only_usable(request, &meant(request, value))
+    }
+
+    fn only_usable<'r>(
+        self,
+        request: &Request,
+        found: &[(usize, &'r ChoiceOption)],
+    ) -> Option<(usize, &'r ChoiceOption)> {
+        let &[(number, option)] = found else {
+            return None;
         };
         if option.status != Availability::Available || self.has_failed(request, &option.id) {
             return None;

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Asked, Item, ItemState, NoteKind, Plan, Question, Settled, Stage, questions::SKIP};
+use super::{
+    Asked, Item, ItemState, NoteKind, Plan, Question, Settled, Stage, questions::SKIP,
+    readings::SEVERAL,
+};
 use crate::domain::{Decision, DecisionId, Source};
 
 impl Plan {
@@ -18,6 +21,7 @@ impl Plan {
         }
         let key = decision.request().key.as_deref().unwrap_or_default();
         match Settled::of(decision) {
+            Some(settled) if key == SEVERAL => self.settle_several(&settled),
             Some(settled) => self.settle(key, settled),
             None if is_the_question => self.close_question(ItemState::Parked),
             None => return,
@@ -80,11 +84,40 @@ impl Plan {
 
     /// Whether an item's answer is this decision's.
     pub fn rests_on(&self, decision: DecisionId) -> bool {
-        self.contents
-            .items
-            .iter()
-            .filter_map(Item::standing_answer)
-            .any(|settled| settled.decision == decision)
+        !self.keys_resting_on(decision).is_empty()
+    }
+
+    /// The keys of the items whose answer is this decision's.
+    pub fn keys_resting_on(&self, decision: DecisionId) -> Vec<String> {
+        let answers = self.answers().into_iter();
+        answers
+            .filter(|(_, settled)| settled.decision == decision)
+            .map(|(key, _)| key)
+            .collect()
+    }
+
+    /// Reopens a settled item and what rests on it. The owner is told `why`.
+    pub(super) fn reopen(&mut self, key: &str, why: &str) {
+        if let Some(item) = self.contents.item_mut(key)
+            && item.standing_answer().is_some()
+        {
+            item.state = ItemState::Unresolved;
+            self.reopened
+                .push(format!("{}: {why}", item.requirement.title));
+            self.reopen_dependants(key);
+        }
+    }
+
+    /// What the owner is to be told was reopened, without the items that are settled again.
+    pub fn take_reopened(&mut self) -> Vec<String> {
+        let mut lines = std::mem::take(&mut self.reopened);
+        for item in &self.contents.items {
+            if item.standing_answer().is_some() {
+                let lead = format!("{}: ", item.requirement.title);
+                lines.retain(|line| !line.starts_with(&lead));
+            }
+        }
+        lines
     }
 
     /// The answers that its run holds, by key.
@@ -120,6 +153,9 @@ impl Plan {
         if !item.conflict.is_empty() && settled.resolution.source == Source::Person {
             item.conflict_resolved = true;
         }
+        let research = item
+            .is_research()
+            .then(|| settled.resolution.option.as_deref() != Some(SKIP));
         if item.state != ItemState::Retained {
             item.state = settled.state();
         }
@@ -127,6 +163,9 @@ impl Plan {
         item.deferral = None;
 
         self.contents.unpin(key);
+        if let Some(is_wanted) = research {
+            self.order_research(key, is_wanted);
+        }
         if let Some(risk) = risk_taken {
             self.contents.add_note(NoteKind::Risk, risk);
         }
@@ -139,12 +178,23 @@ impl Plan {
     pub(super) fn reopen_dependants(&mut self, key: &str) {
         let mut changed = vec![key.to_owned()];
         while let Some(key) = changed.pop() {
+            let cause = self
+                .contents
+                .item(&key)
+                .map(|item| item.requirement.title.clone())
+                .unwrap_or_default();
             for item in &mut self.contents.items {
                 if !item.depends_on(&key) {
                     continue;
                 }
                 match item.state {
                     ItemState::Accepted | ItemState::Inferred | ItemState::Asked => {
+                        if item.state != ItemState::Asked {
+                            self.reopened.push(format!(
+                                "{}: it depends on “{cause}”",
+                                item.requirement.title
+                            ));
+                        }
                         item.state = ItemState::Unresolved;
                         self.question.take_if(|open| open.item == item.key());
                     }

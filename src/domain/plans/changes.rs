@@ -6,9 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Contents, Document, Input, ItemState, Plan, PlanId, Routing, Stage, Style, When, limits, refuse,
+    Contents, Document, Input, Item, ItemState, LAUNCH, Plan, PlanId, RUN_PREFIX, Requirement,
+    Routing, Stage, Style, When, limits, refuse,
 };
-use crate::domain::{self, Channel, Refusal, Request, Settings, TeamId, Timestamp, text};
+use crate::domain::{
+    self, Authority, Channel, Refusal, Request, Settings, TeamId, Timestamp, text,
+};
 
 const DEFAULT_PROFILE: &str = "product";
 /// How much of the plan's random tag goes into the name of its run, so that no pipeline has it yet.
@@ -32,6 +35,7 @@ pub struct Start {
 pub enum Change {
     Say(String),
     Source(Document),
+    /// Takes a failed turn again or, after the launch, has work that failed run again.
     Retry {},
     Routing(Routing),
     Mode(Style),
@@ -42,6 +46,10 @@ pub enum Change {
     /// Moves an item to the front, from wherever it is.
     First(String),
     ParkItem(String),
+    /// Adds an item with this title, which an owner must settle before the launch.
+    Add(String),
+    /// Leaves an item for the last gate that it may wait for.
+    Defer(String),
     Reopen(String),
     Park {},
     Resume {},
@@ -76,7 +84,11 @@ impl Plan {
             goal,
             project,
             channel: start.channel,
-            run: format!("plan-{}-{}", id.0, tag[..TAG_IN_RUN_NAME].to_lowercase()),
+            run: format!(
+                "{RUN_PREFIX}{}-{}",
+                id.0,
+                tag[..TAG_IN_RUN_NAME].to_lowercase()
+            ),
             tag,
             state: Stage::Planning,
             revision: 1,
@@ -91,6 +103,10 @@ impl Plan {
             failure: None,
             turns: 0,
             launch: None,
+            jobs: Vec::new(),
+            readings: Vec::new(),
+            reopened: Vec::new(),
+            has_new_source: false,
             started_by: by.to_owned(),
             created_at: now,
             heard: BTreeMap::new(),
@@ -133,6 +149,7 @@ impl Plan {
         );
         match self.state {
             Stage::Planning => Ok(()),
+            Stage::Launched if *change == (Change::Retry {}) => Ok(()),
             Stage::Launched => refuse(format!("{} is launched, so it is frozen.", self.id)),
             Stage::Parked | Stage::Scheduled if leaves_contents_alone => Ok(()),
             stage => refuse(format!("{} is {stage}. Resume it first.", self.id)),
@@ -149,7 +166,11 @@ impl Plan {
     ) -> Result<(), Refusal> {
         match change {
             Change::Say(words) => self.queue_input(&words, by, now)?,
-            Change::Source(source) => self.contents.add_source(source)?,
+            Change::Source(source) => {
+                self.contents.add_source(source)?;
+                self.has_new_source = true;
+            }
+            Change::Retry {} if self.state == Stage::Launched => self.run_again()?,
             Change::Retry {} => {
                 if self.failure.is_none() {
                     return refuse(format!("{} has no failed turn to retry.", self.id));
@@ -166,6 +187,8 @@ impl Plan {
                 self.put_first(&key);
             }
             Change::ParkItem(key) => self.park_item(&key)?,
+            Change::Add(title) => self.add_own_item(title)?,
+            Change::Defer(key) => self.defer_own(&key)?,
             Change::Reopen(key) => self.reopen_item(&key)?,
             Change::Park {} => self.call_off_launch(Stage::Parked),
             Change::Resume {} => self.call_off_launch(Stage::Planning),
@@ -222,15 +245,58 @@ impl Plan {
         Ok(())
     }
 
-    fn reopen_item(&mut self, named: &str) -> Result<(), Refusal> {
+    fn add_own_item(&mut self, title: String) -> Result<(), Refusal> {
+        let mut keys = (1..).map(|number| format!("added_{number}"));
+        let key = keys
+            .find(|key| self.contents.item(key).is_none())
+            .expect("there are few items");
+        let requirement = Requirement {
+            key,
+            title,
+            authority: Authority::Owner,
+            ..Requirement::default()
+        };
+        self.add_item(requirement)?.required = true;
+        Ok(())
+    }
+
+    /// The gate that the item can be left for, if that is after the one that is being worked on.
+    pub fn later_gate_for<'a>(&self, item: &'a Item) -> Option<&'a str> {
+        let contents = &self.contents;
+        let last = item.requirement.defer_until.as_deref()?;
+        let is_later =
+            contents.position(last) > contents.position(contents.current_gate().unwrap_or(LAUNCH));
+        (is_later && matches!(item.state, ItemState::Unresolved | ItemState::Asked)).then_some(last)
+    }
+
+    fn defer_own(&mut self, named: &str) -> Result<(), Refusal> {
         let item = self.known(named)?;
+        let Some(gate) = self.later_gate_for(item).map(str::to_owned) else {
+            return refuse(format!(
+                "“{}” cannot be left for later.",
+                item.requirement.title
+            ));
+        };
         let key = item.key().to_owned();
+        self.contents.unpin(&key);
+        self.defer(&key, &gate, "An owner left it open")
+    }
+
+    /// The key of the named item, which must have a standing answer.
+    pub(super) fn settled_key(&self, named: &str) -> Result<String, Refusal> {
+        let item = self.known(named)?;
+        let key = item.key();
         if item.standing_answer().is_none() {
             return refuse(format!(
                 "`{key}` is {}, so it has no answer to reopen.",
                 item.state
             ));
         }
+        Ok(key.to_owned())
+    }
+
+    fn reopen_item(&mut self, named: &str) -> Result<(), Refusal> {
+        let key = self.settled_key(named)?;
         self.put_first(&key);
         self.reopen_dependants(&key);
         Ok(())

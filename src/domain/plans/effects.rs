@@ -18,20 +18,15 @@ impl Plan {
     pub(super) fn apply(
         &mut self,
         effect: Effect,
-        has_input: bool,
         settings: &Settings,
     ) -> Result<Option<Question>, Refusal> {
         let mut raised = None;
         match effect {
             Effect::Ask(ask) => raised = Some(self.ask(ask, settings)?),
             Effect::Infer(infer) => raised = Some(self.infer(infer, settings)?),
-            Effect::ReadAnswer(reading) => {
-                if !has_input {
-                    return refuse(
-                        "nobody wrote anything in this turn, so there is no answer to read",
-                    );
-                }
-                raised = Some(self.read_answer(reading, settings)?);
+            Effect::Reopen { item, why } => {
+                let key = self.settled_key(&item)?;
+                self.reopen(&key, &prose("why", &text::one_line(&why), limits::NOTE)?);
             }
             Effect::SuggestResearch(research) => {
                 raised = Some(self.suggest_research(research, settings)?);
@@ -42,8 +37,8 @@ impl Plan {
             Effect::Note { kind, text } => self.add_proposed_note(kind, &text)?,
             Effect::CloseNote { number } => self.close_note(number)?,
             Effect::Artifact { name, text } => self.draft_artifact(&name, &text)?,
-            // This is checked once all the effects have been applied.
-            Effect::DeclareReady => {}
+            // These are taken up once all the others have been applied.
+            Effect::ReadAnswer(_) | Effect::DeclareReady => {}
         }
         if let Some(question) = &raised {
             self.anticipate(question);
@@ -52,7 +47,7 @@ impl Plan {
     }
 
     /// Moves the plan on as storing the question will, so that later effects are judged by that.
-    fn anticipate(&mut self, question: &Question) {
+    pub(super) fn anticipate(&mut self, question: &Question) {
         match question.inference(self.created_at) {
             Some(resolution) => {
                 let settled = Settled {
@@ -103,7 +98,7 @@ impl Plan {
     }
 
     /// Adds an optional item to the gate that is being worked on. It may be deferred to any gate.
-    fn add_item(&mut self, requirement: Requirement) -> Result<&mut Item, Refusal> {
+    pub(super) fn add_item(&mut self, requirement: Requirement) -> Result<&mut Item, Refusal> {
         let contents = &mut self.contents;
         let known: Vec<&str> = contents.items.iter().map(Item::key).collect();
         let mut requirement = requirement.checked(&known)?;
@@ -160,7 +155,7 @@ impl Plan {
         Ok(())
     }
 
-    fn defer(&mut self, named: &str, gate: &str, risk: &str) -> Result<(), Refusal> {
+    pub(super) fn defer(&mut self, named: &str, gate: &str, risk: &str) -> Result<(), Refusal> {
         let deferral = Deferral {
             gate: text::slug(gate),
             risk: prose("risk", risk, limits::NOTE)?,

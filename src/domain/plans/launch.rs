@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, Stage, refuse};
+use super::{Job, Plan, Stage, refuse};
 use crate::domain::{Period, Refusal, Timestamp, text::calendar};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -130,8 +130,11 @@ impl Plan {
         self.launch = None;
     }
 
-    /// Launching withdraws any question of research, and ends the interview.
+    /// Launching withdraws any question of research, ends the interview, and calls for a worker.
+    /// Research that no worker has begun becomes a part of the launch.
     pub fn freeze(&mut self) {
+        self.call_off_jobs(|_| true);
+        self.jobs.push(Job::default());
         self.question = None;
         self.working = false;
     }

@@ -7,11 +7,13 @@ mod changes;
 mod contents;
 mod effects;
 mod item;
+mod jobs;
 mod launch;
 mod plan;
 mod profile;
 mod proposal;
 mod questions;
+mod readings;
 mod routing;
 #[cfg(test)]
 mod tests;
@@ -22,6 +24,7 @@ pub use agenda::Agenda;
 pub use changes::{Change, Start};
 pub use contents::{Contents, Document, Note, NoteKind, Style};
 pub use item::{Claim, Deferral, Impact, Item, ItemState, Nature, Section, Settled};
+pub use jobs::{Job, JobEnd, Taken, WorkerOffer};
 pub use launch::{Launch, When};
 pub use plan::{Asked, Plan, PlanId, Stage};
 pub use profile::{Profile, Requirement};
@@ -34,6 +37,9 @@ use crate::domain::{Refusal, text};
 
 /// The gate that makes a plan ready. Those after it are only there to defer to.
 pub const LAUNCH: &str = "launch";
+
+/// How the name of a plan's run begins.
+pub const RUN_PREFIX: &str = "plan-";
 
 /// These keep a plan, and so its prompt, bounded.
 pub mod limits {

@@ -5,7 +5,9 @@ use std::{collections::BTreeMap, fmt, str::FromStr, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Contents, Input, Item, Launch, Routing, limits};
+use super::{
+    Contents, Input, Item, Job, Launch, Routing, limits, proposal::Reading, readings::SEVERAL,
+};
 use crate::domain::{
     Channel, DecisionId, Refusal, Request, Settings, TeamId, Timestamp, as_text, fingerprint, text,
     words,
@@ -78,6 +80,18 @@ pub struct Plan {
     pub failure: Option<String>,
     pub turns: u32,
     pub launch: Option<Launch>,
+    /// What its workers are to do, or have done.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub jobs: Vec<Job>,
+    /// The readings that the last card for several put up for confirming.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<Reading>,
+    /// Each item that was reopened since the last turn, with the reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reopened: Vec<String>,
+    /// Whether a source was added since the last turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_new_source: bool,
     pub started_by: String,
     pub created_at: Timestamp,
     /// The latest chat messages that were taken as input, by id, as a platform may deliver one
@@ -161,14 +175,16 @@ impl Plan {
 
     /// Drops the open question if it is about this item.
     pub(super) fn drop_question_about(&mut self, key: &str) {
-        self.question.take_if(|open| open.item == key);
+        let is_read = self.readings.iter().any(|reading| reading.item == key);
+        self.question
+            .take_if(|open| open.item == key || (is_read && open.item == SEVERAL));
     }
 
     /// Refuses unless `revision`, which a person saw, is still the present one.
     pub(super) fn check_revision(&self, revision: u32) -> Result<(), Refusal> {
         if revision != self.revision {
             return Err(Refusal::Conflict(format!(
-                "{} has changed since revision {revision}, so nothing was done. Look at it again.",
+                "{} has changed since you saw it, so nothing was done. Look at it again.",
                 self.id
             )));
         }

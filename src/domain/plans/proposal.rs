@@ -1,7 +1,7 @@
 //! What a model may propose, and the checks on a proposal as a whole. It applies whole or not at
 //! all.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Claim, Impact, Nature, NoteKind, Plan, Question, limits, prose};
 use crate::domain::{Authority, Confidence, Settings, text};
@@ -23,6 +23,10 @@ pub enum Effect {
     Infer(Infer),
     Ask(Ask),
     ReadAnswer(Reading),
+    Reopen {
+        item: String,
+        why: String,
+    },
     SuggestResearch(Research),
     Defer {
         item: String,
@@ -90,7 +94,7 @@ pub struct Infer {
     pub alternatives: Vec<Offer>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     pub item: String,
     pub answer: String,
@@ -102,6 +106,15 @@ pub struct Research {
     pub title: String,
     pub why: String,
     pub risk_if_skipped: String,
+}
+
+impl Effect {
+    fn as_reading(&self) -> Option<Reading> {
+        match self {
+            Self::ReadAnswer(reading) => Some(reading.clone()),
+            _ => None,
+        }
+    }
 }
 
 /// A proposal that holds. Its questions are still to be stored as decisions.
@@ -136,13 +149,27 @@ impl Plan {
         let mut questions = Vec::new();
         let mut reasons = Vec::new();
         for (effect, number) in proposal.effects.iter().zip(1..) {
-            match plan.apply(effect.clone(), has_input, settings) {
+            match plan.apply(effect.clone(), settings) {
                 Ok(Some(question)) => questions.push(question),
                 Ok(None) => {}
                 Err(refusal) => {
                     let why = text::shorten(&refusal.to_string(), limits::NOTE);
                     reasons.push(format!("effect {number}: {why}"));
                 }
+            }
+        }
+        let readings: Vec<Reading> = proposal
+            .effects
+            .iter()
+            .filter_map(Effect::as_reading)
+            .collect();
+        if !readings.is_empty() {
+            match plan.read_answers(&readings, has_input, settings) {
+                Ok(question) => {
+                    plan.anticipate(&question);
+                    questions.push(question);
+                }
+                Err(refusal) => reasons.push(format!("read_answer: {refusal}")),
             }
         }
 

@@ -4,20 +4,19 @@ use std::ops::RangeInclusive;
 
 use super::{
     Impact, Item, ItemState, Plan, Style, limits,
-    proposal::{Advice, Ask, Infer, Offer, Reading},
+    proposal::{Advice, Ask, Infer, Offer},
     prose, refuse,
 };
 use crate::domain::{
-    self, Authority, ChoiceOption, Confidence, Deadline, Grouping, Recommendation, Refusal,
-    Request, Resolution, Scope, Settings, Timestamp, plans::PlanId, text,
+    Authority, ChoiceOption, Confidence, Deadline, Grouping, Recommendation, Refusal, Request,
+    Resolution, Scope, Settings, Timestamp, plans::PlanId, text,
 };
 
 /// The id of the option that declines a piece of research.
 pub(super) const SKIP: &str = "skip";
+pub(super) const SKIP_LABEL: &str = "Skip it";
 /// How many alternatives a recommendation needs in expert mode.
 const ALTERNATIVES: RangeInclusive<usize> = 2..=4;
-const READING_CONTEXT: &str =
-    "Option 1 is how the planner reads what you wrote. Nothing is decided until you choose.";
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -34,6 +33,13 @@ impl Question {
     /// The key of its item.
     pub fn key(&self) -> &str {
         self.request.key.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn asked_afresh(self) -> Self {
+        Self {
+            may_recall: false,
+            ..self
+        }
     }
 
     pub fn grouping(&self, plan: PlanId) -> Grouping {
@@ -146,47 +152,6 @@ impl Plan {
         })
     }
 
-    /// A card on which the owner confirms what their words were taken to mean. The options of the
-    /// open question stay on it.
-    pub(super) fn read_answer(
-        &self,
-        reading: Reading,
-        settings: &Settings,
-    ) -> Result<Question, Refusal> {
-        let item = self.known(&reading.item)?;
-        let answer = text::one_line(&reading.answer);
-        let mut wording = &item.requirement.title;
-        let mut labels = vec![&answer];
-        if let Some(open) = &self.question
-            && open.item == item.key()
-        {
-            wording = &open.question;
-            labels.extend(
-                open.options
-                    .iter()
-                    .filter(|label| !text::same(label, &answer)),
-            );
-        }
-        labels.truncate(domain::limits::OPTIONS);
-
-        let mut draft = Request {
-            question: wording.clone(),
-            context: Some(READING_CONTEXT.to_owned()),
-            ..Request::default()
-        };
-        for label in labels {
-            let mut option = ChoiceOption::labelled(label);
-            if item.is_research() && label.starts_with("Skip") {
-                option.id = SKIP.to_owned();
-            }
-            draft.options.push(option);
-        }
-        Ok(Question {
-            may_recall: false,
-            ..self.complete(item, draft, settings)?
-        })
-    }
-
     /// A card on which the owner accepts a piece of research, adapts it, or takes the risk.
     pub(super) fn offer_research(
         &self,
@@ -200,18 +165,17 @@ impl Plan {
         let skip = ChoiceOption {
             id: SKIP.to_owned(),
             cons: vec![risk],
-            ..ChoiceOption::labelled("Skip it")
+            ..ChoiceOption::labelled(SKIP_LABEL)
         };
         let draft = Request {
             question: format!("Research this: {title}?"),
-            context: Some(format!("{why}\n\nTo adapt it, give your own answer.")),
+            context: Some(format!(
+                "{why}\n\nIf you accept, a worker carries it out. To adapt it, press **Custom…** and say how."
+            )),
             options: vec![ChoiceOption::labelled("Accept the research"), skip],
             ..Request::default()
         };
-        Ok(Question {
-            may_recall: false,
-            ..self.complete(item, draft, settings)?
-        })
+        Ok(self.complete(item, draft, settings)?.asked_afresh())
     }
 
     /// The named item, if it is on the agenda and nothing holds it up.
@@ -237,7 +201,7 @@ impl Plan {
 
     /// Makes a whole request of a draft's wording and options. A team's rule may raise its
     /// authority.
-    fn complete(
+    pub(super) fn complete(
         &self,
         item: &Item,
         draft: Request,

@@ -477,7 +477,7 @@ fn a_change_is_refused_where_the_plans_state_forbids_it() {
             Change::First(key("colour")),
             "no item `colour`",
         ),
-        (Stage::Planning, launch(0), "has changed since revision 0"),
+        (Stage::Planning, launch(0), "has changed since you saw it"),
         (
             Stage::Planning,
             launch(1),

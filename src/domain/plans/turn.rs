@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, Route};
+use super::{Asked, Plan, Route};
 use crate::domain::{Timestamp, words};
 
 /// What an owner wrote to the planner.
@@ -37,6 +37,12 @@ pub struct Turn {
     pub reply: String,
     /// The title and the answer of each item that it settled without asking.
     pub inferred: Vec<(String, String)>,
+    /// The question that was open at its end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<Asked>,
+    /// Each item that was reopened since the turn before, with the reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reopened: Vec<String>,
     /// For each proposal that was refused, why.
     pub refusals: Vec<Vec<String>>,
     pub calls: u32,
@@ -78,6 +84,7 @@ impl Plan {
     /// Ends a turn that was applied. Input that came during it calls for another.
     pub fn note_applied_turn(&mut self, seen: &Self) {
         self.inputs.drain(..seen.inputs.len());
+        self.has_new_source = false;
         self.working = !self.inputs.is_empty();
         self.failure = None;
     }

@@ -129,7 +129,7 @@ impl Happening {
     /// Whether the ★ or a precedent was taken with nobody choosing it. Memory and a standing approval repeat what
     /// a person chose, so they are left out.
     pub fn is_automatic(self) -> bool {
-        matches!(self, Self::Automatic(source) if !matches!(source, Source::Memory | Source::Standing))
+        matches!(self, Self::Automatic(source) if !matches!(source, Source::Memory | Source::Standing | Source::Imported))
     }
 
     /// Whether a person went against the ★, or against an earlier answer.

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Agreement, Decision, OutcomeResult, Request, Resolution, RoundEnd, Timestamp};
+use crate::domain::{
+    Agreement, Decision, OutcomeResult, Request, Resolution, RoundEnd, Source, Timestamp,
+};
 
 /// The name of the group for requests that give no agent or no phase.
 const UNNAMED: &str = "(none)";
@@ -44,11 +46,18 @@ pub struct Retro {
     pub decisions: usize,
     pub approvals: usize,
     pub open: usize,
+    /// Those that were decided in another tool. Their answers are not counted.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub imported: usize,
     pub answers: Agreements,
     pub by_agent: BTreeMap<String, Agreements>,
     pub by_phase: BTreeMap<String, Agreements>,
     pub by_category: BTreeMap<String, Agreements>,
     pub outcomes: Outcomes,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Agreements {
@@ -86,6 +95,13 @@ impl Retro {
         }
         if decision.is_approval() {
             self.approvals += 1;
+            return;
+        }
+        if decision
+            .resolution()
+            .is_some_and(|given| given.source == Source::Imported)
+        {
+            self.imported += 1;
             return;
         }
         for past in decision.past_rounds() {

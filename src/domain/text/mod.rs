@@ -38,6 +38,22 @@ pub fn slug(text: &str) -> String {
     text.trim().to_lowercase().replace([' ', '-'], "_")
 }
 
+/// The words that are written like an environment variable, such as `JIRA_TOKEN` or `PGPASSWORD`.
+pub fn variable_names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.filter(|word| {
+        word.starts_with(|c: char| c.is_ascii_uppercase())
+            && (word.contains('_') || names_a_secret(&word[1..]))
+            && !word.contains(char::is_lowercase)
+    })
+}
+
+/// Whether the name of an environment variable says that its value is secret.
+pub fn names_a_secret(name: &str) -> bool {
+    let endings = ["PASSWORD", "TOKEN", "KEY", "SECRET"];
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {

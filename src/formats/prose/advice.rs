@@ -10,7 +10,7 @@ use crate::domain::{ChoiceOption, Recommendation, text};
 
 /// At the start of advice: `Option 2`, `#2`, `2` or `B`.
 static NAMED: Pattern = pattern!(
-    r"^(?:(?i-u:option) +#?([0-9]{1,2}|[A-Za-z])(?: |$|[.,:;)—–])|#?([0-9]{1,2}|[A-Z])(?:$|[.,:;)](?: |$)| *[—–(]| - | because))(.*)$"
+    r"^(?:(?:(?:(?i-u:option|approach|alternative|solution)|la opción|a opção|l'option|вариант) +#?|(?:方案|选项|案) *)([0-9]{1,2}|[A-Za-z])(?: |$|[.,:;)—–，。])|#?([0-9]{1,2}|[A-Z])(?:$|[.,:;)](?: |$)| *[—–(]| - | because| since))(.*)$"
 );
 /// Advice that names a second option, or sets a condition.
 static HEDGED: Pattern = pattern!(
@@ -44,7 +44,7 @@ pub fn read(list: &List, options: &[ChoiceOption], around: &[&Line]) -> Result<A
             stars.push(Star {
                 line: &entry.line,
                 index,
-                reason: None,
+                reason: entry.reason_for_star(),
             });
         }
     }
@@ -181,6 +181,7 @@ fn named<'a>(line: &'a Line, advice: &str, labels: &[&str]) -> Result<Option<Sta
 fn stands_alone(rest: &str) -> bool {
     let joins = [
         ".", ",", ";", ":", ")", " —", "—", " –", " -", " (", " because", " since", " first",
+        " porque", " parce", " car ", "，", "。",
     ];
     (rest.is_empty() || joins.iter().any(|join| rest.starts_with(join))) && !HEDGED.is_match(rest)
 }

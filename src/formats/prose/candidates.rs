@@ -5,8 +5,8 @@ use super::{
     lines::{Line, unwrap_sentences, written},
     lists::{Entry, List, numbered},
     phrases::{
-        NEEDED, OFFERS, ONLY_OFFERS, QUESTION_MARKS, STARS, YES_OR_NO, asks_to_pick, is_closing,
-        is_question,
+        COLONS, NEEDED, OF_CHOOSING, OFFERS, ONLY_OFFERS, QUESTION_MARKS, STARS, YES_OR_NO,
+        asks_to_pick, is_closing, is_english, is_open_question, is_question,
     },
 };
 
@@ -36,7 +36,12 @@ pub fn of<'a>(lists: &'a [List], tail: &[Line]) -> Vec<Candidate<'a>> {
         });
     }
     if let Some(last) = candidates.last_mut() {
-        let closes = |text: &str| is_closing(text) || is_question(text) || YES_OR_NO.is_match(text);
+        let closes = |text: &str| {
+            is_closing(text)
+                || is_question(text)
+                || YES_OR_NO.is_match(text)
+                || (!is_english(text) && OF_CHOOSING.is_match(text))
+        };
         last.closing = written(tail).find(|line| closes(&line.text)).cloned();
     }
     candidates
@@ -80,11 +85,23 @@ impl Candidate<'_> {
         if self.has_marks_of_options() || is_closing(below) || OFFERS.is_match(above) {
             return true;
         }
+        if is_open_question(above) {
+            return true;
+        }
+        let is_set_apart = self.list.first_line().is_set_apart;
+        if is_set_apart && (OF_CHOOSING.is_match(below) || !self.list.advice.is_empty()) {
+            return true;
+        }
+        let is_asked = asks_to_pick(below) || self.lead.iter().any(|line| asks_to_pick(&line.text));
+        if is_asked && (is_set_apart || OF_CHOOSING.is_match(below) || OF_CHOOSING.is_match(above))
+        {
+            return true;
+        }
         // A line such as "I will do this:" says that the list is something else.
-        if above.ends_with(':') && !NEEDED.is_match(above) {
+        if above.ends_with(COLONS) && !NEEDED.is_match(above) {
             return false;
         }
-        if below.to_lowercase().starts_with("which") {
+        if below.to_lowercase().starts_with("which") || (is_question(below) && !is_english(below)) {
             return true;
         }
         // A list that is to be confirmed as a whole is a plan.
@@ -118,7 +135,7 @@ impl Candidate<'_> {
                 "this is a form to fill in, not a choice; ask each of its questions by itself",
             ));
         }
-        if entries.iter().all(has_its_own_list) {
+        if !self.list.first_line().is_set_apart && entries.iter().all(has_its_own_list) {
             return Err(Problem::at(
                 self.list.first_line(),
                 "each entry has a list of its own, so either could be the options; \

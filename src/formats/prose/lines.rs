@@ -1,6 +1,9 @@
 //! The lines of a prompt, without the boxes and markup around them.
 
-use super::Pattern;
+use super::{
+    Pattern,
+    phrases::{ADVICE, is_question},
+};
 use crate::domain::text;
 
 #[derive(Clone, Debug, Default)]
@@ -9,10 +12,17 @@ pub struct Line {
     pub number: usize,
     pub indent: usize,
     pub text: String,
+    /// Whether it is an alternative's heading, or its row in a table of them.
+    pub is_set_apart: bool,
+    /// Whether it was printed as a heading, or all in bold.
+    pub is_heading: bool,
+    /// Whether it parts a table's head from its rows.
+    pub is_table_rule: bool,
 }
 
-/// A horizontal rule, or the fence of a code block.
-static RULE: Pattern = pattern!(r"^(?:[\u{2500}-\u{257f} ]+|[-=+_* ]{3,}|(?:```|~~~)[a-zA-Z]*)$");
+/// A horizontal rule, the fence of a code block, or a marker such as `[!NOTE]`.
+static RULE: Pattern =
+    pattern!(r"^(?:[\u{2500}-\u{257f} ]+|[-=+_* ]{3,}|(?:```|~~~)[a-zA-Z]*|\[![A-Za-z]+\])$");
 /// Quote marks, and the sides and corners of a box.
 static WRAPPER: Pattern =
     pattern!(r"^(?: *>)+ ?|^ *[│┃║⏺●⎿]|^ *[┌╭╔┏][─═━]*|[─═━]*[┐╮╗┓] *$|[│┃║] *$");
@@ -20,6 +30,14 @@ static BOLD: Pattern = pattern!(r"\*\*([^ *](?:.*?[^ ])??)\*\*");
 /// A name at the start of a line, such as `[planner]` or `Architect:`.
 static SPEAKER: Pattern =
     pattern!(r"^(?:\[[^\]0-9]{2,30}\]:?|[A-Za-z][A-Za-z -]{1,24}[:>])(?: |$)");
+/// The line under a table's head, in Markdown or drawn as a box.
+static TABLE_RULE: Pattern =
+    pattern!(r"^\|?(?: *:?-{2,}:? *\|)+(?: *:?-{2,}:? *)?$|^├(?:─+┼)+─+┤$");
+static PRINTED_AS_HEADING: Pattern = pattern!(r"^[> ]*(?:#+ |\*\*[^*]+\*\*:? *$)");
+/// A heading over a recommendation.
+static ADVICE_FOLLOWS: Pattern = pattern!(r"^[^A-Za-z0-9]*(?i-u:(?:my )?recommendation):?$");
+/// A recommendation in the middle of an entry. It captures the reason.
+static INLINE_ADVICE: Pattern = pattern!(r" [—–-] (?i-u:recommended)[:,.] ([^()]+)$");
 /// Code within a prompt counts as indented under whatever it follows.
 const CODE_INDENT: usize = 8;
 const FENCE: &str = "```";
@@ -53,10 +71,46 @@ pub fn unwrapped(prompt: &str) -> Vec<Line> {
         lines.push(Line {
             number,
             indent,
-            text: text.to_owned(),
+            text: INLINE_ADVICE
+                .replace(text, " (Recommended: $1)")
+                .into_owned(),
+            is_set_apart: false,
+            is_heading: !is_code && PRINTED_AS_HEADING.is_match(raw),
+            is_table_rule: TABLE_RULE.is_match(raw.trim_start_matches(['>', ' ']).trim_end()),
         });
     }
-    lines
+    with_advice_on_its_own_line(lines)
+}
+
+/// Joins a recommendation to its heading, and parts it from a question that follows it.
+fn with_advice_on_its_own_line(lines: Vec<Line>) -> Vec<Line> {
+    let mut done = Vec::new();
+    let mut is_announced = false;
+    for mut line in lines {
+        if ADVICE_FOLLOWS.is_match(&line.text) {
+            line.text.clear();
+            is_announced = true;
+        } else if !line.text.is_empty()
+            && std::mem::take(&mut is_announced)
+            && !ADVICE.is_match(&line.text)
+        {
+            line.text.insert_str(0, "Recommendation: ");
+        }
+        if ADVICE.is_match(&line.text)
+            && is_question(&line.text)
+            && let Some((advice, question)) =
+                line.text.rsplit_once(". ").or(line.text.rsplit_once('。'))
+        {
+            let part = |text: &str| Line {
+                text: text.to_owned(),
+                ..line.clone()
+            };
+            done.extend([part(advice), part(""), part(question)]);
+        } else {
+            done.push(line);
+        }
+    }
+    done
 }
 
 fn speaker_of_every_line(prompt: &str) -> Option<&str> {

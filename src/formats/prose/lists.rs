@@ -10,7 +10,7 @@ use super::{
 /// the mark, the mark after "Option", an aside after that, a bare mark, a keycap's digit, and the
 /// rest.
 static NUMBERED: Pattern = pattern!(
-    r"^(?:[-*•] +)?([★⭐]\u{fe0f}? *)?(?:(?i-u:option) +([0-9]{1,2}|[A-Za-z]) *(?:[:.)—–]|- |( \([^)]*\)) *[:—–-])|[(\[]?([0-9]{1,2}|[A-Za-z])[.)\]] |([0-9])\u{fe0f}?\u{20e3}) *(.*)$"
+    r"^(?:[-*•] +)?([★⭐]\u{fe0f}? *)?(?:(?i-u:option) +([0-9]{1,2}|[A-Za-z]) *(?:[:.)—–]|- |( \([^)]*\)) *[:—–-])|[(\[]?([0-9]{1,2}|[A-Za-z])(?:[.)\]] |[、．）])|([0-9])\u{fe0f}?\u{20e3}) *(.*)$"
 );
 /// A bullet. It captures a ★ that serves as one, and the rest.
 static BULLET: Pattern = pattern!(r"^(?:[-*•] +|([★⭐]))(.+)$");
@@ -47,7 +47,7 @@ pub struct AdviceLine {
 /// The start of an entry.
 pub struct Marked {
     /// Counted from 1.
-    position: usize,
+    pub position: usize,
     is_lettered: bool,
     /// The text after the mark, with any ★ that stood before the mark.
     text: String,

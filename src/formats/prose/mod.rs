@@ -1,10 +1,9 @@
 //! The prompts that agents print. What could be read in two ways is refused, since a wrong card is
 //! worse than none.
-
 //!
-//! The text is cleaned up (`lines`) and cut into lists (`lists`). The lists that offer a choice are
+//! The text is cleaned up (`lines`, `tables`, `headings`) and cut into lists (`lists`). The lists that offer a choice are
 //! picked out (`candidates`), and each becomes a request (`request`) with its options (`options`)
-//! and its ★ (`advice`).
+//! and its ★ (`advice`). A question that is left over refuses the prompt (`questions`).
 
 /// A regular expression that is compiled at its first use.
 macro_rules! pattern {
@@ -15,18 +14,22 @@ macro_rules! pattern {
 
 mod advice;
 mod candidates;
+mod headings;
 mod lines;
 mod lists;
 mod options;
 mod phrases;
+mod practical;
+mod questions;
 mod request;
+mod tables;
 #[cfg(test)]
 mod tests;
 
 pub use advice::{leading_label, rationale};
 use candidates::Candidate;
 use lines::{Line, unwrap_sentences};
-use phrases::FOR_SEVERAL;
+use phrases::{FOR_SEVERAL, is_open_question};
 
 use crate::domain::Request;
 
@@ -50,7 +53,8 @@ impl Problem {
 
 /// The decisions of a prompt, in order.
 pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
-    let all = lines::unwrapped(prompt);
+    let mut all = tables::read(&lines::unwrapped(prompt));
+    headings::read(&mut all);
     let (lists, tail) = lists::find(&all)?;
     let tail = unwrap_sentences(&tail);
     let candidates = candidates::of(&lists, &tail);
@@ -74,7 +78,11 @@ pub fn read(prompt: &str) -> Result<Vec<Request>, Problem> {
             after.extend(tail);
             Ok(vec![request::of(&candidates[only], &before, &after, None)?])
         }
-        _ => read_batch(&candidates, &offers, picks_from_each),
+        [.., last] => {
+            let mut after = as_text(&candidates[last + 1..]);
+            after.extend(tail);
+            read_batch(&candidates, &offers, picks_from_each, &after)
+        }
     }
 }
 
@@ -83,6 +91,7 @@ fn read_batch(
     candidates: &[Candidate],
     offers: &[usize],
     picks_from_each: bool,
+    after: &[Line],
 ) -> Result<Vec<Request>, Problem> {
     let are_whole_prompts = offers
         .iter()
@@ -100,6 +109,7 @@ fn read_batch(
         };
         requests.push(request::of(candidate, &before, &[], heading)?);
     }
+    questions::check_below(after, None)?;
     Ok(requests)
 }
 
@@ -109,7 +119,11 @@ fn heading_as_question<'a>(
     picks_from_each: bool,
 ) -> Result<&'a Line, Problem> {
     match candidate.heading() {
-        Some(line) if picks_from_each || !line.text.ends_with(':') => Ok(line),
+        Some(line)
+            if picks_from_each || !line.text.ends_with(':') || is_open_question(&line.text) =>
+        {
+            Ok(line)
+        }
         _ => Err(Problem::at(
             candidate.list.first_line(),
             "this list and another could each be the options; give each a question of its own",

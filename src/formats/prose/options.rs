@@ -4,19 +4,20 @@ use super::{
     Pattern,
     lists::{Entry, List, numbered},
     phrases::STARS,
+    practical,
 };
 use crate::domain::{Availability, ChoiceOption, limits, text};
 
 /// A mark in an entry that recommends it: a leading ★, or a form of "(Recommended)".
 static STAR: Pattern = pattern!(
-    r"^[★⭐]\u{fe0f}? *(?:(?i-u:recommended) *[:—–] *)?|^(?i-u:recommended): *| *(?:[(\[][★⭐ ]*(?i-u:recommended)[)\]]|(?:[—–←-] *)?[★⭐]\u{fe0f}? *(?i-u:recommended)|[—–←] *(?i-u:recommended) *$)"
+    r"^[★⭐]\u{fe0f}? *(?:(?i-u:recommended) *[:—–] *)?|^(?i-u:recommended): *| *(?:[(\[（][★⭐ ]*(?:(?i-u:recommended|recomendad[oa]|empfohlen|consigliat[oa])|[Rr]ecommandée?|[Рр]екомендуется|推荐|推薦|推奨|おすすめ|추천)(?: *[-—–:,，：] *(?<reason>[^)\]）]+))?[)\]）](?: *[★⭐]\u{fe0f}?)?|(?:[—–←-] *)?[★⭐]\u{fe0f}? *(?i-u:recommended)|[—–←] *(?i-u:recommended) *$)"
 );
 /// A ★ at the end of a label.
 static LONE_STAR: Pattern = pattern!(r" [★⭐]\u{fe0f}? *$");
 /// `[STATUS: …]`. It captures what is said.
 static STATUS: Pattern = pattern!(r" *\[(?i-u:status): *([^\]]*)\]");
 /// What parts a label from its description.
-static DASH: Pattern = pattern!(r" *— *| +(?:–|--?) +|: +");
+static DASH: Pattern = pattern!(r" *— *| +(?:–|--?) +|: +|： *");
 /// A label that ends in brackets. It captures the label, and what is in them.
 static ASIDE: Pattern = pattern!(r"^(.+?) +\(([^()]+)\)$");
 /// A label such as "Other".
@@ -73,6 +74,12 @@ impl Entry {
         has_mark || (LONE_STAR.is_match(head) && head.matches(STARS).count() == 1)
     }
 
+    /// The reason in a mark such as `(Recommended: least work)`.
+    pub fn reason_for_star(&self) -> Option<String> {
+        let mark = STAR.captures(&self.line.text)?;
+        Some(mark.name("reason")?.as_str().trim().to_owned())
+    }
+
     /// Whether it is the prompt's own way to give an answer that is not listed.
     pub fn is_custom(&self) -> bool {
         let ChoiceOption {
@@ -117,6 +124,7 @@ impl Entry {
         if !description.is_empty() {
             option.description = Some(description.join("\n"));
         }
+        practical::fill_in(&mut option, &format!("{head}\n{}", details.join("\n")));
         option
     }
 
@@ -151,8 +159,8 @@ fn split_label(head: &str) -> (String, Vec<String>) {
     let (mut opened, mut closed, mut counted) = (0, 0, 0);
     let dash = DASH.find_iter(head).find(|dash| {
         let stretch = &head[counted..dash.start()];
-        opened += stretch.matches('(').count();
-        closed += stretch.matches(')').count();
+        opened += stretch.matches(['(', '[', '（']).count();
+        closed += stretch.matches([')', ']', '）']).count();
         counted = dash.start();
         dash.start() > 0 && opened <= closed
     });
@@ -174,6 +182,13 @@ fn split_label(head: &str) -> (String, Vec<String>) {
 fn add_detail(detail: &str, option: &mut ChoiceOption, description: &mut Vec<String>) {
     let detail = STATUS.replace_all(detail, "");
     let detail = detail.trim_start_matches(['-', '*', '•', ' ']);
+    if let Some((name, said)) = detail.split_once(": ") {
+        match name.to_lowercase().as_str() {
+            "pro" | "pros" => return option.pros.push(said.to_owned()),
+            "con" | "cons" => return option.cons.push(said.to_owned()),
+            _ => {}
+        }
+    }
     let mut characters = detail.chars();
     let mark = characters.next();
     let text = characters.as_str().trim_start_matches(['\u{fe0f}', ' ']);

@@ -7,9 +7,10 @@ use super::{
     lists::List,
     options,
     phrases::{
-        ADVICE, ANY_OF, NEEDED, ONLY_OFFERS, YES_OR_NO, is_closing, is_specific_question,
-        needed_title,
+        ADVICE, ANY_OF, NEEDED, ONLY_OFFERS, YES_OR_NO, asks_to_pick, is_closing,
+        is_specific_question, needed_title,
     },
+    practical, questions,
 };
 use crate::domain::{Authority, Category, ChoiceOption, Request, limits, text};
 
@@ -50,6 +51,8 @@ pub fn of(
             "the options have no question above them",
         ));
     };
+    questions::check_above(before, asked)?;
+    questions::check_below(after, Some(asked))?;
     let is =
         |line: &Line, other: Option<&Line>| other.is_some_and(|other| other.number == line.number);
     let generic_closing = closing.filter(|line| is_closing(&line.text));
@@ -126,6 +129,7 @@ fn find_question<'a>(
     }
     if let Some(line) = closing
         && is_specific_question(&line.text)
+        && asks_to_pick(&line.text)
     {
         return Some(line);
     }
@@ -133,7 +137,7 @@ fn find_question<'a>(
 }
 
 fn is_title(text: &str) -> bool {
-    text.contains(" — ") || !text.ends_with(['.', ':'])
+    text.contains(" — ") || !text.ends_with(['.', ':', '。', '：', '।', '۔'])
 }
 
 /// A text with no options is a choice only if it ends by asking for yes or no.
@@ -162,10 +166,17 @@ pub fn yes_or_no(all: &[Line], first_list: Option<&List>) -> Result<Request, Pro
             ),
         });
     }
-    let request = Request {
+    let is_another = |line: &Line| {
+        line.number != last.number && is_specific_question(&line.text) && asks_to_pick(&line.text)
+    };
+    if first_list.is_some() && all.iter().any(is_another) {
+        return Err(questions::second(&last));
+    }
+    let mut request = Request {
         options: ["Yes", "No"].map(ChoiceOption::labelled).into(),
         ..Request::default()
     };
+    practical::fill_in(&mut request.options[0], &last.text);
     let context = all
         .into_iter()
         .filter(|line| line.number != last.number)
@@ -186,7 +197,8 @@ fn finish(
     let question = NAME_BEFORE.replace(question, "");
     let question = question
         .trim_start_matches(is_ornament)
-        .trim_end_matches(':');
+        .trim_end_matches(':')
+        .trim_end_matches(". Options");
     if question.chars().count() > limits::QUESTION {
         context.insert(0, question.to_owned());
     }
@@ -204,14 +216,17 @@ fn finish(
     Ok(request)
 }
 
-/// Reads a heading such as `TOOL INSTALLATION — …`. Where the options break its category's rules,
-/// only its authority is kept.
+/// Reads a heading such as `TOOL INSTALLATION — …`, though an offer to install needs none. Where the
+/// options break the category's rules, only its authority is kept.
 fn categorised(request: Request) -> Request {
-    let Some(category) = request
-        .question
-        .split_once(" — ")
-        .and_then(|(heading, _)| heading.parse().ok())
-    else {
+    let heading = request.question.split_once(" — ");
+    let mut category = heading.and_then(|(heading, _)| heading.parse().ok());
+    if request.options.iter().any(practical::installs)
+        || practical::speaks_of_installing(&request.question)
+    {
+        category = Some(Category::ToolInstallation);
+    }
+    let Some(category) = category else {
         return request;
     };
     let in_category = Request {

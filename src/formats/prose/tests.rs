@@ -349,3 +349,233 @@ proptest! {
         }
     }
 }
+
+fn sample(name: &str) -> String {
+    std::fs::read_to_string(format!(
+        "{}/tests/samples/prompts/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
+}
+
+#[test]
+fn prompts_are_read_by_their_structure() {
+    for (name, expected) in [
+        (
+            "en-table.md",
+            "How long should an unpaid basket be kept? (REQ-12): One day, ★One week, For ever",
+        ),
+        (
+            "en-options-with-steps.md",
+            "You have two options: Add an alias, Start a new list",
+        ),
+        (
+            "pt-closing-question.md",
+            "Qual delas você prefere?: Amostra, Tudo, Adiar",
+        ),
+        (
+            "zh-headings.md",
+            "你选哪一种？: 分页导出（最简单）, 后台任务, 每晚预先生成",
+        ),
+        (
+            "zh-starred.md",
+            "接下来怎么做？: ★先回滚, 直接修复, 再观察一天",
+        ),
+        ("alert-marker.md", "Hosting: Fly, Render"),
+        ("star-with-reason.txt", "Which host?: ★Fly, Render"),
+        (
+            "question-with-colon.txt",
+            "Should we deploy on: Each merge, Each tag",
+        ),
+        (
+            "second-prompt-swallowed.txt",
+            "Which host?: Fly, Render | Should we deploy on: Each merge, Each tag",
+        ),
+        (
+            "colon-in-brackets.txt",
+            "Where is the input?: ★Local files [FOUND: a.txt, b.txt], Paste it",
+        ),
+        (
+            "status-line-as-question.txt",
+            "Would you like me to also: ★Start the containers, Skip",
+        ),
+    ] {
+        for prompt in [sample(name), sample(name).replace('\n', "\r\n")] {
+            assert!(
+                cards(&prompt).ends_with(expected),
+                "{name}: {}",
+                cards(&prompt)
+            );
+        }
+    }
+    for (prompt, expected) in [
+        (
+            "Which store?\n\n| Name | Cost |\n|---|---|\n| Redis (Recommended) | High |\n| Disk | Low |",
+            "Which store?: ★Redis, Disk",
+        ),
+        (
+            "Есть два пути.\n\nВариант 1: Откатить\nВариант 2: Исправить\n\nЧто выбираем?",
+            "Что выбираем?: Откатить, Исправить",
+        ),
+        (
+            "案は二つです。\n1. 戻す（推奨）\n2. 直す\nよろしいのは？",
+            "よろしいのは？: ★戻す, 直す",
+        ),
+        (
+            "Plan\nStep 1: Back up\nStep 2: Migrate\nWhat now?",
+            "no list",
+        ),
+        (
+            "Which host?\n1. Fly\n2. Render\n\nShould I follow this plan?\n1. Back up\n2. Migrate",
+            "a second question",
+        ),
+    ] {
+        assert!(
+            cards(prompt).contains(expected),
+            "{prompt}\n{}",
+            cards(prompt)
+        );
+    }
+}
+
+#[test]
+fn an_offer_to_install_needs_an_owner_and_names_its_command_time_and_credentials() {
+    let request = read(&sample("install-without-heading.txt"))
+        .unwrap()
+        .remove(0);
+    let install = &request.options[0];
+    assert_eq!(request.authority, crate::domain::Authority::Owner);
+    assert_eq!(
+        [install.command.as_deref(), install.takes.as_deref()],
+        [Some("brew install terraform"), Some("~2 min")]
+    );
+    let request = read("Which?\n1. Jira\n   ⚠️ Requires: JIRA_URL, JIRA_TOKEN\n2. Files")
+        .unwrap()
+        .remove(0);
+    assert_eq!(request.options[0].needs, ["JIRA_URL", "JIRA_TOKEN"]);
+}
+
+#[test]
+fn tables_headings_and_other_languages_give_their_options_and_star() {
+    for (name, expected) in [
+        (
+            "table-after-findings.md",
+            "How should I fix it?: Add the index only, Rewrite the query too",
+        ),
+        (
+            "table-option-prefix.md",
+            "migration?: Roll back, ★Patch forward",
+        ),
+        (
+            "table-proscons.md",
+            "uploads?: Local disk, ★S3, Database blobs",
+        ),
+        ("table-star-column.md", "add?: In-memory LRU, ★Redis, CDN"),
+        ("table-transposed.md", "compare: Prisma, Drizzle"),
+        (
+            "table-two.md",
+            "kept?: One hour, One day | Q2: Who may invite users?: Admins only, Everyone",
+        ),
+        (
+            "two-list-then-table.md",
+            "database?: PostgreSQL, SQLite | Which host?: Fly, Render",
+        ),
+        (
+            "two-headings.md",
+            "★PostgreSQL, SQLite | Question 2: Which host?: Fly, Render",
+        ),
+        (
+            "headings-approach.md",
+            "flaky test: ★Mock the clock, Raise the timeout",
+        ),
+        (
+            "headings-bare.md",
+            "Keep the REST API and add pagination., Move to GraphQL.",
+        ),
+        ("headings-emoji.md", "the fix?: Hotfix today, Next release"),
+        (
+            "headings-numbered.md",
+            "implement?: Use a webhook, Poll every minute",
+        ),
+        ("headings-paragraphs.md", "monolith?: ★By domain, By layer"),
+        (
+            "rec-closing.md",
+            "deprecated: ★Switch to date-fns, Switch to Luxon, Keep moment",
+        ),
+        ("rec-inline.md", "runner?: ★Vitest, Jest"),
+        (
+            "es.md",
+            "continuar?: ★Subir la memoria a 2 GB, Reducir los workers a 2",
+        ),
+        (
+            "el.md",
+            "προτιμάτε;: Μεγαλύτερος δίσκος, Διαγραφή παλιών αρχείων",
+        ),
+        ("hi.md", "चुनेंगे?: डिस्क बढ़ाएँ, पुराने लॉग हटाएँ"),
+        ("zh-dun.md", "你想用哪个？: 本地缓存, ★Redis"),
+        ("ja-no-mark.md", ": JWT, セッション"),
+    ] {
+        let found = cards(&sample(name));
+        assert!(found.ends_with(expected), "{name}: {found}");
+    }
+    let drawn = "Which store?\n┌───────┬──────────┐\n│ Name  │ Cost     │\n├───────┼──────────┤\n│ Redis │ 9 a week │\n├───────┼──────────┤\n│ Disk  │ Nothing  │\n└───────┴──────────┘";
+    assert_eq!(cards(drawn), "Which store?: Redis, Disk");
+    let last = read(&sample("headings-code.md"))
+        .unwrap()
+        .remove(0)
+        .options
+        .remove(1);
+    assert_eq!(last.cons, ["no security fixes"]);
+}
+
+#[test]
+fn no_question_is_dropped() {
+    for name in [
+        "two-batch-tail.md",
+        "two-same-line.md",
+        "two-trailing.md",
+        "two-list-yn.md",
+        "two-free-first.md",
+    ] {
+        assert!(cards(&sample(name)).contains("a second question"), "{name}");
+    }
+    assert!(read(&sample("two-nested.md")).is_err());
+    for closing in [
+        "What do you think?",
+        "Which do you prefer? Or something else?",
+        "Shall I go ahead with 1?",
+    ] {
+        assert_eq!(
+            cards(&format!("Which host?\n1. Fly\n2. Render\n\n{closing}")),
+            "Which host?: Fly, Render"
+        );
+    }
+}
+
+#[test]
+fn any_offer_to_install_needs_an_owner_and_its_command_ends_with_the_command() {
+    use crate::domain::Authority::{Delegable, Owner};
+    for (name, authority, command) in [
+        ("install-download.md", Owner, None),
+        ("install-second-word.md", Owner, None),
+        ("install-zh.md", Owner, None),
+        ("install-pacman.md", Owner, Some("sudo pacman -S jq")),
+        ("install-prose.md", Owner, Some("brew install jq")),
+        (
+            "install-question.md",
+            Owner,
+            Some("npx playwright install --with-deps"),
+        ),
+        ("install-yn.md", Owner, Some("brew install terraform")),
+        // `--exec` would run it, since the option has needs.
+        ("exec-prose.md", Owner, None),
+        ("false-install.md", Delegable, None),
+    ] {
+        let request = read(&sample(name)).unwrap().remove(0);
+        assert_eq!(
+            (request.authority, request.options[0].command.as_deref()),
+            (authority, command),
+            "{name}"
+        );
+    }
+}

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{OURS, Record, log_lines, time};
 use crate::{
-    domain::{Kind, text},
+    domain::{Kind, Source, text},
     formats::yaml,
     wire::Decision,
 };
@@ -13,7 +13,7 @@ use crate::{
 /// SNIPER's ids end in three digits.
 const MOST_PER_PHASE: u32 = 999;
 /// The fields of ours that a later answer may no longer have.
-const OPTIONAL_FIELDS: [&str; 2] = ["note", "selected_options"];
+const OPTIONAL_FIELDS: [&str; 4] = ["note", "selected_options", "explanation", "rationale"];
 const DEFAULT_PHASE: &str = "general";
 
 /// The log with a record of each answered choice. One that has reopened loses its record until it
@@ -90,7 +90,11 @@ fn fields(decision: &Decision) -> Option<Record> {
     if request.kind != Kind::Choice {
         return None;
     }
-    let resolution = decision.resolution.as_ref()?;
+    // What was imported has its record already.
+    let resolution = decision
+        .resolution
+        .as_ref()
+        .filter(|given| given.source != Source::Imported)?;
     let chosen: Vec<usize> = resolution
         .options
         .iter()
@@ -112,6 +116,15 @@ fn fields(decision: &Decision) -> Option<Record> {
     }
     if let Some(note) = &resolution.note {
         record["note"] = json!(note);
+    }
+    if let Some(context) = &request.context {
+        record["explanation"] = json!(context);
+    }
+    if let Some(advice) = &request.recommendation
+        && resolution.option.as_ref() == Some(&advice.option)
+        && let Some(rationale) = &advice.rationale
+    {
+        record["rationale"] = json!(rationale);
     }
     record.as_object().cloned()
 }

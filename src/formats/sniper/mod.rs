@@ -1,11 +1,13 @@
 //! SNIPER's files: its decision log, its structured prompt, its learnings and its retro figures.
 
+mod imports;
 mod lessons;
 mod log;
 mod log_lines;
 mod prompt;
 mod replay;
 
+pub use imports::{Import, read_import};
 pub use lessons::{learning, learning_name, retro};
 pub use log::update_log;
 pub use prompt::prompt;

@@ -37,9 +37,9 @@ pub fn preferences(records: &[Value]) -> anyhow::Result<Preferences> {
     for (name, answer) in by_name(ours) {
         preferences.entry(name).or_insert(answer);
     }
-    for (title, answer) in &titled {
-        let is_unique = titled.iter().filter(|(other, _)| other == title).count() == 1;
-        if is_unique {
+    titled.sort_by(|one, other| one.0.cmp(&other.0));
+    for with_one_title in titled.chunk_by(|one, other| one.0 == other.0) {
+        if let [(title, answer)] = with_one_title {
             preferences.entry(title.clone()).or_insert(answer.clone());
         }
     }
@@ -47,7 +47,7 @@ pub fn preferences(records: &[Value]) -> anyhow::Result<Preferences> {
 }
 
 /// Where a record's index and its label disagree, the index is right. `name` is for errors.
-fn answer_of(record: &Value, name: &str) -> anyhow::Result<Value> {
+pub(super) fn answer_of(record: &Value, name: &str) -> anyhow::Result<Value> {
     let labels = &record["options_snapshot"];
     let label_at = |position: &Value| {
         let label = index(position).and_then(|index| labels.get(index));

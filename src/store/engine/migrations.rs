@@ -52,6 +52,12 @@ const STEPS: &[Step] = &[
         sqlite: include_str!("../../../migrations/sqlite/0006_load.sql"),
         postgres: include_str!("../../../migrations/postgres/0006_load.sql"),
     },
+    Step {
+        version: 7,
+        description: "workers",
+        sqlite: include_str!("../../../migrations/sqlite/0007_workers.sql"),
+        postgres: include_str!("../../../migrations/postgres/0007_workers.sql"),
+    },
 ];
 
 pub fn for_sqlite() -> Migrator {

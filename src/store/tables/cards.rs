@@ -39,7 +39,7 @@ impl Lane {
 words! {
     /// Which message a row stands for. Most are in a card's thread: the whole of a question or an
     /// answer that was cut, an attached file, a notice, or a remark in the discussion. A chart follows its digest in
-    /// the channel. A plan's thread has its turns, and the revisions that were ready to launch.
+    /// the channel. A plan's thread has its turns, the revisions that were ready to launch, and its jobs.
     Part {
         Card = "card",
         Question = "question",
@@ -56,7 +56,9 @@ words! {
         File = "file",
         Chart = "chart",
         Turn = "turn",
-        Launch = "launch"
+        Launch = "launch",
+        JobTaken = "job_taken",
+        JobEnded = "job_ended"
     }
 }
 

@@ -29,3 +29,4 @@ pub mod threads;
 pub mod tokens;
 pub(super) mod turns;
 pub mod webhooks;
+mod workers;

@@ -104,6 +104,12 @@ impl Tx {
         Ok(plans)
     }
 
+    /// Those with a job that has not ended, the oldest first.
+    pub async fn plans_in_queue(&mut self, team: TeamId, queue: &str) -> Result<Vec<Plan>> {
+        let query = sql("SELECT plan FROM plans WHERE team_id = $1 AND queue = $2 ORDER BY number");
+        row::each(&self.read(query.bind(team.0).bind(queue)).await?, read_plan)
+    }
+
     pub async fn next_plan_id(&mut self, team: TeamId) -> Result<PlanId> {
         self.counters(team).await?;
         let query = sql("SELECT COALESCE(MAX(number), 0) + 1 FROM plans WHERE team_id = $1");
@@ -113,13 +119,14 @@ impl Tx {
 
     pub async fn save_plan(&mut self, plan: &Plan) -> Result<()> {
         let text = "
-            INSERT INTO plans (team_id, number, due_at, plan) VALUES ($1, $2, $3, $4)
-            ON CONFLICT (team_id, number) DO UPDATE SET due_at = $3, plan = $4";
+            INSERT INTO plans (team_id, number, due_at, plan, queue) VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (team_id, number) DO UPDATE SET due_at = $3, plan = $4, queue = $5";
         let upsert = sql(text)
             .bind(plan.team_id.0)
             .bind(plan.id.0)
             .bind(plan.due_at())
-            .bind(plan_to_json(plan)?);
+            .bind(plan_to_json(plan)?)
+            .bind(plan.queue());
         self.execute(upsert).await?;
         self.announce(Change::Plan(plan.team_id, plan.id));
         Ok(())

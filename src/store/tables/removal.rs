@@ -151,7 +151,14 @@ impl Tx {
         if self.delete_unused_attachment(team, None).await? {
             return Ok(true);
         }
-        for table in ["bulletins", "turns", "plans", "learnings", "pairings"] {
+        for table in [
+            "bulletins",
+            "turns",
+            "plans",
+            "learnings",
+            "pairings",
+            "workers",
+        ] {
             self.delete_all(table, team).await?;
         }
         let delete = sql("DELETE FROM teams WHERE id = $1").bind(team.0);

@@ -1,7 +1,10 @@
 //! Threads. That of a run or a plan hangs from a bulletin's message, which is its root.
 
 use crate::{
-    domain::{Bulletin, ChannelRef, DecisionId, Platform, Request, TeamId, Timestamp},
+    domain::{
+        Bulletin, ChannelRef, DecisionId, Platform, Request, TeamId, Timestamp, fingerprint,
+        plans::RUN_PREFIX,
+    },
     store::{
         Part, Result, Store, Tx,
         engine::{row, sql},
@@ -30,6 +33,31 @@ impl Store {
         })?;
         roots.retain(|(_, _, channel_ref)| channel_ref.channel.platform == platform);
         Ok(roots)
+    }
+
+    /// The posted messages of a bulletin, each with its channel.
+    pub async fn bulletin_messages(
+        &self,
+        team: TeamId,
+        tag: &str,
+    ) -> Result<Vec<(ChannelRef, String)>> {
+        let text = "
+            SELECT channel, workspace, message FROM cards
+            WHERE team_id = $1 AND bulletin = $2 AND part = 'card' AND message IS NOT NULL";
+        let rows = sql(text)
+            .bind(team.0)
+            .bind(tag)
+            .fetch_few(&self.reads)
+            .await?;
+        row::each(&rows, |row| {
+            Ok((
+                ChannelRef {
+                    channel: row.word()?,
+                    workspace: row.get()?,
+                },
+                row.get()?,
+            ))
+        })
     }
 
     /// The latest few cards that start the thread or are in it, each as its team, its holder and its channel.
@@ -65,7 +93,12 @@ impl Tx {
         channel_ref: &ChannelRef,
         now: Timestamp,
     ) -> Result<Option<i64>> {
-        let Some(tag) = request.thread_tag() else {
+        // What a plan's run asks goes in the plan's thread, if that is in this channel.
+        let of_a_plan = request
+            .run
+            .as_ref()
+            .filter(|run| run.starts_with(RUN_PREFIX));
+        let Some(tag) = request.thread_tag().or(of_a_plan.map(fingerprint)) else {
             return Ok(None);
         };
         let text = "
@@ -80,7 +113,7 @@ impl Tx {
         let rows = self.read(query).await?;
         let has_bulletin = !rows.is_empty();
         let root: Option<i64> = row::first(&rows, |row| row.get::<Option<i64>>())?.flatten();
-        if root.is_some() {
+        if root.is_some() || !request.thread {
             return Ok(root);
         }
         if !has_bulletin {

@@ -112,6 +112,7 @@ impl Erase for PlanBody {
             working: _,
             failure: _,
             turns: _,
+            jobs: _,
             created_at: _,
         } = self;
         erasure.erase_goal(goal, started_by);

@@ -78,15 +78,10 @@ async fn an_import_works_up_to_its_limit_and_is_refused_past_it() {
             .collect::<String>()
     };
     w.write("large.yaml", &lines(130_000));
+    // An unoptimised build takes many seconds to parse it.
+    let importing = w.shell("yourcall import large.yaml --run r");
     has(
-        w.cli(&[
-            "import",
-            w.file("large.yaml").to_str().unwrap(),
-            "--run",
-            "r",
-        ])
-        .await
-        .exits(0),
+        importing.end_within(PATIENCE * 6).await.exits(0),
         "130000 preferences",
     );
     w.write("larger.yaml", &lines(600_000));

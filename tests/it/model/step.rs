@@ -16,7 +16,7 @@ pub enum Step {
     },
     /// People press buttons on one card, all at once.
     Press {
-        card: Shown,
+        card: Box<Shown>,
         presses: Vec<Press>,
     },
     OverruleInChat {

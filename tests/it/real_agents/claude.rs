@@ -349,3 +349,34 @@ async fn it_runs_an_amended_command_and_is_told_so() {
         assert!(desk.has_file("amended") && !desk.has_file("asked"));
     }
 }
+
+#[tokio::test]
+#[ignore = "needs the agent programs"]
+async fn started_by_a_launch_it_gets_a_planned_answer_with_no_card() {
+    let (mut w, desk) = set_up("").await;
+    let model = model::FakeModel::join(&mut w).await;
+    crate::planner::start(&w, json!({"project": "shop"})).await;
+    let revision = crate::planner::get_ready(&w, &model).await;
+    let launch = json!({"launch": {"revision": revision, "when": "now"}});
+    crate::planner::change(&w, launch).await.is(200);
+    let summary = w.card_saying("P-1", "It waits for a worker").await;
+
+    let worker = desk.start(
+        r#"exec yourcall worker --once --project shop --exec 'claude -p < "$YOURCALL_BRIEF"'"#,
+    );
+    let question =
+        json!({"question": "How much do I build?", "options": ["Small", "Large"], "key": "scope"});
+    desk.hears("Book a room in two taps.")
+        .await
+        .uses("", ASK, question);
+    let turn = desk.hears("ANSWERED. D-5").await;
+    has(&turn.news(), "Small");
+    turn.says("The site is built.");
+    worker.end().await.exits(0);
+    has(
+        &w.in_thread(&summary, "has finished").await.text,
+        "The site is built.",
+    );
+    assert_eq!(w.verdict_of("D-5").await, "small memory");
+    assert!(w.saying(1, "How much do I build?").is_empty());
+}

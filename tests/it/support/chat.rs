@@ -115,6 +115,10 @@ pub struct State {
     pub history_lags: bool,
     pub calls: Vec<(Call, u32)>,
     pub violations: Vec<String>,
+    /// How often the bot has shown that it is at work.
+    pub signs_of_work: usize,
+    /// What people have dropped in threads. A file's address ends in its place here.
+    pub dropped_files: Vec<Vec<u8>>,
     throttled: HashMap<(Call, u32), DateTime<Utc>>,
     serial: u64,
 }
@@ -140,7 +144,10 @@ impl Stage {
                 .name()
                 .unwrap_or("test")
                 .replace("::", "-");
-            Mutex::new(std::fs::File::create(folder.join(format!("{test}.jsonl"))).unwrap())
+            let path = folder.join(format!("{test}.jsonl"));
+            std::fs::write(&path, "").unwrap();
+            // A test may have several stages at once.
+            Mutex::new(std::fs::File::options().append(true).open(path).unwrap())
         });
         Arc::new(Self {
             state: Mutex::default(),
@@ -200,6 +207,18 @@ impl Stage {
                 ..message
             },
         ));
+    }
+
+    /// Keeps a dropped file, and returns the path of its address.
+    pub fn keep_file(&self, content: &[u8]) -> String {
+        let files = &mut self.state().dropped_files;
+        files.push(content.to_vec());
+        format!("/dropped/{}", files.len() - 1)
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<Vec<u8>> {
+        let index: usize = path.strip_prefix("/dropped/")?.parse().ok()?;
+        self.state().dropped_files.get(index).cloned()
     }
 
     pub fn violation(&self, what: impl Into<String>) {
@@ -292,6 +311,8 @@ pub trait FakeChat: Send + Sync {
     async fn delete(&self, message: &Shown);
     /// Writes in the message's thread. Discord tells a bot of that only over the gateway.
     async fn write_in_thread(&self, who: u32, message: &Shown, text: &str);
+    /// As `write_in_thread`, with a file and no words.
+    async fn drop_in_thread(&self, who: u32, message: &Shown, name: &str, content: &[u8]);
     /// Picks the app's entry in the menu of a message that has this text.
     async fn use_message_menu(&self, who: u32, channel: u32, text: &str);
     /// Someone else's message.

@@ -38,9 +38,10 @@ fn is_authorised(headers: &HeaderMap) -> bool {
 async fn catalogue(headers: HeaderMap) -> Answer {
     let large = json!({"id": "large", "capabilities": {"effort": {"high": {"supported": true}, "max": {"supported": false}}}});
     let models = if headers.contains_key("x-api-key") {
-        json!([large])
+        let old = json!({"id": "claude-haiku-4-5", "capabilities": {"structured_outputs": {"supported": false}}});
+        json!([large, old])
     } else {
-        json!([{"id": "small", "object": "model"}])
+        json!([{"id": "small", "object": "model"}, {"id": "qwen3-max", "object": "model"}])
     };
     (
         if is_authorised(&headers) {
@@ -123,8 +124,13 @@ impl FakeModel {
         self.call().await.proposes(reply, effects)
     }
 
+    /// The body of the call that waits, if one does.
+    pub fn waiting(&self) -> Option<Value> {
+        self.0.lock().unwrap().front().map(|call| call.body.clone())
+    }
+
     pub fn is_idle(&self) -> bool {
-        self.0.lock().unwrap().is_empty()
+        self.waiting().is_none()
     }
 }
 
@@ -155,27 +161,48 @@ impl ModelCall {
     }
 
     pub fn writes(self, text: &str) {
+        let reason = if self.path == "/v1/messages" {
+            "end_turn"
+        } else {
+            "stop"
+        };
+        self.stops(text, reason);
+    }
+
+    /// `reason` is the vendor's own word for why the model stopped.
+    pub fn stops(self, text: &str, reason: &str) {
         let model = &self.body["model"];
         let body = match self.path.as_str() {
             "/v1/messages" => json!({
-                "id": "msg_1", "type": "message", "role": "assistant", "model": model, "stop_reason": "end_turn",
+                "id": "msg_1", "type": "message", "role": "assistant", "model": model, "stop_reason": reason,
                 "content": [{"type": "text", "text": text}], "usage": {"input_tokens": 100, "output_tokens": 20},
             }),
             _ => json!({
                 "id": "chatcmpl-1", "object": "chat.completion", "model": model,
-                "choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}],
+                "choices": [{"index": 0, "finish_reason": reason, "message": {"role": "assistant", "content": text}}],
                 "usage": {"prompt_tokens": 70, "completion_tokens": 7, "total_tokens": 77},
             }),
         };
         self.reply.send((StatusCode::OK, Json(body))).unwrap();
     }
 
+    /// As OpenAI declines under a schema.
+    pub fn refuses(self, words: &str) {
+        let message = json!({"role": "assistant", "content": null, "refusal": words});
+        let body = json!({
+            "id": "chatcmpl-1", "object": "chat.completion", "model": self.body["model"],
+            "choices": [{"index": 0, "finish_reason": "stop", "message": message}],
+            "usage": {"prompt_tokens": 70, "completion_tokens": 7, "total_tokens": 77},
+        });
+        self.reply.send((StatusCode::OK, Json(body))).unwrap();
+    }
+
     pub fn fails(self, status: u16, message: &str) {
-        self.reply
-            .send((
-                StatusCode::from_u16(status).unwrap(),
-                Json(json!({"error": {"message": message}})),
-            ))
-            .unwrap();
+        self.fails_with(status, json!({"error": {"message": message}}));
+    }
+
+    pub fn fails_with(self, status: u16, body: Value) {
+        let status = StatusCode::from_u16(status).unwrap();
+        self.reply.send((status, Json(body))).unwrap();
     }
 }

@@ -114,8 +114,12 @@ impl Running {
     }
 
     /// Ends the input, and waits for the exit.
-    pub async fn end(mut self) -> Ended {
-        let status = tokio::time::timeout(PATIENCE, self.child.wait()).await;
+    pub async fn end(self) -> Ended {
+        self.end_within(PATIENCE).await
+    }
+
+    pub async fn end_within(mut self, patience: std::time::Duration) -> Ended {
+        let status = tokio::time::timeout(patience, self.child.wait()).await;
         let status = status
             .unwrap_or_else(|_| panic!("still running:\n{}\n{}", self.text(0), self.text(1)))
             .unwrap();

@@ -81,9 +81,19 @@ def test_parallel_calls_are_decided_singly_and_a_question_gets_a_reply(server, s
     assert refunded == ["18"]
 
 
-@pytest.mark.parametrize("order", ["x " * 11_000, "postgres://shop:hunter2hunter2@db/orders"], ids=["long", "secret"])
-def test_a_call_that_cannot_be_shown_whole_is_not_run(server, scripted, order):
+def test_a_secret_is_masked_on_the_card_and_the_tool_gets_the_real_one(server, scripted):
+    order = "postgres://shop:hunter2hunter2@db/orders"
     agent, refunded = scripted([order])
+    result = background(lambda: run_sync(agent, "Refund"))
+    (card,) = server.open_cards()
+    assert card["context"] == '{"order": "postgres://shop:[masked]@db/orders"}'
+    server.answer("approve")
+    result()
+    assert refunded == [order]
+
+
+def test_a_call_that_cannot_be_shown_whole_is_not_run(server, scripted):
+    agent, refunded = scripted(["x " * 11_000])
     assert "could not be shown" in background(lambda: run_sync(agent, "Refund"))().final_output
     assert (refunded, server.decisions()) == ([], [])
 

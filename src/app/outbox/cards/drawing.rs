@@ -143,7 +143,12 @@ impl Drawing<'_> {
                 thread::unanswered(decision, job.part == Part::HoldEnded, &called)
             }
             // A file is no card, and only bulletins have the other parts.
-            Part::File | Part::Chart | Part::Turn | Part::Launch => None,
+            Part::File
+            | Part::Chart
+            | Part::Turn
+            | Part::Launch
+            | Part::JobTaken
+            | Part::JobEnded => None,
         }
     }
 }

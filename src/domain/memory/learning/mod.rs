@@ -117,6 +117,9 @@ pub struct Lesson {
     pub scope: Reach,
     pub key: Option<String>,
     pub answer: Option<String>,
+    /// From 0 to 1, for one that another tool has weighed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
 }
 
 /// The form in which labels and questions are compared.
@@ -186,7 +189,7 @@ impl Learning {
             limits::QUESTION,
         )?;
         Ok(Self {
-            confidence: FROM_A_PERSON,
+            confidence: lesson.confidence.unwrap_or(FROM_A_PERSON).clamp(0.0, 1.0),
             subject,
             answer,
             added_by: Some(by.to_owned()),

@@ -10,7 +10,7 @@ impl Dice {
             button: button_for(&card, action)?,
         };
         Some(Step::Press {
-            card,
+            card: Box::new(card),
             presses: vec![press],
         })
     }
@@ -92,7 +92,10 @@ impl Dice {
                 button: button_for(&card, option)?,
             });
         }
-        Some(Step::Press { card, presses })
+        Some(Step::Press {
+            card: Box::new(card),
+            presses,
+        })
     }
 
     pub(super) fn answer(&mut self, scene: &Scene) -> Option<Step> {
@@ -208,7 +211,7 @@ impl Dice {
             press.person = approver;
         }
         Some(Step::Press {
-            card,
+            card: Box::new(card),
             presses: vec![press],
         })
     }

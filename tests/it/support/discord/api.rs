@@ -69,6 +69,13 @@ pub async fn call(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
+    if let Some(content) = discord.stage.file_at(uri.path()) {
+        assert!(
+            !headers.contains_key("authorization"),
+            "the token was sent to the file store"
+        );
+        return content.into_response();
+    }
     let (body, file) = read_body(&headers, &body);
     discord
         .stage
@@ -130,6 +137,7 @@ pub async fn call(
             let query: HashMap<String, u64> =
                 serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
             let effect = || match discord.apply(method.as_str(), &path, &query, &body) {
+                Ok(Value::Null) => StatusCode::NO_CONTENT.into_response(),
                 Ok(reply) => {
                     if let Some(file) = file {
                         let about = &body["attachments"][0];
@@ -302,6 +310,10 @@ impl FakeDiscord {
             }
             ("PATCH", []) => {
                 Ok(json!({"woken": body["archived"] == false && self.state().archived.remove(id)}))
+            }
+            ("POST", ["typing"]) => {
+                self.stage.state().signs_of_work += 1;
+                Ok(Value::Null)
             }
             ("POST", ["messages"]) if self.state().forums.contains(&channel) => Err((400, 50_008)),
             ("POST", ["messages"]) => {

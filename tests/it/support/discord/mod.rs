@@ -129,6 +129,18 @@ impl FakeDiscord {
         self.state.lock().unwrap()
     }
 
+    fn send_in_thread(&self, who: u32, message: &Shown, text: &str, attachments: Value) {
+        self.state().threads.insert(message.id.clone());
+        let member = self.member(who);
+        let written = json!({
+            "id": self.snowflake(), "channel_id": message.id, "guild_id": GUILD, "content": text,
+            "attachments": attachments, "member": {"roles": member["roles"]}, "author": member["user"],
+        });
+        if !self.over_http {
+            self.gateway.dispatch("MESSAGE_CREATE", written);
+        }
+    }
+
     fn snowflake(&self) -> String {
         ((((self.stage.now().timestamp_millis() - 1_420_070_400_000) as u64) << 22)
             + self.stage.serial())
@@ -447,15 +459,14 @@ impl FakeChat for FakeDiscord {
     }
 
     async fn write_in_thread(&self, who: u32, message: &Shown, text: &str) {
-        self.state().threads.insert(message.id.clone());
-        let member = self.member(who);
-        let written = json!({
-            "id": self.snowflake(), "channel_id": message.id, "guild_id": GUILD, "content": text,
-            "member": {"roles": member["roles"]}, "author": member["user"],
-        });
-        if !self.over_http {
-            self.gateway.dispatch("MESSAGE_CREATE", written);
-        }
+        self.send_in_thread(who, message, text, json!([]));
+    }
+
+    async fn drop_in_thread(&self, who: u32, message: &Shown, name: &str, content: &[u8]) {
+        let url = self.url.get().unwrap().clone() + &self.stage.keep_file(content);
+        let file =
+            json!({"id": self.snowflake(), "filename": name, "size": content.len(), "url": url});
+        self.send_in_thread(who, message, "", json!([file]));
     }
 
     fn chatter(&self, channel: u32) {

@@ -32,6 +32,16 @@ pub async fn call(
         slack.files.lock().unwrap().get_mut(id).unwrap().1 = body.to_vec();
         return format!("OK - {}", body.len()).into_response();
     }
+    let token = headers.get("authorization").map_or("", |value| {
+        value.to_str().unwrap().trim_start_matches("Bearer ")
+    });
+    if let Some(content) = slack.stage.file_at(uri.path()) {
+        // Slack sends whoever may not read a file to its sign-in page.
+        return match slack.authorise("download", token) {
+            Ok(()) => content.into_response(),
+            Err(_) => (StatusCode::FOUND, [("location", "/signin")]).into_response(),
+        };
+    }
     let query: HashMap<String, String> =
         serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap();
     let args = if body.is_empty() {
@@ -39,10 +49,9 @@ pub async fn call(
     } else {
         serde_json::from_slice(&body).unwrap()
     };
-    slack.stage.record("slack", "POST", uri.path(), &args);
-    let token = headers.get("authorization").map_or("", |value| {
-        value.to_str().unwrap().trim_start_matches("Bearer ")
-    });
+    slack
+        .stage
+        .record("slack", "POST", uri.path(), &decoded(&args));
     let method = uri.path().trim_start_matches("/api/");
     let call = match method {
         "chat.postMessage" => Call::Post,
@@ -102,6 +111,8 @@ impl FakeSlack {
             "conversations.history" | "conversations.replies" => "channels:history",
             "conversations.info" => "channels:read",
             "conversations.open" => "im:write",
+            "assistant.threads.setStatus" => "chat:write",
+            "download" => "files:read",
             _ if method.starts_with("files.") => "files:write",
             "usergroups.users.list" => "usergroups:read",
             "users.info" => "users:read",
@@ -280,6 +291,16 @@ impl FakeSlack {
                 });
                 Ok(json!({}))
             }
+            "assistant.threads.setStatus" => {
+                if ["channel_id", "thread_ts", "status"]
+                    .iter()
+                    .any(|name| !args[name].is_string())
+                {
+                    return Err("invalid_arguments");
+                }
+                self.stage.state().signs_of_work += 1;
+                Ok(json!({}))
+            }
             "conversations.members" => Ok(json!({"members": ["U1", "U6"]})),
             "usergroups.users.list" => {
                 let members = self
@@ -370,4 +391,15 @@ impl FakeSlack {
         };
         json!({"messages": all.iter().skip(from).take(HISTORY_PAGE).collect::<Vec<_>>(), "response_metadata": {"next_cursor": next}})
     }
+}
+
+/// Slack also takes blocks and views as strings of JSON.
+fn decoded(args: &Value) -> Value {
+    let mut decoded = args.clone();
+    for name in ["blocks", "view"] {
+        if let Some(json) = args[name].as_str() {
+            decoded[name] = serde_json::from_str(json).unwrap();
+        }
+    }
+    decoded
 }

@@ -430,6 +430,15 @@ impl FakeChat for FakeSlack {
         .await;
     }
 
+    async fn drop_in_thread(&self, who: u32, message: &Shown, name: &str, content: &[u8]) {
+        let url = self.url.get().unwrap().clone() + &self.stage.keep_file(content);
+        self.event(json!({
+            "type": "message", "subtype": "file_share", "user": format!("U{who}"), "channel": channel_id(message.channel),
+            "thread_ts": message.id, "ts": self.next_ts(), "text": "", "files": [{"id": "F1", "name": name, "url_private": url}],
+        }))
+        .await;
+    }
+
     async fn use_message_menu(&self, who: u32, channel: u32, text: &str) {
         let manifest: Value = serde_json::from_str(MANIFEST).unwrap();
         let from = Shown {

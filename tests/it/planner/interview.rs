@@ -1,94 +1,12 @@
-//! The planner, in chat, through the API and in a terminal.
+//! From a goal to a launch, and what may go wrong on the way.
 
-use crate::support::{
-    model::{FakeModel, KEY},
-    *,
-};
-
-fn advice(label: &str) -> Value {
-    json!({"label": label, "confidence": "high", "basis": "The studio is small", "consequences": "Less to run", "would_change": "A second site"})
-}
-
-fn offers(labels: &[&str]) -> Value {
-    labels
-        .iter()
-        .map(|label| json!({"label": label, "consequence": "It has a price"}))
-        .collect()
-}
-
-pub fn ask(item: &str) -> Value {
-    json!({"type": "ask", "item": item, "question": format!("Which {}?", item.replace('_', " ")), "options": offers(&["Small", "Large"]), "recommendation": advice("Small")})
-}
-
-fn infer(item: &str, label: &str) -> Value {
-    json!({"type": "infer", "item": item, "question": format!("Which {item}?"), "recommendation": advice(label), "alternatives": offers(&["Django", "Laravel"])})
-}
-
-fn the_rest() -> Value {
-    json!([infer("stack", "Rails"), {"type": "defer", "item": "hosting", "gate": "release", "risk": "Its cost is unknown"},
-        {"type": "artifact", "name": "Brief", "text": "Book a room in two taps."}, {"type": "declare_ready"}])
-}
-
-async fn start(w: &World, fields: Value) {
-    w.admin()
-        .post(
-            "/v1/plans",
-            with(
-                json!({"goal": "a booking site", "profile": "prototype"}),
-                fields,
-            ),
-        )
-        .await
-        .is(201);
-}
-
-/// The plan, once the planner rests.
-async fn plan(w: &World) -> Value {
-    w.admin().get("/v1/plans/P-1?wait=30").await.is(200)
-}
-
-async fn change(w: &World, change: Value) -> world::Reply {
-    w.admin().post("/v1/plans/P-1/changes", change).await
-}
-
-async fn turns(w: &World) -> Value {
-    w.admin().get("/v1/plans/P-1/turns").await.is(200)["turns"].clone()
-}
-
-pub async fn launches(w: &World) -> Vec<Value> {
-    let feed = w.admin().get("/v1/events").await.is(200);
-    json::items(&feed["events"])
-        .filter(|it| it["type"] == "plan.launched")
-        .cloned()
-        .collect()
-}
-
-/// Takes a new plan to the point of launch, and returns its revision.
-pub async fn make_ready(w: &World, model: &FakeModel) -> Value {
-    start(w, json!({})).await;
-    for item in ["outcome", "scope", "non_goals"] {
-        model.turn("Next.", json!([ask(item)])).await;
-        w.answer(
-            plan(w).await["question"]["decision"].as_str().unwrap(),
-            "small",
-        )
-        .await;
-    }
-    model.turn("Ready.", the_rest()).await;
-    plan(w).await["revision"].clone()
-}
-
-async fn press(w: &World, card: &Shown, label: &str) -> Shown {
-    w.click(1, card, label).await;
-    w.reply(1).await
-}
+use super::*;
 
 scenario! { async fn a_goal_becomes_a_run_that_knows_its_answers(w) {
     let model = FakeModel::join(w).await;
     has(&w.slash(3, 1, "plan", &[("goal", "spend your money")]).await.text, "Only the team's owners");
     has(&w.slash(1, 1, "plan", &[("goal", "a booking site for my studio")]).await.text, "P-1 has begun");
     let summary = w.card_saying("P-1", "The planner is working").await;
-    w.in_thread(&summary, "The planner is working").await;
     let call = model.call().await;
     assert_eq!((call.path.as_str(), &call.body["model"]), ("/v1/messages", &json!("large")));
     assert_eq!(call.body["output_config"]["format"]["type"], "json_schema");
@@ -106,25 +24,32 @@ scenario! { async fn a_goal_becomes_a_run_that_knows_its_answers(w) {
     w.chat.fill(1, &w.modal().await, &[("say", "fewer phone calls, really")]).await;
     has(&w.told(1).await, "Saved");
     let state = model.turn("Understood.", json!([{"type": "read_answer", "item": "outcome", "answer": "Fewer calls"}])).await;
-    assert_eq!(state["input"], json!(["fewer phone calls, really"]));
+    assert_eq!(heard(&state), ["fewer phone calls, really"]);
     let reading = w.in_thread(&summary, "how the planner reads").await;
     assert_eq!((verdict(&w.decision("D-1").await), verdict(&w.decision("D-2").await)), ("superseded".into(), "open".into()));
-    w.click(1, &reading, "1").await;
+    w.click(1, &reading, "3").await;
     for (item, question) in [("scope", "Which scope?"), ("non_goals", "Which non goals?")] {
         model.turn("Next.", json!([ask(item)])).await;
         w.click(2, &w.in_thread(&summary, question).await, "2").await;
     }
+    w.clock.advance(1);
     model.turn("That is all.", the_rest()).await;
     let review = w.in_thread(&summary, "Preflight").await;
     ["Fewer calls", "Rails (inferred)", "Its cost is unknown"].iter().for_each(|part| has(&review.text, part));
     let summary = w.card_saying("P-1", "Ready to launch").await;
-    has(&summary.text, "model large (system)");
-    has(&press(w, &summary, "Index").await.text, "Rails (inferred");
+    lacks(&summary.text, "model large");
+    has(&press(w, &summary, "Details").await.text, "model large (system)");
+    has(&press(w, &summary, "All items").await.text, "Rails (inferred");
 
     let stale = press(w, &review, "Start now").await;
-    let revision = change(w, json!({"mode": "expert"})).await.is(200)["revision"].clone();
+    change(w, json!({"mode": "expert"})).await.is(200);
     has(&press(w, &stale, "Confirm").await.text, "has changed since");
-    let confirm = press(w, &w.in_thread(&summary, &format!("P-1, revision {revision}")).await, "Start now").await;
+    w.in_thread(&summary, "has been changed since").await;
+    let confirm = press(w, &w.in_thread(&summary, "Preflight").await, "Start now").await;
+    has(&confirm.text, "No worker is listening");
+    for jargon in ["evision", "gate", "phase", "remembered as"] {
+        w.stage.state().messages.iter().for_each(|message| lacks(&message.text, jargon));
+    }
     w.click(3, &confirm, "Confirm").await;
     has(&w.told(3).await, "Only the team's owners");
     has(&press(w, &confirm, "Confirm").await.text, "Launched");
@@ -148,7 +73,7 @@ scenario! { async fn a_failed_turn_offers_retry_and_another_model(w) {
     w.answer("D-1", "small").await;
     let before = model.call().await;
     let revision = before.state()["revision"].clone();
-    before.fails(529, &format!("Overloaded for {KEY}"));
+    before.fails(500, &format!("Overloaded for {KEY}"));
     let failed = w.in_thread(&summary, "Overloaded").await;
     lacks(&(failed.text.clone() + &w.stored().await), KEY);
     has(&press(w, &failed, "Retry").await.text, "working");
@@ -164,7 +89,7 @@ scenario! { async fn a_failed_turn_offers_retry_and_another_model(w) {
     assert_eq!((call.path.as_str(), &call.body["reasoning_effort"]), ("/v1/chat/completions", &json!("low")));
     assert_eq!(call.body["response_format"]["json_schema"]["strict"], true);
     call.proposes("Back.", json!([ask("scope")]));
-    has(&w.card_saying("P-1", "Which scope?").await.text, "model small (plan)");
+    has(&press(w, &w.card_saying("P-1", "Which scope?").await, "Details").await.text, "model small (plan)");
     let kept: Vec<Value> = json::items(&turns(w).await).map(|it| json!([it["ended"], it["route"]["model"], it["input_tokens"]])).collect();
     assert_eq!(json!(kept), json!([["applied", "large", 100], ["failed", "large", 0], ["failed", "large", 300], ["applied", "small", 70]]));
 }}
@@ -179,7 +104,6 @@ async fn an_owners_messages_in_the_thread_are_heard_once_and_queue_during_a_call
         .await;
         start(&w, json!({})).await;
         let (call, summary) = (model.call().await, w.card("P-1").await);
-        w.in_thread(&summary, "working").await;
         w.chat.write_in_thread(3, &summary, "not an owner").await;
         for (who, id, text) in [(1, "72", "keep it cheap"), (1, "72", "keep it cheap")] {
             match route {
@@ -187,15 +111,20 @@ async fn an_owners_messages_in_the_thread_are_heard_once_and_queue_during_a_call
                 _ => w.discord.gateway.dispatch("MESSAGE_CREATE", json!({"id": id, "channel_id": summary.id, "content": text, "member": {"roles": []}, "author": {"id": (200 + who).to_string(), "username": "ana"}})),
             }
         }
-        w.in_thread(&summary, "keep it cheap").await;
+        eventually("the message", async || {
+            let plan = w.admin().get("/v1/plans/P-1").await.is(200);
+            (plan["inputs"] != json!([])).then_some(())
+        })
+        .await;
         assert_eq!(
             call.proposes("First.", json!([ask("outcome")]))["input"],
             json!([])
         );
         assert_eq!(
-            model.turn("Noted.", json!([])).await["input"],
-            json!(["keep it cheap"])
+            heard(&model.turn("Noted.", json!([])).await),
+            ["keep it cheap"]
         );
+        w.in_thread(&summary, "keep it cheap").await;
         assert_eq!(plan(&w).await["inputs"], json!([]));
         w.finish().await;
     }
@@ -250,7 +179,7 @@ async fn a_kill_in_mid_turn_loses_no_input_and_resumes_at_the_item() {
     w.boot().await;
     let state = model.turn("I will.", json!([])).await;
     assert_eq!(
-        (&state, &state["input"][0]),
+        (&state, &state["input"][0]["text"]),
         (&cut_short.state(), &json!("Think of evenings"))
     );
     let plan = plan(&w).await;
@@ -653,8 +582,8 @@ async fn discord_hears_a_mention_and_asks_for_the_privileged_intent_only_when_to
     let mention = json!({"id": "71", "channel_id": summary.id, "content": "<@901> keep it cheap", "member": {"roles": []}, "author": {"id": "201", "username": "ana"}});
     w.discord.gateway.dispatch("MESSAGE_CREATE", mention);
     assert_eq!(
-        model.turn("Noted.", json!([])).await["input"],
-        json!(["keep it cheap"])
+        heard(&model.turn("Noted.", json!([])).await),
+        ["keep it cheap"]
     );
     assert!(w.stage.state().violations.is_empty());
 
