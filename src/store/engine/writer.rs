@@ -14,7 +14,7 @@ use tracing::{Instrument, Span};
 use super::{connection::Connection, queue};
 use crate::{
     domain::TeamId,
-    store::{Announce, Error, Result, Tx},
+    store::{Announce, Change, Error, Result, Tx},
 };
 
 const MOST_WRITES_PER_COMMIT: usize = 128;
@@ -214,8 +214,10 @@ impl Writer {
     /// Commits and announces the changes, or else rolls back.
     async fn commit(&mut self, teams: &VecDeque<Option<TeamId>>, writes: usize) -> Result<()> {
         match self.tx.commit().await {
-            Ok(changes) => {
+            Ok(mut changes) => {
                 tracing::debug!(writes, "committed");
+                // A pipeline that waits for an answer is woken before the answer's card is drawn.
+                changes.sort_by_key(|change| matches!(change, Change::CardsDue(_)));
                 for change in changes {
                     (self.announce)(change);
                 }
