@@ -274,7 +274,7 @@ async fn every_button(w: &World) -> Vec<String> {
     all
 }
 
-const MOVES: &str = "summary reply source retry settings park resume review index:0 mode:simple first:a park:a reopen:a profile:product \
+const MOVES: &str = "summary reply source retry restart restart:0 settings park resume review index:0 mode:simple first:a park:a reopen:a profile:product \
     profile:product:1 model:0 choose:1:now schedule:1 confirm:1:now";
 
 scenario! {

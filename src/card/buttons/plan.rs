@@ -13,6 +13,10 @@ pub enum Move {
     Reply,
     AddSource,
     Retry,
+    /// Warns of what a restart of the running work risks.
+    OfferRestart,
+    /// Restarts the work of the job with this index.
+    Restart(u32),
     Index(u32),
     /// A page of the drafts and notes.
     Read(u32),
@@ -61,12 +65,13 @@ fn read_when(text: &str) -> Option<When> {
     }
 }
 
-const NAMED: [(Move, &str); 9] = [
+const NAMED: [(Move, &str); 10] = [
     (Move::Add, "add"),
     (Move::Summary, "summary"),
     (Move::Reply, "reply"),
     (Move::AddSource, "source"),
     (Move::Retry, "retry"),
+    (Move::OfferRestart, "restart"),
     (Move::Settings, "settings"),
     (Move::Park, "park"),
     (Move::Resume, "resume"),
@@ -79,6 +84,7 @@ impl fmt::Display for Move {
             Self::Index(page) => write!(f, "index:{page}"),
             Self::Read(page) => write!(f, "read:{page}"),
             Self::Details(turn) => write!(f, "details:{turn}"),
+            Self::Restart(job) => write!(f, "restart:{job}"),
             Self::Defer(key) => write!(f, "defer:{key}"),
             Self::Mode(mode) => write!(f, "mode:{mode}"),
             Self::First(key) => write!(f, "first:{key}"),
@@ -114,6 +120,7 @@ impl FromStr for Move {
                 ["index", page] => Self::Index(page.parse().ok()?),
                 ["read", page] => Self::Read(page.parse().ok()?),
                 ["details", turn] => Self::Details(turn.parse().ok()?),
+                ["restart", job] => Self::Restart(job.parse().ok()?),
                 ["defer", key] => Self::Defer(key.to_owned()),
                 ["mode", mode] => Self::Mode(mode.parse().ok()?),
                 ["first", key] => Self::First(key.to_owned()),

@@ -313,6 +313,24 @@ pub fn confirmation(plan: &Plan, revision: u32, when: When, workers: &[WorkerOff
     Card::new(format!("Confirm {id}"), vec![question])
 }
 
+/// None unless a worker has the launched work.
+pub fn restart_confirmation(plan: &Plan) -> Option<Card> {
+    let (job, taken) = plan.running_launch()?;
+    let spans = vec![
+        plain(format!(
+            "The worker {} took this work ",
+            short(&taken.worker)
+        )),
+        Span::Time(taken.at),
+        plain(
+            " and has not reported its end. Restart it only if that worker has died: if it is still at work, the work is done twice.",
+        ),
+    ];
+    let confirm = button(plan, "Restart the work", Move::Restart(job));
+    let warning = Block::body(spans).with_buttons(vec![confirm]);
+    Some(Card::new(format!("Restart {}?", plan.id), vec![warning]))
+}
+
 pub fn saved(plan: &Plan) -> Card {
     let summary = format!("Saved for {}.", plan.id);
     let mut spans = vec![plain(format!("{summary} "))];

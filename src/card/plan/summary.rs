@@ -129,6 +129,9 @@ fn buttons(plan: &Plan) -> Vec<Button> {
         buttons.push(button(plan, "Settings", Move::Settings));
     }
     buttons.push(button(plan, "Details", Move::Details(plan.turns)));
+    if plan.running_launch().is_some() {
+        buttons.push(button(plan, "Restart…", Move::OfferRestart));
+    }
     buttons
 }
 

@@ -127,6 +127,10 @@ pub async fn step(
             }
         }
         (Move::Retry, _) => Change::Retry {},
+        (Move::OfferRestart, _) => {
+            return show(pages::restart_confirmation(&plan).unwrap_or_else(|| summary(&plan)));
+        }
+        (Move::Restart(job), _) => Change::Restart { job },
         (Move::Mode(mode), _) => Change::Mode(mode),
         (Move::Park, _) => Change::Park {},
         (Move::Resume, _) => Change::Resume {},

@@ -86,6 +86,8 @@ pub enum Command {
     Defer { id: PlanId, item: String },
     /// Take a failed turn again, or have a worker run failed work again
     Retry { id: PlanId },
+    /// Have a worker start the work again, when the one that took it has died
+    Restart { id: PlanId },
     /// Switch between simple and expert
     Mode { id: PlanId, mode: Style },
     /// Move an item to the front of the agenda

@@ -58,6 +58,12 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
         Command::Add { id, title } => change(id, Change::Add(title)).await,
         Command::Defer { id, item } => change(id, Change::Defer(item)).await,
         Command::Retry { id } => change(id, Change::Retry {}).await,
+        Command::Restart { id } => {
+            // A launch's job is always the last.
+            let jobs = client.plan(id, Duration::ZERO).await?.plan.jobs;
+            let job = jobs.len().saturating_sub(1) as u32;
+            change(id, Change::Restart { job }).await
+        }
         Command::Mode { id, mode } => change(id, Change::Mode(mode)).await,
         Command::First { id, item } => change(id, Change::First(item)).await,
         Command::Reopen { id, item } => change(id, Change::Reopen(item)).await,

@@ -37,6 +37,10 @@ pub enum Change {
     Source(Document),
     /// Takes a failed turn again or, after the launch, has work that failed run again.
     Retry {},
+    /// Has a worker start the launched work again, though this one of the `jobs` has not ended.
+    Restart {
+        job: u32,
+    },
     Routing(Routing),
     Mode(Style),
     Profile {
@@ -149,7 +153,9 @@ impl Plan {
         );
         match self.state {
             Stage::Planning => Ok(()),
-            Stage::Launched if *change == (Change::Retry {}) => Ok(()),
+            Stage::Launched if matches!(change, Change::Retry {} | Change::Restart { .. }) => {
+                Ok(())
+            }
             Stage::Launched => refuse(format!("{} is launched, so it is frozen.", self.id)),
             Stage::Parked | Stage::Scheduled if leaves_contents_alone => Ok(()),
             stage => refuse(format!("{} is {stage}. Resume it first.", self.id)),
@@ -176,6 +182,7 @@ impl Plan {
                     return refuse(format!("{} has no failed turn to retry.", self.id));
                 }
             }
+            Change::Restart { job } => self.restart(job)?,
             Change::Routing(routing) => self.routing = routing,
             Change::Mode(mode) => self.contents.mode = mode,
             Change::Profile { name, revision } => {

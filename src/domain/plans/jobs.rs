@@ -128,6 +128,28 @@ impl Plan {
         Ok(())
     }
 
+    /// The launch's job and its index, while a worker has it and has not reported its end.
+    pub fn running_launch(&self) -> Option<(u32, &Taken)> {
+        let index = self.jobs.iter().rposition(|job| job.research.is_none())?;
+        let job = &self.jobs[index];
+        if job.end.is_some() {
+            return None;
+        }
+        Some((index as u32, job.taken.as_ref()?))
+    }
+
+    /// For work whose worker has died. The old job stays open, in case its worker reports after all.
+    pub(super) fn restart(&mut self, seen: u32) -> Result<(), Refusal> {
+        if self.running_launch().is_none_or(|(index, _)| index != seen) {
+            return refuse(format!(
+                "That work on {} is not running, or has been restarted already.",
+                self.id
+            ));
+        }
+        self.jobs.push(Job::default());
+        Ok(())
+    }
+
     /// The research that people accepted, each with what a worker found, if one has.
     pub fn accepted_research(&self) -> Vec<(&Item, Option<&str>)> {
         let mut accepted = Vec::new();

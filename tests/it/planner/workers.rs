@@ -144,6 +144,51 @@ scenario! { async fn failed_work_shows_its_complaint_without_secrets_and_can_be_
     assert_eq!((w.read("built").as_str(), launches(w).await.len()), ("Built\n", 1));
 }}
 
+scenario! { async fn work_whose_worker_died_is_restarted_once_after_a_warning(w) {
+    let model = FakeModel::join(w).await;
+    launch(w, make_ready(w, &model).await).await;
+    let waiting = w.card_saying("P-1", "It waits for a worker").await;
+    assert!(!waiting.labels().contains(&"Restart…"));
+    claim(&w.pipeline(), "lost").await;
+    let summary = w.card_saying("P-1", "The worker shed is on it").await;
+
+    let warning = press(w, &summary, "Restart…").await;
+    has(&warning.text, "the work is done twice");
+    assert_eq!(claim(&w.pipeline(), "too soon").await, Value::Null);
+    press(w, &warning, "Restart the work").await;
+    assert_eq!(claim(&w.pipeline(), "second").await["plan"], "P-1");
+    has(&press(w, &warning, "Restart the work").await.text, "restarted already");
+    assert_eq!(claim(&w.pipeline(), "third").await, Value::Null);
+
+    let late = json!({"claim": "lost", "status": 0, "output": "Alive after all"});
+    w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
+    w.in_thread(&summary, "Alive after all").await;
+}}
+
+#[tokio::test]
+async fn only_running_work_is_restarted_from_the_terminal_and_not_by_an_asker() {
+    let (w, model) = FakeModel::in_world(Setup::default()).await;
+    let revision = make_ready(&w, &model).await;
+    let restart = json!({"restart": {"job": 0}});
+    change(&w, restart.clone()).await.refused(409, "conflict");
+    launch(&w, revision).await;
+    change(&w, restart.clone()).await.refused(409, "conflict");
+
+    claim(&w.pipeline(), "lost").await;
+    let by_asker = w.pipeline().post("/v1/plans/P-1/changes", restart).await;
+    by_asker.refused(403, "forbidden");
+    w.cli(&["plan", "restart", "P-1"]).await.exits(0);
+    w.shell("yourcall worker --once --exec 'echo Built >> built'")
+        .end()
+        .await
+        .exits(0);
+    assert_eq!(w.read("built"), "Built\n");
+    change(&w, json!({"restart": {"job": 1}}))
+        .await
+        .refused(409, "conflict");
+    w.finish().await;
+}
+
 #[tokio::test]
 async fn research_that_nobody_has_begun_becomes_a_part_of_the_launch() {
     let (w, model) = FakeModel::in_world(Setup::default()).await;
