@@ -115,7 +115,7 @@ fn digest_of(waiting: &Decision, now: Timestamp) -> Card {
         learnings: Vec::new(),
     };
     let sheet = digest::Sheet {
-        decision: waiting.clone(),
+        decision: Box::new(waiting.clone()),
         url: Some("https://example.com/".to_owned()),
     };
     let view = digest::DigestView {

@@ -300,11 +300,11 @@ async fn millis(work: impl Future) -> f64 {
 
 async fn median(mut work: impl AsyncFnMut()) -> f64 {
     let mut times = Vec::new();
-    for _ in 0..7 {
+    for _ in 0..21 {
         times.push(millis(work()).await);
     }
     times.sort_by(f64::total_cmp);
-    times[3]
+    times[10]
 }
 
 fn mib(bytes: usize) -> f64 {

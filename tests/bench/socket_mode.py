@@ -115,6 +115,7 @@ async def main(binary, folder):
         headers = {"authorization": "Bearer " + Path(folder, "admin.token").read_text().strip()}
         async with ClientSession(url, headers=headers, connector=TCPConnector(limit=0), raise_for_status=True) as api:
             team = {"channels": [{"channel": f"slack:C{n}"} for n in range(AT_ONCE)], "owners": ["slack:U1"]}
+            team["undo"] = "0s"
             await api.patch("/v1/teams/default", json=team)
             await slack.link
             await measure(slack, api, server.pid)

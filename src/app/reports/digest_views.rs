@@ -96,6 +96,7 @@ impl App {
                 })
                 .filter_map(|card| card.url)
                 .next_back();
+            let decision = Box::new(decision);
             sheets.insert(decision.id(), Sheet { decision, url });
         }
         Ok(DigestView {

@@ -168,10 +168,11 @@ impl App {
         self.try_to_catch_up(team.id).await;
         let _turn = self.limiter.costly_turn(team.id).await;
         let (window, before) = self.digest_windows(team, period, clock).await?;
-        let (log, previous, repeats) = tokio::try_join!(
+        let (log, previous, repeats, uncollected) = tokio::try_join!(
             self.read_log(team.id, window),
             self.read_log(team.id, before),
-            self.repeats(team, window)
+            self.repeats(team, window),
+            async { Ok(self.store.uncollected(team.id, window).await?) }
         )?;
         let open = self.store.open_decisions(team.id, most_open).await?;
         Ok(Material {
@@ -183,24 +184,39 @@ impl App {
             open: open.decisions,
             unread: open.unread,
             undelivered: BTreeSet::from_iter(self.store.undelivered(team.id).await?),
-            uncollected: BTreeSet::from_iter(self.store.uncollected(team.id, window).await?),
+            uncollected: BTreeSet::from_iter(uncollected),
             repeats,
         })
     }
 
     async fn read_log(&self, team: TeamId, mut window: Window) -> Result<Log> {
         let mut log = Log::default();
-        loop {
-            let events = self.store.news(team, window, EVENTS_AT_ONCE).await?;
-            let Some(last) = events.last() else {
-                return Ok(log);
-            };
+        let mut events = self.store.news(team, window, EVENTS_AT_ONCE).await?;
+        while let Some(last) = events.last() {
             window.from.seq = last.seq;
-            for event in events {
-                let event = self.whole_event(team, event).await?;
-                log.add(&event).map_err(store::Error::from)?;
-            }
+            // The database works on the next page while this one is decoded.
+            let (next, added) = tokio::join!(
+                biased;
+                self.store.news(team, window, EVENTS_AT_ONCE),
+                self.add_to_log(&mut log, team, events)
+            );
+            added?;
+            events = next?;
         }
+        Ok(log)
+    }
+
+    async fn add_to_log(
+        &self,
+        log: &mut Log,
+        team: TeamId,
+        events: Vec<StoredEvent>,
+    ) -> Result<()> {
+        for event in events {
+            let event = self.whole_event(team, event).await?;
+            log.add(&event).map_err(store::Error::from)?;
+        }
+        Ok(())
     }
 
     /// The sentences of those of the learnings that are still live.

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use sqlx::AssertSqlSafe;
 
 use super::cards::read_card_state;
@@ -190,7 +191,7 @@ impl Store {
         ids: &BTreeSet<DecisionId>,
     ) -> Result<Vec<Record>> {
         let numbers: Vec<String> = ids.iter().map(|id| id.0.to_string()).collect();
-        let mut records = Vec::new();
+        let mut reads = Vec::new();
         for some in numbers.chunks(500) {
             let text = format!(
                 records!(
@@ -200,9 +201,13 @@ impl Store {
                 some.join(",")
             );
             let query = sql(AssertSqlSafe(text)).uncached();
-            records.extend(read_records(
-                &query.bind(team.0).fetch_all(&self.reads).await?,
-            )?);
+            reads.push(query.bind(team.0).fetch_all(&self.reads));
+        }
+        // The database works on the next rows while these are decoded.
+        let mut reads = stream::iter(reads).buffered(2);
+        let mut records = Vec::with_capacity(ids.len());
+        while let Some(rows) = reads.try_next().await? {
+            records.extend(read_records(&rows)?);
         }
         Ok(records)
     }

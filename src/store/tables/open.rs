@@ -56,6 +56,24 @@ impl Store {
         read_counts(&counts(team).fetch_all(&self.reads).await?)
     }
 
+    /// Counts no further than `most` for each asker, and hops through the index from one asker to
+    /// the next. So an asker with very many open costs no more than one with `most`.
+    async fn open_counts_up_to(&self, team: TeamId, most: u32) -> Result<OpenCounts> {
+        let text = "
+            WITH RECURSIVE askers (name) AS (
+                SELECT MIN(asker) FROM decisions WHERE team_id = $1 AND state = 'open'
+                UNION ALL
+                SELECT (SELECT MIN(asker) FROM decisions
+                        WHERE team_id = $1 AND state = 'open' AND asker > askers.name)
+                FROM askers WHERE name IS NOT NULL)
+            SELECT name, (SELECT COUNT(*) FROM (
+                SELECT 1 FROM decisions
+                WHERE team_id = $1 AND state = 'open' AND asker = askers.name LIMIT $2) AS counted)
+            FROM askers WHERE name IS NOT NULL";
+        let query = sql(text).bind(team.0).bind(most);
+        read_counts(&query.fetch_all(&self.reads).await?)
+    }
+
     pub async fn ids(&self, team: TeamId, filter: &Filter) -> Result<Vec<DecisionId>> {
         read_ids(&filtered(IDS, team, filter).fetch_all(&self.reads).await?)
     }
@@ -70,7 +88,7 @@ impl Store {
         let mut unread = 0;
         if ids.len() > most as usize {
             ids.clear();
-            let counts = self.open_counts(team).await?;
+            let counts = self.open_counts_up_to(team, most).await?;
             for (asker, count) in counts.fair_sample(most.into()) {
                 let oldest = Filter {
                     asker: Some(asker.clone()),
@@ -79,7 +97,7 @@ impl Store {
                 };
                 ids.extend(self.ids(team, &oldest).await?);
             }
-            unread = (counts.total() as usize).saturating_sub(ids.len());
+            unread = (self.open_count(team).await? as usize).saturating_sub(ids.len());
         }
         let records = self.records_numbered(team, &ids).await?;
         let decisions = records.into_iter().map(|record| record.decision);

@@ -66,6 +66,21 @@ async fn the_queue_finds_what_is_wanted_behind_hundreds_of_others() {
         &w.slash(1, 2, "pending", &[("name", "helper")]).await.text,
         "Which font?",
     );
+    // One name sorts before the looper's, and one after it.
+    for agent in ["heron", "wren"] {
+        let question = format!("May {agent} go on?");
+        w.ask(json!({"question": question, "agent": agent})).await;
+    }
+    let queue = w.slash(1, 2, "pending", &[]).await;
+    w.click(1, &queue, "Filter…").await;
+    let filters = w.reply(1).await;
+    for sampled in ["looper · 498", "heron · 1", "wren · 1"] {
+        assert!(
+            filters.labels().contains(&sampled),
+            "{:?}",
+            filters.labels()
+        );
+    }
     w.finish().await;
 }
 

@@ -39,7 +39,8 @@ pub fn title(team: &str, window: Window, is_personal: bool) -> String {
 
 /// A decision as it is now, and the address of its card.
 pub struct Sheet {
-    pub decision: Decision,
+    /// Boxed, since a map of thousands moves its values as it grows.
+    pub decision: Box<Decision>,
     pub url: Option<String>,
 }
 
