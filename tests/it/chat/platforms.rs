@@ -26,6 +26,8 @@ async fn calls_and_sockets_go_through_the_proxy() {
         ports.sort();
         ports.dedup();
         assert_eq!(ports.len(), 2, "the API and the socket");
+        // The server registers Discord's commands in the background, and `doctor` looks for them.
+        w.slash(1, 1, "help", &[]).await;
         lacks(w.cli(&["doctor"]).await.exits(0), "s3cret");
     }
 }
