@@ -59,6 +59,7 @@ impl Store {
     /// Counts no further than `most` for each asker, and hops through the index from one asker to
     /// the next. So an asker with very many open costs no more than one with `most`.
     async fn open_counts_up_to(&self, team: TeamId, most: u32) -> Result<OpenCounts> {
+        // With `=` in place of BETWEEN, PostgreSQL scans the table when one asker has most of the rows.
         let text = "
             WITH RECURSIVE askers (name) AS (
                 SELECT MIN(asker) FROM decisions WHERE team_id = $1 AND state = 'open'
@@ -68,7 +69,8 @@ impl Store {
                 FROM askers WHERE name IS NOT NULL)
             SELECT name, (SELECT COUNT(*) FROM (
                 SELECT 1 FROM decisions
-                WHERE team_id = $1 AND state = 'open' AND asker = askers.name LIMIT $2) AS counted)
+                WHERE team_id = $1 AND state = 'open' AND asker BETWEEN askers.name AND askers.name
+                ORDER BY asker, number LIMIT $2) AS counted)
             FROM askers WHERE name IS NOT NULL";
         let query = sql(text).bind(team.0).bind(most);
         read_counts(&query.fetch_all(&self.reads).await?)
