@@ -169,7 +169,7 @@ impl App {
     /// Stores the plan, and has its thread say what became of the job that changed.
     async fn store_job(&self, tx: &mut Tx, old: &Plan, plan: Plan, now: Timestamp) -> Result<Plan> {
         for ((before, job), index) in old.jobs.iter().zip(&plan.jobs).zip(0..) {
-            if before != job {
+            if before != job && job.taken.is_some() {
                 let part = if job.end.is_some() {
                     Part::JobEnded
                 } else {

@@ -33,6 +33,11 @@ pub fn brief(plan: &Plan, research: Option<&str>) -> Card {
     };
     let mut blocks = vec![Block::small_print([plain(task)])];
     if research.is_none() {
+        if plan.has_another_try() {
+            blocks.push(Block::small_print([plain(
+                "An earlier try may have done a part of this. Look at what is there before you begin.",
+            )]));
+        }
         blocks.extend(chapter("Research", research_lines(plan)));
     }
     blocks.extend(chapters(plan));

@@ -28,8 +28,13 @@ pub fn job(plan: &Plan, index: u32, has_ended: bool) -> Option<Card> {
     let worker = short(&job.taken.as_ref()?.worker);
     let subject = subject(plan, job);
     let (Some(end), true) = (&job.end, has_ended) else {
+        let again = if plan.is_another_try(index as usize) {
+            " again"
+        } else {
+            ""
+        };
         return Some(Card::titled(
-            format!("🛠️ The worker {worker} has started {subject}."),
+            format!("🛠️ The worker {worker} has started {subject}{again}."),
             Vec::new(),
         ));
     };
@@ -49,7 +54,7 @@ pub fn job(plan: &Plan, index: u32, has_ended: bool) -> Option<Card> {
         ),
     };
     let mut blocks = vec![Block::body(spans)];
-    if end.status != 0 && job.research.is_none() {
+    if plan.may_run_again() && plan.launch_job() == Some(job) {
         blocks.push(Block::controls(vec![run_again(plan)]));
     }
     Some(Card {

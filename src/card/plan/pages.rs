@@ -318,13 +318,12 @@ pub fn restart_confirmation(plan: &Plan) -> Option<Card> {
     let (job, taken) = plan.running_launch()?;
     let spans = vec![
         plain(format!(
-            "The worker {} took this work ",
-            short(&taken.worker)
+            "Restart {}? The worker {} has not reported back. {}\nStarted: ",
+            plan.id,
+            short(&taken.worker),
+            plans::RESTART_RISK
         )),
         Span::Time(taken.at),
-        plain(
-            " and has not reported its end. Restart it only if that worker has died: if it is still at work, the work is done twice.",
-        ),
     ];
     let confirm = button(plan, "Restart the work", Move::Restart(job));
     let warning = Block::body(spans).with_buttons(vec![confirm]);
@@ -335,7 +334,9 @@ pub fn saved(plan: &Plan) -> Card {
     let summary = format!("Saved for {}.", plan.id);
     let mut spans = vec![plain(format!("{summary} "))];
     // This message is never redrawn, and a worker may take the launch a moment from now.
-    if plan.state == Stage::Launched {
+    if plan.has_another_try() {
+        spans.push(plain("The work is offered to a worker again."));
+    } else if plan.state == Stage::Launched {
         spans.push(plain("🚀 Launched. Its thread shows how the work goes."));
     } else {
         spans.extend(Status::of(plan).happening);

@@ -86,8 +86,13 @@ pub enum Command {
     Defer { id: PlanId, item: String },
     /// Take a failed turn again, or have a worker run failed work again
     Retry { id: PlanId },
-    /// Have a worker start the work again, when the one that took it has died
-    Restart { id: PlanId },
+    /// Show which worker has the work or, with --confirm, offer it again as that worker has died
+    Restart {
+        id: PlanId,
+        /// The job that was shown
+        #[arg(long, value_name = "JOB")]
+        confirm: Option<u32>,
+    },
     /// Switch between simple and expert
     Mode { id: PlanId, mode: Style },
     /// Move an item to the front of the agenda

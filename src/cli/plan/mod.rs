@@ -17,7 +17,7 @@ use crate::{
     client::Client,
     domain::{
         Role, limits,
-        plans::{Change, PlanId, Stage, Start},
+        plans::{Change, Job, PlanId, RESTART_RISK, Stage, Start},
     },
     formats,
     wire::{self, Format, PlanView},
@@ -58,12 +58,10 @@ pub async fn run(session: &Session, command: Command) -> anyhow::Result<Exit> {
         Command::Add { id, title } => change(id, Change::Add(title)).await,
         Command::Defer { id, item } => change(id, Change::Defer(item)).await,
         Command::Retry { id } => change(id, Change::Retry {}).await,
-        Command::Restart { id } => {
-            // A launch's job is always the last.
-            let jobs = client.plan(id, Duration::ZERO).await?.plan.jobs;
-            let job = jobs.len().saturating_sub(1) as u32;
-            change(id, Change::Restart { job }).await
-        }
+        Command::Restart { id, confirm } => match confirm {
+            Some(job) => change(id, Change::Restart { job }).await,
+            None => offer_restart(&client, id).await,
+        },
         Command::Mode { id, mode } => change(id, Change::Mode(mode)).await,
         Command::First { id, item } => change(id, Change::First(item)).await,
         Command::Reopen { id, item } => change(id, Change::Reopen(item)).await,
@@ -129,6 +127,19 @@ async fn resume(client: &Client, id: PlanId) -> anyhow::Result<Exit> {
         out!("The scheduled launch is called off.");
     }
     interview::run(client, resumed).await
+}
+
+async fn offer_restart(client: &Client, id: PlanId) -> anyhow::Result<Exit> {
+    let jobs = client.plan(id, Duration::ZERO).await?.plan.jobs;
+    let Some((job, taken)) = Job::running_launch(&jobs) else {
+        anyhow::bail!("{id} has no launched work running");
+    };
+    out!(
+        "The worker {} has not reported back. {RESTART_RISK}",
+        taken.worker
+    );
+    out!("To go ahead, add --confirm {job}.");
+    Ok(Exit::Done)
 }
 
 async fn add_profile(session: &Session, client: &Client, file: &Path) -> anyhow::Result<Exit> {

@@ -11,6 +11,10 @@ use crate::domain::{Refusal, Timestamp, TokenId, fingerprint, text};
 /// The artifact in which the planner names the variables that the work needs.
 const CREDENTIALS: &str = "Credentials";
 
+/// What an owner is told before a restart. A command outlives a worker that was killed.
+pub const RESTART_RISK: &str =
+    "Go ahead only if that worker and its command have stopped, or the work is done twice.";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Job {
     /// The key of its item. None for the launch.
@@ -49,12 +53,36 @@ impl Taken {
 }
 
 impl Job {
+    /// The launch's job that counts, with its index: one that succeeded, or else the latest.
+    fn deciding_launch(jobs: &[Self]) -> Option<(usize, &Self)> {
+        let mut launches = jobs.iter().enumerate().filter(|(_, job)| job.is_launch());
+        let succeeded = launches.clone().find(|(_, job)| job.has_succeeded());
+        succeeded.or(launches.next_back())
+    }
+
+    /// The launch's job and its index, while a worker has it and has not reported its end.
+    pub fn running_launch(jobs: &[Self]) -> Option<(u32, &Taken)> {
+        let (index, job) = Self::deciding_launch(jobs)?;
+        if job.end.is_some() {
+            return None;
+        }
+        Some((index as u32, job.taken.as_ref()?))
+    }
+
     fn is_waiting(&self) -> bool {
         self.taken.is_none() && self.end.is_none()
     }
 
     fn has_failed(&self) -> bool {
         self.end.as_ref().is_some_and(|end| end.status != 0)
+    }
+
+    fn has_succeeded(&self) -> bool {
+        self.taken.is_some() && self.end.as_ref().is_some_and(|end| end.status == 0)
+    }
+
+    fn is_launch(&self) -> bool {
+        self.research.is_none()
     }
 
     /// What its command printed, if it succeeded and printed anything.
@@ -111,9 +139,19 @@ impl Plan {
         }
     }
 
-    /// The latest job that carries out the launch.
+    /// The job that says how the launched work stands.
     pub fn launch_job(&self) -> Option<&Job> {
-        self.jobs.iter().rfind(|job| job.research.is_none())
+        Job::deciding_launch(&self.jobs).map(|(_, job)| job)
+    }
+
+    /// Whether the job with this index carries out a launch that an earlier job tried.
+    pub fn is_another_try(&self, index: usize) -> bool {
+        self.jobs.iter().take(index).any(Job::is_launch)
+    }
+
+    /// Whether the launched work has been restarted or run again.
+    pub fn has_another_try(&self) -> bool {
+        self.jobs.iter().filter(|job| job.is_launch()).count() > 1
     }
 
     pub fn may_run_again(&self) -> bool {
@@ -128,21 +166,15 @@ impl Plan {
         Ok(())
     }
 
-    /// The launch's job and its index, while a worker has it and has not reported its end.
     pub fn running_launch(&self) -> Option<(u32, &Taken)> {
-        let index = self.jobs.iter().rposition(|job| job.research.is_none())?;
-        let job = &self.jobs[index];
-        if job.end.is_some() {
-            return None;
-        }
-        Some((index as u32, job.taken.as_ref()?))
+        Job::running_launch(&self.jobs)
     }
 
     /// For work whose worker has died. The old job stays open, in case its worker reports after all.
     pub(super) fn restart(&mut self, seen: u32) -> Result<(), Refusal> {
         if self.running_launch().is_none_or(|(index, _)| index != seen) {
             return refuse(format!(
-                "That work on {} is not running, or has been restarted already.",
+                "That is not the running launch of {}. It may have ended, or been restarted already.",
                 self.id
             ));
         }
@@ -199,6 +231,10 @@ impl Plan {
             && let Some(found) = job.result().map(str::to_owned)
         {
             self.add_finding(&key, found);
+        }
+        // A worker that was taken for dead has finished after all.
+        if self.launch_job().is_some_and(Job::has_succeeded) {
+            self.call_off_jobs(Job::is_launch);
         }
         Ok(())
     }

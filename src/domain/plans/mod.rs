@@ -24,7 +24,7 @@ pub use agenda::Agenda;
 pub use changes::{Change, Start};
 pub use contents::{Contents, Document, Note, NoteKind, Style};
 pub use item::{Claim, Deferral, Impact, Item, ItemState, Nature, Section, Settled};
-pub use jobs::{Job, JobEnd, Taken, WorkerOffer};
+pub use jobs::{Job, JobEnd, RESTART_RISK, Taken, WorkerOffer};
 pub use launch::{Launch, When};
 pub use plan::{Asked, Plan, PlanId, Stage};
 pub use profile::{Profile, Requirement};

@@ -149,20 +149,51 @@ scenario! { async fn work_whose_worker_died_is_restarted_once_after_a_warning(w)
     launch(w, make_ready(w, &model).await).await;
     let waiting = w.card_saying("P-1", "It waits for a worker").await;
     assert!(!waiting.labels().contains(&"Restart…"));
-    claim(&w.pipeline(), "lost").await;
+    lacks(json::text(&claim(&w.pipeline(), "lost").await["brief"]), "An earlier try");
     let summary = w.card_saying("P-1", "The worker shed is on it").await;
 
     let warning = press(w, &summary, "Restart…").await;
-    has(&warning.text, "the work is done twice");
+    has(&warning.text, "only if that worker and its command have stopped");
+    has(&warning.text, "Restart P-1?");
     assert_eq!(claim(&w.pipeline(), "too soon").await, Value::Null);
-    press(w, &warning, "Restart the work").await;
-    assert_eq!(claim(&w.pipeline(), "second").await["plan"], "P-1");
+    has(&press(w, &warning, "Restart the work").await.text, "offered to a worker again");
+    has(json::text(&claim(&w.pipeline(), "second").await["brief"]), "An earlier try");
+    w.in_thread(&summary, "has started the work again").await;
     has(&press(w, &warning, "Restart the work").await.text, "restarted already");
     assert_eq!(claim(&w.pipeline(), "third").await, Value::Null);
 
     let late = json!({"claim": "lost", "status": 0, "output": "Alive after all"});
     w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
     w.in_thread(&summary, "Alive after all").await;
+    let needless = json!({"claim": "second", "status": 1, "output": "It is built already"});
+    w.pipeline().post("/v1/plans/P-1/work", needless).await.is(200);
+    assert!(w.in_thread(&summary, "It is built already").await.labels().is_empty());
+    w.card_saying("P-1", "The work is finished").await;
+    change(w, json!({"retry": {}})).await.refused(409, "conflict");
+}}
+
+scenario! { async fn a_late_success_calls_off_a_restart_that_no_worker_has_taken(w) {
+    let model = FakeModel::join(w).await;
+    launch(w, make_ready(w, &model).await).await;
+    claim(&w.pipeline(), "slow").await;
+    change(w, json!({"restart": {"job": 0}})).await.is(200);
+    let late = json!({"claim": "slow", "status": 0, "output": "Deployed"});
+    w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
+    assert_eq!(claim(&w.pipeline(), "second").await, Value::Null);
+    let summary = w.card_saying("P-1", "The work is finished").await;
+    w.in_thread(&summary, "Deployed").await;
+}}
+
+scenario! { async fn the_failure_of_a_replaced_try_leaves_the_new_one_running(w) {
+    let model = FakeModel::join(w).await;
+    launch(w, make_ready(w, &model).await).await;
+    claim(&w.pipeline(), "slow").await;
+    change(w, json!({"restart": {"job": 0}})).await.is(200);
+    let late = json!({"claim": "slow", "status": 1, "output": "Out of disk"});
+    w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
+    assert_eq!(claim(&w.pipeline(), "second").await["plan"], "P-1");
+    let summary = w.card_saying("P-1", "The worker shed is on it").await;
+    assert!(w.in_thread(&summary, "Out of disk").await.labels().is_empty());
 }}
 
 #[tokio::test]
@@ -177,15 +208,28 @@ async fn only_running_work_is_restarted_from_the_terminal_and_not_by_an_asker() 
     claim(&w.pipeline(), "lost").await;
     let by_asker = w.pipeline().post("/v1/plans/P-1/changes", restart).await;
     by_asker.refused(403, "forbidden");
-    w.cli(&["plan", "restart", "P-1"]).await.exits(0);
+    let warning = w.cli(&["plan", "restart", "P-1"]).await;
+    has(warning.exits(0), "the work is done twice");
+    has(&warning.stdout, "--confirm 0");
+    assert_eq!(claim(&w.pipeline(), "too soon").await, Value::Null);
+
+    let confirmed = ["plan", "restart", "P-1", "--confirm", "0"];
+    w.cli(&confirmed).await.exits(0);
+    claim(&w.pipeline(), "lost too").await;
+    has(&w.cli(&confirmed).await.stderr, "restarted already");
+    w.cli(&["plan", "restart", "P-1", "--confirm", "1"])
+        .await
+        .exits(0);
     w.shell("yourcall worker --once --exec 'echo Built >> built'")
         .end()
         .await
         .exits(0);
     assert_eq!(w.read("built"), "Built\n");
-    change(&w, json!({"restart": {"job": 1}}))
+    change(&w, json!({"restart": {"job": 2}}))
         .await
         .refused(409, "conflict");
+    let finished = w.cli(&["plan", "restart", "P-1"]).await;
+    has(&finished.stderr, "no launched work running");
     w.finish().await;
 }
 
