@@ -104,6 +104,8 @@ async fn an_owners_messages_in_the_thread_are_heard_once_and_queue_during_a_call
         .await;
         start(&w, json!({})).await;
         let (call, summary) = (model.call().await, w.card("P-1").await);
+        // The server knows the thread once it has recorded the summary's post.
+        w.idle().await;
         w.chat.write_in_thread(3, &summary, "not an owner").await;
         for (who, id, text) in [(1, "72", "keep it cheap"), (1, "72", "keep it cheap")] {
             match route {
