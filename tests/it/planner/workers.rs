@@ -24,6 +24,19 @@ async fn claim(api: &world::Api, claim: &str) -> Value {
         .clone()
 }
 
+async fn report(w: &World, claim: &str, status: u8, output: &str) {
+    let end = json!({"claim": claim, "status": status, "output": output});
+    w.pipeline().post("/v1/plans/P-1/work", end).await.is(200);
+}
+
+/// Launches a plan, has a worker take it under this claim, and then restarts the work.
+async fn restart_while_taken(w: &mut World, first_claim: &str) {
+    let model = FakeModel::join(w).await;
+    launch(w, make_ready(w, &model).await).await;
+    claim(&w.pipeline(), first_claim).await;
+    change(w, json!({"restart": {"job": 0}})).await.is(200);
+}
+
 scenario! { async fn one_of_two_workers_does_the_work_and_the_thread_follows_it(w) {
     let model = FakeModel::join(w).await;
     start(w, json!({"project": "studio"})).await;
@@ -154,43 +167,36 @@ scenario! { async fn work_whose_worker_died_is_restarted_once_after_a_warning(w)
 
     let warning = press(w, &summary, "Restart…").await;
     has(&warning.text, "only if that worker and its command have stopped");
+    has(&warning.text, "the work is done twice");
     has(&warning.text, "Restart P-1?");
     assert_eq!(claim(&w.pipeline(), "too soon").await, Value::Null);
     has(&press(w, &warning, "Restart the work").await.text, "offered to a worker again");
-    has(json::text(&claim(&w.pipeline(), "second").await["brief"]), "An earlier try");
+    let second = claim(&w.pipeline(), "second").await;
+    assert_eq!(second["plan"], "P-1");
+    has(json::text(&second["brief"]), "An earlier try");
     w.in_thread(&summary, "has started the work again").await;
     has(&press(w, &warning, "Restart the work").await.text, "restarted already");
     assert_eq!(claim(&w.pipeline(), "third").await, Value::Null);
 
-    let late = json!({"claim": "lost", "status": 0, "output": "Alive after all"});
-    w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
+    report(w, "lost", 0, "Alive after all").await;
     w.in_thread(&summary, "Alive after all").await;
-    let needless = json!({"claim": "second", "status": 1, "output": "It is built already"});
-    w.pipeline().post("/v1/plans/P-1/work", needless).await.is(200);
+    report(w, "second", 1, "It is built already").await;
     assert!(w.in_thread(&summary, "It is built already").await.labels().is_empty());
     w.card_saying("P-1", "The work is finished").await;
     change(w, json!({"retry": {}})).await.refused(409, "conflict");
 }}
 
 scenario! { async fn a_late_success_calls_off_a_restart_that_no_worker_has_taken(w) {
-    let model = FakeModel::join(w).await;
-    launch(w, make_ready(w, &model).await).await;
-    claim(&w.pipeline(), "slow").await;
-    change(w, json!({"restart": {"job": 0}})).await.is(200);
-    let late = json!({"claim": "slow", "status": 0, "output": "Deployed"});
-    w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
+    restart_while_taken(w, "slow").await;
+    report(w, "slow", 0, "Deployed").await;
     assert_eq!(claim(&w.pipeline(), "second").await, Value::Null);
     let summary = w.card_saying("P-1", "The work is finished").await;
     w.in_thread(&summary, "Deployed").await;
 }}
 
 scenario! { async fn the_failure_of_a_replaced_try_leaves_the_new_one_running(w) {
-    let model = FakeModel::join(w).await;
-    launch(w, make_ready(w, &model).await).await;
-    claim(&w.pipeline(), "slow").await;
-    change(w, json!({"restart": {"job": 0}})).await.is(200);
-    let late = json!({"claim": "slow", "status": 1, "output": "Out of disk"});
-    w.pipeline().post("/v1/plans/P-1/work", late).await.is(200);
+    restart_while_taken(w, "slow").await;
+    report(w, "slow", 1, "Out of disk").await;
     assert_eq!(claim(&w.pipeline(), "second").await["plan"], "P-1");
     let summary = w.card_saying("P-1", "The worker shed is on it").await;
     assert!(w.in_thread(&summary, "Out of disk").await.labels().is_empty());
