@@ -38,6 +38,8 @@ mod server;
 #[cfg(feature = "server")]
 mod store;
 #[cfg(feature = "server")]
+mod threads;
+#[cfg(feature = "server")]
 mod workers;
 
 pub use cli::main;

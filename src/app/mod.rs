@@ -52,6 +52,13 @@ pub enum Error {
     Store(#[from] store::Error),
 }
 
+/// How a write's turn ended.
+enum Attempt<T, F> {
+    Done(T),
+    /// The work is given back, since the team's open decisions do not all follow its settings yet.
+    HeldBack(TeamId, F),
+}
+
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
 
@@ -61,6 +68,7 @@ pub struct Shared {
     limits: Limits,
     github: GitHub,
     limiter: teams::limiter::Limiter,
+    adoptions: teams::turns::Turns,
     calls: outbox::cards::RecentCalls,
     embedder: precedents::meaning::Embedder,
     pub clock: Arc<dyn Clock>,
@@ -92,6 +100,7 @@ impl App {
             limits: config.limits,
             github: config.github.clone(),
             limiter: teams::limiter::Limiter::new(config.limits.requests_per_second),
+            adoptions: teams::turns::Turns::default(),
             calls: outbox::cards::RecentCalls::default(),
             clock,
             addresses: AddressPolicy::new(config.webhooks.allow_private.clone()),
@@ -130,18 +139,33 @@ impl App {
     }
 
     /// One transaction, which has locked the team, with the time at which it runs. `work` must refuse before it writes.
-    async fn write<T, F>(&self, team: impl Into<Option<TeamId>>, work: F) -> Result<T>
+    async fn write<T, F>(&self, team: impl Into<Option<TeamId>>, mut work: F) -> Result<T>
     where
         F: for<'a> FnOnce(App, &'a mut Tx, Timestamp) -> BoxFuture<'a, Result<T>> + Send + 'static,
         T: Send + 'static,
     {
-        let app = self.clone();
-        self.store
-            .write(team.into(), move |tx| {
-                let now = app.clock.now();
-                work(app, tx, now)
-            })
-            .await
+        let team = team.into();
+        loop {
+            let app = self.clone();
+            let attempt = self.store.write(team, move |tx| {
+                Box::pin(async move {
+                    if let Some(team) = team
+                        && tx.is_adopting(team).await?
+                    {
+                        return Ok(Attempt::HeldBack(team, work));
+                    }
+                    let now = app.clock.now();
+                    work(app, tx, now).await.map(Attempt::Done)
+                })
+            });
+            match attempt.await? {
+                Attempt::Done(result) => return Ok(result),
+                Attempt::HeldBack(team, unused) => {
+                    work = unused;
+                    Box::pin(self.finish_adoption(team)).await?;
+                }
+            }
+        }
     }
 
     /// Waits for `wake` until `until`, or until the server stops.

@@ -30,6 +30,7 @@ pub struct Signals {
     webhooks: mpsc::UnboundedSender<WebhookId>,
     reruns: mpsc::UnboundedSender<TeamId>,
     study: mpsc::UnboundedSender<TeamId>,
+    adoptions: mpsc::UnboundedSender<TeamId>,
     deadlines: mpsc::UnboundedSender<()>,
     digests: mpsc::UnboundedSender<TeamId>,
     planner: mpsc::UnboundedSender<(TeamId, PlanId)>,
@@ -41,6 +42,7 @@ pub struct Wakers {
     pub webhooks: mpsc::UnboundedReceiver<WebhookId>,
     pub reruns: mpsc::UnboundedReceiver<TeamId>,
     pub study: mpsc::UnboundedReceiver<TeamId>,
+    pub adoptions: mpsc::UnboundedReceiver<TeamId>,
     pub deadlines: mpsc::UnboundedReceiver<()>,
     pub digests: mpsc::UnboundedReceiver<TeamId>,
     pub plans: mpsc::UnboundedReceiver<(TeamId, PlanId)>,
@@ -53,6 +55,7 @@ impl Signals {
         let (webhooks, webhooks_waker) = mpsc::unbounded_channel();
         let (reruns, reruns_waker) = mpsc::unbounded_channel();
         let (study, study_waker) = mpsc::unbounded_channel();
+        let (adoptions, adoptions_waker) = mpsc::unbounded_channel();
         let (deadlines, deadlines_waker) = mpsc::unbounded_channel();
         let (digests, digests_waker) = mpsc::unbounded_channel();
         let (planner, planner_waker) = mpsc::unbounded_channel();
@@ -70,6 +73,7 @@ impl Signals {
             webhooks,
             reruns,
             study,
+            adoptions,
             deadlines,
             digests,
             planner,
@@ -79,6 +83,7 @@ impl Signals {
             webhooks: webhooks_waker,
             reruns: reruns_waker,
             study: study_waker,
+            adoptions: adoptions_waker,
             deadlines: deadlines_waker,
             digests: digests_waker,
             plans: planner_waker,
@@ -115,6 +120,7 @@ impl Signals {
             Change::WebhookDue(id) => wake(&self.webhooks, id),
             Change::RerunDue(team) => wake(&self.reruns, team),
             Change::Unstudied(team) => wake(&self.study, team),
+            Change::Adopting(team) => wake(&self.adoptions, team),
             Change::Deadlines => wake(&self.deadlines, ()),
             Change::DigestSchedule(team) => wake(&self.digests, team),
             Change::Plan(team, id) => {

@@ -51,7 +51,8 @@ pub fn main() -> ExitCode {
 
 fn run_to_end(cli: Cli) -> anyhow::Result<Exit> {
     let mut builder = match cli.command {
-        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        #[cfg(feature = "server")]
+        Command::Serve(_) => crate::threads::server_runtime(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = builder.enable_all().build()?;

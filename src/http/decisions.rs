@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     domain::{DecisionId, Request, SealKey},
+    threads::aside,
     wire,
 };
 
@@ -26,7 +27,7 @@ pub async fn list(
     Auth(caller): Auth,
     Query(query): Query<wire::ListQuery>,
 ) -> Reply<wire::DecisionPage> {
-    Ok(Json(context.app.list(&caller, query).await?))
+    Ok(Json(aside(context.app.list(&caller, query)).await?))
 }
 
 pub async fn read(

@@ -22,6 +22,8 @@ pub enum Change {
     RerunDue(TeamId),
     /// An answer waits to be made searchable, and to be learned from.
     Unstudied(TeamId),
+    /// New settings have yet to reach some of the team's open decisions.
+    Adopting(TeamId),
     /// A reminder or a deadline was set.
     Deadlines,
     DigestSchedule(TeamId),

@@ -1,5 +1,6 @@
 //! Background work. All of it is found in the database, so a restart loses none.
 
+mod adoptions;
 mod agents;
 mod dates;
 mod deadlines;
@@ -49,6 +50,8 @@ pub fn start(app: &App, wakers: Wakers, chats: Chats, network: Network, config: 
     let reruns = reruns::Reruns::new(app.clone(), config, network);
     lanes::start(app, reruns, wakers.reruns);
     lanes::start(app, study::Study { app: app.clone() }, wakers.study);
+    let adoptions = adoptions::Adoptions { app: app.clone() };
+    lanes::start(app, adoptions, wakers.adoptions);
     app.tasks.spawn(dates::watch(app.clone()));
     let retention = retention::Retention {
         app: app.clone(),

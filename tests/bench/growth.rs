@@ -371,8 +371,20 @@ async fn measure(tenths: usize) -> Vec<(&'static str, f64)> {
         "A week's digest of 5,000 answers as Markdown, ms",
         median(digest).await,
     ));
+    let reports = async {
+        server.get("digest?period=week&format=json").await;
+        server.get("digest?period=week&format=png").await;
+        server.get("retro?run=r").await;
+        let request = json!({"question": "Which store?", "project": "shop"});
+        server.post("precedents", request).await;
+    };
+    let delay = server.delay_to_others(reports).await;
     let retro = async || drop(server.get("retro?run=r").await);
     rows.push(("The retro of their run, ms", median(retro).await));
+    rows.push((
+        "Their digest, chart, retro and first search: another team waits, ms",
+        delay,
+    ));
     let gate = server.post(
         "decisions",
         json!({"kind": "approval", "question": "Ship?", "run": "r", "phase": "build"}),

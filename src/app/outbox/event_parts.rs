@@ -7,6 +7,7 @@ use crate::{
     app::{App, Result},
     domain::TeamId,
     store::{self, EventPart, StoredEvent},
+    threads::aside,
     wire,
 };
 
@@ -45,11 +46,15 @@ impl App {
     pub(in crate::app) async fn whole_event(
         &self,
         team: TeamId,
-        mut event: StoredEvent,
+        event: StoredEvent,
     ) -> Result<StoredEvent> {
         if event.parts.is_empty() {
             return Ok(event);
         }
+        aside(self.with_parts(team, event)).await
+    }
+
+    async fn with_parts(&self, team: TeamId, mut event: StoredEvent) -> Result<StoredEvent> {
         let mut body: wire::Event<wire::Decision> =
             serde_json::from_str(&event.body).map_err(store::Error::from)?;
         for id in take(&mut event.parts) {

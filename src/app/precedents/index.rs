@@ -9,6 +9,7 @@ use std::{
 use crate::{
     app::{App, Result},
     domain::{Decision, DecisionId, Request, Scope, TeamId, Wording},
+    threads::aside,
 };
 
 /// Past this many projects, all are dropped, and those in use are read again.
@@ -170,9 +171,19 @@ impl App {
             let mut list = locked(&list);
             list.wanted = list.wanted.max(depth);
         }
-        if locked(&list).loaded >= depth {
-            return Ok(list);
+        if locked(&list).loaded < depth {
+            aside(self.fill(&list, team, project, depth)).await?;
         }
+        Ok(list)
+    }
+
+    async fn fill(
+        &self,
+        list: &Mutex<List>,
+        team: TeamId,
+        project: Option<&str>,
+        depth: Depth,
+    ) -> Result<()> {
         let stored = self.store.candidates(team, project, depth as usize).await?;
         let entries: Vec<Entry> = stored
             .iter()
@@ -183,7 +194,7 @@ impl App {
             rules = self.team_rule_entries(team).await?;
         }
 
-        let mut filled = locked(&list);
+        let mut filled = locked(list);
         for entry in entries {
             filled.entries.entry(entry.id).or_insert(entry);
         }
@@ -191,8 +202,7 @@ impl App {
             filled.entries.entry(rule.id).or_insert(rule).is_team_wide = true;
         }
         filled.loaded = filled.loaded.max(depth);
-        drop(filled);
-        Ok(list)
+        Ok(())
     }
 
     /// A project's decision whose answer was made a rule for the team has the team's scope too.

@@ -13,6 +13,7 @@ use crate::{
     card::{self, document},
     domain::{Author, Caller, Content, DecisionId, Period, Refusal, Retro, TeamId},
     store::Filter,
+    threads::aside,
     wire::{self, EventKind, Format, Report, RetroQuery},
 };
 
@@ -156,7 +157,7 @@ impl App {
             run: Some(name.clone()),
             ..Retro::default()
         };
-        self.count_all_time(team, &mut retro).await?;
+        aside(self.count_all_time(team, &mut retro)).await?;
         self.write(team, move |_, tx, now| {
             Box::pin(async move {
                 let settings = &tx.team(team).await?.settings;

@@ -1,14 +1,10 @@
 //! The caps on each team's request rate, and on its costly reads.
 
-use std::{
-    collections::HashMap,
-    num::NonZeroU32,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{collections::HashMap, num::NonZeroU32, sync::Mutex, time::Duration};
 
 use tokio::sync::OwnedMutexGuard;
 
+use super::turns::Turns;
 use crate::domain::{Caller, Refusal, Role, TeamId, Timestamp, TokenId};
 
 /// A token that has been silent for this long has no share of its team's rate.
@@ -17,7 +13,7 @@ const ACTIVE_FOR: Duration = Duration::from_secs(2);
 pub struct Limiter {
     per_second: NonZeroU32,
     buckets: Mutex<HashMap<BucketKey, Allowance>>,
-    turns: Mutex<HashMap<TeamId, Arc<tokio::sync::Mutex<()>>>>,
+    turns: Turns,
 }
 
 /// A team's askers have one bucket and everyone else another, so that a runaway agent cannot lock
@@ -80,21 +76,14 @@ impl Limiter {
         Self {
             per_second,
             buckets: Mutex::default(),
-            turns: Mutex::default(),
+            turns: Turns::default(),
         }
     }
 
     /// Waits for the team's turn. A team has one digest, retro or search at a time, which leaves
     /// connections and cores to the other teams.
     pub async fn costly_turn(&self, team: TeamId) -> OwnedMutexGuard<()> {
-        let turn = self
-            .turns
-            .lock()
-            .expect("not poisoned")
-            .entry(team)
-            .or_default()
-            .clone();
-        turn.lock_owned().await
+        self.turns.take(team).await
     }
 
     pub fn admit(&self, caller: &Caller, now: Timestamp) -> Result<(), Refusal> {

@@ -3,18 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use crate::{
-    app::{App, ChatContext, Result, decisions::read::load, random},
+    app::{App, ChatContext, Result, random},
     domain::{
-        Author, Caller, Channel, ChannelRef, Command, Owner, Placement, Principal, Refusal, Role,
-        Schedule, Settings, SettingsChange, State, Team, Timestamp, check_name,
+        Caller, Channel, ChannelRef, Owner, Principal, Refusal, Role, Schedule, Settings,
+        SettingsChange, Team, Timestamp, check_name,
     },
-    store::{Filter, Tx},
+    store::{Adoption, Tx},
     wire,
 };
 
 pub const DEFAULT_TEAM: &str = "default";
-/// How many open decisions are read at a time, when new settings are put to them.
-const PAGE: u32 = 500;
 const CODE_LIFETIME: Duration = Duration::from_secs(3_600);
 
 impl App {
@@ -81,14 +79,17 @@ impl App {
         change: wire::TeamChange,
     ) -> Result<Arc<Team>> {
         let id = self.administered_team(caller, name).await?.id;
-        self.write(id, move |app, tx, now| {
+        let write = self.write(id, move |app, tx, now| {
             Box::pin(async move {
                 let team = tx.team(id).await?;
                 let settings = change.apply(team.settings.clone())?;
                 app.store_settings(tx, &team, settings, now).await
             })
-        })
-        .await
+        });
+        let team = write.await?;
+        // So that whatever the caller reads next follows the change.
+        self.finish_adoption(id).await?;
+        Ok(team)
     }
 
     /// Makes all of an owner's changes, or none. With none, it only checks that they may.
@@ -154,9 +155,12 @@ impl App {
         person: Principal,
     ) -> Result<Arc<Team>> {
         let hash = hash_code(code);
-        self.write(None, move |app, tx, now| {
+        let team = self.store.team_with_code(&hash, self.clock.now()).await?;
+        self.write(team, move |app, tx, now| {
             Box::pin(async move {
-                let Some(id) = tx.team_with_code(&hash, now).await? else {
+                // Someone else may have used the code since it was looked up.
+                let still_valid_for = tx.team_with_code(&hash, now).await?;
+                let Some(id) = team.filter(|_| team == still_valid_for) else {
                     let holder = tx.team_in(&home.channel).await?;
                     return Err(wrong_code(holder, person).into());
                 };
@@ -171,6 +175,7 @@ impl App {
     }
 
     /// Stores new settings, and has the digest's schedule and the open decisions follow them.
+    /// Of very many decisions, this commit reaches only the first.
     pub(super) async fn store_settings(
         &self,
         tx: &mut Tx,
@@ -192,37 +197,12 @@ impl App {
                 leave_channel(tx, &team, channel, now).await?;
             }
         }
-        self.put_settings_to_open_decisions(tx, old, now).await?;
-        Ok(team)
-    }
-
-    async fn put_settings_to_open_decisions(
-        &self,
-        tx: &mut Tx,
-        old: &Team,
-        now: Timestamp,
-    ) -> Result<()> {
-        let mut filter = Filter {
-            state: Some(State::Open),
-            limit: PAGE,
-            ..Filter::default()
+        let adoption = Adoption {
+            old: old.settings.clone(),
+            reached: None,
         };
-        loop {
-            let page = tx.records(old.id, &filter).await?;
-            let Some(last) = page.last() else {
-                return Ok(());
-            };
-            filter.after = Some(last.decision.id());
-            for mut record in page {
-                // An earlier decision on its card may have added a card, or had it leave that one.
-                if record.decision.placement() != Placement::Own {
-                    record = load(tx, old.id, record.decision.id()).await?;
-                }
-                let command = Command::AdoptSettings { old: &old.settings };
-                self.carry_out(tx, record, command, &Author::System, now)
-                    .await?;
-            }
-        }
+        self.adopt_slice(tx, team.id, adoption, now).await?;
+        Ok(team)
     }
 }
 

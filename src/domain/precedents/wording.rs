@@ -118,16 +118,18 @@ impl Wording {
 
 fn grams_in(text: &str) -> Vec<u16> {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
-    let mut grams = Vec::new();
+    let mut grams = Vec::with_capacity(text.len());
+    let mut letters = Vec::new();
     for word in telling_words(text) {
-        let (letters, length) = if word.starts_with(is_dense) {
-            (Vec::from_iter(word.chars()), CHARACTERS_PER_GRAM)
+        letters.clear();
+        letters.extend(word.chars());
+        let length = if word.starts_with(is_dense) {
+            CHARACTERS_PER_GRAM
         } else {
             // The spaces make a word's start and end count.
-            (
-                Vec::from_iter(format!(" {word} ").chars()),
-                LETTERS_PER_GRAM,
-            )
+            letters.insert(0, ' ');
+            letters.push(' ');
+            LETTERS_PER_GRAM
         };
         for gram in letters.windows(length.min(letters.len())) {
             grams.push(hasher.hash_one(gram) as u16);

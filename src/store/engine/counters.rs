@@ -19,6 +19,8 @@ pub struct Counters {
     pub last_event: i64,
     pub open_decisions: i64,
     pub unstudied: Vec<Unstudied>,
+    /// Whether new settings have yet to reach some of its open decisions.
+    pub is_adopting: bool,
     /// False only if the team surely has none, which spares a query.
     pub has_webhooks: bool,
     /// False only if the team surely has none, which spares a query.
@@ -42,6 +44,7 @@ impl Counters {
     pub(super) fn query(team: TeamId) -> Sql<'static> {
         let text = "
             SELECT id, name, settings, last_decision, last_event, open_decisions, unstudied,
+                CAST(CASE WHEN adoption IS NULL THEN 0 ELSE 1 END AS BIGINT),
                 (SELECT COUNT(*) FROM webhooks WHERE team_id = $1),
                 (SELECT COUNT(*) FROM (SELECT 1 FROM memories WHERE team_id = $1 LIMIT 1) one),
                 (SELECT COALESCE(MAX(number), 0) FROM learnings WHERE team_id = $1),
@@ -65,6 +68,7 @@ impl Counters {
             last_event: saved.last_event,
             open_decisions: saved.open_decisions,
             unstudied: saved.unstudied.clone(),
+            is_adopting: row.flag()?,
             has_webhooks: row.flag()?,
             has_memories: row.flag()?,
             last_learning: row.get()?,

@@ -58,6 +58,12 @@ const STEPS: &[Step] = &[
         sqlite: include_str!("../../../migrations/sqlite/0007_workers.sql"),
         postgres: include_str!("../../../migrations/postgres/0007_workers.sql"),
     },
+    Step {
+        version: 8,
+        description: "adoption",
+        sqlite: include_str!("../../../migrations/sqlite/0008_adoption.sql"),
+        postgres: include_str!("../../../migrations/postgres/0008_adoption.sql"),
+    },
 ];
 
 pub fn for_sqlite() -> Migrator {

@@ -20,6 +20,8 @@ use crate::store::Result;
 /// How long to wait for a lock that another program holds.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const CACHED_STATEMENTS: usize = 200;
+/// The length of the write-ahead log, in pages, from which it is moved into the database.
+const LONG_LOG: i64 = 4_000;
 const OWNER_ONLY: u32 = 0o600;
 
 /// `secure_delete` keeps erased text from living on in free pages.
@@ -28,7 +30,7 @@ const WRITER_PRAGMAS: &str = "
     PRAGMA synchronous = FULL;
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
-    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA wal_autocheckpoint = 0;
     PRAGMA temp_store = MEMORY;
 ";
 
@@ -107,6 +109,17 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     // parameter such as `LIMIT $2`, and so compiles the statement again at each use.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     Ok(connection)
+}
+
+/// SQLite would do this by itself, but within a commit, whose callers would wait for it.
+pub(super) fn checkpoint_if_due(connection: &Connection) -> rusqlite::Result<()> {
+    let (logged, moved): (i64, i64) = connection
+        .prepare_cached("PRAGMA wal_checkpoint(NOOP)")?
+        .query_row([], |row| Ok((row.get(1)?, row.get(2)?)))?;
+    if logged >= LONG_LOG && moved < logged {
+        connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+    }
+    Ok(())
 }
 
 /// Blocks until the statement has run, and returns its rows, if it has any.

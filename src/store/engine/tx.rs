@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Row, Sql, connection::Connection, counters::Counters, row, sql};
+use super::{Row, Sql, connection::Connection, counters::Counters, row, sql, sqlite};
 use crate::{
     domain::{Team, TeamId},
     store::{Change, Error, Result},
@@ -147,6 +147,15 @@ impl Tx {
         self.locked.clear();
         self.changes.clear();
         self.connection.rollback();
+    }
+
+    /// The upkeep between transactions, which comes after their callers have been told.
+    pub(super) fn tidy(&self) {
+        if let Connection::Sqlite(connection) = &self.connection
+            && let Err(error) = sqlite::checkpoint_if_due(connection)
+        {
+            tracing::warn!(%error, "could not move the write-ahead log into the database");
+        }
     }
 
     pub(super) fn close(self) {

@@ -163,6 +163,7 @@ impl Writer {
             let mut teams = VecDeque::from([team]);
             self.transact(&mut teams).await;
             self.queue.release(teams);
+            self.tx.tidy();
         }
         self.tx.close();
     }
@@ -216,8 +217,8 @@ impl Writer {
         match self.tx.commit().await {
             Ok(mut changes) => {
                 tracing::debug!(writes, "committed");
-                // A pipeline that waits for an answer is woken before the answer's card is drawn.
-                changes.sort_by_key(|change| matches!(change, Change::CardsDue(_)));
+                // A pipeline that waits for an answer is woken before anything is logged or drawn.
+                changes.sort_by_key(|change| !matches!(change, Change::Decision(_)));
                 for change in changes {
                     (self.announce)(change);
                 }
@@ -295,6 +296,26 @@ mod tests {
         let error = write.await.unwrap_err();
         assert!(error.source().unwrap().to_string().contains("UNIQUE"));
         assert!(team_names(&store).await.is_empty());
+    }
+
+    #[tokio::test]
+    async fn the_write_ahead_log_stays_short() {
+        const MIB: u64 = 1024 * 1024;
+        let folder = tempfile::tempdir().unwrap();
+        let store = open(&folder).await;
+
+        for number in 0..32 {
+            // With its index entry, a team of this name takes 2 MiB.
+            let name = format!("{number}{}", "x".repeat(MIB as usize));
+            let write = store.write(None, move |tx| {
+                Box::pin(async move { tx.insert_team(&name, Timestamp::UNIX_EPOCH).await })
+            });
+            write.await.unwrap();
+        }
+
+        let size = |name: &str| folder.path().join(name).metadata().unwrap().len();
+        assert!(size("test.db") > 40 * MIB);
+        assert!(size("test.db-wal") < 20 * MIB);
     }
 
     #[tokio::test]

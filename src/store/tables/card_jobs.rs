@@ -15,6 +15,7 @@ use crate::{
     store::{
         CardState, Change, Lane, Line, Part, Priority, Record, Result, Store, Tx,
         engine::{
+            Row,
             row::{self, Columns},
             sql,
         },
@@ -123,8 +124,7 @@ macro_rules! jobs_where {
             LEFT JOIN bulletins b ON b.team_id = j.team_id AND b.tag = j.bulletin
             LEFT JOIN decisions d ON d.team_id = j.team_id AND d.number = j.number
             LEFT JOIN cards c ON c.team_id = d.team_id AND c.number = COALESCE(d.shares, d.number)
-                AND c.part = 'card'
-            ORDER BY j.due_at, j.id"
+                AND c.part = 'card'"
         )
     };
 }
@@ -155,8 +155,11 @@ fn read_job(row: &mut Columns) -> Result<CardJob> {
     })
 }
 
-/// A job whose decision has several cards was read once for each of them. This joins those.
-fn merge_repeats(read: Vec<CardJob>) -> Vec<CardJob> {
+/// A job whose decision has several cards has a row for each of them. This joins those.
+fn read_jobs(rows: &[Row]) -> Result<Vec<CardJob>> {
+    let mut read = row::each(rows, read_job)?;
+    // To sort the rows, the database would copy each whole decision, which may be megabytes.
+    read.sort_by_key(|job| (job.due_at, job.card.id));
     let mut jobs: Vec<CardJob> = Vec::new();
     for job in read {
         if let Some(last) = jobs.last_mut()
@@ -169,7 +172,7 @@ fn merge_repeats(read: Vec<CardJob>) -> Vec<CardJob> {
             jobs.push(job);
         }
     }
-    jobs
+    Ok(jobs)
 }
 
 impl Store {
@@ -197,7 +200,7 @@ impl Store {
         };
         let query = sql(text).bind(lane.channel.to_string()).bind(limit as i64);
         let rows = query.fetch_few(&self.reads).await?;
-        Ok(merge_repeats(row::each(&rows, read_job)?))
+        read_jobs(&rows)
     }
 
     /// The first few of the line that can be posted now.
@@ -216,7 +219,7 @@ impl Store {
             .bind(line.priority.0)
             .bind(limit as i64);
         let rows = query.fetch_all(&self.reads).await?;
-        Ok(merge_repeats(row::each(&rows, read_job)?))
+        read_jobs(&rows)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The SQL of each table, as methods of `Store`, which only read, and of `Tx`, which run inside
 //! a write.
 
+pub(super) mod adoptions;
 mod agents;
 mod attachments;
 pub mod bulletins;

@@ -33,6 +33,11 @@ fn by_channel(channel: &Channel) -> Sql<'static> {
     sql(text).bind(channel.to_string())
 }
 
+fn by_code(hash: &str, now: Timestamp) -> Sql<'_> {
+    let text = "SELECT team_id FROM setup_codes WHERE hash = $1 AND expires_at > $2";
+    sql(text).bind(hash).bind(now)
+}
+
 impl Store {
     pub async fn teams(&self) -> Result<Vec<Team>> {
         let query = sql("SELECT id, name, settings FROM teams ORDER BY name");
@@ -51,6 +56,11 @@ impl Store {
     pub async fn team_in(&self, channel: &Channel) -> Result<Option<Team>> {
         let rows = by_channel(channel).fetch_few(&self.reads).await?;
         row::first(&rows, read_team)
+    }
+
+    pub async fn team_with_code(&self, hash: &str, now: Timestamp) -> Result<Option<TeamId>> {
+        let rows = by_code(hash, now).fetch_few(&self.reads).await?;
+        row::first(&rows, |row| row.get().map(TeamId))
     }
 
     /// The open decisions of all teams.
@@ -117,8 +127,7 @@ impl Tx {
     }
 
     pub async fn team_with_code(&mut self, hash: &str, now: Timestamp) -> Result<Option<TeamId>> {
-        let text = "SELECT team_id FROM setup_codes WHERE hash = $1 AND expires_at > $2";
-        let rows = self.read(sql(text).bind(hash).bind(now)).await?;
+        let rows = self.read(by_code(hash, now)).await?;
         row::first(&rows, |row| row.get().map(TeamId))
     }
 

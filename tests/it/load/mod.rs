@@ -3,6 +3,7 @@
 mod growth;
 mod machine;
 mod runaway;
+mod settings;
 
 use crate::support::*;
 

@@ -11,6 +11,7 @@ use crate::{
         Timestamp,
     },
     store::Record,
+    threads::aside,
 };
 
 /// The owners are reminded first. A later reminder calls the backups.
@@ -73,8 +74,8 @@ impl App {
                 return Ok(Picture::Needless);
             }
             About::Bulletin(bulletin) => {
-                return Box::pin(self.bulletin_picture(bulletin, channel_ref, job.part, job.page))
-                    .await;
+                let drawing = self.bulletin_picture(bulletin, channel_ref, job.part, job.page);
+                return Box::pin(aside(drawing)).await;
             }
         };
         let is_the_card = matches!(job.part, Part::Card | Part::Question | Part::Answer);
