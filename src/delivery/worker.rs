@@ -18,8 +18,6 @@ use crate::{
 const JOBS_PER_TICK: usize = 4;
 /// After this, another asker's card may have come, which should go first.
 const LONGEST_TICK: Duration = Duration::from_millis(500);
-/// An edit is never urgent. So a pipeline that has just been answered gets the cores first.
-const BEFORE_EDITS: Duration = Duration::from_millis(1);
 
 pub struct Delivery {
     pub app: App,
@@ -47,9 +45,6 @@ impl Worker for Delivery {
     }
 
     async fn tick(&self, lane: &Lane, progress: &mut Progress) -> app::Result<Next> {
-        if lane.edits {
-            tokio::time::sleep(BEFORE_EDITS).await;
-        }
         let mut jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
         let may_be_more = jobs.len() == JOBS_PER_TICK;
         if may_be_more && !lane.edits {

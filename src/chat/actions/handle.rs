@@ -12,7 +12,6 @@ use crate::{
         outbound::Chat,
     },
     domain::{DecisionId, Refusal},
-    threads::aside,
 };
 
 /// The commands that change nothing by an owner's authority, so that a recent list of a group's members will do.
@@ -115,9 +114,7 @@ async fn act(
         Incoming::Submit(form, submission) => {
             Box::pin(buttons::submit(app, chat, context, form, submission)).await
         }
-        Incoming::Command(command) => {
-            Box::pin(aside(command::run(app, chat, context, command))).await
-        }
+        Incoming::Command(command) => Box::pin(command::run(app, chat, context, command)).await,
         Incoming::FromMessage(text) => Ok(Reply::Form(forms::ask_about(
             &context.team(None)?.name,
             text,
