@@ -4,8 +4,8 @@ use std::{future::poll_fn, num::NonZeroUsize, pin::pin};
 
 use tokio::runtime::{Builder, Handle, RuntimeFlavor};
 
-/// Leaves one core to the database. With a thread for each core as well as SQLite's writer, the
-/// threads spend more time on waking and displacing each other than they gain.
+/// Leaves one core to the blocking threads and the database. With a thread for every core, they
+/// spend more time on waking and displacing each other than they gain.
 pub fn server_runtime() -> Builder {
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let mut builder = Builder::new_multi_thread();

@@ -19,7 +19,8 @@ use futures_util::future::BoxFuture;
 
 use crate::{config::Database, domain::TeamId};
 use engine::{
-    Pool, leases::Leases, postgres, readers::Readers, replicas, sql, sqlite, writer::Writers,
+    Pool, leases::Leases, pace::Pace, postgres, readers::Readers, replicas, sql, sqlite,
+    writer::Writers,
 };
 
 pub use change::Change;
@@ -69,7 +70,7 @@ impl Store {
         let connection = file.connect_writer()?;
         Ok(Self {
             reads: Pool::Sqlite(Readers::new(file.path)),
-            writers: Writers::for_sqlite(connection, announce.clone())?,
+            writers: Writers::for_sqlite(connection, Pace::new(), announce.clone()),
             announce,
             leases: None,
             progress_at_start: replicas::ProgressByTeam::new(),

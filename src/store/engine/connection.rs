@@ -6,7 +6,7 @@ use super::{Row, Sql, postgres, replicas, sql, sqlite};
 use crate::store::Result;
 
 pub enum Connection {
-    /// Its calls block, so its writer has a thread of its own.
+    /// Its calls block: see `sqlite_writer`.
     Sqlite(rusqlite::Connection),
     Postgres(Borrower),
 }

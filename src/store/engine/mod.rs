@@ -6,6 +6,7 @@ pub mod copy;
 mod counters;
 pub mod leases;
 mod migrations;
+pub mod pace;
 pub mod postgres;
 mod query;
 mod queue;
@@ -13,6 +14,7 @@ pub mod readers;
 pub mod replicas;
 pub mod row;
 pub mod sqlite;
+mod sqlite_writer;
 pub mod tx;
 pub mod writer;
 

@@ -54,6 +54,11 @@ impl<K: Copy + Eq + Hash, J> Queue<K, J> {
         state.jobs.entry(key).or_default().push_back(job);
     }
 
+    /// How many jobs wait, under all keys.
+    pub fn len(&self) -> usize {
+        self.state().jobs.values().map(VecDeque::len).sum()
+    }
+
     /// Waits for a free key, and holds it. Returns None once the queue is closed and has none.
     pub async fn hold(&self) -> Option<K> {
         loop {

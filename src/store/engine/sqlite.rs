@@ -111,15 +111,28 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-/// SQLite would do this by itself, but within a commit, whose callers would wait for it.
-pub(super) fn checkpoint_if_due(connection: &Connection) -> rusqlite::Result<()> {
-    let (logged, moved): (i64, i64) = connection
-        .prepare_cached("PRAGMA wal_checkpoint(NOOP)")?
-        .query_row([], |row| Ok((row.get(1)?, row.get(2)?)))?;
-    if logged >= LONG_LOG && moved < logged {
-        connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+/// Without the wait, a statement that meets another program's lock fails at once.
+pub(super) fn wait_for_locks(connection: &Connection, waits: bool) {
+    let timeout = if waits { BUSY_TIMEOUT } else { Duration::ZERO };
+    // This fails only on a closed connection, which the next statement reports.
+    connection.busy_timeout(timeout).ok();
+}
+
+/// Whether the write-ahead log is long, and has pages that the database lacks.
+pub(super) fn needs_checkpoint(connection: &Connection) -> bool {
+    let counts = connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| {
+        Ok((row.get::<_, i64>(1)?, row.get::<_, i64>(2)?))
+    });
+    // After an error, the checkpoint is tried, and reports it.
+    counts.map_or(true, |(logged, moved)| logged >= LONG_LOG && moved < logged)
+}
+
+/// Moves the log's pages into the database. SQLite would do so by itself, but within a commit,
+/// whose callers would wait for it.
+pub(super) fn checkpoint(connection: &Connection) {
+    if let Err(error) = connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())) {
+        tracing::warn!(%error, "could not move the write-ahead log into the database");
     }
-    Ok(())
 }
 
 /// Blocks until the statement has run, and returns its rows, if it has any.

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Row, Sql, connection::Connection, counters::Counters, row, sql, sqlite};
+use super::{Row, Sql, connection::Connection, counters::Counters, row, sql};
 use crate::{
     domain::{Team, TeamId},
     store::{Change, Error, Result},
@@ -149,12 +149,11 @@ impl Tx {
         self.connection.rollback();
     }
 
-    /// The upkeep between transactions, which comes after their callers have been told.
-    pub(super) fn tidy(&self) {
-        if let Connection::Sqlite(connection) = &self.connection
-            && let Err(error) = sqlite::checkpoint_if_due(connection)
-        {
-            tracing::warn!(%error, "could not move the write-ahead log into the database");
+    /// Only for SQLite's writer.
+    pub(super) fn sqlite(&self) -> &rusqlite::Connection {
+        match &self.connection {
+            Connection::Sqlite(connection) => connection,
+            Connection::Postgres(_) => unreachable!("this writer is PostgreSQL's"),
         }
     }
 

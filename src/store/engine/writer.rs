@@ -4,27 +4,24 @@ use std::{collections::VecDeque, fmt::Display, panic::AssertUnwindSafe, sync::Ar
 
 use futures_util::{FutureExt, future::BoxFuture};
 use sqlx::PgPool;
-use tokio::{
-    runtime::Handle,
-    sync::{RwLock, RwLockWriteGuard, oneshot},
-};
+use tokio::sync::{RwLock, RwLockWriteGuard, oneshot};
 use tokio_util::task::TaskTracker;
 use tracing::{Instrument, Span};
 
-use super::{connection::Connection, queue};
+use super::{connection::Connection, pace::Pace, queue, sqlite_writer};
 use crate::{
     domain::TeamId,
     store::{Announce, Change, Error, Result, Tx},
 };
 
-const MOST_WRITES_PER_COMMIT: usize = 128;
+pub(super) const MOST_WRITES_PER_COMMIT: usize = 128;
 /// How many teams a replica may write at once.
 const POSTGRES_WRITERS: usize = 4;
 
-type Queue = queue::Queue<Option<TeamId>, Write>;
+pub(super) type Queue = queue::Queue<Option<TeamId>, Write>;
 
 /// A write that waits for its turn.
-struct Write {
+pub(super) struct Write {
     run: Run,
     /// A child of the caller's span.
     span: Span,
@@ -60,11 +57,8 @@ impl Writers {
         }
     }
 
-    /// Starts the one writer, on a thread of its own, where it may block on SQLite.
-    pub fn for_sqlite(
-        connection: rusqlite::Connection,
-        announce: Announce,
-    ) -> std::io::Result<Self> {
+    /// Starts the one writer.
+    pub fn for_sqlite(connection: rusqlite::Connection, pace: Pace, announce: Announce) -> Self {
         let writers = Self::new();
         let writer = Writer {
             tx: Tx::new(Connection::Sqlite(connection)),
@@ -73,12 +67,8 @@ impl Writers {
             teams_per_commit: MOST_WRITES_PER_COMMIT,
             announce,
         };
-        let work = writers.running.track_future(writer.run());
-        let runtime = Handle::current();
-        std::thread::Builder::new()
-            .name("sqlite-writer".to_owned())
-            .spawn(move || runtime.block_on(work))?;
-        Ok(writers)
+        writers.running.spawn(sqlite_writer::run(writer, pace));
+        writers
     }
 
     pub fn for_postgres(pool: &PgPool, announce: &Announce) -> Self {
@@ -92,7 +82,7 @@ impl Writers {
                 teams_per_commit: 1,
                 announce: announce.clone(),
             };
-            writers.running.spawn(writer.run());
+            writers.running.spawn(writer.run_on_postgres());
         }
         writers
     }
@@ -142,40 +132,39 @@ impl Writers {
 }
 
 impl Drop for Writers {
-    /// SQLite's thread does not end with the runtime, so it must be told.
+    /// Ends the writers, and so lets go of their connections.
     fn drop(&mut self) {
         self.queue.close();
     }
 }
 
-struct Writer {
-    tx: Tx,
-    queue: Arc<Queue>,
-    gate: Arc<RwLock<()>>,
+pub(super) struct Writer {
+    pub tx: Tx,
+    pub queue: Arc<Queue>,
+    pub gate: Arc<RwLock<()>>,
     teams_per_commit: usize,
     announce: Announce,
 }
 
 impl Writer {
-    async fn run(mut self) {
+    async fn run_on_postgres(mut self) {
         while let Some(team) = self.queue.hold().await {
             let _share = self.gate.clone().read_owned().await;
-            let mut teams = VecDeque::from([team]);
-            self.transact(&mut teams).await;
-            self.queue.release(teams);
-            self.tx.tidy();
+            self.tx.begin().await;
+            self.transact(team).await;
         }
         self.tx.close();
     }
 
-    /// Runs the teams' waiting writes in one transaction. More teams may join them meanwhile.
-    async fn transact(&mut self, teams: &mut VecDeque<Option<TeamId>>) {
+    /// Runs the held team's waiting writes in the transaction that has just begun, or failed to.
+    /// More teams may join it meanwhile. Releases them all, and returns how many writes there were.
+    pub async fn transact(&mut self, team: Option<TeamId>) -> usize {
+        let mut teams = VecDeque::from([team]);
         let commit_span = tracing::debug_span!("commit");
         let mut replies = Vec::new();
-        self.tx.begin().await;
         let has_begun = !self.tx.has_failed();
         while replies.len() < MOST_WRITES_PER_COMMIT
-            && let Some((team, write)) = self.queue.pop(teams, self.teams_per_commit)
+            && let Some((team, write)) = self.queue.pop(&mut teams, self.teams_per_commit)
         {
             commit_span.follows_from(&write.span);
             if let Some(reply) = self.run_write(team, write.run).instrument(write.span).await {
@@ -188,11 +177,14 @@ impl Writer {
             }
         }
 
-        let commit = self.commit(teams, replies.len());
+        let writes = replies.len();
+        let commit = self.commit(&teams, writes);
         let committed = commit.instrument(commit_span).await;
         for reply in replies {
             reply(committed.clone());
         }
+        self.queue.release(teams);
+        writes
     }
 
     /// Returns None if the write panicked, which its caller learns from the dropped reply.
