@@ -4,8 +4,10 @@ use std::{future::poll_fn, num::NonZeroUsize, pin::pin};
 
 use tokio::runtime::{Builder, Handle, RuntimeFlavor};
 
-/// Leaves one core to the blocking threads and the database. With a thread for every core, they
-/// spend more time on waking and displacing each other than they gain.
+const LARGE_BYTES: usize = 256 * 1024;
+
+/// The runtime has one thread fewer than there are cores, and at least one. The spare core is for
+/// the blocking threads and the database, which would otherwise keep displacing a runtime's thread.
 pub fn server_runtime() -> Builder {
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let mut builder = Builder::new_multi_thread();
@@ -16,12 +18,24 @@ pub fn server_runtime() -> Builder {
 /// For work that computes for long between its awaits, such as a digest of thousands of answers.
 /// While it computes, another thread takes over the other requests.
 pub async fn aside<T>(work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    poll_fn(|context| compute_aside(|| work.as_mut().poll(context))).await
+}
+
+/// As `aside`, for parsing a text of this many bytes. A short one is not worth the handover.
+pub fn aside_if_large<T>(bytes: usize, parse: impl FnOnce() -> T) -> T {
+    if bytes < LARGE_BYTES {
+        return parse();
+    }
+    compute_aside(parse)
+}
+
+fn compute_aside<T>(compute: impl FnOnce() -> T) -> T {
     // A program that embeds the server may have given it only one thread.
     if Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread {
-        return work.await;
+        return compute();
     }
-    let mut work = pin!(work);
-    poll_fn(|context| tokio::task::block_in_place(|| work.as_mut().poll(context))).await
+    tokio::task::block_in_place(compute)
 }
 
 #[cfg(test)]
@@ -38,6 +52,18 @@ mod tests {
             tokio::spawn(async move { sender.send("served") });
             receiver.recv_timeout(Duration::from_secs(30))
         }));
+        assert_eq!(holding.await.unwrap(), Ok("served"));
+    }
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn another_task_runs_while_a_large_text_is_parsed() {
+        let (sender, receiver) = mpsc::channel();
+        let holding = tokio::spawn(async move {
+            tokio::spawn(async move { sender.send("served") });
+            aside_if_large(LARGE_BYTES, || {
+                receiver.recv_timeout(Duration::from_secs(30))
+            })
+        });
         assert_eq!(holding.await.unwrap(), Ok("served"));
     }
 }

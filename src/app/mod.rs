@@ -139,6 +139,8 @@ impl App {
     }
 
     /// One transaction, which has locked the team, with the time at which it runs. `work` must refuse before it writes.
+    ///
+    /// If new settings have reached only some of the team's open decisions, they are first taken to the rest.
     async fn write<T, F>(&self, team: impl Into<Option<TeamId>>, mut work: F) -> Result<T>
     where
         F: for<'a> FnOnce(App, &'a mut Tx, Timestamp) -> BoxFuture<'a, Result<T>> + Send + 'static,

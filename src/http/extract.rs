@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::{ApiError, Context, spans};
 use crate::{
     domain::{Caller, Refusal, SealKey, limits},
+    threads::aside_if_large,
     wire::{self, ErrorCode},
 };
 
@@ -117,7 +118,7 @@ impl<T: DeserializeOwned, const LIMIT: usize> FromRequest<Arc<Context>> for Body
     async fn from_request(request: Request, context: &Arc<Context>) -> Result<Self, ApiError> {
         let bytes = read_body(request, LIMIT, context.client_timeout).await?;
         let json: &[u8] = if bytes.is_empty() { b"{}" } else { &bytes };
-        match wire::from_json(json) {
+        match aside_if_large(json.len(), || wire::from_json(json)) {
             Ok(body) => Ok(Self(body?)),
             Err(error) => Err(malformed(&format!("the body is not JSON: {error}"))),
         }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     domain::{Author, DecisionId, limits},
+    threads::aside,
     wire,
 };
 
@@ -25,7 +26,9 @@ pub async fn change(
     Param(name): Param<String>,
     Body(change): Body<wire::RunChange, { limits::RUN_BYTES }>,
 ) -> Reply<wire::Run> {
-    Ok(Json(context.app.change_run(&caller, &name, change).await?))
+    Ok(Json(
+        aside(context.app.change_run(&caller, &name, change)).await?,
+    ))
 }
 
 pub async fn cancel(

@@ -401,6 +401,15 @@ async fn measure(tenths: usize) -> Vec<(&'static str, f64)> {
         "`import` of 7 MiB, ms",
         server.run(&["import", "input", "--run", "i"], &answers),
     ));
+    let preferences: serde_json::Map<String, Value> = (0..26_000 * tenths)
+        .map(|number| (format!("question_{number}"), json!("some answer")))
+        .collect();
+    let body = json!({"preferences": preferences});
+    let import = server.call("default", Method::PUT, "runs/j", body);
+    rows.push((
+        "Storing as much: another team waits, ms",
+        server.delay_to_others(import).await,
+    ));
     let prompt = format!("Which?\n1. ({})\n2. B\n", "a: ".repeat(7_800 * tenths));
     rows.push((
         "A prose prompt with one option of 234 KB, ms",

@@ -39,6 +39,23 @@ async fn replica_process(w: &World) -> (Running, Api) {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn a_change_of_settings_that_a_dead_replica_began_is_finished() {
+    let w = World::start(on(Route::SlackHttp)).await;
+    w.posted(database()).await;
+    w.idle().await;
+    let begun = r#"UPDATE teams SET adoption = '{"old":' || settings || ',"reached":null}',
+        settings = replace(settings, 'slack:U2', 'slack:U3')"#;
+    w.db().await.run(begun).await;
+    eventually("the new owners", || async {
+        let owners = w.decision("D-1").await["could_answer"].clone();
+        (owners == json!(["slack:U1", "slack:U3"])).then_some(())
+    })
+    .await;
+    w.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_click_on_one_replica_ends_the_polls_on_another() {
     let w = World::start(on(Route::SlackHttp)).await;
     let (other, url) = replica(&w).await;

@@ -35,7 +35,7 @@ impl App {
             | Transition::StandingRevoked
             | Transition::Assigned => tx.other_sharers(decision).await?,
             Transition::Overruled => holders_of_old_answer(tx, decision).await?,
-            Transition::Failed | Transition::RulesChanged if occasion.ends_open => {
+            Transition::Failed if occasion.ends_open => {
                 return self.check_sharing(tx, leader, now).await;
             }
             Transition::StandingGiven => {
@@ -98,7 +98,7 @@ impl App {
     }
 
     /// A card shows the first of its open decisions that is no joiner. Each other checks that it still fits.
-    pub(super) async fn check_sharing(
+    pub(in crate::app) async fn check_sharing(
         &self,
         tx: &mut Tx,
         mut changed: Arc<Record>,

@@ -8,6 +8,7 @@ use crate::{
         limits, text,
     },
     store::Tx,
+    threads::aside,
     wire,
 };
 
@@ -41,18 +42,20 @@ impl App {
     ) -> Result<wire::Run> {
         let name = text::exact("name", &text::one_line(name), limits::NAME)?;
         let change = RunChange::from(change);
+        change.check()?;
         let just_decides = change.just_decide == Some(true);
         let author = Author::Token(caller.clone());
         let caller = caller.clone();
         let team = caller.team;
         let write = self.write(team, move |_, tx, now| {
-            Box::pin(async move {
+            // A run may hold megabytes of preferences.
+            Box::pin(aside(async move {
                 let stored = tx.run(team, Some(&name)).await?;
                 let mut run = stored.unwrap_or_else(|| Run::new(&name, caller.token.id, now));
                 run.change(&change, &caller, now)?;
                 tx.save_run(team, &run).await?;
                 Ok(run)
-            })
+            }))
         });
         let run = write.await?;
         if just_decides {

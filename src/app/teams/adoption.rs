@@ -4,10 +4,13 @@
 //! Until the last slice, `App::write` holds the team's own writes back. So no answer or deadline
 //! meets a decision that still follows the old rules, even after a crash or on another replica.
 
+use std::collections::BTreeMap;
+
 use crate::{
     app::{App, Result},
-    domain::{Author, Command, TeamId, Timestamp},
+    domain::{Author, Command, DecisionId, TeamId, Timestamp, Transition, apply},
     store::{self, Adoption, Filter, Tx},
+    threads::aside,
 };
 
 /// More than other bulk work takes, since the team waits for every slice's sync.
@@ -33,7 +36,7 @@ impl App {
             Box::pin(async move {
                 if tx.is_adopting(team).await? {
                     let adoption = tx.adoption(team).await?;
-                    app.adopt_slice(tx, team, adoption, app.clock.now()).await?;
+                    aside(app.adopt_slice(tx, team, adoption, app.clock.now())).await?;
                 }
                 Ok(tx.is_adopting(team).await?)
             })
@@ -55,20 +58,32 @@ impl App {
             ..Filter::open()
         };
         let ids = tx.ids(team, &filter).await?;
+        // For each shared card, one decision on it that has new rules.
+        let mut changed_cards = BTreeMap::new();
         for &id in &ids {
             // Each is read at its turn, since an earlier one on its card may have changed it.
-            match tx.record(team, id).await {
-                Ok(Some(record)) => {
-                    let command = Command::AdoptSettings { old: &adoption.old };
-                    self.carry_out(tx, record, command, &Author::System, now)
-                        .await?;
-                }
-                Ok(None) => {}
-                // Nobody can answer a damaged decision, and it must not hold its team back for ever.
-                Err(error @ (store::Error::Json(_) | store::Error::BadRow(_))) => {
-                    tracing::error!(%error, team_id = team.0, decision = %id, "cannot put new settings to a decision");
-                }
-                Err(error) => return Err(error.into()),
+            let Some(record) = unless_damaged(tx.record(team, id).await, team, id)?.flatten()
+            else {
+                continue;
+            };
+            let settings = &tx.team(team).await?.settings;
+            let command = Command::AdoptSettings { old: &adoption.old };
+            let events = apply(&record.decision, command, &Author::System, settings, now)?;
+            let has_new_rules = events
+                .iter()
+                .any(|event| event.transition() == Transition::RulesChanged);
+            let committed = self.commit(tx, &record.cards, events, &Author::System, now);
+            if let Some(record) = committed.await?
+                && has_new_rules
+                && record.decision.may_share_card()
+            {
+                changed_cards.insert(record.decision.card_holder(), record);
+            }
+        }
+        // A check reads all on the card, so it is made once for the card, and not for each of them.
+        for (holder, changed) in changed_cards {
+            if unless_damaged(tx.sharers(&changed.decision).await, team, holder)?.is_some() {
+                self.check_sharing(tx, changed, now).await?;
             }
         }
         adoption.reached = ids.last().copied();
@@ -76,5 +91,23 @@ impl App {
         Ok(tx
             .save_adoption(team, may_be_more.then_some(&adoption))
             .await?)
+    }
+}
+
+/// Nobody can answer a damaged decision or its card, and it must not hold its team back for ever.
+fn unless_damaged<T>(read: store::Result<T>, team: TeamId, id: DecisionId) -> Result<Option<T>> {
+    match read {
+        Ok(value) => Ok(Some(value)),
+        Err(error @ (store::Error::Json(_) | store::Error::BadRow(_))) => {
+            tracing::error!(
+                %error,
+                team_id = team.0,
+                decision = %id,
+                "the decision, or one on its card, cannot be read and keeps the old settings; \
+                 cancel it once it is repaired"
+            );
+            Ok(None)
+        }
+        Err(error) => Err(error.into()),
     }
 }

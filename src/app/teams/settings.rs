@@ -9,6 +9,7 @@ use crate::{
         SettingsChange, Team, Timestamp, check_name,
     },
     store::{Adoption, Tx},
+    threads::aside,
     wire,
 };
 
@@ -175,7 +176,7 @@ impl App {
     }
 
     /// Stores new settings, and has the digest's schedule and the open decisions follow them.
-    /// Of very many decisions, this commit reaches only the first.
+    /// This commit takes one slice of the decisions, and `finish_adoption` the rest.
     pub(super) async fn store_settings(
         &self,
         tx: &mut Tx,
@@ -201,7 +202,7 @@ impl App {
             old: old.settings.clone(),
             reached: None,
         };
-        self.adopt_slice(tx, team.id, adoption, now).await?;
+        aside(self.adopt_slice(tx, team.id, adoption, now)).await?;
         Ok(team)
     }
 }

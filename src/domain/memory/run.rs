@@ -101,6 +101,17 @@ pub struct RunChange {
     pub just_decide: Option<bool>,
 }
 
+impl RunChange {
+    /// It is apart from `Run::change`, so that no other write waits while an import is checked.
+    pub fn check(&self) -> Result<(), Refusal> {
+        for (key, value) in self.preferences.iter().flatten() {
+            let field = format!("preferences.{key}");
+            text::exact(&field, &format!("{key} {value}"), 2 * limits::ANSWER)?;
+        }
+        Ok(())
+    }
+}
+
 /// A run as it holds for one asker.
 #[derive(Clone, Copy)]
 pub struct AskerRun<'a> {
@@ -156,10 +167,6 @@ impl Run {
     ) -> Result<(), Refusal> {
         if change.just_decide.is_some() {
             caller.require(Role::Answer)?;
-        }
-        for (key, value) in change.preferences.iter().flatten() {
-            let field = format!("preferences.{key}");
-            text::exact(&field, &format!("{key} {value}"), 2 * limits::ANSWER)?;
         }
         caller.may_manage_run(self)?;
 

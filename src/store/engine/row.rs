@@ -10,6 +10,7 @@ use super::Value;
 use crate::{
     domain::Timestamp,
     store::{Error, Result},
+    threads::aside_if_large,
 };
 
 pub enum Row {
@@ -118,7 +119,8 @@ impl<'r> Columns<'r> {
 
     pub fn maybe_json<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
         let text: Option<&str> = self.get()?;
-        Ok(text.map(serde_json::from_str).transpose()?)
+        let parse = |text: &str| aside_if_large(text.len(), || serde_json::from_str(text));
+        Ok(text.map(parse).transpose()?)
     }
 
     pub fn time(&mut self) -> Result<Timestamp> {

@@ -43,8 +43,11 @@ impl Tx {
         let json = adoption.map(serde_json::to_string).transpose()?;
         let update = sql("UPDATE teams SET adoption = $2 WHERE id = $1");
         self.execute(update.bind(team.0).bind(json)).await?;
-        if adoption.is_some() && !self.is_adopting(team).await? {
-            self.announce(Change::Adopting(team));
+        match (self.is_adopting(team).await?, adoption.is_some()) {
+            (false, true) => self.announce(Change::Adopting(team)),
+            // Its deadlines were passed over meanwhile.
+            (true, false) => self.announce(Change::Deadlines),
+            _ => {}
         }
         self.counters(team).await?.is_adopting = adoption.is_some();
         Ok(())

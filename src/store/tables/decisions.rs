@@ -220,10 +220,13 @@ impl Store {
         read_records(&recalled_from(decision).fetch_all(&self.reads).await?)
     }
 
-    /// The open decisions, of any team, whose reminders or deadlines come first.
+    /// The open decisions, of any team, whose reminders or deadlines come first. A team that is
+    /// adopting new settings is left out, since the others would wait for its writes.
     pub async fn next_deadlines(&self, limit: u32) -> Result<Vec<(TeamId, DecisionId, Timestamp)>> {
         let query = sql(
-            "SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL ORDER BY due_at LIMIT $1",
+            "SELECT team_id, number, due_at FROM decisions WHERE due_at IS NOT NULL
+                AND (SELECT adoption IS NULL FROM teams WHERE id = team_id)
+             ORDER BY due_at LIMIT $1",
         );
         let rows = query.bind(i64::from(limit)).fetch_all(&self.reads).await?;
         row::each(&rows, |row| {

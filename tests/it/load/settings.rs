@@ -15,17 +15,21 @@ async fn open_many(w: &World) {
 }
 
 /// Has a change of the owners break off after its first commit, until the trigger `broken` is dropped.
-async fn break_off_a_change(w: &World, owners: Value) {
+async fn break_off_a_change(w: &World, owners: Value, more: Value) {
     let trigger = "CREATE TRIGGER broken BEFORE UPDATE OF trail ON decisions WHEN new.number = 300
         BEGIN SELECT RAISE(FAIL, 'disk is full'); END";
     w.db().await.run(trigger).await;
-    let change = json!({"owners": owners}).to_string();
+    let change = with(json!({"owners": owners}), more).to_string();
     w.admin()
         .send(Method::PATCH, "/v1/teams/default", change)
         .await
         .is(503);
     assert_eq!(w.decision("D-1").await["could_answer"], owners);
     assert_ne!(w.decision("D-450").await["could_answer"], owners);
+}
+
+fn on_a_shared_card(agent: &str) -> Value {
+    database_with(json!({"key": "db", "project": "shop", "scope": "project", "agent": agent}))
 }
 
 async fn count_for(w: &World, owners: &Value) -> u32 {
@@ -69,7 +73,7 @@ async fn a_former_owners_approval_does_not_count_while_a_change_is_half_done() {
     has(&w.told(1).await, "still open");
     let card = w.card_saying(&id, "1 of 2").await;
     w.idle().await;
-    break_off_a_change(&w, json!(["slack:U2", "slack:U3"])).await;
+    break_off_a_change(&w, json!(["slack:U2", "slack:U3"]), json!({})).await;
 
     w.click(2, &card, "Approve").await;
     has(&w.told(2).await, "nothing was recorded");
@@ -94,7 +98,7 @@ async fn a_half_done_change_holds_no_other_team_back_and_is_finished_after_a_res
         .is(201);
     open_many(&w).await;
     let owners = json!(["slack:U2"]);
-    break_off_a_change(&w, owners.clone()).await;
+    break_off_a_change(&w, owners.clone(), json!({})).await;
     // The worker has failed too, and so will not spoil the next commit.
     w.clock.sleeping_for(1).await;
 
@@ -113,10 +117,50 @@ async fn a_half_done_change_holds_no_other_team_back_and_is_finished_after_a_res
 }
 
 #[tokio::test]
+async fn a_deadline_waits_for_a_half_done_change_and_another_teams_does_not() {
+    let w = World::on_sqlite().await;
+    w.admin()
+        .post("/v1/teams", json!({"name": "other"}))
+        .await
+        .is(201);
+    let other = w.admin().in_team("other");
+    open_many(&w).await;
+    // More of them than the deadlines' worker takes at a time.
+    for number in 0..20 {
+        let fields = json!({"key": "drop", "scope": "none", "deadline": "1m"});
+        w.ask(with(database_for(OPEN + number), fields)).await;
+    }
+    let request = database_with(json!({"deadline": "2m"}));
+    other.post("/v1/decisions", request).await.is(201);
+    let rule = json!({"rules": ["key:drop=owner"]});
+    break_off_a_change(&w, json!(["slack:U2"]), rule).await;
+
+    // The change fails again each time that the clock moves, and so does a commit that it shares.
+    w.clock.advance(120);
+    w.in_time(eventually("the other team's deadline", || async {
+        let decision = other.get("/v1/decisions/D-1").await.is(200);
+        (decision["state"] == "resolved").then_some(())
+    }))
+    .await;
+    assert_eq!(w.decision("D-470").await["state"], "open");
+
+    // With no write of the team's, it is the worker that finishes the change.
+    w.db().await.run("DROP TRIGGER broken").await;
+    let settled = w.in_time(w.settled("D-470")).await;
+    assert_eq!(settled["authority"], "owner");
+    assert_eq!(settled["state"], "expired");
+    w.finish().await;
+}
+
+#[tokio::test]
 async fn a_damaged_decision_does_not_keep_a_change_from_the_others() {
     let w = World::without_chat().await;
     open_many(&w).await;
-    let damage = "UPDATE decisions SET trail = 'no JSON' WHERE number = 300";
+    for agent in ["heron", "wren"] {
+        w.ask(on_a_shared_card(agent)).await;
+    }
+    assert_eq!(w.db().await.count("decisions WHERE shares = 451").await, 1);
+    let damage = "UPDATE decisions SET trail = 'no JSON' WHERE number IN (300, 452)";
     w.db().await.run(damage).await;
 
     w.change_team(json!({"owners": ["slack:U2"]})).await;
