@@ -1,9 +1,14 @@
 //! The routes that pipelines use.
 
-use axum::{Json, extract::State, http::Method};
+use axum::{
+    Json,
+    extract::State,
+    http::{Method, header::CONTENT_TYPE},
+    response::{IntoResponse, Response},
+};
 
 use super::{
-    Created, Reply, Shared, created_or_found,
+    ApiError, Created, Reply, Shared, created_or_found,
     extract::{Auth, Body, Param, Query},
 };
 use crate::{
@@ -86,10 +91,17 @@ pub async fn events(
     method: Method,
     Auth(caller): Auth,
     Query(mut query): Query<wire::EventQuery>,
-) -> Reply<wire::EventPage> {
+) -> Result<wire::EventPage, ApiError> {
     // A reply to HEAD has no body, so it must not count as picking an answer up.
     if method == Method::HEAD {
         query.peek = true;
     }
-    Ok(Json(context.app.events(&caller, query).await?))
+    Ok(context.app.events(&caller, query).await?)
+}
+
+impl IntoResponse for wire::EventPage {
+    fn into_response(self) -> Response {
+        let json = wire::to_large_json(&self).expect("the events are JSON already");
+        ([(CONTENT_TYPE, "application/json")], json).into_response()
+    }
 }

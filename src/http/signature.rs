@@ -158,6 +158,12 @@ impl<T: JsonSchema> Described for (StatusCode, Json<T>) {
     }
 }
 
+impl Described for wire::EventPage {
+    fn describe(operation: &mut Operation) {
+        Json::<Self>::describe(operation);
+    }
+}
+
 impl<T: JsonSchema> Described for Report<T> {
     fn describe(operation: &mut Operation) {
         operation.add_reply::<T>("200", "The report, in the `format` that was asked for");

@@ -62,7 +62,7 @@ impl App {
                 put_back(&mut body.data, part);
             }
         }
-        event.body = serde_json::to_string(&body).map_err(store::Error::from)?;
+        event.body = wire::to_large_json(&body).map_err(store::Error::from)?;
         Ok(event)
     }
 }
