@@ -499,6 +499,26 @@ impl Soak {
     }
 }
 
+/// Waits until the receiver has had exactly these events.
+async fn every_webhook(receiver: &Receiver, events: &HashSet<String>) {
+    let waited = Instant::now();
+    loop {
+        let bodies = receiver.bodies();
+        if bodies == *events {
+            return;
+        }
+        let difference = format!(
+            "{} webhooks are missing, and {} are not in the feed, such as {:?}",
+            events.difference(&bodies).count(),
+            bodies.difference(events).count(),
+            events.symmetric_difference(&bodies).next()
+        );
+        assert!(waited.elapsed() < STALL, "{difference}");
+        println!("{difference}");
+        sleep(Duration::from_secs(5)).await;
+    }
+}
+
 #[tokio::test]
 #[ignore = "slow, and it restarts PostgreSQL"]
 async fn nothing_is_lost_invented_or_left_stale() {
@@ -607,10 +627,7 @@ async fn nothing_is_lost_invented_or_left_stale() {
         assert!(feed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq));
         events.extend(feed.iter().map(Value::to_string));
     }
-    until("every webhook", async || {
-        (receiver.bodies() == events).then_some(())
-    })
-    .await;
+    every_webhook(&receiver, &events).await;
     let is_current = |cards: &HashMap<String, Vec<Shown>>, it: &Told| {
         let resolution = &it.decision["resolution"];
         let words = match resolution["label"]
