@@ -15,7 +15,6 @@ use super::{
 use crate::{
     chat::digest::recipients,
     domain::{Author, Learning, LearningId, Lesson, Retro, Role},
-    threads::aside,
     wire::{self, Report},
 };
 
@@ -37,7 +36,7 @@ pub async fn digest(
     Auth(caller): Auth,
     Query(query): Query<wire::DigestQuery>,
 ) -> Result<Report<wire::Digest>, ApiError> {
-    let (report, _) = aside(context.app.digest(&caller, query, None)).await?;
+    let (report, _) = context.app.digest(&caller, query, None).await?;
     Ok(report)
 }
 
@@ -49,7 +48,10 @@ pub async fn post_digest(
     caller.require(Role::Answer)?;
     let team = context.app.team_by_id(caller.team).await?;
     let recipients = recipients(&context.chats, &team).await;
-    let (report, posted) = aside(context.app.digest(&caller, query, Some(&recipients))).await?;
+    let (report, posted) = context
+        .app
+        .digest(&caller, query, Some(&recipients))
+        .await?;
     Ok(([(wire::POSTED_HEADER, posted.to_string())], report))
 }
 
@@ -58,7 +60,7 @@ pub async fn retro(
     Auth(caller): Auth,
     Query(query): Query<wire::RetroQuery>,
 ) -> Result<Report<Retro>, ApiError> {
-    Ok(aside(context.app.retro_report(&caller, query)).await?)
+    Ok(context.app.retro_report(&caller, query).await?)
 }
 
 pub async fn learnings(

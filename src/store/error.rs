@@ -39,6 +39,13 @@ pub enum Error {
     LogInUse,
 }
 
+impl Error {
+    /// Whether the database works, and one row of it cannot be understood.
+    pub fn is_damaged_row(&self) -> bool {
+        matches!(self, Self::Json(_) | Self::BadRow(_))
+    }
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         Self::Sqlite(Arc::new(error))

@@ -26,10 +26,7 @@ impl Worker for Adoptions {
     }
 
     async fn tick(&self, team: &TeamId, (): &mut ()) -> app::Result<Next> {
-        // By now someone else may have finished it, and the team may even have been erased.
-        if self.busy().await?.contains(team) {
-            self.app.finish_adoption(*team).await?;
-        }
+        self.app.finish_adoption(*team).await?;
         Ok(Next::Idle)
     }
 }

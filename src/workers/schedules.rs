@@ -5,7 +5,6 @@ use crate::{
     chat::{Chats, digest::recipients},
     domain::{Refusal, TeamId},
     lanes::{Next, Worker},
-    threads::aside,
 };
 
 pub struct Schedules {
@@ -39,7 +38,7 @@ impl Worker for Schedules {
         }
         let team = self.app.team_by_id(*id).await?;
         let recipients = recipients(&self.chats, &team).await;
-        match aside(self.app.post_due_digest(&team, &recipients)).await {
+        match self.app.post_due_digest(&team, &recipients).await {
             // A conflict means that someone else made the digest first.
             Ok(()) | Err(Error::Refused(Refusal::Conflict(_))) => Ok(Next::Again),
             Err(error) => Err(error),

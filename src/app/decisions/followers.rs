@@ -97,17 +97,29 @@ impl App {
         Ok(())
     }
 
-    /// A card shows the first of its open decisions that is no joiner. Each other checks that it still fits.
-    pub(in crate::app) async fn check_sharing(
+    /// Has those on the decision's card check that they still fit. Returns the decision as it then is.
+    pub(super) async fn check_sharing(
         &self,
         tx: &mut Tx,
-        mut changed: Arc<Record>,
+        changed: Arc<Record>,
         now: Timestamp,
     ) -> Result<Arc<Record>> {
         if !changed.decision.may_share_card() {
             return Ok(changed);
         }
-        let mut open = tx.sharers(&changed.decision).await?;
+        let sharers = tx.sharers(&changed.decision).await?;
+        self.check_sharers(tx, changed, sharers, now).await
+    }
+
+    /// A card shows the first of its open decisions that is no joiner. Each other checks that it still fits.
+    pub(in crate::app) async fn check_sharers(
+        &self,
+        tx: &mut Tx,
+        mut changed: Arc<Record>,
+        sharers: Vec<Record>,
+        now: Timestamp,
+    ) -> Result<Arc<Record>> {
+        let mut open = sharers;
         open.retain(|sharer| sharer.decision.is_open());
         open.sort_by_key(|sharer| sharer.decision.is_joiner());
         let Some(shown) = open.first().map(|first| first.decision.clone()) else {

@@ -42,7 +42,7 @@ impl App {
     ) -> Result<wire::Run> {
         let name = text::exact("name", &text::one_line(name), limits::NAME)?;
         let change = RunChange::from(change);
-        change.check()?;
+        change.check(caller)?;
         let just_decides = change.just_decide == Some(true);
         let author = Author::Token(caller.clone());
         let caller = caller.clone();

@@ -11,6 +11,7 @@ use crate::{
         Principal, Refusal, Request, Role, Settings, Team, TeamId, Timestamp, Window,
     },
     store::{DigestClock, Tx},
+    threads::aside,
     wire::{self, Report},
 };
 
@@ -80,11 +81,9 @@ impl App {
         let clock = self.store.digest_clock(team.id).await?;
         let is_due = |time: Option<Timestamp>| time.is_some_and(|time| time <= self.clock.now());
         if is_due(clock.due_at) {
-            self.post_digest(team, Occasion::Regular, clock, recipients)
-                .await?;
+            aside(self.post_digest(team, Occasion::Regular, clock, recipients)).await?;
         } else if is_due(clock.weekly_due_at) {
-            self.post_digest(team, Occasion::Weekly, clock, recipients)
-                .await?;
+            aside(self.post_digest(team, Occasion::Weekly, clock, recipients)).await?;
         }
         Ok(())
     }
@@ -105,10 +104,7 @@ impl App {
         let team = self.team_by_id(caller.team).await?;
         let clock = self.store.digest_clock(team.id).await?;
         let digest = match recipients {
-            None => self
-                .material(&team, period, clock, u32::MAX)
-                .await?
-                .whole_digest(),
+            None => aside(self.whole_digest(&team, period, clock)).await?,
             Some(recipients) => {
                 caller.require(Role::Answer)?;
                 if team.settings.channels.is_empty() {
@@ -116,14 +112,22 @@ impl App {
                     return Err(Refusal::Conflict(why).into());
                 }
                 let occasion = period.map_or(Occasion::Regular, Occasion::Requested);
-                self.post_digest(&team, occasion, clock, recipients).await?
+                aside(self.post_digest(&team, occasion, clock, recipients)).await?
             }
         };
         let posted = recipients.is_some() && !digest.is_empty();
-        let report = self
-            .digest_report(&team, &digest, query.format, posted)
-            .await?;
+        let report = aside(self.digest_report(&team, &digest, query.format, posted)).await?;
         Ok((report, posted))
+    }
+
+    async fn whole_digest(
+        &self,
+        team: &Arc<Team>,
+        period: Option<Period>,
+        clock: DigestClock,
+    ) -> Result<Digest> {
+        let material = self.material(team, period, clock, u32::MAX).await?;
+        Ok(material.whole_digest())
     }
 
     async fn post_digest(
@@ -183,6 +187,14 @@ impl App {
 
     /// The team's digest for one person's eyes. It lists as waiting only what they may answer.
     pub async fn private_digest(
+        &self,
+        context: &ChatContext,
+        period: Option<Period>,
+    ) -> Result<Card> {
+        aside(self.make_private_digest(context, period)).await
+    }
+
+    async fn make_private_digest(
         &self,
         context: &ChatContext,
         period: Option<Period>,

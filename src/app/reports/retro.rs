@@ -43,11 +43,14 @@ impl App {
             project: query.project,
             ..Retro::default()
         };
-        match query.period.as_deref() {
-            Some(period) => self.count_period(team, period, &mut retro).await?,
-            None if is_of_the_team => self.count_period(team, DEFAULT_PERIOD, &mut retro).await?,
-            None => self.count_all_time(team, &mut retro).await?,
-        }
+        aside(async {
+            match query.period.as_deref() {
+                Some(period) => self.count_period(team, period, &mut retro).await,
+                None if is_of_the_team => self.count_period(team, DEFAULT_PERIOD, &mut retro).await,
+                None => self.count_all_time(team, &mut retro).await,
+            }
+        })
+        .await?;
         Ok(retro)
     }
 

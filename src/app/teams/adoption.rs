@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     app::{App, Result},
-    domain::{Author, Command, DecisionId, TeamId, Timestamp, Transition, apply},
+    domain::{Author, Command, DecisionId, Settings, TeamId, Timestamp, Transition, apply},
     store::{self, Adoption, Filter, Tx},
     threads::aside,
 };
@@ -25,6 +25,10 @@ impl App {
     pub async fn finish_adoption(&self, team: TeamId) -> Result<()> {
         // Otherwise each write that is held back would add a slice to the same commit.
         let _turn = self.adoptions.take(team).await;
+        // By now someone else may have finished it, and the team may even have been erased.
+        if !self.teams_adopting().await?.contains(&team) {
+            return Ok(());
+        }
         while self.adopt_next_slice(team).await? {}
         Ok(())
     }
@@ -36,7 +40,7 @@ impl App {
             Box::pin(async move {
                 if tx.is_adopting(team).await? {
                     let adoption = tx.adoption(team).await?;
-                    aside(app.adopt_slice(tx, team, adoption, app.clock.now())).await?;
+                    app.adopt_slice(tx, team, adoption, app.clock.now()).await?;
                 }
                 Ok(tx.is_adopting(team).await?)
             })
@@ -58,16 +62,32 @@ impl App {
             ..Filter::open()
         };
         let ids = tx.ids(team, &filter).await?;
+        aside(self.adopt_settings(tx, team, &ids, &adoption.old, now)).await?;
+        adoption.reached = ids.last().copied();
+        let may_be_more = ids.len() == DECISIONS_AT_ONCE as usize;
+        Ok(tx
+            .save_adoption(team, may_be_more.then_some(&adoption))
+            .await?)
+    }
+
+    async fn adopt_settings(
+        &self,
+        tx: &mut Tx,
+        team: TeamId,
+        ids: &[DecisionId],
+        old: &Settings,
+        now: Timestamp,
+    ) -> Result<()> {
         // For each shared card, one decision on it that has new rules.
         let mut changed_cards = BTreeMap::new();
-        for &id in &ids {
+        for &id in ids {
             // Each is read at its turn, since an earlier one on its card may have changed it.
             let Some(record) = unless_damaged(tx.record(team, id).await, team, id)?.flatten()
             else {
                 continue;
             };
             let settings = &tx.team(team).await?.settings;
-            let command = Command::AdoptSettings { old: &adoption.old };
+            let command = Command::AdoptSettings { old };
             let events = apply(&record.decision, command, &Author::System, settings, now)?;
             let has_new_rules = events
                 .iter()
@@ -82,15 +102,12 @@ impl App {
         }
         // A check reads all on the card, so it is made once for the card, and not for each of them.
         for (holder, changed) in changed_cards {
-            if unless_damaged(tx.sharers(&changed.decision).await, team, holder)?.is_some() {
-                self.check_sharing(tx, changed, now).await?;
+            let sharers = tx.sharers(&changed.decision).await;
+            if let Some(sharers) = unless_damaged(sharers, team, holder)? {
+                self.check_sharers(tx, changed, sharers, now).await?;
             }
         }
-        adoption.reached = ids.last().copied();
-        let may_be_more = ids.len() == DECISIONS_AT_ONCE as usize;
-        Ok(tx
-            .save_adoption(team, may_be_more.then_some(&adoption))
-            .await?)
+        Ok(())
     }
 }
 
@@ -98,7 +115,7 @@ impl App {
 fn unless_damaged<T>(read: store::Result<T>, team: TeamId, id: DecisionId) -> Result<Option<T>> {
     match read {
         Ok(value) => Ok(Some(value)),
-        Err(error @ (store::Error::Json(_) | store::Error::BadRow(_))) => {
+        Err(error) if error.is_damaged_row() => {
             tracing::error!(
                 %error,
                 team_id = team.0,

@@ -9,7 +9,6 @@ use crate::{
         SettingsChange, Team, Timestamp, check_name,
     },
     store::{Adoption, Tx},
-    threads::aside,
     wire,
 };
 
@@ -161,15 +160,17 @@ impl App {
             Box::pin(async move {
                 // Someone else may have used the code since it was looked up.
                 let still_valid_for = tx.team_with_code(&hash, now).await?;
-                let Some(id) = team.filter(|_| team == still_valid_for) else {
-                    let holder = tx.team_in(&home.channel).await?;
-                    return Err(wrong_code(holder, person).into());
-                };
-                let old = tx.team(id).await?;
-                let settings = old.settings.clone().adopt(home, person)?;
-                let team = app.store_settings(tx, &old, settings, now).await?;
-                tx.delete_codes(id).await?;
-                Ok(team)
+                if let Some(id) = team
+                    && team == still_valid_for
+                {
+                    let old = tx.team(id).await?;
+                    let settings = old.settings.clone().adopt(home, person)?;
+                    let team = app.store_settings(tx, &old, settings, now).await?;
+                    tx.delete_codes(id).await?;
+                    return Ok(team);
+                }
+                let holder = tx.team_in(&home.channel).await?;
+                Err(wrong_code(holder, person).into())
             })
         })
         .await
@@ -202,7 +203,7 @@ impl App {
             old: old.settings.clone(),
             reached: None,
         };
-        aside(self.adopt_slice(tx, team.id, adoption, now)).await?;
+        self.adopt_slice(tx, team.id, adoption, now).await?;
         Ok(team)
     }
 }

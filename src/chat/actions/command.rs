@@ -14,7 +14,6 @@ use crate::{
     },
     chat::{grammar::Invocation, incoming::Reply, outbound::Chat},
     domain::{Author, BatchId, Period, Refusal, Request, limits, read_typed, text},
-    threads::aside,
     wire::MemoryFilter,
 };
 
@@ -67,8 +66,8 @@ pub async fn run(
         "ask_again" => command.ask_again().await?,
         "memory" => command.memory().await?,
         "forget" => command.forget().await?,
-        "digest" => aside(command.digest()).await?,
-        "retro" => aside(command.retro()).await?,
+        "digest" => command.digest().await?,
+        "retro" => command.retro().await?,
         "finish" => command.finish().await?,
         "link" => command.link().await?,
         "dm" => direct::switch(app, chat, context, command.arg("switch")).await?,

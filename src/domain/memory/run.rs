@@ -103,10 +103,18 @@ pub struct RunChange {
 
 impl RunChange {
     /// It is apart from `Run::change`, so that no other write waits while an import is checked.
-    pub fn check(&self) -> Result<(), Refusal> {
+    pub fn check(&self, caller: &Caller) -> Result<(), Refusal> {
+        self.check_role(caller)?;
         for (key, value) in self.preferences.iter().flatten() {
             let field = format!("preferences.{key}");
             text::exact(&field, &format!("{key} {value}"), 2 * limits::ANSWER)?;
+        }
+        Ok(())
+    }
+
+    fn check_role(&self, caller: &Caller) -> Result<(), Refusal> {
+        if self.just_decide.is_some() {
+            caller.require(Role::Answer)?;
         }
         Ok(())
     }
@@ -165,9 +173,7 @@ impl Run {
         caller: &Caller,
         now: Timestamp,
     ) -> Result<(), Refusal> {
-        if change.just_decide.is_some() {
-            caller.require(Role::Answer)?;
-        }
+        change.check_role(caller)?;
         caller.may_manage_run(self)?;
 
         let may_answer = caller.token.role >= Role::Answer;

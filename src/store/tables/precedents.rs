@@ -76,7 +76,18 @@ impl Store {
             Some(project) => query(candidates!("d.project = $3")).bind(project),
             None => query(candidates!("d.beyond_project IS NOT NULL")),
         };
-        row::each(&query.fetch_all(&self.reads).await?, read_decision)
+        let mut decisions = Vec::new();
+        for row in query.fetch_all(&self.reads).await? {
+            match read_decision(&mut Columns::of(&row)) {
+                Ok(decision) => decisions.push(decision),
+                // Every ask looks for precedents, so an error here would stop all of the project's.
+                Err(error) if error.is_damaged_row() => {
+                    tracing::error!(%error, team_id = team.0, "a damaged decision is left out of the precedents");
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(decisions)
     }
 
     /// The latest first.

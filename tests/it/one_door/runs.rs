@@ -116,6 +116,17 @@ async fn silence_puts_only_the_token_that_met_it_on_just_decide() {
 }
 
 #[tokio::test]
+async fn a_token_that_may_not_just_decide_is_told_so_before_its_other_mistakes() {
+    let w = World::without_chat().await;
+    let too_long = json!({"preferences": {"engine": "x".repeat(20_000)}});
+    let change = with(too_long.clone(), json!({"just_decide": true}));
+
+    w.pipeline().put("/v1/runs/night", too_long).await.is(422);
+    w.pipeline().put("/v1/runs/night", change).await.is(403);
+    w.finish().await;
+}
+
+#[tokio::test]
 async fn a_reported_failure_counts_only_for_the_token_that_reported_it() {
     let w = World::without_chat().await;
     let id = w.ask(keyed("engine", json!({}))).await;
