@@ -164,7 +164,7 @@ impl App {
                 Attempt::Done(result) => return Ok(result),
                 Attempt::HeldBack(team, unused) => {
                     work = unused;
-                    Box::pin(self.finish_adoption(team)).await?;
+                    Box::pin(self.adopt_the_rest(team)).await?;
                 }
             }
         }

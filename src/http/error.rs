@@ -42,10 +42,15 @@ impl From<app::Error> for ApiError {
             app::Error::Refused(refusal) => refusal.into(),
             app::Error::Store(error) => {
                 tracing::error!(%error, "a request failed");
-                Self::new(
-                    ErrorCode::Unavailable,
-                    "the database failed, so this was not acknowledged; try again",
-                )
+                let message = match error.damaged_decision() {
+                    Some(id) => format!(
+                        "{id} is damaged in the database, so this was not acknowledged; tell the server's operator"
+                    ),
+                    None => {
+                        "the database failed, so this was not acknowledged; try again".to_owned()
+                    }
+                };
+                Self::new(ErrorCode::Unavailable, &message)
             }
         }
     }

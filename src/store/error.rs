@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::domain::{DecisionId, TeamId};
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A failed commit is reported to every write in it, so the causes are shared through an `Arc`.
@@ -16,6 +18,13 @@ pub enum Error {
     /// A row is missing, or holds what its reader does not expect.
     #[error("the database failed: {0}")]
     BadRow(String),
+    /// The database works, but this decision's row cannot be understood.
+    #[error("{id} of team {} is damaged: {cause}", team.0)]
+    Damaged {
+        team: TeamId,
+        id: DecisionId,
+        cause: Box<Error>,
+    },
     #[error("the database failed: PostgreSQL did not reply")]
     TimedOut,
     #[error("the database failed: the team has been erased")]
@@ -40,9 +49,23 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the database works, and one row of it cannot be understood.
-    pub fn is_damaged_row(&self) -> bool {
-        matches!(self, Self::Json(_) | Self::BadRow(_))
+    pub fn damaged_decision(&self) -> Option<DecisionId> {
+        match self {
+            Self::Damaged { id, .. } => Some(*id),
+            _ => None,
+        }
+    }
+}
+
+/// Logs a damaged decision and gives None, for work that can do without it.
+pub fn unless_damaged<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Ok(value) => Ok(Some(value)),
+        Err(error @ Error::Damaged { .. }) => {
+            tracing::error!(%error, "a decision was passed over");
+            Ok(None)
+        }
+        Err(error) => Err(error),
     }
 }
 

@@ -25,7 +25,7 @@ use engine::{
 
 pub use change::Change;
 pub use engine::{backup::back_up, copy::copy, leases::Lease, sqlite::InUse, tx::Tx};
-pub use error::{Error, Result};
+pub use error::{Error, Result, unless_damaged};
 pub use tables::adoptions::Adoption;
 pub use tables::card_jobs::{About, CardJob};
 pub use tables::cards::{CardState, Lane, Page, Part};

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use crate::{
     app::{App, Result},
     domain::{Author, Command, DecisionId, Settings, TeamId, Timestamp, Transition, apply},
-    store::{self, Adoption, Filter, Tx},
+    store::{Adoption, Filter, Tx, unless_damaged},
     threads::aside,
 };
 
@@ -23,12 +23,16 @@ impl App {
 
     /// Returns once all the team's open decisions follow its settings.
     pub async fn finish_adoption(&self, team: TeamId) -> Result<()> {
+        // By now someone else may have finished it, and the team may even have been erased.
+        if self.teams_adopting().await?.contains(&team) {
+            self.adopt_the_rest(team).await?;
+        }
+        Ok(())
+    }
+
+    pub(in crate::app) async fn adopt_the_rest(&self, team: TeamId) -> Result<()> {
         // Otherwise each write that is held back would add a slice to the same commit.
         let _turn = self.adoptions.take(team).await;
-        // By now someone else may have finished it, and the team may even have been erased.
-        if !self.teams_adopting().await?.contains(&team) {
-            return Ok(());
-        }
         while self.adopt_next_slice(team).await? {}
         Ok(())
     }
@@ -38,8 +42,7 @@ impl App {
         let app = self.clone();
         let write = self.store.write(Some(team), move |tx| {
             Box::pin(async move {
-                if tx.is_adopting(team).await? {
-                    let adoption = tx.adoption(team).await?;
+                if let Some(adoption) = tx.adoption(team).await? {
                     app.adopt_slice(tx, team, adoption, app.clock.now()).await?;
                 }
                 Ok(tx.is_adopting(team).await?)
@@ -82,8 +85,8 @@ impl App {
         let mut changed_cards = BTreeMap::new();
         for &id in ids {
             // Each is read at its turn, since an earlier one on its card may have changed it.
-            let Some(record) = unless_damaged(tx.record(team, id).await, team, id)?.flatten()
-            else {
+            // Nobody can answer a damaged one or its card, and it must not hold its team back for ever.
+            let Some(record) = unless_damaged(tx.record(team, id).await)?.flatten() else {
                 continue;
             };
             let settings = &tx.team(team).await?.settings;
@@ -101,30 +104,11 @@ impl App {
             }
         }
         // A check reads all on the card, so it is made once for the card, and not for each of them.
-        for (holder, changed) in changed_cards {
-            let sharers = tx.sharers(&changed.decision).await;
-            if let Some(sharers) = unless_damaged(sharers, team, holder)? {
+        for changed in changed_cards.into_values() {
+            if let Some(sharers) = unless_damaged(tx.sharers(&changed.decision).await)? {
                 self.check_sharers(tx, changed, sharers, now).await?;
             }
         }
         Ok(())
-    }
-}
-
-/// Nobody can answer a damaged decision or its card, and it must not hold its team back for ever.
-fn unless_damaged<T>(read: store::Result<T>, team: TeamId, id: DecisionId) -> Result<Option<T>> {
-    match read {
-        Ok(value) => Ok(Some(value)),
-        Err(error) if error.is_damaged_row() => {
-            tracing::error!(
-                %error,
-                team_id = team.0,
-                decision = %id,
-                "the decision, or one on its card, cannot be read and keeps the old settings; \
-                 cancel it once it is repaired"
-            );
-            Ok(None)
-        }
-        Err(error) => Err(error.into()),
     }
 }

@@ -32,10 +32,12 @@ impl Tx {
         Ok(self.counters(team).await?.is_adopting)
     }
 
-    /// Only for a team that is adopting.
-    pub async fn adoption(&mut self, team: TeamId) -> Result<Adoption> {
+    pub async fn adoption(&mut self, team: TeamId) -> Result<Option<Adoption>> {
         let query = sql("SELECT adoption FROM teams WHERE id = $1").bind(team.0);
-        row::only(&self.read(query).await?, |row| row.json())
+        let adoption = row::only(&self.read(query).await?, |row| row.maybe_json())?;
+        // The row has the last word, so that no write is held back for a change that it lacks.
+        self.counters(team).await?.is_adopting = adoption.is_some();
+        Ok(adoption)
     }
 
     /// With None, records that all the open decisions follow the team's settings.

@@ -13,12 +13,13 @@ use crate::domain::{
     Status, Tap, TeamId, Timer, Timestamp, TokenId, Transition, Waiter, Withdrawal, plans::PlanId,
 };
 use crate::store::{
-    Change, Result, Tx,
+    Change, Error, Result, Tx,
     engine::{
-        Sql,
+        Row, Sql,
         row::{self, Columns, millis},
         sql,
     },
+    unless_damaged,
 };
 
 /// The `trail` column: whatever has no column of its own.
@@ -139,6 +140,21 @@ impl From<StoredWaiter> for Waiter {
 pub(in crate::store) fn read_decision(row: &mut Columns) -> Result<Decision> {
     let team = TeamId(row.get()?);
     let id = DecisionId(row.get()?);
+    read_contents(row, team, id).map_err(|cause| Error::Damaged {
+        team,
+        id,
+        cause: Box::new(cause),
+    })
+}
+
+/// Leaves out those that are damaged. It is for advice, such as precedents and learnings, which
+/// must not keep anyone from asking or answering.
+pub(super) fn read_sound_decisions(rows: &[Row]) -> Result<Vec<Decision>> {
+    let decisions = row::each(rows, |row| unless_damaged(read_decision(row)))?;
+    Ok(decisions.into_iter().flatten().collect())
+}
+
+fn read_contents(row: &mut Columns, team: TeamId, id: DecisionId) -> Result<Decision> {
     let tag = row.get()?;
     let asker: Asker = row.word()?;
     let request: Request = row.json()?;

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::decisions::{decision_columns, read_decision};
+use super::{decision_rows::read_sound_decisions, decisions::decision_columns};
 use crate::{
     domain::{ANSWERS_READ, Decision, LAST_FEW, Learning, LearningId, Subject, TeamId, Timestamp},
     store::{
@@ -29,7 +29,7 @@ fn latest_answers(team: TeamId, similarity_key: &str, since: Timestamp, limit: u
 
 /// One answer to a shared card counts once, under the first decision that it settled.
 fn read_answers(latest_first: &[Row]) -> Result<Vec<Decision>> {
-    let mut answers = row::each(latest_first, read_decision)?;
+    let mut answers = read_sound_decisions(latest_first)?;
     let mut seen = BTreeSet::new();
     answers.reverse();
     answers.retain(|decision| seen.insert(decision.asked_as()));

@@ -1,6 +1,6 @@
 //! The decisions among which precedents are sought, and people's pairings.
 
-use super::decisions::{decision_columns, read_decision};
+use super::{decision_rows::read_sound_decisions, decisions::decision_columns};
 use crate::{
     domain::{Decision, DecisionId, Pairing, Side, TeamId, Timestamp},
     store::{
@@ -76,18 +76,7 @@ impl Store {
             Some(project) => query(candidates!("d.project = $3")).bind(project),
             None => query(candidates!("d.beyond_project IS NOT NULL")),
         };
-        let mut decisions = Vec::new();
-        for row in query.fetch_all(&self.reads).await? {
-            match read_decision(&mut Columns::of(&row)) {
-                Ok(decision) => decisions.push(decision),
-                // Every ask looks for precedents, so an error here would stop all of the project's.
-                Err(error) if error.is_damaged_row() => {
-                    tracing::error!(%error, team_id = team.0, "a damaged decision is left out of the precedents");
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(decisions)
+        read_sound_decisions(&query.fetch_all(&self.reads).await?)
     }
 
     /// The latest first.

@@ -105,20 +105,3 @@ async fn a_misspelt_parameter_of_the_database_url_is_refused() {
         "unknown parameter `ssl_mode`",
     );
 }
-
-#[tokio::test]
-async fn a_damaged_decision_does_not_stop_new_ones() {
-    let mut w = World::without_chat().await;
-    w.ask(database_for(1)).await;
-    let sound = w.ask(database_for(2)).await;
-    let damage = "UPDATE decisions SET trail = 'no JSON' WHERE number = 1";
-    w.db().await.run(damage).await;
-    w.restart().await;
-
-    let new = w.ask(database_for(3)).await;
-
-    w.answer(&new, "sqlite").await;
-    assert_eq!(w.verdict_of(&new).await, "sqlite person");
-    assert_eq!(w.verdict_of(&sound).await, "open");
-    w.finish().await;
-}

@@ -1,5 +1,6 @@
 //! One asker that asks too much, things that grow, and faults of the machine.
 
+mod damage;
 mod growth;
 mod machine;
 mod runaway;

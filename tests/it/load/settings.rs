@@ -153,6 +153,23 @@ async fn a_deadline_waits_for_a_half_done_change_and_another_teams_does_not() {
 }
 
 #[tokio::test]
+async fn a_team_goes_on_once_an_unreadable_record_of_a_change_is_removed() {
+    let mut w = World::without_chat().await;
+    w.stop().await;
+    w.db()
+        .await
+        .run("UPDATE teams SET adoption = 'no JSON'")
+        .await;
+    w.restart().await;
+    w.pipeline().post("/v1/decisions", database()).await.is(503);
+
+    w.db().await.run("UPDATE teams SET adoption = NULL").await;
+
+    assert_eq!(w.ask(database()).await, "D-1");
+    w.finish().await;
+}
+
+#[tokio::test]
 async fn a_damaged_decision_does_not_keep_a_change_from_the_others() {
     let w = World::without_chat().await;
     open_many(&w).await;

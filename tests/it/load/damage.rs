@@ -1,0 +1,122 @@
+//! A decision whose row cannot be read harms only what needs it.
+
+use super::*;
+
+/// Spoils the first team's decisions up to this number, while the server is stopped.
+async fn damage_up_to(w: &mut World, number: u32) {
+    w.stop().await;
+    let update =
+        format!("UPDATE decisions SET trail = 'no JSON' WHERE team_id = 1 AND number <= {number}");
+    w.db().await.run(&update).await;
+    w.restart().await;
+}
+
+#[tokio::test]
+async fn a_request_that_needs_a_damaged_decision_names_it() {
+    let mut w = World::without_chat().await;
+    w.ask(database_for(1)).await;
+    damage_up_to(&mut w, 1).await;
+
+    for path in ["/v1/decisions", "/v1/decisions/D-1", "/v1/digest"] {
+        let refusal = w.admin().get(path).await.is(503);
+        has(&refusal.to_string(), "D-1 is damaged");
+    }
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn another_question_is_asked_and_answered() {
+    let mut w = World::without_chat().await;
+    w.ask(database_for(1)).await;
+    damage_up_to(&mut w, 1).await;
+
+    let new = w.ask(database_for(2)).await;
+    w.answer(&new, "sqlite").await;
+
+    assert_eq!(w.verdict_of(&new).await, "sqlite person");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn the_team_still_learns_from_its_other_answers() {
+    let mut w = World::without_chat().await;
+    let override_the_star = async |w: &World, number| {
+        let id = w
+            .ask(database_with(json!({"run": format!("run-{number}")})))
+            .await;
+        w.answer(&id, "sqlite").await;
+        w.admin().get("/v1/learnings").await.is(200)
+    };
+    override_the_star(&w, 1).await;
+    damage_up_to(&mut w, 1).await;
+
+    for number in 2..5 {
+        override_the_star(&w, number).await;
+    }
+
+    has(&override_the_star(&w, 5).await.to_string(), "SQLite");
+    assert_eq!(
+        w.db()
+            .await
+            .count("teams WHERE unstudied IS NOT NULL")
+            .await,
+        0
+    );
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn the_rest_of_its_run_meets_its_deadline() {
+    let mut w = World::without_chat().await;
+    w.admin()
+        .put("/v1/runs/r", json!({"deadline": "1m"}))
+        .await
+        .is(200);
+    w.ask(with(database_for(1), json!({"run": "r", "deadline": "1h"})))
+        .await;
+    let sound = w.ask(with(database_for(2), json!({"run": "r"}))).await;
+    damage_up_to(&mut w, 1).await;
+
+    w.clock.advance(60);
+
+    assert_eq!(verdict(&w.settled(&sound).await), "postgresql deadline");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn another_teams_deadline_goes_ahead_and_its_own_follows_a_repair() {
+    let mut w = World::without_chat().await;
+    // More of them than the deadlines' worker takes at a time.
+    for number in 1..=20 {
+        w.ask(with(database_for(number), json!({"deadline": "1m"})))
+            .await;
+    }
+    w.admin()
+        .post("/v1/teams", json!({"name": "other"}))
+        .await
+        .is(201);
+    let request = database_with(json!({"deadline": "2m"}));
+    w.admin()
+        .in_team("other")
+        .post("/v1/decisions", request)
+        .await
+        .is(201);
+    damage_up_to(&mut w, 20).await;
+
+    w.clock.advance(120);
+
+    let other = w.admin().in_team("other");
+    eventually("the other team's deadline", || async {
+        let decision = other.get("/v1/decisions/D-1").await.is(200);
+        (decision["state"] == "resolved").then_some(())
+    })
+    .await;
+    w.clock.sleeping_for(60).await;
+    w.db()
+        .await
+        .run("UPDATE decisions SET trail = '{}' WHERE team_id = 1")
+        .await;
+    w.clock.advance(60);
+    assert_eq!(verdict(&w.settled("D-20").await), "postgresql deadline");
+    w.finish().await;
+}
