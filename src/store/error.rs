@@ -49,6 +49,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the database works, so that other writes may well succeed.
+    pub fn is_of_one_write(&self) -> bool {
+        matches!(self, Self::Damaged { .. } | Self::HalfWritten(_))
+    }
+
     pub fn damaged_decision(&self) -> Option<DecisionId> {
         match self {
             Self::Damaged { id, .. } => Some(*id),

@@ -11,10 +11,10 @@ use crate::{
 };
 
 const PER_TICK: u32 = 16;
-const AFTER_DAMAGE: Duration = Duration::from_secs(60);
+const AFTER_FAILING: Duration = Duration::from_secs(60);
 
-/// When to try again with each decision that met a damaged row. It stays due, and would otherwise
-/// keep its place ahead of every team's deadlines.
+/// When to try again with each decision that fails by itself, say on a damaged row. It stays due,
+/// and would otherwise keep its place ahead of every team's deadlines.
 type Postponed = HashMap<(TeamId, DecisionId), Timestamp>;
 
 pub struct Deadlines {
@@ -52,10 +52,14 @@ impl Worker for Deadlines {
             .map(|&(team, id, _)| self.app.lapse(team, id));
         let results = join_all(lapses).await;
         for ((team, id, _), result) in deadlines.into_iter().zip(results) {
-            match result {
-                Err(Error::Store(error)) if error.damaged_decision().is_some() => {
+            if result.is_ok() {
+                continue;
+            }
+            // It may only have shared a commit with one that failed, so it is tried by itself.
+            match self.app.lapse(team, id).await {
+                Err(Error::Store(error)) if error.is_of_one_write() => {
                     tracing::error!(%error, team_id = team.0, decision = %id, "a deadline or reminder is put off");
-                    postponed.insert((team, id), now + AFTER_DAMAGE);
+                    postponed.insert((team, id), now + AFTER_FAILING);
                 }
                 result => result?,
             }

@@ -2,20 +2,43 @@
 
 use super::*;
 
-/// Spoils the first team's decisions up to this number, while the server is stopped.
-async fn damage_up_to(w: &mut World, number: u32) {
+/// Spoils the first team's decisions that meet the condition, while the server is stopped.
+async fn damage(w: &mut World, condition: &str) {
     w.stop().await;
     let update =
-        format!("UPDATE decisions SET trail = 'no JSON' WHERE team_id = 1 AND number <= {number}");
+        format!("UPDATE decisions SET trail = 'no JSON' WHERE team_id = 1 AND {condition}");
     w.db().await.run(&update).await;
     w.restart().await;
+}
+
+async fn ask_in_another_team(w: &World) {
+    w.admin()
+        .post("/v1/teams", json!({"name": "other"}))
+        .await
+        .is(201);
+    let request = database_with(json!({"deadline": "2m"}));
+    w.admin()
+        .in_team("other")
+        .post("/v1/decisions", request)
+        .await
+        .is(201);
+}
+
+async fn pass_the_other_teams_deadline(w: &World) {
+    w.clock.advance(120);
+    let other = w.admin().in_team("other");
+    eventually("the other team's deadline", || async {
+        let decision = other.get("/v1/decisions/D-1").await.is(200);
+        (decision["state"] == "resolved").then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn a_request_that_needs_a_damaged_decision_names_it() {
     let mut w = World::without_chat().await;
     w.ask(database_for(1)).await;
-    damage_up_to(&mut w, 1).await;
+    damage(&mut w, "number = 1").await;
 
     for path in ["/v1/decisions", "/v1/decisions/D-1", "/v1/digest"] {
         let refusal = w.admin().get(path).await.is(503);
@@ -28,7 +51,7 @@ async fn a_request_that_needs_a_damaged_decision_names_it() {
 async fn another_question_is_asked_and_answered() {
     let mut w = World::without_chat().await;
     w.ask(database_for(1)).await;
-    damage_up_to(&mut w, 1).await;
+    damage(&mut w, "number = 1").await;
 
     let new = w.ask(database_for(2)).await;
     w.answer(&new, "sqlite").await;
@@ -48,7 +71,7 @@ async fn the_team_still_learns_from_its_other_answers() {
         w.admin().get("/v1/learnings").await.is(200)
     };
     override_the_star(&w, 1).await;
-    damage_up_to(&mut w, 1).await;
+    damage(&mut w, "number = 1").await;
 
     for number in 2..5 {
         override_the_star(&w, number).await;
@@ -75,7 +98,7 @@ async fn the_rest_of_its_run_meets_its_deadline() {
     w.ask(with(database_for(1), json!({"run": "r", "deadline": "1h"})))
         .await;
     let sound = w.ask(with(database_for(2), json!({"run": "r"}))).await;
-    damage_up_to(&mut w, 1).await;
+    damage(&mut w, "number = 1").await;
 
     w.clock.advance(60);
 
@@ -91,26 +114,11 @@ async fn another_teams_deadline_goes_ahead_and_its_own_follows_a_repair() {
         w.ask(with(database_for(number), json!({"deadline": "1m"})))
             .await;
     }
-    w.admin()
-        .post("/v1/teams", json!({"name": "other"}))
-        .await
-        .is(201);
-    let request = database_with(json!({"deadline": "2m"}));
-    w.admin()
-        .in_team("other")
-        .post("/v1/decisions", request)
-        .await
-        .is(201);
-    damage_up_to(&mut w, 20).await;
+    ask_in_another_team(&w).await;
+    damage(&mut w, "number <= 20").await;
 
-    w.clock.advance(120);
+    pass_the_other_teams_deadline(&w).await;
 
-    let other = w.admin().in_team("other");
-    eventually("the other team's deadline", || async {
-        let decision = other.get("/v1/decisions/D-1").await.is(200);
-        (decision["state"] == "resolved").then_some(())
-    })
-    .await;
     w.clock.sleeping_for(60).await;
     w.db()
         .await
@@ -118,5 +126,35 @@ async fn another_teams_deadline_goes_ahead_and_its_own_follows_a_repair() {
         .await;
     w.clock.advance(60);
     assert_eq!(verdict(&w.settled("D-20").await), "postgresql deadline");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn another_teams_deadline_goes_ahead_of_those_that_meet_the_damage_half_way() {
+    let mut w = World::without_chat().await;
+    w.admin()
+        .put("/v1/runs/r", json!({"deadline": "1m"}))
+        .await
+        .is(200);
+    for agent in ["wren", "heron"] {
+        let fields =
+            json!({"key": "db", "project": "shop", "scope": "project", "run": "r", "agent": agent});
+        w.ask(database_with(fields)).await;
+    }
+    assert_eq!(w.db().await.count("decisions WHERE shares = 1").await, 1);
+    // Each one's silence spreads to D-1, which shares the damaged one's card.
+    for number in 3..=22 {
+        w.ask(with(
+            database_for(number),
+            json!({"run": "r", "agent": "wren", "project": "shop"}),
+        ))
+        .await;
+    }
+    ask_in_another_team(&w).await;
+    damage(&mut w, "number = 2").await;
+
+    pass_the_other_teams_deadline(&w).await;
+
+    assert_eq!(w.verdict_of("D-3").await, "open");
     w.finish().await;
 }
