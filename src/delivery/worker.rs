@@ -29,6 +29,9 @@ pub struct Progress {
     /// In a row.
     failures: u32,
     turns: Turns,
+    /// Whether the last message was sent to the back. Its line would get the next turn again, so
+    /// the next tick takes the oldest messages instead.
+    has_given_way: bool,
 }
 
 impl Worker for Delivery {
@@ -47,7 +50,8 @@ impl Worker for Delivery {
     async fn tick(&self, lane: &Lane, progress: &mut Progress) -> app::Result<Next> {
         let mut jobs = self.app.card_jobs(lane, JOBS_PER_TICK).await?;
         let may_be_more = jobs.len() == JOBS_PER_TICK;
-        if may_be_more && !lane.edits {
+        let has_given_way = std::mem::take(&mut progress.has_given_way);
+        if may_be_more && !lane.edits && !has_given_way {
             let lines = self.app.lines(lane).await?;
             if lines.len() > 1
                 && let Some(line) = progress.turns.next(&lines)
@@ -85,7 +89,11 @@ impl Delivery {
         mut job: CardJob,
         progress: &mut Progress,
     ) -> app::Result<Option<Next>> {
-        let Progress { failures, turns } = progress;
+        let Progress {
+            failures,
+            turns,
+            has_given_way,
+        } = progress;
         let is_post = job.card.message.is_none();
         match attempt::draw(&self.app, &self.chats, &mut job).await {
             Ok(outcome) => {
@@ -111,6 +119,7 @@ impl Delivery {
                     created_at: job.about.created_at(),
                 };
                 let (failed, next) = failure::retry(&fault, history, self.app.clock.now());
+                *has_given_way = failed.affects_channel && failed.retry_at.is_some();
                 self.app
                     .record_card(job, CardOutcome::Failed(failed))
                     .await?;

@@ -49,6 +49,23 @@ scenario! {
 }
 
 #[tokio::test]
+async fn an_approval_that_the_platform_chokes_on_does_not_keep_its_turn_for_ever() {
+    let w = World::on(Route::SlackHttp).await;
+    w.stage.state().chokes_on = Some("Deploy?");
+    w.ask(deploy(json!({"agent": "heron"}))).await;
+    for number in 1..=6 {
+        w.ask(by_agent("heron", number)).await;
+        w.ask(by_agent("wren", 10 + number)).await;
+    }
+
+    w.in_time(w.nth_saying(1, "Which database", 12)).await;
+
+    w.stage.state().chokes_on = None;
+    w.in_time(w.nth_saying(1, "Deploy?", 1)).await;
+    w.finish().await;
+}
+
+#[tokio::test]
 async fn a_folded_approval_gets_its_card_when_it_is_opened() {
     let w = World::on(Route::SlackHttp).await;
     w.stage.state().is_paced = true;

@@ -61,6 +61,7 @@ struct Soak {
     http: reqwest::Client,
     requests: Cell<usize>,
     done: Cell<u64>,
+    longest_wait_for_a_card: Cell<Duration>,
     /// Odd while the database may be failing.
     database_epoch: Cell<u32>,
 }
@@ -137,6 +138,8 @@ async fn nothing_is_lost_invented_or_left_stale() {
     })
     .await;
     w.env.extend(w.slack.connect(&w.url));
+    // With short pages, one search of so busy a channel would hold it up for a minute.
+    w.stage.state().has_full_pages = true;
     let mut urls = vec![w.url.clone()];
     urls.extend(
         w.env
@@ -149,6 +152,7 @@ async fn nothing_is_lost_invented_or_left_stale() {
         http: http(),
         requests: Cell::new(0),
         done: Cell::new(0),
+        longest_wait_for_a_card: Cell::default(),
         database_epoch: Cell::new(0),
     };
     let (w, receiver, began) = (&soak.w, Receiver::start(&[]).await, Instant::now());
@@ -193,7 +197,8 @@ async fn nothing_is_lost_invented_or_left_stale() {
     checks::every_webhook(&receiver, &events).await;
     soak.check_cards(&told).await;
     println!(
-        "{} decisions, {kills} kills, {} server(s), seed {seed}, {} s: {} duplicate cards, {} repeated webhooks",
+        "{} decisions, {kills} kills, {} server(s), seed {seed}, {} s: {} duplicate cards, {} repeated webhooks, \
+         {} pages of history, and at most {} s for a card",
         told.len(),
         servers.len(),
         began.elapsed().as_secs(),
@@ -202,5 +207,7 @@ async fn nothing_is_lost_invented_or_left_stale() {
             .map(|copies| copies.len() - 1)
             .sum::<usize>(),
         receiver.count() - events.len(),
+        w.calls(Call::History),
+        soak.longest_wait_for_a_card.get().as_secs(),
     );
 }

@@ -1,5 +1,7 @@
 //! The pipelines that ask, and the people who answer them.
 
+use std::time::Instant;
+
 use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 use reqwest::Method;
 
@@ -92,11 +94,14 @@ impl Soak {
 
         let people = async {
             // What expires before its turn in the channel gets no card.
-            let card = until("a card", async || match shown() {
+            let (what, began) = (format!("the card of {path} in t{team}"), Instant::now());
+            let card = until(&what, async || match shown() {
                 None if is_silent && read("peek=true").await["state"] == "expired" => Some(None),
                 card => card.map(Some),
             })
             .await?;
+            self.longest_wait_for_a_card
+                .update(|longest| longest.max(began.elapsed()));
             let labels = if is_approval {
                 ["Approve", "Reject"]
             } else {

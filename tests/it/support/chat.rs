@@ -113,6 +113,10 @@ pub struct State {
     pub troubles: Vec<(Call, u32, Trouble)>,
     /// Whether history is behind, and shows nothing.
     pub history_lags: bool,
+    /// Whether Slack's history fills the pages that are asked for.
+    pub has_full_pages: bool,
+    /// Slack fails every post that has this text.
+    pub chokes_on: Option<&'static str>,
     pub calls: Vec<(Call, u32)>,
     pub violations: Vec<String>,
     /// How often the bot has shown that it is at work.

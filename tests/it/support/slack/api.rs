@@ -20,7 +20,7 @@ use crate::support::{
 };
 
 /// Small, so that every search has to follow cursors.
-const HISTORY_PAGE: usize = 2;
+const SHORT_PAGE: usize = 2;
 
 pub async fn call(
     State(slack): State<Arc<FakeSlack>>,
@@ -60,6 +60,10 @@ pub async fn call(
         _ => Call::Other,
     };
     let refusal = |code: &str| Json(json!({"ok": false, "error": code}));
+    let chokes_on = slack.stage.state().chokes_on;
+    if call == Call::Post && chokes_on.is_some_and(|part| args.to_string().contains(part)) {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    }
     match slack.stage.arrive(call, number(&args["channel"])) {
         Some(Trouble::Throttle(seconds)) => (
             StatusCode::TOO_MANY_REQUESTS,
@@ -384,12 +388,17 @@ impl FakeSlack {
         let from: usize = args["cursor"]
             .as_str()
             .map_or(0, |cursor| cursor.parse().unwrap());
-        let next = if from + HISTORY_PAGE < all.len() {
-            (from + HISTORY_PAGE).to_string()
+        let size = if state.has_full_pages {
+            text(&args["limit"]).parse().unwrap()
+        } else {
+            SHORT_PAGE
+        };
+        let next = if from + size < all.len() {
+            (from + size).to_string()
         } else {
             String::new()
         };
-        json!({"messages": all.iter().skip(from).take(HISTORY_PAGE).collect::<Vec<_>>(), "response_metadata": {"next_cursor": next}})
+        json!({"messages": all.iter().skip(from).take(size).collect::<Vec<_>>(), "response_metadata": {"next_cursor": next}})
     }
 }
 
