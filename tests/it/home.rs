@@ -6,14 +6,15 @@ async fn open(w: &World, who: u32) {
     w.slack.event(json!({"type": "app_home_opened", "user": format!("U{who}"), "channel": "D1", "tab": "home"})).await;
 }
 
+fn drawn_for(w: &World, who: u32) -> Vec<Shown> {
+    let homes = w.slack.homes.lock().unwrap();
+    homes.get(&who).cloned().unwrap_or_default()
+}
+
 async fn home_saying(w: &World, who: u32, part: &str) -> Shown {
     w.in_time(eventually(part, async || {
-        w.slack
-            .homes
-            .lock()
-            .unwrap()
-            .get(&who)
-            .cloned()
+        drawn_for(w, who)
+            .pop()
             .filter(|home| home.text.contains(part))
     }))
     .await
@@ -66,6 +67,40 @@ async fn home_shows_the_queue_and_stays_current() {
             &home_saying(&w, 1, "once you are an owner").await.text,
             "database",
         );
+        w.finish().await;
+    }
+}
+
+mod postgres {
+    use super::*;
+
+    #[tokio::test]
+    #[ignore = "needs PostgreSQL"]
+    async fn a_decision_that_is_answered_while_the_tab_is_drawn_is_listed_once() {
+        let w = World::start(Setup {
+            route: Some(Route::SlackHttp),
+            engine: world::Engine::Postgres,
+            ..Setup::default()
+        })
+        .await;
+        let (id, card) = w.posted(database()).await;
+
+        // The pairings are read after the open decisions, and before the person's answers.
+        let mut holder = w.db().await;
+        holder.run("BEGIN; LOCK pairings").await;
+        open(&w, 1).await;
+        eventually("the tab to be half read", async || {
+            let waiting = "pg_locks WHERE relation = 'pairings'::regclass AND NOT granted";
+            (w.db().await.count(waiting).await > 0).then_some(())
+        })
+        .await;
+        w.click(1, &card, "2").await;
+        holder.close().await;
+
+        home_saying(&w, 1, "Nothing is waiting for you").await;
+        for home in drawn_for(&w, 1) {
+            assert_eq!(home.text.matches(&id).count(), 1, "{}", home.text);
+        }
         w.finish().await;
     }
 }

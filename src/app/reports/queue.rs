@@ -28,6 +28,12 @@ fn is_set_aside(decision: &Decision, person: &Principal) -> bool {
         || decision.holds_its_deadline()
 }
 
+fn is_among(decision: &Decision, list: &[Listed]) -> bool {
+    list.iter().any(|listed| {
+        listed.decision.team() == decision.team() && listed.decision.id() == decision.id()
+    })
+}
+
 impl App {
     pub(in crate::app) fn listed(
         &self,
@@ -52,8 +58,10 @@ impl App {
                 card.blocks
                     .extend(pending::beyond(self.unread(context).await?));
                 if context.origin.surface == Surface::Home {
-                    card.blocks
-                        .extend(lists::recent(&self.recently_answered(context).await?));
+                    let mut recent = self.recently_answered(context).await?;
+                    // One that was answered since the queue was read must not stand in both lists.
+                    recent.retain(|answered| !is_among(&answered.decision, &queue));
+                    card.blocks.extend(lists::recent(&recent));
                 }
                 Ok(card)
             }

@@ -340,7 +340,9 @@ impl FakeSlack {
                 self.homes
                     .lock()
                     .unwrap()
-                    .insert(number(&args["user_id"]), limits::seen(&args["view"]));
+                    .entry(number(&args["user_id"]))
+                    .or_default()
+                    .push(limits::seen(&args["view"]));
                 Ok(json!({}))
             }
             "chat.postEphemeral" => self.whisper(&args["user"], channel, args),

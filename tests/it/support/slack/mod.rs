@@ -28,7 +28,8 @@ pub struct FakeSlack {
     pub team: String,
     pub sockets: Sockets,
     /// What each person's Home tab shows.
-    pub homes: Mutex<HashMap<u32, Shown>>,
+    /// All that each person's Home tab has shown, the newest last.
+    pub homes: Mutex<HashMap<u32, Vec<Shown>>>,
     acks: Arc<Mutex<Vec<Value>>>,
     pub scopes: Mutex<Vec<String>>,
     pub revoked: Mutex<bool>,
