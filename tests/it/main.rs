@@ -34,6 +34,7 @@ mod modes;
 mod one_door;
 mod operating;
 mod outside;
+mod overtaken;
 mod parking;
 mod planner;
 mod postgres;

@@ -223,6 +223,8 @@ impl Store {
     }
 }
 
+// A replica may lose its lease during an attempt. So what it records about a card counts only while
+// the row still has the message that it read.
 impl Tx {
     /// Records that a call begins at the time or, with none, that it surely did not happen.
     /// Returns whether the message is still wanted.
@@ -285,20 +287,27 @@ impl Tx {
         let text = "
             UPDATE cards
             SET message = NULL, url = NULL, parent = NULL, thread = NULL, tried_at = NULL
-            WHERE id = $1";
-        self.execute(sql(text).bind(card.id)).await?;
+            WHERE id = $1 AND message IS NOT DISTINCT FROM $2";
+        self.execute(sql(text).bind(card.id).bind(&card.message))
+            .await?;
         self.announce(Change::CardsDue(Lane::of_posts(&card.channel_ref)));
         Ok(())
     }
 
     pub async fn postpone_card(
         &mut self,
-        id: i64,
+        card: &CardState,
         until: Timestamp,
         problem: Option<&str>,
     ) -> Result<()> {
-        let text = "UPDATE cards SET due_at = $2, problem = $3 WHERE id = $1";
-        let update = sql(text).bind(id).bind(until).bind(problem);
+        let text = "
+            UPDATE cards SET due_at = $2, problem = $3
+            WHERE id = $1 AND message IS NOT DISTINCT FROM $4";
+        let update = sql(text)
+            .bind(card.id)
+            .bind(until)
+            .bind(problem)
+            .bind(&card.message);
         self.execute(update).await
     }
 

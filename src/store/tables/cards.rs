@@ -313,9 +313,11 @@ impl Tx {
         self.execute_and_wake_lanes(update).await
     }
 
-    pub async fn delete_card(&mut self, id: i64) -> Result<()> {
-        let delete = sql("DELETE FROM cards WHERE id = $1").bind(id);
-        self.execute(delete).await
+    /// Does nothing if another replica has recorded a different message since the card was read.
+    pub async fn delete_card(&mut self, card: &CardState) -> Result<()> {
+        let text = "DELETE FROM cards WHERE id = $1 AND message IS NOT DISTINCT FROM $2";
+        self.execute(sql(text).bind(card.id).bind(&card.message))
+            .await
     }
 
     /// Drops the team's messages for a channel that it has left, unless they may have been posted.

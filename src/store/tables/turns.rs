@@ -108,7 +108,8 @@ impl Tx {
 
     /// Has a waiting message go before all of this asker's.
     pub async fn put_at_front(&mut self, card: i64, asker: &AskerKey) -> Result<()> {
-        self.postpone_card(card, Timestamp::UNIX_EPOCH, None)
+        let text = "UPDATE cards SET due_at = $2 WHERE id = $1";
+        self.execute(sql(text).bind(card).bind(Timestamp::UNIX_EPOCH))
             .await?;
         self.put_in_line(card, asker, Priority::PRESSING).await
     }

@@ -85,7 +85,7 @@ impl App {
                 match outcome {
                     CardOutcome::Drawn(drawn) => record_drawn(&app, tx, &job, drawn, now).await,
                     CardOutcome::Gone => record_gone(tx, &job).await,
-                    CardOutcome::Dropped => Ok(tx.delete_card(job.card.id).await?),
+                    CardOutcome::Dropped => Ok(tx.delete_card(&job.card).await?),
                     CardOutcome::Folded => app.record_folded(tx, &job, now).await,
                     CardOutcome::ReaderUnreachable => call_in_the_channel(tx, &job, now).await,
                     CardOutcome::Failed(failed) => record_failed(tx, &job, failed, now).await,
@@ -217,7 +217,7 @@ async fn keep_second_copy(
 async fn record_gone(tx: &mut Tx, job: &CardJob) -> Result<()> {
     let card = &job.card;
     let Some(decision) = job.about.decision() else {
-        return Ok(tx.delete_card(card.id).await?);
+        return Ok(tx.delete_card(card).await?);
     };
     let record = tx.record(decision.team(), decision.id()).await?;
     let cards = record.map(|record| record.cards).unwrap_or_default();
@@ -227,7 +227,7 @@ async fn record_gone(tx: &mut Tx, job: &CardJob) -> Result<()> {
         .count();
     let is_direct = job.notifying.reader.is_some();
     if copies > 1 || is_direct {
-        tx.delete_card(card.id).await?;
+        tx.delete_card(card).await?;
     } else {
         tx.set_card_gone(card).await?;
     }
@@ -242,7 +242,7 @@ async fn call_in_the_channel(tx: &mut Tx, job: &CardJob, now: Timestamp) -> Resu
         .direct
         .retain(|reader| reader.channel_ref != job.card.channel_ref);
     tx.save_settings(team.id, settings).await?;
-    tx.delete_card(job.card.id).await?;
+    tx.delete_card(&job.card).await?;
     if let Some(decision) = job.about.decision()
         && let Some(record) = tx.record(team.id, decision.id()).await?
     {
@@ -268,7 +268,7 @@ async fn record_failed(tx: &mut Tx, job: &CardJob, failed: Failed, now: Timestam
         tx.set_card_tried(card, job.thread.as_deref(), None).await?;
     }
     if let Some(until) = failed.retry_at {
-        tx.postpone_card(card.id, until, problem).await?;
+        tx.postpone_card(card, until, problem).await?;
     }
     if is_post && failed.affects_channel {
         tx.set_channel_problem(&card.channel_ref, problem).await?;
