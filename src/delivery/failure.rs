@@ -100,8 +100,7 @@ pub fn retry(fault: &Fault, history: History, now: Timestamp) -> (Failed, Next) 
         Some(Cause::Channel) | None => backoff(history.failures),
     };
     failed.affects_channel = true;
-    // It may be this message that the platform chokes on.
-    if matches!(fault, Fault::Uncertain(_)) && history.failures > TRIES_AT_THE_FRONT {
+    if gives_way(fault, history) {
         failed.retry_at = Some(now);
     }
     // A new card ends the rest early, so that its asker soon hears of the problem too.
@@ -110,6 +109,11 @@ pub fn retry(fault: &Fault, history: History, now: Timestamp) -> (Failed, Next) 
         latest: now + wait,
     };
     (failed, rest)
+}
+
+/// Whether the message lets the others go first, since it may be the one that the platform chokes on.
+pub fn gives_way(fault: &Fault, history: History) -> bool {
+    matches!(fault, Fault::Uncertain(_)) && history.failures > TRIES_AT_THE_FRONT
 }
 
 fn backoff(failures: u32) -> Duration {

@@ -119,7 +119,7 @@ impl Delivery {
                     created_at: job.about.created_at(),
                 };
                 let (failed, next) = failure::retry(&fault, history, self.app.clock.now());
-                *has_given_way = failed.affects_channel && failed.retry_at.is_some();
+                *has_given_way = failure::gives_way(&fault, history);
                 self.app
                     .record_card(job, CardOutcome::Failed(failed))
                     .await?;

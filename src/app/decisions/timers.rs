@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     app::{App, Result},
     domain::{Author, Command, Decision, DecisionId, TeamId, Timestamp},
-    store::{Filter, Tx, unless_damaged},
+    store::{Filter, Tx},
 };
 
 /// Of a run that has gone silent. Any more are left to their own deadlines, so that one write stays short.
@@ -111,7 +111,7 @@ impl App {
             ..Filter::open()
         };
         for id in tx.ids(team, &filter).await? {
-            if let Some(record) = unless_damaged(tx.record(team, id).await)?.flatten()
+            if let Some(record) = tx.record_unless_damaged(team, id).await?
                 && record.decision.is_open()
             {
                 self.carry_out(

@@ -5,7 +5,7 @@ use super::learnings::teach;
 use crate::{
     app::{App, Result},
     domain::{Decision, TeamId, Timestamp},
-    store::{Tx, unless_damaged},
+    store::Tx,
 };
 
 /// Keeps the team's row short while thousands are settled at once.
@@ -27,7 +27,7 @@ pub(in crate::app) async fn study_later(
 
 pub(in crate::app) async fn study(tx: &mut Tx, team: TeamId, now: Timestamp) -> Result<()> {
     for (id, teaches) in tx.take_unstudied(team).await? {
-        if let Some(record) = unless_damaged(tx.record(team, id).await)?.flatten() {
+        if let Some(record) = tx.record_unless_damaged(team, id).await? {
             tx.save_derived(&record.decision).await?;
             if teaches {
                 teach(tx, &record.decision, now).await?;

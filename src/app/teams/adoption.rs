@@ -86,7 +86,7 @@ impl App {
         for &id in ids {
             // Each is read at its turn, since an earlier one on its card may have changed it.
             // Nobody can answer a damaged one or its card, and it must not hold its team back for ever.
-            let Some(record) = unless_damaged(tx.record(team, id).await)?.flatten() else {
+            let Some(record) = tx.record_unless_damaged(team, id).await? else {
                 continue;
             };
             let settings = &tx.team(team).await?.settings;

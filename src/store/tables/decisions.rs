@@ -17,6 +17,7 @@ use crate::store::{
         row::{self, Columns},
         sql,
     },
+    unless_damaged,
 };
 
 macro_rules! decision_columns {
@@ -240,6 +241,15 @@ impl Tx {
     pub async fn record(&mut self, team: TeamId, id: DecisionId) -> Result<Option<Record>> {
         self.counters(team).await?;
         Ok(read_records(&self.read(by_id(team, id)).await?)?.pop())
+    }
+
+    /// As `record`, for work that can do without a decision whose row cannot be understood.
+    pub async fn record_unless_damaged(
+        &mut self,
+        team: TeamId,
+        id: DecisionId,
+    ) -> Result<Option<Record>> {
+        Ok(unless_damaged(self.record(team, id).await)?.flatten())
     }
 
     pub async fn records(&mut self, team: TeamId, filter: &Filter) -> Result<Vec<Record>> {

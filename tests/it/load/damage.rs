@@ -11,27 +11,9 @@ async fn damage(w: &mut World, condition: &str) {
     w.restart().await;
 }
 
-async fn ask_in_another_team(w: &World) {
-    w.admin()
-        .post("/v1/teams", json!({"name": "other"}))
-        .await
-        .is(201);
-    let request = database_with(json!({"deadline": "2m"}));
-    w.admin()
-        .in_team("other")
-        .post("/v1/decisions", request)
-        .await
-        .is(201);
-}
-
 async fn pass_the_other_teams_deadline(w: &World) {
     w.clock.advance(120);
-    let other = w.admin().in_team("other");
-    eventually("the other team's deadline", || async {
-        let decision = other.get("/v1/decisions/D-1").await.is(200);
-        (decision["state"] == "resolved").then_some(())
-    })
-    .await;
+    other_teams_deadline(w).await;
 }
 
 #[tokio::test]
@@ -137,9 +119,8 @@ async fn another_teams_deadline_goes_ahead_of_those_that_meet_the_damage_half_wa
         .await
         .is(200);
     for agent in ["wren", "heron"] {
-        let fields =
-            json!({"key": "db", "project": "shop", "scope": "project", "run": "r", "agent": agent});
-        w.ask(database_with(fields)).await;
+        w.ask(with(on_a_shared_card(agent), json!({"run": "r"})))
+            .await;
     }
     assert_eq!(w.db().await.count("decisions WHERE shares = 1").await, 1);
     // Each one's silence spreads to D-1, which shares the damaged one's card.

@@ -28,10 +28,6 @@ async fn break_off_a_change(w: &World, owners: Value, more: Value) {
     assert_ne!(w.decision("D-450").await["could_answer"], owners);
 }
 
-fn on_a_shared_card(agent: &str) -> Value {
-    database_with(json!({"key": "db", "project": "shop", "scope": "project", "agent": agent}))
-}
-
 async fn count_for(w: &World, owners: &Value) -> u32 {
     let page = w.admin().get("/v1/decisions?limit=500").await.is(200);
     let decisions = json::items(&page["decisions"]);
@@ -119,29 +115,19 @@ async fn a_half_done_change_holds_no_other_team_back_and_is_finished_after_a_res
 #[tokio::test]
 async fn a_deadline_waits_for_a_half_done_change_and_another_teams_does_not() {
     let w = World::on_sqlite().await;
-    w.admin()
-        .post("/v1/teams", json!({"name": "other"}))
-        .await
-        .is(201);
-    let other = w.admin().in_team("other");
     open_many(&w).await;
     // More of them than the deadlines' worker takes at a time.
     for number in 0..20 {
         let fields = json!({"key": "drop", "scope": "none", "deadline": "1m"});
         w.ask(with(database_for(OPEN + number), fields)).await;
     }
-    let request = database_with(json!({"deadline": "2m"}));
-    other.post("/v1/decisions", request).await.is(201);
+    ask_in_another_team(&w).await;
     let rule = json!({"rules": ["key:drop=owner"]});
     break_off_a_change(&w, json!(["slack:U2"]), rule).await;
 
     // The change fails again each time that the clock moves, and so does a commit that it shares.
     w.clock.advance(120);
-    w.in_time(eventually("the other team's deadline", || async {
-        let decision = other.get("/v1/decisions/D-1").await.is(200);
-        (decision["state"] == "resolved").then_some(())
-    }))
-    .await;
+    w.in_time(other_teams_deadline(&w)).await;
     assert_eq!(w.decision("D-470").await["state"], "open");
 
     // With no write of the team's, it is the worker that finishes the change.
