@@ -71,6 +71,29 @@ async fn home_shows_the_queue_and_stays_current() {
     }
 }
 
+#[tokio::test]
+async fn a_shared_card_is_one_of_the_recent_decisions() {
+    let w = World::on(Route::SlackHttp).await;
+    let (_, earlier) = w.posted(database_for(1)).await;
+    w.click(1, &earlier, "1").await;
+    w.idle().await;
+    w.clock.advance(60);
+    for agent in ["wren", "heron", "finch", "swift", "robin"] {
+        w.ask(on_a_shared_card(agent)).await;
+    }
+    w.click(1, &w.live_card("D-2").await, "2").await;
+    w.idle().await;
+    assert_eq!(w.verdict_of("D-6").await, "sqlite person");
+
+    open(&w, 1).await;
+
+    let home = home_saying(&w, 1, "Your recent decisions").await;
+    has(&home.text, "D-1");
+    has(&home.text, "D-2");
+    assert_eq!(home.text.matches("✅").count(), 2, "{}", home.text);
+    w.finish().await;
+}
+
 mod postgres {
     use super::*;
 
@@ -83,7 +106,10 @@ mod postgres {
             ..Setup::default()
         })
         .await;
-        let (id, card) = w.posted(database()).await;
+        for agent in ["wren", "heron"] {
+            w.ask(on_a_shared_card(agent)).await;
+        }
+        let card = w.live_card("D-1").await;
 
         // The pairings are read after the open decisions, and before the person's answers.
         let mut holder = w.db().await;
@@ -96,10 +122,16 @@ mod postgres {
         .await;
         w.click(1, &card, "2").await;
         holder.close().await;
+        w.idle().await;
 
         home_saying(&w, 1, "Nothing is waiting for you").await;
         for home in drawn_for(&w, 1) {
-            assert_eq!(home.text.matches(&id).count(), 1, "{}", home.text);
+            assert_eq!(
+                home.text.matches("Which database?").count(),
+                1,
+                "{}",
+                home.text
+            );
         }
         w.finish().await;
     }

@@ -14,6 +14,8 @@ use crate::{
 };
 
 const RECENT: usize = 5;
+/// More are read than are shown, since one answer on a shared card settles several.
+const RECENT_READ: usize = 50;
 /// With fewer than this for a person, their queue is looked for among all that is open.
 const ENOUGH: usize = 20;
 /// What is shown in chat is made from no more of a team's open decisions than this.
@@ -28,9 +30,11 @@ fn is_set_aside(decision: &Decision, person: &Principal) -> bool {
         || decision.holds_its_deadline()
 }
 
+/// Whether the list has the decision, or one that people saw as the same question.
 fn is_among(decision: &Decision, list: &[Listed]) -> bool {
     list.iter().any(|listed| {
-        listed.decision.team() == decision.team() && listed.decision.id() == decision.id()
+        listed.decision.team() == decision.team()
+            && listed.decision.asked_as() == decision.asked_as()
     })
 }
 
@@ -297,8 +301,10 @@ impl App {
         let mut found = Vec::new();
         for team in context.teams_named(None)? {
             let person = &context.person().id;
-            for decision in self.store.answered_by(team.id, person, RECENT).await? {
-                found.push(self.listed(context, team, decision));
+            for decision in self.store.answered_by(team.id, person, RECENT_READ).await? {
+                if !is_among(&decision, &found) {
+                    found.push(self.listed(context, team, decision));
+                }
             }
         }
         found.sort_by_key(|listed| Reverse(listed.decision.settled_at()));

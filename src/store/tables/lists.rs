@@ -53,7 +53,7 @@ impl Store {
     ) -> Result<Vec<Decision>> {
         let text = format!(
             "{OF_TEAM} AND d.number > (SELECT last_decision - 1000 FROM teams WHERE id = $1)
-             AND d.answered_by = $2 ORDER BY d.settled_at DESC LIMIT $3"
+             AND d.answered_by = $2 ORDER BY d.settled_at DESC, d.number LIMIT $3"
         );
         let query = sql(AssertSqlSafe(text))
             .bind(team.0)

@@ -25,10 +25,6 @@ fn deploy(fields: Value) -> Value {
     with(json!({"kind": "approval", "question": "Deploy?"}), fields)
 }
 
-fn on_a_shared_card(agent: &str) -> Value {
-    database_with(json!({"key": "db", "project": "shop", "scope": "project", "agent": agent}))
-}
-
 /// Its decision is due in two minutes.
 async fn ask_in_another_team(w: &World) {
     w.admin()

@@ -27,7 +27,6 @@ pub const MANIFEST: &str = include_str!("../../../../deploy/slack-manifest.json"
 pub struct FakeSlack {
     pub team: String,
     pub sockets: Sockets,
-    /// What each person's Home tab shows.
     /// All that each person's Home tab has shown, the newest last.
     pub homes: Mutex<HashMap<u32, Vec<Shown>>>,
     acks: Arc<Mutex<Vec<Value>>>,
