@@ -49,9 +49,9 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the database works, so that other writes may well succeed.
-    pub fn is_of_one_write(&self) -> bool {
-        matches!(self, Self::Damaged { .. } | Self::HalfWritten(_))
+    /// Whether the database works, and only what it holds cannot be understood.
+    pub fn is_of_a_row(&self) -> bool {
+        matches!(self, Self::Damaged { .. } | Self::BadRow(_) | Self::Json(_))
     }
 
     pub fn damaged_decision(&self) -> Option<DecisionId> {

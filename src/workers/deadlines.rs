@@ -52,16 +52,13 @@ impl Worker for Deadlines {
             .map(|&(team, id, _)| self.app.lapse(team, id));
         let results = join_all(lapses).await;
         for ((team, id, _), result) in deadlines.into_iter().zip(results) {
-            if result.is_ok() {
-                continue;
-            }
-            // It may only have shared a commit with one that failed, so it is tried by itself.
-            match self.app.lapse(team, id).await {
-                Err(Error::Store(error)) if error.is_of_one_write() => {
+            match result {
+                Ok(()) => {}
+                Err(Error::Store(error)) if !error.is_of_a_row() => return Err(error.into()),
+                Err(error) => {
                     tracing::error!(%error, team_id = team.0, decision = %id, "a deadline or reminder is put off");
                     postponed.insert((team, id), now + AFTER_FAILING);
                 }
-                result => result?,
             }
         }
         Ok(Next::Again)

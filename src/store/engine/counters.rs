@@ -13,6 +13,7 @@ use crate::{
 
 /// Read when the team is locked, and written back at the commit. SQLite's one writer keeps them
 /// from one commit to the next, since nobody else can change them.
+#[derive(Clone)]
 pub struct Counters {
     pub team: Arc<Team>,
     pub last_decision: i64,

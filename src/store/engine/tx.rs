@@ -21,6 +21,13 @@ pub struct Tx {
     failure: Option<Error>,
 }
 
+/// A point in a team's write, to which it can go back.
+pub struct Savepoint {
+    counters: Counters,
+    changes: usize,
+    has_written: bool,
+}
+
 /// What use cases and the tables' SQL call.
 impl Tx {
     /// Locks the team until the commit, and returns it as it is now.
@@ -30,6 +37,33 @@ impl Tx {
 
     pub fn announce(&mut self, change: Change) {
         self.changes.push(change);
+    }
+
+    /// For a write that may fail after it has changed something, which would otherwise fail all the
+    /// writes in its commit. It must keep to this team, and end in `keep` or `undo`.
+    pub async fn savepoint(&mut self, team: TeamId) -> Result<Savepoint> {
+        let counters = self.counters(team).await?.clone();
+        self.read(sql("SAVEPOINT attempt")).await?;
+        Ok(Savepoint {
+            counters,
+            changes: self.changes.len(),
+            has_written: self.has_written,
+        })
+    }
+
+    pub async fn keep(&mut self, _: Savepoint) -> Result<()> {
+        self.read(sql("RELEASE attempt")).await?;
+        Ok(())
+    }
+
+    pub async fn undo(&mut self, savepoint: Savepoint) -> Result<()> {
+        self.read(sql("ROLLBACK TO attempt")).await?;
+        self.read(sql("RELEASE attempt")).await?;
+        self.changes.truncate(savepoint.changes);
+        self.has_written = savepoint.has_written;
+        self.locked
+            .insert(savepoint.counters.team.id, savepoint.counters);
+        Ok(())
     }
 
     /// Locks the team until the commit, and returns its counters.

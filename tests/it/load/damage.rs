@@ -111,8 +111,8 @@ async fn another_teams_deadline_goes_ahead_and_its_own_follows_a_repair() {
     w.finish().await;
 }
 
-#[tokio::test]
-async fn another_teams_deadline_goes_ahead_of_those_that_meet_the_damage_half_way() {
+/// Twenty deadlines, due in a minute, that each meet the damage after they have written something.
+async fn deadlines_that_fail_half_way() -> World {
     let mut w = World::without_chat().await;
     w.admin()
         .put("/v1/runs/r", json!({"deadline": "1m"}))
@@ -133,9 +133,39 @@ async fn another_teams_deadline_goes_ahead_of_those_that_meet_the_damage_half_wa
     }
     ask_in_another_team(&w).await;
     damage(&mut w, "number = 2").await;
+    w
+}
+
+#[tokio::test]
+async fn another_teams_deadline_goes_ahead_of_those_that_meet_the_damage_half_way() {
+    let w = deadlines_that_fail_half_way().await;
 
     pass_the_other_teams_deadline(&w).await;
 
+    assert_eq!(w.verdict_of("D-3").await, "open");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn a_deadline_that_fails_half_way_leaves_nothing_and_spoils_no_other_teams_write() {
+    let w = deadlines_that_fail_half_way().await;
+    let counts = "SELECT last_event || ' ' || open_decisions FROM teams WHERE id = 1";
+    let counts_before = w.db().await.texts(counts).await;
+
+    let other = w.admin().in_team("other");
+    for minute in 0..10 {
+        let asks =
+            (0..20).map(|number| other.post("/v1/decisions", database_for(minute * 20 + number)));
+        let fail_again = async {
+            w.clock.advance(60);
+        };
+        let (replies, ()) = tokio::join!(futures_util::future::join_all(asks), fail_again);
+        for reply in replies {
+            reply.is(201);
+        }
+    }
+
+    assert_eq!(w.db().await.texts(counts).await, counts_before);
     assert_eq!(w.verdict_of("D-3").await, "open");
     w.finish().await;
 }
