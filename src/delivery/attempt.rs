@@ -86,15 +86,15 @@ pub async fn draw(app: &App, chats: &Chats, job: &mut CardJob) -> Result<CardOut
             None => situation.wanted = Wanted::Nothing,
         }
     }
-    let attempt = Attempt {
+    let mut attempt = Attempt {
         app,
         chat,
-        job,
         card,
         page_count,
         began_at,
         marker: format!("yc-{}-{}", job.about.tag(), job.card.id),
         thread_name: thread_name(job),
+        job,
     };
     match attachment {
         Some(attachment) => Box::pin(attempt.upload(attachment)).await,
@@ -134,7 +134,7 @@ fn thread_name(job: &CardJob) -> String {
 struct Attempt<'a> {
     app: &'a App,
     chat: &'a dyn Chat,
-    job: &'a CardJob,
+    job: &'a mut CardJob,
     /// What the message is to show.
     card: Card,
     /// Set if the message is one page of a card's whole text.
@@ -145,7 +145,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    async fn run(&self, mut situation: Situation) -> Result<CardOutcome, Setback> {
+    async fn run(&mut self, mut situation: Situation) -> Result<CardOutcome, Setback> {
         loop {
             match next_step(situation, self.app.clock.now()) {
                 Step::Drop => return Ok(CardOutcome::Dropped),
@@ -187,7 +187,7 @@ impl Attempt<'_> {
             .expect("only a posted message is edited")
     }
 
-    async fn post(&self) -> Result<CardOutcome, Setback> {
+    async fn post(&mut self) -> Result<CardOutcome, Setback> {
         let is_still_wanted = self.app.begin_call(self.job).await?;
         if !is_still_wanted {
             return Ok(CardOutcome::Dropped);
@@ -243,7 +243,7 @@ impl Attempt<'_> {
         }
     }
 
-    async fn edit(&self) -> Result<CardOutcome, Setback> {
+    async fn edit(&mut self) -> Result<CardOutcome, Setback> {
         // Only another replica could edit while this edit is on its way.
         if self.app.is_replica() {
             self.app.begin_call(self.job).await?;
@@ -280,7 +280,7 @@ impl Attempt<'_> {
             has_left_thread,
             picture,
         } = sent;
-        let job = self.job;
+        let job = &*self.job;
         let mut place = self.place();
         if has_left_thread {
             place.thread = None;
@@ -332,7 +332,7 @@ impl Attempt<'_> {
 
     /// The outcome of a post or an edit that failed.
     fn failed(&self, fault: Fault) -> Result<CardOutcome, Setback> {
-        let job = self.job;
+        let job = &*self.job;
         let message = Message {
             part: job.part,
             is_of_a_decision: job.about.decision().is_some(),

@@ -8,6 +8,7 @@ use crate::support::*;
 /// none. While it waits for an earlier call to land, the row is set as its successor would set it.
 async fn overtake(w: &mut World, stale: Option<&Shown>, current: &Shown) {
     w.stop().await;
+    w.clock.forget_alarms();
     let now = w.clock.now().timestamp_millis();
     let message = stale.map_or("NULL".to_owned(), |stale| format!("'{}'", stale.id));
     let in_doubt = format!(
@@ -83,4 +84,30 @@ async fn a_refused_edit_of_the_deleted_card_does_not_put_off_its_replacement() {
         one_card_shows_the_answer(&w).await;
         w.finish().await;
     }
+}
+
+#[tokio::test]
+async fn a_throttled_post_leaves_the_successors_post_in_doubt() {
+    let w = World::start(Setup {
+        route: Some(Route::SlackHttp),
+        engine: world::Engine::Sqlite,
+        ..Setup::default()
+    })
+    .await;
+    // The successor records its own intent as soon as the server has recorded one.
+    let now = w.clock.now().timestamp_millis();
+    let successor = format!(
+        "CREATE TRIGGER successor AFTER UPDATE OF tried_at ON cards WHEN new.tried_at = {now}
+        BEGIN UPDATE cards SET tried_at = {now} + 1000; END"
+    );
+    w.db().await.run(&successor).await;
+    w.trouble(Call::Post, 1, Trouble::Throttle(30));
+
+    let id = w.ask(database()).await;
+    w.clock.sleeping_for(30).await;
+    w.clock.advance(30);
+
+    w.delivery_is(&id, "delivered").await;
+    assert_eq!(w.calls(Call::History), 1);
+    w.finish().await;
 }

@@ -92,6 +92,8 @@ pub struct CardJob {
     pub due_at: Timestamp,
     /// When a call began whose outcome is unknown.
     pub tried_at: Option<Timestamp>,
+    /// When this attempt recorded that it makes a call, once it has.
+    pub called_at: Option<Timestamp>,
     /// Whose turn its post takes.
     pub asker: AskerKey,
     pub priority: Priority,
@@ -140,6 +142,7 @@ fn read_job(row: &mut Columns) -> Result<CardJob> {
         wanted: row.get()?,
         due_at: row.time()?,
         tried_at: row.maybe_time()?,
+        called_at: None,
         asker: AskerKey(row.get()?),
         priority: Priority(row.get()?),
         last_listed: None,
@@ -223,16 +226,15 @@ impl Store {
     }
 }
 
-// A replica may lose its lease during an attempt. So what it records about a card counts only while
-// the row still has the message that it read.
+// A replica may lose its lease during an attempt. So these statements look at the row's message, and
+// leave alone one that another replica has recorded since the job was read.
 impl Tx {
-    /// Records that a call begins at the time or, with none, that it surely did not happen.
-    /// Returns whether the message is still wanted.
+    /// Records that a call begins. Returns whether the message is still wanted.
     pub async fn set_card_tried(
         &mut self,
         card: &CardState,
         thread: Option<&str>,
-        at: Option<Timestamp>,
+        at: Timestamp,
     ) -> Result<bool> {
         let text = "
             UPDATE cards SET tried_at = $2, thread = $3
@@ -243,6 +245,20 @@ impl Tx {
             .bind(thread)
             .bind(&card.message);
         Ok(self.count_changed(update).await? > 0)
+    }
+
+    /// Records that the job's last call surely did not happen. A later call, which is another
+    /// replica's, stays in doubt.
+    pub async fn set_card_untried(&mut self, job: &CardJob) -> Result<()> {
+        let text = "
+            UPDATE cards SET tried_at = NULL, thread = $3
+            WHERE id = $1 AND message IS NOT DISTINCT FROM $4 AND tried_at IS NOT DISTINCT FROM $2";
+        let update = sql(text)
+            .bind(job.card.id)
+            .bind(job.called_at.or(job.tried_at))
+            .bind(&job.thread)
+            .bind(&job.card.message);
+        self.execute(update).await
     }
 
     /// Records that the message shows the revision. It stays due if a later one is wanted by now.

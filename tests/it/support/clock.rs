@@ -40,6 +40,11 @@ impl ManualClock {
         self.now.send_modify(|now| *now -= length);
     }
 
+    /// So that `sleeping_for` is not misled by a server that has stopped.
+    pub fn forget_alarms(&self) {
+        self.alarms.lock().unwrap().clear();
+    }
+
     /// Waits until the server has gone to sleep for exactly this long.
     pub async fn sleeping_for(&self, seconds: u64) {
         let time = self.now() + Duration::from_secs(seconds);

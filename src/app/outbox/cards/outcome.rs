@@ -55,17 +55,17 @@ pub struct Failed {
 impl App {
     /// Records the intent to post or edit, so that after a crash the next try allows for this one.
     /// Returns whether the message is still wanted.
-    pub async fn begin_call(&self, job: &CardJob) -> Result<bool> {
+    pub async fn begin_call(&self, job: &mut CardJob) -> Result<bool> {
         let card = job.card.clone();
         let thread = job.thread.clone();
-        self.write(job.about.team(), move |_, tx, now| {
+        let write = self.write(job.about.team(), move |_, tx, now| {
             Box::pin(async move {
-                Ok(tx
-                    .set_card_tried(&card, thread.as_deref(), Some(now))
-                    .await?)
+                let is_wanted = tx.set_card_tried(&card, thread.as_deref(), now).await?;
+                Ok(is_wanted.then_some(now))
             })
-        })
-        .await
+        });
+        job.called_at = write.await?;
+        Ok(job.called_at.is_some())
     }
 
     pub async fn record_card(&self, job: CardJob, outcome: CardOutcome) -> Result<()> {
@@ -265,7 +265,7 @@ async fn record_failed(tx: &mut Tx, job: &CardJob, failed: Failed, now: Timestam
     let problem = failed.problem.as_deref();
     // Only a post that may have arrived keeps its intent, so that it is searched for. An edit is simply made again.
     if !(is_post && failed.in_doubt) {
-        tx.set_card_tried(card, job.thread.as_deref(), None).await?;
+        tx.set_card_untried(job).await?;
     }
     if let Some(until) = failed.retry_at {
         tx.postpone_card(card, until, problem).await?;
