@@ -1,7 +1,7 @@
 //! What a person in chat does to a decision.
 
 use crate::{
-    app::{App, ChatContext, Error, Result, Surface, teams::chat_context::foreign_card},
+    app::{App, ChatContext, Result, Surface, teams::chat_context::foreign_card},
     card::Target,
     domain::{Author, Command, Decision, Delay, Person, TeamId, Timestamp},
     store::{Record, Tx},
@@ -15,34 +15,6 @@ impl App {
         let team = self.team_by_id(decision.team()).await?;
         team.settings.may_answer(&decision, context.person())?;
         Ok(decision)
-    }
-
-    /// An answer from this button is for the agents that were listed above it, and for no others.
-    pub async fn note_listed(&self, context: &ChatContext, target: &Target) -> Result<()> {
-        let Some(last) = target.last_listed else {
-            return Ok(());
-        };
-        // If the person may not answer, the action itself says why.
-        let decision = match self.inspect(context, target).await {
-            Err(Error::Refused(_)) => return Ok(()),
-            found => found?,
-        };
-        self.write(decision.team(), move |app, tx, now| {
-            Box::pin(async move {
-                for sharer in tx.sharers(&decision).await? {
-                    let is_listed = sharer.decision.id() <= last;
-                    let command = if is_listed {
-                        Command::List
-                    } else {
-                        Command::Unlist
-                    };
-                    app.carry_out(tx, sharer, command, &Author::System, now)
-                        .await?;
-                }
-                Ok(())
-            })
-        })
-        .await
     }
 
     /// Hands a decision that the person has found to someone else, who is told in its thread.

@@ -8,7 +8,9 @@ use super::in_chat::{adopt_stray, load};
 use crate::{
     app::{App, ChatContext, Part, Result, outbox::cards::tell_in_thread, random},
     card::Target,
-    domain::{Answer, Author, Command, Decision, Intent, Refusal, Request, Timestamp, apply},
+    domain::{
+        Answer, Author, Command, Decision, DecisionId, Intent, Refusal, Request, Timestamp, apply,
+    },
     store::{Record, Tx},
 };
 
@@ -73,13 +75,22 @@ impl App {
                 // The input was made for that round's options, so it is read only against them.
                 record.decision.answerable(Some(round))?;
                 let intent = read(record.decision.request())?;
-                let command = Command::Tap {
-                    round,
-                    intent,
-                    mark,
-                };
                 let author = Author::Person(context.person().clone());
-                let events = apply(&record.decision, command, &author, settings, now)?;
+                let tap_on = |decision: &Decision| {
+                    let command = Command::Tap {
+                        round,
+                        intent: intent.clone(),
+                        mark: mark.clone(),
+                    };
+                    apply(decision, command, &author, settings, now)
+                };
+                // Any refusal comes here, before anything is written.
+                let mut events = tap_on(&record.decision)?;
+                if let Some(last) = target.last_listed {
+                    app.list_only(tx, &record.decision, last, now).await?;
+                    record = load(tx, team, &target).await?;
+                    events = tap_on(&record.decision)?;
+                }
                 adopt_stray(tx, &mut record, &context, now).await?;
                 let after = app.commit(tx, &record.cards, events, &author, now).await?;
                 Ok(after.unwrap_or_else(|| Arc::new(record)))
@@ -116,6 +127,27 @@ impl App {
             record,
             shown: shown.boxed(),
         })
+    }
+
+    /// An answer from a button is for the agents that were listed above it, up to the `last`, and for
+    /// no others. This must be in the answer's own write, since each redraw of the card lists more.
+    async fn list_only(
+        &self,
+        tx: &mut Tx,
+        tapped: &Decision,
+        last: DecisionId,
+        now: Timestamp,
+    ) -> Result<()> {
+        for sharer in tx.sharers(tapped).await? {
+            let command = if sharer.decision.id() <= last {
+                Command::List
+            } else {
+                Command::Unlist
+            };
+            self.carry_out(tx, sharer, command, &Author::System, now)
+                .await?;
+        }
+        Ok(())
     }
 
     /// Takes back the taps with this mark that have not counted yet. Returns their decisions.

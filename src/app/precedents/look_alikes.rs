@@ -118,7 +118,6 @@ impl App {
             last_listed: item.askers.last_listed(),
             ..Target::of(&item.decision)
         };
-        self.note_listed(context, &target).await?;
         let read =
             move |request: &Request| read_form(request, Some(number), None).map(Intent::Answer);
         let answered = self.tap(context, &target, mark.to_owned(), read).await?;

@@ -42,17 +42,6 @@ impl<'a> DecisionButton<'a> {
     }
 
     pub async fn press(&self, action: Action) -> Result<Reply> {
-        let opens_a_form = matches!(
-            action,
-            Action::Custom
-                | Action::Discuss
-                | Action::RequestChanges
-                | Action::Amend
-                | Action::AskColleague
-        );
-        if !opens_a_form {
-            self.app.note_listed(self.context, self.target).await?;
-        }
         match action {
             Action::Pick(number) => {
                 self.answer(move |request| read_form(request, Some(number), None))
@@ -100,9 +89,6 @@ impl<'a> DecisionButton<'a> {
         action: Action,
         submission: &Submission,
     ) -> Result<Reply> {
-        if !matches!(action, Action::Discuss | Action::AskColleague) {
-            self.app.note_listed(self.context, self.target).await?;
-        }
         let values = submission.values.clone();
         match action {
             Action::Custom => {

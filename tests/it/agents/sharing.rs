@@ -43,6 +43,37 @@ scenario! {
     }
 }
 
+#[tokio::test]
+async fn a_redraw_that_is_stored_during_a_click_adds_nobody_to_its_answer() {
+    for undo in [false, true] {
+        let w = World::start(Setup {
+            route: Some(Route::SlackHttp),
+            engine: world::Engine::Sqlite,
+            undo,
+            ..Setup::default()
+        })
+        .await;
+        let (_, as_seen) = w.posted(question("ada", "I will rename a column.")).await;
+        w.trouble(Call::Edit, 1, Trouble::Throttle(30));
+        w.ask(question("bob", "I will drop the table.")).await;
+        w.clock.sleeping_for(30).await;
+
+        // The click and the record of the redraw wait for the same commit.
+        let mut holder = w.db().await;
+        holder.block_writes().await;
+        let redraw = async {
+            w.clock.advance(30);
+            w.card_saying("D-1", "I will drop the table.").await;
+            holder.close().await;
+        };
+        tokio::join!(w.click(1, &as_seen, "1. Yes"), redraw);
+
+        w.in_time(w.settled("D-1")).await;
+        assert_eq!(w.verdict_of("D-2").await, "open");
+        has(&w.live_card("D-2").await.text, "I will drop the table.");
+    }
+}
+
 scenario! {
     async fn a_command_is_approved_once_for_all_and_stays_open_while_any_agent_waits(w) {
         for agent in ["ada", "bob", "cy"] {
