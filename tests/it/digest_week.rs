@@ -150,6 +150,8 @@ fn figures(from: &str, to: &str) -> [String; 5] {
 
 /// The figures are one tap from the digest.
 async fn shows_figures(w: &World, digest: &Shown, [before, from, to]: [&str; 3]) {
+    // A digest whose post is not recorded by the next morning is covered again by that day's.
+    w.idle().await;
     let page = w
         .click_for_reply(1, digest, "Figures")
         .await

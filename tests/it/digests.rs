@@ -183,6 +183,7 @@ scenario! {
         decide(w, "first").await;
         w.clock.set("01-15T09:00");
         w.nth_saying(1, DIGEST, 1).await;
+        w.idle().await;
         // The clock is set back, to before the digest that was just posted.
         w.clock.set("01-15T08:30");
         decide(w, "second").await;
@@ -194,6 +195,7 @@ scenario! {
         w.restart().await;
         let catch_up = answered(w, &w.nth_saying(1, DIGEST, 2).await).await;
         assert_eq!(["first", "second", "third"].map(|it| catch_up.contains(it)), [false, true, true]);
+        w.idle().await;
 
         w.clock.set("01-20T09:00");
         eventually("the empty period to pass", async || {

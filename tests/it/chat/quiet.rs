@@ -59,6 +59,7 @@ scenario! {
         assert_eq!(w.verdict_of(&id).await, "sqlite person");
         let (_, approval) = w.posted(deploy()).await;
         has(&w.click_for_reply(5, &approval, "Approve").await.text, "Only this decision's owners");
+        w.idle().await;
 
         w.clock.set(MONDAY_MORNING);
         eventually("their return", async || {

@@ -172,6 +172,7 @@ scenario! {
         w.ask(database_for(4)).await;
         for day in 1..=3 {
             w.clock.advance(86_400);
+            w.settled("D-2").await;
             eventually("the day's digest", async || (w.db().await.count("bulletins").await >= day).then_some(())).await;
         }
         w.stage.state().closed.clear();
