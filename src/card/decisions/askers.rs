@@ -96,9 +96,13 @@ impl Askers {
         if !self.are_several() {
             return lead_in(self.waiting().next().unwrap_or(shown));
         }
+        let mut listed: Vec<&Decision> = self.waiting().take(MOST_LISTED).collect();
+        // Someone may have opened one that the card has no room for, and their answer is for it too.
+        let mut beyond = self.waiting().skip(MOST_LISTED);
+        listed.extend(beyond.find(|decision| decision.id() == shown.id()));
         // Agents that said the same are listed together.
         let mut groups: Vec<Vec<&Decision>> = Vec::new();
-        for decision in self.waiting().take(MOST_LISTED) {
+        for &decision in &listed {
             let said = &decision.request().lead_in;
             match groups
                 .iter_mut()
@@ -110,9 +114,10 @@ impl Askers {
         }
         let count = self.waiting().count();
         let mut heading = format!("🤖 {count} agents ask this, and one answer is for all.");
-        if count > MOST_LISTED {
+        if count > listed.len() {
             heading = format!(
-                "🤖 One answer is for these {MOST_LISTED} agents. The others get another card."
+                "🤖 One answer is for these {} agents. The others get another card.",
+                listed.len()
             );
         }
         // These are titles, which are the last to be cut.

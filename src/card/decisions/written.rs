@@ -57,13 +57,16 @@ pub fn offer(decision: &Decision, audience: &super::Audience, words: &str, tag: 
     } else {
         // The offer may be far from the card, so it shows all that the card does.
         blocks = super::request::blocks(decision, audience);
-        blocks.splice(1..1, super::askers::lead_in(decision));
+        blocks.splice(1..1, audience.askers.lead_ins(decision));
         blocks.push(Block::title([
             italic("You wrote:"),
             plain(format!(" {}", text::excerpt(words, QUOTED))),
         ]));
         let written = |is_answer| ButtonId::Written {
-            target: target.clone(),
+            target: Target {
+                last_listed: audience.askers.last_listed(),
+                ..target.clone()
+            },
             tag: tag.to_owned(),
             is_answer,
         };

@@ -74,6 +74,45 @@ async fn a_redraw_that_is_stored_during_a_click_adds_nobody_to_its_answer() {
     }
 }
 
+#[tokio::test]
+async fn a_reply_in_the_thread_answers_those_whom_its_offer_listed() {
+    let w = World::on(Route::SlackHttp).await;
+    let (_, card) = w.posted(question("ada", "I will rename a column.")).await;
+    w.ask(question("bob", "I will add an index.")).await;
+    w.idle().await;
+    w.chat.write_in_thread(1, &card, "yes").await;
+    let offer = w.reply(1).await;
+    w.ask(question("cy", "I will drop the table.")).await;
+    w.idle().await;
+
+    w.click_for_reply(1, &offer, "Answer 1. Yes").await;
+
+    assert_eq!(w.verdict_of("D-3").await, "open");
+    assert_eq!(w.verdict_of("D-2").await, "yes person");
+    has(&offer.text, "I will add an index.");
+    w.finish().await;
+}
+
+#[tokio::test]
+async fn one_whom_the_card_has_no_room_for_is_listed_when_it_is_opened() {
+    let w = World::on(Route::SlackHttp).await;
+    for number in 1..=14 {
+        let lead_in = format!("I will drop table {number}.");
+        w.ask(question(&format!("agent-{number}"), &lead_in)).await;
+    }
+    w.idle().await;
+
+    let opened = w.slash(1, 1, "show", &[("id", "D-14")]).await;
+    w.click_for_reply(1, &opened, "1. Yes").await;
+
+    has(&opened.text, "I will drop table 14.");
+    has(&opened.text, "these 13 agents");
+    assert_eq!(w.verdict_of("D-14").await, "yes person");
+    lacks(&opened.text, "I will drop table 13.");
+    assert_eq!(w.verdict_of("D-13").await, "open");
+    w.finish().await;
+}
+
 scenario! {
     async fn a_command_is_approved_once_for_all_and_stays_open_while_any_agent_waits(w) {
         for agent in ["ada", "bob", "cy"] {
