@@ -5,7 +5,7 @@ use crate::{
     app::{App, ChatContext, Result},
     card::Target,
     domain::{
-        Answer, Author, Intent, TeamId,
+        Answer, Author, DecisionId, Intent, Refusal, TeamId,
         plans::{Change, Plan, PlanId},
         read_typed,
     },
@@ -13,17 +13,18 @@ use crate::{
 
 impl App {
     /// An option's number or label answers the open question, with no model. All else goes to the
-    /// planner. `message` is the id of the message or form that the words came in.
+    /// planner. `seen` is the question that the person had before them, and `message` is the id of the
+    /// message or form that the words came in.
     pub async fn say_to_plan(
         &self,
         context: &ChatContext,
-        team: TeamId,
-        id: PlanId,
+        plan: &Plan,
+        seen: Option<DecisionId>,
         words: String,
         message: String,
     ) -> Result<Plan> {
         let author = Author::Person(context.person().clone());
-        let plan = self.plan(team, id).await?;
+        let (team, id) = (plan.team_id, plan.id);
         if let Some(asked) = &plan.question
             && let Some(record) = self.store.record(team, asked.decision).await?
             && record.decision.needs_an_answer()
@@ -31,6 +32,10 @@ impl App {
             && let Ok(answer @ Answer::Option { note: None, .. }) =
                 read_typed(record.decision.request(), &words)
         {
+            if seen != Some(asked.decision) && !plan.heard.contains_key(&message) {
+                let why = "The planner has gone on to another question, so nothing was recorded. Answer on its card.";
+                return Err(Refusal::Conflict(why.to_owned()).into());
+            }
             // A message that is delivered again must not answer the next question.
             if self.is_first_hearing(team, id, author, message).await? {
                 self.act_in_chat(

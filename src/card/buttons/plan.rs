@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use crate::domain::{
-    Timestamp, fingerprint,
+    DecisionId, Timestamp, fingerprint,
     plans::{Style, When},
 };
 
@@ -11,6 +11,8 @@ use crate::domain::{
 pub enum Move {
     Summary,
     Reply,
+    /// The form for a reply, which showed this question.
+    ReplyTo(DecisionId),
     AddSource,
     Retry,
     /// Warns of what a restart of the running work risks.
@@ -81,6 +83,7 @@ const NAMED: [(Move, &str); 10] = [
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::ReplyTo(question) => write!(f, "reply:{question}"),
             Self::Index(page) => write!(f, "index:{page}"),
             Self::Read(page) => write!(f, "read:{page}"),
             Self::Details(turn) => write!(f, "details:{turn}"),
@@ -117,6 +120,7 @@ impl FromStr for Move {
     fn from_str(text: &str) -> Result<Self, ()> {
         let read = || {
             Some(match text.split(':').collect::<Vec<_>>()[..] {
+                ["reply", question] => Self::ReplyTo(question.parse().ok()?),
                 ["index", page] => Self::Index(page.parse().ok()?),
                 ["read", page] => Self::Read(page.parse().ok()?),
                 ["details", turn] => Self::Details(turn.parse().ok()?),

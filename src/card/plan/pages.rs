@@ -387,8 +387,10 @@ pub fn schedule_form(plan: &Plan, revision: u32) -> Form {
 pub fn reply_form(plan: &Plan) -> Form {
     let words = Field::required("say", "Your words", Input::paragraph(limits::ANSWER))
         .with_hint("The thread and the model will see this.");
+    let open = plan.question.as_ref();
+    let step = open.map_or(Move::Reply, |open| Move::ReplyTo(open.decision));
     Form {
-        intro: plan.question.as_ref().map(|open| open.question.clone()),
-        ..form(plan, "Reply to the planner", Move::Reply, vec![words])
+        intro: open.map(|open| open.question.clone()),
+        ..form(plan, "Reply to the planner", step, vec![words])
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     },
     chat::incoming::{Reply, Submission},
     domain::{
-        Author, Refusal, Team,
+        Author, DecisionId, Refusal, Team,
         plans::{Change, Document, Plan, PlanId, Routing, Start, When},
     },
 };
@@ -83,11 +83,10 @@ pub async fn step(
         (Move::Details(turn), _) => return show(app.plan_provenance(&team, &plan, turn).await?),
         (Move::Settings, _) => return show(pages::settings(&plan, &team.settings)),
 
-        (Move::Reply, None) => return Ok(Reply::Form(pages::reply_form(&plan))),
-        (Move::Reply, Some(form)) => {
-            let said =
-                app.say_to_plan(context, team.id, plan.id, form.text("say"), form.id.clone());
-            return show(pages::saved(&said.await?));
+        (Move::Reply | Move::ReplyTo(_), None) => return Ok(Reply::Form(pages::reply_form(&plan))),
+        (Move::Reply, Some(form)) => return reply(app, context, &plan, None, form).await,
+        (Move::ReplyTo(seen), Some(form)) => {
+            return reply(app, context, &plan, Some(seen), form).await;
         }
         (Move::Add, None) => return Ok(Reply::Form(pages::item_form(&plan))),
         (Move::Add, Some(form)) => Change::Add(form.text("title")),
@@ -158,6 +157,20 @@ pub async fn step(
     } else {
         show(pages::saved(&plan))
     }
+}
+
+/// `seen` is the question that the form showed.
+async fn reply(
+    app: &App,
+    context: &ChatContext,
+    plan: &Plan,
+    seen: Option<DecisionId>,
+    form: &Submission,
+) -> Result<Reply> {
+    let said = app
+        .say_to_plan(context, plan, seen, form.text("say"), form.id.clone())
+        .await?;
+    Ok(Reply::in_place(context, pages::saved(&said)))
 }
 
 /// How far a person has got in picking an account, a model and an effort.

@@ -120,12 +120,15 @@ impl Heard<'_> {
         } = &self.message;
         let author = Author::Person(context.person().clone());
         author.may_plan(&self.app.team_by_id(team).await?.settings)?;
-        if self.app.plan(team, plan).await?.state != Stage::Planning {
+        let stored = self.app.plan(team, plan).await?;
+        if stored.state != Stage::Planning {
             return Ok(());
         }
         if !text.trim().is_empty() {
+            // The open question is the last card in this thread.
+            let seen = stored.question.as_ref().map(|open| open.decision);
             self.app
-                .say_to_plan(context, team, plan, text.clone(), (*id).to_owned())
+                .say_to_plan(context, &stored, seen, text.clone(), (*id).to_owned())
                 .await?;
         }
         for (index, file) in files.iter().take(limits::SOURCES).enumerate() {

@@ -284,3 +284,27 @@ scenario! { async fn putting_a_question_off_and_changing_the_mode_say_what_follo
     let settings = press(w, &press(w, &summary, "Settings").await, "Use expert mode").await;
     has(&settings.text, "expert. Simple infers");
 }}
+
+scenario! {
+    async fn a_number_in_the_reply_form_answers_only_the_question_that_the_form_showed(w) {
+        let model = FakeModel::join(w).await;
+        start(w, json!({})).await;
+        model.turn("First.", json!([ask("outcome")])).await;
+        let summary = w.card_saying("P-1", "Which outcome?").await;
+        w.click(1, &summary, "Reply").await;
+        let stale = w.modal().await;
+        w.answer("D-1", "small").await;
+        model.turn("Next.", json!([ask("scope")])).await;
+        w.in_thread(&summary, "Which scope?").await;
+        w.idle().await;
+
+        w.chat.fill(1, &stale, &[("say", "2")]).await;
+        has(&w.told(1).await, "another question");
+        assert_eq!(w.verdict_of("D-2").await, "open");
+
+        w.click(1, &summary, "Reply").await;
+        w.chat.fill(1, &w.modal().await, &[("say", "2")]).await;
+        has(&w.told(1).await, "Saved");
+        assert_eq!(w.verdict_of("D-2").await, "large person");
+    }
+}
