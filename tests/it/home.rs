@@ -94,6 +94,23 @@ async fn a_shared_card_is_one_of_the_recent_decisions() {
     w.finish().await;
 }
 
+#[tokio::test]
+async fn an_answer_to_a_joiners_own_question_is_one_of_the_recent_decisions() {
+    let w = World::on(Route::SlackHttp).await;
+    w.posted(on_a_shared_card("wren")).await;
+    let joiner = json!({"question": "Storage for orders?", "options": ["Files", "Tables"], "project": "shop", "same_as": "D-1"});
+    let id = w.ask(joiner).await;
+    w.slash(1, 1, "answer", &[("id", &id), ("answer", "2")])
+        .await;
+    w.idle().await;
+
+    open(&w, 1).await;
+
+    let home = home_saying(&w, 1, "1 decision waits").await;
+    has(&home.text, "✅ 2. Tables");
+    w.finish().await;
+}
+
 mod postgres {
     use super::*;
 

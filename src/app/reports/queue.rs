@@ -30,12 +30,18 @@ fn is_set_aside(decision: &Decision, person: &Principal) -> bool {
         || decision.holds_its_deadline()
 }
 
-/// Whether the list has the decision, or one that people saw as the same question.
+/// Equal for the decisions that people saw as one question. A joiner is shown in its own words.
+fn question_of(decision: &Decision) -> (TeamId, DecisionId) {
+    if decision.is_joiner() {
+        (decision.team(), decision.id())
+    } else {
+        (decision.team(), decision.asked_as())
+    }
+}
+
 fn is_among(decision: &Decision, list: &[Listed]) -> bool {
-    list.iter().any(|listed| {
-        listed.decision.team() == decision.team()
-            && listed.decision.asked_as() == decision.asked_as()
-    })
+    list.iter()
+        .any(|listed| question_of(&listed.decision) == question_of(decision))
 }
 
 impl App {
