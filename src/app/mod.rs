@@ -170,6 +170,28 @@ impl App {
         }
     }
 
+    /// As `write`, for work that may fail after it has written. Only that work is then undone, and
+    /// the other writes in its commit stand. It must keep to the one team.
+    async fn write_or_undo<T, F>(&self, team: TeamId, work: F) -> Result<T>
+    where
+        F: for<'a> FnOnce(App, &'a mut Tx, Timestamp) -> BoxFuture<'a, Result<T>> + Send + 'static,
+        T: Send + 'static,
+    {
+        self.write(team, move |app, tx, now| {
+            Box::pin(async move {
+                let savepoint = tx.savepoint(team).await?;
+                let result = work(app, tx, now).await;
+                if result.is_ok() {
+                    tx.keep(savepoint).await?;
+                } else {
+                    tx.undo(savepoint).await?;
+                }
+                result
+            })
+        })
+        .await
+    }
+
     /// Waits for `wake` until `until`, or until the server stops.
     async fn wait<T>(&self, until: Timestamp, wake: impl Future<Output = T>) -> Option<T> {
         tokio::select! {

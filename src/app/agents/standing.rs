@@ -20,7 +20,7 @@ impl App {
         author: Author,
     ) -> Result<Arc<Record>> {
         let (team, id) = (found.team(), found.id());
-        self.write(team, move |app, tx, now| {
+        self.write_or_undo(team, move |app, tx, now| {
             Box::pin(async move {
                 // Whoever goes on to allow more has not tapped by mistake.
                 let mut record = load(tx, team, id).await?;

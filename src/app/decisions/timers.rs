@@ -70,50 +70,33 @@ impl App {
 
     /// Has the decision's tap count, sends its reminder or applies its deadline, if that is still due.
     pub async fn lapse(&self, team: TeamId, id: DecisionId) -> Result<()> {
-        self.write(team, move |app, tx, now| {
+        // It may meet a damaged row half-way, and would do so again each minute.
+        self.write_or_undo(team, move |app, tx, now| {
             Box::pin(async move {
-                // It may meet a damaged row half-way, and would do so again each minute.
-                let savepoint = tx.savepoint(team).await?;
-                let result = app.lapse_in(tx, team, id, now).await;
-                if result.is_ok() {
-                    tx.keep(savepoint).await?;
-                } else {
-                    tx.undo(savepoint).await?;
+                let Some(record) = tx.record(team, id).await? else {
+                    return Ok(());
+                };
+                if let Some(tap) = record.decision.tap() {
+                    if tap.counts_at <= now {
+                        app.count_tap(tx, record, now).await?;
+                    }
+                    return Ok(());
                 }
-                result
+                // Version 0.1.0 shared cards too freely, and silence settles only what was shown.
+                let checked = app.check_sharing(tx, Arc::new(record), now).await?;
+                let record = Arc::unwrap_or_clone(checked);
+                let was_open = record.decision.is_open();
+                let record = app
+                    .carry_out(tx, record, Command::Lapse, &Author::System, now)
+                    .await?;
+                let lapsed = &record.decision;
+                if was_open && !lapsed.is_open() && lapsed.lapses_with_its_run() {
+                    app.spread_silence(tx, lapsed, now).await?;
+                }
+                Ok(())
             })
         })
         .await
-    }
-
-    async fn lapse_in(
-        &self,
-        tx: &mut Tx,
-        team: TeamId,
-        id: DecisionId,
-        now: Timestamp,
-    ) -> Result<()> {
-        let Some(record) = tx.record(team, id).await? else {
-            return Ok(());
-        };
-        if let Some(tap) = record.decision.tap() {
-            if tap.counts_at <= now {
-                self.count_tap(tx, record, now).await?;
-            }
-            return Ok(());
-        }
-        // Version 0.1.0 shared cards too freely, and silence settles only what was shown.
-        let checked = self.check_sharing(tx, Arc::new(record), now).await?;
-        let record = Arc::unwrap_or_clone(checked);
-        let was_open = record.decision.is_open();
-        let record = self
-            .carry_out(tx, record, Command::Lapse, &Author::System, now)
-            .await?;
-        let lapsed = &record.decision;
-        if was_open && !lapsed.is_open() && lapsed.lapses_with_its_run() {
-            self.spread_silence(tx, lapsed, now).await?;
-        }
-        Ok(())
     }
 
     async fn spread_silence(&self, tx: &mut Tx, lapsed: &Decision, now: Timestamp) -> Result<()> {

@@ -87,3 +87,17 @@ async fn it_is_listed_and_audited_under_its_giver_and_ends_with_their_ownership(
     w.cli(&["allowed", "revoke", "D-1"]).await.exits(0);
     has(w.cli(&["allowed"]).await.exits(0), "Nothing is allowed");
 }
+
+scenario! {
+    with Setup { undo: true, ..Setup::default() };
+    async fn allowing_more_from_an_undone_receipt_is_refused_and_counts_no_later_tap(w) {
+        let (id, card) = w.posted(command("ada", "npm test")).await;
+        let receipt = w.click_for_reply(1, &card, "Allow for this run").await;
+        w.click_for_reply(1, &w.live_card(&id).await, "Undo").await;
+        w.click_for_reply(1, &w.live_card(&id).await, "Reject").await;
+
+        has(&w.click_for_reply(1, &receipt, "Allow for 1 hour").await.text, "has ended");
+
+        assert_eq!(w.verdict_of(&id).await, "open");
+    }
+}
