@@ -22,6 +22,8 @@ pub enum Refusal {
     /// Someone was first, though they can still undo that.
     #[error("{} has just been answered in chat by {}; read it again in a few seconds", .0.id(), .0.tapper())]
     Tapped(Box<Decision>),
+    #[error("editing {} would clear someone else's approval", .0.id())]
+    ClearsApprovals(Box<Decision>),
     #[error("{id} is in round {current}; read it again and answer with that `round`")]
     StaleRound { id: DecisionId, current: u32 },
     #[error("the team is over its limit of {0} requests a second")]

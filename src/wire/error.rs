@@ -57,7 +57,9 @@ impl From<&Refusal> for ErrorCode {
             Refusal::Unauthorized => Self::Unauthorized,
             Refusal::Forbidden(_) | Refusal::NotOwner(_) => Self::Forbidden,
             Refusal::NotFound(_) => Self::NotFound,
-            Refusal::Conflict(_) | Refusal::Tapped(_) => Self::Conflict,
+            Refusal::Conflict(_) | Refusal::Tapped(_) | Refusal::ClearsApprovals(_) => {
+                Self::Conflict
+            }
             Refusal::Settled(_) => Self::AlreadySettled,
             Refusal::StaleRound { .. } => Self::StaleRound,
             Refusal::TooFast(_) => Self::RateLimited,

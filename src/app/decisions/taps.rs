@@ -9,7 +9,8 @@ use crate::{
     app::{App, ChatContext, Part, Result, outbox::cards::tell_in_thread, random},
     card::Target,
     domain::{
-        Answer, Author, Command, Decision, DecisionId, Intent, Refusal, Request, Timestamp, apply,
+        Answer, Author, Command, Decision, DecisionId, Intent, Refusal, Request, Timestamp, Vote,
+        apply,
     },
     store::{Record, Tx},
 };
@@ -34,7 +35,7 @@ impl App {
     where
         F: FnOnce(&Request) -> std::result::Result<Answer, Refusal> + Send + 'static,
     {
-        let intent = |request: &Request| read(request).map(Intent::Answer);
+        let intent = |decision: &Decision| read(decision.request()).map(Intent::Answer);
         self.tap(context, target, random::tag(), intent).await
     }
 
@@ -51,6 +52,27 @@ impl App {
         Ok(answered.record.decision.clone())
     }
 
+    /// Begins an edit, unless that would clear someone else's approval.
+    pub async fn edit_if_unapproved(
+        &self,
+        context: &ChatContext,
+        target: &Target,
+    ) -> Result<Decision> {
+        let editor = context.person().id.clone();
+        let intent = move |decision: &Decision| {
+            if decision
+                .approvers()
+                .iter()
+                .any(|approver| approver.by != editor)
+            {
+                return Err(Refusal::ClearsApprovals(Box::new(decision.clone())));
+            }
+            Ok(Intent::Vote(Vote::EditDirectly))
+        };
+        let answered = self.tap(context, target, random::tag(), intent).await?;
+        Ok(answered.record.decision.clone())
+    }
+
     /// One Undo takes back all the taps that have the same `mark`.
     pub(in crate::app) async fn tap<F>(
         &self,
@@ -60,7 +82,7 @@ impl App {
         read: F,
     ) -> Result<Answered>
     where
-        F: FnOnce(&Request) -> std::result::Result<Intent, Refusal> + Send + 'static,
+        F: FnOnce(&Decision) -> std::result::Result<Intent, Refusal> + Send + 'static,
     {
         let team = self.team_of_button(context, target).await?;
         let platform = context.person().id.platform;
@@ -74,7 +96,7 @@ impl App {
                 let round = target.round;
                 // The input was made for that round's options, so it is read only against them.
                 record.decision.answerable(Some(round))?;
-                let intent = read(record.decision.request())?;
+                let intent = read(&record.decision)?;
                 let author = Author::Person(context.person().clone());
                 let tap_on = |decision: &Decision| {
                     let command = Command::Tap {

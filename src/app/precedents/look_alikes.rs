@@ -118,8 +118,9 @@ impl App {
             last_listed: item.askers.last_listed(),
             ..Target::of(&item.decision)
         };
-        let read =
-            move |request: &Request| read_form(request, Some(number), None).map(Intent::Answer);
+        let read = move |decision: &Decision| {
+            read_form(decision.request(), Some(number), None).map(Intent::Answer)
+        };
         let answered = self.tap(context, &target, mark.to_owned(), read).await?;
         Ok(answered.record.decision.clone())
     }

@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 
 use super::{arguments, look_alikes, typed, views};
 use crate::{
-    app::{Answered, App, ChatContext, Result},
+    app::{Answered, App, ChatContext, Error, Result},
     card::{
         Action, ButtonId, Card, Form, Location, Target, Values, View, forms, joiners, notice,
         standing,
@@ -284,16 +284,15 @@ impl<'a> DecisionButton<'a> {
     }
 
     async fn edit_directly(&self) -> Result<Reply> {
-        let decision = self.find_answerable().await?;
-        let editor = &self.context.person().id;
-        if decision
-            .approvers()
-            .iter()
-            .any(|approver| approver.by != *editor)
-        {
-            return Ok(Reply::Private(notice::edit_clears_approvals(&decision)));
+        // Someone who may not edit is told that first.
+        self.find_answerable().await?;
+        match self.app.edit_if_unapproved(self.context, self.target).await {
+            Ok(decision) => Ok(self.report(notice::voted(&decision)).await),
+            Err(Error::Refused(Refusal::ClearsApprovals(decision))) => {
+                Ok(Reply::Private(notice::edit_clears_approvals(&decision)))
+            }
+            Err(error) => Err(error),
         }
-        self.vote(Vote::EditDirectly).await
     }
 
     async fn allow_for_run(&self) -> Result<Reply> {

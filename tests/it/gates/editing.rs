@@ -63,3 +63,29 @@ scenario! {
         has(w.cli(&["digest"]).await.exits(0), &format!("Approved by {}", names[0]));
     }
 }
+
+#[tokio::test]
+async fn an_edit_does_not_silently_clear_an_approval_that_is_given_at_the_same_time() {
+    let w = World::on(Route::SlackHttp).await;
+    let (id, card) = w.posted(deploy(json!({"quorum": 2}))).await;
+
+    // Both clicks are read before either is stored.
+    let mut holder = w.db().await;
+    holder.block_writes().await;
+    let let_through = async {
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+        holder.close().await;
+    };
+    tokio::join!(
+        w.click(2, &card, "Approve"),
+        w.click(1, &card, "Edit directly"),
+        let_through
+    );
+
+    let was_recorded = w.told(2).await.contains("Recorded");
+    let editor_is_told = w.told(1).await;
+    let approvals = &w.decision(&id).await["approvals"];
+    assert_eq!(approvals.is_array(), was_recorded, "{editor_is_told}");
+    assert_eq!(editor_is_told.contains("clears the approval"), was_recorded);
+    w.finish().await;
+}
