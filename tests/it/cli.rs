@@ -208,6 +208,7 @@ scenario! {
         w.connected().await;
         w.click(1, &card, "2").await;
         demo.says("Create orders.db").await;
+        w.card("D-2").await;
         w.delivery_is("D-2", "delivered").await;
         demo.types("3\n").await;
         has(demo.end().await.exits(0), "Deploy to staging");

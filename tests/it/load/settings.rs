@@ -11,6 +11,7 @@ async fn open_many(w: &World) {
     for first in (0..OPEN).step_by(30) {
         let asks = (first..first + 30).map(|number| w.ask(database_for(number)));
         futures_util::future::join_all(asks).await;
+        w.idle().await;
     }
 }
 
