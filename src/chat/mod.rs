@@ -15,5 +15,5 @@ pub use actions::digest;
 pub use fault::{Cause, Fault};
 pub use incoming::HttpRefusal;
 pub use network::Network;
-pub use outbound::{Chat, File, Place, Sent};
+pub use outbound::{Chat, File, Place, Searched, Sent};
 pub use platforms::Chats;

@@ -44,6 +44,15 @@ pub struct Place<'a> {
     pub thread_name: &'a str,
 }
 
+/// What one page of a search gave.
+pub enum Searched {
+    /// The message's id.
+    Found(String),
+    /// The cursor of the next page.
+    More(String),
+    Nothing,
+}
+
 #[derive(Clone, Debug)]
 pub struct Sent {
     pub message: String,
@@ -98,8 +107,14 @@ pub trait Chat: Send + Sync {
     /// A file that someone shared in the channel, if it is small enough to be a plan's source.
     async fn download(&self, channel_ref: &ChannelRef, url: &str) -> Result<Vec<u8>, Fault>;
 
-    /// Looks for a message with the marker, posted at or after `since`.
-    async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault>;
+    /// Looks in one page of history for a message with the marker, posted at or after `since`. The
+    /// first page has no `cursor`.
+    async fn search_page(
+        &self,
+        place: Place<'_>,
+        since: Timestamp,
+        cursor: Option<&str>,
+    ) -> Result<Searched, Fault>;
 
     /// The card's whole text, as messages that need no cutting.
     fn pages(&self, card: &Card) -> Vec<Card>;

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     app::{self, App, CardJob, CardOutcome, Drawn, Failed, Page, Part, Picture},
     card::{self, Card},
-    chat::{Cause, Chat, Chats, Fault, File, Place, Sent},
+    chat::{Cause, Chat, Chats, Fault, File, Place, Searched, Sent},
     domain::{Attachment, Timestamp, text},
 };
 
@@ -154,7 +154,7 @@ impl Attempt<'_> {
                 Step::SayMoved => return self.say_moved().await,
                 Step::Wait { until } => self.app.clock.sleep_until(until).await,
                 Step::Search { since } => {
-                    let search = match self.chat.find(self.place(), since).await {
+                    let search = match self.find(since).await {
                         Ok(Some(message)) => {
                             return Ok(self.drawn(Sent::whole(message), since).await);
                         }
@@ -165,6 +165,32 @@ impl Attempt<'_> {
                         Err(fault) => return Err(setback(fault, self.job)),
                     };
                     situation.doubt = situation.doubt.map(|doubt| Doubt { search, ..doubt });
+                }
+            }
+        }
+    }
+
+    /// Looks in the channel's history for an earlier post.
+    async fn find(&self, since: Timestamp) -> Result<Option<String>, Fault> {
+        let mut cursor = None;
+        loop {
+            match self
+                .chat
+                .search_page(self.place(), since, cursor.as_deref())
+                .await
+            {
+                Ok(Searched::Found(message)) => return Ok(Some(message)),
+                Ok(Searched::Nothing) => return Ok(None),
+                Ok(Searched::More(next)) => cursor = Some(next),
+                Err(fault) => {
+                    // A search that started over after each throttle might never reach its last page.
+                    let (Some(wait), Some(_)) = (fault.asked_wait(), &cursor) else {
+                        return Err(fault);
+                    };
+                    self.app.metrics.throttled_calls.inc();
+                    if !self.app.sleep(wait).await {
+                        return Err(fault);
+                    }
                 }
             }
         }

@@ -78,6 +78,25 @@ scenario! {
 }
 
 scenario! {
+    async fn a_search_that_is_throttled_goes_on_from_the_page_that_it_had_reached(w) {
+        // More than one page of either platform's history. One asker's backlog would be folded.
+        for number in 1..=101 {
+            w.ask(with(database_for(number), json!({"agent": format!("agent-{number}")}))).await;
+        }
+        w.in_time(w.idle()).await;
+        assert_eq!(w.saying(1, "Which database").len(), 101);
+        w.stage.state().has_paced_history = true;
+        w.trouble(Call::Post, 1, Trouble::FailBefore);
+
+        let id = w.ask(database()).await;
+
+        w.in_time(w.delivery_is(&id, "delivered")).await;
+        assert_eq!(w.copies(&id).len(), 1);
+        assert!(w.calls(Call::History) > 1);
+    }
+}
+
+scenario! {
     async fn a_duplicate_card_is_safe_to_click_and_is_then_kept_right(w) {
         w.stage.state().history_lags = true;
         w.trouble(Call::Post, 1, Trouble::DropReply);

@@ -22,7 +22,7 @@ use crate::{
     card::Card,
     chat::{
         fault::Fault,
-        outbound::{Chat, File, Place, Sent},
+        outbound::{Chat, File, Place, Searched, Sent},
     },
     domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
@@ -279,20 +279,28 @@ impl Chat for Discord {
         Ok(())
     }
 
-    async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
+    async fn search_page(
+        &self,
+        place: Place<'_>,
+        since: Timestamp,
+        cursor: Option<&str>,
+    ) -> Result<Searched, Fault> {
         let channel = innermost(place);
         let id = |message: &Value| message["id"].as_str().and_then(|id| id.parse::<u64>().ok());
-        let mut after = first_id_at(since - CLOCK_SKEW);
-        loop {
-            let path = format!("/channels/{channel}/messages?after={after}&limit={HISTORY_PAGE}");
-            let page: Vec<Value> = self.rest.get(&path).await?;
-            if let Some(message) = page.iter().find(|message| has_mark(message, place)) {
-                return Ok(id(message).map(|id| id.to_string()));
+        let after = cursor
+            .and_then(|id| id.parse().ok())
+            .unwrap_or_else(|| first_id_at(since - CLOCK_SKEW));
+        let path = format!("/channels/{channel}/messages?after={after}&limit={HISTORY_PAGE}");
+        let page: Vec<Value> = self.rest.get(&path).await?;
+        let marked = page.iter().find(|message| has_mark(message, place));
+        if let Some(id) = marked.and_then(id) {
+            return Ok(Searched::Found(id.to_string()));
+        }
+        match page.iter().filter_map(id).max() {
+            Some(newest) if newest > after && page.len() == HISTORY_PAGE => {
+                Ok(Searched::More(newest.to_string()))
             }
-            match page.iter().filter_map(id).max() {
-                Some(newest) if newest > after && page.len() == HISTORY_PAGE => after = newest,
-                _ => return Ok(None),
-            }
+            _ => Ok(Searched::Nothing),
         }
     }
 

@@ -17,7 +17,7 @@ use crate::{
     card::Card,
     chat::{
         fault::{Cause, Fault},
-        outbound::{Chat, File, Place, Sent},
+        outbound::{Chat, File, Place, Searched, Sent},
     },
     domain::{Channel, ChannelRef, Principal, Team, Timestamp},
     wire::Check,
@@ -232,37 +232,36 @@ impl Chat for Slack {
             .await
     }
 
-    async fn find(&self, place: Place<'_>, since: Timestamp) -> Result<Option<String>, Fault> {
+    async fn search_page(
+        &self,
+        place: Place<'_>,
+        since: Timestamp,
+        cursor: Option<&str>,
+    ) -> Result<Searched, Fault> {
         let method = if place.thread.is_some() {
             "conversations.replies"
         } else {
             "conversations.history"
         };
         let oldest = (since - CLOCK_SKEW).timestamp().to_string();
-        let mut cursor: Option<String> = None;
-        loop {
-            let query = vec![
-                ("channel", Some(place.channel_ref.channel.id.as_str())),
-                ("ts", place.thread),
-                ("oldest", Some(oldest.as_str())),
-                ("limit", Some("200")),
-                ("cursor", cursor.as_deref()),
-            ];
-            let page: History = self.workspace_at(place)?.get(method, query).await?;
-            if let Some(message) = page
-                .messages
-                .iter()
-                .find(|message| has_marker(message, place))
-            {
-                return Ok(message["ts"].as_str().map(str::to_owned));
-            }
-            cursor = page.response_metadata["next_cursor"]
-                .as_str()
-                .filter(|next| !next.is_empty())
-                .map(str::to_owned);
-            if cursor.is_none() {
-                return Ok(None);
-            }
+        let query = vec![
+            ("channel", Some(place.channel_ref.channel.id.as_str())),
+            ("ts", place.thread),
+            ("oldest", Some(oldest.as_str())),
+            ("limit", Some("200")),
+            ("cursor", cursor),
+        ];
+        let page: History = self.workspace_at(place)?.get(method, query).await?;
+        let marked = page
+            .messages
+            .iter()
+            .find(|message| has_marker(message, place));
+        if let Some(id) = marked.and_then(|message| message["ts"].as_str()) {
+            return Ok(Searched::Found(id.to_owned()));
+        }
+        match page.response_metadata["next_cursor"].as_str() {
+            None | Some("") => Ok(Searched::Nothing),
+            Some(next) => Ok(Searched::More(next.to_owned())),
         }
     }
 

@@ -109,7 +109,9 @@ pub struct State {
     pub refuses_files: bool,
     /// Whether a channel takes one post a second, as Slack's does.
     pub is_paced: bool,
-    last_posts: HashMap<u32, DateTime<Utc>>,
+    /// Whether a channel gives one page of its history a second.
+    pub has_paced_history: bool,
+    last_paced_calls: HashMap<(Call, u32), DateTime<Utc>>,
     pub troubles: Vec<(Call, u32, Trouble)>,
     /// Whether history is behind, and shows nothing.
     pub history_lags: bool,
@@ -246,15 +248,17 @@ impl Stage {
                 "{call:?} in channel {channel} before its Retry-After had passed"
             ));
         }
-        if state.is_paced && call == Call::Post {
+        if (state.is_paced && call == Call::Post)
+            || (state.has_paced_history && call == Call::History)
+        {
             let next = state
-                .last_posts
-                .get(&channel)
+                .last_paced_calls
+                .get(&(call, channel))
                 .map(|last| *last + Duration::from_secs(1));
             if next.is_some_and(|next| now < next) {
                 state.troubles.push((call, channel, Trouble::Throttle(1)));
             } else {
-                state.last_posts.insert(channel, now);
+                state.last_paced_calls.insert((call, channel), now);
             }
         }
         let index = state
