@@ -81,7 +81,7 @@ scenario! {
     async fn a_search_that_is_throttled_goes_on_from_the_page_that_it_had_reached(w) {
         // More than one page of either platform's history. One asker's backlog would be folded.
         for number in 1..=101 {
-            w.ask(with(database_for(number), json!({"agent": format!("agent-{number}")}))).await;
+            w.ask(by_agent(&format!("agent-{number}"), number)).await;
         }
         w.in_time(w.idle()).await;
         assert_eq!(w.saying(1, "Which database").len(), 101);

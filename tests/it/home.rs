@@ -117,12 +117,7 @@ mod postgres {
     #[tokio::test]
     #[ignore = "needs PostgreSQL"]
     async fn a_decision_that_is_answered_while_the_tab_is_drawn_is_listed_once() {
-        let w = World::start(Setup {
-            route: Some(Route::SlackHttp),
-            engine: world::Engine::Postgres,
-            ..Setup::default()
-        })
-        .await;
+        let w = World::start(Setup::slack_on(world::Engine::Postgres)).await;
         for agent in ["wren", "heron"] {
             w.ask(on_a_shared_card(agent)).await;
         }

@@ -88,12 +88,7 @@ async fn a_refused_edit_of_the_deleted_card_does_not_put_off_its_replacement() {
 
 #[tokio::test]
 async fn a_throttled_post_leaves_the_successors_post_in_doubt() {
-    let w = World::start(Setup {
-        route: Some(Route::SlackHttp),
-        engine: world::Engine::Sqlite,
-        ..Setup::default()
-    })
-    .await;
+    let w = World::start(Setup::slack_on(world::Engine::Sqlite)).await;
     // The successor records its own intent as soon as the server has recorded one.
     let now = w.clock.now().timestamp_millis();
     let successor = format!(

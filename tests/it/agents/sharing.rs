@@ -47,10 +47,8 @@ scenario! {
 async fn a_redraw_that_is_stored_during_a_click_adds_nobody_to_its_answer() {
     for undo in [false, true] {
         let w = World::start(Setup {
-            route: Some(Route::SlackHttp),
-            engine: world::Engine::Sqlite,
             undo,
-            ..Setup::default()
+            ..Setup::slack_on(world::Engine::Sqlite)
         })
         .await;
         let (_, as_seen) = w.posted(question("ada", "I will rename a column.")).await;

@@ -8,10 +8,6 @@ mod settings;
 
 use crate::support::*;
 
-fn by_agent(agent: &str, number: u32) -> Value {
-    with(database_for(number), json!({"agent": agent}))
-}
-
 async fn open_count(w: &World) -> usize {
     let page = w
         .admin()

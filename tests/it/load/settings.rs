@@ -58,12 +58,7 @@ async fn changes_and_asks_at_the_same_time_leave_every_decision_with_the_last_ow
 
 #[tokio::test]
 async fn a_former_owners_approval_does_not_count_while_a_change_is_half_done() {
-    let w = World::start(Setup {
-        route: Some(Route::SlackHttp),
-        engine: world::Engine::Sqlite,
-        ..Setup::default()
-    })
-    .await;
+    let w = World::start(Setup::slack_on(world::Engine::Sqlite)).await;
     open_many(&w).await;
     let (id, card) = w.posted(deploy(json!({"quorum": 2}))).await;
     w.click(1, &card, "Approve").await;

@@ -147,6 +147,10 @@ pub fn database_for(service: u32) -> Value {
     database_with(serde_json::json!({"question": format!("Which database for service {service}?")}))
 }
 
+pub fn by_agent(agent: &str, number: u32) -> Value {
+    with(database_for(number), json!({"agent": agent}))
+}
+
 pub fn on_a_shared_card(agent: &str) -> Value {
     database_with(json!({"key": "db", "project": "shop", "scope": "project", "agent": agent}))
 }

@@ -61,6 +61,17 @@ pub struct Setup {
     pub env: &'static [(&'static str, &'static str)],
 }
 
+impl Setup {
+    /// For a test in chat that needs one engine's locks or triggers.
+    pub fn slack_on(engine: Engine) -> Self {
+        Self {
+            route: Some(Route::SlackHttp),
+            engine,
+            ..Self::default()
+        }
+    }
+}
+
 enum Host {
     InProcess(Server),
     Process(Running),
